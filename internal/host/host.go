@@ -1,0 +1,92 @@
+// Package host describes the machine as a value. Only cmd/ asks the real one,
+// so no test can reach a developer's own configs.
+package host
+
+import (
+	"path/filepath"
+	"strings"
+	"time"
+)
+
+// The operating systems whose layouts we know, spelled as in GOOS.
+const (
+	Linux   = "linux"
+	MacOS   = "darwin"
+	Windows = "windows"
+)
+
+// Machine is everything that mcpvet may know about where it runs.
+type Machine struct {
+	OS      string
+	Home    string
+	WorkDir string
+	// Project is the folder whose project files count: WorkDir, unless --project names another.
+	Project string
+	// Environ holds the environment as NAME=value pairs.
+	Environ []string
+	Now     func() time.Time
+	// RealHome is set when Home is a stand-in. Nothing may be read from it.
+	RealHome string
+	// StandIn turns off system-wide files and the variables that move paths.
+	StandIn bool
+	// SystemRoot is put before system-wide paths such as /etc.
+	SystemRoot string
+}
+
+// WithHome returns the machine with dir standing in for the home folder.
+func (m Machine) WithHome(dir string) Machine {
+	if !m.StandIn {
+		m.RealHome = m.Home
+	}
+	m.Home, m.StandIn = m.Abs(dir), true
+	return m
+}
+
+// LookupEnv reads a variable. Names ignore case on Windows, and the last setting wins.
+func (m Machine) LookupEnv(name string) (value string, set bool) {
+	for i := len(m.Environ) - 1; i >= 0; i-- {
+		key, value, _ := strings.Cut(m.Environ[i], "=")
+		if key == name || m.OS == Windows && strings.EqualFold(key, name) {
+			return value, true
+		}
+	}
+	return "", false
+}
+
+// Getenv reads a variable, giving "" for an unset one.
+func (m Machine) Getenv(name string) string {
+	value, _ := m.LookupEnv(name)
+	return value
+}
+
+// Abs resolves a path that the user typed against the working directory.
+func (m Machine) Abs(path string) string {
+	if filepath.IsAbs(path) {
+		return filepath.Clean(path)
+	}
+	return filepath.Join(m.WorkDir, path)
+}
+
+// Display shortens a path for people: relative in the working directory, with ~ in the home folder.
+func (m Machine) Display(path string) string {
+	inHome, underHome := Within(m.Home, path)
+	inWork, underWork := Within(m.WorkDir, path)
+	switch {
+	case underWork && len(m.WorkDir) > 1 && (!underHome || len(m.WorkDir) > len(m.Home)):
+		return inWork
+	case underHome:
+		return filepath.Join("~", inHome)
+	}
+	return path
+}
+
+// Within reports whether path is dir or lies below it, and gives the rest of the path.
+func Within(dir, path string) (rest string, ok bool) {
+	if dir == "" {
+		return "", false
+	}
+	if path == dir {
+		return ".", true
+	}
+	return strings.CutPrefix(path, strings.TrimSuffix(dir, string(filepath.Separator))+string(filepath.Separator))
+}

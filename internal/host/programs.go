@@ -1,0 +1,43 @@
+package host
+
+import (
+	"cmp"
+	"os"
+	"path/filepath"
+	"strings"
+)
+
+// LookPath finds a program as this machine's shell would, without running anything.
+// A name with a folder in it must be absolute. Relative folders in PATH are passed over,
+// since they would let a checkout supply the program.
+func (m Machine) LookPath(name string) (path string, found bool) {
+	if filepath.IsAbs(name) {
+		return m.executable(name)
+	}
+	for _, dir := range filepath.SplitList(m.Getenv("PATH")) {
+		if !filepath.IsAbs(dir) {
+			continue
+		}
+		if path, found := m.executable(filepath.Join(dir, name)); found {
+			return path, true
+		}
+	}
+	return "", false
+}
+
+func (m Machine) executable(path string) (string, bool) {
+	if m.OS != Windows {
+		info, err := os.Stat(path)
+		return path, err == nil && !info.IsDir() && info.Mode()&0o111 != 0
+	}
+	endings := strings.Split(strings.ToLower(cmp.Or(m.Getenv("PATHEXT"), ".com;.exe;.bat;.cmd")), ";")
+	if filepath.Ext(path) != "" {
+		endings = append([]string{""}, endings...)
+	}
+	for _, ending := range endings {
+		if info, err := os.Stat(path + ending); err == nil && !info.IsDir() {
+			return path + ending, true
+		}
+	}
+	return "", false
+}
