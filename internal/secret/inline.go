@@ -1,0 +1,138 @@
+package secret
+
+import "strings"
+
+// Inline reports whether value is a literal secret under a secret-like name.
+// A reference's default counts under the name of that reference too.
+func Inline(name, value string) bool {
+	return len(secretParts(strengthOf(name), value)) > 0 || len(secretDefaults(value)) > 0
+}
+
+// secretParts returns the ranges of value that are secret under a name of the
+// given strength: none, all but its scheme, or what references leave literal.
+func secretParts(s strength, value string) []span {
+	if s == plain {
+		return nil
+	}
+	start := skip(value, 0, isSpace)
+	start += schemeLength(value[start:])
+	literal := strings.TrimSpace(value[start:])
+	if !HasReference(literal) {
+		if !literalSecret(s, literal) {
+			return nil
+		}
+		return []span{{start, len(value)}}
+	}
+	var parts []span
+	start += strings.Index(value[start:], literal)
+	for _, part := range literalParts(literal) {
+		for _, inner := range secretParts(s, literal[part.start:part.end]) {
+			parts = append(parts, span{start + part.start + inner.start, start + part.start + inner.end})
+		}
+	}
+	return parts
+}
+
+// schemeLength is the length of a leading "Bearer " or the like.
+func schemeLength(value string) int {
+	end := skip(value, 0, isSlug)
+	if end > 12 || !isBlank(at(value, end)) {
+		return 0
+	}
+	switch strings.ToLower(value[:end]) {
+	case "bearer", "basic", "token", "apikey", "api-key", "key", "bot", "oauth", "digest", "negotiate", "ssws":
+		return skip(value, end, isBlank)
+	}
+	return 0
+}
+
+func literalSecret(s strength, value string) bool {
+	if count(value, func(c byte) bool { return isAlnum(c) || c >= 0x80 }) == 0 && (len(value) < 6 || strings.Trim(value, "*.-_ ") == "") {
+		return false
+	}
+	if modeWord(value) || Placeholder(value) || echoesName(value) || isPath(value) || isPublic(value) || isAddress(value) {
+		return false
+	}
+	switch s {
+	case password:
+		return value != "0" && value != "1"
+	case likely:
+		return len(value) >= 4 && (len(value) >= 8 || !all(value, func(c byte) bool { return isDigit(c) || oneOf(c, ".-k") }))
+	default:
+		if value[0] == '{' || value[0] == '[' {
+			return false // JSON, whose own names decide
+		}
+		return len(value) >= 8 && (!wordy(value) || count(value, isDigit) >= 3 || strings.Contains(value, ":"))
+	}
+}
+
+// modeWord lists the values that choose a behaviour or report a state.
+func modeWord(value string) bool {
+	if len(value) > 20 {
+		return false
+	}
+	switch strings.ToLower(value) {
+	case "true", "false", "yes", "no", "on", "off", "none", "null", "nil", "undefined", "n/a", "auto", "default", "enabled", "disabled",
+		"required", "optional", "always", "never", "env", "environment", "file", "stdin", "prompt", "interactive", "keychain", "keyring",
+		"oauth", "oauth2", "oidc", "bearer", "basic", "pat", "jwt", "sso", "iam", "include", "omit", "same-origin", "string",
+		"unset", "empty", "unused", "not-needed", "not_needed", "not-required", "no-key", "ollama", "lm-studio", "missing", "invalid", "expired", "not":
+		return true
+	}
+	return false
+}
+
+// isPath tells a file's name from base64, which can also start with a slash.
+func isPath(value string) bool {
+	for _, prefix := range [...]string{"./", "../", "~/", `.\`, `..\`, `~\`, `\\`} {
+		if strings.HasPrefix(value, prefix) {
+			return true
+		}
+	}
+	if len(value) > 3 && isLetter(value[0]) && value[1] == ':' && oneOf(value[2], `/\`) {
+		return true
+	}
+	if dot := strings.LastIndexByte(value, '.'); dot >= 0 {
+		switch value[dot+1:] {
+		case "json", "pem", "key", "p8", "p12", "pfx", "crt", "txt", "env", "yaml", "yml", "toml", "jks", "pub", "ini", "js", "py":
+			return true
+		}
+	}
+	if !strings.HasPrefix(value, "/") {
+		return false
+	}
+	first, _, nested := strings.Cut(value[1:], "/")
+	return nested && len(first) >= 2 && wordy(first) && count(first, isUpper) <= 1 && !strings.ContainsAny(value, "+=")
+}
+
+// isPublic matches keys that are made to be shipped to browsers.
+func isPublic(value string) bool {
+	for _, prefix := range [...]string{"pk_live_", "pk_test_", "pk-lf-", "sb_publishable_", "phc_", "pk.eyJ", "ssh-rsa ", "ssh-ed25519 "} {
+		if strings.HasPrefix(value, prefix) {
+			return true
+		}
+	}
+	return false
+}
+
+// isAddress matches a URL, whose password and query are judged by themselves.
+func isAddress(value string) bool {
+	return strings.HasPrefix(value, "https://") || strings.HasPrefix(value, "http://") || strings.HasPrefix(value, "file://")
+}
+
+// secretDefaults finds ${API_KEY:-literal} wherever it stands.
+func secretDefaults(text string) []pair {
+	var found []pair
+	for i := 0; ; i += 2 {
+		n := strings.Index(text[i:], "${")
+		if n < 0 {
+			return found
+		}
+		i += n
+		if end := referenceEnd(text, i); end > 0 {
+			if name, fallback := defaultOf(text[i:end]); fallback != "" {
+				found = appendPair(found, text, name, strengthOf(name), span{end - 1 - len(fallback), end - 1})
+			}
+			i = end - 2
+		}
+	}
+}

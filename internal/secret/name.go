@@ -1,0 +1,160 @@
+package secret
+
+import "strings"
+
+// strength is how surely a name says that its value is a secret.
+type strength int
+
+const (
+	plain    strength = iota
+	possible          // AUTH, a bare key: only a value that is no ordinary word counts
+	likely            // TOKEN, API_KEY
+	password          // even a short number counts
+)
+
+// SensitiveName reports whether the name of a variable, header, flag or query
+// parameter says that it holds a secret.
+func SensitiveName(name string) bool { return strengthOf(name) != plain }
+
+func strengthOf(name string) strength {
+	if len(name) > 128 || !mayHoldKeyword(name) {
+		return plain
+	}
+	var buffer [12]string
+	words := appendWords(buffer[:0], name)
+	if len(words) > 1 && switchWord(words[0]) {
+		return plain
+	}
+	// The last keyword decides, unless a later word makes the value something
+	// about the secret: its file, its lifetime, its kind.
+	trailing := false
+	for i := len(words) - 1; i >= 0; i-- {
+		word := words[i]
+		s := keyword(word)
+		switch {
+		case s != plain:
+			s = qualified(s, word, words[:i])
+			if !trailing {
+				return s
+			}
+			if s >= likely && (word != "key" || i > 0 && keyword(words[i-1]+word) != plain) && word != "pass" && word != "pat" {
+				return possible
+			}
+		case describes(word):
+			return plain
+		case !neutral(word):
+			trailing = true
+		}
+	}
+	return plain
+}
+
+// mayHoldKeyword spares most names the cost of being cut into words.
+func mayHoldKeyword(name string) bool {
+	for i := 0; i+2 <= len(name); i++ {
+		switch string([]byte{name[i] | 0x20, name[i+1] | 0x20}) {
+		case "ke", "pa", "pw", "cr", "au", "ok", "jw", "be", "si", "mn", "ps":
+			return true
+		}
+	}
+	return false
+}
+
+func keyword(word string) strength {
+	switch word {
+	case "pass", "pwd", "pw", "passcode":
+		return password
+	case "key", "pat", "authorization", "cookie", "cookies", "jwt", "bearer", "mnemonic", "psk", "sessionid":
+		return likely
+	case "auth", "authentication", "credential", "credentials", "creds", "keys", "tokens", "secrets", "sig", "signature":
+		return possible
+	}
+	for _, suffix := range [...]string{"password", "passwd", "passphrase", "dbpass"} {
+		if strings.HasSuffix(word, suffix) {
+			return password
+		}
+	}
+	for _, suffix := range [...]string{"token", "secret", "apikey", "accesskey", "secretkey", "privatekey", "authkey", "appkey", "licensekey", "masterkey", "accountkey"} {
+		if strings.HasSuffix(word, suffix) && word != "tiktoken" {
+			return likely
+		}
+	}
+	return plain
+}
+
+// qualified weighs a keyword by the words before it.
+func qualified(s strength, word string, before []string) strength {
+	if len(before) == 0 {
+		switch word {
+		case "pwd":
+			return plain // the working directory; Pwd= in a connection string is read apart
+		case "key":
+			return possible
+		}
+		return s
+	}
+	for _, w := range before {
+		if w == "publishable" || w == "anon" || w == "public" && s != password && word != "secret" {
+			return plain
+		}
+	}
+	last := before[len(before)-1]
+	switch word {
+	case "key", "keys":
+		switch last {
+		case "pub", "project", "space", "issue", "team", "cache", "sort", "partition", "primary", "foreign", "row", "hash", "range",
+			"idempotency", "routing", "hot", "host", "site", "object", "env", "config", "group", "lookup", "shortcut", "index",
+			"field", "name", "id", "org", "organization", "board", "repo", "metadata", "text", "content", "tag", "label", "websocket":
+			return plain
+		}
+	case "tokens":
+		if last != "api" && last != "auth" && last != "access" && last != "bearer" {
+			return plain
+		}
+	case "token":
+		switch last {
+		case "max", "per", "page", "next", "continuation", "progress", "eos", "bos", "pad", "stop", "design", "unexpected":
+			return plain
+		}
+	case "credentials":
+		if last == "application" {
+			return possible
+		}
+	case "pass", "pwd":
+		switch last {
+		case "first", "second", "single", "multi", "two", "by", "old", "ask":
+			return plain
+		}
+	}
+	return s
+}
+
+// switchWord opens the names of settings that are on or off.
+func switchWord(word string) bool {
+	switch word {
+	case "no", "use", "enable", "disable", "skip", "require", "allow", "has", "is", "show", "hide", "ignore", "without", "ask", "prompt", "max", "min", "num", "print", "redact", "mask":
+		return true
+	}
+	return false
+}
+
+func describes(word string) bool {
+	switch word {
+	case "file", "files", "filename", "filepath", "path", "paths", "dir", "directory", "folder", "location", "url", "uri", "endpoint", "host", "port", "domain", "server",
+		"id", "ids", "name", "names", "user", "username", "email", "arn", "ref", "env", "var", "variable", "cmd", "command", "helper", "stdin", "fd",
+		"mode", "type", "kind", "method", "scheme", "provider", "source", "backend", "store", "storage", "manager", "vault", "format", "algorithm", "alg", "version",
+		"limit", "limits", "count", "budget", "size", "length", "max", "min", "usage", "threshold", "ttl", "timeout", "expiry", "expires", "expiration", "lifetime", "interval", "seconds", "ms", "days",
+		"enabled", "disabled", "required", "optional", "prefix", "suffix", "field", "param", "scope", "scopes", "audience", "issuer", "region", "project", "cache", "policy", "strategy", "address", "mint", "symbol", "pattern":
+		return true
+	}
+	return false
+}
+
+// neutral words after a keyword leave it what it was: TOKEN_2, KEY_BASE64.
+func neutral(word string) bool {
+	switch word {
+	case "value", "b", "base", "json", "raw", "string", "str", "data", "content", "pem", "hex", "header", "prod", "production", "dev", "staging", "test", "live", "v":
+		return true
+	}
+	return isDigit(word[0])
+}

@@ -1,0 +1,166 @@
+package secret
+
+import (
+	"slices"
+	"strings"
+)
+
+// Placeholder reports whether value, or a part of it, is an example's stand-in
+// that its owner was meant to replace.
+func Placeholder(value string) bool {
+	if len(value) < 3 {
+		return false
+	}
+	switch strings.ToLower(strings.TrimSpace(value)) {
+	case "todo", "tbd", "fixme", "placeholder", "redacted", "[redacted]":
+		// In small letters, todo is as likely the name of a list or a server.
+		return value != "todo"
+	}
+	for i := 0; i < len(value); i++ {
+		if end := referenceEnd(value, i); end > 0 {
+			i = end - 1
+			continue
+		}
+		if value[i] == '<' && angledAt(value, i) {
+			return true
+		}
+		if !isSlug(value[i]) {
+			continue
+		}
+		end := skip(value, i, isSlug)
+		// The name in NAME=value is not the part to fill in, nor is a flag.
+		if at(value, end) != '=' && value[i] != '-' && placeholderAt(value, i, end) {
+			return true
+		}
+		i = end - 1
+	}
+	return hasPrefixFold(value, "your ") && len(value) < 48 && placeholderWords(value)
+}
+
+func placeholderAt(value string, start, end int) bool {
+	word := value[start:end]
+	if strings.EqualFold(word, "path") && oneOf(at(value, end), `/\`) && hasPrefixFold(value[end+1:], "to") && oneOf(at(value, end+3), `/\`) {
+		return true
+	}
+	if strings.HasPrefix(value[end:], "...") && (strings.HasPrefix(word, "sk-") || oneOf(word[len(word)-1], "-_")) && len(word) < 16 {
+		return true
+	}
+	return crossedOut(word) || placeholderWords(word)
+}
+
+// crossedOut matches xxx, sk-xxxx and xxxx-xxxx, but not mktemp's tmp.XXXXXX
+// or a real token that happens to hold three of the letter.
+func crossedOut(word string) bool {
+	crosses := count(word, func(c byte) bool { return c == 'x' || c == 'X' })
+	if crosses < 3 {
+		return false
+	}
+	body := word[strings.LastIndexAny(word, "-_")+1:]
+	if len(body) >= 3 && strings.Trim(body, "xX") == "" {
+		return !opaque(word[:len(word)-len(body)])
+	}
+	return crosses >= 8 && crosses*3 >= len(word)*2
+}
+
+// angledAt matches <api key>, and not a redirection, a tag or an address.
+func angledAt(value string, i int) bool {
+	end := skip(value, i+1, func(c byte) bool { return isDotted(c) || oneOf(c, " /'") || c >= 0x80 })
+	inner := value[i+1 : end]
+	if at(value, end) != '>' || len(inner) < 2 || len(inner) > 80 || !isLetter(inner[0]) && inner[0] < 0x80 {
+		return false
+	}
+	redirection := oneOf(inner[len(inner)-1], " /") || isDigit(inner[len(inner)-1]) && strings.Contains(inner, " ") || at(value, end+1) == '&'
+	markup := at(value, i-1) == '?' || at(value, i-1) == 'P' && at(value, i-2) == '?' || strings.Contains(value[end:min(len(value), end+longestReference)], "</")
+	inPassword := isAlnum(at(value, i-1)) && isAlnum(at(value, end+1))
+	return !redirection && !markup && !inPassword && !opaque(inner)
+}
+
+// placeholderWords matches names that address the reader: YOUR_KEY,
+// token-goes-here, REPLACE_ME.
+func placeholderWords(text string) bool {
+	if len(text) < 7 || len(text) > 96 || !mayAddressReader(text) {
+		return false
+	}
+	var buffer [12]string
+	words := appendWords(buffer[:0], text)
+	if slices.ContainsFunc(words, func(w string) bool { return len(w) > 24 }) || changesOfClass(text) > 6 {
+		return false
+	}
+	named := slices.ContainsFunc(words, thingToFillIn)
+	for i, word := range words {
+		next := ""
+		if i+1 < len(words) {
+			next = words[i+1]
+		}
+		switch word {
+		case "changeme", "changeit", "replaceme", "changethis":
+			return true
+		case "your":
+			if next != "" && (i == 0 || named && i <= 3) {
+				return true
+			}
+		case "here":
+			if next == "" && named {
+				return true
+			}
+		case "placeholder":
+			if named {
+				return true
+			}
+		case "change", "replace", "fill":
+			if next == "me" || next == "this" || next == "with" && word == "replace" || next == "in" && word == "fill" {
+				return true
+			}
+		case "insert", "paste", "enter":
+			if i == 0 && slices.ContainsFunc(words, func(w string) bool { return keyword(w) >= likely }) {
+				return true
+			}
+		default:
+			if rest, ok := strings.CutPrefix(word, "your"); ok && thingToFillIn(strings.TrimSuffix(rest, "here")) {
+				return true
+			}
+		}
+	}
+	return false
+}
+
+// mayAddressReader spares nearly every value the cost of being cut into words.
+func mayAddressReader(text string) bool {
+	for i := 0; i+4 <= len(text); i++ {
+		switch string([]byte{text[i] | 0x20, text[i+1] | 0x20, text[i+2] | 0x20, text[i+3] | 0x20}) {
+		case "your", "here", "chan", "plac", "fill", "inse", "past", "ente":
+			return true
+		}
+	}
+	return false
+}
+
+func thingToFillIn(word string) bool {
+	switch word {
+	case "id", "url", "name", "username", "user", "email", "domain", "host", "path", "project", "org", "company", "value", "api", "string", "database", "instance":
+		return true
+	}
+	return keyword(word) != plain
+}
+
+// echoesName reports whether a value under a secret's name only names the
+// secret again: API_KEY, my-token, {password}. Elsewhere that is ordinary text.
+func echoesName(value string) bool {
+	inner := strings.Trim(value, "{}[]_")
+	if inner == "" || !all(inner, isSlug) || !wordy(inner) {
+		return false
+	}
+	if count(inner, isLower) == 0 && strings.Contains(inner, "_") && count(inner, isDigit) <= 1 || inner != value && value[0] != '_' {
+		return strengthOf(inner) != plain
+	}
+	var buffer [8]string
+	words := appendWords(buffer[:0], inner)
+	for _, word := range words {
+		switch word {
+		case "my", "api", "access", "example", "sample", "dummy", "personal", "key", "token", "apikey":
+		default:
+			return false
+		}
+	}
+	return true
+}
