@@ -37,6 +37,8 @@ type Node struct {
 	Items []*Node
 	// Fields are in file order. Of repeated keys only the last is kept, as in JavaScript.
 	Fields []Field
+
+	layout
 }
 
 // Field is one member of a map. Pos is where its key stands.

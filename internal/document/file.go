@@ -1,0 +1,75 @@
+package document
+
+import (
+	"bytes"
+	"errors"
+	"io"
+	"io/fs"
+	"os"
+	"syscall"
+)
+
+// ReadFile reads a regular file of at most 256 MiB, through symlinks, and never waits on a pipe or a device.
+// The error for an absent file matches fs.ErrNotExist. Any other, also for a dangling symlink, is an *Error.
+func ReadFile(path string) ([]byte, error) {
+	info, err := os.Lstat(path)
+	if isAbsent(err) {
+		return nil, &fs.PathError{Op: "open", Path: path, Err: fs.ErrNotExist}
+	}
+	if err == nil && info.Mode()&fs.ModeSymlink != 0 {
+		if info, err = os.Stat(path); isAbsent(err) {
+			return nil, &Error{Cause: "a symlink to a file that does not exist"}
+		}
+	}
+	// Merely opening a device can act on it, so look first.
+	if err := checkFile(info, err); err != nil {
+		return nil, err
+	}
+	// The path may have become a pipe since, so do not block, and look again.
+	file, err := os.OpenFile(path, os.O_RDONLY|syscall.O_NONBLOCK, 0)
+	if err != nil {
+		return nil, systemError(err)
+	}
+	defer file.Close()
+	info, err = file.Stat()
+	if err := checkFile(info, err); err != nil {
+		return nil, err
+	}
+	content := bytes.NewBuffer(make([]byte, 0, info.Size()+bytes.MinRead))
+	if _, err := content.ReadFrom(io.LimitReader(file, maxSize+1)); err != nil {
+		return nil, systemError(err)
+	}
+	if content.Len() > maxSize {
+		return nil, &Error{Cause: tooLarge}
+	}
+	return content.Bytes(), nil
+}
+
+func isAbsent(err error) bool {
+	return errors.Is(err, fs.ErrNotExist) || errors.Is(err, syscall.ENOTDIR)
+}
+
+func checkFile(info fs.FileInfo, err error) error {
+	switch {
+	case err != nil:
+		return systemError(err)
+	case !info.Mode().IsRegular():
+		return &Error{Cause: "not a regular file"}
+	case info.Size() > maxSize:
+		return &Error{Cause: tooLarge}
+	}
+	return nil
+}
+
+func systemError(err error) *Error {
+	var withPath *fs.PathError
+	switch {
+	case errors.Is(err, fs.ErrPermission):
+		return &Error{Cause: "permission denied"}
+	case errors.Is(err, syscall.ELOOP):
+		return &Error{Cause: "symlinks that lead in a circle"}
+	case errors.As(err, &withPath):
+		err = withPath.Err
+	}
+	return &Error{Cause: err.Error()}
+}

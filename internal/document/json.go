@@ -1,0 +1,223 @@
+package document
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"hash/crc32"
+	"strconv"
+
+	"github.com/go-json-experiment/json/jsontext"
+	"github.com/tailscale/hujson"
+)
+
+// parseJSON streams the text as strict JSON. Only a file that turns out to be JSONC pays for more:
+// hujson blanks its comments and trailing commas, which keeps every offset, and it is streamed again.
+func (d *Document) parseJSON(text []byte, keep selection, outline bool) *Error {
+	failure := d.streamJSON(text, text, keep, outline)
+	if failure == nil {
+		return nil
+	}
+	comment, comma, deep := surveyJSON(text)
+	switch {
+	case deep >= 0:
+		return errorAt(text, deep, tooDeep)
+	case comment < 0 && comma < 0:
+		return failure
+	}
+	*d = Document{Syntax: JSON}
+	if comment >= 0 {
+		d.Comment = (&locator{text: text}).at(comment)
+	}
+	if comma >= 0 {
+		d.TrailingComma = (&locator{text: text}).at(comma)
+	}
+	// hujson overwrites its input, and wants a line break after a last comment.
+	padded := append(text[:len(text):len(text)], '\n')
+	if skipTrivia(padded, 0, JSON) == len(padded) && unclosedComment(text) < 0 {
+		return nil
+	}
+	strict, err := hujson.Standardize(padded)
+	if err != nil {
+		return explainJSON(text, hujsonOffset(text, err))
+	}
+	return d.streamJSON(text, strict, keep, outline)
+}
+
+// hujsonOffset recovers the place of an error, which hujson gives only in words.
+func hujsonOffset(text []byte, err error) int {
+	var line, column, offset int
+	if _, err := fmt.Sscanf(err.Error(), "hujson: line %d, column %d", &line, &column); err != nil {
+		return 0
+	}
+	for range line - 1 {
+		offset = past(text, offset, "\n")
+	}
+	return min(offset+column-1, len(text))
+}
+
+// surveyJSON finds the first comment, trailing comma and bracket past the depth limit, each -1 if there is none.
+func surveyJSON(text []byte) (comment, comma, deep int) {
+	comment, comma = -1, -1
+	for i, depth := 0, 0; i < len(text); i++ {
+		switch text[i] {
+		case '"':
+			i = quotedEnd(text, i) - 1
+		case '/':
+			if end := commentEnd(text, i, JSON); end > i {
+				if comment < 0 {
+					comment = i
+				}
+				i = end - 1
+			}
+		case ',':
+			if next := byteAt(text, skipTrivia(text, i+1, JSON)); comma < 0 && (next == '}' || next == ']') {
+				comma = i
+			}
+		case '{', '[':
+			if depth++; depth > maxDepth {
+				return comment, comma, i
+			}
+		case '}', ']':
+			depth--
+		}
+	}
+	return comment, comma, -1
+}
+
+var errTooDeep = errors.New(tooDeep)
+
+type jsonReader struct {
+	doc     *Document
+	strict  []byte
+	decoder *jsontext.Decoder
+	places  locator
+	route   Route
+	outline bool
+}
+
+func (d *Document) streamJSON(text, strict []byte, keep selection, outline bool) *Error {
+	if len(bytes.TrimLeft(strict, " \t\r\n")) == 0 {
+		return nil
+	}
+	// A bytes.Buffer is read in place. Invalid UTF-8 here means half a surrogate pair, which JavaScript writes and reads.
+	decoder := jsontext.NewDecoder(bytes.NewBuffer(strict), jsontext.AllowDuplicateNames(true), jsontext.AllowInvalidUTF8(true))
+	reader := jsonReader{doc: d, strict: strict, decoder: decoder, places: locator{text: text}, outline: outline}
+	root, err := reader.value(keep)
+	offset := int(decoder.InputOffset())
+	var syntactic *jsontext.SyntacticError
+	switch {
+	case errors.Is(err, errTooDeep):
+		return errorAt(text, offset-1, tooDeep)
+	case errors.As(err, &syntactic):
+		return explainJSON(text, int(syntactic.ByteOffset))
+	case err != nil, len(bytes.TrimLeft(strict[offset:], " \t\r\n")) > 0:
+		return explainJSON(text, skipTrivia(text, offset, JSON))
+	}
+	d.Root = root
+	return nil
+}
+
+// next is where the coming token starts.
+func (r *jsonReader) next() int {
+	offset := int(r.decoder.InputOffset())
+	for c := byteAt(r.strict, offset); isSpace(c) || c == ',' || c == ':'; c = byteAt(r.strict, offset) {
+		offset++
+	}
+	return offset
+}
+
+func (r *jsonReader) token() (jsontext.Token, error) {
+	token, err := r.decoder.ReadToken()
+	if r.decoder.StackDepth() > maxDepth {
+		return token, errTooDeep
+	}
+	return token, err
+}
+
+func (r *jsonReader) value(keep selection) (*Node, error) {
+	n := &Node{}
+	n.start = r.next()
+	n.lead, n.Pos = n.start, r.places.at(n.start)
+	token, err := r.token()
+	if err != nil {
+		return nil, err
+	}
+	switch token.Kind() {
+	case '{':
+		n.Kind, err = Map, r.members(n, keep)
+	case '[':
+		n.Kind, err = List, r.items(n)
+	case '"':
+		n.Kind, n.Text = String, token.String()
+	case '0':
+		n.Kind, n.Text = Number, token.String()
+	case 't', 'f':
+		n.Kind, n.Text = Bool, token.String()
+	}
+	n.end = int(r.decoder.InputOffset())
+	return n, err
+}
+
+func (r *jsonReader) child(step string, keep selection) (*Node, error) {
+	r.route = append(r.route, step)
+	n, err := r.value(keep)
+	r.route = r.route[:len(r.route)-1]
+	return n, err
+}
+
+func (r *jsonReader) items(list *Node) error {
+	for r.decoder.PeekKind() != ']' {
+		item, err := r.child(strconv.Itoa(len(list.Items)), nil)
+		if err != nil {
+			return err
+		}
+		list.Items = append(list.Items, item)
+	}
+	_, err := r.token()
+	return err
+}
+
+func (r *jsonReader) members(object *Node, keep selection) error {
+	for {
+		start := r.next()
+		token, err := r.token()
+		if err != nil {
+			return err
+		}
+		if token.Kind() == '}' {
+			r.doc.dropRepeats(object, r.route)
+			return nil
+		}
+		field, key := Field{Key: token.String()}, span{start, int(r.decoder.InputOffset())}
+		if rest, wanted := keep.under(field.Key); wanted {
+			field.Pos = r.places.at(start)
+			field.Value, err = r.child(field.Key, rest)
+		} else {
+			field.Value, err = r.skip()
+		}
+		if err != nil {
+			return err
+		}
+		if field.Value != nil {
+			field.Value.key, field.Value.lead = key, start
+			object.Fields = append(object.Fields, field)
+		}
+	}
+}
+
+// skip checks a value without building it.
+func (r *jsonReader) skip() (*Node, error) {
+	start, depth := r.next(), r.decoder.StackDepth()
+	for first := true; first || r.decoder.StackDepth() > depth; first = false {
+		if _, err := r.token(); err != nil {
+			return nil, err
+		}
+	}
+	if !r.outline {
+		return nil, nil
+	}
+	end := int(r.decoder.InputOffset())
+	digest := strconv.FormatUint(uint64(crc32.ChecksumIEEE(r.strict[start:end])), 36)
+	return &Node{Text: digest, layout: layout{span: span{start, end}, form: unread}}, nil
+}
