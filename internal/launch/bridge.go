@@ -1,0 +1,91 @@
+package launch
+
+import "strings"
+
+// bridgedURL returns the server that a stdio bridge connects to, or "" if the
+// program is no bridge or is given no address.
+func bridgedURL(program string, args []string) string {
+	switch program {
+	case "supergateway":
+		return flagValue(args, "--sse --streamableHttp --streamable-http")
+	case "fastmcp":
+		if len(args) > 0 && args[0] == "run" {
+			return firstAddress(args[1:], false)
+		}
+	case "mcp-remote", "mcp-remote-client", "fastmcp-remote":
+		return firstAddress(args, true)
+	case "mcp-proxy", "mcp-proxy-for-aws", "mcp-stdio-proxy", "mcp-sse-proxy", "mcp-http-bridge", "mcp-remote-proxy", "mcp-remote-go", "mcp-client-proxy":
+		if address := flagValue(args, "--url --sse-url --endpoint"); address != "" {
+			return address
+		}
+		return firstAddress(args, false)
+	}
+	return ""
+}
+
+func flagValue(args []string, flags string) string {
+	for i, arg := range args {
+		name, value, joined := strings.Cut(arg, "=")
+		switch {
+		case !listed(flags, name):
+		case joined:
+			return value
+		case i+1 < len(args) && !isFlag(args[i+1]):
+			return args[i+1]
+		}
+	}
+	return ""
+}
+
+// otherAddresses are the bridges' flags whose value is not the server.
+const otherAddresses = `--resource --header -H --headers --host --allow-origin --token-url --proxy --static-oauth-client-metadata
+	--static-oauth-client-info --transport --auth-timeout --ignore-tool`
+
+// firstAddress finds the first URL. Where the first operand can be nothing
+// else, a reference in that place counts too.
+func firstAddress(args []string, orReference bool) string {
+	for i, arg := range args {
+		switch {
+		case arg == "--" && i > 0:
+			return ""
+		case i > 0 && listed(otherAddresses, args[i-1]):
+		case isURL(arg) || orReference && isReference(arg):
+			return arg
+		case listed("npx uvx node python docker", arg):
+			return "" // it serves a local command, whose arguments these are
+		}
+	}
+	return ""
+}
+
+// readServer takes rest as a downloaded package, or one of its commands if
+// named, and then that server's arguments. Some packages start another.
+func (c *command) readServer(named bool, rest []word) {
+	name, args := c.Package.Name[strings.LastIndexByte(c.Package.Name, '/')+1:], rest[1:]
+	if named {
+		name, _ = splitAtVersion(programName(rest[0].text))
+	}
+	c.Args = texts(args)
+	if c.RemoteURL = bridgedURL(name, c.Args); c.RemoteURL != "" {
+		return
+	}
+	inner := c.child()
+	switch line := flagValue(c.Args, "--stdio"); {
+	case name == "supergateway" && line != "":
+		for _, w := range args {
+			if strings.HasSuffix(w.text, line) {
+				inner.readShell(sourceOf([]word{{text: line, arg: w.arg}}, nil))
+				break
+			}
+		}
+		c.absorb(inner)
+	case named && (isPython(name) || isShell(name) || name == "node"), name == "tsx", name == "ts-node":
+		inner.readInterpreter(name, args)
+		c.absorb(inner)
+	default:
+		if !inner.readWrapper(name, args) {
+			inner.readUnknown(name, args)
+		}
+		c.adopt(inner)
+	}
+}

@@ -1,0 +1,286 @@
+package launch
+
+import (
+	"path"
+	"slices"
+	"strings"
+)
+
+// Container is what "docker run" and its kin give a container.
+type Container struct {
+	Privileges   []string // phrases such as "--privileged" or "mounts the host's root"
+	Mounts       []Mount
+	UnknownFlags []string // flags before the image that the engine does not have
+	Interactive  bool     // standard input stays open
+}
+
+// Mount is a host path or a volume, and where the container sees it.
+type Mount struct{ Source, Target string }
+
+func (c *command) readEngine(engine string, args []word) {
+	global, rest := leadingOptions(args, engineGlobalValued)
+	if after, ok := subcommand(rest, "container"); ok {
+		rest = after
+	}
+	if after, ok := subcommand(rest, "run"); ok {
+		for _, o := range global {
+			c.keepOption(o)
+		}
+		c.readRun(engine, after)
+	} else if after, ok := subcommand(rest, "exec"); ok {
+		c.readExec(engine, after)
+	}
+}
+
+func (c *command) readRun(engine string, args []word) {
+	c.Container = &Container{}
+	options, rest := c.Container.readFlags(engine, args)
+	var entrypoint []word
+	pulls := true
+	for _, o := range options {
+		c.Container.apply(o)
+		switch o.name {
+		case "--interactive", "--rm", "--quiet", "--name":
+			continue
+		case "--env":
+			o.value.text = c.setContainerVariable(o.value.text)
+		case "--entrypoint":
+			entrypoint = []word{o.value}
+		case "--pull":
+			pulls = o.value.text != "never"
+		case "--rootfs":
+			pulls = false
+		case "--net":
+			o.name = "--network"
+		}
+		c.Options = append(c.Options, o.String())
+	}
+	slices.Sort(c.Options) // their order means nothing to the engine
+	if len(rest) == 0 {
+		return
+	}
+	if pulls {
+		c.Package = imagePackage(rest[0])
+	}
+	if c.Package != nil {
+		c.Launcher, c.Args = engine, texts(rest[1:])
+		c.RemoteURL = bridgedURL(path.Base(c.Package.Name), c.Args)
+	}
+	c.readInside(append(entrypoint, rest[1:]...))
+}
+
+func (c *command) readExec(engine string, args []word) {
+	options, rest := (&Container{}).readFlags(engine, args)
+	for _, o := range options {
+		if o.name == "--env" {
+			c.setContainerVariable(o.value.text)
+		}
+	}
+	if len(rest) < 2 {
+		return
+	}
+	if c.readInside(rest[1:]); c.Package != nil {
+		c.Launcher = engine + " exec"
+	}
+}
+
+// readInside adds what the command given to a container downloads and runs.
+func (c *command) readInside(words []word) {
+	if len(words) > 0 && !isFlag(words[0].text) {
+		inner := c.child()
+		inner.read(words)
+		c.absorb(inner)
+	}
+}
+
+func (c *command) setContainerVariable(setting string) (name string) {
+	name, value, assigned := strings.Cut(setting, "=")
+	c.Env = append(c.Env, Variable{Name: name, Value: value, Forwarded: !assigned})
+	return name
+}
+
+// readFlags reads up to the image, and returns every flag by its long name.
+func (k *Container) readFlags(engine string, args []word) (options []option, rest []word) {
+	for len(args) > 0 && isFlag(args[0].text) {
+		w := args[0]
+		if args = args[1:]; w.text == "--" {
+			break
+		}
+		group := []option{{name: w.text}}
+		if !strings.HasPrefix(w.text, "--") {
+			group = shortFlags(w)
+		} else if name, value, ok := strings.Cut(w.text, "="); ok {
+			group[0] = option{name, word{text: value, arg: w.arg}, true}
+		}
+		o := &group[len(group)-1]
+		takesValue := false
+		switch {
+		case listed(dockerSwitches, o.name) || engine != "docker" && listed(otherEnginesSwitches, o.name):
+		case listed(dockerValued, o.name) || engine != "docker" && listed(otherEnginesValued, o.name):
+			takesValue = true
+		default:
+			name, _, _ := strings.Cut(o.name, " ") // the rest may be a secret
+			k.UnknownFlags = appendNew(k.UnknownFlags, name)
+			takesValue = opensWithValue(args)
+		}
+		if takesValue && !o.valued && len(args) > 0 {
+			o.value, o.valued, args = args[0], true, args[1:]
+		}
+		options = append(options, group...)
+	}
+	return options, args
+}
+
+// shortFlags expands -it, -eNAME=value and -p=80.
+func shortFlags(w word) []option {
+	var group []option
+	for i := 1; i < len(w.text); i++ {
+		name, rest := longFlag(w.text[i]), w.text[i+1:]
+		if name == "" {
+			unknown, value, valued := strings.Cut(w.text, "=")
+			return []option{{unknown, word{text: value, arg: w.arg}, valued}}
+		}
+		if rest != "" && (rest[0] == '=' || !listed(dockerSwitches, name)) {
+			return append(group, option{name, word{text: strings.TrimSpace(strings.TrimPrefix(rest, "=")), arg: w.arg}, true})
+		}
+		group = append(group, option{name: name})
+	}
+	return group
+}
+
+// opensWithValue guesses whether the word after an unknown flag is its value
+// rather than the image.
+func opensWithValue(args []word) bool {
+	if len(args) < 2 || isFlag(args[0].text) {
+		return false
+	}
+	first := imageLikeness(args[0].text)
+	if first == 0 {
+		return true
+	}
+	later := args[1:min(len(args), 32)]
+	return slices.ContainsFunc(later, func(w word) bool { return imageLikeness(w.text) > first }) ||
+		first == 1 && imageLikeness(args[1].text) == 1 && !strings.Contains(args[0].text, "mcp")
+}
+
+// imageLikeness is 0 for what cannot be an image, 1 for a bare name, and more
+// for a name with an owner or a tag.
+func imageLikeness(text string) int {
+	name, _, _ := strings.Cut(text, ":")
+	switch {
+	case text == "" || !isAlnum(text[0]) || !only(text, "./:@_-") || strings.Contains(text, "://") || name != strings.ToLower(name) ||
+		strings.Trim(name, "0123456789.") == "" && !strings.Contains(text, "/"):
+		return 0
+	case strings.Contains(text, "/"):
+		return 3
+	case name != text || strings.Contains(text, "mcp"):
+		return 2
+	}
+	return 1
+}
+
+// imagePackage reads an image's name; an ID or a local build gives nil.
+func imagePackage(w word) *Package {
+	if w.text == "" || strings.HasPrefix(w.text, "sha256:") || isHash(w.text, 64) || isHash(w.text, 12) || strings.HasPrefix(w.text, "localhost/") {
+		return nil
+	}
+	name, digest, _ := strings.Cut(w.text, "@")
+	version, depth := "", 0
+	for i := len(name) - 1; i > 0 && (depth > 0 || name[i] != '/'); i-- {
+		switch name[i] {
+		case '}':
+			depth++
+		case '{':
+			depth--
+		case ':':
+			if depth == 0 {
+				name, version, i = name[:i], name[i+1:], 0
+			}
+		}
+	}
+	if digest != "" {
+		version = digest
+	}
+	if name == "" {
+		return nil
+	}
+	return newPackage(OCI, name, version, w)
+}
+
+const mountsSocket = "mounts the engine's socket"
+
+func (k *Container) apply(o option) {
+	value := o.value.text
+	switch o.name {
+	case "--interactive":
+		k.Interactive = value != "false"
+	case "--privileged":
+		k.grantIf(value != "false", o.name)
+	case "--use-api-socket":
+		k.grantIf(value != "false", mountsSocket)
+	case "--pid":
+		k.grantIf(value == "host", "--pid host")
+	case "--cap-add":
+		for capability := range strings.SplitSeq(strings.ToUpper(value), ",") {
+			capability = strings.TrimPrefix(capability, "CAP_")
+			k.grantIf(listed("ALL SYS_ADMIN SYS_MODULE", capability), "--cap-add "+capability)
+		}
+	case "--volume":
+		k.mount(volumeMount(value))
+	case "--mount":
+		k.mount(keyedMount(value))
+	}
+}
+
+func (k *Container) grantIf(granted bool, privilege string) {
+	if granted {
+		k.Privileges = appendNew(k.Privileges, privilege)
+	}
+}
+
+func (k *Container) mount(m Mount) {
+	if m.Source == "" {
+		return
+	}
+	k.Mounts = append(k.Mounts, m)
+	source := path.Clean(strings.ReplaceAll(m.Source, `\`, "/"))
+	k.grantIf(source == "/" || len(source) == 2 && source[1] == ':', "mounts the host's root")
+	k.grantIf(listed("/run /var/run /run/podman /run/containerd", source) ||
+		listed("docker.sock docker.sock.raw docker.raw.sock podman.sock containerd.sock crio.sock docker_engine", path.Base(source)), mountsSocket)
+}
+
+// volumeMount cuts source:target:options, minding drives and ${env:HOME}.
+func volumeMount(spec string) Mount {
+	var fields []string
+	start, depth := 0, 0
+	for i := range len(spec) {
+		switch spec[i] {
+		case '{':
+			depth++
+		case '}':
+			depth--
+		case ':':
+			drive := i == start+1 && isAlnum(spec[start]) && (strings.HasPrefix(spec[i:], `:\`) || start == 0 && strings.HasPrefix(spec[i:], ":/") && strings.Contains(spec[i+1:], ":/"))
+			if depth == 0 && !drive {
+				fields, start = append(fields, spec[start:i]), i+1
+			}
+		}
+	}
+	if fields = append(fields, spec[start:]); len(fields) < 2 {
+		return Mount{}
+	}
+	return Mount{Source: fields[0], Target: fields[1]}
+}
+
+func keyedMount(spec string) Mount {
+	var m Mount
+	for field := range strings.SplitSeq(spec, ",") {
+		switch key, value, _ := strings.Cut(field, "="); strings.ToLower(key) {
+		case "src", "source":
+			m.Source = value
+		case "dst", "dest", "destination", "target":
+			m.Target = value
+		}
+	}
+	return m
+}

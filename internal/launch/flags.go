@@ -1,0 +1,115 @@
+package launch
+
+import "strings"
+
+// listed reports whether item is in a list of words that white space separates.
+// Tables are constants in this form so that they cost nothing at start-up.
+func listed(list, item string) bool {
+	if item == "" || strings.IndexByte(item, ' ') >= 0 {
+		return false
+	}
+	for from := 0; ; {
+		n := strings.Index(list[from:], item)
+		if n < 0 {
+			return false
+		}
+		start := from + n
+		from = start + len(item)
+		if (start == 0 || list[start-1] <= ' ') && (from == len(list) || list[from] <= ' ') {
+			return true
+		}
+	}
+}
+
+// option is a flag with its value, if it has one.
+type option struct {
+	name   string
+	value  word
+	valued bool
+}
+
+func (o option) String() string {
+	if o.valued {
+		return o.name + "=" + o.value.text
+	}
+	return o.name
+}
+
+func isFlag(text string) bool { return len(text) > 1 && text[0] == '-' }
+
+// nextOption reads the flag that opens words. valued lists the flags that take
+// the next word as their value.
+func nextOption(words []word, valued string) (option, []word) {
+	w := words[0]
+	if name, value, ok := strings.Cut(w.text, "="); ok && (strings.HasPrefix(name, "--") || listed(valued, name)) {
+		w.text = value
+		return option{name, w, true}, words[1:]
+	}
+	if listed(valued, w.text) && len(words) > 1 {
+		return option{w.text, words[1], true}, words[2:]
+	}
+	return option{name: w.text}, words[1:]
+}
+
+// leadingOptions reads flags up to the first operand, or past "--".
+func leadingOptions(words []word, valued string) ([]option, []word) {
+	var options []option
+	for len(words) > 0 && isFlag(words[0].text) {
+		if words[0].text == "--" {
+			return options, words[1:]
+		}
+		var o option
+		o, words = nextOption(words, valued)
+		options = append(options, o)
+	}
+	return options, words
+}
+
+// mixedOptions reads flags wherever they stand before "--", and returns them
+// with the operands.
+func mixedOptions(words []word, valued string) (options []option, operands []word) {
+	for len(words) > 0 {
+		switch {
+		case words[0].text == "--":
+			return options, append(operands, words[1:]...)
+		case isFlag(words[0].text):
+			var o option
+			o, words = nextOption(words, valued)
+			options = append(options, o)
+		default:
+			operands, words = append(operands, words[0]), words[1:]
+		}
+	}
+	return options, operands
+}
+
+// subcommand returns what follows the given words, if words open with them.
+func subcommand(words []word, path ...string) ([]word, bool) {
+	if len(words) < len(path) {
+		return nil, false
+	}
+	for i, name := range path {
+		if words[i].text != name {
+			return nil, false
+		}
+	}
+	return words[len(path):], true
+}
+
+// quietFlags change how a launcher talks, not what it runs.
+const quietFlags = `-y --yes -q -qq --quiet -s --silent -v --verbose --no-progress --color --no-color --loglevel --reporter
+	--no-audit --no-fund --no-update-notifier --verbosity`
+
+func (c *command) keepOption(o option) {
+	if !listed(quietFlags, o.name) {
+		c.Options = append(c.Options, o.String())
+	}
+}
+
+// keepCommandName records which of a package's programs runs, unless it is
+// the one that would run anyway.
+func (c *command) keepCommandName(name string) {
+	if c.Package == nil || c.Package.Name[strings.LastIndexByte(c.Package.Name, '/')+1:] != name {
+		c.Options = append(c.Options, name)
+	}
+}

@@ -1,0 +1,263 @@
+// Package launch works out what a command line runs: the package it downloads,
+// the wrappers around it, and what any shell on the way would do.
+//
+// It reads words and nothing else: no file, variable or network. References
+// such as ${TOKEN} stay as written. Apart from package names, what it returns
+// is outside text that may hold secrets, to be masked before it is shown.
+package launch
+
+import (
+	"slices"
+	"strings"
+)
+
+// Launch is what a command line does.
+type Launch struct {
+	Package *Package  // nil when nothing is downloaded
+	Extras  []Package // further downloads: more -p, --with, other commands of a script
+	Pinned  bool      // something is downloaded, and all of it is pinned
+
+	Launcher     string // "npx", "pnpm dlx", "docker" …; "" for a local program
+	PrefersLocal bool   // the project's own dependency is used if there is one
+
+	Program string   // the innermost program, as written
+	Args    []string // the server's own, after the package, image or Program
+	// Options are the launcher's options that change what runs, each as
+	// "--name" or "--name=value". A variable appears by name only.
+	Options  []string
+	Wrappers []string // outermost first
+	Env      []Variable
+
+	RemoteURL string // the server behind a bridge
+	Unsplit   bool   // the command holds a whole command line
+
+	Script         *Script
+	Chains         []string // operators that a shell would run
+	StrayOperators []string // operators among the arguments that no shell will see
+	Dangers        []string // phrases such as "runs sudo"
+	Container      *Container
+}
+
+// Variable is one that the command line sets.
+type Variable struct {
+	Name, Value string
+	Forwarded   bool // passed on by name, as in docker -e NAME
+}
+
+// Script is code given on the command line.
+type Script struct {
+	Interpreter string // "sh -c", "node -e", "powershell -Command" …
+	Text        string
+	Unparsed    bool // what it does is known in part at best
+}
+
+// word is one word of a command, with where it came from.
+type word struct {
+	text   string
+	arg    int    // index in the original arguments, -1 for the command
+	origin origin // of the output substituted at its start
+}
+
+// command is a Launch under construction, with what a pipeline needs to know.
+type command struct {
+	Launch
+	depth  int
+	budget *int // commands left to read in the whole launch
+
+	output    origin // of what it prints
+	runsInput bool   // it executes its standard input
+	shellArgv bool   // a shell reads the original arguments as one line
+	saved     string // the file it downloads to
+}
+
+// No real launch comes near these; past them the rest is reported as unparsed.
+const (
+	maxDepth    = 24
+	maxCommands = 2000
+)
+
+// Parse reads a command and its arguments as a client would start them.
+func Parse(program string, args []string) Launch {
+	words := make([]word, 0, len(args)+1)
+	words = append(words, word{text: program, arg: -1})
+	for i, arg := range args {
+		words = append(words, word{text: arg, arg: i})
+	}
+	budget := maxCommands
+	c := command{budget: &budget}
+	if c.Unsplit = holdsCommandLine(program); c.Unsplit {
+		c.readUnsplit(words)
+	} else {
+		c.read(words)
+	}
+	if !c.shellArgv {
+		c.StrayOperators = strayOperators(args)
+	}
+	c.Pinned = c.Package != nil && c.Package.Pinned && !slices.ContainsFunc(c.Extras, func(p Package) bool { return !p.Pinned })
+	return c.Launch
+}
+
+// read takes words as a program and its arguments.
+func (c *command) read(words []word) {
+	if len(words) == 0 || !c.enter(words[0].text) {
+		return
+	}
+	defer c.leave()
+	c.Program, c.Args = words[0].text, texts(words[1:])
+	c.runs(words[0].origin)
+	name, args := programName(words[0].text), words[1:]
+	if c.readLauncher(name, args) || c.readWrapper(name, args) || c.readInterpreter(name, args) || c.readUtility(name, args) {
+		return
+	}
+	if c.RemoteURL = bridgedURL(name, c.Args); c.RemoteURL == "" {
+		c.readUnknown(name, args)
+	}
+}
+
+func (c *command) readLauncher(name string, args []word) bool {
+	switch name {
+	case "npx", "pnpx", "pnx", "bunx":
+		c.readNodeRunner(name, args)
+	case "npm", "pnpm", "yarn", "bun":
+		return c.readNodeManager(name, args)
+	case "deno":
+		c.readDeno(args)
+	case "uvx":
+		c.readUVTool("uvx", args)
+	case "uv":
+		c.readUV(args)
+	case "pipx":
+		c.readPipx(args)
+	case "pip", "pip3":
+		c.readPip("pip install", args)
+	case "docker", "podman", "nerdctl", "finch":
+		c.readEngine(name, args)
+	case "go":
+		c.readGo(args)
+	case "dnx":
+		c.readDotnetTool("dnx", args)
+	case "dotnet":
+		c.readDotnet(args)
+	default:
+		return false
+	}
+	return true
+}
+
+// enter accounts for one more level of nesting, and refuses past the limits.
+func (c *command) enter(text string) bool {
+	if *c.budget--; c.depth >= maxDepth || *c.budget < 0 {
+		c.unparsed("nested commands", text)
+		return false
+	}
+	c.depth++
+	return true
+}
+
+func (c *command) leave() { c.depth-- }
+
+func (c *command) unparsed(interpreter, text string) {
+	c.setScript(interpreter, text)
+	c.Script.Unparsed = true
+}
+
+// setScript keeps the outermost script, which holds any others.
+func (c *command) setScript(interpreter, text string) {
+	if c.Script == nil {
+		c.Script = &Script{Interpreter: interpreter, Text: text}
+	}
+}
+
+// child returns a command for something that c starts.
+func (c *command) child() *command { return &command{depth: c.depth, budget: c.budget} }
+
+func (c *command) download(p *Package) {
+	switch {
+	case p == nil:
+	case c.Package == nil:
+		c.Package = p
+	default:
+		c.Extras = append(c.Extras, *p)
+	}
+}
+
+// adopt makes inner the server, and what c would have downloaded an extra.
+func (c *command) adopt(inner *command) {
+	if inner.Package != nil || c.Package == nil {
+		outer := c.Package
+		c.Package, inner.Package = inner.Package, outer
+		c.Launcher, c.PrefersLocal, c.Options = inner.Launcher, inner.PrefersLocal, inner.Options
+		c.Program, c.Args = inner.Program, inner.Args
+		c.Wrappers = append(c.Wrappers, inner.Wrappers...)
+	}
+	c.output, c.runsInput, c.saved = inner.output, inner.runsInput, inner.saved
+	c.absorb(inner)
+}
+
+// absorb adds what another command downloads, sets and risks.
+func (c *command) absorb(other *command) {
+	c.download(other.Package)
+	c.Extras = append(c.Extras, other.Extras...)
+	c.Env = append(c.Env, other.Env...)
+	c.Chains = appendNew(c.Chains, other.Chains...)
+	c.Dangers = appendNew(c.Dangers, other.Dangers...)
+	c.shellArgv = c.shellArgv || other.shellArgv
+	if c.RemoteURL == "" {
+		c.RemoteURL = other.RemoteURL
+	}
+	if c.Container == nil {
+		c.Container = other.Container
+	} else if other.Container != nil {
+		c.Container.Privileges = appendNew(c.Container.Privileges, other.Container.Privileges...)
+	}
+	if s := other.Script; s != nil {
+		c.setScript(s.Interpreter, s.Text)
+		c.Script.Unparsed = c.Script.Unparsed || s.Unparsed
+	}
+}
+
+func strayOperators(args []string) []string {
+	var found []string
+	for i, arg := range args {
+		if !isOperator(arg) {
+			continue
+		}
+		if i > 0 && strings.HasPrefix(args[i-1], "-") && (strings.Contains(args[i-1], "sep") || strings.Contains(args[i-1], "delim")) {
+			continue
+		}
+		found = appendNew(found, arg)
+	}
+	return found
+}
+
+func isOperator(text string) bool { return text == "&&" || text == "||" || text == "|" || text == ";" }
+
+// programName is a program's name without folder, quotes, case or extension.
+func programName(path string) string {
+	path = strings.Trim(path, "\"' \t")
+	name := strings.ToLower(path[strings.LastIndexAny(path, `/\`)+1:])
+	if dot := strings.LastIndexByte(name, '.'); dot > 0 && listed("exe cmd bat ps1 com", name[dot+1:]) {
+		return name[:dot]
+	}
+	return name
+}
+
+func texts(words []word) []string {
+	if len(words) == 0 {
+		return nil
+	}
+	out := make([]string, len(words))
+	for i, w := range words {
+		out[i] = w.text
+	}
+	return out
+}
+
+func appendNew(list []string, items ...string) []string {
+	for _, item := range items {
+		if !slices.Contains(list, item) {
+			list = append(list, item)
+		}
+	}
+	return list
+}

@@ -1,0 +1,236 @@
+package launch
+
+import (
+	"cmp"
+	"strings"
+)
+
+// Ecosystem is where a package comes from.
+type Ecosystem = string
+
+// The ecosystems. Other covers JSR, NuGet, Go modules and plain URLs.
+const (
+	NPM   = "npm"
+	PyPI  = "pypi"
+	OCI   = "oci"
+	Git   = "git"
+	Other = "other"
+)
+
+// Package is one download.
+type Package struct {
+	Ecosystem Ecosystem
+	Name      string // never holds a URL's credentials or query
+	Version   string // a version, range, tag, digest or git ref; "" if none is given
+	Pinned    bool   // this spec alone names one release
+	Spec      string // as written
+	Arg       int    // index of the argument that holds Spec, -1 for the command
+	// Separator is what this launcher puts before a version, where the
+	// ecosystem has more than one way: "@" or "==" for PyPI, "#" or "@" for git.
+	Separator string
+}
+
+// Key identifies the package whatever its version and spelling.
+func (p Package) Key() string { return p.Ecosystem + ":" + CanonicalName(p.Ecosystem, p.Name) }
+
+// CanonicalName is the one spelling of all that name the same package.
+func CanonicalName(ecosystem, name string) string {
+	switch ecosystem {
+	case PyPI:
+		if !strings.ContainsAny(name, "_.") && !strings.Contains(name, "--") {
+			return strings.ToLower(name)
+		}
+		return strings.Join(strings.FieldsFunc(strings.ToLower(name), func(r rune) bool { return r == '-' || r == '_' || r == '.' }), "-")
+	case OCI:
+		name = strings.ToLower(name)
+		for _, prefix := range [...]string{"index.docker.io/", "registry-1.docker.io/", "docker.io/", "library/"} {
+			name = strings.TrimPrefix(name, prefix)
+		}
+	case Git:
+		if _, address, ok := strings.Cut(name, "://"); ok {
+			name = address
+		}
+		return strings.ToLower(strings.TrimSuffix(strings.TrimRight(name, "/"), ".git"))
+	}
+	return name
+}
+
+// IsExact reports whether version names one release in its ecosystem. An
+// image's tag counts if it holds a full version; a git ref only as a whole hash.
+func IsExact(ecosystem, version string) bool {
+	switch ecosystem {
+	case PyPI:
+		version = strings.TrimPrefix(strings.TrimLeft(version, "="), "v")
+		return version != "" && isDigit(version[0]) && only(version, ".!+-_") && !strings.HasSuffix(version, ".x")
+	case Git:
+		return isHash(version, 40) || isHash(version, 64)
+	case OCI:
+		if algorithm, digest, ok := strings.Cut(version, ":"); ok {
+			return algorithm == "sha256" && isHash(digest, 64) || algorithm == "sha512" && isHash(digest, 128)
+		}
+		return isFullVersion(version) && !strings.HasSuffix(version, "latest") || isHash(strings.TrimPrefix(version, "sha-"), 40)
+	case Other:
+		return isFullVersion(version) || isHash(version, 40)
+	}
+	return isFullVersion(strings.TrimPrefix(version, "="))
+}
+
+// isFullVersion matches 1.2.3, with an optional v, pre-release and build.
+func isFullVersion(version string) bool {
+	rest := strings.TrimPrefix(version, "v")
+	for part := range 3 {
+		after := strings.TrimLeft(rest, "0123456789")
+		if len(after) == len(rest) {
+			return false
+		}
+		rest = after
+		if part < 2 {
+			var dotted bool
+			if rest, dotted = strings.CutPrefix(rest, "."); !dotted {
+				return false
+			}
+		}
+	}
+	return only(rest, ".-+_") && rest != ".x"
+}
+
+// WithVersion respells Spec at an exact version, digest or commit, keeping its
+// alias, extras and sub-path. A plain URL has no version, and stays as it is.
+func (p Package) WithVersion(version string) string {
+	switch p.Ecosystem {
+	case PyPI:
+		name, extras, _, marker := splitRequirement(p.Spec)
+		return name + extras + cmp.Or(p.Separator, "==") + version + marker
+	case OCI:
+		tagged, _, _ := strings.Cut(p.Spec, "@")
+		if strings.Contains(version, ":") {
+			return tagged + "@" + version
+		}
+		return p.Name + ":" + version
+	case Git:
+		return gitWithRef(p, version)
+	}
+	n := strings.LastIndex(p.Spec, p.Name)
+	if n < 0 || strings.Contains(p.Name, "://") {
+		return p.Spec
+	}
+	end := n + len(p.Name)
+	if versioned := strings.LastIndex(p.Spec, p.Name+"@"); versioned >= 0 && p.Version != "" {
+		end = versioned + len(p.Name)
+	}
+	tail := strings.TrimPrefix(p.Spec[end:], "@"+p.Version)
+	return p.Spec[:end] + "@" + version + tail
+}
+
+func gitWithRef(p Package, ref string) string {
+	address, fragment, _ := strings.Cut(p.Spec, "#")
+	if p.Separator != "@" {
+		return address + "#" + ref
+	}
+	address = strings.TrimSuffix(address, "@"+p.Version) + "@" + ref
+	if fragment != "" {
+		return address + "#" + fragment
+	}
+	return address
+}
+
+func newPackage(ecosystem Ecosystem, name, version string, w word) *Package {
+	return &Package{Ecosystem: ecosystem, Name: name, Version: version, Pinned: IsExact(ecosystem, version), Spec: w.text, Arg: w.arg}
+}
+
+func gitPackage(address, ref, separator string, w word) *Package {
+	name := strings.TrimSuffix(strings.TrimRight(bareURL(strings.TrimPrefix(address, "git+")), "/"), ".git")
+	p := newPackage(Git, name, ref, w)
+	p.Separator = separator
+	return p
+}
+
+// urlPackage is an archive or a module at an address.
+func urlPackage(address string, w word) *Package {
+	p := newPackage(Other, bareURL(address), "", w)
+	if _, digest, ok := strings.Cut(address, "#sha256="); ok {
+		p.Pinned = isHash(digest, 64)
+	}
+	for segment := range strings.SplitSeq(p.Name, "/") {
+		_, version, _ := strings.Cut(segment, "@")
+		commit, _, _ := strings.Cut(segment, ".")
+		if isFullVersion(version) {
+			p.Version, p.Pinned = version, true
+		} else if isHash(commit, 40) {
+			p.Version, p.Pinned = commit, true
+		}
+	}
+	return p
+}
+
+// bareURL drops an address's credentials, query and fragment.
+func bareURL(address string) string {
+	scheme, rest, ok := strings.Cut(address, "://")
+	if !ok {
+		return address
+	}
+	rest = rest[hostStart(rest):]
+	if end := strings.IndexAny(rest, "?#"); end >= 0 {
+		rest = rest[:end]
+	}
+	return scheme + "://" + rest
+}
+
+// hostStart finds the host in what follows "://", even after a password that
+// holds a slash.
+func hostStart(rest string) int {
+	authority, _, _ := strings.Cut(rest, "/")
+	if sign := strings.LastIndexByte(authority, '@'); sign >= 0 {
+		return sign + 1
+	}
+	if _, port, ok := strings.Cut(authority, ":"); ok && strings.Trim(port, "0123456789") != "" && !strings.HasSuffix(authority, "}") {
+		return strings.IndexByte(rest, '@') + 1
+	}
+	return 0
+}
+
+// isLocalPath reports whether a spec names a file or folder.
+func isLocalPath(spec string) bool {
+	switch {
+	case spec == "" || strings.ContainsAny(spec[:1], `./~\`) || strings.HasPrefix(spec, "file:") || strings.HasPrefix(spec, "git+file:"):
+		return true
+	case len(spec) > 2 && spec[1] == ':' && strings.ContainsAny(spec[2:3], `/\`):
+		return true
+	case isReference(spec):
+		lower := strings.ToLower(spec)
+		return strings.ContainsAny(spec, `/\`) || strings.Contains(lower, "root") || strings.Contains(lower, "dir") ||
+			strings.Contains(lower, "folder") || strings.Contains(lower, "path") || strings.Contains(lower, "pwd")
+	}
+	return false
+}
+
+// isReference reports whether a word opens with a variable or a placeholder.
+func isReference(text string) bool { return text != "" && strings.IndexByte("${%<`", text[0]) >= 0 }
+
+func isURL(text string) bool {
+	scheme, _, ok := strings.Cut(text, "://")
+	return ok && listed("http https ws wss", strings.ToLower(scheme))
+}
+
+func isDigit(c byte) bool { return '0' <= c && c <= '9' }
+
+func isAlnum(c byte) bool { return isDigit(c) || 'a' <= c|0x20 && c|0x20 <= 'z' }
+
+// only reports whether text has nothing but letters, digits and the symbols.
+func only(text, symbols string) bool {
+	for i := range len(text) {
+		if !isAlnum(text[i]) && strings.IndexByte(symbols, text[i]) < 0 {
+			return false
+		}
+	}
+	return true
+}
+
+func isHash(text string, length int) bool {
+	return len(text) == length && strings.Trim(text, "0123456789abcdefABCDEF") == ""
+}
+
+func hasExtension(path, extensions string) bool {
+	dot := strings.LastIndexByte(path, '.')
+	return dot >= 0 && listed(extensions, path[dot+1:])
+}
