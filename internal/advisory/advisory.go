@@ -7,9 +7,11 @@ import (
 	"encoding/json"
 	"slices"
 	"strings"
+
+	"github.com/mcpvet/mcpvet/internal/launch"
 )
 
-// rows holds one advisory a line. Each line starts with its package and ecosystem, spelled as canonical gives them,
+// rows holds one advisory a line. Each line starts with its package and ecosystem, in their canonical spelling,
 // so that a look-up decodes only the rows it returns.
 //
 //go:embed advisories.jsonl
@@ -36,7 +38,7 @@ type Advisory struct {
 
 // For returns the advisories on a package, whatever their versions.
 func For(ecosystem, name string) []Advisory {
-	key := `"` + canonical(ecosystem, name) + `","ecosystem":"` + ecosystem + `",`
+	key := `"` + launch.CanonicalName(ecosystem, name) + `","ecosystem":"` + ecosystem + `",`
 	var found []Advisory
 	for rest := rows; ; {
 		at := strings.Index(rest, key)
@@ -51,19 +53,6 @@ func For(ecosystem, name string) []Advisory {
 		}
 		found = append(found, a)
 	}
-}
-
-func canonical(ecosystem, name string) string {
-	switch ecosystem {
-	case "pypi":
-		words := strings.FieldsFunc(strings.ToLower(name), func(r rune) bool { return r == '-' || r == '_' || r == '.' })
-		return strings.Join(words, "-")
-	case "oci":
-		for _, prefix := range []string{"docker.io/", "index.docker.io/", "registry-1.docker.io/", "library/"} {
-			name = strings.TrimPrefix(name, prefix)
-		}
-	}
-	return name
 }
 
 // Affects reports whether an exact version is affected. A leading v or = is tolerated.

@@ -1,0 +1,54 @@
+package catalog
+
+import (
+	_ "embed" // for the list
+	"slices"
+	"strings"
+	"sync"
+
+	"github.com/github/go-spdx/v2/spdxexp"
+)
+
+// osiList holds the ids that the SPDX License List 3.29.0 marks as approved by the Open Source Initiative.
+//
+//go:embed osi.txt
+var osiList string
+
+var osiLicenses = sync.OnceValue(func() []string { return strings.Fields(osiList) })
+
+// maxExpression bounds the work on a stranger's expression, which grows exponentially with its operators.
+const maxExpression = 200
+
+// OpenSource reports whether an SPDX expression can be met with OSI-approved licences alone. Copyleft can.
+// Text that is no expression, such as "SEE LICENSE IN LICENSE" or "MIT with Commons Clause", cannot.
+func OpenSource(expression string) bool {
+	expression = strings.TrimSpace(expression)
+	if !strings.ContainsAny(expression, " (+") {
+		return approved(expression)
+	}
+	if len(expression) > maxExpression {
+		return false
+	}
+	named, err := spdxexp.ExtractLicenses(expression)
+	if err != nil {
+		return false
+	}
+	met, err := spdxexp.Satisfies(expression, slices.DeleteFunc(named, func(license string) bool { return !approved(license) }))
+	return err == nil && met
+}
+
+// approved takes one licence, perhaps with a + or an exception. SPDX's exceptions only ever permit more.
+func approved(license string) bool {
+	id, _, _ := strings.Cut(license, " ")
+	id = strings.TrimSuffix(id, "+")
+	return slices.ContainsFunc(osiLicenses(), func(known string) bool { return strings.EqualFold(known, id) })
+}
+
+// IsLicense reports whether text is a valid SPDX expression, open source or not.
+func IsLicense(text string) bool {
+	if text == "" || len(text) > maxExpression {
+		return false
+	}
+	valid, _ := spdxexp.ValidateLicenses([]string{text})
+	return valid
+}

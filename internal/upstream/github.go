@@ -1,0 +1,118 @@
+package upstream
+
+import (
+	"context"
+	"encoding/base64"
+	"encoding/json"
+	"fmt"
+	"net/url"
+	"strconv"
+	"strings"
+	"time"
+)
+
+// GitHub is the client of GitHub's REST API. Without GITHUB_TOKEN it gets 60 calls an hour.
+type GitHub struct {
+	*service
+	base, token string
+}
+
+// Repository is what GitHub says of one. After a rename, FullName is the new name and ID is unchanged.
+type Repository struct {
+	ID          int64  `json:"id"`
+	FullName    string `json:"full_name"`
+	URL         string `json:"html_url"`
+	Description string `json:"description"`
+	// Stars and OpenIssues are nil, and PushedAt is zero, where the reply lacks them. OpenIssues includes pull requests.
+	Stars      *int      `json:"stargazers_count"`
+	OpenIssues *int      `json:"open_issues_count"`
+	PushedAt   time.Time `json:"pushed_at"`
+	Archived   bool      `json:"archived"`
+	Fork       bool      `json:"fork"`
+	Topics     []string  `json:"topics"`
+	License    struct {
+		// SPDX is "" for none, and NOASSERTION for one that GitHub does not recognise.
+		SPDX string `json:"spdx_id"`
+	} `json:"license"`
+}
+
+// Repository looks one up, following a rename. A private or deleted one is ErrNotFound.
+func (g *GitHub) Repository(ctx context.Context, repo Repo) (*Repository, error) {
+	r, err := g.about(repo, "")
+	if err != nil {
+		return nil, err
+	}
+	r.maxAge = time.Hour
+	return fetchJSON(ctx, g.service, r, func(found *Repository) bool { return found.FullName != "" || found.Stars != nil })
+}
+
+// Readme gets the README of a repository, or of a folder in it, whatever its name. None is ErrNotFound.
+func (g *GitHub) Readme(ctx context.Context, repo Repo, folder string) (string, error) {
+	return g.text(ctx, repo, "/readme"+escapePath(folder))
+}
+
+// File gets one file of the default branch, such as server.json.
+func (g *GitHub) File(ctx context.Context, repo Repo, path string) (string, error) {
+	return g.text(ctx, repo, "/contents"+escapePath(path))
+}
+
+func (g *GitHub) text(ctx context.Context, repo Repo, route string) (text string, err error) {
+	r, err := g.about(repo, route)
+	if err != nil {
+		return "", err
+	}
+	r.header["Accept"] = "application/vnd.github.raw+json"
+	err = g.fetch(ctx, r, func(body []byte) error {
+		// A proxy that ignores Accept sends the file wrapped in JSON.
+		var wrapped struct{ Encoding, Content string }
+		if json.Unmarshal(body, &wrapped) == nil && wrapped.Encoding == "base64" {
+			var err error
+			if body, err = base64.StdEncoding.DecodeString(wrapped.Content); err != nil {
+				return g.unreadable()
+			}
+		}
+		text = string(body)
+		return nil
+	})
+	return text, err
+}
+
+// Search gives the repositories with most stars, at most 100, for a query such as "redis topic:mcp-server".
+func (g *GitHub) Search(ctx context.Context, query string, size int) ([]Repository, error) {
+	type page struct {
+		Items []Repository `json:"items"`
+	}
+	r := g.request("/search/repositories?" + url.Values{"q": {query}, "sort": {"stars"}, "per_page": {strconv.Itoa(min(size, 100))}}.Encode())
+	r.quota, r.maxAge = "search", searchAge
+	found, err := fetchJSON(ctx, g.service, r, func(p *page) bool { return p.Items != nil })
+	if err != nil {
+		return nil, err
+	}
+	return found.Items, nil
+}
+
+func (g *GitHub) about(repo Repo, route string) (request, error) {
+	if !repo.OnGitHub() {
+		return request{}, fmt.Errorf("%s is not on GitHub", repo)
+	}
+	return g.request("/repos" + escapePath(repo.Owner+"/"+repo.Name) + route), nil
+}
+
+func (g *GitHub) request(route string) request {
+	return request{url: g.base + route, header: map[string]string{
+		"Accept":               "application/vnd.github+json",
+		"X-GitHub-Api-Version": "2022-11-28",
+		"Authorization":        bearer(g.token),
+	}}
+}
+
+// escapePath drops dots as well, so that a publisher's text cannot steer the user's token to another route.
+func escapePath(path string) string {
+	var escaped strings.Builder
+	for part := range strings.SplitSeq(path, "/") {
+		if strings.Trim(part, ".") != "" {
+			escaped.WriteString("/" + url.PathEscape(part))
+		}
+	}
+	return escaped.String()
+}

@@ -1,0 +1,137 @@
+package upstream
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"net/url"
+	"slices"
+	"sync"
+	"time"
+)
+
+const (
+	maxQueries  = 1000
+	maxOSVPages = 50
+)
+
+// OSV is the client of the Open Source Vulnerabilities database.
+type OSV struct {
+	*service
+	base string
+}
+
+// Query is one exact version of an npm or pypi package. OSV does not cover images.
+type Query struct{ Ecosystem, Name, Version string }
+
+// Answer holds the records that OSV matches to a query, without withdrawn ones. With Err set there may be more.
+type Answer struct {
+	Records []Record
+	Err     error
+}
+
+type recordRef struct {
+	ID       string `json:"id"`
+	Modified string `json:"modified"`
+}
+
+// Query answers in the order asked. It sends one batch for every 1,000 queries, and reads each record once.
+func (o *OSV) Query(ctx context.Context, queries []Query) []Answer {
+	answers := make([]Answer, len(queries))
+	refs := make([][]recordRef, len(queries))
+	for from := 0; from < len(queries); from += maxQueries {
+		to := min(from+maxQueries, len(queries))
+		unfinished, err := o.match(ctx, queries[from:to], refs[from:to])
+		for _, i := range unfinished {
+			answers[from+i].Err = err
+		}
+	}
+	records := o.records(ctx, slices.Concat(refs...))
+	for i := range answers {
+		for _, ref := range refs[i] {
+			switch record, err := records[ref.ID](); {
+			case err != nil:
+				// Not wrapped: a missing record must not read as ErrNotFound for the package.
+				answers[i].Err = fmt.Errorf("%s applies but could not be read: %s", ref.ID, err.Error())
+				if isMalware(ref.ID) {
+					answers[i].Records = append(answers[i].Records, Record{ID: ref.ID})
+				}
+			case record.Withdrawn == "":
+				answers[i].Records = append(answers[i].Records, *record)
+			}
+		}
+	}
+	return answers
+}
+
+// match fills refs, sending again the queries that have a further page. It gives those it could not finish.
+func (o *OSV) match(ctx context.Context, queries []Query, refs [][]recordRef) (unfinished []int, err error) {
+	type query struct {
+		Package   RecordPackage `json:"package"`
+		Version   string        `json:"version"`
+		PageToken string        `json:"page_token,omitempty"`
+	}
+	type reply struct {
+		Results []struct {
+			Vulns         []recordRef `json:"vulns"`
+			NextPageToken string      `json:"next_page_token"`
+		} `json:"results"`
+	}
+	var batch []query
+	for i, q := range queries {
+		batch = append(batch, query{Package: RecordPackage{osvEcosystem(q.Ecosystem), q.Name}, Version: q.Version})
+		unfinished = append(unfinished, i)
+	}
+	for range maxOSVPages {
+		body, err := json.Marshal(map[string]any{"queries": batch})
+		if err != nil {
+			return unfinished, err
+		}
+		page, err := fetchJSON(ctx, o.service, post(o.base+"/v1/querybatch", body), func(r *reply) bool { return len(r.Results) == len(batch) })
+		if err != nil {
+			return unfinished, err
+		}
+		more := 0
+		for i, result := range page.Results {
+			refs[unfinished[i]] = append(refs[unfinished[i]], result.Vulns...)
+			if batch[i].PageToken = result.NextPageToken; result.NextPageToken != "" {
+				batch[more], unfinished[more] = batch[i], unfinished[i]
+				more++
+			}
+		}
+		if batch, unfinished = batch[:more], unfinished[:more]; more == 0 {
+			return nil, nil
+		}
+	}
+	return unfinished, errors.New("OSV's pages do not end")
+}
+
+// records reads the records in parallel, and gives by id a function that returns the outcome.
+func (o *OSV) records(ctx context.Context, refs []recordRef) map[string]func() (*Record, error) {
+	records := map[string]func() (*Record, error){}
+	var reading sync.WaitGroup
+	for _, ref := range refs {
+		if records[ref.ID] != nil {
+			continue
+		}
+		r := request{url: o.base + "/v1/vulns/" + url.PathEscape(ref.ID), revision: ref.Modified}
+		if ref.Modified != "" {
+			r.maxAge = 7 * 24 * time.Hour
+		}
+		read := sync.OnceValues(func() (*Record, error) {
+			return fetchJSON(ctx, o.service, r, func(found *Record) bool { return found.ID != "" })
+		})
+		records[ref.ID] = read
+		reading.Go(func() { _, _ = read() })
+	}
+	reading.Wait()
+	return records
+}
+
+func osvEcosystem(ecosystem string) string {
+	if ecosystem == "pypi" {
+		return "PyPI"
+	}
+	return ecosystem
+}

@@ -1,0 +1,48 @@
+package upstreamtest
+
+import (
+	"io"
+	"log"
+	"net/http"
+	"strings"
+	"testing"
+
+	"github.com/google/go-containerregistry/pkg/name"
+	"github.com/google/go-containerregistry/pkg/registry"
+	"github.com/google/go-containerregistry/pkg/v1/random"
+	"github.com/google/go-containerregistry/pkg/v1/remote"
+)
+
+// OCI is go-containerregistry's own registry, a real implementation, behind an anonymous token as public ones are.
+type OCI struct {
+	*Server
+	// Host starts the name of each of its images.
+	Host string
+}
+
+func newOCI(t testing.TB) *OCI {
+	o := &OCI{Server: NewServer(t)}
+	o.Host = strings.TrimPrefix(o.URL, "http://")
+	images := registry.New(registry.Logger(log.New(io.Discard, "", 0)))
+	o.routes.HandleFunc("/token", func(w http.ResponseWriter, _ *http.Request) { reply(w, http.StatusOK, object{"token": "anonymous"}) })
+	o.routes.HandleFunc("/v2/", func(w http.ResponseWriter, r *http.Request) {
+		if r.Header.Get("Authorization") != "Bearer anonymous" {
+			Status(http.StatusUnauthorized, "WWW-Authenticate", `Bearer realm="`+o.URL+`/token",service="test"`)(w, r)
+			return
+		}
+		images.ServeHTTP(w, r)
+	})
+	return o
+}
+
+// Push stores a new random index of two images under repository:tag, and returns the index's digest.
+func (o *OCI) Push(image string) string {
+	reference, err := name.ParseReference(o.Host + "/" + image)
+	must(o.t, err)
+	index, err := random.Index(64, 1, 2)
+	must(o.t, err)
+	must(o.t, remote.WriteIndex(reference, index))
+	digest, err := index.Digest()
+	must(o.t, err)
+	return digest.String()
+}
