@@ -83,7 +83,7 @@ func (c *command) readServer(named bool, rest []word) {
 		inner.readInterpreter(name, args)
 		c.absorb(inner)
 	default:
-		if !inner.readWrapper(name, args) {
+		if !listed("cross-env dotenv dotenv-cli dotenvx", name) || !inner.readWrapper(name, args) {
 			inner.readUnknown(name, args)
 		}
 		c.adopt(inner)

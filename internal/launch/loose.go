@@ -140,7 +140,7 @@ func (s *looseScript) word(closer byte) word {
 		case c == '{' && s.dialect == powershell && text.Len() == 0 && !strings.HasPrefix(rest, "env:"):
 			w.origin = max(w.origin, s.group(&text, 1, '}'))
 			continue
-		case c == '&' && strings.Contains(text.String(), "://") && rest != "" && isAlnum(rest[0]) && opensParameter(rest):
+		case c == '&' && strings.Contains(text.String(), "://") && opensParameter(rest):
 			text.WriteByte(c)
 		case c == ' ' || c == '\t' || c == '\r' || c == closer && closer != 0 && !inReference(text.String(), c) || s.operator() != "":
 			return s.classify(w, text.String())
@@ -158,7 +158,7 @@ func (s *looseScript) word(closer byte) word {
 // opensParameter tells the &b=2 of a URL from the &calc of a chain.
 func opensParameter(rest string) bool {
 	end := strings.IndexAny(rest, "= ")
-	return end > 0 && rest[end] == '='
+	return end > 0 && rest[end] == '=' && only(rest[:end], "_.-[]%")
 }
 
 func inReference(text string, closer byte) bool {

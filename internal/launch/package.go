@@ -110,14 +110,18 @@ func (p Package) WithVersion(version string) string {
 	case Git:
 		return gitWithRef(p, version)
 	}
-	n := strings.LastIndex(p.Spec, p.Name)
+	// The name follows any alias and npm: or jsr:.
+	start := 0
+	for _, scheme := range [...]string{"npm:", "jsr:"} {
+		if n := strings.LastIndex(p.Spec, scheme); n >= 0 {
+			start = n + len(scheme)
+		}
+	}
+	n := strings.Index(p.Spec[start:], p.Name)
 	if n < 0 || strings.Contains(p.Name, "://") {
 		return p.Spec
 	}
-	end := n + len(p.Name)
-	if versioned := strings.LastIndex(p.Spec, p.Name+"@"); versioned >= 0 && p.Version != "" {
-		end = versioned + len(p.Name)
-	}
+	end := start + n + len(p.Name)
 	tail := strings.TrimPrefix(p.Spec[end:], "@"+p.Version)
 	return p.Spec[:end] + "@" + version + tail
 }

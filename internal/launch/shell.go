@@ -32,7 +32,7 @@ func parseShell(text string) (*syntax.File, error) {
 	if len(text) > longestScript {
 		return nil, errTooLong
 	}
-	return syntax.NewParser().Parse(strings.NewReader(neutralise(text)), "")
+	return syntax.NewParser().Parse(strings.NewReader(keepURLsWhole(neutralise(text))), "")
 }
 
 // neutralise turns the references that a client expands, which are no shell
@@ -52,6 +52,26 @@ func neutralise(text string) string {
 		}
 		if closed && strings.ContainsAny(inner, ":./{") && only(inner, "_:./-{} ") {
 			copy(out[i+2:], strings.Repeat("_", len(inner)))
+		}
+	}
+	return string(out)
+}
+
+// keepURLsWhole hides the & between the parameters of an unquoted URL, which
+// nobody means as an operator.
+func keepURLsWhole(text string) string {
+	if !strings.Contains(text, "&") {
+		return text
+	}
+	out, inURL := []byte(text), false
+	for i := range len(text) {
+		switch {
+		case text[i] <= ' ':
+			inURL = false
+		case strings.HasPrefix(text[i:], "://"):
+			inURL = true
+		case inURL && text[i] == '&' && text[i-1] != '&' && opensParameter(text[i+1:]):
+			out[i] = '_'
 		}
 	}
 	return string(out)
@@ -202,7 +222,10 @@ func unquote(text string, parts []syntax.WordPart, quoted bool) string {
 		written := text[start:max(start, end)]
 		switch part := part.(type) {
 		case *syntax.Lit:
-			out.WriteString(unescape(part.Value, quoted))
+			if len(written) != len(part.Value) {
+				written = part.Value // the parser has joined continued lines
+			}
+			out.WriteString(unescape(written, quoted))
 		case *syntax.SglQuoted:
 			// The text has the references that the parser saw neutralised.
 			inner := strings.TrimSuffix(strings.TrimPrefix(strings.TrimPrefix(written, "$"), "'"), "'")

@@ -8,7 +8,9 @@ func InlineInArgs(args []string) []Named {
 	var found []Named
 	for i, arg := range args {
 		for _, p := range pairsInArg(args, i) {
-			found = append(found, Named{p.name, arg[p.value.start:p.value.end], i})
+			if !p.doubtful {
+				found = append(found, Named{p.name, arg[p.value.start:p.value.end], i})
+			}
 		}
 	}
 	return found
@@ -112,6 +114,8 @@ func MaskArgs(args []string) []string {
 			spans = appendLiterals(spans, arg, value)
 		} else if strings.Contains(arg, " ") {
 			spans = appendScriptSettings(spans, arg)
+		} else if bareKey(arg) {
+			spans = append(spans, span{0, len(arg)})
 		}
 		if len(spans) > 0 {
 			// Shapes are sought in the whole argument, before it is cut up.
@@ -120,6 +124,12 @@ func MaskArgs(args []string) []string {
 		masked[i] = Mask(arg)
 	}
 	return masked
+}
+
+// bareKey matches a generated string that is a whole argument: some servers
+// take their key by position, or after a one-letter flag.
+func bareKey(arg string) bool {
+	return len(arg) >= 24 && arg[0] != '-' && all(arg, isSlug) && count(arg, isUpper) > 0 && count(arg, isLower) > 0 && opaque(arg)
 }
 
 // appendLiterals adds all of a value but its references and what joins them.

@@ -1,11 +1,15 @@
 package secret
 
-import "strings"
+import (
+	"slices"
+	"strings"
+)
 
 // Inline reports whether value is a literal secret under a secret-like name.
 // A reference's default counts under the name of that reference too.
 func Inline(name, value string) bool {
-	return len(secretParts(strengthOf(name), value)) > 0 || len(secretDefaults(value)) > 0
+	return len(secretParts(strengthOf(name), value)) > 0 ||
+		slices.ContainsFunc(secretDefaults(value), func(p pair) bool { return !p.doubtful })
 }
 
 // secretParts returns the ranges of value that are secret under a name of the
@@ -62,8 +66,21 @@ func literalSecret(s strength, value string) bool {
 		if value[0] == '{' || value[0] == '[' {
 			return false // JSON, whose own names decide
 		}
-		return len(value) >= 8 && (!wordy(value) || count(value, isDigit) >= 3 || strings.Contains(value, ":"))
+		return len(value) >= 8 && (!wordy(value) || count(value, isDigit) >= 3 || strings.Contains(value, ":") ||
+			strings.Contains(value, "/") && count(value, isDigit) > 0 || callsItselfSecret(value))
 	}
+}
+
+func callsItselfSecret(value string) bool {
+	lower := strings.ToLower(value)
+	return strings.Contains(lower, "secret") && !strings.Contains(lower, "client") && !strings.Contains(lower, "manager")
+}
+
+// worthDoubting reports whether a value that is not reported as a secret might
+// still be one, like a plain word under a name that is only suggestive. Hiding
+// it costs little.
+func worthDoubting(value string) bool {
+	return len(value) >= 8 && all(value, isDotted) && !modeWord(value) && !Placeholder(value) && !isPath(value)
 }
 
 // modeWord lists the values that choose a behaviour or report a state.

@@ -150,8 +150,8 @@ func echoesName(value string) bool {
 	if inner == "" || !all(inner, isSlug) || !wordy(inner) {
 		return false
 	}
-	if count(inner, isLower) == 0 && strings.Contains(inner, "_") && count(inner, isDigit) <= 1 || inner != value && value[0] != '_' {
-		return strengthOf(inner) != plain
+	if count(inner, isLower) == 0 && strings.Contains(inner, "_") && count(inner, isDigit) == 0 && !strings.Contains(inner, "SECRET_") || inner != value && value[0] != '_' {
+		return strengthOf(inner) >= likely
 	}
 	var buffer [8]string
 	words := appendWords(buffer[:0], inner)

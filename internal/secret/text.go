@@ -10,9 +10,10 @@ type Named struct {
 
 // pair is a secret-like name and its value in a text.
 type pair struct {
-	name   string
-	value  span
-	secret []span // the parts of the value to hide
+	name     string
+	value    span
+	secret   []span // the parts of the value to hide
+	doubtful bool   // hidden in output, but not reported
 }
 
 // InlineInText returns the literal secrets that text gives under secret-like
@@ -20,7 +21,9 @@ type pair struct {
 func InlineInText(text string) []Named {
 	var found []Named
 	for _, p := range pairsIn(text) {
-		found = append(found, Named{Name: p.name, Value: text[p.value.start:p.value.end]})
+		if !p.doubtful {
+			found = append(found, Named{Name: p.name, Value: text[p.value.start:p.value.end]})
+		}
 	}
 	return found
 }
@@ -28,13 +31,21 @@ func InlineInText(text string) []Named {
 func appendPair(found []pair, text, name string, s strength, value span) []pair {
 	parts := secretParts(s, text[value.start:value.end])
 	if len(parts) == 0 {
+		bare := span{value.start + schemeLength(text[value.start:value.end]), value.end}
+		if s != plain && name != "Bearer" && worthDoubting(text[bare.start:bare.end]) {
+			return append(found, pair{name, value, []span{bare}, true})
+		}
 		return found
 	}
 	for i := range parts {
 		parts[i] = span{value.start + parts[i].start, value.start + parts[i].end}
 	}
-	return append(found, pair{name, value, parts})
+	return append(found, pair{name, value, parts, false})
 }
+
+// A value that is no secret is searched again for those inside it. One longer
+// than this is hidden whole instead, which keeps the search linear.
+const longestRescan = 4096
 
 func pairsIn(text string) []pair {
 	if !strings.ContainsAny(text, "=: \t,") {
@@ -58,11 +69,16 @@ func pairsIn(text string) []pair {
 		if i == len(text) || !oneOf(text[i], "=: \t\"'\\") {
 			continue
 		}
-		if s, value, ok := valueOf(text, name); ok {
-			before := len(found)
-			if found = appendPair(found, text, text[name.start:name.end], s, value); len(found) > before || value.end-value.start > longestReference {
-				i = value.end
-			}
+		s, value, ok := valueOf(text, name)
+		before := len(found)
+		if ok {
+			found = appendPair(found, text, text[name.start:name.end], s, value)
+		}
+		if len(found) == before && value.end-value.start > longestRescan {
+			found = append(found, pair{text[name.start:name.end], value, []span{value}, true})
+		}
+		if len(found) > before {
+			i = value.end
 		}
 	}
 	return found
