@@ -18,6 +18,7 @@ const (
 	loneBackslash = `a backslash in a string must be doubled, as in C:\\Users`
 	controlChar   = "a control character stands where it is not allowed"
 	needsQuotes   = "text must stand in double quotes"
+	unknownAnchor = "an alias names no anchor: if it is text, put it in quotes"
 	badNumber     = "a number is malformed: if it is text, put it in double quotes"
 )
 
@@ -245,7 +246,7 @@ func explainYAML(text []byte, offset int, message string) string {
 		return cause
 	}
 	return firstCause(message, "this is not valid YAML", [][2]string{
-		{"unknown anchor", "an alias names no anchor: if it is text, put it in quotes"},
+		{"unknown anchor", unknownAnchor},
 		{"max depth", tooDeep},
 		{"escape", loneBackslash},
 		{"hexadecimal", loneBackslash},

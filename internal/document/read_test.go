@@ -37,7 +37,7 @@ func show(n *Node) string {
 	return n.Text
 }
 
-func mustParse(t interface{ Fatalf(string, ...any) }, text string, syntax Syntax, keep ...Route) *Document {
+func mustParse(t failer, text string, syntax Syntax, keep ...Route) *Document {
 	doc, err := Parse([]byte(text), syntax, keep...)
 	if err != nil {
 		t.Fatalf("%v in:\n%s", err, text)
