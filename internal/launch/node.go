@@ -1,6 +1,9 @@
 package launch
 
-import "strings"
+import (
+	"slices"
+	"strings"
+)
 
 const npmValued = `-p --package -c --call --registry --cache --prefix -C --userconfig --globalconfig --loglevel -w --workspace
 	--node-options --script-shell --shell --before --tag --proxy --https-proxy --noproxy --cafile --scope --otp --omit --include
@@ -26,7 +29,7 @@ func (c *command) readNodeManager(name string, args []word) bool {
 	}
 	verb := rest[0].text
 	// Options may stand on either side of the subcommand.
-	without := append(args[:len(args)-len(rest):len(args)-len(rest)], rest[1:]...)
+	without := slices.Concat(args[:len(args)-len(rest)], rest[1:])
 	switch {
 	case name == "npm" && (verb == "exec" || verb == "x"):
 		c.readNodeRunner("npm exec", without)

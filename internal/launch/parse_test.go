@@ -299,3 +299,19 @@ func BenchmarkParse(b *testing.B) {
 		})
 	}
 }
+
+func TestAnyMixOfSyntaxIsRead(t *testing.T) {
+	pieces := strings.Split(`npx|uvx|uv|run|docker|deno|dnx|sh|pwsh|cmd|/c|-c|-e|-p|-v|--from|--with|--|env|wsl|node|python|eval|a|@|:|=|#|/|\|"|'|(|)|{|}|$|&|;|>|<|[|,|npm:|git+https://|^| | | `, "|")
+	rapid.Check(t, func(t *rapid.T) {
+		words := []string{rapid.SampledFrom(pieces[:10]).Draw(t, "program")}
+		for _, parts := range rapid.SliceOfN(rapid.SliceOfN(rapid.SampledFrom(pieces), 0, 6), 1, 5).Draw(t, "args") {
+			words = append(words, strings.Join(parts, ""))
+		}
+		line := strings.Join(words, " ")
+		for _, l := range []Launch{Parse(words[0], words[1:]), Parse(line, nil), Parse("cmd", []string{"/c", line}), Parse("pwsh", []string{"-c", line})} {
+			if p := l.Package; p != nil && (p.Name == "" || p.WithVersion("1.2.3") == "") {
+				t.Fatalf("%q: a package without a name: %+v", words, p)
+			}
+		}
+	})
+}

@@ -154,13 +154,11 @@ func privateKeyAt(text string, i int) (Match, bool) {
 		return Match{}, false
 	}
 	start := i + len(label) + 2*len(dashes)
-	end := skip(text, start, func(c byte) bool { return isBase64(c) || isSpace(c) || oneOf(c, `\:,`) })
-	body := text[start:end]
-	if n := strings.Index(body, dashes); n >= 0 {
-		body, end = body[:n], start+n
-		if footer := dashes + "END" + strings.TrimPrefix(label, "BEGIN") + dashes; strings.HasPrefix(text[end:], footer) {
-			end += len(footer)
-		}
+	body, _, _ := strings.Cut(text[start:], dashes)
+	body = body[:skip(body, 0, func(c byte) bool { return isBase64(c) || isSpace(c) || oneOf(c, `\:,`) })]
+	end := start + len(body)
+	if footer := dashes + "END" + strings.TrimPrefix(label, "BEGIN") + dashes; strings.HasPrefix(text[end:], footer) {
+		end += len(footer)
 	}
 	if count(body, isAlnum) < 16 || fillerBody(strings.TrimSpace(strings.ReplaceAll(body, `\n`, ""))) {
 		return Match{}, false

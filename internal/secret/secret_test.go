@@ -170,7 +170,7 @@ func TestText(t *testing.T) {
 			t.Errorf("got %q, want %q", got, masked)
 		}
 		if got := InlineInText(text); !slices.EqualFunc(got, secrets, func(n Named, s string) bool { return strings.HasSuffix(n.Value, s) }) {
-			t.Errorf("%q: got %q, want %q", text, got, secrets)
+			t.Errorf("%q: got %v, want %q", text, got, secrets)
 		}
 	}
 }
@@ -180,6 +180,7 @@ func TestMaskURLs(t *testing.T) {
 	for _, marked := range []string{
 		"postgres://user:«password»@db", "https://h.example/mcp/s/«" + random + "==»/mcp", "https://h.example/«" + hash[:32] + "»/sse",
 		"https://github.com/a/b/archive/" + hash + ".zip", "git+https://h.example/a/b@" + hash, "heron@sha256:" + hash + hash[:24],
+		"https://h.example/mcp?project_ref=abcdefghijklmnopq123&features=docs%2Caccount%2Cdatabase&profile=«" + random + "»",
 		"https://h.example/docs/model-context-protocol-v2-2026", "https://h.example/${env:A_LONG_NAME_OF_A_KEY}/mcp",
 	} {
 		if text, masked, _ := unmark(marked); Mask(text) != masked {
@@ -287,4 +288,16 @@ func BenchmarkEntry(b *testing.B) {
 		MaskArgs(args)
 		Inline("QUILL_API_KEY", "${env:QUILL_API_KEY}")
 	}
+}
+
+func TestAnyMixOfSyntaxComesToRest(t *testing.T) {
+	pieces := strings.Split(`token|--password|Cookie|Bearer |-e|-H|A|abc123xy|https://|@tcp(|${|:-|}|{|$|%|@|:|=|/|\|"|'|<|>|&|;|,|?|*| | `, "|")
+	rapid.Check(t, func(t *rapid.T) {
+		text := strings.Join(rapid.SliceOfN(rapid.SampledFrom(pieces), 4, 24).Draw(t, "text"), "")
+		for _, masked := range append(MaskArgs([]string{text, "-e", text, "-H", text}), NewMasker(text).Mask(text)) {
+			if again := Mask(masked); again != masked {
+				t.Fatalf("%q becomes %q", masked, again)
+			}
+		}
+	})
 }

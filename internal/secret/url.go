@@ -1,6 +1,9 @@
 package secret
 
-import "strings"
+import (
+	"net/url"
+	"strings"
+)
 
 // credential is the secret part of an address. A weak one is hidden in output
 // but not reported, since it may be an example's "password".
@@ -34,19 +37,19 @@ func urlCredentials(text string) []credential {
 	}
 	var found []credential
 	eachURL(text, func(scheme string, rest span) {
-		url := text[rest.start:rest.end]
-		colon, sign := splitUserinfo(url)
+		address := text[rest.start:rest.end]
+		colon, sign := splitUserinfo(address)
 		if sign < 0 {
 			return
 		}
-		user := url[:sign]
+		user := address[:sign]
 		if colon >= 0 {
-			user = url[:colon]
+			user = address[:colon]
 			found = appendPassword(found, text, span{rest.start + colon + 1, rest.start + sign})
 		}
 		if opaque(user) && !HasReference(user) && !Placeholder(user) && hasPrefixFold(scheme, "http") && !strings.Contains(user, "@") {
 			// A Sentry DSN's key is public, and beside a password this is an account.
-			weak := strings.Contains(url[sign:], "sentry") || colon >= 0 && colon+1 < sign && url[colon+1:sign] != "x-oauth-basic"
+			weak := strings.Contains(address[sign:], "sentry") || colon >= 0 && colon+1 < sign && address[colon+1:sign] != "x-oauth-basic"
 			found = append(found, credential{span{rest.start, rest.start + len(user)}, "a token in a URL", weak})
 		}
 	})
@@ -79,32 +82,32 @@ func examplePassword(password string) bool {
 // splitUserinfo finds the colon before the password and the @ before the host
 // in what follows "://"; each is -1 if absent. People leave @, / and # in
 // passwords unescaped, so net/url would cut these in the wrong place.
-func splitUserinfo(url string) (colon, sign int) {
+func splitUserinfo(address string) (colon, sign int) {
 	colon, sign = -1, -1
 	end := 0
-	for ; end < len(url) && !oneOf(url[end], "/?#"); end++ {
-		switch next := referenceEnd(url, end); {
+	for ; end < len(address) && !oneOf(address[end], "/?#"); end++ {
+		switch next := referenceEnd(address, end); {
 		case next > 0:
 			end = next - 1
-		case url[end] == ':' && colon < 0:
+		case address[end] == ':' && colon < 0:
 			colon = end
-		case url[end] == '@':
+		case address[end] == '@':
 			sign = end
 		}
 	}
-	if colon < 0 || url[0] == '[' && sign < 0 {
+	if colon < 0 || address[0] == '[' && sign < 0 {
 		return -1, sign
 	}
 	if colon < sign {
-		if host := url[sign+1 : end]; strings.ContainsAny(host, ".:${") || host == "localhost" {
+		if host := address[sign+1 : end]; strings.ContainsAny(host, ".:${") || host == "localhost" {
 			return colon, sign
 		}
-	} else if isPort(url[colon+1:end]) || colon == 1 && end < len(url) && oneOf(url[2], `/\`) || strings.Contains(url[:colon], ".") && sign >= 0 {
+	} else if isPort(address[colon+1:end]) || colon == 1 && end < len(address) && oneOf(address[2], `/\`) || strings.Contains(address[:colon], ".") && sign >= 0 {
 		return -1, sign
 	}
-	if later := strings.IndexByte(url[end:], '@'); later >= 0 {
+	if later := strings.IndexByte(address[end:], '@'); later >= 0 {
 		sign = end + later
-		sign += strings.LastIndexByte(url[sign:skip(url, sign, func(c byte) bool { return !oneOf(c, "/?") })], '@')
+		sign += strings.LastIndexByte(address[sign:skip(address, sign, func(c byte) bool { return !oneOf(c, "/?") })], '@')
 	}
 	if colon > sign {
 		return -1, sign
@@ -153,21 +156,38 @@ func opaqueSegments(text string) []span {
 		if !hasPrefixFold(scheme, "http") && !hasPrefixFold(scheme, "ws") {
 			return
 		}
-		url := text[:rest.end]
-		for i := skip(url, rest.start, func(c byte) bool { return !oneOf(c, "/?#") }); i < len(url); i++ {
-			if !oneOf(url[i], "/=") {
+		address := text[:rest.end]
+		for i := skip(address, rest.start, func(c byte) bool { return !oneOf(c, "/?#") }); i < len(address); i++ {
+			if !oneOf(address[i], "/=") {
 				continue
 			}
-			end := skip(url, i+1, func(c byte) bool { return isSlug(c) || oneOf(c, "%~+") })
-			end = skip(url, end, func(c byte) bool { return c == '=' })
-			segment := url[i+1 : end]
-			if len(segment) >= 20 && opaque(segment) && !isRevision(url[rest.start:i], segment) && !Placeholder(segment) && !HasReference(segment) {
+			end := skip(address, i+1, func(c byte) bool { return isSlug(c) || oneOf(c, "%~+") })
+			end = skip(address, end, func(c byte) bool { return c == '=' })
+			segment := address[i+1 : end]
+			if mayBeKey(address[rest.start:i+1], segment) {
 				found = append(found, span{i + 1, end})
 			}
 			i = max(i, end-2)
 		}
 	})
 	return found
+}
+
+// mayBeKey judges a path segment or query value, given the address before it.
+func mayBeKey(before, segment string) bool {
+	if len(segment) < 20 {
+		return false
+	}
+	if name, isQuery := strings.CutSuffix(before, "="); isQuery {
+		words := appendWords(nil, name[skipBack(name, len(name), isSlug):])
+		if len(words) > 0 && describes(words[len(words)-1]) && keyword(words[0]) == plain && words[0] != "session" {
+			return false // project_ref, workspaceId
+		}
+	}
+	if decoded, err := url.PathUnescape(segment); err == nil {
+		segment = decoded
+	}
+	return opaque(segment) && !isRevision(before, segment) && !Placeholder(segment) && !HasReference(segment)
 }
 
 // isRevision reports whether a segment is a commit hash or a digest, given the
