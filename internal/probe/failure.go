@@ -33,8 +33,8 @@ const (
 
 // Failure is why a server gave no tools. Detail is one masked, printable line.
 type Failure struct {
-	Class  Class
-	Detail string
+	Class  Class  `json:"class"`
+	Detail string `json:"detail"`
 }
 
 func (f *Failure) Error() string { return string(f.Class) + ": " + f.Detail }

@@ -1,0 +1,72 @@
+package sandbox
+
+import (
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/mcpvet/mcpvet/internal/host/hosttest"
+)
+
+func TestEngineArguments(t *testing.T) {
+	m := hosttest.New(t)
+	script := hosttest.Write(t, m, "a,b.js", "")
+	engine := &Engine{name: "docker", path: "/absent/docker", machine: m}
+	job := Job{Image: "node:24", Program: "node", Args: []string{script}, Env: []string{"KEY=canary"}, Files: []string{script, m.Home, "/"}}
+	command, _, err := engine.Confine(job, "")
+	if err != nil {
+		t.Fatal(err)
+	}
+	line := strings.Join(command.Args, " ")
+	for _, want := range []string{
+		"--cap-drop ALL", "--security-opt no-new-privileges", "--read-only", "--user 65534:65534", "--memory 1g", "--pids-limit 256",
+		"--network none", "--env KEY ", "--env HTTPS_PROXY= ", `--mount type=bind,readonly,"source=` + script + `",`,
+	} {
+		if !strings.Contains(line, want) {
+			t.Errorf("no %q in %s", want, line)
+		}
+	}
+	if strings.Contains(line, "canary") || strings.Count(line, "--mount") != 1 || !strings.HasSuffix(line, "--entrypoint node node:24 "+script) {
+		t.Errorf("got %s", line)
+	}
+	if !slices.Contains(command.Env, "KEY=canary") {
+		t.Errorf("the client's environment is %v", command.Env)
+	}
+	job.Network = true
+	if command, _, _ = engine.Confine(job, ""); slices.Contains(command.Args, "--network") {
+		t.Errorf("with the network: %v", command.Args)
+	}
+}
+
+func TestNoJailIsAnError(t *testing.T) {
+	m := hosttest.New(t)
+	if err := os.Chmod(hosttest.Write(t, m, "/bin/bwrap", "#!/bin/sh\necho 'no permission' >&2; exit 1\n"), 0o700); err != nil {
+		t.Fatal(err)
+	}
+	if jail, err := Find(t.Context(), m); jail != nil || err == nil || !strings.Contains(err.Error(), "bwrap: no permission\n  docker: not installed") {
+		t.Errorf("got %v, %v", jail, err)
+	}
+}
+
+func TestOwnFiles(t *testing.T) {
+	m := hosttest.New(t)
+	for _, name := range []string{"package.json", ".env", "node_modules/x/i.js", "build/index.js", "~/package.json", "~/notes", "~/loose.js", "~/bin/tool", "~/lib/private"} {
+		hosttest.Write(t, m, name, "")
+	}
+	if err := os.Symlink(filepath.Join(m.Home, "notes"), filepath.Join(m.Project, "link")); err != nil {
+		t.Fatal(err)
+	}
+	for name, want := range map[string]string{
+		"build/index.js": "project/build project/build/index.js project/node_modules project/package.json",
+		"~/loose.js":     "loose.js",
+		"~/bin/tool":     "bin/tool",
+		"absent":         "",
+	} {
+		files := slices.Compact(slices.Sorted(slices.Values(OwnFiles(m, hosttest.Path(m, name)))))
+		if got := strings.ReplaceAll(strings.Join(files, " "), m.Home+"/", ""); got != want {
+			t.Errorf("%s: got %s", name, got)
+		}
+	}
+}
