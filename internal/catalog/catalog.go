@@ -108,13 +108,16 @@ func (c *Catalog) ForPackage(ecosystem, name string) (Entry, bool) {
 	})
 }
 
-// ForURL finds the entry of a hosted server. The query is ignored, and /sse counts as the same server as /mcp.
+// ForURL finds the entry of a hosted server.
 func (c *Catalog) ForURL(address string) (Entry, bool) {
-	wanted := endpoint(address)
-	return c.find(func(e *Entry) bool {
-		// Hosted servers take further segments, as in /mcp/readonly.
-		return wanted != "" && e.URL != "" && endpoint(e.URL) != "" && strings.HasPrefix(wanted, endpoint(e.URL))
-	})
+	return c.find(func(e *Entry) bool { return e.URL != "" && e.ServedAt(address) })
+}
+
+// ServedAt reports whether an address leads to the entry's hosted server. A query or further segments, as in
+// /mcp/readonly, are ignored, and /sse counts as the same server as /mcp.
+func (e Entry) ServedAt(address string) bool {
+	own := endpoint(e.URL)
+	return own != "" && strings.HasPrefix(endpoint(address), own)
 }
 
 func endpoint(address string) string {

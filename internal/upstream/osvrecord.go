@@ -2,6 +2,7 @@ package upstream
 
 import (
 	"cmp"
+	"net/url"
 	"slices"
 	"strings"
 
@@ -45,6 +46,9 @@ type Range struct {
 	Type   string              `json:"type"`
 	Events []map[string]string `json:"events"`
 }
+
+// Link is the record's page, for people.
+func (r Record) Link() string { return osvPages + url.PathEscape(r.ID) }
 
 // Malware reports whether the record, under any of its ids, is a report of malware.
 func (r Record) Malware() bool { return isMalware(r.ID) || slices.ContainsFunc(r.Aliases, isMalware) }

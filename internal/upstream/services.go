@@ -22,6 +22,9 @@ const (
 	defaultSmithery = "https://api.smithery.ai"
 )
 
+// osvPages is linked to, and never contacted.
+const osvPages = "https://osv.dev/vulnerability/"
+
 // Options adjust the policy. The zero value is sound.
 type Options struct {
 	// Version is mcpvet's own, for the User-Agent.
