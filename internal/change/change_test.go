@@ -163,6 +163,21 @@ func TestInterruptedChangeIsRolledBackAroundTheClientsEdit(t *testing.T) {
 	}
 }
 
+func TestInterruptedChangeKeepsTheBackupOfWhatItCannotRollBack(t *testing.T) {
+	m := hosttest.New(t)
+	path := hosttest.Write(t, m, "a.json", `{"k": 0}`)
+	j, err := loadJournal(m)
+	must(t, err)
+	_, err = planned(t, m, set(t, "k", "1"), path).prepare(j)
+	must(t, err)
+	hosttest.Write(t, m, "a.json", `{"k": 2}`)
+	notes := planned(t, m, document.Edit{}).Notes
+	_, backup, named := strings.Cut(fmt.Sprint(undo(t, m)), "is in ")
+	if len(notes) != 2 || !named || content(t, hosttest.Path(m, backup)) != `{"k": 0}` || content(t, path) != `{"k": 2}` {
+		t.Errorf("notes %q, backup %q", notes, backup)
+	}
+}
+
 func TestUndoAfterARewrite(t *testing.T) {
 	const refused = ""
 	add := set(t, "s|x", `{"c": 1}`)

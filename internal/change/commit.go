@@ -155,6 +155,7 @@ func (p *Plan) finish(j *journal, change record) error {
 // rollBack takes back what the pending change has written. After an error it stays pending, for the next writer.
 func (p *Plan) rollBack(j *journal) error {
 	change := *j.Pending
+	stuck := record{ID: change.ID, Title: change.Title, Time: change.Time}
 	for _, f := range slices.Backward(change.Files) {
 		store.Sweep(f.Target)
 		current, err := read(f.Target)
@@ -164,6 +165,7 @@ func (p *Plan) rollBack(j *journal) error {
 		}
 		if errors.Is(err, errOvertaken) {
 			p.Notes = append(p.Notes, p.machine.Display(f.Path)+" has changed since, and was left as it is")
+			stuck.Files = append(stuck.Files, f)
 			continue
 		}
 		if err == nil && !same(restored, current) {
@@ -174,7 +176,10 @@ func (p *Plan) rollBack(j *journal) error {
 		}
 	}
 	removeFolders(change.Files)
-	j.Pending = nil
+	if j.Pending = nil; len(stuck.Files) > 0 {
+		// What could not be taken back stays in the history, and so keeps its backup.
+		j.Changes = append(j.Changes, stuck)
+	}
 	return j.save()
 }
 

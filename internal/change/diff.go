@@ -40,7 +40,7 @@ func (p *Plan) diff(f *file) string {
 	before, oldLines := masked(f.before, f.syntax, f.routes)
 	after, newLines := masked(f.after, f.syntax, f.routes)
 	from, to := p.label(f, f.before), p.label(f, f.after)
-	unified, err := udiff.ToUnifiedDiff(from, to, before, udiff.Lines(before, after), udiff.DefaultContextLines)
+	unified, err := udiff.ToUnifiedDiff(from, to, before, slideDown(before, udiff.Lines(before, after)), udiff.DefaultContextLines)
 	if err != nil || len(unified.Hunks) == 0 {
 		return "--- " + from + "\n+++ " + to + "\n"
 	}
@@ -65,6 +65,23 @@ func (p *Plan) diff(f *file) string {
 		tidy(hunk.Lines)
 	}
 	return unified.String()
+}
+
+// slideDown moves inserted lines below their equals, so that a new entry does not begin with its neighbour's brackets.
+func slideDown(before string, edits []udiff.Edit) []udiff.Edit {
+	limit := len(before)
+	for i := len(edits) - 1; i >= 0; i-- {
+		edit := &edits[i]
+		for edit.Start == edit.End {
+			first := edit.New[:strings.IndexByte(edit.New, '\n')+1]
+			if first == "" || !strings.HasSuffix(edit.New, "\n") || !strings.HasPrefix(before[edit.Start:limit], first) {
+				break
+			}
+			*edit = udiff.Edit{Start: edit.Start + len(first), End: edit.End + len(first), New: edit.New[len(first):] + first}
+		}
+		limit = edit.Start
+	}
+	return edits
 }
 
 func lineAt(lines []string, index int) string {

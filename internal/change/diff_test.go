@@ -1,6 +1,8 @@
 package change
 
 import (
+	"fmt"
+	"slices"
 	"strings"
 	"testing"
 
@@ -18,6 +20,40 @@ func TestDiffShowsAChangedSecretAsAChangedLine(t *testing.T) {
 	want := "--- c.toml\n+++ c.toml\n@@ -1,4 +1,4 @@\n [mcp_servers.a]\n command = 'x'\n-env.A = \"****\"\n+env.A = \"****\"\n env.B = '${B}'\n"
 	if got != want {
 		t.Errorf("got\n%s", got)
+	}
+}
+
+// With nothing to mask, a diff must turn the old text into the new, over several hunks too.
+func TestDiffAppliesAsAPatch(t *testing.T) {
+	m := hosttest.New(t)
+	before := "{\n  \"mcp\": {\n"
+	for i := range 9 {
+		before += fmt.Sprintf("    \"s%d\": {\n      \"args\": [\n        \"a\"\n      ]\n    },\n", i)
+	}
+	before += "  }\n}\n"
+	path := hosttest.Write(t, m, "c.json", before)
+	p := planned(t, m, document.Delete(at("mcp|s0")), path)
+	must(t, p.Edit(path, document.JSON, set(t, "mcp|s4|args", `["b", "a", "a"]`), set(t, "mcp|new", `{"args": ["a"]}`)))
+	diff := p.Diff()
+	must(t, p.Commit(t.Context()))
+	old, patched, used := strings.SplitAfter(before, "\n"), []string{}, 0
+	for _, line := range slices.Collect(strings.Lines(diff))[2:] {
+		var from, count, to int
+		if _, err := fmt.Sscanf(line, "@@ -%d,%d +%d", &from, &count, &to); err == nil {
+			if patched, used = append(patched, old[used:from-1]...), from-1; len(patched) != to-1 {
+				t.Errorf("%q should start at line %d", line, len(patched)+1)
+			}
+			continue
+		}
+		if line[0] != '-' {
+			patched = append(patched, line[1:])
+		}
+		if line[0] != '+' {
+			used++
+		}
+	}
+	if got := strings.Join(append(patched, old[used:]...), ""); got != content(t, path) || strings.Count(diff, "@@ -") != 3 {
+		t.Errorf("the diff\n%s\ngives\n%s", diff, got)
 	}
 }
 
@@ -41,6 +77,8 @@ func TestDiffHidesSecrets(t *testing.T) {
    "DB=swordfish", "` + token + `", "pkg@1.2.3"],
  "command": "docker run -e DB=swordfish img",
  "url": "https://u:swordfish@example.com/?api_key=swordfish",
+ "cwd": "/tmp/open-sesame-42", "envs": {"API_KEY": "open-sesame-42"}, // swordfish
+ "timeout": 1,
  // "env": {"OLD": "swordfish"},
  /* the password is swordfish
     ` + token + ` */
@@ -54,7 +92,7 @@ func TestDiffHidesSecrets(t *testing.T) {
 			"    environment:\n    - K=swordfish\n    # - --token\n    # - swordfish\n    # key:\n    #   swordfish\n    cmd: uvx\n", "${{ secrets.C }}|uvx"},
 	} {
 		got := diffOf(t, name, c.text, document.Delete(at("mcpServers|a")))
-		for _, leak := range []string{"swordfish", "987654", token} {
+		for _, leak := range []string{"swordfish", "987654", "sesame", token} {
 			if strings.Contains(got, leak) {
 				t.Errorf("%s shows %s:\n%s", name, leak, got)
 			}

@@ -4,7 +4,6 @@ import (
 	"slices"
 	"strconv"
 	"strings"
-	"unicode"
 
 	"github.com/mcpvet/mcpvet/internal/document"
 	"github.com/mcpvet/mcpvet/internal/secret"
@@ -26,19 +25,27 @@ func masked(content []byte, syntax document.Syntax, routes []document.Route) (te
 		return string(decoded), nil
 	}
 	m := masker{arguments: map[*document.Node][]string{}}
+	var secrets []string
+	for _, piece := range pieces {
+		if piece.Role == document.Value && isUnderSecretName(piece.Route) && !secret.HasReference(piece.Node.Text) {
+			secrets = append(secrets, piece.Node.Text)
+		}
+	}
+	m.known = secret.NewMasker(secrets...)
 	var shown strings.Builder
 	for _, piece := range pieces {
 		switch raw := string(piece.Text); piece.Role {
 		case document.Punctuation:
 			shown.WriteString(raw)
 		case document.Key:
+			m.besideSecret = false
 			shown.WriteString(eachLine(raw, secret.Mask))
 		case document.Comment:
 			shown.WriteString(eachLine(raw, m.comment))
 		case document.Unread:
 			shown.WriteString(hideUnread(raw))
 		case document.Value:
-			m.inCode = false
+			m.inCode, m.besideSecret = false, holdsVariables(piece.Route) || isUnderSecretName(piece.Route)
 			shown.WriteString(m.value(piece, raw))
 		}
 	}
@@ -96,6 +103,10 @@ type masker struct {
 	arguments map[*document.Node][]string
 	// inCode is set after a comment that may go on with a secret in the next.
 	inCode bool
+	// besideSecret is set from a hidden value to the next key, where people note an old or a spare one.
+	besideSecret bool
+	// known hides the file's secrets where they turn up again.
+	known secret.Masker
 }
 
 func (m *masker) value(piece document.Piece, raw string) string {
@@ -134,7 +145,7 @@ func (m *masker) scalar(piece document.Piece) string {
 		return referencesOnly(text)
 	}
 	// Some clients take a whole command line in one string.
-	return strings.Join(secret.MaskArgs(strings.Split(secret.Mask(text), " ")), " ")
+	return strings.Join(secret.MaskArgs(strings.Split(m.known.Mask(text), " ")), " ")
 }
 
 // namesVariables reports whether a key's values are the names of variables, not their content.
@@ -159,39 +170,4 @@ func holdsVariables(route document.Route) bool {
 func isUnderSecretName(route document.Route) bool {
 	within := route[max(0, min(len(areaOf(route))+1, len(route)-1)):]
 	return slices.ContainsFunc(within, func(key string) bool { return !namesVariables(key) && secret.SensitiveName(key) })
-}
-
-// comment shows prose, but not a setting that was commented out or what follows a word such as "password".
-func (m *masker) comment(line string) string {
-	body := strings.TrimLeft(line, "#/* \t")
-	marker := line[:len(line)-len(body)]
-	words := strings.Fields(body)
-	if m.inCode && len(words) == 1 {
-		return marker + secret.Hidden
-	}
-	cut := strings.IndexAny(body, ":=\"`[{")
-	if strings.HasPrefix(body, "-") || strings.HasPrefix(body, "'") {
-		cut = 0
-	}
-	offset := 0
-	for _, word := range words {
-		start := offset + strings.Index(body[offset:], word)
-		if offset = start + len(word); cut >= 0 && offset > cut {
-			break
-		}
-		if isOpaque(word) {
-			cut = start
-		} else if name := strings.TrimFunc(word, unicode.IsPunct); word[0] == '-' || secret.SensitiveName(name) || strings.EqualFold(name, "key") {
-			cut = offset
-		}
-	}
-	if m.inCode = cut >= 0; !m.inCode || cut == len(body) {
-		return secret.Mask(line)
-	}
-	return strings.TrimSpace(secret.Mask(marker+body[:cut])) + " " + secret.Hidden
-}
-
-// isOpaque reports whether a word of a comment mixes letters and digits, as passwords do and prose does not.
-func isOpaque(word string) bool {
-	return len(word) >= 6 && strings.ContainsFunc(word, unicode.IsDigit) && strings.ContainsFunc(word, unicode.IsLetter)
 }

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"hash/crc32"
+	"slices"
 	"strconv"
 
 	"github.com/go-json-experiment/json/jsontext"
@@ -33,7 +34,7 @@ func (d *Document) parseJSON(text []byte, keep selection, outline bool) *Error {
 		d.TrailingComma = (&locator{text: text}).at(comma)
 	}
 	// hujson overwrites its input, and wants a line break after a last comment.
-	padded := append(text[:len(text):len(text)], '\n')
+	padded := slices.Concat(text, []byte{'\n'})
 	if skipTrivia(padded, 0, JSON) == len(padded) && unclosedComment(text) < 0 {
 		return nil
 	}

@@ -24,10 +24,10 @@ type style struct {
 	headerIndent, keyIndent, sectionGap string
 }
 
-// styleOf learns each habit from its first example in the file.
+// styleOf learns each habit from its first example in the file, or by majority where files tend to mix.
 func styleOf(text []byte, root *Node, syntax Syntax) style {
 	l := learner{splicer: splicer{text: text, syntax: syntax}, learned: map[any]bool{}}
-	l.style = style{eol: "\n", unit: "  ", listIndent: "  ", assign: ": ", comma: ", ", sectionGap: "\n\n", spreadLists: syntax == YAML}
+	l.style = style{eol: "\n", unit: "  ", listIndent: "  ", assign: ": ", comma: ", ", sectionGap: "\n\n"}
 	if i := bytes.IndexByte(text, '\n'); i > 0 && text[i-1] == '\r' {
 		l.eol = "\r\n"
 	}
@@ -35,6 +35,7 @@ func styleOf(text []byte, root *Node, syntax Syntax) style {
 		l.assign, l.padding = " = ", " "
 	}
 	if root == nil {
+		l.spreadLists = syntax == YAML
 		return l.style
 	}
 	walk(root, l.observe)
@@ -44,15 +45,23 @@ func styleOf(text []byte, root *Node, syntax Syntax) style {
 	if syntax == YAML && !l.learned[&l.listIndent] {
 		l.listIndent = l.unit
 	}
-	l.quoted = l.quotedLead > 0
+	l.quoted, l.spreadLists = l.quotedLead > 0, l.spreadLead > 0 || l.spreadLead == 0 && syntax == YAML
 	return l.style
 }
 
 type learner struct {
 	splicer
 	learned map[any]bool
-	// quotedLead is by how many the quoted strings outnumber the plain.
-	quotedLead int
+	// These say by how many the quoted strings outnumber the plain, and the spread lists those on one line.
+	quotedLead, spreadLead int
+}
+
+func vote(lead *int, inFavour bool) {
+	if inFavour {
+		*lead++
+	} else {
+		*lead--
+	}
 }
 
 func learn[T any](l *learner, habit *T, example func() T) {
@@ -62,10 +71,8 @@ func learn[T any](l *learner, habit *T, example func() T) {
 }
 
 func (l *learner) observe(n *Node) {
-	if n.Is(String) && byteAt(l.text, n.start) == '"' {
-		l.quotedLead++
-	} else if n.Is(String) {
-		l.quotedLead--
+	if n.Is(String) {
+		vote(&l.quotedLead, byteAt(l.text, n.start) == '"')
 	}
 	if !isFilled(n) || n.form == alias {
 		return
@@ -76,7 +83,7 @@ func (l *learner) observe(n *Node) {
 	}
 	first := members[0].Value
 	if n.Is(List) && isFlat(n) {
-		learn(l, &l.spreadLists, func() bool { return n.form == block || l.startsLine(first.lead) })
+		vote(&l.spreadLead, n.form == block || l.startsLine(first.lead))
 	}
 	if n.Is(Map) && l.syntax != YAML && (first.form == inline || first.form == unread) {
 		if between := string(l.text[first.key.end:first.start]); len(strings.Trim(between, " ")) == 1 && len(between) <= 3 {

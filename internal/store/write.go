@@ -16,7 +16,8 @@ import (
 const maxLinks = 40
 
 // WriteFile replaces the file at path atomically. It follows symlinks, makes missing folders with mode 0700,
-// and keeps an existing file's mode and owner; perm is for a new file. A read-only file is refused.
+// and keeps an existing file's mode, owner and extended attributes; perm is for a new file.
+// A read-only file is refused.
 func WriteFile(path string, data []byte, perm fs.FileMode) error {
 	if err := replace(path, data, perm); err != nil {
 		return fmt.Errorf("cannot write %s: %w", path, plain(err))
@@ -52,7 +53,7 @@ func replace(path string, data []byte, perm fs.FileMode) error {
 	if err != nil {
 		return err
 	}
-	if err = errors.Join(fill(temp, data, old), temp.Close()); err == nil {
+	if err = errors.Join(fill(temp, data, path, old), temp.Close()); err == nil {
 		err = os.Rename(temp.Name(), path)
 	}
 	if err != nil {
@@ -79,7 +80,7 @@ func writable(path string) (fs.FileInfo, error) {
 	return info, mayWrite(path)
 }
 
-func fill(temp *os.File, data []byte, old fs.FileInfo) error {
+func fill(temp *os.File, data []byte, path string, old fs.FileInfo) error {
 	if _, err := temp.Write(data); err != nil {
 		return err
 	}
@@ -87,6 +88,7 @@ func fill(temp *os.File, data []byte, old fs.FileInfo) error {
 		if err := keepOwner(temp, old); err != nil {
 			return err
 		}
+		keepAttributes(temp, path)
 		if err := temp.Chmod(old.Mode()); err != nil {
 			return err
 		}
