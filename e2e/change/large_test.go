@@ -54,7 +54,7 @@ func BenchmarkLargeFile(b *testing.B) {
 		fmt.Fprintf(&lines, "\n  \"/p%d\": {\"history\": [%s{}],\n    \"mcpServers\": {}},", i, history)
 	}
 	pretty := "{\"projects\": {" + lines.String() + "\n  \"/z\": {}},\n \"mcpServers\": {}\n}\n"
-	for name, text := range map[string]string{"lines": pretty, "one line with a BOM": "\uFEFF" + strings.ReplaceAll(pretty, "\n", " ")} {
+	for name, text := range map[string]string{"lines": pretty, "lines and a comment": pretty + "// c\n", "one line with a BOM": "\uFEFF" + strings.ReplaceAll(pretty, "\n", " ")} {
 		for _, role := range []string{"read", "edit"} {
 			b.Run(role+" "+name, func(b *testing.B) {
 				m := hosttest.New(b)

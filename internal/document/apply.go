@@ -56,6 +56,7 @@ func applyBatch(text []byte, syntax Syntax, edits []Edit) (result []byte, count 
 		}
 	}
 	habits := styleOf(text, doc.Root, syntax)
+	noTrailingComma := doc.TrailingComma == Pos{}
 	// Each round makes splices that cannot disturb one another, and reads the result. A level needs at most three.
 	for round := 0; !Equal(doc.Root, want.root) && (doc.Root != nil || syntax != TOML || !isEmpty(want.root)); round++ {
 		s := splicer{text: text, syntax: syntax, style: habits}
@@ -79,6 +80,10 @@ func applyBatch(text []byte, syntax Syntax, edits []Edit) (result []byte, count 
 			}
 			return nil, 0, errMismatch
 		}
+	}
+	if noTrailingComma && doc.TrailingComma != (Pos{}) {
+		// We would read it, and its client might not.
+		return nil, 0, errMismatch
 	}
 	return text, count, nil
 }

@@ -7,11 +7,12 @@ import (
 	"testing"
 
 	"github.com/pelletier/go-toml/v2"
+	"github.com/tailscale/hujson"
 )
 
 func addSeeds(add func(text string, syntax uint8)) {
 	for syntax, texts := range map[Syntax][]string{
-		JSON: {`{"s": {"a": {"args": ["-y", 1, null]}, "a": {}}}`, "\uFEFF// c\r\n{\"s\": [/* c */ {},],}", "\xff\xfe{\x00}\x00"},
+		JSON: {`{"s": {"a": {"args": ["-y", 1, null]}, "a": {}}}`, "\uFEFF// c\r\n{\"s\": [/* c */ {},],}", "[/**/,]", "[1,,]", "{} /*/", "\xff\xfe{\x00}\x00"},
 		TOML: {"a.b = '''x'''\n[s.\"a\"]\nargs = [\"y\", # c\n]\nenv = {k.l = 1}\n[[l]]\n[l.m]\n[[l]]\nd = 2026-01-01"},
 		YAML: {"a: &a\n  k: 'v'\ns:\n  <<: *a\n  l:\n  - n: |+\n      t\n\n  -\n  - [a: b, {c}, !!str d]\n? q\n: >-\n  r\nz: # c\n"},
 	} {
@@ -27,6 +28,12 @@ func FuzzParse(f *testing.F) {
 		syntax := Syntax(number % 3)
 		text, undecodable := DecodeText(data)
 		doc, err := Parse(data, syntax)
+		if blanked, _, _, deep := surveyJSON(text); syntax == JSON && undecodable == nil && deep < 0 {
+			// Large files go without hujson, so the two must agree.
+			if _, err := hujson.Parse([]byte(string(text) + "\n")); (err == nil) != json.Valid(blanked) && !bytes.ContainsAny(text, "\u2028\u2029") {
+				t.Fatalf("blanked to %q, while hujson says %v", blanked, err)
+			}
+		}
 		if err != nil {
 			var failure *Error
 			if !errors.As(err, &failure) || failure.Cause == "" {

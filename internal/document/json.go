@@ -12,14 +12,17 @@ import (
 	"github.com/tailscale/hujson"
 )
 
+// hujson builds a tree of the whole text, many times its size, so a larger file is blanked without it.
+const largestHujsonInput = 1 << 20
+
 // parseJSON streams the text as strict JSON. Only a file that turns out to be JSONC pays for more:
-// hujson blanks its comments and trailing commas, which keeps every offset, and it is streamed again.
+// its comments and trailing commas are blanked, which keeps every offset, and it is streamed again.
 func (d *Document) parseJSON(text []byte, keep selection, outline bool) *Error {
 	failure := d.streamJSON(text, text, keep, outline)
 	if failure == nil {
 		return nil
 	}
-	comment, comma, deep := surveyJSON(text)
+	blanked, comment, comma, deep := surveyJSON(text)
 	switch {
 	case deep >= 0:
 		return errorAt(text, deep, tooDeep)
@@ -33,12 +36,11 @@ func (d *Document) parseJSON(text []byte, keep selection, outline bool) *Error {
 	if comma >= 0 {
 		d.TrailingComma = (&locator{text: text}).at(comma)
 	}
-	// hujson overwrites its input, and wants a line break after a last comment.
-	padded := slices.Concat(text, []byte{'\n'})
-	if skipTrivia(padded, 0, JSON) == len(padded) && unclosedComment(text) < 0 {
-		return nil
+	if len(text) > largestHujsonInput || len(bytes.TrimLeft(blanked, " \t\r\n")) == 0 {
+		return d.streamJSON(text, blanked, keep, outline)
 	}
-	strict, err := hujson.Standardize(padded)
+	// hujson overwrites its input, and wants a line break after a last comment.
+	strict, err := hujson.Standardize(slices.Concat(text, []byte{'\n'}))
 	if err != nil {
 		return explainJSON(text, hujsonOffset(text, err))
 	}
@@ -58,32 +60,46 @@ func hujsonOffset(text []byte, err error) int {
 }
 
 // surveyJSON finds the first comment, trailing comma and bracket past the depth limit, each -1 if there is none.
-func surveyJSON(text []byte) (comment, comma, deep int) {
-	comment, comma = -1, -1
+// It also gives a copy of the text with spaces for comments and trailing commas.
+func surveyJSON(text []byte) (blanked []byte, comment, comma, deep int) {
+	blanked, comment, comma = bytes.Clone(text), -1, -1
+	blank := func(first *int, start, end int) {
+		if *first < 0 {
+			*first = start
+		}
+		for i := start; i < end; i++ {
+			blanked[i] = ' '
+		}
+	}
+	var previous byte
 	for i, depth := 0, 0; i < len(text); i++ {
 		switch text[i] {
+		case ' ', '\t', '\r', '\n':
+			continue
 		case '"':
 			i = quotedEnd(text, i) - 1
 		case '/':
 			if end := commentEnd(text, i, JSON); end > i {
-				if comment < 0 {
-					comment = i
+				if isClosed(text[i:end]) {
+					blank(&comment, i, end)
 				}
 				i = end - 1
+				continue
 			}
 		case ',':
-			if next := byteAt(text, skipTrivia(text, i+1, JSON)); comma < 0 && (next == '}' || next == ']') {
-				comma = i
+			if next := byteAt(text, skipTrivia(text, i+1, JSON)); (next == '}' || next == ']') && previous != '{' && previous != '[' {
+				blank(&comma, i, i+1)
 			}
 		case '{', '[':
 			if depth++; depth > maxDepth {
-				return comment, comma, i
+				return nil, comment, comma, i
 			}
 		case '}', ']':
 			depth--
 		}
+		previous = text[i]
 	}
-	return comment, comma, -1
+	return blanked, comment, comma, -1
 }
 
 var errTooDeep = errors.New(tooDeep)

@@ -100,6 +100,13 @@ func TestTraitsAndDuplicates(t *testing.T) {
 	}
 }
 
+func TestLargeJSONC(t *testing.T) {
+	doc := mustParse(t, `{"h": "`+strings.Repeat("//", largestHujsonInput)+"\", // c\n\"m\": [1,],}", JSON, Route{"m"})
+	if show(doc.Root) != "{m:[1]}" || doc.Comment.Line != 1 || doc.TrailingComma != (Pos{2, 8}) {
+		t.Errorf("got %s, %+v", show(doc.Root), doc)
+	}
+}
+
 func TestKeep(t *testing.T) {
 	const tree = `{"m": {"a": 1}, "account": {"m": 2}, "p": {"x": {"m": [3], "history": [4]}, "y": {"history": 5}}}`
 	for syntax, text := range map[Syntax]string{JSON: tree, YAML: tree, TOML: "m.a=1\naccount.m=2\n[p]\nx={m=[3],history=[4]}\ny.history=5"} {
@@ -171,7 +178,7 @@ func TestErrorsNameTheSlip(t *testing.T) {
 	} {
 		texts := []string{c.text}
 		if c.syntax == JSON {
-			texts = append(texts, "/**/"+c.text)
+			texts = append(texts, "/**/"+c.text, "/*"+strings.Repeat(" ", largestHujsonInput)+"*/"+c.text)
 		}
 		for _, text := range texts {
 			_, err := Parse([]byte(text), c.syntax, Route{"a"})
