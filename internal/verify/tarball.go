@@ -48,6 +48,10 @@ func readTarball(body io.Reader) (t tarball) {
 			t.problem = errors.New("it unpacks to over 4 GiB")
 			return t
 		case errors.Is(err, io.EOF):
+			// Some unpackers read on past the end mark.
+			if !onlyPadding(limited) {
+				t.problem = errors.New("it has data after its end")
+			}
 			return t
 		case err != nil:
 			t.problem = errors.New("it is not a valid archive")
@@ -62,6 +66,12 @@ func readTarball(body io.Reader) (t tarball) {
 			t.native = true
 		}
 	}
+}
+
+func onlyPadding(rest io.Reader) bool {
+	const longest = 1 << 20
+	tail, _ := io.ReadAll(io.LimitReader(rest, longest))
+	return len(tail) < longest && len(bytes.Trim(tail, "\x00")) == 0
 }
 
 // readManifest adds to the scripts, so that a second package.json cannot hide the first one's.

@@ -1,6 +1,7 @@
 package verify
 
 import (
+	"bytes"
 	"crypto/sha1"
 	"fmt"
 	"net/http"
@@ -115,12 +116,12 @@ func (w *world) expect(r Result, want, text string) {
 
 func record(id, more string) string { return `{"id": "` + id + `", ` + more + `}` }
 
-func affected(name, more string) string {
-	return `"affected": [{"package": {"ecosystem": "npm", "name": "` + name + `"}, ` + more + `}]`
+func affected(more string) string {
+	return `"affected": [{"package": {"ecosystem": "npm", "name": "a"}, ` + more + `}]`
 }
 
 func below(fixed string) string {
-	return affected("a", `"ranges": [{"type": "SEMVER", "events": [{"introduced": "0"}, {"fixed": "`+fixed+`"}]}]`)
+	return affected(`"ranges": [{"type": "SEMVER", "events": [{"introduced": "0"}, {"fixed": "`+fixed+`"}]}]`)
 }
 
 const openRange = `"ranges": [{"type": "SEMVER", "events": [{"introduced": "0"}]}]`
@@ -220,14 +221,14 @@ func TestChecks(t *testing.T) {
 			next(fake.Package{})(w)
 		}, "a", "CVE advisories, NOTE remedy", "1.1.0 is the lowest"},
 		"listed malware": {func(w *world) {
-			w.OSV.Add(record("MAL-1", affected("a", `"versions": ["1.0.0"], `+openRange)), "npm/a@1.0.0")
+			w.OSV.Add(record("MAL-1", affected(`"versions": ["1.0.0"], `+openRange)), "npm/a@1.0.0")
 		}, "a", "FAIL advisories", "MAL-1 (malware)"},
 		"malware in another version": {func(w *world) {
-			w.OSV.Add(record("MAL-1", affected("a", `"versions": ["0.9.0"], `+openRange)), "npm/a@1.0.0")
+			w.OSV.Add(record("MAL-1", affected(`"versions": ["0.9.0"], `+openRange)), "npm/a@1.0.0")
 		}, "a", "WARN advisories", "poisoned ones are 0.9.0"},
-		"malware by range": {func(w *world) { w.OSV.Add(record("MAL-1", affected("a", openRange)), "npm/a@1.0.0") }, "a", "FAIL advisories", ""},
+		"malware by range": {func(w *world) { w.OSV.Add(record("MAL-1", affected(openRange)), "npm/a@1.0.0") }, "a", "FAIL advisories", ""},
 		"malware whose record is down": {func(w *world) {
-			w.OSV.Add(record("MAL-1", affected("a", openRange)), "npm/a@1.0.0")
+			w.OSV.Add(record("MAL-1", affected(openRange)), "npm/a@1.0.0")
 			w.OSV.Fail("vulns", fake.Always, http.NotFound)
 		}, "a", "FAIL advisories, UNVERIFIED advisories", ""},
 		"embedded malware":       {func(*world) {}, "npm:mcp-server-git", "FAIL advisories", "MAL-2026-5478"},
@@ -268,7 +269,7 @@ func TestChecks(t *testing.T) {
 
 func TestMalwareIsNotDownloaded(t *testing.T) {
 	w := newWorld(t)
-	w.OSV.Add(record("MAL-1", affected("a", openRange)), "npm/a@1.0.0")
+	w.OSV.Add(record("MAL-1", affected(openRange)), "npm/a@1.0.0")
 	w.publish(fake.Package{Name: "mcp-echarts", Version: "0.8.1"})
 	for _, name := range []string{"a", "npm:mcp-echarts"} {
 		w.expect(w.verify(name), "FAIL advisories", "malware")
@@ -388,8 +389,16 @@ func TestAWeakHashCannotVouch(t *testing.T) {
 func FuzzReadTarball(f *testing.F) {
 	f.Add(fake.Tarball(f, map[string]string{"package.json": `{"scripts": {"install": "x"}}`}))
 	f.Fuzz(func(t *testing.T, data []byte) {
-		if got := readTarball(strings.NewReader(string(data))); got.problem == nil && len(data) < 20 {
+		if got := readTarball(bytes.NewReader(data)); got.problem == nil && len(data) < 20 {
 			t.Errorf("%d bytes passed for a package", len(data))
 		}
 	})
+}
+
+func TestNothingHidesBehindTheEndOfAnArchive(t *testing.T) {
+	first := fake.Tarball(t, map[string]string{"package.json": "{}"})
+	second := fake.Tarball(t, map[string]string{"package.json": `{"scripts": {"install": "x"}}`})
+	if alone, joined := readTarball(bytes.NewReader(first)), readTarball(bytes.NewReader(slices.Concat(first, second))); alone.problem != nil || joined.problem == nil {
+		t.Errorf("alone: %v; joined: %v", alone.problem, joined.problem)
+	}
 }
