@@ -1,0 +1,58 @@
+GOLANGCI_VERSION := 2.12.2
+
+TOOLS := $(CURDIR)/.tools
+GOLANGCI := $(TOOLS)/golangci-lint-$(GOLANGCI_VERSION)/bin/golangci-lint
+NPM_SETS := $(filter-out e2e/testdata/npm/extra-%,$(patsubst %/package-lock.json,%,$(wildcard e2e/testdata/npm/*/package-lock.json)))
+BINARY := $(CURDIR)/bin/mcpvet
+
+# Each file in make/ may add to these: Debian packages and other tools for CI, and what the tests need first.
+CI_APT :=
+CI_TOOLS :=
+TEST_NEEDS :=
+
+.DEFAULT_GOAL := build
+include $(wildcard make/*.mk)
+
+.PHONY: build test lint docs bench cross npm-sets ci-apt ci-tools
+
+build:
+	CGO_ENABLED=0 go build -ldflags='-s -w' -o $(BINARY) ./cmd/mcpvet
+
+test: lint build npm-sets $(TEST_NEEDS)
+	MCPVET_TEST_BINARY=$(BINARY) go test -race ./...
+
+lint: $(GOLANGCI)
+	@unformatted=$$(gofmt -l cmd internal $$(find e2e -name '*.go' -not -path '*/testdata/*')); \
+	  test -z "$$unformatted" || { echo "run gofmt -w on: $$unformatted"; exit 1; }
+	go vet ./...
+	$(GOLANGCI) run
+
+# Rewrites the pages and transcripts that are made from the code.
+docs:
+	go test ./internal/cli -run 'TestDocs|TestScripts' -update
+
+bench: build npm-sets $(TEST_NEEDS) e2e/testdata/npm/extra-scanner/node_modules/.package-lock.json
+	MCPVET_TEST_BINARY=$(BINARY) go test -p 1 -run '^$$' -bench . ./e2e/...
+
+cross:
+	CGO_ENABLED=0 GOOS=darwin GOARCH=arm64 go build ./cmd/... ./internal/...
+	CGO_ENABLED=0 GOOS=windows GOARCH=amd64 go build ./cmd/... ./internal/...
+
+npm-sets: $(addsuffix /node_modules/.package-lock.json,$(NPM_SETS))
+
+%/node_modules/.package-lock.json: %/package-lock.json
+	cd $* && npm ci --ignore-scripts --no-audit --no-fund --loglevel=error
+	@touch $@
+
+# conda-forge's build takes seconds, and compiling it takes minutes.
+$(GOLANGCI):
+	if command -v micromamba >/dev/null; then \
+	  micromamba create -q -y -p $(dir $(@D)) -c conda-forge golangci-lint=$(GOLANGCI_VERSION); \
+	else \
+	  GOBIN=$(@D) go install github.com/golangci/golangci-lint/v2/cmd/golangci-lint@v$(GOLANGCI_VERSION); \
+	fi
+
+ci-apt:
+	@echo $(sort $(CI_APT))
+
+ci-tools: $(CI_TOOLS)

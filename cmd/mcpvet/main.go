@@ -1,0 +1,43 @@
+// Command mcpvet tells you which MCP servers your AI clients run, and whether each is safe, working and worth its context.
+package main
+
+import (
+	"cmp"
+	"context"
+	"os"
+	"runtime"
+	"runtime/debug"
+	"strings"
+	"time"
+
+	"golang.org/x/term"
+
+	"github.com/mcpvet/mcpvet/internal/cli"
+	"github.com/mcpvet/mcpvet/internal/host"
+	"github.com/mcpvet/mcpvet/internal/tty"
+)
+
+// version is set by release builds.
+var version string
+
+func main() {
+	// Without a home or a working directory, the command says what it lacks.
+	home, _ := os.UserHomeDir()
+	workDir, _ := os.Getwd()
+	machine := host.Machine{OS: runtime.GOOS, Home: home, WorkDir: workDir, Project: workDir, Environ: os.Environ(), Now: time.Now}
+	os.Exit(cli.Run(context.Background(), cli.Env{
+		Machine:     machine,
+		Version:     cmp.Or(version, moduleVersion()),
+		Stdin:       os.Stdin,
+		Interactive: term.IsTerminal(int(os.Stdin.Fd())),
+		Stdout:      tty.Open(os.Stdout, os.Getenv),
+		Stderr:      tty.Open(os.Stderr, os.Getenv),
+	}, os.Args[1:]))
+}
+
+func moduleVersion() string {
+	if info, ok := debug.ReadBuildInfo(); ok && strings.HasPrefix(info.Main.Version, "v") {
+		return info.Main.Version[1:]
+	}
+	return "dev"
+}

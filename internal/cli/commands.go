@@ -1,0 +1,15 @@
+package cli
+
+import "github.com/spf13/cobra"
+
+type commandGroup struct {
+	title    string
+	commands []*cobra.Command
+}
+
+// commandGroups lists every command, as the help shows them.
+func (a *app) commandGroups() []commandGroup {
+	return []commandGroup{
+		{"Inspect", []*cobra.Command{a.scanCommand(), a.exportCommand(), a.rulesCommand()}},
+	}
+}

@@ -1,0 +1,46 @@
+package rule
+
+import (
+	"github.com/mcpvet/mcpvet/internal/client"
+	"github.com/mcpvet/mcpvet/internal/inventory"
+	"github.com/mcpvet/mcpvet/internal/secret"
+)
+
+var sensitiveEnvInline = Rule{
+	ID: "sensitive-env-inline", Severity: High, EvenIfOff: true,
+	Summary: "holds a literal under a secret-like name",
+	Fires:   "A literal of no known shape under a secret-like name, in env, headers, flags or a URL's query.",
+	Quiet:   "`MAX_TOKENS=4096`, a path to a key file, an empty value, and a reference even if it is misspelled.",
+	Why:     "Most services' secrets have no shape to know them by, and leak all the same.",
+	Advice:  "Keep the value in a variable, and refer to that.",
+	entry: func(_ *Facts, s *inventory.Server) []Finding {
+		var findings []Finding
+		add := func(value client.Value, name, literal, where string) {
+			if len(secret.Find(literal)) == 0 {
+				findings = append(findings, Finding{
+					Subject: name, Pos: value.Node.Pos, Message: where + " holds a literal secret", Remedy: referInstead(s, value, name),
+				})
+			}
+		}
+		for _, value := range s.Values {
+			switch {
+			case value.Role == client.Argument:
+			case value.Role != client.Command && value.From == "" && secret.Inline(value.Name, value.Text):
+				add(value, value.Name, value.Text, holder(value))
+			case value.Role == client.Env || value.Role == client.Header:
+				// The names inside such a value are part of it, and so are not shown.
+				if inner := secret.InlineInText(value.Text); len(inner) > 0 {
+					add(value, value.Name, value.Text, holder(value))
+				}
+			default:
+				for _, named := range secret.InlineInText(value.Text) {
+					add(value, named.Name, named.Value, named.Name+" in "+holder(value))
+				}
+			}
+		}
+		for _, named := range secret.InlineInArgs(s.Args) {
+			add(s.Word(named.Arg), named.Name, named.Value, "the argument for "+named.Name)
+		}
+		return findings
+	},
+}

@@ -1,0 +1,121 @@
+// Package tty lays text out for a terminal: colour, wrapping, tables, progress and a yes-or-no question.
+// Everything reads the same without colour. Outside text must have passed secret.Printable before it gets here.
+package tty
+
+import (
+	"cmp"
+	"strconv"
+	"strings"
+
+	"github.com/charmbracelet/x/ansi"
+)
+
+// DefaultWidth is the width of output that goes to no terminal.
+const DefaultWidth = 80
+
+// Style is how one stream shows text.
+type Style struct {
+	Color bool
+	Width int
+}
+
+func (s Style) paint(code, text string) string {
+	if !s.Color || text == "" {
+		return text
+	}
+	return "\x1b[" + code + "m" + text + "\x1b[0m"
+}
+
+// Bold marks what the eye should find first.
+func (s Style) Bold(text string) string { return s.paint("1", text) }
+
+// Dim marks headings and asides.
+func (s Style) Dim(text string) string { return s.paint("2", text) }
+
+// Red marks failure.
+func (s Style) Red(text string) string { return s.paint("31", text) }
+
+// Green marks success.
+func (s Style) Green(text string) string { return s.paint("32", text) }
+
+// Yellow marks a warning.
+func (s Style) Yellow(text string) string { return s.paint("33", text) }
+
+// Cyan marks the next step.
+func (s Style) Cyan(text string) string { return s.paint("36", text) }
+
+// Columns is the width to lay text out in.
+func (s Style) Columns() int { return cmp.Or(s.Width, DefaultWidth) }
+
+// Wrap breaks text into lines at spaces, each ending in a line break. The first starts with first and the others
+// with rest. A word longer than a line is split, unless it is a URL, which must stay whole to be followed.
+func (s Style) Wrap(first, rest, text string) string {
+	var out strings.Builder
+	out.WriteString(first)
+	start, used := Width(first), Width(first)
+	breakLine := func() {
+		out.WriteString("\n" + rest)
+		start, used = Width(rest), Width(rest)
+	}
+	gap := ""
+	for word := range strings.SplitSeq(text, " ") {
+		width := Width(word)
+		switch {
+		case word == "":
+			gap += " "
+			continue
+		case used > start && used+len(gap)+width > s.Columns():
+			breakLine()
+		case used > start:
+			out.WriteString(gap)
+			used += len(gap)
+		}
+		if room := max(s.Columns()-Width(rest), 10); used+width > s.Columns() && (!strings.HasPrefix(word, "https://") || width > 2*room) {
+			pieces := strings.Split(ansi.Hardwrap(word, min(room, max(s.Columns()-used, 10)), true), "\n")
+			for _, piece := range pieces[:len(pieces)-1] {
+				out.WriteString(piece)
+				breakLine()
+			}
+			word = pieces[len(pieces)-1]
+			width = Width(word)
+		}
+		out.WriteString(word)
+		used, gap = used+width, " "
+	}
+	return out.String() + "\n"
+}
+
+// Width counts the terminal cells that text takes.
+func Width(text string) int {
+	for i := range len(text) {
+		if text[i] < ' ' || text[i] > '~' {
+			return ansi.StringWidth(text)
+		}
+	}
+	return len(text)
+}
+
+// Truncate shortens text to a width, ending it with an ellipsis.
+func Truncate(text string, width int) string {
+	if Width(text) <= width {
+		return text
+	}
+	return ansi.Truncate(text, width, "…")
+}
+
+// Pad fills text with spaces on the right, up to a width.
+func Pad(text string, width int) string {
+	return text + strings.Repeat(" ", max(width-Width(text), 0))
+}
+
+// Count words a number of things: "1 file", "2 entries".
+func Count(n int, noun string) string {
+	switch stem, endsInY := strings.CutSuffix(noun, "y"); {
+	case n == 1:
+	case endsInY && !strings.HasSuffix(stem, "a") && !strings.HasSuffix(stem, "e"):
+		noun = stem + "ies"
+	default:
+		noun += "s"
+	}
+	return strconv.Itoa(n) + " " + noun
+}
