@@ -11,5 +11,6 @@ type commandGroup struct {
 func (a *app) commandGroups() []commandGroup {
 	return []commandGroup{
 		{"Inspect", []*cobra.Command{a.scanCommand(), a.exportCommand(), a.rulesCommand()}},
+		{"Change", []*cobra.Command{a.undoCommand()}},
 	}
 }
