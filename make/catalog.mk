@@ -9,4 +9,4 @@ tarballs: .tools/tarballs/.packed
 	npm pack --ignore-scripts --silent --pack-destination $(@D) $$(cat $(TARBALL_LIST))
 	touch $@
 
-npm-sets: tarballs
+TEST_NEEDS += tarballs

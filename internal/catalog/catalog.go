@@ -113,6 +113,11 @@ func (c *Catalog) ForURL(address string) (Entry, bool) {
 	return c.find(func(e *Entry) bool { return e.URL != "" && e.ServedAt(address) })
 }
 
+// ForCommand finds the entry of a local program by its whole command line.
+func (c *Catalog) ForCommand(line string) (Entry, bool) {
+	return c.find(func(e *Entry) bool { return e.Ecosystem == Other && e.InstallCmd == line })
+}
+
 // ServedAt reports whether an address leads to the entry's hosted server. A query or further segments, as in
 // /mcp/readonly, are ignored, and /sse counts as the same server as /mcp.
 func (e Entry) ServedAt(address string) bool {

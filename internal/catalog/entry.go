@@ -129,6 +129,9 @@ func (e Entry) Target() (target.Target, error) {
 	return target.Target{}, fmt.Errorf("%s is not a package, an image or a URL", e.Name)
 }
 
+// Runs names what the entry stands for: its package, its URL, or else its command.
+func (e Entry) Runs() string { return cmp.Or(e.Package, e.URL, e.InstallCmd) }
+
 // complete fills in what a file may leave out.
 func (e *Entry) complete() error {
 	if e.Name == "" {

@@ -45,6 +45,7 @@ func Groups() []Group {
 		{"Risk", riskRules},
 		{"Drift", driftRules},
 		{"Will not load", loadRules},
+		{"With scan --catalog", catalogRules},
 	}
 }
 

@@ -20,6 +20,8 @@ type Subject struct {
 	entry *catalog.Entry
 	// skip is why it cannot be verified, or "".
 	skip string
+	// unknown is why it cannot even be said what would run, or "".
+	unknown string
 }
 
 const hosted = "a hosted server has no package to check"

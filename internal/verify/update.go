@@ -17,7 +17,7 @@ func (v Verifier) Update(ctx context.Context, subjects []Subject) ([]Result, err
 	var storing []*job
 	for _, j := range jobs {
 		switch {
-		case j.skip != "":
+		case !j.target.IsPackage():
 		case j.result.Failed(false) || j.result.Incomplete() || j.result.Integrity == "":
 			j.add("update", Note, "nothing was stored, as it did not pass")
 		case j.redirected:

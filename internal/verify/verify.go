@@ -78,7 +78,7 @@ func (v Verifier) run(ctx context.Context, subjects []Subject, updating bool) []
 		done     int
 	)
 	each(jobs, func(j *job) {
-		if j.skip == "" && !j.checkAdvisories(answers[j]) && j.inspect != nil {
+		if j.target.IsPackage() && !j.checkAdvisories(answers[j]) && j.inspect != nil {
 			j.inspect(ctx)
 		}
 		counting.Lock()
@@ -113,6 +113,10 @@ func results(jobs []*job) []Result {
 }
 
 func (j *job) resolve(ctx context.Context) {
+	if j.unknown != "" {
+		j.add("release", Unverified, "%s", j.unknown)
+		return
+	}
 	if j.skip != "" {
 		j.add("release", Skip, "%s", j.skip)
 		return

@@ -121,7 +121,7 @@ func affected(more string) string {
 }
 
 func below(fixed string) string {
-	return affected(`"ranges": [{"type": "SEMVER", "events": [{"introduced": "0"}, {"fixed": "`+fixed+`"}]}]`)
+	return affected(`"ranges": [{"type": "SEMVER", "events": [{"introduced": "0"}, {"fixed": "` + fixed + `"}]}]`)
 }
 
 const openRange = `"ranges": [{"type": "SEMVER", "events": [{"introduced": "0"}]}]`
