@@ -32,7 +32,7 @@ func TestCatalogRulesAgainstAnOwnCatalog(t *testing.T) {
 		{project, run("uvx small==0.9"), `catalog-drift: write "small==1.0"`},
 		{project, run("uvx small==2.0"), `catalog-drift: move the catalog on with mcpvet verify --update small, or write "small==1.0"`},
 		{project, run("docker run -i -e SETS=a acme/image@" + other), `catalog-drift: write "acme/image@` + digest + `"`},
-		{project, run("npx new@1.0.0"), "unverified-server: mcpvet verify --update new"},
+		{project, run("npx new@1.0.0"), "unverified-server: mcpvet verify --update npm:new@1.0.0"},
 		{project, run("npx flag@1.0.0"), "heavy-unbounded: limit them with the server's flag --tools"},
 		{project, run("npx flag@1.0.0 --tools=all"), "heavy-unbounded: limit them with the server's flag --tools"},
 		{project, run("npx flag@1.0.0 --tools a"), ""},

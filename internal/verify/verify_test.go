@@ -14,6 +14,7 @@ import (
 	"github.com/mcpvet/mcpvet/internal/catalog"
 	"github.com/mcpvet/mcpvet/internal/host"
 	"github.com/mcpvet/mcpvet/internal/host/hosttest"
+	"github.com/mcpvet/mcpvet/internal/inventory"
 	"github.com/mcpvet/mcpvet/internal/launch"
 	"github.com/mcpvet/mcpvet/internal/target"
 	"github.com/mcpvet/mcpvet/internal/upstream"
@@ -316,6 +317,40 @@ func TestUpdate(t *testing.T) {
 	w.publish(fake.Package{Name: "b"})
 	w.expect(w.update("npm:b"), "NOTE update", "")
 	w.expect(w.verify("npm:b@1.0.0"), "", "matches the stored hash")
+}
+
+func TestUpdatingAnEntrysOwnVersionDoesNotMoveIt(t *testing.T) {
+	w := newWorld(t)
+	w.publish(fake.Package{Version: "1.1.0"})
+	w.update("npm:a@1.0.0")
+	if e, _ := w.verifier().Catalog.Get("a"); e.Version != "1.0.0" || e.Trust != catalog.Verified {
+		t.Errorf("got %+v", e.Release)
+	}
+}
+
+func TestLaunched(t *testing.T) {
+	m := hosttest.New(t)
+	hosttest.Write(t, m, "~/.cursor/mcp.json", "{")
+	hosttest.Write(t, m, "~/.codex/config.toml", `[mcp_servers]
+off = {command = "npx", args = ["off"], enabled = false}
+one = {command = "uvx", args = ["--with", "extra==2.0", "p==1.0"]}
+two = {command = "uvx", args = ["p@1.0"]}
+web = {url = "https://example.com/mcp"}`)
+	c, err := catalog.Open(m, "")
+	if err != nil {
+		t.Fatal(err)
+	}
+	var got []string
+	for _, r := range (Verifier{Catalog: c, Offline: true}).All(t.Context(), Launched(inventory.Load(m, inventory.Options{}))) {
+		got = append(got, fmt.Sprint(r.Status(), " ", r.Label, " ", r.UsedBy))
+	}
+	want := []string{
+		"UNVERIFIED ~/.cursor/mcp.json [cursor]", "MISS pypi:p@1.0 [one (codex) two (codex)]",
+		"MISS pypi:extra@2.0 [one (codex)]", "SKIP https://example.com/mcp [web (codex)]",
+	}
+	if !slices.Equal(got, want) {
+		t.Errorf("got %q", got)
+	}
 }
 
 func TestImages(t *testing.T) {
