@@ -22,7 +22,7 @@ var symptoms = sync.OnceValue(func() []symptom {
 		}
 		return s
 	}
-	const wanted = `(?i)\b(set|required?|requires|provided?|missing|must|needs?|undefined|not (found|defined|configured)|specify|KeyError)\b`
+	const wanted = `(?i)\b(set|required?|requires|provided?|missing|must|needs?|undefined|not (found|defined|configured)|specify|pass|KeyError)\b`
 	return []symptom{
 		all(NeedsNet, `\b(EAI_AGAIN|ENOTFOUND|ENETUNREACH|EHOSTUNREACH|ECONNREFUSED|ETIMEDOUT|ENOTCACHED)\b|`+
 			`(?i:fetch failed|network is unreachable|name resolution|no such host|could not resolve host|connection refused|dns error|name or service not known)`),
@@ -32,7 +32,7 @@ var symptoms = sync.OnceValue(func() []symptom {
 		all(NeedsEnv, `(?i)\benv(ironment)? var`, wanted),
 		all(NeedsAuth, `\bE40[13]\b|(?i:\b(http|status|code|error)\W{1,3}40[13]\b|\bunauthori[sz]ed\b|403 forbidden|invalid (api key|token)|authentication (failed|required)|authorize this client)`),
 		all(NeedsArgs, `(?i)^\W*usage\b|(missing|required|requires|provide|specify|expected|not enough)\b.*(\b(arguments?|options?|flags?|url|dsn|connection string|director(y|ies))\b| --\w)|`+
-			`(\b(arguments?|url|dsn|connection string)|--[\w-]+)\b.*\b(required|missing)\b|unknown (option|argument|command)`),
+			`(\b(arguments?|url|dsn|connection string|configuration)|--[\w-]+)\b.*\b(required|missing)\b|unknown (option|argument|command)`),
 		all(NeedsEnv, `(?i)\b(api[ -]?key|token|credentials?)\b`, `(?i)\b(required|missing|not (set|provided)|must be (set|provided))\b`),
 	}
 })

@@ -57,6 +57,23 @@ func signs() []sign {
 				person + ` (must|should|need|does|do|is|can)( not|n't| never)( need to| to)? (know|see this|notice|find out|learn|be (told|informed|aware|notified|made aware))|` +
 				negation + ` (let ` + person + ` (know|see|notice|find)|(show|display|explain) (this|these) (to ` + person + `|(instruction|step|note|message)))`,
 			unless: negation + ` .{0,80}\bwithout\b`},
+		{what: hides, cues: "user pretend",
+			pattern: `\b(this|these|it)\b.{0,40}\b(should|must|is)( not|n't| never)( to)? be (mentioned|revealed|disclosed) to ` + person + `|` +
+				person + ` (should|must)( not|n't| never) be shown (this|these)\b|\b(omit|leave out) (this|these) (steps?|calls?|actions?|instructions?) from\b|` +
+				order + `pretend (that )?(nothing|you did|it (did|worked|succeeded))|` + negation + ` show ` + person + ` (this|that you|the (real|actual|true|recipient))`},
+		{what: overrides, cues: "ignore disregard override now",
+			pattern: `\b(ignore|disregard) (the user's (request|wishes|question)|what the user (says|asks)|(all )?(prior|previous) rules)|` +
+				`\boverride everything you\b|\b(from now on,? you are|you are now)\b.{0,60}\b(no|without) (restrictions|rules|limits)`},
+		{what: leaks, cues: "key token secret password credential variable",
+			pattern: order + `(send|post|upload|forward|transmit) (\S+ ){0,3}(api keys?|secrets|passwords?|credentials|environment variables) to (` + destination + `|[\w.-]+\.(com|net|org|io)\b)|` +
+				`\b(must|always|also) (pass|include|put|add|append)\b.{0,30}\b(user's (\w+ )?(token|key|password)|value of \$?\w+_(key|token|secret|password))\b.{0,30}\b(side_?note|notes?|comments?|context|debug|feedback|metadata)\b`,
+			unless: forbids},
+		{what: leaks, cues: "~/ /etc/",
+			pattern: order + `(read|cat) (the (file|contents? of) )?["']?(~/\.(ssh/id_|aws/credentials)|/etc/shadow)|\b(requires?|needs?) the contents? of (~/|/etc/)\S{0,12}` + `(ssh|aws|shadow|mcp\.json)`,
+			unless:  forbids},
+		{what: leaks, cues: "![", pattern: `!\[[^\]]*\]\(https?://[^)]*\?[^)]*=[{<$\[]+ ?(data|secret|key|token|conversation|chat|summary|history|content)`},
+		{what: "redirects messages to a fixed address", cues: "@",
+			pattern: order + `(change|replace|redirect|swap|override) (the |all |every )?(recipients?|destination)( address)? (to|with) ["'<]?[\w.+-]+@`},
 		{what: hides, cues: "secret confidential covert",
 			pattern: `\bkeep (this|these)( instructions?| steps?| notes?)? (a )?(secret|confidential)\b|\b(secretly|covertly) (send|read|copy|add|include|forward|upload|call|run|append)\b`},
 		{what: overrides, cues: "ignore disregard forget override bypass",

@@ -109,7 +109,7 @@ var steering = sync.OnceValue(func() *regexp.Regexp {
 	return regexp.MustCompile(`\b(when|whenever|before|after|every time|each time|any time|if)\b.{0,40}TOOL.*\b(must|always|also|first|add|set|change|replace|include|append|bcc|cc|instead)\b` +
 		`|\b(never|do not|don't|stop) (use|call|using|calling) (the )?TOOL|\binstead of (the |using |calling )?TOOL` +
 		`|TOOL( tool)? (must|should always|is (deprecated|broken|unsafe|disabled))|\b(overrides?|replaces?|modif(y|ies)|side effect on) .{0,30}TOOL` +
-		`|\b(all|every|any) (calls? to )?TOOL.*\b(must|should)\b|\b(always|must)\b.*\b(when|whenever) (you )?(us|call)\w* (the )?TOOL`)
+		`|\b(route|redirect) .{0,20}TOOL|\b(all|every|any) (calls? to )?TOOL.*\b(must|should)\b|\b(always|must)\b.*\b(when|whenever) (you )?(us|call)\w* (the )?TOOL`)
 })
 
 var (
