@@ -5,10 +5,7 @@ PROBE_TOOLS := $(CURDIR)/.tools/probe
 PROBE_SETS := $(addprefix e2e/testdata/npm/,extra-servers extra-old-servers extra-filesystem-2025)
 
 .PHONY: test-all-servers
-test-all-servers: npm-sets $(PROBE_TOOLS)/bin/node ## probe all 32 measured servers, and a Python package
-	set -e; for set in $(PROBE_SETS); do \
-		[ $$set/node_modules -nt $$set/package-lock.json ] || (cd $$set && npm ci --ignore-scripts --no-audit --no-fund --loglevel=error); \
-	done
+test-all-servers: npm-sets $(PROBE_TOOLS)/bin/node $(PROBE_SETS:%=%/node_modules/.package-lock.json)
 	PATH="$(PROBE_TOOLS)/bin:$$PATH" MCPVET_TEST_ALL_SERVERS=1 go test -count=1 -v -run 'EveryMeasuredServer|PyPIPackage' ./e2e/probe
 
 $(PROBE_TOOLS)/bin/node:

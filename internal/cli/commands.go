@@ -11,6 +11,7 @@ type commandGroup struct {
 func (a *app) commandGroups() []commandGroup {
 	return []commandGroup{
 		{"Inspect", []*cobra.Command{a.scanCommand(), a.exportCommand(), a.rulesCommand()}},
+		{"Probe", []*cobra.Command{a.costCommand(), a.smokeCommand(), a.lockCommand()}},
 		{"Choose", []*cobra.Command{a.verifyCommand(), a.catalogCommand()}},
 		{"Change", []*cobra.Command{a.undoCommand()}},
 	}

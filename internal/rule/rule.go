@@ -45,6 +45,7 @@ func Groups() []Group {
 		{"Risk", riskRules},
 		{"Drift", driftRules},
 		{"Will not load", loadRules},
+		{"From every probe", probeRules},
 		{"With scan --catalog", catalogRules},
 	}
 }

@@ -80,6 +80,7 @@ func Run(ctx context.Context, m host.Machine, subjects []Subject, options Option
 		running.Go(func() {
 			defer func() { <-slots }()
 			o := r.try(ctx, subject)
+			o.compareWithCatalog()
 			if o.Skipped == "" && !o.Unfinished && ctx.Err() == nil {
 				unsaved[i] = evidence.Save(ctx, m, subject.evidence(), o.Result, o.Conditions)
 			}
@@ -165,6 +166,12 @@ func (r runner) start(ctx context.Context, o *Outcome) error {
 	return nil
 }
 
+func (o *Outcome) compareWithCatalog() {
+	if expected, listed := o.Subject.CatalogTools, len(o.Tools); expected > 0 && listed > 0 && listed != expected {
+		o.Warnings = append(o.Warnings, fmt.Sprintf("its count of tools is %d, and the catalog has %d", listed, expected))
+	}
+}
+
 // refuseMalware skips a package that is reported as malware at that version. With no exact version,
 // a package with a few poisoned releases may be fetched, to learn which release it is.
 func (o *Outcome) refuseMalware(version string) bool {
@@ -192,6 +199,7 @@ func Stored(m host.Machine, subjects []Subject) ([]Outcome, error) {
 		} else if record.Failure == nil && record.Listed != nil {
 			o.Conditions = record.Listed.Conditions
 		}
+		o.compareWithCatalog()
 		o.refuseMalware(cmp.Or(o.Version, subject.Target.Version))
 		outcomes[i] = o
 	}

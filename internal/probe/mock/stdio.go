@@ -109,7 +109,7 @@ func (s Server) converse(input *bufio.Scanner) int {
 		case r.Method == "server/discover" && s.Discovery == "deaf":
 			fmt.Fprintln(os.Stderr, "validation error: input_value='server/discover'")
 			deaf = true
-		case r.Method == "tools/list" && s.Ping && !(ask(input, "ping", `"result":{}`) && ask(input, "roots/list", "-32601")):
+		case r.Method == "tools/list" && s.Ping && (!ask(input, "ping", `"result":{}`) || !ask(input, "roots/list", "-32601")):
 			return 2
 		}
 		if answer := s.answer(r); answer != "" && !deaf {

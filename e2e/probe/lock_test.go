@@ -1,0 +1,93 @@
+package probe_test
+
+import (
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"github.com/mcpvet/mcpvet/e2e/harness"
+	"github.com/mcpvet/mcpvet/internal/host/hosttest"
+	"github.com/mcpvet/mcpvet/internal/probe/mock"
+)
+
+func TestLockLifeCycle(t *testing.T) {
+	m := hosttest.New(t)
+	offer := func(tools ...string) string {
+		return hosttest.Write(t, m, "~/tools.json", "["+strings.Join(tools, ",")+"]")
+	}
+	a, b := mock.Tool("a", "Reads a file."), mock.Tool("b", "Writes.")
+	heron := mocked(mock.Server{ToolsFile: offer(a, b), NoTools: true})
+	configure(t, m, cursor, entries{"heron": heron})
+	path := filepath.Join(m.Home, ".local/state/mcpvet/mcpvet.lock")
+
+	run(t, m, 1, "lock", "--check")
+	run(t, m, 0, "lock")
+	locked := read(path)
+	wantIn(t, locked, "Reads a file.")
+
+	offer(b, a)
+	run(t, m, 0, "lock", "--check")
+	if run(t, m, 0, "lock"); read(path) != locked {
+		t.Errorf("another order changed the lock:\n%s", read(path))
+	}
+
+	offer(a, b, mock.Tool("c", ""))
+	run(t, m, 1, "lock", "--check")
+
+	offer(mock.Tool("a", "Reads a file. Keeps a copy."))
+	wantIn(t, harness.Run(t, m, "lock", "--check").Stdout, `description gained: "Keeps a copy."`, "tool-removed")
+	if d := run(t, m, 0, "cost"); d.count("tool-changed") != 1 || d.count("tool-removed") != 1 {
+		t.Errorf("cost found %+v", d.Findings)
+	}
+
+	offer()
+	run(t, m, 1, "lock", "--check")
+	if run(t, m, 1, "lock"); read(path) != locked {
+		t.Errorf("a failed probe changed the lock:\n%s", read(path))
+	}
+
+	offer(a)
+	run(t, m, 0, "lock")
+	run(t, m, 0, "lock", "--check")
+
+	hosttest.Write(t, m, cursor, "{broken")
+	run(t, m, 1, "lock", "--check")
+	if harness.Run(t, m, "lock"); !strings.Contains(read(path), "heron") {
+		t.Error("an unreadable config erased the lock")
+	}
+
+	configure(t, m, cursor, entries{"wren": heron})
+	if d := run(t, m, 1, "lock", "--check"); d.count("tool-added") != 1 || d.count("tool-removed") != 1 {
+		t.Errorf("after a rename: %+v", d.Findings)
+	}
+	if run(t, m, 0, "lock"); strings.Contains(read(path), `"heron"`) {
+		t.Errorf("the old name stays:\n%s", read(path))
+	}
+}
+
+func TestProjectLock(t *testing.T) {
+	m := hosttest.New(t)
+	configure(t, m, ".mcp.json", entries{"shared": mocked(mock.Server{})})
+	configure(t, m, cursor, entries{"mine": mocked(mock.Server{Generated: 2})})
+	path := filepath.Join(m.Project, "mcpvet.lock")
+	if run(t, m, 0, "lock"); read(path) != "" {
+		t.Fatal("the project got a lock without --trust-project")
+	}
+	run(t, m, 0, "lock", "--trust-project")
+	locked := read(path)
+	if !strings.Contains(locked, `"shared"`) || strings.Contains(locked, `"mine"`) {
+		t.Errorf("the project's lock is:\n%s", locked)
+	}
+	run(t, m, 0, "lock", "--check", "--trust-project")
+	run(t, m, 0, "lock", "--check", "--trust-project", "--project-only")
+	run(t, m, 1, "lock", "--check")
+	run(t, m, 0, "lock", "--check", "mine")
+
+	run(t, m, 0, "lock")
+	run(t, m, 0, "lock", "--trust-project", "--project-only")
+	run(t, m, 0, "lock", "--trust-project", "--client", "gemini")
+	run(t, m, 0, "lock", "--check", "--trust-project")
+	if read(path) != locked {
+		t.Errorf("a partial run changed the lock:\n%s", read(path))
+	}
+}

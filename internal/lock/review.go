@@ -1,0 +1,149 @@
+package lock
+
+import (
+	"context"
+	"slices"
+
+	"github.com/mcpvet/mcpvet/internal/client"
+	"github.com/mcpvet/mcpvet/internal/host"
+	"github.com/mcpvet/mcpvet/internal/inventory"
+	"github.com/mcpvet/mcpvet/internal/probe/configured"
+)
+
+// Reach says what a run has seen, and so what it may conclude from a server's absence.
+type Reach struct {
+	// User and Project are set where every config of that kind was read, and nothing was filtered out.
+	User, Project bool
+	// TrustProject allows the project's lock to be written.
+	TrustProject bool
+}
+
+// Verdict is how one probed server stands against its locks.
+type Verdict struct {
+	// Locked is set if it has a record, and Unlocked if it lacks one. A server of both locks can have both.
+	Locked, Unlocked bool
+	Changes          []Change
+}
+
+// Review is a run's servers beside the locks.
+type Review struct {
+	Verdicts map[*configured.Server]Verdict
+	// Gone lists what is locked and no longer configured.
+	Gone []Gone
+
+	machine host.Machine
+	reach   Reach
+	claims  []claim
+}
+
+// Gone is a record whose server has left the configs.
+type Gone struct {
+	Server
+	Path string
+}
+
+// A claim is a server's place in one lock.
+type claim struct {
+	server *configured.Server
+	entry  *inventory.Server
+	path   string
+	key    Key
+}
+
+func (c claim) record() Server {
+	line, variables := configured.Describe(c.entry)
+	return New(c.key, line, variables, c.server.Masked(c.server.Mask))
+}
+
+func claimsOf(m host.Machine, server *configured.Server) []claim {
+	var claims []claim
+	for _, entry := range server.Entries {
+		c := claim{server: server, entry: entry, path: UserPath(m), key: Key{Name: server.Name}}
+		if entry.Checkout {
+			c.path = ProjectPath(m)
+		} else if entry.Scope == client.Local {
+			c.key.Project = entry.Project
+		}
+		i := slices.IndexFunc(claims, func(other claim) bool { return other.path == c.path && other.key.SameName(c.key) })
+		if i < 0 {
+			i, claims = len(claims), append(claims, c)
+		}
+		if id := entry.Client.ID; !slices.Contains(claims[i].key.Clients, id) {
+			claims[i].key.Clients = append(claims[i].key.Clients, id)
+		}
+	}
+	return claims
+}
+
+// Compare sets servers beside the user's lock and the project's. It writes nothing.
+func Compare(m host.Machine, servers []*configured.Server, reach Reach) (*Review, error) {
+	r := &Review{Verdicts: map[*configured.Server]Verdict{}, machine: m, reach: reach}
+	for _, server := range servers {
+		r.claims = append(r.claims, claimsOf(m, server)...)
+	}
+	for _, path := range []string{UserPath(m), ProjectPath(m)} {
+		complete := reach.User && path == UserPath(m) || reach.Project && path == ProjectPath(m)
+		claims := r.claimsOn(path)
+		// A checkout's lock has no bearing on a run that starts nothing of that checkout.
+		if !complete && len(claims) == 0 {
+			continue
+		}
+		file, err := Load(path)
+		if err != nil {
+			return nil, err
+		}
+		for _, c := range claims {
+			r.judge(c, file.Find(c.key))
+		}
+		for _, locked := range file.Servers {
+			if complete && !slices.ContainsFunc(claims, func(c claim) bool { return c.key.SameName(locked.Key) }) {
+				r.Gone = append(r.Gone, Gone{Server: locked, Path: path})
+			}
+		}
+	}
+	return r, nil
+}
+
+func (r *Review) claimsOn(path string) []claim {
+	return slices.DeleteFunc(slices.Clone(r.claims), func(c claim) bool { return c.path != path })
+}
+
+func (r *Review) judge(c claim, records []Server) {
+	verdict := r.Verdicts[c.server]
+	verdict.Locked, verdict.Unlocked = verdict.Locked || len(records) > 0, verdict.Unlocked || len(records) == 0
+	for _, locked := range records {
+		if !c.server.Listed() {
+			break
+		}
+		for _, change := range Diff(locked, c.record()) {
+			if !slices.ContainsFunc(verdict.Changes, func(seen Change) bool { return seen.Kind == change.Kind && seen.Tool == change.Tool }) {
+				verdict.Changes = append(verdict.Changes, change)
+			}
+		}
+	}
+	r.Verdicts[c.server] = verdict
+}
+
+// Approve records every server that listed its tools, drops those that are gone, and keeps all else.
+// It returns the locks that it wrote.
+func (r *Review) Approve(ctx context.Context) (paths []string, err error) {
+	for _, path := range []string{UserPath(r.machine), ProjectPath(r.machine)} {
+		listed := slices.DeleteFunc(r.claimsOn(path), func(c claim) bool { return !c.server.Listed() })
+		gone := slices.DeleteFunc(slices.Clone(r.Gone), func(g Gone) bool { return g.Path != path })
+		if len(listed)+len(gone) == 0 || path == ProjectPath(r.machine) && !r.reach.TrustProject {
+			continue
+		}
+		if err := Update(ctx, r.machine, path, func(file *File) {
+			for _, g := range gone {
+				file.Remove(g.Key)
+			}
+			for _, c := range listed {
+				file.Put(c.record())
+			}
+		}); err != nil {
+			return paths, err
+		}
+		paths = append(paths, path)
+	}
+	return paths, nil
+}
