@@ -24,14 +24,7 @@ func TestARealRegistry(t *testing.T) {
 	for _, spec := range []string{filesystem + "@2025.3.28", filesystem + "@2026.8.31", memory + "@2026.8.31", playwright + "@0.0.83", "esbuild@0.25.0"} {
 		registry.Publish(t, harness.Tarball(t, spec))
 	}
-	// The catalog of a user who pinned these packages once, so that the test outlives the embedded pins.
-	machine := func(t *testing.T) host.Machine {
-		m := registry.Attach(services.Attach(hosttest.New(t)))
-		hosttest.Write(t, m, "~/.local/state/mcpvet/catalog.json", `{"tools": [
-			{"name": "filesystem", "install_cmd": "npx -y `+filesystem+`@2026.8.31", "source_url": "https://github.com/modelcontextprotocol/servers",
-			 "pkg_integrity": "sha512-kKaFkyAh6oipvc9+EAbJ552JafnMnOq5nzmzWkp1jJdBhTAAGpmIpWihUG1+rfNhmEFM98gUZDdCHCDD4v6a7Q=="}]}`)
-		return m
-	}
+	machine := func(t *testing.T) host.Machine { return registry.Attach(services.Attach(hosttest.New(t))) }
 	publish := func(t *testing.T, name, version, code string) {
 		m := hosttest.New(t)
 		hosttest.Write(t, m, "package.json", `{"name": "`+name+`", "version": "`+version+`", "repository": "acme/fork"}`)
@@ -39,15 +32,17 @@ func TestARealRegistry(t *testing.T) {
 		registry.Publish(t, m.Project)
 	}
 
-	t.Run("a real tarball has the hash on record", func(t *testing.T) {
-		// Verdaccio dates a release by when it was loaded, hence the note.
-		r := verify(t, machine(t), 0, "filesystem", "--strict")[0]
-		var got []string
-		for _, c := range r.Checks {
-			got = append(got, c.Status+" "+c.Check)
-		}
-		if want := "NOTE age, OK release, OK advisories, OK source, OK hooks, OK stored, OK integrity"; strings.Join(got, ", ") != want {
-			t.Errorf("got %+v", r)
+	t.Run("real tarballs have the embedded hashes", func(t *testing.T) {
+		for _, spec := range []string{filesystem + "@2026.8.31", memory + "@2026.8.31", playwright + "@0.0.83"} {
+			r := verify(t, machine(t), 0, "npm:"+spec, "--strict")[0]
+			var got []string
+			for _, c := range r.Checks {
+				got = append(got, c.Status+" "+c.Check)
+			}
+			// Verdaccio dates a release by when it was loaded, hence the note.
+			if want := "NOTE age, OK release, OK advisories, OK source, OK hooks, OK stored, OK integrity"; strings.Join(got, ", ") != want {
+				t.Errorf("got %+v", r)
+			}
 		}
 	})
 	t.Run("a vulnerable version", func(t *testing.T) {
@@ -83,9 +78,8 @@ func TestARealRegistry(t *testing.T) {
 		if err := os.WriteFile(files[0], data, 0o600); err != nil {
 			t.Fatal(err)
 		}
-		before := overlay(m)
 		expect(t, m, 1, "FAIL", "integrity: the tarball does not match", "npm:"+playwright, "--update")
-		if overlay(m) != before {
+		if overlay(m) != "" {
 			t.Errorf("stored:\n%s", overlay(m))
 		}
 	})

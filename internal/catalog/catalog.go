@@ -6,6 +6,7 @@ import (
 	_ "embed" // for the entries
 	"encoding/json"
 	"fmt"
+	"maps"
 	"net/url"
 	"path/filepath"
 	"slices"
@@ -46,14 +47,16 @@ func Open(m host.Machine, db string) (*Catalog, error) {
 	return c, nil
 }
 
-func builtIn() []Entry {
+// builtIn gives the embedded entries, and the hashes of versions that they used to pin.
+func builtIn() ([]Entry, map[string]string) {
 	var all struct {
-		Tools []Entry `json:"tools"`
+		Tools  []Entry           `json:"tools"`
+		Hashes map[string]string `json:"hashes"`
 	}
 	if err := json.Unmarshal(embedded, &all); err != nil {
 		panic("the embedded catalog is damaged: " + err.Error())
 	}
-	return all.Tools
+	return all.Tools, all.Hashes
 }
 
 // build lays a file over the embedded entries.
@@ -67,18 +70,23 @@ func (c *Catalog) build(f *file) error {
 		own[row.entry.Name] = true
 		entries = append(entries, row.entry)
 	}
+	hashes := map[string]string{}
 	if !c.standalone {
-		for _, e := range builtIn() {
+		shipped, earlier := builtIn()
+		maps.Copy(hashes, earlier)
+		for _, e := range shipped {
+			// Replacing an entry or its pin does not forget what its version hashed to.
+			if key := e.hashKey(); key != "" {
+				hashes[key] = e.Integrity
+			}
 			if !own[e.Name] {
 				entries = append(entries, f.update(e))
-			} else if key := e.hashKey(); key != "" && f.Hashes[key] == "" {
-				// Hiding an entry does not forget what its version hashed to.
-				f.Hashes[key] = e.Integrity
 			}
 		}
 	}
+	maps.Copy(hashes, f.Hashes)
 	slices.SortFunc(entries, compareEntries)
-	c.entries, c.hashes = entries, f.Hashes
+	c.entries, c.hashes = entries, hashes
 	return nil
 }
 

@@ -41,7 +41,7 @@ func apply(t *testing.T, c *Catalog, change Change) {
 }
 
 func TestEmbeddedEntriesAreSound(t *testing.T) {
-	entries := builtIn()
+	entries, _ := builtIn()
 	if !slices.IsSortedFunc(entries, compareEntries) {
 		t.Error("not sorted")
 	}
@@ -223,7 +223,8 @@ func TestOverlay(t *testing.T) {
 	if e := get(t, c, "memory"); *e.Score != *before.Score+30 || !strings.HasSuffix(e.InstallCmd, "@9.0.1") || c.StoredHash(old) != before.Integrity {
 		t.Errorf("memory is %+v", e)
 	}
-	if e := get(t, c, "git"); e.InstallCmd != "npx -y my-git@1.0.0" || e.Trust != Candidate || len(c.Entries()) != len(builtIn()) {
+	shipped, _ := builtIn()
+	if e := get(t, c, "git"); e.InstallCmd != "npx -y my-git@1.0.0" || e.Trust != Candidate || len(c.Entries()) != len(shipped) {
 		t.Errorf("git is %+v", e)
 	}
 

@@ -44,8 +44,9 @@ type service struct {
 
 	mu sync.Mutex
 	// limits holds, by a request's quota, the rate limit that was met last.
-	limits   map[string]limit
-	failures int
+	limits map[string]limit
+	// failures counts the look-ups in a row that failed, and silences the attempts in a row that timed out.
+	failures, silences int
 }
 
 type limit struct {
@@ -104,8 +105,12 @@ func (s *service) send(ctx context.Context, r request, read func(*http.Response)
 // wait pauses before an attempt. A rate limit that one request met holds back all of them.
 func (s *service) wait(ctx context.Context, quota string, pause time.Duration, lastStart time.Time) error {
 	s.mu.Lock()
-	met := s.limits[quota]
+	met, silences := s.limits[quota], s.silences
 	s.mu.Unlock()
+	// Otherwise each of hundreds of look-ups would wait out its own time-out.
+	if silences >= 2*cap(s.slots) {
+		return &NetworkError{Service: s.name, Cause: s.silence().Error()}
+	}
 	if met.ends.After(lastStart) {
 		return met.refusal
 	}
@@ -121,6 +126,11 @@ func (s *service) wait(ctx context.Context, quota string, pause time.Duration, l
 func (s *service) retryAfter(err error, exhausted bool) bool {
 	s.mu.Lock()
 	defer s.mu.Unlock()
+	if network, ok := errors.AsType[*NetworkError](err); ok && network.Cause == s.silence().Error() {
+		s.silences++
+		return false
+	}
+	s.silences = 0
 	switch {
 	case !passing(err):
 		s.failures = 0
@@ -179,13 +189,15 @@ func (s *service) pauseAsked(header http.Header) time.Duration {
 	return time.Minute
 }
 
+func (p *policy) silence() refusal { return refusal("no answer for " + p.timeout.String()) }
+
 // exchange is one request and its reply, under the time-outs and the cap on size.
 func (s *service) exchange(ctx context.Context, r request, read func(*http.Response) error) error {
 	ctx, finish := context.WithTimeoutCause(ctx, patience*s.timeout, refusal("the reply is too slow; raise --timeout"))
 	defer finish()
 	ctx, cancel := context.WithCancelCause(ctx)
 	defer cancel(nil)
-	silence := time.AfterFunc(s.timeout, func() { cancel(refusal("no answer for " + s.timeout.String())) })
+	silence := time.AfterFunc(s.timeout, func() { cancel(s.silence()) })
 	defer silence.Stop()
 
 	out, err := http.NewRequestWithContext(ctx, cmp.Or(r.method, http.MethodGet), r.url, bytes.NewReader(r.body))

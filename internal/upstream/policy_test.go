@@ -75,6 +75,19 @@ func TestAStallCostsOneTimeout(t *testing.T) {
 	}
 }
 
+func TestASilentServiceIsGivenUp(t *testing.T) {
+	services := fake.New(t)
+	services.GitHub.Fail("", fake.Always, fake.Stall)
+	clients := upstream.New(services.Attach(hosttest.New(t)), upstream.Options{Timeout: 20 * time.Millisecond})
+	for range 20 {
+		_, err := clients.GitHub.Repository(t.Context(), widget)
+		wantError(t, err, "no answer")
+	}
+	if got := len(services.GitHub.Requests("")); got > 8 {
+		t.Errorf("%d requests", got)
+	}
+}
+
 func TestADeadServiceIsNoLongerRetried(t *testing.T) {
 	services := fake.New(t)
 	services.NPM.Fail("", fake.Always, fake.Status(503))
