@@ -34,7 +34,7 @@ func runJSON(t *testing.T, m host.Machine, kind string, exit int, into any, args
 	if run.Exit != exit {
 		t.Errorf("%v: exit %d, want %d\n%s%s", args, run.Exit, exit, run.Stdout, run.Stderr)
 	}
-	schema, err := jsonschema.NewCompiler().Compile(filepath.Join(hosttest.Repository(t), "schemas", kind+".schema.json"))
+	schema, err := jsonschema.NewCompiler().Compile(filepath.Join(hosttest.Repository(t), "docs/schemas", kind+".schema.json"))
 	if err != nil {
 		t.Fatal(err)
 	}
