@@ -7,11 +7,12 @@ import (
 
 var unknownServer = Rule{
 	ID: "unknown-server", Severity: Info,
-	Summary: "is not in the catalog",
-	Fires:   "A package, URL or program that no catalog entry stands for.",
-	Quiet:   "Known malware, which has its own rule, and entries that run nothing of their own.",
-	Why:     "The catalog's other rules say nothing about it, which is not the same as finding it sound.",
-	Advice:  "Check it with `mcpvet verify`, and add it to your own catalog entries.",
+	Summary:      "is not in the catalog",
+	Fires:        "A package, URL or program that no catalog entry stands for.",
+	Quiet:        "Known malware, which has its own rule, and entries that run nothing of their own.",
+	Why:          "The catalog's other rules say nothing about it, which is not the same as finding it sound.",
+	Advice:       "Check it with `mcpvet verify`, and add it to your own catalog entries.",
+	SharedRemedy: "check each with mcpvet verify, and add those that you trust to your own catalog entries",
 	entry: func(f *Facts, s *inventory.Server) []Finding {
 		if _, found := catalogued(f, s); found || s.Command == "" && s.URL == "" {
 			return nil

@@ -87,7 +87,7 @@ func (j *job) checkAdvisories(answer *upstream.Answer) (malware bool) {
 	case answer != nil:
 		j.add("advisories", OK, "none in OSV or the embedded list")
 	case len(embedded) > 0 && !launch.IsExact(j.ecosystem(), j.version):
-		j.add("advisories", Note, "%s applies to some versions, and which one this is is unknown", embedded[0].IDs[0])
+		j.add("advisories", Note, "%s applies to some versions, and the exact one is unknown", embedded[0].IDs[0])
 	case j.version != "" || j.result.Resolved.Digest != "":
 		j.add("advisories", OK, "none in the embedded list; OSV was not asked")
 	}
