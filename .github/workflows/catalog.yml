@@ -78,4 +78,4 @@ jobs:
           pipx install uv
       - run: go build -o "$RUNNER_TEMP/mcpvet" ./cmd/mcpvet
       - name: Start every server and count its tools
-        run: '"$RUNNER_TEMP/mcpvet" smoke --all --sandbox'
+        run: '"$RUNNER_TEMP/mcpvet" smoke --all --sandbox --placeholders'
