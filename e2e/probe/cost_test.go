@@ -85,7 +85,7 @@ func TestStartsAsItsClientWould(t *testing.T) {
 		"web":    {"type": "http", "url": web.URL, "headers": entry{"X-Colour": "${COLOUR}"}},
 	})
 	configure(t, m, gemini, entries{
-		"gemini": mocked(echo, "env", entry{"SET": "g$COLOUR"}),
+		"gemini": mocked(echo, "env", entry{"SET": "$COLOUR"}),
 		"cwd":    mocked(mock.Server{Tools: []string{mock.Tool("%{PWD}", "")}}, "cwd", m.SystemRoot),
 	})
 	hosttest.Write(t, m, codex, codexEntry("codex", echo)+"env_vars = [\"HERON_KEY\"]\nenv = { SET = \"${COLOUR}\" }\n")
@@ -95,7 +95,7 @@ func TestStartsAsItsClientWould(t *testing.T) {
 	}}))
 	d := run(t, m, 0, "cost")
 	for name, want := range map[string]string{
-		"claude": "a/red/k", "gemini": "gred/red/%{HERON_KEY}", "codex": "${COLOUR}/%{COLOUR}/k", "vscode": "f/vred/k", "web": "red", "cwd": m.SystemRoot,
+		"claude": "a/red/k", "gemini": "red/red/%{HERON_KEY}", "codex": "${COLOUR}/%{COLOUR}/k", "vscode": "f/vred/k", "web": "red", "cwd": m.SystemRoot,
 	} {
 		if s := d.server(t, name); !slices.Equal(s.ToolNames, []string{want}) {
 			t.Errorf("got %+v, want %s", s, want)
@@ -133,6 +133,21 @@ func TestTotalsFollowEachClient(t *testing.T) {
 	}
 	if r := harness.Run(t, m, "cost", "hevy"); r.Exit != 2 {
 		t.Errorf("an unknown name: %+v", r)
+	}
+}
+
+func TestClientsThatPassOnLessFailAlone(t *testing.T) {
+	m := hosttest.New(t)
+	m.Environ = append(m.Environ, "HERON_KEY=k")
+	program, args := mock.Server{}.Command()
+	script := hosttest.Write(t, m, "/bin/heron", "#!/bin/sh\n[ \"$HERON_KEY\" ] && exec "+program+" "+strings.Join(args, " ")+"\necho HERON_KEY is required >&2; exit 1\n")
+	if err := os.Chmod(script, 0o700); err != nil {
+		t.Fatal(err)
+	}
+	configure(t, m, claude, entries{"heron": {"command": "heron"}})
+	configure(t, m, gemini, entries{"heron": {"command": "heron"}})
+	if s := run(t, m, 0, "cost").Servers; len(s) != 2 || s[0].Clients[0] != "claude-code" || s[0].Status != "ok" || s[1].Class != "NEEDS_ENV" {
+		t.Errorf("got %+v", s)
 	}
 }
 

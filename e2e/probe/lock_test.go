@@ -91,3 +91,18 @@ func TestProjectLock(t *testing.T) {
 		t.Errorf("a partial run changed the lock:\n%s", read(path))
 	}
 }
+
+func TestOneNameInTwoProfiles(t *testing.T) {
+	m := hosttest.New(t)
+	offer := func(tools string) string { return hosttest.Write(t, m, "~/tools.json", tools) }
+	tools := "[" + mock.Tool("a", "") + "]"
+	for file, server := range map[string]mock.Server{"mcp.json": {Generated: 2}, "profiles/work/mcp.json": {ToolsFile: offer(tools), NoTools: true}} {
+		hosttest.Write(t, m, "~/.config/Code/User/"+file, encode(entry{"servers": entries{"heron": mocked(server)}}))
+	}
+	run(t, m, 0, "lock")
+	run(t, m, 0, "lock", "--check")
+	offer("[]")
+	run(t, m, 1, "lock")
+	offer(tools)
+	run(t, m, 0, "lock", "--check")
+}

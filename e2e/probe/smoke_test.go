@@ -95,6 +95,9 @@ func TestFailuresAndStoredResults(t *testing.T) {
 			t.Errorf("%s: %+v", flag, s)
 		}
 	}
+	if d := run(t, m, 1, "smoke", "--no-spawn"); len(d.Servers) != 2 || d.count("tool-poisoning") != 1 {
+		t.Errorf("with no target: %s", d.Stdout)
+	}
 }
 
 func TestURL(t *testing.T) {

@@ -52,7 +52,7 @@ Without --sandbox or --unsafe it runs nothing. It exits 1 if a target fails.`,
 	flags.StringArrayVar(&options.run.Read, "read", nil, "let the jail read `PATH` (repeatable)")
 	flags.BoolVar(&options.all, "all", false, "try every entry of the catalog")
 	flags.BoolVar(&options.placeholders, "placeholders", false, "make up the keys and arguments that catalog entries need")
-	flags.StringVar(&options.db, "db", "", "use `FILE` as the catalog")
+	bindDB(cmd, &options.db)
 	bindTimeLimit(cmd, &options.run.InstallTimeout, "install-timeout", "give each install this `TIME` (default 5m)")
 	cmd.MarkFlagsMutuallyExclusive("sandbox", "unsafe")
 	return cmd
@@ -64,10 +64,13 @@ func (a *app) smoke(ctx context.Context, options smokeOptions, targets, command 
 		return err
 	}
 	var outcomes []smoke.Outcome
-	if options.noSpawn {
-		outcomes, err = smoke.Stored(a.Machine, subjects)
-	} else {
+	switch {
+	case !options.noSpawn:
 		outcomes, err = a.runSmoke(ctx, options, subjects)
+	case len(subjects) > 0:
+		outcomes, err = smoke.Stored(a.Machine, subjects)
+	default:
+		outcomes, err = smoke.AllStored(a.Machine)
 	}
 	if err != nil {
 		return err
@@ -118,6 +121,8 @@ func (a *app) smokeSubjects(options smokeOptions, targets, command []string) ([]
 	switch {
 	case options.all && len(targets)+len(command) > 0:
 		return nil, usagef("--all takes no target and no command")
+	case !options.all && len(targets)+len(command) == 0 && options.noSpawn:
+		return nil, nil
 	case !options.all && len(targets)+len(command) == 0:
 		return nil, usagef("name a target, give a command after --, or pass --all")
 	case len(targets) > 1 && len(command) > 0:
@@ -129,7 +134,7 @@ func (a *app) smokeSubjects(options smokeOptions, targets, command []string) ([]
 		}
 		return []smoke.Subject{subject}, nil
 	}
-	db, err := catalog.Open(a.Machine, options.db)
+	db, err := a.openCatalog(options.db)
 	if err != nil {
 		return nil, err
 	}

@@ -129,7 +129,7 @@ func Update(ctx context.Context, m host.Machine, path string, change func(*File)
 	}
 	file.Schema, file.Servers = store.Schema(kind, version), append([]Server{}, file.Servers...)
 	slices.SortFunc(file.Servers, func(a, b Server) int {
-		return cmp.Or(cmp.Compare(a.Name, b.Name), cmp.Compare(a.Project, b.Project), slices.Compare(a.Clients, b.Clients))
+		return cmp.Or(cmp.Compare(a.Name, b.Name), cmp.Compare(a.Project, b.Project), slices.Compare(a.Clients, b.Clients), cmp.Compare(a.Launch, b.Launch))
 	})
 	if path == UserPath(m) {
 		return store.Save(path, file, 0o600)
@@ -140,6 +140,10 @@ func Update(ctx context.Context, m host.Machine, path string, change func(*File)
 // SameName reports whether two keys stand for one name in one place, whichever clients have it.
 func (k Key) SameName(other Key) bool { return k.Name == other.Name && k.Project == other.Project }
 
+func (k Key) sharesClient(other Key) bool {
+	return slices.ContainsFunc(k.Clients, func(client string) bool { return slices.Contains(other.Clients, client) })
+}
+
 // Find returns what was approved for any of the key's clients, or else under its name for another client.
 func (f File) Find(key Key) []Server {
 	var named, shared []Server
@@ -148,7 +152,7 @@ func (f File) Find(key Key) []Server {
 			continue
 		}
 		named = append(named, server)
-		if slices.ContainsFunc(server.Clients, func(client string) bool { return slices.Contains(key.Clients, client) }) {
+		if server.sharesClient(key) {
 			shared = append(shared, server)
 		}
 	}
@@ -158,10 +162,12 @@ func (f File) Find(key Key) []Server {
 	return named[:min(len(named), 1)]
 }
 
-// Put approves a server for its clients. What other clients have under that name stays.
-func (f *File) Put(server Server) {
-	f.Remove(server.Key)
-	f.Servers = append(f.Servers, server)
+// Put approves servers for their clients. What other clients have under those names stays.
+func (f *File) Put(servers ...Server) {
+	for _, server := range servers {
+		f.Remove(server.Key)
+	}
+	f.Servers = append(f.Servers, servers...)
 }
 
 // Remove forgets a name for the key's clients.

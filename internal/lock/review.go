@@ -93,7 +93,9 @@ func Compare(m host.Machine, servers []*configured.Server, reach Reach) (*Review
 			return nil, err
 		}
 		for _, c := range claims {
-			r.judge(c, file.Find(c.key))
+			for _, id := range c.key.Clients {
+				r.judge(c, file.Find(Key{Name: c.key.Name, Project: c.key.Project, Clients: []string{id}}))
+			}
 		}
 		for _, locked := range file.Servers {
 			if complete && !slices.ContainsFunc(claims, func(c claim) bool { return c.key.SameName(locked.Key) }) {
@@ -111,14 +113,16 @@ func (r *Review) claimsOn(path string) []claim {
 func (r *Review) judge(c claim, records []Server) {
 	verdict := r.Verdicts[c.server]
 	verdict.Locked, verdict.Unlocked = verdict.Locked || len(records) > 0, verdict.Unlocked || len(records) == 0
-	for _, locked := range records {
-		if !c.server.Listed() {
-			break
+	// A client can have one name in several profiles. The nearest record is this one's.
+	var nearest []Change
+	for i := 0; i < len(records) && c.server.Listed(); i++ {
+		if changes := Diff(records[i], c.record()); i == 0 || len(changes) < len(nearest) {
+			nearest = changes
 		}
-		for _, change := range Diff(locked, c.record()) {
-			if !slices.ContainsFunc(verdict.Changes, func(seen Change) bool { return seen.Kind == change.Kind && seen.Tool == change.Tool }) {
-				verdict.Changes = append(verdict.Changes, change)
-			}
+	}
+	for _, change := range nearest {
+		if !slices.ContainsFunc(verdict.Changes, func(seen Change) bool { return seen.Kind == change.Kind && seen.Tool == change.Tool }) {
+			verdict.Changes = append(verdict.Changes, change)
 		}
 	}
 	r.Verdicts[c.server] = verdict
@@ -137,13 +141,39 @@ func (r *Review) Approve(ctx context.Context) (paths []string, err error) {
 			for _, g := range gone {
 				file.Remove(g.Key)
 			}
-			for _, c := range listed {
-				file.Put(c.record())
-			}
+			replace(file, r.claimsOn(path))
 		}); err != nil {
 			return paths, err
 		}
 		paths = append(paths, path)
 	}
 	return paths, nil
+}
+
+// replace renews the records of the servers that listed their tools. The record of one that did not stays,
+// also where it shares its name and client with one that did.
+func replace(file *File, claims []claim) {
+	var records []Server
+	for _, c := range claims {
+		if c.server.Listed() {
+			records = append(records, c.record())
+		}
+	}
+	renewed := len(records)
+	for _, c := range claims {
+		if c.server.Listed() {
+			continue
+		}
+		line, _ := configured.Describe(c.entry)
+		for _, locked := range file.Find(c.key) {
+			overlaps := func(fresh Server) bool {
+				return fresh.SameName(locked.Key) && fresh.Launch != line && fresh.sharesClient(c.key)
+			}
+			if locked.Launch == line && locked.sharesClient(c.key) && slices.ContainsFunc(records[:renewed], overlaps) {
+				locked.Key = c.key
+				records = append(records, locked)
+			}
+		}
+	}
+	file.Put(records...)
 }

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"context"
 	"encoding/json"
+	"flag"
 	"os"
 	"path/filepath"
 	"slices"
@@ -17,6 +18,8 @@ import (
 
 func TestMain(m *testing.M) {
 	mock.Intercept()
+	// Most tests wait on a mock and need no processor.
+	_ = flag.Set("test.parallel", "4")
 	os.Exit(m.Run())
 }
 

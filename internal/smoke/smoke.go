@@ -184,39 +184,3 @@ func (o *Outcome) refuseMalware(version string) bool {
 	}
 	return false
 }
-
-// Stored gives the last results of the subjects, and starts and fetches nothing.
-func Stored(m host.Machine, subjects []Subject) ([]Outcome, error) {
-	outcomes := make([]Outcome, len(subjects))
-	for i, subject := range subjects {
-		record, found, err := storedRecord(m, subject)
-		if err != nil {
-			return nil, err
-		}
-		o := Outcome{Subject: subject, Result: record.Result(), StoredAt: record.CheckedAt}
-		if !found {
-			o.Skipped = cmp.Or(subject.Unrunnable, "no result is stored; run it with --sandbox first")
-		} else if record.Failure == nil && record.Listed != nil {
-			o.Conditions = record.Listed.Conditions
-		}
-		o.compareWithCatalog()
-		o.refuseMalware(cmp.Or(o.Version, subject.Target.Version))
-		outcomes[i] = o
-	}
-	return outcomes, nil
-}
-
-// storedRecord also accepts a smoke test of the same release under another spelling.
-func storedRecord(m host.Machine, subject Subject) (evidence.Record, bool, error) {
-	record, found, err := evidence.Last(m, subject.evidence())
-	if found || err != nil || !subject.Target.IsPackage() || len(subject.Args) > 0 {
-		return record, found, err
-	}
-	lists, err := evidence.ForPackage(m, string(subject.Target.Kind), subject.Target.Name)
-	for _, listed := range lists {
-		if listed.Sandbox != "" && (subject.Target.Version == "" || subject.Target.Version == listed.Version) {
-			return evidence.Record{CheckedAt: listed.At, Listed: &listed}, true, nil
-		}
-	}
-	return record, false, err
-}

@@ -99,7 +99,7 @@ func (s Subject) runsHere() bool { return s.Target.Kind != target.URL && s.Unrun
 
 func (s Subject) evidence() evidence.Subject {
 	words := slices.Concat([]string{"smoke", s.Target.String(), s.Program, s.Before, s.Extras, s.dir}, s.Args)
-	subject := evidence.Subject{Name: s.Name, ID: launch.Join(secret.MaskArgs(words))}
+	subject := evidence.Subject{Name: s.Name, Smoke: true, ID: launch.Join(secret.MaskArgs(words))}
 	if s.Target.IsPackage() {
 		subject.Ecosystem, subject.Package = string(s.Target.Kind), s.Target.Name
 	}

@@ -31,6 +31,8 @@ type Subject struct {
 	Name string `json:"name"`
 	// ID tells one launch from another. It is masked, and only its hash is stored.
 	ID string `json:"-"`
+	// Smoke is set for a target of smoke, as opposed to a configured entry.
+	Smoke bool `json:"smoke,omitempty"`
 	// Ecosystem and Package are empty where nothing is downloaded.
 	Ecosystem string `json:"ecosystem,omitempty"`
 	Package   string `json:"package,omitempty"`
@@ -116,9 +118,27 @@ func Last(m host.Machine, subject Subject) (record Record, found bool, err error
 
 // ForPackage gives the lists that a package has served under any version or launch, newest first.
 func ForPackage(m host.Machine, ecosystem, name string) ([]Listed, error) {
-	entries, _ := os.ReadDir(folder(m)) // absent until the first probe
-	prefix := packagePrefix(ecosystem, name)
+	records, err := load(m, packagePrefix(ecosystem, name))
 	var lists []Listed
+	for _, record := range records {
+		if record.Listed != nil {
+			lists = append(lists, *record.Listed)
+		}
+	}
+	slices.SortStableFunc(lists, func(a, b Listed) int { return b.At.Compare(a.At) })
+	return lists, err
+}
+
+// All gives every record, sorted by name.
+func All(m host.Machine) ([]Record, error) {
+	records, err := load(m, "")
+	slices.SortStableFunc(records, func(a, b Record) int { return strings.Compare(a.Name, b.Name) })
+	return records, err
+}
+
+func load(m host.Machine, prefix string) ([]Record, error) {
+	entries, _ := os.ReadDir(folder(m)) // absent until the first probe
+	var records []Record
 	for _, entry := range entries {
 		if !strings.HasPrefix(entry.Name(), prefix) || !strings.HasSuffix(entry.Name(), ".json") {
 			continue
@@ -127,12 +147,9 @@ func ForPackage(m host.Machine, ecosystem, name string) ([]Listed, error) {
 		if _, err := store.Load(filepath.Join(folder(m), entry.Name()), kind, version, &record); err != nil {
 			return nil, err
 		}
-		if record.Listed != nil {
-			lists = append(lists, *record.Listed)
-		}
+		records = append(records, record)
 	}
-	slices.SortStableFunc(lists, func(a, b Listed) int { return b.At.Compare(a.At) })
-	return lists, nil
+	return records, nil
 }
 
 // Result is the probe as it went.

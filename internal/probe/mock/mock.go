@@ -158,7 +158,7 @@ func (s Server) tools() []string {
 		tools = append(tools, Tool("tool_"+strconv.Itoa(i), "Does one small thing."))
 	}
 	if s.Padding > 0 {
-		tools = append(tools, Tool("large", strings.Repeat("word ", s.Padding/5)))
+		tools = append(tools, strings.Replace(Tool("large", "*"), "*", strings.Repeat("word ", s.Padding/5), 1))
 	}
 	if len(tools) == 0 && !s.NoTools {
 		return []string{Tool("echo", "Repeats its input.")}

@@ -36,10 +36,11 @@ func Intercept() {
 		if err != nil || json.Unmarshal(settings, &s) != nil {
 			os.Exit(2)
 		}
-		os.Exit(s.serve())
+		// Under the race detector, os.Exit(0) first sleeps for a second.
+		syscall.Exit(s.serve())
 	case "mock-forker":
 		spawn("mock-child", os.Args[2], true)
-		os.Exit(0)
+		syscall.Exit(0)
 	case "mock-child":
 		signal.Ignore(syscall.SIGTERM)
 		time.Sleep(time.Minute)
