@@ -27,9 +27,9 @@ lint: $(GOLANGCI)
 	go vet ./...
 	$(GOLANGCI) run
 
-# Rewrites the pages and transcripts that are made from the code.
+# Rewrites the parts of the docs that are made from the code.
 docs:
-	go test ./internal/cli -run 'TestDocs|TestScripts' -update
+	go test ./internal/cli -run TestDocs -update
 
 bench: build npm-sets $(TEST_NEEDS) e2e/testdata/npm/extra-scanner/node_modules/.package-lock.json
 	MCPVET_TEST_BINARY=$(BINARY) go test -p 1 -run '^$$' -bench . ./e2e/...

@@ -127,7 +127,7 @@ func NothingFound(v View, inv *inventory.Inventory) string {
 		var paths []string
 		taken := map[client.Scope]bool{}
 		for _, source := range inv.Looked {
-			if scope := source.DefaultScope(); source.Client == c && (v.Verbose || !taken[scope] && !source.Legacy && source.Instead == "" && scope != client.Plugin) {
+			if scope := source.DefaultScope(); source.Client == c && !slices.Contains(paths, v.Where(source.File, 0)) && (v.Verbose || !taken[scope] && !source.Legacy && source.Instead == "" && scope != client.Plugin) {
 				taken[scope] = true
 				paths = append(paths, v.Where(source.File, 0))
 			}

@@ -2,6 +2,7 @@ package rule
 
 import (
 	"fmt"
+	"slices"
 
 	"github.com/mcpvet/mcpvet/internal/advisory"
 	"github.com/mcpvet/mcpvet/internal/inventory"
@@ -49,7 +50,8 @@ func flaws(pkg launch.Package) (finding Finding, vulnerable bool) {
 		return Finding{}, false
 	}
 	finding.Subject = pkg.Key()
-	finding.Message = fmt.Sprintf("%s has %s. %s: %s", nameAndVersion(pkg), joinAnd(unique(ids)), worst.Summary, worst.URL)
+	others := slices.DeleteFunc(unique(ids), func(id string) bool { return id == worst.IDs[0] })
+	finding.Message = fmt.Sprintf("%s has %s. %s: %s", nameAndVersion(pkg), joinAnd(append(worst.IDs[:1:1], others...)), worst.Summary, worst.URL)
 	finding.Remedy = "no release fixes it yet: remove the entry, or switch it off"
 	if fixed := advisory.Clears(records, pkg.Version); fixed != "" {
 		finding.Remedy = fmt.Sprintf("write %q or a later version", pkg.WithVersion(fixed))

@@ -15,10 +15,10 @@ var sensitiveEnvInline = Rule{
 	Advice:  "Keep the value in a variable, and refer to that.",
 	entry: func(_ *Facts, s *inventory.Server) []Finding {
 		var findings []Finding
-		add := func(value client.Value, name, literal, where string) {
+		add := func(value client.Value, name, literal, message string) {
 			if len(secret.Find(literal)) == 0 {
 				findings = append(findings, Finding{
-					Subject: name, Pos: value.Node.Pos, Message: where + " holds a literal secret", Remedy: referInstead(s, value, name),
+					Subject: name, Pos: value.Node.Pos, Message: message, Remedy: referInstead(s, value, name),
 				})
 			}
 		}
@@ -26,20 +26,20 @@ var sensitiveEnvInline = Rule{
 			switch {
 			case value.Role == client.Argument:
 			case value.Role != client.Command && value.From == "" && secret.Inline(value.Name, value.Text):
-				add(value, value.Name, value.Text, holder(value))
+				add(value, value.Name, value.Text, holder(value)+" holds a literal secret")
 			case value.Role == client.Env || value.Role == client.Header:
 				// The names inside such a value are part of it, and so are not shown.
 				if inner := secret.InlineInText(value.Text); len(inner) > 0 {
-					add(value, value.Name, value.Text, holder(value))
+					add(value, value.Name, value.Text, holder(value)+" holds a literal secret")
 				}
 			default:
 				for _, named := range secret.InlineInText(value.Text) {
-					add(value, named.Name, named.Value, named.Name+" in "+holder(value))
+					add(value, named.Name, named.Value, holder(value)+" holds a literal secret as "+named.Name)
 				}
 			}
 		}
 		for _, named := range secret.InlineInArgs(s.Args) {
-			add(s.Word(named.Arg), named.Name, named.Value, "the argument for "+named.Name)
+			add(s.Word(named.Arg), named.Name, named.Value, "an argument holds a literal secret as "+named.Name)
 		}
 		return findings
 	},
