@@ -1,9 +1,7 @@
 package cli
 
 import (
-	"errors"
 	"fmt"
-	"strconv"
 	"time"
 
 	"github.com/spf13/cobra"
@@ -18,15 +16,7 @@ func (a *app) services(timeout time.Duration) *upstream.Services {
 }
 
 func bindServiceTimeout(cmd *cobra.Command, into *time.Duration) {
-	cmd.Flags().Func("timeout", "give up on a silent service after this `TIME`: 10s, or milliseconds (default 30s)", func(text string) (err error) {
-		if _, errNumber := strconv.Atoi(text); errNumber == nil {
-			text += "ms"
-		}
-		if *into, err = time.ParseDuration(text); err != nil || *into <= 0 || *into > 24*time.Hour {
-			return errors.New("give a time such as 10s, or a number of milliseconds")
-		}
-		return nil
-	})
+	bindTimeLimit(cmd, into, "timeout", "give up on a silent service after this `TIME`: milliseconds, or such as 10s (default 30s)")
 }
 
 func bindDB(cmd *cobra.Command, into *string) {
