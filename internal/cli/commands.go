@@ -12,7 +12,7 @@ func (a *app) commandGroups() []commandGroup {
 	return []commandGroup{
 		{"Inspect", []*cobra.Command{a.scanCommand(), a.exportCommand(), a.rulesCommand()}},
 		{"Probe", []*cobra.Command{a.costCommand(), a.smokeCommand(), a.lockCommand()}},
-		{"Choose", []*cobra.Command{a.verifyCommand(), a.catalogCommand()}},
+		{"Choose", []*cobra.Command{a.recommendCommand(), a.verifyCommand(), a.catalogCommand()}},
 		{"Change", []*cobra.Command{a.undoCommand()}},
 	}
 }
