@@ -9,7 +9,6 @@ import (
 	"net/http"
 	"strings"
 
-	"github.com/charmbracelet/x/ansi"
 	"github.com/modelcontextprotocol/go-sdk/jsonrpc"
 
 	"github.com/mcpvet/mcpvet/internal/secret"
@@ -57,7 +56,7 @@ func (r Result) Line(text string) string {
 // Diagnose explains why a program other than a server, such as an installer, failed.
 func Diagnose(output, fallback string, secrets []string) *Failure {
 	r := Result{masker: secret.NewMasker(secrets...)}
-	output = r.Mask(ansi.Strip(output))
+	output = r.Mask(withoutColour(output))
 	if class, evidence := readSymptoms(output); class != "" {
 		return &Failure{class, r.Line(evidence)}
 	}
@@ -67,7 +66,7 @@ func Diagnose(output, fallback string, secrets []string) *Failure {
 func (a *attempt) line(text string) string { return a.result.Line(text) }
 
 func (a *attempt) plain(output string) string {
-	return a.result.Mask(ansi.Strip(a.result.Mask(output)))
+	return a.result.Mask(withoutColour(a.result.Mask(output)))
 }
 
 func (a *attempt) noise() string {
