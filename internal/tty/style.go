@@ -7,7 +7,7 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/charmbracelet/x/ansi"
+	"github.com/clipperhouse/displaywidth"
 )
 
 // DefaultWidth is the width of output that goes to no terminal.
@@ -71,7 +71,7 @@ func (s Style) Wrap(first, rest, text string) string {
 			used += len(gap)
 		}
 		if room := max(s.Columns()-Width(rest), 10); used+width > s.Columns() && (!strings.HasPrefix(word, "https://") || width > 2*room) {
-			pieces := strings.Split(ansi.Hardwrap(word, min(room, max(s.Columns()-used, 10)), true), "\n")
+			pieces := cut(word, min(room, max(s.Columns()-used, 10)))
 			for _, piece := range pieces[:len(pieces)-1] {
 				out.WriteString(piece)
 				breakLine()
@@ -87,12 +87,33 @@ func (s Style) Wrap(first, rest, text string) string {
 
 // Width counts the terminal cells that text takes.
 func Width(text string) int {
-	for i := range len(text) {
-		if text[i] < ' ' || text[i] > '~' {
-			return ansi.StringWidth(text)
+	return cells.String(text)
+}
+
+// cells gives escape sequences no width. The better-known go-runewidth takes 30 ms at every start.
+var cells = displaywidth.Options{ControlSequences: true}
+
+func cut(word string, width int) []string {
+	var pieces []string
+	start, end, used := 0, 0, 0
+	for characters := cells.StringGraphemes(word); characters.Next(); {
+		if used += characters.Width(); used > width {
+			pieces, start, used = append(pieces, word[start:end]), end, characters.Width()
+		}
+		end += len(characters.Value())
+	}
+	return append(pieces, word[start:])
+}
+
+// StripEscapes takes the colours and other escape sequences out of a program's output.
+func StripEscapes(text string) string {
+	var out strings.Builder
+	for characters := cells.StringGraphemes(text); characters.Next(); {
+		if character := characters.Value(); character[0] != '\x1b' {
+			out.WriteString(character)
 		}
 	}
-	return len(text)
+	return out.String()
 }
 
 // Truncate shortens text to a width, ending it with an ellipsis.
@@ -100,7 +121,7 @@ func Truncate(text string, width int) string {
 	if Width(text) <= width {
 		return text
 	}
-	return ansi.Truncate(text, width, "…")
+	return cells.TruncateString(text, width, "…")
 }
 
 // Pad fills text with spaces on the right, up to a width.
