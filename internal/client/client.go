@@ -29,6 +29,9 @@ type Client struct {
 	Tools   Tools
 	// Precedence is how sure we are that a higher scope hides an entry of the same name.
 	Precedence Evidence
+	// Borrows names the client whose project file this one reads first.
+	Borrows      string
+	AfterInstall Reminders
 	// Merges is set where entries of one name combine key by key instead.
 	Merges bool
 	// Inherits tells which of the user's variables reach a stdio server. Nil means all of them.
@@ -68,6 +71,8 @@ type Tools struct {
 	MaxName int
 	// FilterHint names the client's tool filter, where that is no key of the entry.
 	FilterHint string
+	// Outside writes that filter.
+	Outside *OutsideFilter
 }
 
 // FilterHint names the setting that hides some of a server's tools, or gives "" where we know none.

@@ -1,6 +1,10 @@
 package client
 
-import "cmp"
+import (
+	"cmp"
+
+	"github.com/mcpvet/mcpvet/internal/document"
+)
 
 // Transport is how a client talks to a server.
 type Transport string
@@ -28,12 +32,16 @@ type Dialect struct {
 	Listed bool
 
 	CommandKey, EnvKey, HeadersKey, TypeKey, CwdKey string
+	// HeadersIn names the map that holds the headers, where they are not in the entry itself.
+	HeadersIn string
 	// CommandList is set where the program and its arguments form one list.
 	CommandList bool
 	// SplitsCommand is set where a whole command line may stand in the command.
 	SplitsCommand bool
 	// URLKeys lists the keys that hold a URL, and we write the first. The default is "url".
 	URLKeys []string
+	// SSEKey holds the URL of an SSE server, where the key and no type says which transport it is.
+	SSEKey string
 	// BundledRuntime is set where commands run with programs that this machine need not have.
 	BundledRuntime bool
 	// StdioOnly is set where the client takes no URL at all.
@@ -59,6 +67,11 @@ type Dialect struct {
 	ApproveKeys []string
 	Variables   Variables
 	Forward     Forward
+
+	// NoSSE is set where the client lacks that transport, and NoCwd where it ignores a working directory.
+	NoSSE, NoCwd bool
+	// Extras gives the further keys that a new entry needs, and Preamble those that a new file does.
+	Extras, Preamble func(name string) []document.Field
 
 	// Extend reads the keys that only this client has, and adds the problems that only it sees.
 	Extend func(*Entry)

@@ -37,6 +37,8 @@ type Problem struct {
 	Message, Remedy string
 	// Edits carry out the remedy, where there is only one way to.
 	Edits []document.Edit
+	// EditsIn is set where they apply to another file than the entry's.
+	EditsIn string
 }
 
 // Report adds a problem about one of the entry's keys. Unless it says otherwise, it is as sure as the dialect's shape.

@@ -46,6 +46,13 @@ func NewSite(m host.Machine, extent Extent) *Site {
 	return &Site{Machine: m, Extent: extent, opened: map[string]opened{}, listed: map[string][]string{}}
 }
 
+// Assume makes documents stand in for the files at their paths.
+func (s *Site) Assume(planned map[string]*document.Document) {
+	for file, doc := range planned {
+		s.opened[file] = opened{doc: doc}
+	}
+}
+
 // Open reads a source. An absent file gives an error that matches fs.ErrNotExist.
 func (s *Site) Open(source *Source) (*document.Document, error) {
 	if known, ok := s.opened[source.File]; ok {

@@ -22,6 +22,8 @@ type Options struct {
 	ProjectOnly bool
 	// Clients filters by client id. With Files, its one id says whose files they are.
 	Clients []string
+	// Planned holds documents by path, which stand in for what is on the disk.
+	Planned map[string]*document.Document
 }
 
 // Inventory is what one machine runs.
@@ -60,6 +62,7 @@ func Load(m host.Machine, options Options) *Inventory {
 		site:      client.NewSite(m, extent),
 		byPath:    map[string]*File{},
 	}
+	l.site.Assume(options.Planned)
 	if extent == client.NamedFiles {
 		for _, path := range options.Files {
 			source := identify(l.site, m.Abs(path), options.Clients)

@@ -8,6 +8,7 @@ import (
 	"github.com/mcpvet/mcpvet/internal/client"
 	"github.com/mcpvet/mcpvet/internal/document"
 	"github.com/mcpvet/mcpvet/internal/inventory"
+	"github.com/mcpvet/mcpvet/internal/launch"
 	"github.com/mcpvet/mcpvet/internal/secret"
 )
 
@@ -27,8 +28,16 @@ type Finding struct {
 	Pos           document.Pos
 	Related       []Related
 
-	// Edits carry out the remedy in File, where that takes no further knowledge.
-	Edits []document.Edit
+	// Edits carry out the remedy where that takes no further knowledge: in EditsIn, or else in File.
+	Edits   []document.Edit
+	EditsIn string
+	// Repin is the package whose version is the remedy, once one has been verified.
+	Repin *launch.Package
+}
+
+// Fixable reports whether "mcpvet fix" has a remedy to try.
+func (f Finding) Fixable() bool {
+	return f.Server != nil && f.Server.Source.Owned() && (len(f.Edits) > 0 || f.Repin != nil)
 }
 
 // Related is another entry that takes part in a finding.
@@ -73,7 +82,7 @@ func fromProblems(problems []client.Problem, fault client.Fault, severity Severi
 		}
 		finding := Finding{
 			Severity: atMost(severity, p.Evidence), Message: p.Message, Remedy: p.Remedy, Subject: p.Subject,
-			File: p.File, Pos: p.Pos, Edits: p.Edits,
+			File: p.File, Pos: p.Pos, Edits: p.Edits, EditsIn: p.EditsIn,
 		}
 		if p.Minor {
 			finding.Severity = min(finding.Severity, Low)

@@ -21,13 +21,14 @@ var hardcodedSecret = Rule{
 	Quiet:   "References, placeholders and digests.",
 	Why:     "Configs get committed, synced and pasted into chats, and agents read them.",
 	Advice:  "Rotate the secret, keep the new one in a variable, and refer to that.",
-	entry: func(_ *Facts, s *inventory.Server) []Finding {
+	entry: func(facts *Facts, s *inventory.Server) []Finding {
 		var findings []Finding
 		for _, value := range append(s.Values[:len(s.Values):len(s.Values)], client.Value{Text: s.Name, Node: s.Node}) {
 			if matches := secret.Find(value.Text); len(matches) > 0 {
 				findings = append(findings, Finding{
 					Subject: holder(value), Pos: value.Node.Pos, Message: holder(value) + " holds " + matches[0].Kind,
 					Remedy: "rotate it, then " + referInstead(s, value, value.Name),
+					Edits:  swapForReference(facts.Machine, s, value, value.Text[matches[0].Start:matches[0].End]),
 				})
 			}
 		}

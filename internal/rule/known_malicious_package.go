@@ -2,6 +2,7 @@ package rule
 
 import (
 	"github.com/mcpvet/mcpvet/internal/advisory"
+	"github.com/mcpvet/mcpvet/internal/document"
 	"github.com/mcpvet/mcpvet/internal/inventory"
 	"github.com/mcpvet/mcpvet/internal/launch"
 )
@@ -28,6 +29,7 @@ var knownMaliciousPackage = Rule{
 				Subject: pkg.Key(), Pos: s.Word(pkg.Arg).Node.Pos,
 				Message: pkg.Ecosystem + " " + nameAndVersion(pkg) + what + ": " + record.URL,
 				Remedy:  remedy + ", and rotate every credential that it could read",
+				Edits:   []document.Edit{s.Removal()},
 			})
 		}
 		return findings

@@ -20,7 +20,7 @@ var knownVulnerablePackage = Rule{
 		var findings []Finding
 		for _, pkg := range s.Packages() {
 			if finding, vulnerable := flaws(pkg); vulnerable {
-				finding.Pos = s.Word(pkg.Arg).Node.Pos
+				finding.Pos, finding.Repin = s.Word(pkg.Arg).Node.Pos, repinnable(s, pkg)
 				findings = append(findings, finding)
 			}
 		}

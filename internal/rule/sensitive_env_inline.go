@@ -13,12 +13,13 @@ var sensitiveEnvInline = Rule{
 	Quiet:   "`MAX_TOKENS=4096`, a path to a key file, an empty value, and a reference even if it is misspelled.",
 	Why:     "Most services' secrets have no shape to know them by, and leak all the same.",
 	Advice:  "Keep the value in a variable, and refer to that.",
-	entry: func(_ *Facts, s *inventory.Server) []Finding {
+	entry: func(facts *Facts, s *inventory.Server) []Finding {
 		var findings []Finding
 		add := func(value client.Value, name, literal, message string) {
 			if len(secret.Find(literal)) == 0 {
 				findings = append(findings, Finding{
 					Subject: name, Pos: value.Node.Pos, Message: message, Remedy: referInstead(s, value, name),
+					Edits: swapForReference(facts.Machine, s, value, literal),
 				})
 			}
 		}

@@ -25,7 +25,7 @@ var unpinnedPackage = Rule{
 			}
 			return []Finding{{
 				Subject: pkg.Key(), Pos: s.Word(pkg.Arg).Node.Pos,
-				Message: nameAndVersion(pkg) + " is not pinned", Remedy: pinRemedy(pkg),
+				Message: nameAndVersion(pkg) + " is not pinned", Remedy: pinRemedy(pkg), Repin: repinnable(s, pkg),
 			}}
 		}
 		return nil

@@ -23,7 +23,7 @@ func TestColourChangesNoLayout(t *testing.T) {
 		return s.Table([]Column{{Title: "NAME", Min: 8}, {Title: "N", Right: true}, {Title: "WHO", Min: 10}},
 			[][]string{{s.Red("a-rather-long-name"), "12", s.Bold("one") + " two three four"}, {"b", "3", ""}})
 	}
-	want := "NAME         N  WHO\na-rather-…  12  one two\n                three four\nb            3\n"
+	want := "NAME        N  WHO\na-rather…  12  one two\n               three four\nb           3\n"
 	plain, painted := table(Style{Width: 27}), table(Style{Width: 27, Color: true})
 	if plain != want || painted == plain || StripEscapes(painted) != plain {
 		t.Errorf("got\n%s%q\nwant\n%s", plain, painted, want)

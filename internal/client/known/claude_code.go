@@ -50,14 +50,15 @@ var claudeCode = client.Client{
 		Accepts: claudeTypes, NeedsType: client.RemoteEntries,
 		OtherOff: client.Confirmed, OffHint: "switch it off with /mcp in Claude Code, or remove the entry",
 		Variables: client.Variables{Expands: client.Braces | client.Defaulted, Others: client.Confirmed},
-		Extend:    extendClaudeCode,
+		NoCwd:     true, Extend: extendClaudeCode,
 	},
-	Rejects:    client.Rejects{Comments: client.Confirmed, TrailingComma: client.Confirmed, Effect: "ignores the whole file"},
-	Tools:      client.Tools{Loading: client.Deferred, FilterHint: "permissions.deny"},
-	Precedence: client.Confirmed,
-	Discover:   claudePlugins,
-	Recognise:  recogniseClaudePlugin,
-	Apply:      applyClaudeSettings,
+	Rejects:      client.Rejects{Comments: client.Confirmed, TrailingComma: client.Confirmed, Effect: "ignores the whole file"},
+	Tools:        client.Tools{Loading: client.Deferred, FilterHint: "permissions.deny", Outside: &claudeDenyList},
+	AfterInstall: client.Reminders{Project: "Claude Code will ask you to approve a project's server"},
+	Precedence:   client.Confirmed,
+	Discover:     claudePlugins,
+	Recognise:    recogniseClaudePlugin,
+	Apply:        applyClaudeSettings,
 }
 
 var claudeTypes = []string{"stdio", "http", "streamable-http", "sse", "ws"}

@@ -2,7 +2,10 @@ package known
 
 import (
 	"cmp"
+	"path/filepath"
 	"slices"
+	"strconv"
+	"strings"
 
 	"github.com/mcpvet/mcpvet/internal/client"
 	"github.com/mcpvet/mcpvet/internal/document"
@@ -40,8 +43,41 @@ func applyClaudeSettings(site *client.Site, c *client.Client, entries []*client.
 				applyClaudeFile(e, file)
 			}
 		}
+		offerClaudeSwitch(e)
 	}
 	return shutOutByManagedFile(entries)
+}
+
+// offerClaudeSwitch knows none for a user-wide entry, which Claude Code switches off only project by project.
+func offerClaudeSwitch(e *client.Entry) {
+	name := document.NewString(e.Name)
+	switch {
+	case e.Scope == client.Local:
+		e.OfferSwitch("", document.Append(document.Route{"projects", e.Project, "disabledMcpServers"}, name))
+	case e.Scope == client.Project && e.Source.InProject() && e.Source.Depth == 0 && !e.Source.Optional:
+		e.OfferSwitch(filepath.Join(e.Project, ".claude/settings.json"), document.Append(document.Route{"disabledMcpjsonServers"}, name))
+	}
+}
+
+// An allow list there only skips the question, and hides nothing from the model.
+var claudeDenyList = client.OutsideFilter{
+	User: "~/.claude/settings.json", Project: "./.claude/settings.json", NeedsNames: true,
+	Edits: func(settings *document.Node, server string, keep, hide []string) []document.Edit {
+		route, prefix := document.Route{"permissions", "deny"}, permissionName(server)+"__"
+		rules := settings.Get(route...).Elements()
+		var edits []document.Edit
+		for i, rule := range slices.Backward(rules) {
+			if tool, ok := strings.CutPrefix(rule.Text, prefix); ok && slices.Contains(keep, tool) {
+				edits = append(edits, document.Delete(route.To(strconv.Itoa(i))))
+			}
+		}
+		for _, tool := range hide {
+			if !slices.Contains(settings.Get(route...).Strings(), prefix+tool) {
+				edits = append(edits, document.Append(route, document.NewString(prefix+tool)))
+			}
+		}
+		return edits
+	},
 }
 
 func applyClaudeFile(e *client.Entry, file client.Settings) {

@@ -25,8 +25,9 @@ var claudeDesktop = client.Client{
 	Rejects: client.Rejects{
 		Comments: client.Reported, TrailingComma: client.Reported, BOM: client.Reported, Effect: "loads no server from it",
 	},
-	Inherits: inheritsBasics,
-	Discover: claudeDesktopExtensions,
+	AfterInstall: client.Reminders{User: "quit Claude Desktop before this is written: while it runs, it reportedly overwrites outside edits"},
+	Inherits:     inheritsBasics,
+	Discover:     claudeDesktopExtensions,
 }
 
 const claudeStoreFolder = "<local>/Packages/Claude_pzs8sxrjxfjjc/LocalCache/Roaming/Claude"

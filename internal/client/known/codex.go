@@ -25,19 +25,20 @@ var codex = client.Client{
 	System: client.SystemFolders{Linux: "/etc/codex", MacOS: "/etc/codex", Windows: "%ProgramData%/OpenAI/Codex"},
 	Dialect: client.Dialect{
 		Shape: client.Confirmed, Observed: true, Fatal: true,
-		HeadersKey: "http_headers", Untyped: client.HTTP,
+		HeadersKey: "http_headers", Untyped: client.HTTP, NoSSE: true,
 		Off: []client.Switch{client.Enabled}, OtherOff: client.Confirmed,
 		AllowKey: "enabled_tools", DenyKey: "disabled_tools",
 		Variables: client.Variables{Others: client.Confirmed},
 		Forward:   client.Forward{Env: "env_vars", Headers: "env_http_headers", Bearer: "bearer_token_env_var"},
 		Extend:    extendCodex,
 	},
-	Tools:      client.Tools{Loading: client.Deferred},
-	Precedence: client.Confirmed,
-	Merges:     true,
-	Inherits:   codexInherits,
-	Discover:   codexPlugins,
-	Apply:      applyCodexTrust,
+	Tools:        client.Tools{Loading: client.Deferred},
+	AfterInstall: client.Reminders{Project: "Codex CLI reads a project's file only once you trust the project"},
+	Precedence:   client.Confirmed,
+	Merges:       true,
+	Inherits:     codexInherits,
+	Discover:     codexPlugins,
+	Apply:        applyCodexTrust,
 }
 
 func codexInherits(name, os string) bool {

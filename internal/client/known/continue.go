@@ -4,6 +4,7 @@ import (
 	"fmt"
 
 	"github.com/mcpvet/mcpvet/internal/client"
+	"github.com/mcpvet/mcpvet/internal/document"
 )
 
 // Source: continuedev/continue (docs, deep-dives/mcp.mdx).
@@ -18,10 +19,16 @@ var continueDev = client.Client{
 		{Path: "~/.continue/mcpServers/*.json", Legacy: true, Dialect: &continueJSONDialect},
 	},
 	Dialect: client.Dialect{
-		Shape: client.Confirmed, Listed: true,
+		Shape: client.Confirmed, Listed: true, HeadersIn: "requestOptions",
 		Write:     client.Types{HTTP: "streamable-http", SSE: "sse"},
 		Accepts:   []string{"stdio", "sse", "streamable-http"},
 		Variables: client.Variables{Expands: client.Secrets, Others: client.Reported},
+		Preamble: func(name string) []document.Field {
+			return []document.Field{
+				{Key: "name", Value: document.NewString(name)}, {Key: "version", Value: document.NewString("0.0.1")},
+				{Key: "schema", Value: document.NewString("v1")},
+			}
+		},
 		// "uses" names a block that is defined elsewhere.
 		Extend: func(e *client.Entry) { e.Partial = e.Node.Get("uses") != nil },
 	},

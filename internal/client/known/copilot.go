@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/mcpvet/mcpvet/internal/client"
+	"github.com/mcpvet/mcpvet/internal/document"
 )
 
 // Source: GitHub Copilot CLI 1.0 as run. It also reads a project's .mcp.json, which is listed under Claude Code.
@@ -21,12 +22,17 @@ var copilot = client.Client{
 		Write:   client.Types{Stdio: "local", HTTP: "http", SSE: "sse"},
 		Accepts: []string{"local", "stdio", "http", "streamable-http", "sse"}, Untyped: client.HTTP,
 		Off: []client.Switch{client.Disabled}, OtherOff: client.Confirmed, AllowKey: "tools",
+		Extras: func(string) []document.Field {
+			return []document.Field{{Key: "tools", Value: document.NewStrings([]string{"*"})}}
+		},
 		Variables: client.Variables{Expands: client.Braces | client.Bare | client.Defaulted, Others: client.Confirmed},
 	},
-	Rejects:    client.Rejects{Empty: client.Confirmed, Effect: "exits with an error"},
-	Tools:      client.Tools{Loading: client.Upfront},
-	Precedence: client.Confirmed,
-	Apply:      applyCopilotSettings,
+	Rejects:      client.Rejects{Empty: client.Confirmed, Effect: "exits with an error"},
+	Tools:        client.Tools{Loading: client.Upfront},
+	Borrows:      "claude-code",
+	AfterInstall: client.Reminders{Project: "Copilot CLI reads a project's file only in a folder that you trust"},
+	Precedence:   client.Confirmed,
+	Apply:        applyCopilotSettings,
 }
 
 func applyCopilotSettings(site *client.Site, c *client.Client, entries []*client.Entry) []client.Problem {

@@ -39,10 +39,11 @@ var gemini = client.Client{
 	Rejects: client.Rejects{
 		TrailingComma: client.Confirmed, BOM: client.Confirmed, Empty: client.Confirmed, Effect: "will not start",
 	},
-	Tools:      client.Tools{Loading: client.Upfront, MaxCount: 512, CountEvidence: client.Reported, MaxName: 63},
-	Precedence: client.Confirmed,
-	Inherits:   geminiInherits,
-	Apply:      applyGeminiSettings,
+	Tools:        client.Tools{Loading: client.Upfront, MaxCount: 512, CountEvidence: client.Reported, MaxName: 63},
+	AfterInstall: client.Reminders{Project: "Gemini CLI starts servers only in a folder that you trust"},
+	Precedence:   client.Confirmed,
+	Inherits:     geminiInherits,
+	Apply:        applyGeminiSettings,
 }
 
 func geminiInherits(name, _ string) bool {
@@ -66,6 +67,14 @@ func applyGeminiSettings(site *client.Site, c *client.Client, entries []*client.
 		}
 		if e.Scope == client.Plugin {
 			applyGeminiExtension(site, e, extensions)
+		}
+		for _, file := range site.Paths(c, "~/.gemini/mcp-server-enablement.json") {
+			if e.Scope == client.User {
+				e.OfferSwitch(file, document.Set(document.Route{strings.ToLower(e.Name), "enabled"}, document.NewBool(false)))
+			}
+		}
+		if e.Scope == client.Project {
+			e.OfferSwitch("", document.Append(document.Route{"mcp", "excluded"}, document.NewString(e.Name)))
 		}
 		if distrusted {
 			e.Waiting = "this folder is marked as untrusted"

@@ -22,6 +22,9 @@ var goose = client.Client{
 		Write: client.Types{Stdio: "stdio", HTTP: "streamable_http", SSE: "sse"}, NeedsType: client.AllEntries,
 		Off: []client.Switch{client.Enabled}, OtherOff: client.Confirmed, AllowKey: "available_tools",
 		Forward: client.Forward{Env: "env_keys", FromKeyring: true},
+		Extras: func(name string) []document.Field {
+			return []document.Field{{Key: "name", Value: document.NewString(name)}, {Key: "enabled", Value: document.NewBool(true)}}
+		},
 		Extend: func(e *client.Entry) {
 			// Goose writes an empty list for "all tools".
 			if len(e.Filter.Allow) == 0 {

@@ -38,7 +38,7 @@ var opencode = client.Client{
 		Variables: client.Variables{Expands: client.CurlyEnv | client.CurlyFile, Others: client.Confirmed},
 		Extend:    extendOpencode,
 	},
-	Tools:      client.Tools{Loading: client.Upfront, FilterHint: `"tools": {"SERVER_TOOL": false}`},
+	Tools:      client.Tools{Loading: client.Upfront, FilterHint: `"tools": {"SERVER_TOOL": false}`, Outside: &opencodeToolRules},
 	Precedence: client.Confirmed,
 	Merges:     true,
 	Discover:   opencodeInlineConfig,
@@ -46,6 +46,23 @@ var opencode = client.Client{
 }
 
 var opencodeKeys = []document.Route{{"mcp"}, {"mcp", "servers"}}
+
+var opencodeToolRules = client.OutsideFilter{
+	Edits: func(config *document.Node, server string, keep, _ []string) []document.Edit {
+		// The last rule that matches decides, so the broad one comes first.
+		var edits []document.Edit
+		for _, rule := range config.Get("tools").Members() {
+			if tool, ours := strings.CutPrefix(rule.Key, server+"_"); ours && tool != "*" && rule.Value.IsTrue() && !slices.Contains(keep, tool) {
+				edits = append(edits, document.Set(document.Route{"tools", rule.Key}, document.NewBool(false)))
+			}
+		}
+		edits = append(edits, document.Set(document.Route{"tools", server + "_*"}, document.NewBool(false)))
+		for _, tool := range keep {
+			edits = append(edits, document.Set(document.Route{"tools", server + "_" + tool}, document.NewBool(true)))
+		}
+		return edits
+	},
+}
 
 func extendOpencode(e *client.Entry) {
 	e.Partial = e.Node.Get("enabled").Is(document.Bool) || e.Node.Get("disabled").Is(document.Bool)

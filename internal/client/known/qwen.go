@@ -12,7 +12,7 @@ var qwen = client.Client{
 		{Path: "./.qwen/settings.json", Settings: true},
 	},
 	Dialect: client.Dialect{
-		URLKeys: []string{"httpUrl", "url"}, Untyped: client.SSE,
+		URLKeys: []string{"httpUrl", "url"}, SSEKey: "url", Untyped: client.SSE,
 		AllowKey: "includeTools", DenyKey: "excludeTools", ApproveKeys: []string{"trust"},
 		Variables: client.Variables{Expands: client.Braces | client.Bare, Others: client.Reported},
 	},

@@ -15,8 +15,8 @@ func switchOffListed(e *client.Entry, settings *document.Node, keys ...string) {
 	}
 }
 
-// PermissionName is how permission rules name a server. Its tools follow after two more underscores.
-func PermissionName(server string) string {
+// permissionName is how permission rules name a server. Its tools follow after two more underscores.
+func permissionName(server string) string {
 	return "mcp__" + strings.Map(func(r rune) rune {
 		if r == '-' || r >= '0' && r <= '9' || r < 0x80 && r|0x20 >= 'a' && r|0x20 <= 'z' {
 			return r
@@ -31,7 +31,7 @@ func applyPermissions(e *client.Entry, file client.Settings, evidence client.Evi
 	if permissions == nil {
 		return
 	}
-	server := PermissionName(e.Name)
+	server := permissionName(e.Name)
 	for _, rule := range permissions.Get("deny").Strings() {
 		if tool, ok := strings.CutPrefix(rule, server+"__"); ok {
 			e.Filter.Deny = append(e.Filter.Deny, tool)
