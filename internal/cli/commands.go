@@ -11,7 +11,7 @@ type commandGroup struct {
 func (a *app) commandGroups() []commandGroup {
 	return []commandGroup{
 		{"Inspect", []*cobra.Command{a.scanCommand(), a.exportCommand(), a.rulesCommand()}},
-		{"Probe", []*cobra.Command{a.costCommand(), a.smokeCommand(), a.lockCommand()}},
+		{"Probe", []*cobra.Command{a.costCommand(), a.smokeCommand(), a.lockCommand(), a.auditCommand()}},
 		{"Choose", []*cobra.Command{a.recommendCommand(), a.verifyCommand(), a.catalogCommand()}},
 		{"Change", []*cobra.Command{a.undoCommand()}},
 	}

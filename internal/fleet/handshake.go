@@ -1,0 +1,79 @@
+package fleet
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	"github.com/mcpvet/mcpvet/internal/probe"
+	"github.com/mcpvet/mcpvet/internal/probe/configured"
+)
+
+// A handshake is what the copies of one server said, in all the clients that have it.
+type handshake struct {
+	Health
+	// tools are those that every copy offers, so that one client's upgrade cannot hide behind another's pin.
+	tools  []string
+	listed bool
+	// impossible says why no copy could be asked.
+	impossible string
+}
+
+func handshakeOf(entry Entry, setups []setup, servers []*configured.Server) handshake {
+	var h handshake
+	for _, server := range servers {
+		probed := setupOf(server.Entries[0])
+		if server.Skipped != "" || !slices.ContainsFunc(setups, func(s setup) bool { return s.name == probed.name && s.source.key() == probed.source.key() }) {
+			continue
+		}
+		if failure := server.Failure; failure != nil && onlyClientCanAsk(failure) {
+			h.impossible = failure.Detail
+			continue
+		}
+		health := handshakeHealth(entry, server)
+		if h.CheckedBy == "" || slices.Index(Statuses(), health.Status) > slices.Index(Statuses(), h.Status) {
+			h.Health = health
+		}
+		if server.Failure == nil || server.Failure.Class == probe.NoTools {
+			h.note(server)
+		}
+	}
+	if h.CheckedBy == "" {
+		h.impossible = cmp.Or(h.impossible, "its entry has just left the config")
+	}
+	return h
+}
+
+func (h *handshake) note(server *configured.Server) {
+	names := server.Names()
+	for i, name := range names {
+		names[i] = server.Mask(name)
+	}
+	if names = sortedSet(names); h.listed {
+		names = without(names, without(names, h.tools))
+	}
+	h.tools, h.listed = names, true
+}
+
+// onlyClientCanAsk recognises a login or an input that only the client holds, which is no fault of the server.
+func onlyClientCanAsk(failure *probe.Failure) bool {
+	return failure.Class == probe.NeedsAuth && strings.Contains(failure.Detail, "only your client holds") ||
+		failure.Class == probe.NeedsEnv && strings.HasPrefix(failure.Detail, "only ")
+}
+
+func handshakeHealth(entry Entry, server *configured.Server) Health {
+	h := Health{Status: Healthy, CheckedBy: ByHandshake, Latency: server.Latency}
+	// A server of resources or prompts alone is sound without tools.
+	if failure := server.Failure; failure != nil && (failure.Class != probe.NoTools || len(entry.KnownTools) > 0) {
+		h.Status, h.Detail = Degraded, failure.Detail
+		remote := server.Entries[0].URL != ""
+		neverStarted := !remote && failure.Class == probe.NotFound && server.Latency == 0
+		if failure.Class == probe.Timeout || remote && failure.Class == probe.NeedsNet || neverStarted {
+			h.Status = Unreachable
+		}
+	}
+	if server.Name != entry.ID {
+		h.Detail = strings.TrimPrefix(h.Detail+"; configured as "+server.Name, "; ")
+	}
+	return h
+}

@@ -1,0 +1,41 @@
+package report
+
+import (
+	"fmt"
+	"strings"
+)
+
+// Markdown shows the audit as a document.
+func (a *Audit) Markdown(v View) string {
+	var out strings.Builder
+	fmt.Fprintf(&out, "# MCP fleet audit, %s\n\n%s.\n", a.date(), a.Overview())
+	section := func(title string, columns []string, rows [][]string) {
+		if len(rows) > 0 {
+			out.WriteString("\n## " + title + "\n" + MarkdownTable(columns, rows))
+		}
+	}
+	var drift, findings, alerts [][]string
+	for _, tier := range a.byTier() {
+		var rows [][]string
+		for _, s := range tier {
+			rows = append(rows, []string{s.ID, string(s.Status), string(s.CheckedBy), s.latency(), string(s.ConfiguredVersion), string(s.LatestVersion), string(s.Detail)})
+			for _, line := range s.driftLines() {
+				drift = append(drift, []string{s.ID, line})
+			}
+		}
+		section(tier[0].tierTitle(), []string{"Server", "Status", "Checked by", "Latency", "Configured", "Latest", "Detail"}, rows)
+	}
+	section("Tool drift", []string{"Server", "Tools"}, drift)
+	if rest := a.uncompared(); rest != "" {
+		out.WriteString("\n" + EscapeMarkdown(rest) + "\n")
+	}
+	section("Secret rotation", []string{"Server", "Urgency", "Days left", "Due", "Keys"}, a.rotationRows())
+	for _, f := range a.Findings {
+		findings = append(findings, []string{f.Severity.String(), f.Rule, string(f.Server), v.Where(string(f.File), f.Line), f.Message, f.Remedy})
+	}
+	section("Findings", []string{"Severity", "Rule", "Server", "Where", "Problem", "Remedy"}, findings)
+	for _, alert := range a.Alerts {
+		alerts = append(alerts, []string{string(alert.Priority), alert.ID, alert.Message, alert.Action})
+	}
+	return out.String() + "\n## Alerts\n\nIn all: " + a.alertTally() + ".\n" + MarkdownTable([]string{"Priority", "Server", "Problem", "Action"}, alerts)
+}
