@@ -10,7 +10,7 @@ type commandGroup struct {
 // commandGroups lists every command, as the help shows them.
 func (a *app) commandGroups() []commandGroup {
 	return []commandGroup{
-		{"Inspect", []*cobra.Command{a.scanCommand(), a.exportCommand(), a.rulesCommand()}},
+		{"Inspect", []*cobra.Command{a.scanCommand(), a.exportCommand(), a.rulesCommand(), a.mergeCommand()}},
 		{"Probe", []*cobra.Command{a.costCommand(), a.smokeCommand(), a.lockCommand(), a.auditCommand()}},
 		{"Choose", []*cobra.Command{a.recommendCommand(), a.verifyCommand(), a.catalogCommand()}},
 		{"Change", []*cobra.Command{a.undoCommand()}},

@@ -2,20 +2,22 @@ package cli
 
 import (
 	"bytes"
+	"cmp"
+	"context"
 	"fmt"
 	"os"
-	"slices"
-	"strings"
+	"path/filepath"
 
 	"github.com/spf13/cobra"
 
+	"github.com/mcpvet/mcpvet/internal/host"
 	"github.com/mcpvet/mcpvet/internal/report"
+	"github.com/mcpvet/mcpvet/internal/scan"
 	"github.com/mcpvet/mcpvet/internal/store"
 )
 
 func (a *app) exportCommand() *cobra.Command {
 	var options scanOptions
-	var output string
 	cmd := &cobra.Command{
 		Use:   "export [FILE…]",
 		Short: "write the scan's report for machines and documents",
@@ -23,43 +25,64 @@ func (a *app) exportCommand() *cobra.Command {
 of the -o file, and otherwise writes JSON. Findings change its exit code only
 with --strict or --fail-on.`,
 		Example: `  mcpvet export --json | jq '.servers[].name'
-  mcpvet export --md -o mcp-servers.md`,
-		RunE: func(_ *cobra.Command, files []string) error { return a.export(options, output, files) },
+  mcpvet export -o mcp-servers.html
+  mcpvet export --jsonl --machine "$(hostname)"`,
+		RunE: func(cmd *cobra.Command, files []string) error { return a.export(cmd.Context(), options, files) },
 	}
 	options.bind(cmd)
-	cmd.Flags().StringVarP(&output, "output", "o", "", "write to `FILE`, not to stdout")
+	options.format.bindOutput(cmd)
 	return cmd
 }
 
-func (a *app) export(options scanOptions, output string, files []string) error {
-	_, result, err := a.inspect(options, files)
+func (a *app) export(ctx context.Context, options scanOptions, files []string) error {
+	result, err := a.inspect(options, files)
 	if err != nil {
 		return err
 	}
-	chosen := options.format.chosen()
-	if chosen == nil {
-		chosen = &formats[max(slices.IndexFunc(formats, func(f format) bool { return strings.HasSuffix(output, f.extension) }), 0)]
-	}
-	if err := a.writeReport(result, chosen, output); err != nil {
+	if err := a.writeScan(ctx, result, cmp.Or(options.format.chosen(), &formats[0]), options.format.output); err != nil {
 		return err
 	}
-	return options.threshold.judge(result.Findings, never)
+	return options.threshold.judge(result.Report.Findings, never)
 }
 
-func (a *app) writeReport(result *report.Report, chosen *format, output string) error {
-	view := report.View{Verbose: a.verbose, Path: a.Machine.Display}
+func (a *app) writeScan(ctx context.Context, result *scan.Result, chosen *format, output string) error {
+	m := a.Machine
+	view := report.View{Verbose: a.verbose, Path: m.Display}
+	if _, inside := host.Within(m.WorkDir, result.Inventory.Machine.Project); inside {
+		// Code scanning wants paths from the top of the repository, which is where CI runs.
+		if _, err := os.Lstat(filepath.Join(m.WorkDir, ".git")); err == nil {
+			view.Root = m.WorkDir
+		}
+	}
+	if chosen.name == "html" {
+		var err error
+		if view.Costs, err = result.Costs(ctx); err != nil {
+			a.warn("the page has no token bars: %v", err)
+		}
+	}
+	var inputs []string
+	for _, file := range result.Report.Files {
+		inputs = append(inputs, file.Path)
+	}
+	return a.writeReport(result.Report, chosen, view, output, inputs)
+}
+
+// writeReport writes to stdout or to a file, but never over one of the inputs.
+func (a *app) writeReport(result *report.Report, chosen *format, view report.View, output string, inputs []string) error {
 	if output == "" || output == "-" {
 		return chosen.write(a.Stdout, result, view)
 	}
 	path := a.Machine.Abs(output)
 	target, err := os.Stat(path)
-	for _, file := range result.Files {
-		if config, _ := os.Stat(file.Path); err == nil && os.SameFile(target, config) {
-			return usagef("%s is one of the configs that were read; choose another file for the report", output)
+	for _, input := range append(inputs, result.Policies...) {
+		if read, _ := os.Stat(input); err == nil && os.SameFile(target, read) {
+			return usagef("%s is one of the files that were read; choose another file for the report", output)
 		}
 	}
-	var out bytes.Buffer
-	if err := chosen.write(&out, result, view); err != nil {
+	// Room for the whole report at once: growing there by doubling would take three times the memory.
+	const bytesPerRow = 1024
+	out := bytes.NewBuffer(make([]byte, 0, bytesPerRow*(len(result.Servers)+len(result.Findings))))
+	if err := chosen.write(out, result, view); err != nil {
 		return err
 	}
 	if err == nil && !target.Mode().IsRegular() {

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"crypto/sha256"
 	"encoding/hex"
-	"path/filepath"
 	"slices"
 	"strconv"
 	"strings"
@@ -20,8 +19,8 @@ import (
 func Build(version string, inv *inventory.Inventory, findings []rule.Finding) *Report {
 	m := inv.Machine
 	r := &Report{
-		Header: NewHeader("report", version, m.Now()), Home: m.Home, Project: Optional(m.Project),
-		Files: []File{}, Servers: make([]Server, 0, len(inv.Servers)), Findings: Findings(m, findings),
+		Header: NewHeader("report", version, m.Now()), Home: Optional(m.Home), Project: Optional(m.Project),
+		Policies: []string{}, Files: []File{}, Servers: make([]Server, 0, len(inv.Servers)), Findings: Findings(m, findings),
 	}
 	for _, file := range inv.Files {
 		row := File{
@@ -125,14 +124,43 @@ func Findings(m host.Machine, findings []rule.Finding) []Finding {
 
 // identity is what a fingerprint is made of: names, and paths relative to the project or the home folder.
 func identity(m host.Machine, f rule.Finding) string {
+	project := m.Project
+	_, belongs := host.Within(f.Project, f.File)
+	if _, inside := host.Within(project, f.Project); belongs && !inside && f.Project != m.Home {
+		// Another checkout's file, named on the command line or found above the project.
+		project = f.Project
+	}
 	portable := func(path string) string {
-		if rest, ok := host.Within(m.Project, path); ok && f.Project != "" {
-			return "./" + filepath.ToSlash(rest)
+		if rest, ok := within(project, path); ok && f.Project != "" {
+			return "./" + rest
 		}
-		if rest, ok := host.Within(m.Home, path); ok {
-			return "~/" + filepath.ToSlash(rest)
-		}
-		return filepath.ToSlash(path)
+		return Portable("", m.Home, path)
 	}
 	return strings.Join([]string{f.Rule.ID, f.Client, portable(f.File), portable(f.Project), f.Name, f.Subject}, "\x00")
+}
+
+// Portable spells a path of any system with forward slashes: relative in the project, with ~/ in the home folder.
+func Portable(project, home, path string) string {
+	if rest, ok := within(project, path); ok && project != home {
+		return rest
+	}
+	if rest, ok := within(home, path); ok {
+		return "~/" + rest
+	}
+	return slashed(path)
+}
+
+// within is host.Within for paths that may come from another system.
+func within(dir, path string) (rest string, ok bool) {
+	if dir, path = slashed(dir), slashed(path); dir == "" || dir == path {
+		return ".", dir != ""
+	}
+	return strings.CutPrefix(path, strings.TrimSuffix(dir, "/")+"/")
+}
+
+func slashed(path string) string {
+	if strings.HasPrefix(path, "/") {
+		return path
+	}
+	return strings.ReplaceAll(path, `\`, "/")
 }

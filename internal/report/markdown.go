@@ -2,6 +2,7 @@ package report
 
 import (
 	"fmt"
+	"strconv"
 	"strings"
 	"time"
 
@@ -11,30 +12,20 @@ import (
 // Markdown shows the report as a document.
 func (r *Report) Markdown(v View) string {
 	var out strings.Builder
-	fmt.Fprintf(&out, "# MCP servers\n\n%s. Scanned on %s by mcpvet %s.\n", r.Overview(), r.GeneratedAt.Format(time.DateOnly), EscapeMarkdown(r.Version))
-	fmt.Fprintf(&out, "\n## Findings\n\nIn all: %s.\n", Tally(r.Findings))
+	fmt.Fprintf(&out, "# MCP servers\n\n%s. %s.\n", r.Overview(), EscapeMarkdown(r.provenance()))
+	fmt.Fprintf(&out, "\n## Findings\n\nIn all: %s.\n", r.Summary())
+	if len(r.Machines) > 0 {
+		return out.String() + r.mergedMarkdown()
+	}
 	var rows [][]string
 	for _, f := range r.Findings {
-		message := f.Message
-		for _, related := range f.Related {
-			if related.Runs != "" {
-				message += strings.TrimSuffix(fmt.Sprintf("; %s: %s (%s)", related.Client, related.Runs, related.Note), " ()")
-			}
-		}
-		rows = append(rows, []string{f.Severity.String(), f.Rule, string(f.Server), v.Where(string(f.File), f.Line), message, f.Remedy})
+		rows = append(rows, []string{f.Severity.String(), f.Rule, string(f.Server), v.Where(string(f.File), f.Line), f.explained(), f.Remedy})
 	}
 	out.WriteString(MarkdownTable([]string{"Severity", "Rule", "Server", "Where", "Problem", "Remedy"}, rows))
 
 	rows = nil
 	for _, s := range r.Servers {
-		version := ""
-		if s.Package != nil {
-			version = string(s.Package.Version)
-			if !s.Package.Pinned {
-				version = strings.TrimSpace(version + " (unpinned)")
-			}
-		}
-		rows = append(rows, []string{s.Name, s.Client, s.Scope, s.Runs(), version, v.Where(s.File, s.Line), string(s.Note)})
+		rows = append(rows, []string{s.Name, s.Client, s.Scope, s.Runs(), s.version(), v.Where(s.File, s.Line), string(s.Note)})
 	}
 	out.WriteString("\n## Servers\n" + MarkdownTable([]string{"Server", "Client", "Scope", "Runs", "Version", "Where", "Note"}, rows))
 
@@ -43,6 +34,32 @@ func (r *Report) Markdown(v View) string {
 		rows = append(rows, []string{v.Where(file.Path, 0), file.Client, strings.Join(file.Readers, ", "), file.Scope, file.Status})
 	}
 	return out.String() + "\n## Files\n" + MarkdownTable([]string{"File", "Client", "Also read by", "Scope", "Status"}, rows)
+}
+
+func (r *Report) mergedMarkdown() string {
+	var rows [][]string
+	origins := r.origins()
+	for _, group := range r.shared() {
+		f := group[0]
+		var places []string
+		for _, each := range group {
+			places = append(places, origins.where(each))
+		}
+		rows = append(rows, []string{f.Severity.String(), f.Rule + f.novelty(), string(f.Server), strings.Join(places, ", "), f.Message, f.Remedy})
+	}
+	text := MarkdownTable([]string{"Severity", "Rule", "Server", "Where", "Problem", "Remedy"}, rows)
+
+	rows = nil
+	for _, u := range r.usage() {
+		rows = append(rows, []string{u.runs, u.version, strconv.Itoa(len(u.machines)), strings.Join(u.machines, ", ")})
+	}
+	text += "\n## Who runs what\n" + MarkdownTable([]string{"Runs", "Version", "Count", "Machines"}, rows)
+
+	rows = nil
+	for _, origin := range r.Machines {
+		rows = append(rows, []string{origin.Machine, origin.GeneratedAt.Format(time.DateOnly), origin.Version, string(origin.Project)})
+	}
+	return text + "\n## Machines\n" + MarkdownTable([]string{"Machine", "Scanned", "mcpvet", "Project"}, rows)
 }
 
 // MarkdownTable lays out rows after a blank line, escaping every cell. With no rows it gives nothing.

@@ -2,7 +2,9 @@ package report
 
 import (
 	"cmp"
+	"slices"
 	"strings"
+	"time"
 
 	"github.com/mcpvet/mcpvet/internal/client"
 	"github.com/mcpvet/mcpvet/internal/launch"
@@ -12,15 +14,57 @@ import (
 // Report is what a scan found.
 type Report struct {
 	Header
-	Home     string    `json:"home"`
-	Project  Optional  `json:"project"`
+	Machine Optional `json:"machine"`
+	// Home is null, and Machines is set, in a merged report.
+	Home     Optional `json:"home"`
+	Project  Optional `json:"project"`
+	Machines []Origin `json:"machines,omitempty"`
+	// Policies lists the policy files that were applied.
+	Policies []string  `json:"policies"`
+	Hidden   Hidden    `json:"hidden"`
 	Files    []File    `json:"files"`
 	Servers  []Server  `json:"servers"`
 	Findings []Finding `json:"findings"`
 }
 
+// Origin is one scan that went into a merged report.
+type Origin struct {
+	Machine     string    `json:"machine"`
+	Version     string    `json:"mcpvet_version"`
+	GeneratedAt time.Time `json:"generated_at"`
+	Home        Optional  `json:"home"`
+	Project     Optional  `json:"project"`
+	Hidden      Hidden    `json:"hidden"`
+}
+
+// Hidden counts the findings that a report leaves out.
+type Hidden struct {
+	Total    int `json:"total"`
+	Policy   int `json:"policy"`
+	Baseline int `json:"baseline"`
+	// Findings are shown by --verbose.
+	Findings []HiddenFinding `json:"-"`
+}
+
+// HiddenFinding is a finding that was left out. Reason is that of the policy's ignore, and "" for the baseline.
+type HiddenFinding struct {
+	Finding
+	Reason string
+}
+
+// Add counts a finding as hidden.
+func (h *Hidden) Add(f Finding, reason string) {
+	if h.Total++; reason == "" {
+		h.Baseline++
+	} else {
+		h.Policy++
+	}
+	h.Findings = append(h.Findings, HiddenFinding{f, reason})
+}
+
 // File is one config file.
 type File struct {
+	Machine string   `json:"machine,omitempty"`
 	Path    string   `json:"path"`
 	Client  string   `json:"client"`
 	Readers []string `json:"readers"`
@@ -31,6 +75,7 @@ type File struct {
 
 // Server is one entry of one file.
 type Server struct {
+	Machine string   `json:"machine,omitempty"`
 	Name    string   `json:"name"`
 	Client  string   `json:"client"`
 	Scope   string   `json:"scope"`
@@ -70,6 +115,7 @@ type Package struct {
 
 // Finding is one problem.
 type Finding struct {
+	Machine  string        `json:"machine,omitempty"`
 	Rule     string        `json:"rule"`
 	Severity rule.Severity `json:"severity"`
 	Message  string        `json:"message"`
@@ -82,6 +128,8 @@ type Finding struct {
 	// Fingerprint stays the same when lines move or the checkout does, and derives from no secret.
 	Fingerprint string    `json:"fingerprint"`
 	Related     []Related `json:"related"`
+	// New marks a finding that merge made, and that the machine's own report lacked.
+	New bool `json:"new,omitempty"`
 }
 
 // Related is another entry that takes part in a finding.
@@ -117,4 +165,49 @@ func (s Server) Runs() string {
 		return strings.Join(append([]string{string(s.Command)}, s.Args...), " ")
 	}
 	return cmp.Or(string(s.URL), "-")
+}
+
+// Packages lists everything that the entry downloads, the server itself first.
+func (s Server) Packages() []launch.Package {
+	var parsed launch.Launch
+	if s.Command != "" {
+		parsed = launch.Parse(string(s.Command), s.Args)
+	}
+	pkg := parsed.Package
+	// The row was made before its command line was masked, so it has the last word.
+	if row := s.Package; row != nil && (pkg == nil || pkg.Name != row.Name || pkg.Version != string(row.Version)) {
+		version := string(row.Version)
+		pkg = &launch.Package{Ecosystem: row.Ecosystem, Name: row.Name, Version: version, Pinned: launch.IsExact(row.Ecosystem, version), Spec: row.Name}
+	}
+	if pkg == nil {
+		return parsed.Extras
+	}
+	return append([]launch.Package{*pkg}, parsed.Extras...)
+}
+
+// Label names the machine in the report and in each of its rows.
+func (r *Report) Label(machine string) {
+	r.Machine = Optional(machine)
+	for i := range r.Files {
+		r.Files[i].Machine = machine
+	}
+	for i := range r.Servers {
+		r.Servers[i].Machine = machine
+	}
+	for i := range r.Findings {
+		r.Findings[i].Machine = machine
+	}
+}
+
+// SortFindings puts findings worst first, then by rule, machine and place.
+func SortFindings(findings []Finding) {
+	slices.SortStableFunc(findings, func(a, b Finding) int {
+		if a.Severity != b.Severity || a.Rule != b.Rule {
+			return cmp.Or(cmp.Compare(b.Severity, a.Severity), strings.Compare(a.Rule, b.Rule))
+		}
+		return cmp.Or(
+			strings.Compare(a.Machine, b.Machine), cmp.Compare(a.File, b.File), cmp.Compare(a.Line, b.Line),
+			cmp.Compare(a.Column, b.Column), cmp.Compare(a.Server, b.Server),
+		)
+	})
 }

@@ -16,12 +16,18 @@ import (
 // Terminal shows what the user has, then what is wrong, worst first.
 func (r *Report) Terminal(v View) string {
 	sections := []string{v.Wrap("", "", r.Overview())}
-	if v.Verbose {
-		sections = append(sections, r.fileList(v), r.entryList(v))
-	} else {
-		sections = append(sections, r.serverTable(v))
+	switch {
+	case len(r.Machines) > 0:
+		sections = append(sections, r.machineTable(v), r.usageTable(v), r.sharedFindings(v))
+	case v.Verbose:
+		sections = append(sections, r.fileList(v), r.entryList(v), v.Findings(r.Findings))
+	default:
+		sections = append(sections, r.serverTable(v), v.Findings(r.Findings))
 	}
-	sections = append(sections, v.Findings(r.Findings), v.Wrap("", "", v.Bold(Tally(r.Findings))))
+	if v.Verbose {
+		sections = append(sections, r.hiddenList(v))
+	}
+	sections = append(sections, v.Wrap("", "", v.Bold(r.Summary())))
 	return strings.Join(slices.DeleteFunc(sections, func(section string) bool { return section == "" }), "\n")
 }
 
@@ -35,7 +41,7 @@ func (r *Report) serverTable(v View) string {
 		var clients []string
 		shown, found := copies[0], false
 		for _, s := range copies {
-			label, odd := s.Client, drifted[entryKey{s.File, s.Name, s.Line}]
+			label, odd := s.Client, drifted[s.key()]
 			if odd {
 				label = v.Yellow(label + "≠")
 			} else if !found && s.Transport != "" {
@@ -103,6 +109,19 @@ func (r *Report) entryList(v View) string {
 		blocks = append(blocks, out.String())
 	}
 	return strings.Join(blocks, "\n")
+}
+
+func (r *Report) hiddenList(v View) string {
+	var out strings.Builder
+	for _, file := range r.Policies {
+		out.WriteString(v.Wrap("", "  ", v.Dim("policy")+"  "+v.Where(file, 0)))
+	}
+	for _, f := range r.Hidden.Findings {
+		subject := secret.Printable(strings.TrimSpace(f.Machine + " " + string(f.Server)))
+		out.WriteString(v.Wrap("", "  ", v.Dim("hidden")+"  "+f.Rule+"  "+subject))
+		out.WriteString(v.Wrap("  ", "    ", v.Where(string(f.File), f.Line)+"  "+secret.Printable(cmp.Or(f.Reason, "it is in the baseline"))))
+	}
+	return out.String()
 }
 
 func listVariables(title string, variables []Variable) string {

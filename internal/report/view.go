@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"strconv"
 	"strings"
+	"time"
 
 	"github.com/mcpvet/mcpvet/internal/rule"
 	"github.com/mcpvet/mcpvet/internal/secret"
@@ -17,6 +18,10 @@ type View struct {
 	Verbose bool
 	// Path shortens a file's path.
 	Path func(string) string
+	// Root is the folder that SARIF's paths start from, where that is not the project.
+	Root string
+	// Costs are the stored results of the last cost, for the HTML.
+	Costs Costs
 }
 
 // Where is a file and line, safe to print.
@@ -62,6 +67,18 @@ func Tally(findings []Finding) string {
 	return cmp.Or(strings.Join(parts, ", "), "no findings")
 }
 
+// Summary is the Tally, and what was hidden.
+func (r *Report) Summary() string {
+	var parts []string
+	if r.Hidden.Policy > 0 {
+		parts = append(parts, fmt.Sprintf("%d hidden by the policy", r.Hidden.Policy))
+	}
+	if r.Hidden.Baseline > 0 {
+		parts = append(parts, fmt.Sprintf("%d hidden by the baseline", r.Hidden.Baseline))
+	}
+	return strings.Join(append([]string{Tally(r.Findings)}, parts...), " · ")
+}
+
 // Overview counts what a report covers.
 func (r *Report) Overview() string {
 	clients, names, unreadable := map[string]bool{}, map[string]bool{}, 0
@@ -81,6 +98,9 @@ func (r *Report) Overview() string {
 		if len(names) == 0 {
 			servers = "servers unknown"
 		}
+	}
+	if len(r.Machines) > 0 {
+		files = tty.Count(len(r.origins()), "machine") + " · " + files
 	}
 	return files + " · " + tty.Count(len(clients), "client") + " · " + servers
 }
@@ -102,9 +122,11 @@ func runs[T any](items []T, together func(first, next T) bool) [][]T {
 }
 
 type entryKey struct {
-	file, name string
-	line       Place
+	machine, file, name string
+	line                Place
 }
+
+func (s Server) key() entryKey { return entryKey{s.Machine, s.File, s.Name, s.Line} }
 
 // drifted finds the entries that a drift finding marks as the odd ones.
 func (r *Report) drifted() map[entryKey]bool {
@@ -112,9 +134,42 @@ func (r *Report) drifted() map[entryKey]bool {
 	for _, finding := range r.Findings {
 		for _, related := range finding.Related {
 			if related.Note != "" {
-				marked[entryKey{related.File, related.Server, related.Line}] = true
+				marked[entryKey{finding.Machine, related.File, related.Server, related.Line}] = true
 			}
 		}
 	}
 	return marked
+}
+
+// provenance says when and by what the report was made.
+func (r *Report) provenance() string {
+	verb := "Scanned"
+	if len(r.Machines) > 0 {
+		verb = "Merged"
+	} else if r.Machine != "" {
+		verb += " " + string(r.Machine)
+	}
+	return verb + " on " + r.GeneratedAt.Format(time.DateOnly) + " by mcpvet " + r.Version
+}
+
+// version is that of the entry's package, marked where it may move.
+func (s Server) version() string {
+	switch {
+	case s.Package == nil:
+		return ""
+	case s.Package.Pinned:
+		return string(s.Package.Version)
+	}
+	return strings.TrimSpace(string(s.Package.Version) + " (unpinned)")
+}
+
+// explained is the message, and what each copy of a drifted server runs.
+func (f Finding) explained() string {
+	message := f.Message
+	for _, related := range f.Related {
+		if related.Runs != "" {
+			message += strings.TrimSuffix(fmt.Sprintf("; %s: %s (%s)", related.Client, related.Runs, related.Note), " ()")
+		}
+	}
+	return message
 }

@@ -47,6 +47,7 @@ func Groups() []Group {
 		{"Will not load", loadRules},
 		{"From every probe", probeRules},
 		{"With scan --catalog", catalogRules},
+		{"With a policy", []*Rule{&PolicyViolation}},
 	}
 }
 

@@ -1,0 +1,122 @@
+package merge
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	"github.com/mcpvet/mcpvet/internal/client"
+	"github.com/mcpvet/mcpvet/internal/document"
+	"github.com/mcpvet/mcpvet/internal/host"
+	"github.com/mcpvet/mcpvet/internal/inventory"
+	"github.com/mcpvet/mcpvet/internal/launch"
+	"github.com/mcpvet/mcpvet/internal/policy"
+	"github.com/mcpvet/mcpvet/internal/report"
+	"github.com/mcpvet/mcpvet/internal/rule"
+	"github.com/mcpvet/mcpvet/internal/scan"
+)
+
+type judge struct {
+	policy *policy.Policy
+	sieve  scan.Sieve
+	// verdicts are kept by launch, since most machines run the same few things.
+	verdicts map[string]verdict
+}
+
+// A verdict is the findings on one launch, wherever it stands.
+type verdict []rule.Finding
+
+// findings gives a machine's own findings, and those that it would get today.
+func (j *judge) findings(s *machineScan) []report.Finding {
+	m := host.Machine{Home: string(s.origin.Home), Project: string(s.origin.Project)}
+	owners := s.Owners()
+	had, off := make([][]int, len(s.Servers)), make([]bool, len(s.Findings))
+	for i, f := range s.Findings {
+		if f.Server != "" && len(owners[i]) > 0 {
+			had[owners[i][0]], off[i] = append(had[owners[i][0]], i), !s.Servers[owners[i][0]].Enabled
+		}
+	}
+	var fresh []rule.Finding
+	var entries []int
+	for i, row := range s.Servers {
+		for _, f := range j.verdict(row) {
+			f.Name, f.Client, f.File, f.Project = row.Name, row.Client, row.File, string(row.Project)
+			f.Pos = document.Pos{Line: int(row.Line), Column: int(row.Column)}
+			if !row.Enabled && !f.Rule.EvenIfOff {
+				f.Severity = min(f.Severity, rule.Low)
+			}
+			fresh, entries = append(fresh, f), append(entries, i)
+		}
+	}
+	confirmed := map[int]bool{}
+	for n, f := range report.Findings(m, fresh) {
+		f.Machine = s.origin.Machine
+		at := slices.IndexFunc(had[entries[n]], func(i int) bool { return sameProblem(s.Findings[i], f, fresh[n].Subject) })
+		if at < 0 {
+			f.New = true
+			confirmed[len(s.Findings)] = true
+			s.Findings, off = append(s.Findings, f), append(off, !s.Servers[entries[n]].Enabled)
+			continue
+		}
+		old := &s.Findings[had[entries[n]][at]]
+		confirmed[had[entries[n]][at]] = true
+		// Another advisory on a package that was flagged already is news too.
+		if disclosed := f.Rule != rule.PolicyViolation.ID && namesMore(f.Message, old.Message); disclosed || f.Rule == rule.PolicyViolation.ID {
+			old.Severity, old.Message, old.Remedy, old.New = max(old.Severity, f.Severity), f.Message, f.Remedy, old.New || disclosed
+		}
+	}
+	kept := s.Findings[:0]
+	for i, f := range s.Findings {
+		// A named policy takes the place of the one that the machine had.
+		if f.Rule == rule.PolicyViolation.ID && !confirmed[i] && j.policy != nil && j.policy.Named {
+			continue
+		}
+		if j.sieve.Keep(&f, j.policy, policy.Finding{File: report.Portable(m.Project, m.Home, string(f.File)), Off: off[i]}) {
+			kept = append(kept, f)
+		}
+	}
+	return kept
+}
+
+// sameProblem falls back on the text, since a fingerprint is made of paths, which another system spells in its own way.
+func sameProblem(old, fresh report.Finding, subject string) bool {
+	_, name, _ := strings.Cut(subject, ":")
+	return old.Rule == fresh.Rule && (old.Fingerprint == fresh.Fingerprint || old.Message == fresh.Message ||
+		fresh.Rule != rule.PolicyViolation.ID && strings.Contains(old.Message, name))
+}
+
+// namesMore reports whether a message names an advisory, such as CVE-2025-6514, that an earlier one does not.
+func namesMore(message, earlier string) bool {
+	return slices.ContainsFunc(strings.Fields(message), func(word string) bool {
+		word = strings.TrimRight(word, ",.:")
+		source, _, isID := strings.Cut(word, "-")
+		return isID && slices.Contains([]string{"CVE", "GHSA", "PYSEC", "MAL", "GO"}, source) && !strings.Contains(earlier, word)
+	})
+}
+
+func (j *judge) verdict(row report.Server) verdict {
+	pkg := cmp.Or(row.Package, &report.Package{})
+	key := strings.Join(append([]string{string(row.Command), string(row.URL), pkg.Ecosystem, pkg.Name, string(pkg.Version)}, row.Args...), "\x00")
+	found, known := j.verdicts[key]
+	if known {
+		return found
+	}
+	packages := row.Packages()
+	found = advisories(packages)
+	for _, f := range j.policy.Judge(policy.Server{Command: string(row.Command), Args: row.Args, URL: string(row.URL), Packages: packages}) {
+		found = append(found, rule.PolicyViolation.Complete(f))
+	}
+	j.verdicts[key] = found
+	return found
+}
+
+// advisories runs the scan's own two rules on a stand-in entry that downloads just these packages.
+func advisories(packages []launch.Package) []rule.Finding {
+	source := &client.Source{Client: &client.Client{}}
+	entry := &inventory.Server{
+		Entry: &client.Entry{Source: source, Node: &document.Node{}}, Client: source.Client, File: &inventory.File{Source: source},
+		Launch: launch.Launch{Extras: packages},
+	}
+	facts := &rule.Facts{Inventory: &inventory.Inventory{Servers: []*inventory.Server{entry}}}
+	return rule.Run(facts, []*rule.Rule{rule.ByID("known-malicious-package"), rule.ByID("known-vulnerable-package")})
+}
