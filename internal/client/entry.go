@@ -45,6 +45,8 @@ type Entry struct {
 	Ignored  bool
 	Filter   Filter
 	Problems []Problem
+
+	routes map[*document.Node]document.Route
 }
 
 // Role is the part that a string plays in an entry.
@@ -106,24 +108,24 @@ func (e *Entry) InOtherProject(site *Site) bool {
 
 // RouteTo finds the way from the root of the file to one of the entry's nodes.
 func (e *Entry) RouteTo(target *document.Node) document.Route {
-	return routeTo(e.Route, e.Node, target)
+	if e.routes == nil {
+		e.routes = map[*document.Node]document.Route{}
+		e.noteRoutes(e.Route, e.Node)
+	}
+	return e.routes[target]
 }
 
-func routeTo(route document.Route, from, target *document.Node) document.Route {
-	if from == target {
-		return route
+func (e *Entry) noteRoutes(route document.Route, node *document.Node) {
+	if _, seen := e.routes[node]; seen {
+		return
 	}
-	for _, field := range from.Members() {
-		if found := routeTo(route.To(field.Key), field.Value, target); found != nil {
-			return found
-		}
+	e.routes[node] = route
+	for _, field := range node.Members() {
+		e.noteRoutes(route.To(field.Key), field.Value)
 	}
-	for i, item := range from.Elements() {
-		if found := routeTo(route.To(strconv.Itoa(i)), item, target); found != nil {
-			return found
-		}
+	for i, item := range node.Elements() {
+		e.noteRoutes(route.To(strconv.Itoa(i)), item)
 	}
-	return nil
 }
 
 // Filter is the client's own limit on a server's tools. Patterns may hold *.

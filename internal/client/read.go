@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/mcpvet/mcpvet/internal/document"
+	"github.com/mcpvet/mcpvet/internal/secret"
 )
 
 // readEntry understands every client's spelling, whichever file the entry is in: a wrong key must not hide a
@@ -87,7 +88,7 @@ func (e *Entry) readForwarded(field document.Field) bool {
 	}
 	// People paste the value where its variable's name belongs. It is then a literal, and never shown as a name.
 	for i := first; i < len(e.Values); i++ {
-		if value := &e.Values[i]; !isName(value.From) || len(value.From) > 15 && !isUpper(value.From) {
+		if value := &e.Values[i]; !secret.VariableName(value.From) {
 			name, text, paired := strings.Cut(value.From, "=")
 			if value.Role == Header || !paired || !isName(name) {
 				name, text = field.Key, value.From
@@ -138,7 +139,12 @@ func (e *Entry) readArguments(node *document.Node) {
 
 func (e *Entry) readNamed(role Role, key string, node *document.Node) {
 	for _, field := range node.Members() {
-		e.Values = append(e.Values, Value{Role: role, Name: field.Key, Text: field.Value.Scalar(), Node: field.Value})
+		name, text := field.Key, field.Value.Scalar()
+		// A whole NAME=value or "Name: value" pasted as the key: its second half must not be shown as a name.
+		if i := strings.IndexAny(name, "=:"); i > 0 && (text == "" || name[i] == '=' || role == Header) {
+			name, text = name[:i], strings.TrimSpace(name[i+1:])+text
+		}
+		e.Values = append(e.Values, Value{Role: role, Name: name, Text: text, Node: field.Value})
 		if field.Value.Is(document.Map) || field.Value.Is(document.List) {
 			e.readOther(field.Key, field.Value)
 		}

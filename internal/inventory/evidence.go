@@ -60,6 +60,12 @@ func (g *gatherer) missingProgram(s *Server) string {
 	if s.Transport != client.Stdio || s.Launch.Unsplit || s.Refused() {
 		return ""
 	}
+	if s.Elsewhere {
+		// Claude Code keeps the entries of a project long after its folder is gone.
+		if _, err := os.Stat(s.Project); err != nil && !filepath.IsAbs(s.Command) && strings.ContainsAny(s.Command, `/\`) {
+			return ""
+		}
+	}
 	program := s.Command
 	// A checkout's "cmd /c" is a matter of portability. What it wraps must still be here.
 	if slices.Equal(s.Launch.Wrappers, []string{"cmd"}) && s.Launch.Script == nil && (g.machine.OS == host.Windows || s.Checkout) {

@@ -93,6 +93,7 @@ func isDistinctive(name string) bool {
 }
 
 // byShape picks, among the clients that use the file's key, the one that finds least fault with it.
+// A client of which we know little finds little fault, so it is chosen only where the others cannot read the section.
 // Most clients use "mcpServers", so that key alone says nothing.
 func byShape(generic client.Source, doc *document.Document) client.Source {
 	route, found := client.Shape(doc.Root)
@@ -102,7 +103,7 @@ func byShape(generic client.Source, doc *document.Document) client.Source {
 	} else if !found || slices.Equal(route, document.Route{"mcpServers"}) && doc.Root.Get(route...).Is(document.Map) {
 		return generic
 	}
-	best, fewest := generic, math.MaxInt
+	best, fewest := generic, []int{math.MaxInt}
 	for _, c := range known.Clients {
 		for _, place := range c.Places {
 			candidate := client.Source{Place: &client.Place{Keys: place.Keys, Dialect: place.Dialect}, Client: c, File: generic.File}
@@ -111,11 +112,12 @@ func byShape(generic client.Source, doc *document.Document) client.Source {
 				continue
 			}
 			contents := client.Read(&candidate, doc)
-			faults := len(contents.Problems)
+			inEntries := 0
 			for _, entry := range contents.Entries {
-				faults += len(entry.Problems)
+				inEntries += len(entry.Problems)
 			}
-			if faults < fewest {
+			faults := []int{len(contents.Problems), int(client.Confirmed - candidate.Speaks().Shape), inEntries}
+			if slices.Compare(faults, fewest) < 0 {
 				best, fewest = candidate, faults
 			}
 		}

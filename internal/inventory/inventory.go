@@ -76,6 +76,7 @@ func Load(m host.Machine, options Options) *Inventory {
 	for _, file := range l.Files {
 		l.Servers = append(l.Servers, file.Servers...)
 	}
+	shareSecrets(l.Servers)
 	relate(l.Inventory)
 	gatherEvidence(l.Inventory)
 	return l.Inventory

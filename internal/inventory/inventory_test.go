@@ -57,6 +57,9 @@ func TestNamedFiles(t *testing.T) {
 		{"/backup/a.json", listForm, "", "opencode user wren"},
 		{"/backup/a.json", `{"mcp": {"wren": {"type": "stdio", "command": "x"}}}`, "", "crush user wren"},
 		{"/backup/a.toml", table, "", "codex user wren"},
+		{"/backup/a.toml", "[mcp_servers.wren]\ncommand = 'x'\ndisabled = true", "", "codex user wren"},
+		{"/backup/a.toml", "[[mcp_servers]]\nname = 'wren'\ncommand = 'x'", "", "vibe user wren"},
+		{"/backup/a.json", `{"servers": {"wren": {"command": "x", "disabled": true}}}`, "", "vscode user wren"},
 		{"/backup/a.yaml", gooseForm, "", "goose user wren"},
 		{"/backup/a.yaml", continueForm, "", "continue user wren"},
 		{"a.json", plain, "", "unknown project wren"},
@@ -107,5 +110,16 @@ func TestMergedEntries(t *testing.T) {
 	}
 	if got := user.Signature(m); got.Line != "wren-mcp" || !slices.Equal(got.Env, []string{"A"}) {
 		t.Errorf("the checkout's keys reached the user's entry: %+v", got)
+	}
+}
+
+func TestAnArgumentThatAnotherEntryNamesAsSecretIsHidden(t *testing.T) {
+	const key = "tulip7harbour"
+	m := hosttest.New(t)
+	hosttest.Write(t, m, "~/.claude.json", `{"mcpServers": {"a": {"command": "x", "env": {"API_KEY": "`+key+`"}}}}`)
+	hosttest.Write(t, m, "~/.cursor/mcp.json", `{"mcpServers": {"b": {"command": "x", "args": ["`+key+`", "--id=`+key+`", "other7value"]}}}`)
+	_, args := Load(m, Options{}).Named("b")[0].Shown()
+	if got, want := strings.Join(args, " "), "**** --id=**** other7value"; got != want {
+		t.Errorf("got %q, want %q", got, want)
 	}
 }

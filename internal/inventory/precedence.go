@@ -21,9 +21,13 @@ func relate(inv *Inventory) {
 	}
 	for _, group := range groups {
 		slices.SortStableFunc(group, func(a, b *Server) int { return cmp.Compare(a.rank(), b.rank()) })
-		for i, lower := range group {
-			for _, higher := range group[i+1:] {
-				if higher.rank() > lower.rank() && !lower.Source.Optional && lower.Meets(higher) {
+		above := 0
+		for _, lower := range group {
+			for above < len(group) && group[above].rank() <= lower.rank() {
+				above++
+			}
+			for _, higher := range group[above:] {
+				if !lower.Source.Optional && lower.Meets(higher) {
 					cover(lower, higher)
 				}
 			}

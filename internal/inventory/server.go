@@ -1,7 +1,9 @@
 package inventory
 
 import (
+	"slices"
 	"strings"
+	"sync"
 
 	"github.com/mcpvet/mcpvet/internal/client"
 	"github.com/mcpvet/mcpvet/internal/launch"
@@ -34,7 +36,8 @@ type Server struct {
 	// Declared is set where the project's package.json supplies the package, so that nothing is downloaded.
 	Declared bool
 
-	masker *secret.Masker
+	masker            *secret.Masker
+	isSecretElsewhere func(word string) bool
 }
 
 func newServer(site *client.Site, file *File, entry *client.Entry) *Server {
@@ -74,19 +77,53 @@ func (s *Server) Packages() []launch.Package {
 // Mask hides every secret in text, including the entry's own wherever they recur.
 func (s *Server) Mask(text string) string {
 	if s.masker == nil {
-		var values []string
-		for _, value := range s.Values {
-			if value.Role != client.Argument && secret.Inline(value.Name, value.Text) {
-				values = append(values, value.Text)
-			}
+		// With the password "postgres", to show server-**** would garble the name and give the password away.
+		public := s.Name
+		if s.Launch.Package != nil {
+			public += " " + s.Launch.Package.Name
 		}
-		for _, named := range secret.InlineInArgs(s.Args) {
-			values = append(values, named.Value)
-		}
-		masker := secret.NewMasker(values...)
+		masker := secret.NewMasker(slices.DeleteFunc(s.secrets(), func(value string) bool {
+			return isPlainWord(value) && strings.Contains(public, value)
+		})...)
 		s.masker = &masker
 	}
 	return s.masker.Mask(text)
+}
+
+// secrets lists the literals that the entry gives under secret-like names.
+func (s *Server) secrets() []string {
+	var values []string
+	for _, value := range s.Values {
+		if value.Role != client.Argument && secret.Inline(value.Name, value.Text) {
+			values = append(values, value.Text)
+		}
+	}
+	for _, named := range secret.InlineInArgs(s.Args) {
+		values = append(values, named.Value)
+	}
+	return values
+}
+
+func isPlainWord(text string) bool {
+	return !strings.ContainsFunc(text, func(r rune) bool { return r < 'a' || r > 'z' })
+}
+
+// shareSecrets lets each entry hide an argument that only another entry names as a secret.
+func shareSecrets(servers []*Server) {
+	const shortest = 8
+	known := sync.OnceValue(func() map[string]bool {
+		set := map[string]bool{}
+		for _, s := range servers {
+			for _, value := range s.secrets() {
+				set[value] = true
+			}
+		}
+		return set
+	})
+	isSecret := func(word string) bool { return len(word) >= shortest && !isPlainWord(word) && known()[word] }
+	for _, s := range servers {
+		s.isSecretElsewhere = isSecret
+	}
 }
 
 // Shown is the command line with its secrets masked.
@@ -99,6 +136,13 @@ func (s *Server) Shown() (command string, args []string) {
 		words[0] = strings.Join(secret.MaskArgs(strings.Split(words[0], " ")), " ")
 	}
 	for i, word := range words {
+		if flag, value, _ := strings.Cut(word, "="); i > 0 && s.isSecretElsewhere != nil {
+			if s.isSecretElsewhere(word) {
+				word = secret.Hidden
+			} else if s.isSecretElsewhere(value) {
+				word = flag + "=" + secret.Hidden
+			}
+		}
 		words[i] = s.Mask(word)
 	}
 	return words[0], words[1:]

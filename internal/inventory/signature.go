@@ -22,13 +22,15 @@ type Signature struct {
 	Line, Version string
 	// Env names the variables that are set, and Forwarded those passed on by name.
 	Env, Forwarded []string
+	// EnvFile is set where a file may set any other variable.
+	EnvFile bool
 }
 
 // Signature describes the entry as its client loads it.
 func (s *Server) Signature(m host.Machine) Signature {
 	s = s.Merged()
 	if endpoint := s.Endpoint(); endpoint != "" {
-		signature := Signature{Endpoint: strings.TrimSuffix(secret.Mask(s.neutral(m, endpoint)), "/")}
+		signature := Signature{Endpoint: neutralURL(secret.Mask(s.neutral(m, endpoint)))}
 		if s.Explicit && s.Transport != client.Stdio {
 			signature.Transport = s.Transport
 		}
@@ -54,7 +56,13 @@ func (s *Server) Signature(m host.Machine) Signature {
 	for _, word := range slices.Concat(l.Options, l.Args) {
 		words = append(words, s.neutral(m, word))
 	}
-	signature.Line = strings.Join(secret.MaskArgs(words), "\x00")
+	words = secret.MaskArgs(words)
+	for i, word := range words {
+		if strings.HasPrefix(word, "--") {
+			words[i] = strings.Replace(word, "=", "\x00", 1)
+		}
+	}
+	signature.Line, signature.EnvFile = strings.Join(words, "\x00"), s.EnvFile != ""
 	for variable := range s.With(client.Env) {
 		if variable.From != "" {
 			signature.Forwarded = append(signature.Forwarded, variable.Name)
@@ -89,6 +97,23 @@ func (s *Server) neutral(m host.Machine, word string) string {
 		return neutralPath(m, s.Workspace, word)
 	}
 	return flag + "=" + neutralPath(m, s.Workspace, value)
+}
+
+// neutralURL drops what does not change an address: the host's letter case, the default port, a closing slash
+// and the order of the query.
+func neutralURL(address string) string {
+	scheme, rest, _ := strings.Cut(address, "://")
+	address, query, _ := strings.Cut(rest, "?")
+	site, route, _ := strings.Cut(address, "/")
+	site = strings.ToLower(scheme + "://" + site)
+	if strings.HasPrefix(site, "https:") {
+		site = strings.TrimSuffix(site, ":443")
+	} else {
+		site = strings.TrimSuffix(site, ":80")
+	}
+	parameters := strings.Split(query, "&")
+	slices.Sort(parameters)
+	return site + "/" + strings.TrimSuffix(route, "/") + "?" + strings.Join(parameters, "&")
 }
 
 func neutralPath(m host.Machine, project, word string) string {

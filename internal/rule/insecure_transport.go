@@ -8,6 +8,7 @@ import (
 
 	"github.com/mcpvet/mcpvet/internal/client"
 	"github.com/mcpvet/mcpvet/internal/inventory"
+	"github.com/mcpvet/mcpvet/internal/secret"
 )
 
 var insecureTransport = Rule{
@@ -18,10 +19,10 @@ var insecureTransport = Rule{
 	Why:     "Anyone on the way can read the credentials, and rewrite the tools and their results.",
 	Advice:  "Use `https://`, or reach the server through a tunnel on localhost.",
 	entry: func(_ *Facts, s *inventory.Server) []Finding {
-		endpoint := client.Replace(s.Endpoint(), func(ref client.Reference, _ string) string { return cmp.Or(ref.Default, "\x00") })
+		endpoint := client.Replace(secret.Mask(s.Endpoint()), func(ref client.Reference, _ string) string { return cmp.Or(ref.Default, "\x00") })
 		scheme, rest, _ := strings.Cut(strings.ToLower(strings.TrimSpace(endpoint)), "://")
 		name := hostOf(rest)
-		if scheme != "http" && scheme != "ws" || name == "" || strings.ContainsAny(name, "\x00<") || isLoopback(name) {
+		if scheme != "http" && scheme != "ws" || name == "" || strings.ContainsAny(name, "\x00<") || isLoopback(name) || secret.Placeholder(name) {
 			return nil
 		}
 		finding := Finding{

@@ -15,7 +15,7 @@ var lookalikePackage = Rule{
 	ID: "lookalike-package", Severity: High,
 	Summary: "is one slip away from a well-known server",
 	Fires:   "A name one typing slip away from a well-known server's, or that name under a near-identical scope.",
-	Quiet:   "Well-known names themselves, other packages of the same npm scope, and names that differ in a product's own short name (ecs and eks, mysql and mssql).",
+	Quiet:   "Well-known names themselves, and names that differ in another product's name (ecs and eks, chrome and chroma, gworkspace and workspace).",
 	Why:     "Attackers publish under names that people mistype.",
 	Advice:  "Check the name against the server's own documentation.",
 	entry: func(_ *Facts, s *inventory.Server) []Finding {
@@ -110,12 +110,22 @@ func isSlip(name, genuine string) bool {
 	swapped := len(name) == len(genuine) && at+1 < len(name) && name[at+1] != genuine[at+1]
 	const shortName = 4
 	switch {
-	case swapped || genuineWord == "mcp" || confusable(name) == confusable(genuine):
+	case isOwnWord(word):
+		return false
+	case swapped || genuineWord == "mcp" || strings.ReplaceAll(name, "-", "") == strings.ReplaceAll(genuine, "-", "") || confusable(name) == confusable(genuine):
 		return true
 	case len(genuineWord) <= shortName && len(name) == len(genuine):
 		return false
+	case len(word) > 2 && word[1:] == genuineWord && word[0] != word[1]:
+		// A letter in front makes a product's name, as in gworkspace.
+		return false
 	}
-	return word != "mssql" && genuineWord != "mssql" && (len(genuineWord) >= shortName || strings.Contains(genuineWord, word) || hasDoubled(word))
+	return len(genuineWord) >= shortName || strings.Contains(genuineWord, word) || hasDoubled(word)
+}
+
+// isOwnWord lists words and products that lie one slip from a word of a well-known name.
+func isOwnWord(word string) bool {
+	return slices.Contains([]string{"chrome", "db", "mssql", "map", "mvp", "gist", "stack", "timer"}, word)
 }
 
 func hasDoubled(word string) bool {

@@ -7,6 +7,7 @@ import (
 	"github.com/mcpvet/mcpvet/internal/document"
 	"github.com/mcpvet/mcpvet/internal/inventory"
 	"github.com/mcpvet/mcpvet/internal/launch"
+	"github.com/mcpvet/mcpvet/internal/secret"
 )
 
 // shellUse is one place where an entry has a program started.
@@ -24,7 +25,7 @@ func shellUses(s *inventory.Server) []shellUse {
 		script := value.Text
 		switch {
 		case value.Role == client.Helper:
-		case s.Dialect().Variables.Substitutes && value.Role != client.Other && strings.Contains(script, "$("):
+		case s.Dialect().Variables.Substitutes && value.Role != client.Other && runsCommand(script):
 			script = `echo "` + script + `"`
 		default:
 			continue
@@ -33,4 +34,15 @@ func shellUses(s *inventory.Server) []shellUse {
 		uses = append(uses, shellUse{what: holder(value), subject: value.Name, pos: value.Node.Pos, launch: &parsed})
 	}
 	return uses
+}
+
+// runsCommand reports whether a value has a $(…) other than $(echo $NAME), which is how Crush spells a reference.
+func runsCommand(value string) bool {
+	for _, rest := range strings.Split(value, "$(")[1:] {
+		inner, _, _ := strings.Cut(rest, ")")
+		if name, echoes := strings.CutPrefix(inner, "echo $"); !echoes || !secret.VariableName(name) {
+			return true
+		}
+	}
+	return false
 }

@@ -1,7 +1,9 @@
 package rule
 
 import (
+	"slices"
 	"strconv"
+	"strings"
 
 	"github.com/mcpvet/mcpvet/internal/inventory"
 	"github.com/mcpvet/mcpvet/internal/launch"
@@ -11,7 +13,7 @@ var unpinnedPackage = Rule{
 	ID: "unpinned-package", Severity: Medium,
 	Summary:      "downloads whatever version is newest",
 	Fires:        "A download with no exact version, full-version image tag, digest or full commit hash.",
-	Quiet:        "Local programs, and `npx x` in a project whose package.json declares `x`.",
+	Quiet:        "Local programs, an image that is built here (`--pull=never`, `localhost/x`, `x:local`), and `npx x` in a project whose package.json declares `x`.",
 	Why:          "The next start runs whatever was published last, including a hijacked release.",
 	Advice:       "Name an exact version, and raise it on purpose.",
 	SharedRemedy: "pin each to an exact version, digest or commit",
@@ -20,7 +22,7 @@ var unpinnedPackage = Rule{
 			if _, malicious := malwareRecord(pkg); malicious {
 				return nil
 			}
-			if pkg.Pinned || i == 0 && s.Declared {
+			if pkg.Pinned || i == 0 && (s.Declared || isLocalImage(s, pkg)) {
 				continue
 			}
 			return []Finding{{
@@ -30,6 +32,11 @@ var unpinnedPackage = Rule{
 		}
 		return nil
 	},
+}
+
+func isLocalImage(s *inventory.Server, pkg launch.Package) bool {
+	return pkg.Ecosystem == launch.OCI && (strings.HasPrefix(pkg.Name, "localhost/") || pkg.Version == "local" && !strings.Contains(pkg.Name, "/") ||
+		slices.Contains(s.Args, "--pull=never") || strings.Contains(strings.Join(s.Args, " "), "--pull never"))
 }
 
 func pinRemedy(pkg launch.Package) string {

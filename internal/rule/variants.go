@@ -3,6 +3,7 @@ package rule
 import (
 	"cmp"
 	"fmt"
+	"maps"
 	"slices"
 	"strconv"
 	"strings"
@@ -82,7 +83,8 @@ func variantsOf(m host.Machine, group []*inventory.Server) (variants []*variant,
 }
 
 // settledSignatures resolves what can only be judged among all the copies. A forwarded variable counts only if
-// another copy sets it, since most clients forward everything unasked; an open transport agrees with the others.
+// another copy sets it, since most clients forward everything unasked; an open transport agrees with the others,
+// and so does an env file.
 func settledSignatures(m host.Machine, group []*inventory.Server) []inventory.Signature {
 	signatures := make([]inventory.Signature, len(group))
 	set := map[string]bool{}
@@ -97,6 +99,9 @@ func settledSignatures(m host.Machine, group []*inventory.Server) []inventory.Si
 	for i := range signatures {
 		signature := &signatures[i]
 		signature.Env = append(signature.Env, slices.DeleteFunc(signature.Forwarded, func(name string) bool { return !set[name] })...)
+		if signature.EnvFile {
+			signature.Env = slices.Collect(maps.Keys(set))
+		}
 		slices.Sort(signature.Env)
 		signature.Env = slices.Compact(signature.Env)
 		if signature.Endpoint != "" {

@@ -105,17 +105,19 @@ func MaskArgs(args []string) []string {
 		return nil
 	}
 	masked := make([]string, len(args))
+	var words commandWords
 	for i, arg := range args {
 		var spans []span
+		if s := words.secretIn(arg); s.start < s.end {
+			spans = append(spans, s)
+		}
 		for _, p := range pairsInArg(args, i) {
 			spans = append(spans, p.secret...)
 		}
 		if _, value, ok := settingIn(args, i); ok {
 			spans = appendLiterals(spans, arg, value)
 		} else if strings.Contains(arg, " ") {
-			spans = appendScriptSettings(spans, arg)
-		} else if bareKey(arg) {
-			spans = append(spans, span{0, len(arg)})
+			spans = appendUnnamed(appendScriptSettings(spans, arg), arg)
 		}
 		if len(spans) > 0 {
 			// Shapes are sought in the whole argument, before it is cut up.
@@ -124,12 +126,6 @@ func MaskArgs(args []string) []string {
 		masked[i] = Mask(arg)
 	}
 	return masked
-}
-
-// bareKey matches a generated string that is a whole argument: some servers
-// take their key by position, or after a one-letter flag.
-func bareKey(arg string) bool {
-	return len(arg) >= 24 && arg[0] != '-' && all(arg, isSlug) && count(arg, isUpper) > 0 && count(arg, isLower) > 0 && opaque(arg)
 }
 
 // appendLiterals adds all of a value but its references and what joins them.

@@ -61,14 +61,27 @@ func literalSecret(s strength, value string) bool {
 	case password:
 		return value != "0" && value != "1"
 	case likely:
-		return len(value) >= 4 && (len(value) >= 8 || !all(value, func(c byte) bool { return isDigit(c) || oneOf(c, ".-k") }))
+		return !saysNoKey(value) && len(value) >= 4 && (len(value) >= 8 || !all(value, func(c byte) bool { return isDigit(c) || oneOf(c, ".-k") }))
 	default:
+		if saysNoKey(value) {
+			return false
+		}
 		if value[0] == '{' || value[0] == '[' {
 			return false // JSON, whose own names decide
 		}
 		return len(value) >= 8 && (!wordy(value) || count(value, isDigit) >= 3 || strings.Contains(value, ":") ||
 			strings.Contains(value, "/") && count(value, isDigit) > 0 || callsItselfSecret(value))
 	}
+}
+
+// saysNoKey matches what local models and emulators are given in place of a key, and the names of ways to sign in.
+// Any of them could be a password.
+func saysNoKey(value string) bool {
+	switch strings.ToLower(strings.TrimPrefix(value, "sk-")) {
+	case "test", "fake", "local", "localstack", "lmstudio", "anything", "nokey", "no-key-required", "no-key-needed", "notneeded", "not-used", "dummy":
+		return true
+	}
+	return strings.HasSuffix(value, "Credential") && all(value, isLetter)
 }
 
 func callsItselfSecret(value string) bool {
@@ -102,6 +115,11 @@ func modeWord(value string) bool {
 func isPath(value string) bool {
 	for _, prefix := range [...]string{"./", "../", "~/", `.\`, `..\`, `~\`, `\\`} {
 		if strings.HasPrefix(value, prefix) {
+			return true
+		}
+	}
+	for _, sshKey := range [...]string{"id_rsa", "id_ed25519", "id_ecdsa"} {
+		if strings.HasPrefix(value, sshKey) || strings.HasPrefix(value, ".ssh/"+sshKey) {
 			return true
 		}
 	}

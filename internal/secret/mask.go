@@ -62,7 +62,13 @@ func hide(text string, spans []span) string {
 
 // Masker also hides values that are known to be secret, such as those handed
 // to a server that may echo them. The zero Masker is [Mask] alone.
-type Masker struct{ values []string }
+type Masker struct {
+	// byStart files each value under its first bytes, so that many cost no more than one.
+	byStart map[string][]string
+}
+
+// shortestHidden is the length below which a value is too common to hide.
+const shortestHidden = 6
 
 // NewMasker returns a Masker for the values and their usual encodings. Values
 // too short or plain to be secrets are left out: hiding "true" or "debug"
@@ -78,7 +84,11 @@ func NewMasker(values ...string) Masker {
 		}
 	}
 	slices.Sort(forms)
-	return Masker{slices.Compact(forms)}
+	m := Masker{map[string][]string{}}
+	for _, form := range slices.Compact(forms) {
+		m.byStart[form[:shortestHidden]] = append(m.byStart[form[:shortestHidden]], form)
+	}
+	return m
 }
 
 // partsOf returns a value and those pieces that a server may print alone.
@@ -111,7 +121,7 @@ func worthHiding(value string) bool {
 	case "production", "development", "localhost", "127.0.0.1", "0.0.0.0", "warning", "verbose", "application/json", "password":
 		return false
 	}
-	if len(value) < 6 || modeWord(value) || referenceEnd(value, 0) == len(value) || strings.Trim(value, "*") == "" {
+	if len(value) < shortestHidden || modeWord(value) || referenceEnd(value, 0) == len(value) || strings.Trim(value, "*") == "" {
 		return false
 	}
 	return len(value) >= 8 || !all(value, isLower)
@@ -129,7 +139,7 @@ func appendEncodings(forms []string, value string) []string {
 		forms = append(forms, whole, strings.TrimRight(whole, "="))
 		// Inside a longer message the value can start at any of three offsets.
 		for offset := range 3 {
-			if inner := value[offset:]; len(inner) >= 6 {
+			if inner := value[offset:]; len(inner) >= shortestHidden {
 				forms = append(forms, encoding.EncodeToString([]byte(inner[:len(inner)/3*3])))
 			}
 		}
@@ -140,14 +150,11 @@ func appendEncodings(forms []string, value string) []string {
 // Mask is the package's [Mask], with the Masker's values hidden as well.
 func (m Masker) Mask(text string) string {
 	var spans []span
-	for _, value := range m.values {
-		for from := 0; ; {
-			n := strings.Index(text[from:], value)
-			if n < 0 {
-				break
+	for i := 0; len(m.byStart) > 0 && i+shortestHidden <= len(text); i++ {
+		for _, value := range m.byStart[text[i:i+shortestHidden]] {
+			if strings.HasPrefix(text[i:], value) {
+				spans = append(spans, span{i, i + len(value)})
 			}
-			spans = append(spans, span{from + n, from + n + len(value)})
-			from += n + 1
 		}
 	}
 	if len(spans) > 0 {

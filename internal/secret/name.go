@@ -144,7 +144,7 @@ func describes(word string) bool {
 		"id", "ids", "name", "names", "user", "username", "email", "arn", "ref", "env", "var", "variable", "cmd", "command", "helper", "stdin", "fd",
 		"mode", "type", "kind", "method", "scheme", "provider", "source", "backend", "store", "storage", "manager", "vault", "format", "algorithm", "alg", "version",
 		"limit", "limits", "count", "budget", "size", "length", "max", "min", "usage", "threshold", "ttl", "timeout", "expiry", "expires", "expiration", "lifetime", "interval", "seconds", "ms", "days",
-		"enabled", "disabled", "required", "optional", "prefix", "suffix", "field", "param", "scope", "scopes", "audience", "issuer", "region", "project", "cache", "policy", "strategy", "address", "mint", "symbol", "pattern":
+		"enabled", "disabled", "required", "optional", "prefix", "suffix", "field", "param", "scope", "scopes", "audience", "issuer", "region", "project", "cache", "policy", "strategy", "address", "mint", "symbol", "pattern", "encoding", "model":
 		return true
 	}
 	return false
@@ -157,4 +157,16 @@ func neutral(word string) bool {
 		return true
 	}
 	return isDigit(word[0])
+}
+
+// VariableName reports whether text reads as a variable's name, and not as a key that was pasted in its place.
+func VariableName(text string) bool {
+	if text == "" || isDigit(text[0]) || !all(text, isWord) {
+		return false
+	}
+	separated := strings.Contains(text, "_")
+	if count(text, isLower) == 0 {
+		return separated || !opaque(text)
+	}
+	return wordy(text) && (separated || count(text, isDigit) == 0)
 }

@@ -21,7 +21,7 @@ func Placeholder(value string) bool {
 			i = end - 1
 			continue
 		}
-		if value[i] == '<' && angledAt(value, i) {
+		if value[i] == '<' && angledAt(value, i) && !isTagInProse(value, i) || value[i] == '{' && bracedNameAt(value, i) {
 			return true
 		}
 		if !isSlug(value[i]) {
@@ -34,12 +34,40 @@ func Placeholder(value string) bool {
 		}
 		i = end - 1
 	}
-	return hasPrefixFold(value, "your ") && len(value) < 48 && placeholderWords(value)
+	return asksInWords(value)
+}
+
+// asksInWords matches "your api key" and "[paste token here]", and not the title "Your notes".
+func asksInWords(value string) bool {
+	if len(value) >= 48 || !strings.Contains(value, " ") || !all(strings.Trim(value, "[](){}"), func(c byte) bool { return isLetter(c) || c == ' ' }) {
+		return false
+	}
+	words := appendWords(nil, value)
+	if len(words) < 2 || !placeholderWords(value) {
+		return false
+	}
+	last := words[len(words)-1]
+	return thingToFillIn(last) && last != "project" && last != "company" || last == "here" && slices.ContainsFunc(words, thingToFillIn)
+}
+
+// isTagInProse matches the <thinking> of a prompt: one small word that names nothing to fill in, among others.
+func isTagInProse(value string, i int) bool {
+	end := skip(value, i+1, isLower)
+	return at(value, end) == '>' && isBlank(at(value, i-1)) && isBlank(at(value, end+1)) && isLetter(at(value, end+2)) && !thingToFillIn(value[i+1:end])
+}
+
+// bracedNameAt matches the {API_KEY} of a vendor's instructions, which no client fills in.
+func bracedNameAt(value string, i int) bool {
+	end := skip(value, i+1, func(c byte) bool { return isUpper(c) || c == '_' })
+	return at(value, end) == '}' && strengthOf(value[i+1:end]) >= likely
 }
 
 func placeholderAt(value string, start, end int) bool {
 	word := value[start:end]
 	if strings.EqualFold(word, "path") && oneOf(at(value, end), `/\`) && hasPrefixFold(value[end+1:], "to") && oneOf(at(value, end+3), `/\`) {
+		return true
+	}
+	if parent := strings.TrimRight(value[max(0, start-8):start], `/\`); strings.EqualFold(word, "username") && (strings.HasSuffix(parent, "Users") || strings.HasSuffix(parent, "/home")) {
 		return true
 	}
 	if strings.HasPrefix(value[end:], "...") && (strings.HasPrefix(word, "sk-") || oneOf(word[len(word)-1], "-_")) && len(word) < 16 {

@@ -95,10 +95,23 @@ func TestSensitiveName(t *testing.T) {
 	}
 }
 
+func TestVariableName(t *testing.T) {
+	for want, names := range map[bool][]string{
+		true:  {"TOKEN", "K8S2_API_KEY", "GITHUBPERSONALTOKEN", "github_personal_access_token", "myToken"},
+		false: {"", "a-b", "Canary7abc", random, strings.ToUpper(random), "ghp_" + random},
+	} {
+		for _, name := range names {
+			if VariableName(name) != want {
+				t.Errorf("%q: want %v", name, want)
+			}
+		}
+	}
+}
+
 func TestInline(t *testing.T) {
 	for want, settings := range map[bool][]string{
 		true: {
-			"WREN_KEY=canary-0003", "PASSWORD=1234", "PASSWORD=postgres", "PASSWORD=P@$$w0rd", "PASSWORD=Tr0ub$dor&3", "TOKEN=abc123", "Authorization=Bearer abc123",
+			"WREN_KEY=canary-0003", "PASSWORD=test", "PASSWORD=1234", "PASSWORD=postgres", "PASSWORD=P@$$w0rd", "PASSWORD=Tr0ub$dor&3", "TOKEN=abc123", "Authorization=Bearer abc123",
 			"TOKEN=${T:-abc123}", "X=${API_KEY:-abc123}", "SECRET=/" + random + "/x", "AUTH=neo4j/hunter2", "Cookie=a=b; c=d", "API_KEY=" + random + "${X}",
 		},
 		false: {
@@ -106,6 +119,7 @@ func TestInline(t *testing.T) {
 			"TOKEN=op://a/b/c", "TOKEN={env:X}", "Authorization=Bearer ${X}", "Authorization=Bearer ", "Authorization=Bearer <token>", "TOKEN=true", "TOKEN=4096",
 			"AUTH=oauth", "--authentication=azcli", "SSH_KEY=~/.ssh/id", "GOOGLE_APPLICATION_CREDENTIALS=/etc/a.json", `KEY=C:\a\b`, "API_KEY=API_KEY",
 			"API_KEY=your-key", "API_KEY=sk-...", "API_KEY={apiKey}", "API_KEY=****", "API_KEY=$HA2_VIBE_API_KEY", "NAME=" + random,
+			"AWS_SECRET_ACCESS_KEY=test", "API_KEY=sk-no-key-required", "AZURE_TOKEN_CREDENTIALS=AzureCliCredential", "SSH_KEY=id_ed25519", "TOKEN_ENCODING=cl100k_base",
 		},
 	} {
 		for _, setting := range settings {
@@ -121,10 +135,13 @@ func TestPlaceholder(t *testing.T) {
 		true: {
 			"<YOUR_KEY>", "YOUR_API_KEY_HERE", "your-token", "changeme", "xxx", "/path/to/x", `C:\path\to\x`, "Bearer <api key>", "--key=REPLACE_ME",
 			"https://your-domain.example", "ghp_" + strings.Repeat("x", 36), "api-key-here", "/Users/yourusername/a", "ghp_YourTokenHere",
+			"Your API key", "Add your key", "[your key]", "api key here", "https://h.example/{WREN_API_KEY}/mcp", "/Users/username/Desktop", `C:\Users\username\a`,
+			"run <path> now",
 		},
 		false: {
 			"a <in >out", "a <in 2>&1", "a < b > c", "lark>=1,<2", "A <a@h.example>", "<b>x</b>", "(?<name>a)", "${YOUR_KEY}", "here", "todo", "xx",
 			"@fictco/exchange-mcp", "jsonplaceholder", "enterprise-token", "./...", "--replace-with", random,
+			"Your notes", "Your Project", "Your second brain", "Use <thinking> tags", "https://h.example/{id}/{REGION}", "/api/users/username",
 		},
 	} {
 		for _, value := range values {
@@ -190,6 +207,7 @@ func TestMaskURLs(t *testing.T) {
 }
 
 func TestArgs(t *testing.T) {
+	hash := strings.Repeat("3f2a9c1e", 4)
 	for _, tc := range []struct{ line, names string }{
 		{"--token|«a b;c1»|--api-key=«a&b=c d»|--port|80", "--token@1 --api-key@2"},
 		{"run|-e|TOKEN=«abc123»|-e|mode=«ro»|--env=A=«b»|-eB=«c»|-e|C|-e|D=${D}|heron", "TOKEN@2"},
@@ -199,6 +217,14 @@ func TestArgs(t *testing.T) {
 		{"region=«eu»|npx|quill|mode=ro", ""},
 		{`-c|export a=«b»; MODE=«ro» docker run -e 'B=«c d»' -e C=$C x -H "X-Team: «core»"`, ""},
 		{`--config|{"apiKey":"«abc123»"}`, "apiKey@1"},
+		{"curl|-u|bob:«a b@c1»|--user=bob:«1234567»|-ubob:«pw»|--proxy|bob:«p@ss»@proxy:8080", ""},
+		{"mysql|-uroot|-p«hunter2»|-p|«swordfish»|-p|3306|-p|${P}|-port=80", ""},
+		{"quill|--user|app|-p|«swordfish»", ""},
+		{`-c|curl -u 'bob:«a b»' x && sshpass -p «hunter2» ssh h; mysql -p"«c d»" shop`, ""},
+		{"x.js|«" + hash + "»|-k|«q7Zk2q7Zk2q7Zk2a»|AC" + hash + "/SK" + hash + ":«" + random + "»|«3f2a9c1e-7b4e-4d21-9c0a-3f2a9c1e7b4e»", ""},
+		{"--account-id|" + hash + "|--commit|" + hash + "|heron:1@sha256:" + hash + "|npm:quill@latest|heron:" + hash, ""},
+		{"docker|run|-u|1000:1000|--user|node:node|-p|80:80|mysql-mcp|-p|127.0.0.1:80:80|git@h.example:a/b", ""},
+		{`npx|-p|quill|python|-u|C:\x.py|-u|x.py|-u|https://h.example|-p|profile`, ""},
 		{"--oauth|https://h.example|--no-auth|server|--key|name|--token|--verbose", ""},
 	} {
 		line, masked, _ := unmark(tc.line)
