@@ -103,8 +103,35 @@ func TestAdvisories(t *testing.T) {
 		services.OSV.Add(`{"id": "GHSA-`+id+`", "database_specific": {"severity": "MODERATE"}}`, "npm/a@3.0.0")
 	}
 	expect(t, m, 0, "CVE", "medium", "npm:a")
+	expect(t, m, 1, "CVE", "medium", "npm:a", "--fail-on", "medium")
+	services.OSV.Add(`{"id": "PYSEC-1", "details": "No summary.\nMore."}`, "npm/a@3.0.0")
+	expect(t, m, 0, "CVE", "PYSEC-1 (severity unknown): No summary.", "npm:a")
+	expect(t, m, 1, "FAIL", "malware", "npm:a@2.1.1", "--fail-on", "none")
 	services.OSV.Add(`{"id": "GHSA-on-page-two", "severity": [{"type": "CVSS_V3", "score": "CVSS:3.1/AV:N/AC:L/PR:N/UI:N/S:U/C:H/I:H/A:H"}]}`, "npm/a@3.0.0")
 	expect(t, m, 1, "CVE", "GHSA-on-page-two (critical)", "npm:a")
+	expect(t, m, 0, "CVE", "critical", "npm:a", "--fail-on", "none")
+}
+
+func TestADigestIsShownInOnePiece(t *testing.T) {
+	t.Parallel()
+	services := fake.New(t)
+	m, image, digest := services.Attach(hosttest.New(t)), "oci:"+services.OCI.Host+"/a", services.OCI.Push("a:latest")
+	services.NPM.Fail("", fake.Always, fake.Status(401))
+	// The UNVERIFIED line widens the column of statuses.
+	if out := harness.Run(t, m, "verify", image, image+"@"+digest, "npm:a").Stdout; strings.Count(out, digest) != 2 {
+		t.Error(out)
+	}
+}
+
+func TestABadGitHubTokenIsNamed(t *testing.T) {
+	t.Parallel()
+	services := fake.New(t)
+	m := services.Attach(hosttest.New(t))
+	m.Environ = append(m.Environ, "GITHUB_TOKEN=stale")
+	services.GitHub.Fail("", fake.Always, fake.Status(401))
+	if run := harness.Run(t, m, "catalog", "refresh", "playwright"); run.Exit != 3 || !strings.Contains(run.Stdout, "renew or unset GITHUB_TOKEN") {
+		t.Errorf("got %+v", run)
+	}
 }
 
 func TestImages(t *testing.T) {

@@ -108,10 +108,12 @@ func TestOpenSource(t *testing.T) {
 		true: {
 			"MIT", "mit", "AGPL-3.0-only", "GPL-3.0", "GPL-2.0+", "(MIT OR BUSL-1.1)", "BUSL-1.1 OR MIT", "MIT AND Apache-2.0",
 			"Apache-2.0 WITH LLVM-exception", "(SSPL-1.0 OR AGPL-3.0-only) AND ISC", "GPL-3.0-or-later OR Elastic-2.0",
+			"mit or BUSL-1.1", "MIT OR Proprietary", "MIT License", "Apache 2.0", "Apache License, Version 2.0",
 		},
 		false: {
 			"", "Unknown", "NOASSERTION", "UNLICENSED", "SEE LICENSE IN LICENSE", "FSL-1.1-ALv2", "FSL-1.1-MIT", "SSPL-1.0", "Elastic-2.0",
 			"MIT AND BUSL-1.1", "SSPL-1.0 OR Elastic-2.0", "Apache-2.0 WITH Commons-Clause", "MIT with Commons Clause", "(MIT", "MIT OR", "(", "MIT AND (",
+			"MIT AND Proprietary", "MIT and Commons Clause", "Elastic License 2.0", "The License", "Proprietary OR UNLICENSED",
 		},
 	} {
 		for _, license := range licenses {
@@ -190,12 +192,46 @@ func TestAFileOfTheLeastShape(t *testing.T) {
 	}
 }
 
+func TestAFileMayHaveComments(t *testing.T) {
+	m := hosttest.New(t)
+	hosttest.Write(t, m, "db.json", "// ours\n"+`{"tools": [{"name": "a",},]} // end`)
+	get(t, open(t, m, "db.json"), "a")
+}
+
+func TestAFilterInASentence(t *testing.T) {
+	for filter, want := range map[Filter]string{
+		"use `--caps` to limit": "flag --caps", "set GITHUB_TOOLSETS=repos": "variable GITHUB_TOOLSETS",
+		"TOOLS=a,b": "variable TOOLS", "TOOLS=read_file": "variable TOOLS", "add ?features=docs": "URL parameter features", "--tools read_file": "flag --tools",
+	} {
+		if kind, name := filter.Parse(); string(kind)+" "+name != want {
+			t.Errorf("%q: got %s %s", filter, kind, name)
+		}
+	}
+}
+
+func TestAStatedScoreOutlastsARefreshWithGaps(t *testing.T) {
+	m := hosttest.New(t)
+	hosttest.Write(t, m, "db.json", `{"tools": [{"name": "a", "install_cmd": "npx a", "health_score": 92}]}`)
+	for _, c := range []struct {
+		figures Figures
+		want    string
+	}{{Figures{InRegistry: new(false)}, "92"}, {Figures{Stars: new(9), LastCommitDays: new(1), OpenIssues: new(0), InRegistry: new(false)}, "70"}} {
+		apply(t, open(t, m, "db.json"), Change{Figures: map[string]Figures{"a": c.figures}})
+		if got := get(t, open(t, m, "db.json"), "a").Label(); got != c.want {
+			t.Errorf("got %s, want %s", got, c.want)
+		}
+	}
+}
+
 func TestBadFilesAreRefused(t *testing.T) {
 	for text, want := range map[string]string{
 		`{}`:              `no "tools"`,
 		`{"tools": 1}`:    `"tools" is not`,
 		`{"tools": [{}]}`: "entry 1: an entry has no name",
-		`{"tools": [{"name": "a", "stars": "many"}]}`: `"stars" has the wrong type`,
+		`{"tools": [{"name": "a", "stars": "many"}]}`: `"stars" has the wrong type; it takes a whole number`,
+		`{"tools": ["a"]}`:                            "entry 1: it is not an object",
+		`[{"name": "a"}]`:                             `write {"tools"`,
+		"{\n[":                                        "line 2",
 		`{"tools": [{"name": "a"}, {"name": "a"}]}`:   "two entries",
 		`{"schema": "mcpvet.catalog/2", "tools": []}`: "newer",
 	} {

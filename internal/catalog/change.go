@@ -76,7 +76,10 @@ func (c *Catalog) edit(f *file, change Change) error {
 		}
 		if refreshed {
 			e.Figures = figures
-			e.rate()
+			// A score that its author stated is better than one made from gaps.
+			if rating, _ := Rate(e.Inputs()); e.Provisional || !rating.Provisional {
+				e.Rating = rating
+			}
 		}
 		if repinned || refreshed {
 			if err := c.replace(f, e, false); err != nil {

@@ -22,7 +22,9 @@ func (e *Entry) identify() {
 		}
 		e.Ecosystem, e.Package = string(t.Kind), t.Name
 		if t.Kind == target.OCI {
-			e.Version, e.Integrity = t.Version, t.Digest
+			if e.Version = t.Version; t.Digest != "" || !launch.IsExact(launch.OCI, e.Integrity) {
+				e.Integrity = t.Digest
+			}
 		} else if l.Package.Pinned {
 			e.Version = cmp.Or(e.Version, t.Version)
 		}
@@ -34,6 +36,12 @@ func (e *Entry) identify() {
 	case len(words) == 1 && strings.Contains(words[0], "://"):
 		e.Ecosystem, e.URL = Remote, words[0]
 	}
+}
+
+// Launch is what the entry's InstallCmd does.
+func (e Entry) Launch() launch.Launch {
+	_, l := parseCommand(e.InstallCmd)
+	return l
 }
 
 // parseCommand also reads placeholders like <path>, which people leave unquoted and a shell would take for redirects.
@@ -64,7 +72,7 @@ func (e *Entry) standardCommand() string {
 // The rest of its command stays as it is.
 func (e Entry) PinnedTo(t target.Target, integrity string) Release {
 	release := Release{Version: t.Version, Integrity: integrity, Trust: Verified}
-	if _, l := parseCommand(e.InstallCmd); l.Package != nil {
+	if l := e.Launch(); l.Package != nil {
 		if at := wordIndex(e.InstallCmd, l.Package.Spec); at >= 0 {
 			pinned := l.Package.WithVersion(cmp.Or(t.Digest, t.Version))
 			release.InstallCmd = e.InstallCmd[:at] + pinned + e.InstallCmd[at+len(l.Package.Spec):]

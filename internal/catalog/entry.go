@@ -140,6 +140,10 @@ func (e *Entry) complete() error {
 	if e.Ecosystem == "" {
 		e.identify()
 	}
+	// A hash is on record under the version as its registry spells it.
+	if t, err := e.Target(); err == nil && t.IsPackage() {
+		e.Version = t.Version
+	}
 	if e.InstallCmd == "" {
 		e.InstallCmd = e.standardCommand()
 	}

@@ -7,8 +7,11 @@ import (
 	"errors"
 	"fmt"
 	"maps"
+	"reflect"
 	"slices"
 	"strings"
+
+	"github.com/tailscale/hujson"
 
 	"github.com/mcpvet/mcpvet/internal/document"
 	"github.com/mcpvet/mcpvet/internal/store"
@@ -66,7 +69,7 @@ func (c *Catalog) read() (*file, error) {
 		var e Entry
 		err := json.Unmarshal(text, &e)
 		if wrong, ok := errors.AsType[*json.UnmarshalTypeError](err); ok {
-			err = fmt.Errorf("%q has the wrong type", wrong.Field[strings.LastIndexByte(wrong.Field, '.')+1:])
+			err = wrongType(wrong)
 		}
 		if err = cmp.Or(err, e.complete()); err != nil {
 			return nil, fmt.Errorf("%s: entry %d: %w", c.path, i+1, err)
@@ -76,6 +79,16 @@ func (c *Catalog) read() (*file, error) {
 	return f, nil
 }
 
+func wrongType(wrong *json.UnmarshalTypeError) error {
+	if wrong.Field == "" {
+		return errors.New("it is not an object")
+	}
+	wanted := map[reflect.Kind]string{
+		reflect.Int: "a whole number", reflect.Float64: "a number", reflect.Bool: "true or false", reflect.String: "text", reflect.Slice: "a list",
+	}[wrong.Type.Kind()]
+	return fmt.Errorf("%q has the wrong type; it takes %s", wrong.Field[strings.LastIndexByte(wrong.Field, '.')+1:], cmp.Or(wanted, "an object"))
+}
+
 // load also takes a bare {"tools": [...]}, which other programs write without our "schema".
 func (f *file) load(path string) (found bool, err error) {
 	if found, err = store.Load(path, fileKind, fileVersion, &f.members); err == nil {
@@ -83,7 +96,20 @@ func (f *file) load(path string) (found bool, err error) {
 	}
 	data, errRead := document.ReadFile(path)
 	text, errText := document.DecodeText(data)
-	if errors.Join(errRead, errText, json.Unmarshal(text, &f.members)) != nil || f.members["schema"] != nil {
+	if errRead != nil || errText != nil {
+		return true, err
+	}
+	// Our own parser bounds the nesting, and its error is the one in err.
+	if _, errSyntax := document.Parse(text, document.JSON, document.Route{"schema"}); errSyntax != nil {
+		return true, err
+	}
+	text, errSyntax := hujson.Standardize(append(text, '\n'))
+	switch {
+	case errSyntax != nil:
+		return true, err
+	case json.Unmarshal(text, &f.members) != nil:
+		return true, fmt.Errorf(`%s is not a catalog: write {"tools": [...]}`, path)
+	case f.members["schema"] != nil:
 		return true, err
 	}
 	return true, nil

@@ -2,6 +2,7 @@ package catalog
 
 import (
 	"encoding/json"
+	"slices"
 	"strings"
 )
 
@@ -22,11 +23,16 @@ const (
 
 // Parse gives the filter's kind and bare name, such as --toolsets or features. Both are "" for no filter.
 func (f Filter) Parse() (kind FilterKind, name string) {
-	words := strings.FieldsFunc(string(f), func(r rune) bool { return strings.ContainsRune(" =:,", r) })
+	words := strings.FieldsFunc(string(f), func(r rune) bool { return strings.ContainsRune(" =:,`()", r) })
 	if len(words) == 0 {
 		return "", ""
 	}
-	switch name = words[0]; {
+	// People write sentences here too, as in "use --caps to limit".
+	named := slices.IndexFunc(words, func(word string) bool {
+		return len(word) > 1 && strings.ContainsAny(word[:1], "-?") || strings.HasPrefix(word, "X-") ||
+			len(word) > 3 && word == strings.ToUpper(word)
+	})
+	switch name = words[max(named, 0)]; {
 	case strings.HasPrefix(name, "-"):
 		return FilterFlag, name
 	case strings.HasPrefix(name, "?"):

@@ -29,12 +29,38 @@ func OpenSource(expression string) bool {
 	if len(expression) > maxExpression {
 		return false
 	}
+	if approvedInWords(expression) {
+		return true
+	}
+	expression = standardised(expression)
 	named, err := spdxexp.ExtractLicenses(expression)
 	if err != nil {
 		return false
 	}
 	met, err := spdxexp.Satisfies(expression, slices.DeleteFunc(named, func(license string) bool { return !approved(license) }))
 	return err == nil && met
+}
+
+// approvedInWords takes an id as publishers spell it out: "MIT License", "Apache License, Version 2.0".
+func approvedInWords(text string) bool {
+	words := slices.DeleteFunc(strings.Fields(strings.ToLower(strings.ReplaceAll(text, ",", " "))), func(word string) bool {
+		return slices.Contains([]string{"the", "license", "licence", "version"}, word)
+	})
+	return approved(strings.Join(words, "-"))
+}
+
+// standardised lets an expression be evaluated although its operators are in lower case, or SPDX lacks one of its ids.
+func standardised(expression string) string {
+	words := strings.Fields(strings.NewReplacer("(", " ( ", ")", " ) ").Replace(expression))
+	for i, word := range words {
+		switch upper := strings.ToUpper(word); {
+		case slices.Contains([]string{"AND", "OR", "WITH", "(", ")"}, upper):
+			words[i] = upper
+		case !approved(word) && !IsLicense(word) && (i == 0 || words[i-1] != "WITH"):
+			words[i] = "LicenseRef-unknown"
+		}
+	}
+	return strings.Join(words, " ")
 }
 
 // approved takes one licence, perhaps with a + or an exception. SPDX's exceptions only ever permit more.

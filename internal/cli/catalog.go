@@ -14,8 +14,11 @@ func (a *app) catalogCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "catalog",
 		Short: "browse, score and refresh the database of servers",
-		Args:  cobra.NoArgs,
-		RunE:  func(cmd *cobra.Command, _ []string) error { return cmd.Help() },
+		Example: `  mcpvet catalog list --category database
+  mcpvet catalog show playwright
+  mcpvet catalog refresh`,
+		Args: cobra.NoArgs,
+		RunE: func(cmd *cobra.Command, _ []string) error { return cmd.Help() },
 	}
 	cmd.AddCommand(a.catalogListCommand(), a.catalogShowCommand(), a.catalogScoreCommand(), a.catalogRefreshCommand())
 	return cmd

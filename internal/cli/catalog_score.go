@@ -15,7 +15,7 @@ import (
 func (a *app) catalogScoreCommand() *cobra.Command {
 	var asJSON bool
 	cmd := &cobra.Command{
-		Use:   "score STARS DAYS IN_REGISTRY HAS_INSTALL CRITICAL_ISSUES [LICENSE]",
+		Use:   "score STARS DAYS IN_REGISTRY HAS_INSTALL\n                       CRITICAL_ISSUES [LICENSE]",
 		Short: "compute a health score, with its breakdown",
 		Long: `Score rates a server from its repository's stars, the days since its last
 commit, whether it is in the official registry and has an install command (true

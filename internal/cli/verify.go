@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"cmp"
 	"context"
 	"slices"
 	"time"
@@ -9,15 +10,17 @@ import (
 
 	"github.com/mcpvet/mcpvet/internal/catalog"
 	"github.com/mcpvet/mcpvet/internal/report"
+	"github.com/mcpvet/mcpvet/internal/rule"
 	"github.com/mcpvet/mcpvet/internal/target"
 	"github.com/mcpvet/mcpvet/internal/verify"
 )
 
 type verifyOptions struct {
-	selection                                     selection
-	db                                            string
-	timeout                                       time.Duration
-	all, offline, noAudit, update, strict, asJSON bool
+	selection                             selection
+	threshold                             threshold
+	db                                    string
+	timeout                               time.Duration
+	all, offline, noAudit, update, asJSON bool
 }
 
 func (a *app) verifyCommand() *cobra.Command {
@@ -40,7 +43,9 @@ high or critical CVE, and else 3 if something could not be looked up.`,
 	flags.BoolVar(&options.offline, "offline", false, "use stored hashes and embedded advisories only")
 	flags.BoolVar(&options.noAudit, "no-audit", false, "do not ask OSV for advisories")
 	flags.BoolVar(&options.update, "update", false, "store hashes, and move catalog names to their latest version")
-	flags.BoolVar(&options.strict, "strict", false, "exit 1 on HOOK, WARN, SKIP and medium CVEs too")
+	options.threshold.bind(cmd)
+	flags.Lookup("strict").Usage = "exit 1 on HOOK, WARN, SKIP and medium CVEs too"
+	flags.Lookup("fail-on").Usage = "exit 1 on a CVE from this `SEVERITY` up, or none (default high)"
 	options.selection.bind(cmd)
 	bindDB(cmd, &options.db)
 	bindServiceTimeout(cmd, &options.timeout)
@@ -78,8 +83,12 @@ func (a *app) verify(ctx context.Context, options verifyOptions, args []string) 
 	if errStore != nil {
 		a.warn("%v", errStore)
 	}
+	severity := "none"
+	if options.threshold.failOn != never {
+		severity = cmp.Or(options.threshold.failOn, rule.High).String()
+	}
 	switch {
-	case slices.ContainsFunc(results, func(r verify.Result) bool { return r.Failed(options.strict) }):
+	case slices.ContainsFunc(results, func(r verify.Result) bool { return r.FailedFrom(severity, options.threshold.strict) }):
 		return exitWith(exitFailed)
 	case errStore != nil || slices.ContainsFunc(results, verify.Result.Incomplete):
 		return exitWith(exitUnfinished)

@@ -32,10 +32,13 @@ func BuildCatalog(header Header, entries []catalog.Entry) *Catalog {
 		} else if err != nil {
 			e.InstallCmd = strings.Join(secret.MaskArgs(strings.Split(e.InstallCmd, " ")), " ")
 		}
-		for _, text := range []*string{&e.InstallCmd, &e.URL, &e.SourceURL, &e.Description, &e.Notes} {
+		for _, text := range []*string{
+			&e.Name, &e.Category, &e.Description, &e.Package, &e.URL, &e.Auth, &e.SourceURL, &e.InstallCmd, &e.Version,
+			&e.StatsSource, &e.License, (*string)(&e.Toolsets), &e.DeprecatedFor, &e.Notes,
+		} {
 			*text = secret.Mask(*text)
 		}
-		e.RequiredArgs = secret.MaskArgs(e.RequiredArgs)
+		e.RequiredArgs, e.RequiredEnv = secret.MaskArgs(e.RequiredArgs), secret.MaskArgs(e.RequiredEnv)
 	}
 	return &Catalog{header, entries}
 }

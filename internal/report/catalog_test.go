@@ -36,7 +36,8 @@ func TestTheEmbeddedCatalogIsShownWholeIn80Columns(t *testing.T) {
 func TestAUsersCatalogEntryShowsNoSecretOrEscape(t *testing.T) {
 	m, password := hosttest.New(t), "hunter"+"2hunter2"
 	c, err := catalog.Open(m, hosttest.Write(t, m, "db.json", `{"tools": [{"name": "a\u001b[2J", "category": "\u001b[2J", "notes": "\u001b[2J",
-		"classification": "\u001b[2J", "health_score": 1, "install_cmd": "npx a --password `+password+` postgres://me:`+password+`@db/x"}]}`))
+		"classification": "\u001b[2J", "health_score": 1, "toolsets": "--password `+password+`", "required_env": ["API_KEY=`+password+`"],
+		"install_cmd": "npx a --password `+password+` postgres://me:`+password+`@db/x"}]}`))
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -62,7 +62,7 @@ func (r *Refresh) Terminal(v View) string {
 	for _, e := range r.Entries {
 		name := secret.Printable(e.Name)
 		if counts[e.Status]++; e.Status == "updated" || e.Status == "partial" {
-			rows = append(rows, []string{name, e.before.Label(), e.Label(), e.Classification})
+			rows = append(rows, []string{name, e.before.Label(), e.Label(), secret.Printable(e.Classification)})
 		}
 		for _, problem := range e.Problems {
 			if had[problem] = append(had[problem], name); len(had[problem]) == 1 {

@@ -102,7 +102,8 @@ func (r VerifyResult) terminal(v View, width int) string {
 		title += "  " + resolved
 	}
 	var out strings.Builder
-	out.WriteString(v.Wrap(tty.Pad(v.verifyStatus(r.Status), width)+"  ", indent, title))
+	title = strings.Replace(title, "@sha256:", " @sha256:", 1)
+	out.WriteString(v.Wrap(tty.Pad(v.verifyStatus(r.Status), width)+"  ", hanging(indent, title), title))
 	if len(r.UsedBy) > 0 {
 		out.WriteString(v.Wrap(indent, indent, v.Dim("used by "+secret.Printable(strings.Join(r.UsedBy, ", ")))))
 	}
@@ -115,10 +116,18 @@ func (r VerifyResult) terminal(v View, width int) string {
 			if c.Status != r.Status {
 				text = v.verifyStatus(c.Status) + " " + text
 			}
-			out.WriteString(v.Wrap(indent, indent+"  ", text))
+			out.WriteString(v.Wrap(indent, hanging(indent+"  ", text), text))
 		}
 	}
 	return out.String()
+}
+
+// hanging leaves room in 80 columns for a whole digest, which people copy.
+func hanging(indent, text string) string {
+	if strings.Contains(text, "sha256:") {
+		return indent[:min(len(indent), 8)]
+	}
+	return indent
 }
 
 func (v View) verifyStatus(status string) string {

@@ -1,7 +1,7 @@
 package target
 
 import (
-	"fmt"
+	"errors"
 	"strings"
 
 	"github.com/mcpvet/mcpvet/internal/launch"
@@ -19,8 +19,10 @@ func OfPackage(p launch.Package) (Target, error) {
 			t.Version = strings.TrimLeft(p.Version, "=v")
 		}
 		return t, err
+	case launch.Git:
+		return Target{}, errors.New("a package from git has no registry to check it against")
 	}
-	return Target{}, fmt.Errorf("a package from %s has no registry to check it against", p.Ecosystem)
+	return Target{}, errors.New("it comes from neither npm, PyPI nor an image registry")
 }
 
 // Command is the usual way to start a package or image: with npx, with uvx, or in a container that gets no

@@ -9,6 +9,8 @@ import (
 	"regexp"
 	"strings"
 	"sync"
+
+	"github.com/mcpvet/mcpvet/internal/launch"
 )
 
 // Kind says what a target names. The kinds of package are spelled like their ecosystems.
@@ -95,6 +97,10 @@ func parsePackage(kind Kind, spec string, validName *regexp.Regexp) (Target, err
 	}
 	if at > 0 && !patterns().version.MatchString(t.Version) {
 		return Target{}, fmt.Errorf("%q is not a version; give an exact one, or none for the latest", t.Version)
+	}
+	// Installers take v1.2.3 for 1.2.3; registries do not.
+	if launch.IsExact(string(kind), t.Version) {
+		t.Version = strings.TrimPrefix(t.Version, "v")
 	}
 	return t, nil
 }

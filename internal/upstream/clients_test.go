@@ -35,7 +35,7 @@ func TestWhichNPMRegistry(t *testing.T) {
 			}
 			_, err := upstream.New(m, upstream.Options{}).NPM.Package(t.Context(), "@s/a")
 			got := ""
-			for _, r := range server.Requests("") {
+			for _, r := range server.Requests("%2f") {
 				got += r.RequestURI
 			}
 			if got != c.want {

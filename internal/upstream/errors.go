@@ -10,6 +10,7 @@ import (
 	"net/http"
 	"net/url"
 	"os"
+	"slices"
 	"time"
 )
 
@@ -40,6 +41,12 @@ func (e *StatusError) Is(target error) bool {
 func RateLimited(err error) bool {
 	refusal, ok := errors.AsType[*StatusError](err)
 	return ok && !refusal.RetryAt.IsZero()
+}
+
+// hasStatus reports whether the service answered with one of the statuses, and not as a rate limit.
+func hasStatus(err error, statuses ...int) bool {
+	refusal, ok := errors.AsType[*StatusError](err)
+	return ok && refusal.RetryAt.IsZero() && slices.Contains(statuses, refusal.Status)
 }
 
 // NetworkError is a request that got no answer, or only a part of one.

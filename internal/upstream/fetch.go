@@ -63,7 +63,7 @@ func fetchJSON[T any](ctx context.Context, s *service, r request, valid func(*T)
 }
 
 // download streams a file that the registry at base has named. read starts afresh after a retry.
-func (s *service) download(ctx context.Context, base, address string, read func(io.Reader) error) error {
+func (s *service) download(ctx context.Context, base, address, login string, read func(io.Reader) error) error {
 	registry, errBase := url.Parse(base)
 	file, errFile := url.Parse(address)
 	if cmp.Or(errBase, errFile) != nil || address == "" {
@@ -73,7 +73,7 @@ func (s *service) download(ctx context.Context, base, address string, read func(
 		return fmt.Errorf("%s offers the file over plain HTTP", s.name)
 	}
 	// With identity, net/http does not unpack a .tgz that is mislabelled as gzip-encoded, which would change its hash.
-	r := request{url: file.String(), limit: maxDownload, header: map[string]string{"Accept-Encoding": "identity"}}
+	r := request{url: file.String(), limit: maxDownload, header: map[string]string{"Accept-Encoding": "identity", "Authorization": login}}
 	return s.send(ctx, r, func(reply *http.Response) error {
 		if reply.StatusCode != http.StatusOK {
 			return &StatusError{Service: s.name, Status: reply.StatusCode}

@@ -5,6 +5,7 @@ import (
 	"encoding/base64"
 	"encoding/json"
 	"fmt"
+	"net/http"
 	"net/url"
 	"strconv"
 	"strings"
@@ -43,7 +44,15 @@ func (g *GitHub) Repository(ctx context.Context, repo Repo) (*Repository, error)
 		return nil, err
 	}
 	r.maxAge = time.Hour
-	return fetchJSON(ctx, g.service, r, func(found *Repository) bool { return found.FullName != "" || found.Stars != nil })
+	found, err := fetchJSON(ctx, g.service, r, func(found *Repository) bool { return found.FullName != "" || found.Stars != nil })
+	return found, g.explain(err)
+}
+
+func (g *GitHub) explain(err error) error {
+	if g.token != "" && hasStatus(err, http.StatusUnauthorized) {
+		return fmt.Errorf("%w; renew or unset GITHUB_TOKEN", err)
+	}
+	return err
 }
 
 // Readme gets the README of a repository, or of a folder in it, whatever its name. None is ErrNotFound.
@@ -74,7 +83,7 @@ func (g *GitHub) text(ctx context.Context, repo Repo, route string) (text string
 		text = string(body)
 		return nil
 	})
-	return text, err
+	return text, g.explain(err)
 }
 
 // Search gives the repositories with most stars, at most 100, for a query such as "redis topic:mcp-server".
@@ -86,7 +95,7 @@ func (g *GitHub) Search(ctx context.Context, query string, size int) ([]Reposito
 	r.quota, r.maxAge = "search", searchAge
 	found, err := fetchJSON(ctx, g.service, r, func(p *page) bool { return p.Items != nil })
 	if err != nil {
-		return nil, err
+		return nil, g.explain(err)
 	}
 	return found.Items, nil
 }

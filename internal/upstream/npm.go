@@ -17,7 +17,7 @@ import (
 	"github.com/mcpvet/mcpvet/internal/host"
 )
 
-// NPM is the client of the npm registry that the user's npx would use. It sends no token.
+// NPM is the client of the npm registry that the user's npx would use, with the user's login for it.
 type NPM struct {
 	*service
 	machine  host.Machine
@@ -65,10 +65,10 @@ func (n *NPM) Package(ctx context.Context, name string) (*NPMPackage, error) {
 		_, marked := d.Time["unpublished"]
 		return marked && len(d.Versions) == 0
 	}
-	r := request{url: registry.base + "/" + strings.Replace(url.PathEscape(name), "%2F", "%2f", 1)}
+	r := n.request(registry, "/"+strings.Replace(url.PathEscape(name), "%2F", "%2f", 1))
 	d, err := fetchJSON(ctx, n.service, r, func(d *document) bool { return len(d.Versions) > 0 || unpublished(d) })
 	if err != nil {
-		return nil, err
+		return nil, n.explain(ctx, registry, name, err)
 	}
 	return &NPMPackage{name, string(d.Readme), d.Tags, unpublished(d), d.Versions, d.Time}, nil
 }
@@ -111,7 +111,7 @@ func (n *NPM) Download(ctx context.Context, release NPMRelease, read func(io.Rea
 	if err != nil {
 		return err
 	}
-	return n.download(ctx, registry.base+"/", release.tarball, read)
+	return n.download(ctx, registry.base+"/", release.tarball, n.login(registry, release.tarball), read)
 }
 
 // NPMHit is one result of a search.
@@ -137,7 +137,8 @@ func (n *NPM) Search(ctx context.Context, text string, size int) ([]NPMHit, erro
 		} `json:"objects"`
 	}
 	query := url.Values{"text": {text}, "size": {strconv.Itoa(min(size, 250))}}
-	r := request{url: registry.base + "/-/v1/search?" + query.Encode(), maxAge: searchAge}
+	r := n.request(registry, "/-/v1/search?"+query.Encode())
+	r.maxAge = searchAge
 	found, err := fetchJSON(ctx, n.service, r, func(p *page) bool { return p.Objects != nil })
 	if errors.Is(err, ErrNotFound) {
 		return nil, errors.New("this npm registry has no search")

@@ -47,6 +47,12 @@ func (n *NPM) Registry(name string) (NPMRegistry, error) {
 	return NPMRegistry{base: strings.TrimRight(base, "/")}, err
 }
 
+// IsAt reports whether an address is that of the registry which is asked for a package.
+func (n *NPM) IsAt(name, address string) bool {
+	registry, err := n.Registry(name)
+	return err == nil && registry.base == strings.TrimRight(address, "/")
+}
+
 type npmSource struct {
 	settings    map[string]string
 	projectFile string
@@ -81,7 +87,7 @@ func npmProject(m host.Machine) string {
 	return m.Project
 }
 
-// readNPMRC keeps only the registry settings; the same file holds tokens.
+// readNPMRC keeps only the registries and, under lower-case keys, their logins.
 func readNPMRC(path string) map[string]string {
 	if info, err := os.Stat(path); err != nil || !info.Mode().IsRegular() {
 		return nil
@@ -102,8 +108,11 @@ func readNPMRC(path string) map[string]string {
 		if comment := strings.IndexAny(value, ";#"); comment >= 0 {
 			value = value[:comment]
 		}
-		if key == "registry" || strings.HasSuffix(key, ":registry") {
-			settings[key] = strings.Trim(value, " \t\r\n\"'")
+		switch value = strings.Trim(value, " \t\r\n\"'"); {
+		case key == "registry" || strings.HasSuffix(key, ":registry"):
+			settings[key] = value
+		case strings.HasPrefix(key, "//"):
+			settings[strings.ToLower(key)] = value
 		}
 	}
 	return settings

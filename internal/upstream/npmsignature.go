@@ -7,7 +7,6 @@ import (
 	"crypto/x509"
 	"encoding/base64"
 	"errors"
-	"net/http"
 	"slices"
 	"sync"
 	"time"
@@ -33,20 +32,19 @@ func (n *NPM) Keys(ctx context.Context, name string) ([]Key, error) {
 	if err != nil {
 		return nil, err
 	}
-	once, _ := n.keys.LoadOrStore(registry.base, sync.OnceValues(func() ([]Key, error) { return n.fetchKeys(ctx, registry.base) }))
+	once, _ := n.keys.LoadOrStore(registry.base, sync.OnceValues(func() ([]Key, error) { return n.fetchKeys(ctx, registry) }))
 	return once.(func() ([]Key, error))()
 }
 
-func (n *NPM) fetchKeys(ctx context.Context, base string) ([]Key, error) {
+func (n *NPM) fetchKeys(ctx context.Context, registry NPMRegistry) ([]Key, error) {
 	type ring struct {
 		Keys []Key `json:"keys"`
 	}
-	found, err := fetchJSON(ctx, n.service, request{url: base + "/-/npm/v1/keys"}, func(r *ring) bool { return r.Keys != nil })
+	found, err := fetchJSON(ctx, n.service, n.request(registry, "/-/npm/v1/keys"), func(r *ring) bool { return r.Keys != nil })
 	if err == nil {
 		return found.Keys, nil
 	}
-	noSuchRoute := []int{http.StatusBadRequest, http.StatusNotFound, http.StatusMethodNotAllowed, http.StatusNotImplemented}
-	if refused, ok := errors.AsType[*StatusError](err); ok && slices.Contains(noSuchRoute, refused.Status) {
+	if noSuchRoute(err) {
 		return nil, nil
 	}
 	return nil, err

@@ -15,6 +15,7 @@ type Record struct {
 	ID        string     `json:"id"`
 	Aliases   []string   `json:"aliases,omitempty"`
 	Summary   string     `json:"summary,omitempty"`
+	Details   string     `json:"details,omitempty"`
 	Withdrawn string     `json:"withdrawn,omitempty"`
 	Scores    []Score    `json:"severity,omitempty"`
 	Affected  []Affected `json:"affected,omitempty"`
@@ -45,6 +46,12 @@ type RecordPackage struct {
 type Range struct {
 	Type   string              `json:"type"`
 	Events []map[string]string `json:"events"`
+}
+
+// Headline is the summary or, as PyPI's own records have none, the first line of the details.
+func (r Record) Headline() string {
+	first, _, _ := strings.Cut(strings.TrimSpace(r.Details), "\n")
+	return cmp.Or(r.Summary, first)
 }
 
 // Link is the record's page, for people.

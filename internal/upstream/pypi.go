@@ -11,6 +11,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/mcpvet/mcpvet/internal/host"
 	"github.com/mcpvet/mcpvet/internal/launch"
 )
 
@@ -18,7 +19,29 @@ import (
 type PyPI struct {
 	*service
 	base string
+	// OtherIndex names the variable that sends the user's installers to another index, where PyPI may not have the
+	// last word on what exists; "" if none does.
+	OtherIndex string
 }
+
+// IndexVariables are the variables with which uv and pip take packages from another index.
+func IndexVariables() []string {
+	return []string{"UV_DEFAULT_INDEX", "UV_INDEX", "UV_INDEX_URL", "UV_EXTRA_INDEX_URL", "UV_FIND_LINKS", "PIP_INDEX_URL", "PIP_EXTRA_INDEX_URL", "PIP_FIND_LINKS"}
+}
+
+func newPyPI(m host.Machine, s *service, base string) *PyPI {
+	p := &PyPI{service: s, base: base}
+	for _, variable := range IndexVariables() {
+		// Whoever gives us an address has said which index counts.
+		if index := m.Getenv(variable); index != "" && base == defaultPyPI && !p.IsAt(index) {
+			p.OtherIndex = cmp.Or(p.OtherIndex, variable)
+		}
+	}
+	return p
+}
+
+// IsAt reports whether an installer's index address is this service's.
+func (p *PyPI) IsAt(index string) bool { return strings.TrimRight(index, "/") == p.base+"/simple" }
 
 // PyPIRelease is one version of a project.
 type PyPIRelease struct {
@@ -131,7 +154,7 @@ func (p *PyPI) Versions(ctx context.Context, name string) ([]string, error) {
 
 // Download streams a file to read, which starts afresh after a retry.
 func (p *PyPI) Download(ctx context.Context, file PyPIFile, read func(io.Reader) error) error {
-	return p.download(ctx, p.base+"/", file.URL, read)
+	return p.download(ctx, p.base+"/", file.URL, "", read)
 }
 
 func pypiPath(name string) string { return url.PathEscape(launch.CanonicalName("pypi", name)) }

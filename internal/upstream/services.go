@@ -68,7 +68,7 @@ func New(m host.Machine, options Options) *Services {
 	}
 	s := &Services{
 		NPM:      newNPM(m, p.service("the npm registry", 16, 200)),
-		PyPI:     &PyPI{p.service("PyPI", 16, 100), address("MCPVET_PYPI_URL", defaultPyPI)},
+		PyPI:     newPyPI(m, p.service("PyPI", 16, 100), address("MCPVET_PYPI_URL", defaultPyPI)),
 		OSV:      &OSV{p.service("OSV", 8, 100), address("MCPVET_OSV_URL", defaultOSV)},
 		OCI:      &OCI{policy: p},
 		GitHub:   &GitHub{p.service("GitHub", 4, 15), address("MCPVET_GITHUB_URL", defaultGitHub), m.Getenv("GITHUB_TOKEN")},

@@ -65,7 +65,7 @@ func (j *job) checkAdvisories(answer *upstream.Answer) (malware bool) {
 	}
 	for _, r := range records {
 		found = merge(found, advisory.Advisory{
-			IDs: append([]string{r.ID}, r.Aliases...), Malicious: r.Malware(), Severity: r.Severity(), Summary: r.Summary, URL: r.Link(),
+			IDs: append([]string{r.ID}, r.Aliases...), Malicious: r.Malware(), Severity: r.Severity(), Summary: r.Headline(), URL: r.Link(),
 		})
 	}
 

@@ -1,9 +1,12 @@
 package verify
 
 import (
+	"fmt"
 	"slices"
 
+	"github.com/mcpvet/mcpvet/internal/client"
 	"github.com/mcpvet/mcpvet/internal/inventory"
+	"github.com/mcpvet/mcpvet/internal/launch"
 )
 
 // Launched gives a subject for each package that the clients would download, however many entries use it, and a
@@ -12,10 +15,11 @@ func Launched(inv *inventory.Inventory) []Subject {
 	var subjects []Subject
 	at := map[string]int{}
 	add := func(subject Subject, user string) {
-		if _, seen := at[subject.Label]; !seen {
-			at[subject.Label], subjects = len(subjects), append(subjects, subject)
+		key := fmt.Sprint(subject.Label, subject.origins)
+		if _, seen := at[key]; !seen {
+			at[key], subjects = len(subjects), append(subjects, subject)
 		}
-		if known := &subjects[at[subject.Label]]; !slices.Contains(known.UsedBy, user) {
+		if known := &subjects[at[key]]; !slices.Contains(known.UsedBy, user) {
 			known.UsedBy = append(known.UsedBy, user)
 			slices.Sort(known.UsedBy)
 		}
@@ -32,6 +36,7 @@ func Launched(inv *inventory.Inventory) []Subject {
 		user := s.Label() + " (" + s.Client.ID + ")"
 		for i, pkg := range s.Packages() {
 			subject := OfPackage(pkg)
+			subject.origins = originsOf(subject.target, s.Launch, variablesOf(s))
 			if i == 0 && s.Declared && !pkg.Pinned {
 				subject = Skipped(s.Label(), "the project's own dependency runs, at the version in its lock file")
 			}
@@ -47,4 +52,14 @@ func Launched(inv *inventory.Inventory) []Subject {
 		}
 	}
 	return subjects
+}
+
+func variablesOf(s *inventory.Server) []launch.Variable {
+	var variables []launch.Variable
+	for _, v := range s.Merged().Values {
+		if v.Role == client.Env && v.Text != "" {
+			variables = append(variables, launch.Variable{Name: v.Name, Value: v.Text})
+		}
+	}
+	return variables
 }

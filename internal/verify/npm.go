@@ -8,6 +8,7 @@ import (
 	"io"
 	"slices"
 
+	"github.com/mcpvet/mcpvet/internal/catalog"
 	"github.com/mcpvet/mcpvet/internal/upstream"
 )
 
@@ -18,8 +19,9 @@ func (j *job) resolveNPM(ctx context.Context) {
 	}
 	p, err := j.Services.NPM.Package(ctx, j.target.Name)
 	switch {
-	case errors.Is(err, upstream.ErrNotFound):
-		j.add("release", Fail, "the npm registry has no such public package; anyone could claim the name")
+	// What the embedded catalog holds was public, so no login explains its absence.
+	case errors.Is(err, upstream.ErrNotFound), errors.Is(err, upstream.ErrMayBePrivate) && slices.Contains(catalog.WellKnown("npm"), j.target.Name):
+		j.add("release", Fail, "the npm registry has no such package; anyone could claim the name")
 		return
 	case err != nil:
 		j.add("release", Unverified, "%v", err)
@@ -74,7 +76,7 @@ func (j *job) npmVersion(p *upstream.NPMPackage) string {
 
 func (j *job) inspectNPM(ctx context.Context, release upstream.NPMRelease) {
 	if release.Deprecated != "" {
-		j.add("deprecated", Warn, "deprecated: %s", release.Deprecated)
+		j.add("deprecated", Warn, "its publisher says: %s", release.Deprecated)
 	}
 	j.checkSource(ctx, release.Repository)
 	unsigned := j.checkSignature(ctx, release)

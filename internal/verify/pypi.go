@@ -18,8 +18,12 @@ const maxFiles = 8
 func (j *job) resolvePyPI(ctx context.Context) {
 	release, err := j.pypiRelease(ctx)
 	switch {
+	case errors.Is(err, upstream.ErrNotFound) && j.Services.PyPI.OtherIndex != "":
+		j.add("release", Unverified, "PyPI does not have it, but the index in %s may", j.Services.PyPI.OtherIndex)
+	case errors.Is(err, upstream.ErrNotFound) && j.target.Version == "":
+		j.add("release", Fail, "PyPI has no such project; anyone could claim the name")
 	case errors.Is(err, upstream.ErrNotFound):
-		j.add("release", Fail, "PyPI has no %s", j.target.Spec())
+		j.add("release", Fail, "PyPI has no version %s of %s", j.target.Version, j.target.Name)
 	case err != nil:
 		j.add("release", Unverified, "%v", err)
 	case len(release.Files) == 0:

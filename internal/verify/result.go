@@ -1,6 +1,7 @@
 package verify
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/mcpvet/mcpvet/internal/target"
@@ -67,11 +68,15 @@ func (r Result) Status() Status {
 }
 
 // Failed reports a FAIL or a high or critical CVE; if strict, also a HOOK, WARN or SKIP, and any CVE not rated low.
-func (r Result) Failed(strict bool) bool {
+func (r Result) Failed(strict bool) bool { return r.FailedFrom("high", strict) }
+
+// FailedFrom is Failed with another lowest severity for a CVE, or "none". An unrated one counts as medium.
+func (r Result) FailedFrom(severity string, strict bool) bool {
 	return slices.ContainsFunc(r.Checks, func(c Check) bool {
 		switch c.Status {
 		case CVE:
-			return c.Severity == "critical" || c.Severity == "high" || strict && c.Severity != "low"
+			rated := rank(cmp.Or(c.Severity, "medium"))
+			return severity != "none" && rated >= rank(severity) || strict && rated >= rank("medium")
 		case Hook, Warn, Skip:
 			return strict
 		}

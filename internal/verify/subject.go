@@ -1,8 +1,11 @@
 package verify
 
 import (
+	"strings"
+
 	"github.com/mcpvet/mcpvet/internal/catalog"
 	"github.com/mcpvet/mcpvet/internal/launch"
+	"github.com/mcpvet/mcpvet/internal/secret"
 	"github.com/mcpvet/mcpvet/internal/target"
 )
 
@@ -18,13 +21,20 @@ type Subject struct {
 	target target.Target
 	// entry is set where the subject was named as a catalog entry.
 	entry *catalog.Entry
+	// origins are the registries that its command line or entry chooses.
+	origins []origin
 	// skip is why it cannot be verified, or "".
 	skip string
 	// unknown is why it cannot even be said what would run, or "".
 	unknown string
 }
 
-const hosted = "a hosted server has no package to check"
+const (
+	hosted       = "a hosted server has no package to check"
+	fromVariable = "a variable decides what runs; name the package and version to check it"
+)
+
+func hasVariable(text string) bool { return strings.Contains(text, "$") || secret.HasReference(text) }
 
 // Named is the subject that a target names. It fails for a name that the catalog lacks.
 func Named(c *catalog.Catalog, t target.Target) (Subject, error) {
@@ -46,14 +56,21 @@ func OfEntry(e catalog.Entry) Subject {
 	case t.Kind == target.URL:
 		return Skipped(e.Name, hosted)
 	default:
-		return Subject{Label: e.Name, SourceURL: e.SourceURL, target: t, entry: &e}
+		// A digest that the command does not use pins nothing: it is a stored hash, to compare with the tag's.
+		if !strings.Contains(e.InstallCmd, t.Digest) {
+			t.Digest = ""
+		}
+		return Subject{Label: e.Name, SourceURL: e.SourceURL, target: t, entry: &e, origins: originsOf(t, e.Launch(), nil)}
 	}
 }
 
 // OfPackage is a package that a command line downloads. Its version may be a range or a tag.
 func OfPackage(p launch.Package) Subject {
 	t, err := target.OfPackage(p)
-	if err != nil {
+	switch {
+	case err != nil && hasVariable(p.Spec):
+		return Skipped(p.Ecosystem+":"+p.Name, fromVariable)
+	case err != nil:
 		return Skipped(p.Ecosystem+":"+p.Name, err.Error())
 	}
 	return Subject{Label: t.String(), target: t}

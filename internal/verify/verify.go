@@ -129,9 +129,14 @@ func (j *job) resolve(ctx context.Context) {
 	if known.DeprecatedFor != "" {
 		j.add("deprecated", Warn, "its successor is %s", known.DeprecatedFor)
 	}
-	switch {
+	j.checkCommand()
+	switch elsewhere := j.elsewhere(); {
 	case len(j.embeddedMalware()) > 0 && !j.moving():
 		// No registry need be asked, and it may have removed the evidence.
+	case elsewhere != "":
+		j.add("registry", Skip, "%s takes it from a registry of its own, which is not asked", elsewhere)
+	case hasVariable(j.target.Version):
+		j.add("release", Skip, fromVariable)
 	case j.Offline:
 		j.resolveOffline()
 	case j.target.Kind == target.NPM:
@@ -140,6 +145,16 @@ func (j *job) resolve(ctx context.Context) {
 		j.resolvePyPI(ctx)
 	default:
 		j.resolveImage(ctx)
+	}
+}
+
+// checkCommand catches a catalog entry that describes one version and runs another.
+func (j *job) checkCommand() {
+	if j.entry == nil || j.moving() || j.target.Kind == target.OCI {
+		return
+	}
+	if runs := j.entry.Launch().Package; runs != nil && runs.Pinned && j.version != "" && !j.same(runs.Version, j.version) {
+		j.add("pin", Warn, "the entry's version is %s, but its install_cmd runs %s", j.version, runs.Version)
 	}
 }
 
@@ -167,7 +182,7 @@ func (j *job) moving() bool { return j.updating && j.entry != nil }
 
 // stored is the hash on record for a version of the subject's package, or "".
 func (j *job) stored(version string) string {
-	if j.entry != nil && j.entry.Version == version && j.entry.Integrity != "" {
+	if j.entry != nil && j.same(j.entry.Version, version) && j.entry.Integrity != "" {
 		return j.entry.Integrity
 	}
 	return j.Catalog.StoredHash(target.Target{Kind: j.target.Kind, Name: j.target.Name, Version: version})

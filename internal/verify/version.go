@@ -23,6 +23,12 @@ func (j *job) before(a, b string) bool {
 	return ok && order < 0
 }
 
+// same reports whether two spellings name one version, as 1.0 and 1.0.0 do on PyPI. An image's tags are just text.
+func (j *job) same(a, b string) bool {
+	order, ok := advisory.Compare(j.ecosystem(), a, b)
+	return a == b || ok && order == 0 && j.target.Kind != target.OCI
+}
+
 // inRange picks as installers do: the latest version if it fits the target's range, else the highest that does, or "".
 func (j *job) inRange(latest string) string {
 	system := semver.NPM

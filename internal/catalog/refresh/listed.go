@@ -80,7 +80,7 @@ func (r *run) claimedName(ctx context.Context, e catalog.Entry) (name string, er
 			break
 		}
 	}
-	if errors.Is(err, upstream.ErrNotFound) {
+	if errors.Is(err, upstream.ErrNotFound) || errors.Is(err, upstream.ErrMayBePrivate) {
 		return "", nil
 	}
 	return name, err
