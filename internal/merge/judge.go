@@ -53,16 +53,22 @@ func (j *judge) findings(s *machineScan) []report.Finding {
 		f.Machine = s.origin.Machine
 		at := slices.IndexFunc(had[entries[n]], func(i int) bool { return sameProblem(s.Findings[i], f, fresh[n].Subject) })
 		if at < 0 {
-			f.New = true
+			f.New = f.Rule != rule.PolicyViolation.ID
 			confirmed[len(s.Findings)] = true
 			s.Findings, off = append(s.Findings, f), append(off, !s.Servers[entries[n]].Enabled)
 			continue
 		}
 		old := &s.Findings[had[entries[n]][at]]
 		confirmed[had[entries[n]][at]] = true
-		// Another advisory on a package that was flagged already is news too.
-		if disclosed := f.Rule != rule.PolicyViolation.ID && namesMore(f.Message, old.Message); disclosed || f.Rule == rule.PolicyViolation.ID {
-			old.Severity, old.Message, old.Remedy, old.New = max(old.Severity, f.Severity), f.Message, f.Remedy, old.New || disclosed
+		switch {
+		case f.Rule == rule.PolicyViolation.ID:
+			old.Message, old.Remedy = f.Message, f.Remedy
+			if j.policy.Named {
+				old.Severity = f.Severity
+			}
+		case namesMore(f.Message, old.Message):
+			// Another advisory on a package that was flagged already is news too.
+			old.Severity, old.Message, old.Remedy, old.New = max(old.Severity, f.Severity), f.Message, f.Remedy, true
 		}
 	}
 	kept := s.Findings[:0]

@@ -62,46 +62,55 @@ func labelsFor(paths []string) []string {
 	return labels
 }
 
-// split parts a report by machine, so that a merged one can be merged again.
+// split parts a report by machine and project, so that a merged one can be merged again.
 func split(r *report.Report, path, fallback string) []*machineScan {
 	var scans []*machineScan
-	index := map[string]*machineScan{}
-	add := func(origin report.Origin) *machineScan {
+	byMachine := map[string][]*machineScan{}
+	add := func(origin report.Origin) {
 		s := &machineScan{origin: origin, path: path}
-		scans = append(scans, s)
-		// Of one machine's scans the newest is listed first. It takes all of the rows.
-		index[origin.Machine] = cmp.Or(index[origin.Machine], s)
-		return s
+		scans, byMachine[origin.Machine] = append(scans, s), append(byMachine[origin.Machine], s)
 	}
 	for _, origin := range r.Machines {
 		origin.Machine = cmp.Or(origin.Machine, fallback)
 		add(origin)
 	}
-	owner := func(machine *string) *machineScan {
-		if *machine = cmp.Or(*machine, string(r.Machine), fallback); index[*machine] == nil {
+	owner := func(machine *string, file string) *machineScan {
+		if *machine = cmp.Or(*machine, string(r.Machine), fallback); byMachine[*machine] == nil {
 			origin := report.Origin{Machine: *machine, Version: r.Version, GeneratedAt: r.GeneratedAt, Home: r.Home, Project: r.Project}
 			if len(scans) == 0 {
 				origin.Hidden = r.Hidden
 			}
 			add(origin)
 		}
-		return index[*machine]
+		return nearest(byMachine[*machine], file)
 	}
 	for _, row := range r.Files {
-		s := owner(&row.Machine)
+		s := owner(&row.Machine, row.Path)
 		s.Files = append(s.Files, row)
 	}
 	for _, row := range r.Servers {
-		s := owner(&row.Machine)
+		s := owner(&row.Machine, row.File)
 		s.Servers = append(s.Servers, row)
 	}
 	for _, row := range r.Findings {
-		s := owner(&row.Machine)
+		s := owner(&row.Machine, string(row.File))
 		s.Findings = append(s.Findings, row)
 	}
 	if len(scans) == 0 {
 		// A machine that runs nothing has still reported.
-		owner(new(string))
+		owner(new(string), "")
 	}
 	return scans
+}
+
+// nearest picks, of one machine's scans, that of the project which holds the file, or else the first, which is the newest.
+func nearest(scans []*machineScan, file string) *machineScan {
+	best, depth := scans[0], 0
+	for _, s := range scans {
+		project := string(s.origin.Project)
+		if rest, ok := strings.CutPrefix(file, project); ok && len(project) > depth && strings.IndexAny(rest, `/\`) == 0 {
+			best, depth = s, len(project)
+		}
+	}
+	return best
 }

@@ -107,7 +107,7 @@ func (p *Policy) Decide(f Finding, now time.Time) Decision {
 	switch wanted := p.severity[f.Rule]; {
 	case wanted == 0 || wanted > f.Severity && f.Off && f.Severity <= rule.Low:
 	case wanted < f.Severity && refusal != "":
-		decision.Note = fmt.Sprintf("%s: %s keeps its severity: %s", p.File, f.Rule, refusal)
+		decision.Note = fmt.Sprintf("%s: %s keeps its severity: %s", p.shown, f.Rule, refusal)
 	default:
 		decision.Severity = wanted
 	}
@@ -115,9 +115,9 @@ func (p *Policy) Decide(f Finding, now time.Time) Decision {
 		switch {
 		case !i.fits(f):
 		case !i.expires.IsZero() && !now.Before(i.expires.AddDate(0, 0, 1)):
-			decision.Note = fmt.Sprintf("%s:%d: this ignore expired on %s", p.File, i.line, i.expires.Format(time.DateOnly))
+			decision.Note = fmt.Sprintf("%s:%d: this ignore expired on %s", p.shown, i.line, i.expires.Format(time.DateOnly))
 		case refusal != "":
-			decision.Note = fmt.Sprintf("%s:%d: %s stays: %s", p.File, i.line, f.Rule, refusal)
+			decision.Note = fmt.Sprintf("%s:%d: %s stays: %s", p.shown, i.line, f.Rule, refusal)
 		default:
 			return Decision{Severity: decision.Severity, HiddenFor: secret.Mask(i.reason)}
 		}

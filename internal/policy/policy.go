@@ -24,6 +24,8 @@ type Policy struct {
 	// Named is set where the user chose the file, and so vouches for it.
 	Named bool
 
+	// shown is File as the user would write it.
+	shown string
 	// allow is nil where everything is allowed.
 	allow    *lists
 	deny     lists
@@ -63,7 +65,7 @@ func (e *Error) Error() string {
 func Open(m host.Machine, choice Choice) (*Policy, error) {
 	switch {
 	case choice.File != "":
-		p, err := read(m.Abs(choice.File))
+		p, err := read(m, m.Abs(choice.File))
 		if err == nil && p == nil {
 			err = &Error{File: m.Abs(choice.File), Cause: "there is no such file"}
 		}
@@ -75,24 +77,24 @@ func Open(m host.Machine, choice Choice) (*Policy, error) {
 	case choice.None || m.Project == "":
 		return nil, nil
 	}
-	return Nearest(m.Project, client.NewSite(m, client.ProjectOnly).GitRoot())
+	return Nearest(m, m.Project, client.NewSite(m, client.ProjectOnly).GitRoot())
 }
 
 // Nearest reads the first policy on the way from a folder up to top, or gives nil.
-func Nearest(dir, top string) (*Policy, error) {
+func Nearest(m host.Machine, dir, top string) (*Policy, error) {
 	for ; ; dir = filepath.Dir(dir) {
-		if p, err := read(filepath.Join(dir, FileName)); p != nil || err != nil || dir == top || dir == filepath.Dir(dir) {
+		if p, err := read(m, filepath.Join(dir, FileName)); p != nil || err != nil || dir == top || dir == filepath.Dir(dir) {
 			return p, err
 		}
 	}
 }
 
-func read(file string) (*Policy, error) {
+func read(m host.Machine, file string) (*Policy, error) {
 	doc, err := document.Read(file, document.TOML)
 	if errors.Is(err, fs.ErrNotExist) {
 		return nil, nil
 	}
-	p := &Policy{File: file}
+	p := &Policy{File: file, shown: m.Display(file)}
 	if err == nil {
 		err = p.parse(doc.Root)
 	}

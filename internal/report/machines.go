@@ -53,7 +53,7 @@ func (r *Report) usage() []*use {
 		}
 		key := [2]string{s.Runs(), ""}
 		if s.RemoteURL == "" {
-			key[1] = s.version()
+			key[1] = strings.TrimPrefix(s.version(), "latest ")
 		}
 		if index[key] == nil {
 			index[key] = &use{runs: key[0], version: key[1], pkg: s.Package}
@@ -160,11 +160,11 @@ func (r *Report) sharedFindings(v View) string {
 		}
 		var out strings.Builder
 		for _, each := range shown {
-			out.WriteString(v.Wrap("    ", "      ", secret.Printable(origins.where(each))))
+			out.WriteString(v.Wrap("  ", "    ", secret.Printable(origins.where(each))))
 		}
 		if rest := machinesOf(group[len(shown):]); len(rest) > 0 {
 			// What would fail the command is never cut short.
-			out.WriteString(v.Wrap("    ", "      ", "also on "+secret.Printable(some(rest, f.Severity >= rule.High))))
+			out.WriteString(v.Wrap("  ", "    ", "also on "+secret.Printable(some(rest, f.Severity >= rule.High))))
 		}
 		blocks = append(blocks, block+out.String()+v.Next("  ", f.Remedy))
 	}

@@ -128,7 +128,7 @@ type Finding struct {
 	// Fingerprint stays the same when lines move or the checkout does, and derives from no secret.
 	Fingerprint string    `json:"fingerprint"`
 	Related     []Related `json:"related"`
-	// New marks a finding that merge made, and that the machine's own report lacked.
+	// New marks an advisory that merge found, and that the machine's own report lacked.
 	New bool `json:"new,omitempty"`
 }
 

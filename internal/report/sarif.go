@@ -94,15 +94,20 @@ type sarifRegion struct {
 
 // WriteSARIF writes SARIF 2.1.0. Where GitHub's limits leave no room for every finding, the mildest go, and the log says so.
 func (r *Report) WriteSARIF(w io.Writer, v View) error {
-	for room := sarifResults; ; room /= 2 {
+	for count := min(len(r.Findings), sarifResults); ; {
 		var text bytes.Buffer
-		if err := WriteJSON(&text, r.sarif(v, min(room, len(r.Findings)))); err != nil {
+		if err := WriteJSON(&text, r.sarif(v, count)); err != nil {
 			return err
 		}
-		if text.Len() <= sarifPackedBytes || packedSize(text.Bytes()) <= sarifPackedBytes {
+		size := text.Len()
+		if size > sarifPackedBytes {
+			size = packedSize(text.Bytes())
+		}
+		if size <= sarifPackedBytes || count == 0 {
 			_, err := text.WriteTo(w)
 			return err
 		}
+		count = int(0.95 * float64(count) * sarifPackedBytes / float64(size))
 	}
 }
 

@@ -61,7 +61,7 @@ func Tree(m host.Machine, clients []string, options Options) (*Result, error) {
 		whole.Files, whole.Servers = append(whole.Files, inv.Files...), append(whole.Servers, inv.Servers...)
 		next := project{Inventory: inv, policy: top}
 		if _, below := host.Within(m.Project, inv.Machine.Project); below && options.Policy == (policy.Choice{}) {
-			if own, err := policy.Nearest(inv.Machine.Project, m.Project); !errors.As(err, &next.broken) && own != nil {
+			if own, err := policy.Nearest(m, inv.Machine.Project, m.Project); !errors.As(err, &next.broken) && own != nil {
 				next.policy = own
 			}
 		}
