@@ -12,7 +12,7 @@ func (a *app) commandGroups() []commandGroup {
 	return []commandGroup{
 		{"Inspect", []*cobra.Command{a.scanCommand(), a.exportCommand(), a.rulesCommand(), a.mergeCommand()}},
 		{"Probe", []*cobra.Command{a.costCommand(), a.smokeCommand(), a.lockCommand(), a.auditCommand()}},
-		{"Choose", []*cobra.Command{a.recommendCommand(), a.verifyCommand(), a.catalogCommand()}},
+		{"Choose", []*cobra.Command{a.recommendCommand(), a.searchCommand(), a.verifyCommand(), a.catalogCommand(), a.wrapCommand()}},
 		{"Change", []*cobra.Command{a.undoCommand()}},
 	}
 }

@@ -1,18 +1,12 @@
 package cli
 
-import (
-	"strings"
-
-	"github.com/spf13/cobra"
-
-	"github.com/mcpvet/mcpvet/internal/recommend"
-	"github.com/mcpvet/mcpvet/internal/report"
-)
+import "github.com/spf13/cobra"
 
 func (a *app) recommendCommand() *cobra.Command {
 	var (
-		query, db string
-		asJSON    bool
+		options searchOptions
+		query   string
+		offline bool
 	)
 	cmd := &cobra.Command{
 		Use:   "recommend",
@@ -24,20 +18,19 @@ variables, and picks one catalog server for each need. It works offline; only a
   mcpvet recommend --project ../shop --verbose
   mcpvet recommend --query postgres`,
 		Args: cobra.NoArgs,
-		RunE: func(_ *cobra.Command, _ []string) error {
-			result, err := recommend.For(a.Machine, db, strings.TrimSpace(query))
-			if err != nil {
+		RunE: func(cmd *cobra.Command, _ []string) error {
+			advice, miss, err := a.advise(options.db, query, cmd.Flags().Changed("query"))
+			switch {
+			case err != nil:
 				return err
+			case miss && !offline:
+				return a.search(cmd.Context(), options, advice, query)
 			}
-			advice := report.BuildAdvice(a.header("recommend"), result)
-			for _, warning := range advice.Warnings {
-				a.warn("skipped %s", warning)
-			}
-			return a.show(asJSON, advice)
+			return a.show(options.json, advice)
 		},
 	}
 	cmd.Flags().StringVar(&query, "query", "", "recommend for this `WORD`, not for the project's stack")
-	bindDB(cmd, &db)
-	bindJSON(cmd, &asJSON)
+	cmd.Flags().BoolVar(&offline, "offline", false, "do not search when the catalog has no answer")
+	options.bind(cmd)
 	return cmd
 }

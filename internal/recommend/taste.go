@@ -39,7 +39,7 @@ func objection(p Pick) (rule, reason string) {
 		return Deprecated, "deprecated for " + p.DeprecatedFor
 	case p.Archived:
 		return Deprecated, "deprecated: its repository is archived"
-	case p.Classification == catalog.Deprecated && p.Ecosystem != catalog.Other:
+	case p.Classification == catalog.Deprecated:
 		return Deprecated, "deprecated: it scores " + p.Label()
 	case nativeWay(p.Name) != "":
 		return Native, "five-minute rule: an agent " + nativeWay(p.Name)

@@ -22,6 +22,8 @@ type Advice struct {
 	Unmet []string `json:"unmet"`
 	// Warnings name the files that could not be read.
 	Warnings []string `json:"warnings"`
+	// Sources are the directories that a search reached. There are none where only the catalog was asked.
+	Sources []SearchedSource `json:"sources"`
 }
 
 // AdviceStack sums a project up.
@@ -54,6 +56,7 @@ type AdvisedServer struct {
 	Evidence       []ProjectSign     `json:"evidence"`
 	Alternatives   []string          `json:"alternatives"`
 	Notes          Optional          `json:"notes"`
+	Discovery      *Discovery        `json:"discovery,omitempty"`
 
 	scoreLabel string
 	hosted     bool
@@ -68,9 +71,10 @@ type ProjectSign struct {
 
 // SkippedServer is a server that came into question and was left out.
 type SkippedServer struct {
-	Name   string `json:"name"`
-	Rule   string `json:"rule"`
-	Reason string `json:"reason"`
+	Name      string     `json:"name"`
+	Rule      string     `json:"rule"`
+	Reason    string     `json:"reason"`
+	Discovery *Discovery `json:"discovery,omitempty"`
 
 	superseded bool
 }
@@ -82,13 +86,13 @@ func BuildAdvice(header Header, result *recommend.Result) *Advice {
 		Header: header, Query: Optional(secret.Mask(result.Query)),
 		Stack:       AdviceStack{List(s.Languages), List(s.Frameworks), List(s.Databases), List(s.Infra), List(s.Needs)},
 		Recommended: []AdvisedServer{}, Heavy: []AdvisedServer{}, Skipped: []SkippedServer{},
-		Unmet: List(result.Unmet), Warnings: []string{},
+		Unmet: List(result.Unmet), Warnings: []string{}, Sources: []SearchedSource{},
 	}
 	for _, pick := range result.Picks {
-		advice.add(pick)
+		advice.add(advised(pick), pick.Heavy())
 	}
 	for _, skip := range result.Skipped {
-		advice.Skipped = append(advice.Skipped, SkippedServer{secret.Mask(skip.Name), skip.Rule, secret.Mask(skip.Reason), skip.Superseded})
+		advice.Skipped = append(advice.Skipped, SkippedServer{secret.Mask(skip.Name), skip.Rule, secret.Mask(skip.Reason), nil, skip.Superseded})
 	}
 	for _, warning := range result.Warnings {
 		if warning.Line > 0 {
@@ -99,8 +103,8 @@ func BuildAdvice(header Header, result *recommend.Result) *Advice {
 	return advice
 }
 
-func (a *Advice) add(p recommend.Pick) {
-	if server := advised(p); p.Heavy() {
+func (a *Advice) add(server AdvisedServer, heavy bool) {
+	if heavy {
 		a.Heavy = append(a.Heavy, server)
 	} else {
 		a.Recommended = append(a.Recommended, server)

@@ -17,6 +17,9 @@ const screenLines = 25
 // Terminal shows the advice on one screen. A command is never cut or broken, so that it can be copied:
 // it gets a line of its own where the screen has room, and otherwise runs past the width.
 func (a *Advice) Terminal(v View) string {
+	if len(a.Sources) > 0 {
+		return a.searchTerminal(v)
+	}
 	lines := func(parts ...string) int { return strings.Count(strings.Join(parts, ""), "\n") }
 	head, tail := a.stackLine(v)+"\n", a.closing(v)
 	picks, skipped := a.picks(v, false), a.skipped(v, len(a.Skipped))
