@@ -1,6 +1,10 @@
 package client
 
-import "strings"
+import (
+	"strings"
+
+	"github.com/mcpvet/mcpvet/internal/secret"
+)
 
 // Style is a way to write a reference. Styles combine into sets.
 type Style uint16
@@ -94,7 +98,7 @@ func braced(inner string) Reference {
 	switch {
 	case isEditorVariable(name) && (rest == "" || rest[0] == ':') || inner == "/":
 		return Reference{Style: Editor, Name: inner}
-	case name == "":
+	case name == "" || secret.PastedKey(name):
 		return Reference{}
 	case rest == "":
 		return Reference{Style: Braces, Name: name}

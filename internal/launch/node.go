@@ -87,6 +87,12 @@ func (c *command) readNodeRunner(launcher string, args []word) {
 	if !named && len(rest) > 0 && (len(call) == 0 || valuedFlagsOf(launcher) != npmValued) {
 		specs = rest[:1]
 	}
+	if named && len(rest) > 0 {
+		// Among several packages, the server is the one that the command is named after.
+		if i := slices.IndexFunc(specs, func(spec word) bool { return suppliesCommand(spec, rest[0].text) }); i > 0 {
+			specs[0], specs[i] = specs[i], specs[0]
+		}
+	}
 	for _, spec := range specs {
 		if !offline {
 			c.download(npmPackage(spec))
@@ -113,6 +119,11 @@ func (c *command) readNodeRunner(launcher string, args []word) {
 	case len(rest) > 0:
 		c.RemoteURL = bridgedURL(programName(rest[0].text), texts(rest[1:]))
 	}
+}
+
+func suppliesCommand(spec word, program string) bool {
+	name, _ := splitAtVersion(spec.text)
+	return name[strings.LastIndexByte(name, '/')+1:] == program
 }
 
 // npmPackage reads a spec as npm does; a file or folder gives nil.

@@ -3,6 +3,7 @@ package rule
 import (
 	"fmt"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/mcpvet/mcpvet/internal/inventory"
@@ -18,12 +19,12 @@ var configDrift = Rule{
 	Advice:  "Choose the right copy, and bring the others into line.",
 	whole: func(facts *Facts) []Finding {
 		var findings []Finding
-		reported := map[*inventory.Server]int{}
+		reported := map[*inventory.Server][]int{}
 		for _, group := range coexisting(facts, func(s *inventory.Server) string { return s.Name }) {
 			if finding, drifted := drift(facts, group, byLaunch); drifted {
 				findings = append(findings, finding)
 				for _, s := range group {
-					reported[s] = len(findings)
+					reported[s] = append(reported[s], len(findings))
 				}
 			}
 		}
@@ -32,24 +33,39 @@ var configDrift = Rule{
 				findings = append(findings, finding)
 			}
 		}
-		return findings
+		return oncePerEntry(findings)
 	},
+}
+
+// oncePerEntry drops the repeats that arise where the user's own copies are compared anew for each named project.
+func oncePerEntry(findings []Finding) []Finding {
+	type key struct {
+		server  *inventory.Server
+		subject string
+	}
+	seen := map[key]bool{}
+	return slices.DeleteFunc(findings, func(f Finding) bool {
+		repeated := seen[key{f.Server, f.Subject}]
+		seen[key{f.Server, f.Subject}] = true
+		return repeated
+	})
 }
 
 func pinnedPackage(s *inventory.Server) string {
 	if pkg := s.Launch.Package; pkg != nil && pkg.Pinned {
-		return pkg.Key()
+		// A digest and a tag may well name the same image.
+		return pkg.Key() + " " + strconv.FormatBool(strings.HasPrefix(pkg.Version, "sha256:"))
 	}
 	return ""
 }
 
 // explained reports whether one finding about a name already shows every version in the group.
-func explained(group []*inventory.Server, reported map[*inventory.Server]int) bool {
+func explained(group []*inventory.Server, reported map[*inventory.Server][]int) bool {
 	all, shown := map[string]bool{}, map[int]map[string]bool{}
 	for _, s := range group {
 		version := strings.TrimPrefix(s.Launch.Package.Version, "v")
 		all[version] = true
-		if finding := reported[s]; finding > 0 {
+		for _, finding := range reported[s] {
 			if shown[finding] == nil {
 				shown[finding] = map[string]bool{}
 			}
@@ -135,7 +151,7 @@ func byLaunch(facts *Facts, group []*inventory.Server) (Finding, bool) {
 	}
 	finding := describeVariants(variants)
 	finding.Message = "its copies differ in " + joinAnd(aspects)
-	finding.Remedy = "mcpvet sync " + launch.Join([]string{finding.Server.Label()}) + " --from " + variants[0].servers[0].Client.ID
+	finding.Remedy = "mcpvet sync " + launch.Join([]string{finding.Server.Label()}) + " --from " + variants[0].model().Client.ID
 	return finding, true
 }
 

@@ -102,3 +102,30 @@ func TestDriftMarksTheOlderCopy(t *testing.T) {
 		t.Errorf("the remedy is %q, want %q", finding.Remedy, want)
 	}
 }
+
+func TestAUsersOddCopyIsReportedOnceForSeveralProjects(t *testing.T) {
+	m := hosttest.New(t)
+	var files []string
+	for _, path := range []string{"/srv/a/.mcp.json", "/srv/b/.mcp.json", "~/.cursor/mcp.json"} {
+		version := "1.10.0"
+		if path[0] == '~' {
+			version = "1.9.0"
+		}
+		files = append(files, hosttest.Write(t, m, path, `{"mcpServers": {"q": {"command": "npx", "args": ["quillfern-mcp@`+version+`"]}}}`))
+	}
+	findings := Scan(inventory.Load(m, inventory.Options{Files: files}))
+	if len(findings) != 1 || findings[0].Rule != &configDrift || findings[0].Client != "cursor" {
+		t.Errorf("want one config-drift on Cursor's copy, got %+v", findings)
+	}
+}
+
+func TestDriftDoesNotOfferABridgeAsTheCopyToSpread(t *testing.T) {
+	m := hosttest.New(t)
+	hosttest.Install(t, m, "npx")
+	hosttest.Write(t, m, "~/.claude.json", `{"mcpServers": {"kb": {"command": "npx", "args": ["mcp-remote@9.0.0", "https://kb.example.com/v2"]}}}`)
+	hosttest.Write(t, m, "~/.cursor/mcp.json", `{"mcpServers": {"kb": {"url": "https://kb.example.com/v2"}}}`)
+	hosttest.Write(t, m, "~/.gemini/settings.json", `{"mcpServers": {"kb": {"url": "https://kb.example.com/v1"}}}`)
+	if got, want := Scan(inventory.Load(m, inventory.Options{}))[0].Remedy, "mcpvet sync kb --from cursor"; got != want {
+		t.Errorf("the remedy is %q, want %q", got, want)
+	}
+}

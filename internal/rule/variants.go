@@ -135,6 +135,12 @@ func describeVariants(variants []*variant) Finding {
 	return finding
 }
 
+// model is the copy to sync from: one that loads and needs no bridge, if there is one.
+func (v *variant) model() *inventory.Server {
+	i := slices.IndexFunc(v.servers, func(s *inventory.Server) bool { return s.Loads() && s.Launch.RemoteURL == "" })
+	return v.servers[max(i, 0)]
+}
+
 func (v *variant) isPinned() bool { return v.servers[0].Launch.Pinned }
 
 // isSound keeps a dangerous copy from being offered as the one to spread.

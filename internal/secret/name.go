@@ -170,3 +170,8 @@ func VariableName(text string) bool {
 	}
 	return wordy(text) && (separated || count(text, isDigit) == 0)
 }
+
+// PastedKey reports whether the name in a ${NAME} is the key itself, which someone wrote between the braces.
+func PastedKey(name string) bool {
+	return count(name, isDigit) >= 3 && opaque(name) && !VariableName(name)
+}

@@ -49,6 +49,9 @@ func referenceEnd(text string, i int) int {
 func dollarEnd(text string, i int) int {
 	switch at(text, i+1) {
 	case '{':
+		if end := skip(text, i+2, isWord); at(text, end) == '}' && PastedKey(text[i+2:end]) {
+			return -1
+		}
 		if end := closing(text, i+1, '{', '}'); end > 0 {
 			return end
 		}

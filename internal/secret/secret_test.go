@@ -219,6 +219,8 @@ func TestArgs(t *testing.T) {
 		{`--config|{"apiKey":"«abc123»"}`, "apiKey@1"},
 		{"curl|-u|bob:«a b@c1»|--user=bob:«1234567»|-ubob:«pw»|--proxy|bob:«p@ss»@proxy:8080", ""},
 		{"mysql|-uroot|-p«hunter2»|-p|«swordfish»|-p|3306|-p|${P}|-port=80", ""},
+		{"npx|-p|mysql-mcp|-p|fern@5.0.0|-p|python3.12|-p|80:80/tcp", ""},
+		{"--token|«${" + random + "}»", "--token@1"},
 		{"quill|--user|app|-p|«swordfish»", ""},
 		{`-c|curl -u 'bob:«a b»' x && sshpass -p «hunter2» ssh h; mysql -p"«c d»" shop`, ""},
 		{"x.js|«" + hash + "»|-k|«q7Zk2q7Zk2q7Zk2a»|AC" + hash + "/SK" + hash + ":«" + random + "»|«3f2a9c1e-7b4e-4d21-9c0a-3f2a9c1e7b4e»", ""},

@@ -67,6 +67,10 @@ func asksForPassword(word string) bool {
 }
 
 func mayBePassword(value string) bool {
+	if _, version, _ := strings.Cut(value[min(1, len(value)):], "@"); strings.Count(version, ".") == 2 && isDigit(version[0]) || strings.HasPrefix(value, "python3") {
+		return false // what npx and uvx take after -p
+	}
+	value = strings.TrimSuffix(strings.TrimSuffix(value, "/tcp"), "/udp")
 	ports := all(value, func(c byte) bool { return isDigit(c) || oneOf(c, ":.") }) && (len(value) <= 5 || strings.Contains(value, ":"))
 	return !ports && !HasReference(value) && !Placeholder(value)
 }
