@@ -51,6 +51,9 @@ func TestARealRegistry(t *testing.T) {
 			t.Error(out)
 		}
 	})
+	t.Run("a scoped name that an open registry lacks", func(t *testing.T) {
+		expect(t, machine(t), 1, "FAIL", "no such package", "npm:@acme/gone")
+	})
 	t.Run("a postinstall hook", func(t *testing.T) {
 		expect(t, machine(t), 0, "HOOK", "postinstall runs: node install.js", "npm:esbuild")
 		expect(t, machine(t), 1, "HOOK", "postinstall", "npm:esbuild", "--strict")
