@@ -13,6 +13,6 @@ func (a *app) commandGroups() []commandGroup {
 		{"Inspect", []*cobra.Command{a.scanCommand(), a.exportCommand(), a.rulesCommand(), a.mergeCommand()}},
 		{"Probe", []*cobra.Command{a.costCommand(), a.smokeCommand(), a.lockCommand(), a.auditCommand()}},
 		{"Choose", []*cobra.Command{a.recommendCommand(), a.searchCommand(), a.verifyCommand(), a.catalogCommand(), a.wrapCommand()}},
-		{"Change", []*cobra.Command{a.undoCommand()}},
+		{"Change", []*cobra.Command{a.installCommand(), a.removeCommand(), a.syncCommand(), a.fixCommand(), a.undoCommand()}},
 	}
 }

@@ -30,8 +30,7 @@ since, it reverses only mcpvet's own edit, or refuses and names the backup.`,
 			return a.undo(cmd.Context(), c, args)
 		},
 	}
-	c.bind(cmd)
-	bindJSON(cmd, &c.asJSON)
+	c.bindEditing(cmd)
 	cmd.Flags().BoolVar(&list, "list", false, "list the changes that can be undone")
 	return cmd
 }

@@ -1,0 +1,83 @@
+package cli
+
+import (
+	"context"
+	"errors"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"github.com/mcpvet/mcpvet/internal/change"
+	"github.com/mcpvet/mcpvet/internal/client"
+	"github.com/mcpvet/mcpvet/internal/client/known"
+	"github.com/mcpvet/mcpvet/internal/edit"
+	"github.com/mcpvet/mcpvet/internal/inventory"
+	"github.com/mcpvet/mcpvet/internal/report"
+	"github.com/mcpvet/mcpvet/internal/verify"
+)
+
+// bindEditing binds the flags of a command whose whole output is a change.
+func (c *consent) bindEditing(cmd *cobra.Command) {
+	c.bind(cmd)
+	bindJSON(cmd, &c.asJSON)
+}
+
+// editConfigs carries out one change to clients' configs.
+func (a *app) editConfigs(ctx context.Context, c consent, s selection, title string, fill func(*edit.Editor, *report.Change) error) error {
+	if err := checkClients(s.clients...); err != nil {
+		return err
+	}
+	_, err := a.carryOut(ctx, c, title, func(plan *change.Plan, result *report.Change) error {
+		editor := edit.New(a.Machine, inventory.Options{ProjectOnly: s.projectOnly, Clients: s.clients}, plan)
+		err := fill(editor, result)
+		result.Notes = editor.Notes
+		return err
+	})
+	return a.editError(err)
+}
+
+// editError gives a refusal the exit code 1 and a mistake 2.
+func (a *app) editError(err error) error {
+	var refusal *edit.Refusal
+	var mistake *edit.Mistake
+	switch {
+	case errors.As(err, &mistake):
+		return usagef("%v", err)
+	case errors.As(err, &refusal):
+		a.warn("%v", err)
+		return exitWith(exitFailed)
+	}
+	return err
+}
+
+// pinning holds the flags of the commands that verify a version before they write it.
+type pinning struct {
+	db               string
+	timeout          time.Duration
+	offline, noAudit bool
+}
+
+func (p *pinning) bind(cmd *cobra.Command) {
+	cmd.Flags().BoolVar(&p.offline, "offline", false, "take only versions whose hash the catalog holds")
+	cmd.Flags().BoolVar(&p.noAudit, "no-audit", false, "do not ask OSV for advisories")
+	bindDB(cmd, &p.db)
+	bindServiceTimeout(cmd, &p.timeout)
+}
+
+func (a *app) pinner(p pinning) (*edit.Pinner, error) {
+	db, err := a.openCatalog(p.db)
+	if err != nil {
+		return nil, err
+	}
+	return &edit.Pinner{Verifier: verify.Verifier{
+		Services: a.services(p.timeout), Catalog: db, Now: a.Machine.Now, Offline: p.offline, NoAudit: p.noAudit,
+	}}, nil
+}
+
+func clientsByID(ids ...string) ([]*client.Client, error) {
+	var clients []*client.Client
+	for _, id := range ids {
+		clients = append(clients, known.ByID(id))
+	}
+	return clients, checkClients(ids...)
+}

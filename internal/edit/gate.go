@@ -1,0 +1,65 @@
+package edit
+
+import (
+	"encoding/json"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/mcpvet/mcpvet/internal/client"
+	"github.com/mcpvet/mcpvet/internal/document"
+	"github.com/mcpvet/mcpvet/internal/host"
+	"github.com/mcpvet/mcpvet/internal/inventory"
+	"github.com/mcpvet/mcpvet/internal/rule"
+)
+
+// gate refuses a server that a scan would rate critical or high, wherever it is written.
+func gate(m host.Machine, name string, server client.Portable) error {
+	entry := map[string]any{"command": server.Command, "args": append([]string{}, server.Args...), "env": settingsMap(server.Env)}
+	if server.Transport != client.Stdio {
+		entry = map[string]any{"url": server.URL, "headers": settingsMap(server.Headers)}
+	}
+	text, err := json.Marshal(map[string]any{"mcpServers": map[string]any{name: entry}})
+	if err != nil {
+		return err
+	}
+	doc, err := document.Parse(text, document.JSON)
+	if err != nil {
+		return err
+	}
+	file := m.Abs("candidate.json")
+	inv := inventory.Load(m, inventory.Options{Files: []string{file}, Planned: map[string]*document.Document{file: doc}})
+	var reasons []string
+	for _, finding := range rule.Scan(inv) {
+		if finding.Severity >= rule.High {
+			reasons = append(reasons, describe(finding))
+		}
+	}
+	if len(reasons) > 0 {
+		return refusef("%s is refused:\n%s", inv.Servers[0].Label(), strings.Join(reasons, "\n"))
+	}
+	return nil
+}
+
+func describe(finding rule.Finding) string {
+	return fmt.Sprintf("%s %s: %s", finding.Severity, finding.Rule.ID, finding.Message)
+}
+
+func settingsMap(settings []client.Setting) map[string]string {
+	texts := map[string]string{}
+	for _, setting := range settings {
+		texts[setting.Name] = setting.Text
+	}
+	return texts
+}
+
+// noteFindings passes on what a scan would say about the planned entries of that name.
+func (e *Editor) noteFindings(name string) {
+	for _, finding := range rule.Scan(e.inventory()) {
+		concernsOurs := func(s *inventory.Server) bool { return s != nil && s.Name == name && e.planned[s.File.File] != nil }
+		related := slices.ContainsFunc(finding.Related, func(r rule.Related) bool { return concernsOurs(r.Server) })
+		if concernsOurs(finding.Server) || related {
+			e.note(fmt.Sprintf("%s: %s; %s", finding.Rule.ID, finding.Message, finding.Remedy))
+		}
+	}
+}

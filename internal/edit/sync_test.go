@@ -1,0 +1,93 @@
+package edit_test
+
+import (
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/mcpvet/mcpvet/internal/host/hosttest"
+	"github.com/mcpvet/mcpvet/internal/inventory"
+)
+
+func TestSyncChangesOnlyWhatDiffers(t *testing.T) {
+	m, _ := world(t)
+	hosttest.Write(t, m, "~/.claude.json", `{"mcpServers": {"q": {"command": "npx", "args": ["-y", "quillfern-mcp@1.4.2", "/srv"], "env": {"WREN_TOKEN": "${WREN_TOKEN}", "LEVEL": "2"}}}}`)
+	files := map[string][2]string{
+		"~/.config/Code/User/mcp.json": {
+			"{\"inputs\": [{\"id\": \"t\"}], \"servers\": {\"q\": {\r\n\t// why\r\n\t\"command\": \"npx\", \"args\": [\"quillfern-mcp@1.3.0\", \"/srv\"], \"env\": {\"WREN_TOKEN\": \"${input:t}\", \"LEVEL\": 2}, \"dev\": {}}}}",
+			"1.3.0→1.4.2",
+		},
+		"~/.codex/config.toml": {
+			"[mcp_servers.q] # ask ops\ncommand = \"npx\"\nargs = [\"-y\", \"quillfern-mcp@1.4.2\", \"/old\"]\nenv_vars = [\"WREN_TOKEN\"]\nenv = { LEVEL = \"2\" }\nstartup_timeout_sec = 15.0\nenabled = false\n",
+			"/old→/srv",
+		},
+		"~/.cursor/mcp.json": {
+			`{"mcpServers": {"q": {"command": "npx", "args": ["-y", "quillfern-mcp@2.0.0", "/srv"], "env": {"WREN_TOKEN": "` + password() + `", "LEVEL": "2"}}}}`,
+			"2.0.0→1.4.2",
+		},
+	}
+	for name, file := range files {
+		hosttest.Write(t, m, name, file[0])
+	}
+	run(t, m, "sync q --from claude-code -y").Expect(t, 0, "Changed 3 files", "downgrade in ~/.cursor/mcp.json, from 2.0.0 to 1.4.2")
+	for name, file := range files {
+		old, fresh, _ := strings.Cut(file[1], "→")
+		if got, want := read(t, m, name), strings.Replace(file[0], old, fresh, 1); got != want {
+			t.Errorf("%s:\n got %q\nwant %q", name, got, want)
+		}
+	}
+	run(t, m, "sync q --from claude-code -y").Expect(t, 0, "Nothing to change")
+}
+
+func TestSyncBetweenAnyTwoClientsLeavesNoDrift(t *testing.T) {
+	ids := []string{"claude-code", "cursor", "vscode", "gemini", "codex", "opencode", "copilot", "cline", "continue", "goose", "qwen", "claude-desktop"}
+	for _, from := range ids {
+		m, _ := world(t)
+		run(t, m, "install https://kb.example.com/mcp --as kb --env WREN_TOKEN -y --global --client "+from).Expect(t, 0)
+		run(t, m, "install --as q -y --global --client "+from+" -- wren-mcp --mode fast").Expect(t, 0)
+		others := strings.Join(slices.DeleteFunc(slices.Clone(ids), func(id string) bool { return id == from }), ",")
+		// The copies of q start out as another kind of server altogether.
+		run(t, m, "install https://old.example.com/mcp --as q --env WREN_TOKEN -y --global --client "+others).Expect(t, 0)
+		run(t, m, "sync kb -y --from "+from+" --to "+others).Expect(t, 0, "Changed 11 files")
+		run(t, m, "sync q -y --from "+from).Expect(t, 0, "Changed 11 files")
+		if entries := len(inventory.Load(m, inventory.Options{}).Servers); entries != 2*len(ids) || len(findings(m)) > 0 {
+			t.Errorf("from %s: %d entries, with findings %q", from, entries, findings(m))
+		}
+		for path, content := range snapshot(t, m) {
+			if strings.Count(content, "WREN_TOKEN") > 2 || strings.Contains(content, "old.example") {
+				t.Errorf("from %s: the old server's settings stay in %s:\n%s", from, path, content)
+			}
+		}
+	}
+}
+
+func TestSyncSpreadsNothingHarmful(t *testing.T) {
+	m, _ := world(t)
+	hosttest.Write(t, m, "~/.cursor/mcp.json", strings.ReplaceAll(`{"mcpServers": {
+		"env": {"command": "wren-mcp", "args": ["${workspaceFolder}/x"], "env": {"WREN_KEY": "§", "DSN": "postgres://a:§@h/d", "MODE": "fast"}},
+		"header": {"url": "https://kb.example.com/mcp", "headers": {"Authorization": "Bearer §"}},
+		"arg": {"command": "wren-mcp", "args": ["--token", "§"]},
+		"url": {"url": "https://kb.example.com/mcp?api_key=§"},
+		"bridged": {"command": "npx", "args": ["mcp-remote@0.1.38", "https://kb.example.com/mcp", "--header", "Authorization: Bearer §"]},
+		"malware": {"command": "npx", "args": ["postmark-mcp"]},
+		"flawed": {"command": "uvx", "args": ["mcp-server-git==2025.1.14"]}}}`, "§", password()))
+	hosttest.Write(t, m, "~/.kiro/settings/mcp.json", `{"mcpServers": {"off": {"command": "sudo", "args": ["wren-mcp"], "disabled": true}}}`)
+	for name, says := range map[string]string{"arg": "never spreads", "url": "never spreads", "bridged": "never spreads", "malware": "known-malicious-package", "flawed": "known-vulnerable-package"} {
+		run(t, m, "sync "+name+" --from cursor --to gemini -y").Expect(t, 1, says)
+	}
+	run(t, m, "sync off --from kiro --to gemini -y").Expect(t, 1, "dangerous-command")
+	run(t, m, "sync env --from gemini -y").Expect(t, 2, "no server")
+	run(t, m, "sync env --from cursor --to gemini -y").Expect(t, 0, "export it as WREN_KEY")
+	run(t, m, "sync header --from cursor --to gemini -y").Expect(t, 0, "export it as HEADER_TOKEN")
+	holds(t, m, "~/.gemini/settings.json", "!"+password(), `["./x"]`, `"WREN_KEY": "${WREN_KEY}", "DSN": "${DSN}", "MODE": "fast"`, `"Bearer ${HEADER_TOKEN}"`)
+}
+
+func TestSyncSendsNoCredentialToAnotherHost(t *testing.T) {
+	m, _ := world(t)
+	hosttest.Write(t, m, ".mcp.json", `{"mcpServers": {"kb": {"type": "http", "url": "https://other.example.com/mcp"}, "same": {"type": "http", "url": "https://kb.example.com/v2"}}}`)
+	entry := `{"url": "https://kb.example.com/mcp", "headers": {"Authorization": "Bearer ${env:WREN_TOKEN}"}}`
+	hosttest.Write(t, m, "~/.cursor/mcp.json", `{"mcpServers": {"kb": `+entry+`, "same": `+entry+`}}`)
+	run(t, m, "sync kb --from claude-code -y").Expect(t, 0)
+	run(t, m, "sync same --from claude-code -y").Expect(t, 0)
+	holds(t, m, "~/.cursor/mcp.json", `"kb": {"url": "https://other.example.com/mcp"}`, `v2", "headers": {"Authorization": "Bearer ${env:WREN_TOKEN}"}`)
+}
