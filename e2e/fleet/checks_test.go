@@ -111,6 +111,7 @@ func TestFiltersAndExitCodes(t *testing.T) {
 	if asked := len(web.Requests("/401")); asked != 0 {
 		t.Errorf("a server that was filtered out was asked %d times", asked)
 	}
+	run(t, m, 0, "audit", "--fail-on", "none")
 	wantIn(t, run(t, m, 1, "audit", "--md").Stdout, "## load-bearing (SLA: fix within 4 h)", "| p1 | degraded | healthcheck |", "| P2 | p2 |")
 	wantIn(t, run(t, m, 2, "audit", "--id", "p4").Stderr, "p1, p2, p3")
 	wantIn(t, run(t, m, 2, "audit", "--tier", "gold").Stderr, "load-bearing")

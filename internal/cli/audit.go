@@ -47,7 +47,7 @@ only with --init, --fix-registry or --rotated.`,
 		Args: cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error { return a.audit(cmd.Context(), options) },
 	}
-	options.ownServersFlags.bind(cmd)
+	options.bind(cmd)
 	options.consent.bind(cmd)
 	flags := cmd.Flags()
 	flags.Lookup("strict").Usage = "exit 1 on P2 alerts and medium findings too"
@@ -113,6 +113,8 @@ func (a *app) audit(ctx context.Context, options auditOptions) error {
 	switch {
 	case unsent != nil:
 		return unsent
+	case options.threshold.failOn == never && !options.threshold.strict:
+		return nil
 	case document.Count(fleet.P1) > 0, options.threshold.strict && document.Count(fleet.P2) > 0:
 		return exitWith(exitFailed)
 	}

@@ -149,9 +149,16 @@ func keyNames(keys *document.Node) []string {
 	return sortedSet(names)
 }
 
-// parseDate reads ISO 8601, as UTC where no zone is given. Forms such as 01/02/2026 are ambiguous, and refused.
+// parseDate reads ISO 8601 and dates that name their month, as UTC where no zone is given.
+// Forms such as 01/02/2026 are ambiguous, and refused.
 func parseDate(text string) (time.Time, bool) {
-	text = strings.Replace(strings.TrimSpace(text), " ", "T", 1)
+	text = strings.TrimSpace(text)
+	for _, layout := range []string{"2006/1/2", "2006-1-2", "2 Jan 2006", "2-Jan-2006", "2 January 2006", "Jan 2, 2006", "January 2, 2006"} {
+		if date, err := time.Parse(layout, text); err == nil {
+			return date, true
+		}
+	}
+	text = strings.Replace(text, " ", "T", 1)
 	for _, clock := range []string{"", "T15:04:05", "T15:04"} {
 		for _, zone := range []string{"", "Z07:00", "Z0700"} {
 			if date, err := time.Parse(time.DateOnly+clock+zone, text); err == nil {

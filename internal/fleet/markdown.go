@@ -20,6 +20,12 @@ type block struct {
 	// rows are a table's cells, titles first.
 	rows       [][]string
 	afterBlank bool
+	// continues is set on a line that goes on with the sentence of the line before.
+	continues bool
+}
+
+func endsMidSentence(b block) bool {
+	return b.kind == paragraphBlock && !strings.HasSuffix(b.text, ":") && !strings.HasSuffix(b.text, "**") && !strings.HasSuffix(b.text, ">") && len(leadingNames(b.text)) == 0
 }
 
 // markdownBlocks cuts a document into headings, list items, tables and lines of text, without code blocks and comments.
@@ -55,6 +61,7 @@ func markdownBlocks(text string) []block {
 		case len(next) > 1 && strings.Trim(next, "-") == "" && b.depth == 0:
 			b.kind, b.depth, i = headingBlock, 2, i+1
 		}
+		b.continues = b.kind == paragraphBlock && len(blocks) > 0 && !b.afterBlank && endsMidSentence(blocks[len(blocks)-1])
 		blocks = append(blocks, b)
 	}
 	return blocks

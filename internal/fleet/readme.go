@@ -127,7 +127,7 @@ func (r *readmeReader) paragraph(b block) {
 	case isAside(b.text):
 		r.afterLabel = true
 	case isParameter(b.text):
-	case r.take(b.text):
+	case !b.continues && r.take(b.text):
 		r.afterTool = true
 	case strings.HasPrefix(b.text, "**"), strings.HasPrefix(b.text, "<"):
 		r.afterTool = false

@@ -26,11 +26,12 @@ var readmeCases = []struct{ name, text, want string }{
 	{"pattern", "## Tools\n- 'ab'\n- 'Upper'\n- 'get-docs'\n- '1st'\n- 'a" + strings.Repeat("b", 51) + "'\n- 'ok_2(path)'", "ok_2"},
 	{"code and comments", "## Tools\n'''sh\n# Setup\n- 'fake'\n'''\n<!--\n- 'hidden'\n-->\n- 'real'", "real"},
 	{"prose alone", "## Tools\nIt offers 'search' and 'fetch', in 'json'.", "fetch search"},
+	{"wrapped prose", "## Tools\n- 'search'\n\nResults are cut by\n'limit' and sorted.", "search"},
 	{"prose beside a list", "## Tools\nAll take a 'cursor'.\n\n- 'search'", "search"},
 	{"underlined, CRLF", "Tools\r\n-----\r\n* 'search'\r\n\r\nLicence\r\n-------\r\n* 'mit'\r\n", "search"},
 	{"label for a heading", "## API\n**Tools:**\n- 'search'\n## Next\n- 'other'", "search"},
 	{"html", "<h2>Tools</h2>\n<details>\n<summary><code>search</code></summary>\n\n- 'query' words\n</details>", "search"},
-	{"other tools", "# Acme Tools Server\n- 'acme'\n## Development tools\n- 'eslint'\n## DevTools\n- 'chrome'", ""},
+	{"other tools", "# Acme Tools Server\n- 'acme'\n## Development tools\n- 'eslint'\n## Disabled tools\n- 'create'\n## DevTools\n- 'chrome'", ""},
 }
 
 func TestExtractTools(t *testing.T) {

@@ -21,7 +21,7 @@ func announcesTools(heading string, level int) bool {
 		return onlyAnnounces(w)
 	}
 	named := slices.Contains(w, "tools") || slices.Contains(w, "tool") && (len(w) == 1 || hasAny(w, "list reference catalog overview available"))
-	return named && !hasAny(w, "development developer dev build adding add creating writing related required disabling filtering deprecated removed planned")
+	return named && !hasAny(w, "development developer dev build adding add creating writing related required disabling disabled filtering deprecated removed planned")
 }
 
 func onlyAnnounces(w []string) bool {

@@ -67,6 +67,8 @@ func TestRotation(t *testing.T) {
 		`"last_rotated": null, "last_healthy": "2026-12-01"`:              "OVERDUE -15",
 		`"last_rotated": "2026-12-01", "last_healthy": "2026-12-25"`:      "OVERDUE -15",
 		`"last_rotated": "01/02/2026", "last_healthy": "2026-12-25"`:      "last_rotated is not a date like 2026-01-31",
+		`"last_rotated": "2026/12/23"`:                                    "URGENT 7",
+		`"last_rotated": "Dec 23, 2026"`:                                  "URGENT 7",
 		`"last_rotated": "2062-12-01"`:                                    "last_rotated is in the future",
 		`"last_rotated": "2026-12-01", "secret_rotation_days": "monthly"`: "secret_rotation_days is not a whole number of days",
 		`"last_rotated": "2026-12-01", "secret_rotation_days": 0`:         "",
