@@ -14,5 +14,6 @@ func (a *app) commandGroups() []commandGroup {
 		{"Probe", []*cobra.Command{a.costCommand(), a.smokeCommand(), a.lockCommand(), a.auditCommand()}},
 		{"Choose", []*cobra.Command{a.recommendCommand(), a.searchCommand(), a.verifyCommand(), a.catalogCommand(), a.wrapCommand()}},
 		{"Change", []*cobra.Command{a.installCommand(), a.removeCommand(), a.syncCommand(), a.fixCommand(), a.undoCommand()}},
+		{"Agents", []*cobra.Command{a.serveCommand()}},
 	}
 }
