@@ -105,6 +105,7 @@ func TestPageOfTheDemoHome(t *testing.T) {
 	if !strings.HasPrefix(seen.Status, fmt.Sprintf("Showing %d of %d", len(want["no medium"]), len(findings))) || !slices.Equal(seen.Drifted, []string{"≠ 2025.3.28"}) {
 		t.Errorf("the status is %q, and the drifted cells are %q", seen.Status, seen.Drifted)
 	}
+	checkBudget(t, m)
 	if *screenshot != "" {
 		picture, err := os.ReadFile(hosttest.Path(m, "light.png"))
 		if err != nil || os.WriteFile(*screenshot, picture, 0o644) != nil {
@@ -132,5 +133,18 @@ func TestHostileNamesStayText(t *testing.T) {
 		if !slices.Equal(seen.Names[:len(names)], names) || !slices.Equal(seen.Steps["first server"], []string{"unpinned-package"}) {
 			t.Errorf("%s: the names are %q, and the first has %q", args[0], seen.Names, seen.Steps["first server"])
 		}
+	}
+}
+
+// checkBudget needs stored results of more than 1,000 tokens.
+func checkBudget(t *testing.T, m host.Machine) {
+	hosttest.Write(t, m, ".mcpvet.toml", "[budget]\ntokens = 1000")
+	for flag, exit := range map[string]int{"--verbose": 1, "--budget=1000000": 0, "--no-policy": 0} {
+		if got := harness.Run(t, m, "cost", "--no-spawn", flag); got.Exit != exit || (exit == 1) != strings.Contains(got.Stderr, "budget of 1,000") {
+			t.Errorf("cost %s: exit %d\n%s", flag, got.Exit, got.Stderr)
+		}
+	}
+	if !strings.Contains(run(t, m, "--html"), "over budget") {
+		t.Error("the page does not mark a client that is over budget")
 	}
 }

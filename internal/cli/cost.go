@@ -10,6 +10,7 @@ import (
 	"github.com/mcpvet/mcpvet/internal/catalog"
 	"github.com/mcpvet/mcpvet/internal/cost"
 	"github.com/mcpvet/mcpvet/internal/lock"
+	"github.com/mcpvet/mcpvet/internal/policy"
 	"github.com/mcpvet/mcpvet/internal/report"
 )
 
@@ -17,6 +18,7 @@ type costOptions struct {
 	ownServersFlags
 	budget    uint
 	hasBudget bool
+	policy    policy.Choice
 }
 
 func (a *app) costCommand() *cobra.Command {
@@ -26,7 +28,7 @@ func (a *app) costCommand() *cobra.Command {
 		Short: "count the tools and context tokens of each server and client",
 		Long: `Cost starts your servers as their clients would, lists their tools and counts
 the tokens of the definitions. It calls no tool. A project's own servers start
-only with --trust-project. It exits 1 only if a flag sets a threshold.`,
+only with --trust-project. It exits 1 only if a flag or the policy sets a limit.`,
 		Example: `  mcpvet cost                   every server of yours
   mcpvet cost github --verbose  one server, and its heaviest tools
   mcpvet cost --budget 20000    fail if any client is offered more`,
@@ -36,11 +38,19 @@ only with --trust-project. It exits 1 only if a flag sets a threshold.`,
 		},
 	}
 	options.bind(cmd)
-	cmd.Flags().UintVar(&options.budget, "budget", 0, "exit 1 if a client's tools cost more than `TOKENS`")
+	cmd.Flags().UintVar(&options.budget, "budget", 0, "exit 1 if a client's tools cost more than `TOKENS` (default: the policy's budget)")
+	bindPolicy(cmd, &options.policy)
 	return cmd
 }
 
 func (a *app) cost(ctx context.Context, options costOptions, names []string) error {
+	p, err := a.openPolicy(options.policy)
+	if err != nil {
+		return err
+	}
+	if !options.hasBudget && p.Budget() > 0 {
+		options.budget, options.hasBudget = uint(p.Budget()), true
+	}
 	run, err := a.probeOwnServers(ctx, options.ownServersFlags, names)
 	if err != nil {
 		return err

@@ -29,7 +29,7 @@ func (a *app) policyError(err error) error {
 	}
 	shown := *mistake
 	shown.File = a.Machine.Display(shown.File)
-	return usagef("%v", &shown)
+	return usagef("%v\ncorrect the policy, or pass --no-policy to go without one", &shown)
 }
 
 func (a *app) openPolicy(choice policy.Choice) (*policy.Policy, error) {

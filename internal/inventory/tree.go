@@ -76,7 +76,7 @@ func (w *walker) isMark(name string) bool {
 }
 
 func (w *walker) walk(dir string) {
-	entries, err := list(dir)
+	entries, err := os.ReadDir(dir)
 	if err != nil && !errors.Is(err, fs.ErrNotExist) {
 		w.add(w.unlisted(dir, err))
 	}
@@ -121,17 +121,6 @@ func (w *walker) descend(dir string) {
 	default:
 		w.walk(dir)
 	}
-}
-
-// list is os.ReadDir without the sorting.
-func list(dir string) ([]fs.DirEntry, error) {
-	// The last dot makes the open fail, and not block, if a pipe has taken the folder's place.
-	folder, err := os.Open(dir + string(filepath.Separator) + ".")
-	if err != nil {
-		return nil, err
-	}
-	defer folder.Close()
-	return folder.ReadDir(-1)
 }
 
 func (w *walker) add(inv *Inventory) {

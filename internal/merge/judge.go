@@ -1,7 +1,6 @@
 package merge
 
 import (
-	"cmp"
 	"slices"
 	"strings"
 
@@ -19,12 +18,9 @@ import (
 type judge struct {
 	policy *policy.Policy
 	sieve  scan.Sieve
-	// verdicts are kept by launch, since most machines run the same few things.
-	verdicts map[string]verdict
+	// advised keeps each package's advisories, since most machines run the same few things.
+	advised map[launch.Package][]rule.Finding
 }
-
-// A verdict is the findings on one launch, wherever it stands.
-type verdict []rule.Finding
 
 // findings gives a machine's own findings, and those that it would get today.
 func (j *judge) findings(s *machineScan) []report.Finding {
@@ -100,28 +96,27 @@ func namesMore(message, earlier string) bool {
 	})
 }
 
-func (j *judge) verdict(row report.Server) verdict {
-	pkg := cmp.Or(row.Package, &report.Package{})
-	key := strings.Join(append([]string{string(row.Command), string(row.URL), pkg.Ecosystem, pkg.Name, string(pkg.Version)}, row.Args...), "\x00")
-	found, known := j.verdicts[key]
-	if known {
-		return found
-	}
+// verdict is what the advisories and the policy say of an entry, wherever it stands.
+func (j *judge) verdict(row report.Server) (found []rule.Finding) {
 	packages := row.Packages()
-	found = advisories(packages)
+	for _, pkg := range packages {
+		if _, known := j.advised[pkg]; !known {
+			j.advised[pkg] = advisories(pkg)
+		}
+		found = append(found, j.advised[pkg]...)
+	}
 	for _, f := range j.policy.Judge(policy.Server{Command: string(row.Command), Args: row.Args, URL: string(row.URL), Packages: packages}) {
 		found = append(found, rule.PolicyViolation.Complete(f))
 	}
-	j.verdicts[key] = found
 	return found
 }
 
-// advisories runs the scan's own two rules on a stand-in entry that downloads just these packages.
-func advisories(packages []launch.Package) []rule.Finding {
+// advisories runs the scan's own two rules on a stand-in entry that downloads just this package.
+func advisories(pkg launch.Package) []rule.Finding {
 	source := &client.Source{Client: &client.Client{}}
 	entry := &inventory.Server{
 		Entry: &client.Entry{Source: source, Node: &document.Node{}}, Client: source.Client, File: &inventory.File{Source: source},
-		Launch: launch.Launch{Extras: packages},
+		Launch: launch.Launch{Package: &pkg},
 	}
 	facts := &rule.Facts{Inventory: &inventory.Inventory{Servers: []*inventory.Server{entry}}}
 	return rule.Run(facts, []*rule.Rule{rule.ByID("known-malicious-package"), rule.ByID("known-vulnerable-package")})

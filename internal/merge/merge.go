@@ -7,8 +7,10 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/mcpvet/mcpvet/internal/launch"
 	"github.com/mcpvet/mcpvet/internal/policy"
 	"github.com/mcpvet/mcpvet/internal/report"
+	"github.com/mcpvet/mcpvet/internal/rule"
 	"github.com/mcpvet/mcpvet/internal/scan"
 	"github.com/mcpvet/mcpvet/internal/tty"
 )
@@ -41,7 +43,7 @@ func Files(paths []string, options Options) Result {
 		merged.Policies = []string{options.Policy.File}
 	}
 	scans, replaced := newest(scans)
-	j := judge{policy: options.Policy, sieve: scan.Sieve{Report: merged, Baseline: options.Baseline}, verdicts: map[string]verdict{}}
+	j := judge{policy: options.Policy, sieve: scan.Sieve{Report: merged, Baseline: options.Baseline}, advised: map[launch.Package][]rule.Finding{}}
 	var files [][]report.File
 	var servers [][]report.Server
 	var findings [][]report.Finding
@@ -56,6 +58,9 @@ func Files(paths []string, options Options) Result {
 	merged.Servers = byName(servers)
 	report.SortFindings(merged.Findings)
 	notes := j.sieve.Notes
+	if i := slices.IndexFunc(scans, func(s *machineScan) bool { return s.stray }); i >= 0 {
+		notes = append(notes, scans[i].path+": some rows name another machine than the report does, and count under "+scans[i].origin.Machine)
+	}
 	if len(replaced) > 0 {
 		notes = append(notes, tty.Count(len(replaced), "report")+" left out for a newer one of the same machine and project, such as "+replaced[0])
 	}

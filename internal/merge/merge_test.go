@@ -125,6 +125,8 @@ func TestNamesAndRepeats(t *testing.T) {
 	if last := merged.Machines[len(merged.Machines)-1]; last.Machine != "idle" {
 		t.Errorf("the last machine is %+v", last)
 	}
+	fresh.Servers[0].Machine = "Ann"
+	clitest.Run(t, m, "merge", hosttest.Write(t, m, "2.json", encode(t, fresh))).Expect(t, 0, "2 machines", "count under Ann")
 }
 
 func TestAReportThatCannotBeReadHidesNoOther(t *testing.T) {

@@ -17,6 +17,8 @@ type machineScan struct {
 	report.Report
 	origin report.Origin
 	path   string
+	// stray is set where rows name another machine than their report does.
+	stray bool
 }
 
 func readAll(paths []string) (scans []*machineScan, unread []error) {
@@ -81,6 +83,7 @@ func split(r *report.Report, path, fallback string) []*machineScan {
 				origin.Hidden = r.Hidden
 			}
 			add(origin)
+			scans[len(scans)-1].stray = r.Machine != "" && *machine != string(r.Machine)
 		}
 		return nearest(byMachine[*machine], file)
 	}

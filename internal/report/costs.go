@@ -14,5 +14,7 @@ type Costs struct {
 type Bar struct {
 	Name, Detail  string
 	Tools, Tokens int
-	At            time.Time
+	// Unknown is set for a client none of whose servers was measured.
+	Unknown bool
+	At      time.Time
 }

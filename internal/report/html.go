@@ -114,7 +114,7 @@ func (p *page) grid() {
 
 // cell shows each different copy that one client has of a server.
 func (p *page) cell(copies []Server, client string, drifted map[entryKey]bool) {
-	p.add(`<td>`)
+	p.add(`<td data-client="%s">`, client)
 	shown := map[string]bool{}
 	for _, s := range copies {
 		if s.Client != client {
@@ -129,7 +129,7 @@ func (p *page) cell(copies []Server, client string, drifted map[entryKey]bool) {
 		}
 		text := cmp.Or(string(s.Transport), "entry")
 		if s.Package != nil {
-			text = clip(cmp.Or(string(s.Package.Version), "unpinned"), 20)
+			text = clip(cmp.Or(string(s.Package.Version), "latest"), 20)
 		}
 		if !shown[sign+text] {
 			shown[sign+text] = true
@@ -190,8 +190,11 @@ func (p *page) bars(title string, bars []Bar, budget int) {
 		longest = max(longest, bar.Tokens)
 	}
 	for _, bar := range bars {
-		class, detail := "", tty.Count(bar.Tools, "tool")
-		if bar.Detail != "" {
+		class, detail, tokens := "", tty.Count(bar.Tools, "tool"), Thousands(bar.Tokens)
+		switch {
+		case bar.Unknown:
+			detail, tokens = bar.Detail, "unknown"
+		case bar.Detail != "":
 			detail += " · " + bar.Detail
 		}
 		if budget > 0 && bar.Tokens > budget {
@@ -199,7 +202,7 @@ func (p *page) bars(title string, bars []Bar, budget int) {
 		}
 		p.add(`<div class="bar %s"><span><b>%s</b> <small>%s</small></span><span class="tokens">%s</span>
 <svg aria-hidden="true"><rect width="%.1f%%" height="100%%" rx="3"/></svg></div>`,
-			class, bar.Name, detail, Thousands(bar.Tokens), 100*float64(bar.Tokens)/float64(longest))
+			class, bar.Name, detail, tokens, 100*float64(bar.Tokens)/float64(longest))
 	}
 	p.add(`</div>`)
 }

@@ -27,7 +27,7 @@ function apply(filters) {
     all += Number(count);
     visible += finding.hidden ? 0 : Number(count);
   }
-  shown.textContent = visible < all ? `Showing ${visible} of ${all}. In all: ` : "";
+  shown.textContent = visible < all ? `Showing ${visible} of ${all}` : "";
 }
 
 if (form) {

@@ -12,7 +12,11 @@ func (p *page) findings() {
 	if len(p.Findings) > 0 {
 		p.filters()
 	}
-	p.add(`<p class="aside"><span id="shown" role="status"></span>%s</p><ul>`, p.Summary())
+	// The filters' own counts say the rest.
+	if len(p.Findings) == 0 || p.Hidden.Total > 0 {
+		p.add(`<p class="aside">%s</p>`, p.Summary())
+	}
+	p.add(`<p class="aside" id="shown" role="status"></p><ul>`)
 	groups := slices.Collect(slices.Chunk(p.Findings, 1))
 	if len(p.Machines) > 0 {
 		groups = p.shared()

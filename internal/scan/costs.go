@@ -36,7 +36,7 @@ func (r *Result) Costs(ctx context.Context) (report.Costs, error) {
 	for _, total := range cost.Totals(servers) {
 		bar := report.Bar{Name: total.Client.ID, Tools: total.Tools, Tokens: total.Tokens}
 		if total.Uncounted > 0 {
-			bar.Detail = tty.Count(total.Uncounted, "server") + " not measured"
+			bar.Detail, bar.Unknown = tty.Count(total.Uncounted, "server")+" not measured", total.Tools == 0
 		}
 		costs.Clients = append(costs.Clients, bar)
 	}
