@@ -16,6 +16,7 @@ import (
 	"github.com/mcpvet/mcpvet/internal/host"
 	"github.com/mcpvet/mcpvet/internal/host/hosttest"
 	"github.com/mcpvet/mcpvet/internal/probe/mock"
+	"github.com/mcpvet/mcpvet/internal/upstream"
 	"github.com/mcpvet/mcpvet/internal/upstream/upstreamtest"
 )
 
@@ -137,6 +138,16 @@ func TestArguments(t *testing.T) {
 	wantIn(t, a.call("audit", object{"id": "--fix-registry"}, true), "has no server")
 	wantIn(t, a.call("scan", object{"targets": []string{"package.json"}}, true), "targets")
 	wantIn(t, connect(t, m, "--home", t.TempDir()).call("audit", nil, false), "nothing was audited", "audit --init")
+}
+
+func TestRecommendSearchesOnAMiss(t *testing.T) {
+	t.Parallel()
+	m, fakes := busyMachine(t)
+	fakes.Registry.Add(upstream.Server{Name: "com.zebra/mcp", Remotes: []upstream.Transport{{Type: "streamable-http", URL: "https://zebra.example/mcp"}}}, "active")
+	a := connect(t, m)
+	wantIn(t, a.call("recommend", object{"query": "zebra"}, false), "not vetted", "mcpvet search --save -- zebra")
+	fakes.Registry.Fail("", upstreamtest.Always, upstreamtest.Status(400))
+	wantIn(t, a.call("recommend", object{"query": "okapi"}, false), "the MCP registry could not be searched", "no all-clear")
 }
 
 func TestScanAppliesThePolicy(t *testing.T) {

@@ -9,6 +9,7 @@ import (
 	"github.com/mcpvet/mcpvet/internal/host"
 	"github.com/mcpvet/mcpvet/internal/launch"
 	"github.com/mcpvet/mcpvet/internal/report"
+	"github.com/mcpvet/mcpvet/internal/search"
 	"github.com/mcpvet/mcpvet/internal/secret"
 	"github.com/mcpvet/mcpvet/internal/tty"
 	"github.com/mcpvet/mcpvet/internal/verify"
@@ -76,9 +77,9 @@ func summariseAdvice(a *report.Advice, out *lines) {
 	}
 	picks := slices.Concat(a.Recommended, a.Heavy)
 	if len(picks) == 0 {
-		out.add("the catalog has nothing to recommend")
+		out.add("there is nothing to recommend")
 	}
-	install := []string{"mcpvet", "install"}
+	install, discovered := []string{"mcpvet", "install"}, false
 	addEach(out, picks, "server", func(pick report.AdvisedServer) {
 		traits := []string{pick.Category, pick.Trust}
 		if pick.Tools != nil {
@@ -90,9 +91,12 @@ func summariseAdvice(a *report.Advice, out *lines) {
 		if len(pick.RequiredEnv) > 0 {
 			traits = append(traits, "needs "+strings.Join(pick.RequiredEnv, " "))
 		}
-		if pick.Installed {
+		switch {
+		case pick.Installed:
 			traits = append(traits, "installed")
-		} else {
+		case pick.Discovery != nil && !pick.Discovery.InCatalog:
+			traits, discovered = append(traits, "found by a search, not vetted"), true
+		default:
 			install = append(install, pick.Name)
 		}
 		out.add("%s (%s): %s", pick.Name, strings.Join(traits, ", "), pick.Description)
@@ -100,8 +104,17 @@ func summariseAdvice(a *report.Advice, out *lines) {
 	if len(a.Unmet) > 0 {
 		out.add("not in the catalog: %s", strings.Join(a.Unmet, ", "))
 	}
-	if len(install) > 2 {
+	for _, source := range a.Sources {
+		if source.Status == search.Down {
+			out.add("%s could not be searched: %s", source.Name, source.Detail)
+		}
+	}
+	switch {
+	case len(install) > 2:
 		out.add("for the user to run: %s", launch.Join(install))
+	case discovered:
+		// Install knows a name only once it is in the catalog.
+		out.add("for the user to run: %s, then mcpvet install NAME", launch.Join([]string{"mcpvet", "search", "--save", "--", string(a.Query)}))
 	}
 }
 
