@@ -4,6 +4,7 @@ import (
 	"os"
 	"path"
 	"path/filepath"
+	"slices"
 	"strings"
 	"unicode"
 
@@ -62,7 +63,7 @@ func (s *Site) Destination(c *Client, inProject bool, name string) (Source, bool
 			fresh = append(fresh, source)
 		}
 	}
-	if all := append(existing, fresh...); len(all) > 0 {
+	if all := slices.Concat(existing, fresh); len(all) > 0 {
 		return all[0], true
 	}
 	for i := range c.Places {

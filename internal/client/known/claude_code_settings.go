@@ -45,6 +45,14 @@ func applyClaudeSettings(site *client.Site, c *client.Client, entries []*client.
 		}
 		offerClaudeSwitch(e)
 	}
+	applying := slices.DeleteFunc(slices.Clone(entries), func(e *client.Entry) bool { return e.InOtherProject(site) })
+	for _, file := range settings {
+		if file.InProject {
+			applyPermissions(applying, file)
+		} else {
+			applyPermissions(entries, file)
+		}
+	}
 	return shutOutByManagedFile(entries)
 }
 
@@ -81,7 +89,6 @@ var claudeDenyList = client.OutsideFilter{
 }
 
 func applyClaudeFile(e *client.Entry, file client.Settings) {
-	applyPermissions(e, file, client.Confirmed)
 	if !file.Governs(e) {
 		return
 	}

@@ -1,6 +1,7 @@
 package known
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
@@ -26,25 +27,38 @@ func permissionName(server string) string {
 }
 
 // applyPermissions reads permissions.allow and permissions.deny, whose rules look like mcp__server__tool.
-func applyPermissions(e *client.Entry, file client.Settings, evidence client.Evidence) {
+func applyPermissions(entries []*client.Entry, file client.Settings) {
 	permissions := file.Root.Get("permissions")
 	if permissions == nil {
 		return
 	}
-	server := permissionName(e.Name)
+	byName := map[string][]*client.Entry{"mcp__*": entries}
+	for _, e := range entries {
+		byName[permissionName(e.Name)] = append(byName[permissionName(e.Name)], e)
+	}
 	for _, rule := range permissions.Get("deny").Strings() {
-		if tool, ok := strings.CutPrefix(rule, server+"__"); ok {
+		server, tool := splitPermission(rule)
+		for _, e := range byName[server] {
 			e.Filter.Deny = append(e.Filter.Deny, tool)
-		} else if rule == server || rule == "mcp__*" {
-			e.Filter.Deny = append(e.Filter.Deny, "*")
 		}
 	}
 	for _, rule := range permissions.Get("allow").Elements() {
-		if rule.Text == server || rule.Text == server+"__*" {
-			approveAll(e, file, rule, evidence, "allow single tools instead, as "+server+"__TOOL")
-			return
+		// mcp__* works only to deny or to ask.
+		if server, tool := splitPermission(rule.Text); tool == "*" && server != "mcp__*" {
+			for _, e := range byName[server] {
+				approveAll(e, file, rule, client.Confirmed, "allow single tools instead, as "+server+"__TOOL")
+			}
 		}
 	}
+}
+
+func splitPermission(rule string) (server, tool string) {
+	name, isMCP := strings.CutPrefix(rule, "mcp__")
+	if !isMCP {
+		return "", ""
+	}
+	name, tool, _ = strings.Cut(name, "__")
+	return "mcp__" + name, cmp.Or(tool, "*")
 }
 
 func approveAll(e *client.Entry, file client.Settings, rule *document.Node, evidence client.Evidence, remedy string) {

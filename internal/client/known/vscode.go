@@ -2,7 +2,6 @@ package known
 
 import (
 	"fmt"
-	"slices"
 
 	"github.com/mcpvet/mcpvet/internal/client"
 	"github.com/mcpvet/mcpvet/internal/document"
@@ -66,14 +65,20 @@ func extendVSCode(e *client.Entry) {
 }
 
 func checkVSCodeInputs(_ *client.Site, _ *client.Client, entries []*client.Entry) []client.Problem {
+	declared := map[*document.Node]map[string]bool{}
 	for _, e := range entries {
 		if e.Ignored || len(e.Route) != 2 || e.Route[0] != "servers" {
 			continue
 		}
+		if declared[e.Root] == nil {
+			declared[e.Root] = map[string]bool{}
+			for _, input := range e.Root.Get("inputs").Elements() {
+				declared[e.Root][input.Get("id").Scalar()] = true
+			}
+		}
 		for _, value := range e.Values {
 			for _, ref := range client.References(value.Text) {
-				declares := func(input *document.Node) bool { return input.Get("id").Scalar() == ref.Name }
-				if ref.Style == client.Input && !slices.ContainsFunc(e.Root.Get("inputs").Elements(), declares) {
+				if ref.Style == client.Input && !declared[e.Root][ref.Name] {
 					e.Report("input "+ref.Name, client.Problem{
 						Fault: client.Unexpanded, Pos: value.Node.Pos,
 						Message: fmt.Sprintf(`${input:%s} has no item in "inputs"`, ref.Name),

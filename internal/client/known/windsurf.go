@@ -43,9 +43,7 @@ func applyDevinPermissions(site *client.Site, c *client.Client, entries []*clien
 		user = "<app>/devin/config.json"
 	}
 	for _, file := range site.Settings(c, user, "./.devin/config.json", "./.devin/config.local.json") {
-		for _, e := range entries {
-			applyPermissions(e, file, client.Confirmed)
-		}
+		applyPermissions(entries, file)
 	}
 	return nil
 }
