@@ -12,9 +12,17 @@ import (
 	"github.com/mcpvet/mcpvet/internal/client/known"
 	"github.com/mcpvet/mcpvet/internal/edit"
 	"github.com/mcpvet/mcpvet/internal/inventory"
+	"github.com/mcpvet/mcpvet/internal/policy"
 	"github.com/mcpvet/mcpvet/internal/report"
 	"github.com/mcpvet/mcpvet/internal/verify"
 )
+
+// editing holds the flags that the commands which change clients' configs share. Each binds those that it has.
+type editing struct {
+	consent   consent
+	selection selection
+	policy    policy.Choice
+}
 
 // bindEditing binds the flags of a command whose whole output is a change.
 func (c *consent) bindEditing(cmd *cobra.Command) {
@@ -23,12 +31,12 @@ func (c *consent) bindEditing(cmd *cobra.Command) {
 }
 
 // editConfigs carries out one change to clients' configs.
-func (a *app) editConfigs(ctx context.Context, c consent, s selection, title string, fill func(*edit.Editor, *report.Change) error) error {
-	if err := checkClients(s.clients...); err != nil {
+func (a *app) editConfigs(ctx context.Context, c editing, title string, fill func(*edit.Editor, *report.Change) error) error {
+	if err := checkClients(c.selection.clients...); err != nil {
 		return err
 	}
-	_, err := a.carryOut(ctx, c, title, func(plan *change.Plan, result *report.Change) error {
-		editor := edit.New(a.Machine, inventory.Options{ProjectOnly: s.projectOnly, Clients: s.clients}, plan)
+	_, err := a.carryOut(ctx, c.consent, title, func(plan *change.Plan, result *report.Change) error {
+		editor := edit.New(a.Machine, inventory.Options{ProjectOnly: c.selection.projectOnly, Clients: c.selection.clients}, c.policy, plan)
 		err := fill(editor, result)
 		result.Notes = editor.Notes
 		return err
@@ -47,7 +55,7 @@ func (a *app) editError(err error) error {
 		a.warn("%v", err)
 		return exitWith(exitFailed)
 	}
-	return err
+	return a.policyError(err)
 }
 
 // pinning holds the flags of the commands that verify a version before they write it.

@@ -12,10 +12,9 @@ import (
 )
 
 type fixOptions struct {
-	consent   consent
-	pinning   pinning
-	selection selection
-	rules     []string
+	editing
+	pinning pinning
+	rules   []string
 }
 
 func (a *app) fixCommand() *cobra.Command {
@@ -36,6 +35,7 @@ what it leaves, and exits 3 if a version could not be looked up.`,
 	must(cmd.RegisterFlagCompletionFunc("rule", completeFrom(ruleIDs)))
 	options.selection.bind(cmd)
 	options.pinning.bind(cmd)
+	bindPolicy(cmd, &options.policy)
 	options.consent.bindEditing(cmd)
 	return cmd
 }
@@ -50,8 +50,8 @@ func (a *app) fix(ctx context.Context, options fixOptions) error {
 	}
 	pinner.Progress = a.counter("verifying")
 	var outcome edit.Outcome
-	err = a.editConfigs(ctx, options.consent, options.selection, "fix", func(editor *edit.Editor, result *report.Change) (err error) {
-		outcome, err = editor.Fix(ctx, pinner, rule.Scan, options.rules)
+	err = a.editConfigs(ctx, options.editing, "fix", func(editor *edit.Editor, result *report.Change) (err error) {
+		outcome, err = editor.Fix(ctx, pinner, options.rules)
 		a.Stderr.Progress("")
 		result.Fixed = report.Findings(a.Machine, outcome.Fixed)
 		for _, left := range outcome.Left {

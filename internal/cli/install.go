@@ -13,7 +13,7 @@ import (
 
 type installOptions struct {
 	edit.Request
-	consent consent
+	editing editing
 	pinning pinning
 	clients []string
 }
@@ -55,7 +55,8 @@ the package could not be checked. Secrets are only ever written as references.`,
 	flags.BoolVar(&options.Replace, "replace", false, "overwrite a different entry of that name")
 	flags.BoolVar(&options.Freeze, "freeze", false, "pin an npm package's dependencies too, as of today")
 	options.pinning.bind(cmd)
-	options.consent.bindEditing(cmd)
+	bindPolicy(cmd, &options.editing.policy)
+	options.editing.consent.bindEditing(cmd)
 	return cmd
 }
 
@@ -73,7 +74,7 @@ func (a *app) install(ctx context.Context, options installOptions) (err error) {
 	if err != nil {
 		return a.editError(err)
 	}
-	return a.editConfigs(ctx, options.consent, selection{}, "install "+candidate.Name, func(editor *edit.Editor, _ *report.Change) error {
+	return a.editConfigs(ctx, options.editing, "install "+candidate.Name, func(editor *edit.Editor, _ *report.Change) error {
 		return editor.Install(candidate)
 	})
 }

@@ -12,8 +12,7 @@ import (
 )
 
 func (a *app) removeCommand() *cobra.Command {
-	var c consent
-	var s selection
+	var options editing
 	cmd := &cobra.Command{
 		Use:   "remove NAME",
 		Short: "take a server out of your clients' configs",
@@ -24,13 +23,13 @@ own files included. Entries of plugins, administrators and other projects stay.`
 		Args:              cobra.ExactArgs(1),
 		ValidArgsFunction: completeFrom(a.serverNames),
 		RunE: func(cmd *cobra.Command, args []string) error {
-			return a.editConfigs(cmd.Context(), c, s, "remove "+args[0], func(editor *edit.Editor, _ *report.Change) error {
+			return a.editConfigs(cmd.Context(), options, "remove "+args[0], func(editor *edit.Editor, _ *report.Change) error {
 				return editor.Remove(args[0])
 			})
 		},
 	}
-	s.bind(cmd)
-	c.bindEditing(cmd)
+	options.selection.bind(cmd)
+	options.consent.bindEditing(cmd)
 	return cmd
 }
 

@@ -11,10 +11,10 @@ import (
 )
 
 type syncOptions struct {
-	consent             consent
-	from                string
-	to                  []string
-	global, projectOnly bool
+	editing
+	from   string
+	to     []string
+	global bool
 }
 
 func (a *app) syncCommand() *cobra.Command {
@@ -36,8 +36,9 @@ none. A literal secret or a flagged package is never spread.`,
 	must(cmd.RegisterFlagCompletionFunc("from", completeFrom(known.IDs)))
 	bindClients(cmd, &options.to, "to", "change only this `CLIENT`, adding a copy if need be (repeatable)")
 	cmd.Flags().BoolVar(&options.global, "global", false, "write only your own files, not the project's")
-	cmd.Flags().BoolVar(&options.projectOnly, "project-only", false, "leave out everything outside the project")
+	cmd.Flags().BoolVar(&options.selection.projectOnly, "project-only", false, "leave out everything outside the project")
 	cmd.MarkFlagsMutuallyExclusive("global", "project-only")
+	bindPolicy(cmd, &options.policy)
 	options.consent.bindEditing(cmd)
 	return cmd
 }
@@ -47,7 +48,7 @@ func (a *app) sync(ctx context.Context, options syncOptions, name string) error 
 	if err != nil {
 		return err
 	}
-	return a.editConfigs(ctx, options.consent, selection{projectOnly: options.projectOnly}, "sync "+name+" from "+options.from,
+	return a.editConfigs(ctx, options.editing, "sync "+name+" from "+options.from,
 		func(editor *edit.Editor, _ *report.Change) error {
 			return editor.Sync(name, clients[0], clients[1:], options.global)
 		})

@@ -13,6 +13,8 @@ import (
 	"github.com/mcpvet/mcpvet/internal/document"
 	"github.com/mcpvet/mcpvet/internal/host"
 	"github.com/mcpvet/mcpvet/internal/inventory"
+	"github.com/mcpvet/mcpvet/internal/policy"
+	"github.com/mcpvet/mcpvet/internal/scan"
 	"github.com/mcpvet/mcpvet/internal/secret"
 )
 
@@ -34,6 +36,7 @@ func mistakef(format string, args ...any) error { return &Mistake{fmt.Sprintf(fo
 type Editor struct {
 	machine host.Machine
 	options inventory.Options
+	policy  policy.Choice
 	plan    *change.Plan
 	// planned holds each file that has been opened, as the plan would leave it.
 	planned map[string]*document.Document
@@ -42,8 +45,8 @@ type Editor struct {
 }
 
 // New starts on a plan. The options say which entries the command looks at.
-func New(m host.Machine, options inventory.Options, plan *change.Plan) *Editor {
-	return &Editor{machine: m, options: options, plan: plan, planned: map[string]*document.Document{}}
+func New(m host.Machine, options inventory.Options, choice policy.Choice, plan *change.Plan) *Editor {
+	return &Editor{machine: m, options: options, policy: choice, plan: plan, planned: map[string]*document.Document{}}
 }
 
 func (e *Editor) note(notes ...string) {
@@ -59,6 +62,11 @@ func (e *Editor) inventory() *inventory.Inventory {
 	options := e.options
 	options.Planned = e.planned
 	return inventory.Load(e.machine, options)
+}
+
+// scan judges the machine as the plan so far would leave it.
+func (e *Editor) scan() (*scan.Result, error) {
+	return scan.Run(e.inventory(), scan.Options{Policy: e.policy})
 }
 
 // open reads a file through the plan, which will refuse to write it if it changes from here on.

@@ -28,21 +28,22 @@ type Left struct {
 	Reason string
 }
 
-// Scanner gives the findings that fix works on.
-type Scanner func(*inventory.Inventory) []rule.Finding
-
 // Fix applies the remedies of the given rules, or of all. It tries them on a scratch plan first, and leaves out any
 // that would bring up a new finding.
-func (e *Editor) Fix(ctx context.Context, pinner *Pinner, scan Scanner, rules []string) (Outcome, error) {
-	f := fixer{pinner: pinner, scan: scan, rules: rules, reasons: map[findingKey]string{}}
-	before := scan(e.inventory())
+func (e *Editor) Fix(ctx context.Context, pinner *Pinner, rules []string) (Outcome, error) {
+	f := fixer{pinner: pinner, rules: rules, reasons: map[findingKey]string{}}
+	first, err := e.scan()
+	if err != nil {
+		return Outcome{}, err
+	}
+	before := first.Findings
 	const trials = 4
 	for range trials {
 		scratch, err := change.New(ctx, e.machine, "")
 		if err != nil {
 			return Outcome{}, err
 		}
-		after, err := f.run(ctx, New(e.machine, e.options, scratch))
+		after, err := f.run(ctx, New(e.machine, e.options, e.policy, scratch))
 		if err != nil {
 			return Outcome{}, err
 		}
@@ -65,7 +66,6 @@ func keyOf(f rule.Finding) findingKey {
 
 type fixer struct {
 	pinner *Pinner
-	scan   Scanner
 	rules  []string
 	// reasons says why a remedy is not applied.
 	reasons    map[findingKey]string
@@ -78,8 +78,11 @@ func (f *fixer) run(ctx context.Context, e *Editor) ([]rule.Finding, error) {
 	f.applied = nil
 	tried := map[findingKey]int{}
 	for {
-		inv := e.inventory()
-		findings := f.scan(inv)
+		result, err := e.scan()
+		if err != nil {
+			return nil, err
+		}
+		inv, findings := result.Inventory, result.Findings
 		due := f.due(findings, tried)
 		if len(due) == 0 {
 			return findings, nil

@@ -53,13 +53,23 @@ func settingsMap(settings []client.Setting) map[string]string {
 	return texts
 }
 
-// noteFindings passes on what a scan would say about the planned entries of that name.
-func (e *Editor) noteFindings(name string) {
-	for _, finding := range rule.Scan(e.inventory()) {
-		concernsOurs := func(s *inventory.Server) bool { return s != nil && s.Name == name && e.planned[s.File.File] != nil }
-		related := slices.ContainsFunc(finding.Related, func(r rule.Related) bool { return concernsOurs(r.Server) })
-		if concernsOurs(finding.Server) || related {
+// review scans the planned entries of that name. The policy may refuse them, and other findings become notes.
+func (e *Editor) review(name string) error {
+	result, err := e.scan()
+	if err != nil {
+		return err
+	}
+	changed := e.plan.Paths()
+	isOurs := func(s *inventory.Server) bool {
+		return s != nil && s.Name == name && slices.Contains(changed, s.File.File)
+	}
+	for _, finding := range result.Findings {
+		switch {
+		case isOurs(finding.Server) && finding.Rule == &rule.PolicyViolation && finding.Severity >= rule.High:
+			return refusef("%s is refused:\n%s", finding.Name, describe(finding))
+		case isOurs(finding.Server) || slices.ContainsFunc(finding.Related, func(r rule.Related) bool { return isOurs(r.Server) }):
 			e.note(fmt.Sprintf("%s: %s; %s", finding.Rule.ID, finding.Message, finding.Remedy))
 		}
 	}
+	return nil
 }

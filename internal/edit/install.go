@@ -39,8 +39,7 @@ func (e *Editor) Install(c *Candidate) error {
 		e.Notes = []string{c.Name + " is already installed as asked"}
 		return nil
 	}
-	e.noteFindings(c.Name)
-	return nil
+	return e.review(c.Name)
 }
 
 // fitted adjusts the launch to one file: a user-wide entry names the project by its path, and a frozen one

@@ -244,3 +244,13 @@ func TestRemove(t *testing.T) {
 	holds(t, m, ".cursor/mcp.json", `{"mcpServers": {}}`)
 	run(t, m, "undo --list").Expect(t, 0, "remove a", "remove b")
 }
+
+func TestChangesFollowThePolicy(t *testing.T) {
+	m, _ := world(t)
+	hosttest.Write(t, m, ".mcpvet.toml", "[deny]\nhosts = [\"kb.example.com\"]\n\n[[ignore]]\nrule = \"unpinned-package\"\nreason = \"ours\"\n")
+	hosttest.Write(t, m, ".cursor/mcp.json", `{"mcpServers": {"kb": {"url": "https://kb.example.com"}, "q": {"command": "npx", "args": ["quillfern-mcp"]}}}`)
+	run(t, m, "install https://kb.example.com/mcp -y").Expect(t, 1, "policy-violation")
+	run(t, m, "sync kb --from cursor --to gemini -y").Expect(t, 1, "policy-violation")
+	run(t, m, "fix -y").Expect(t, 0, "Nothing to change")
+	run(t, m, "fix -y --no-policy").Expect(t, 0, "Changed 1 file")
+}

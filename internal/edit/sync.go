@@ -56,10 +56,7 @@ func (e *Editor) Sync(name string, from *client.Client, to []*client.Client, glo
 	if err := e.addCopies(name, origin, server, lacking, global || origin.Scope != client.Project && origin.Scope != client.Local); err != nil {
 		return err
 	}
-	if !e.plan.Empty() {
-		e.noteFindings(name)
-	}
-	return nil
+	return e.review(name)
 }
 
 // pickOrigin finds the copy that the client uses here.
