@@ -28,7 +28,7 @@ func parsePackage(text string) (packagePattern, error) {
 	ecosystem, rest, _ := strings.Cut(text, ":")
 	p := packagePattern{text: text, ecosystem: strings.ToLower(ecosystem)}
 	if !slices.Contains([]string{launch.NPM, launch.PyPI, launch.OCI, launch.Git, launch.Other}, p.ecosystem) {
-		return p, errors.New("must start with npm:, pypi:, oci:, git: or other:")
+		return p, errors.New("must start with npm:, pypi:, oci:, git: or other:, as in npm:NAME")
 	}
 	name, versions := cutVersions(p.ecosystem, strings.TrimSpace(rest))
 	p.name, p.versions = canonical(p.ecosystem, strings.TrimSpace(name)), strings.TrimSpace(versions)

@@ -146,11 +146,12 @@ func purl(pkg launch.Package) string {
 		p.Type, p.Name = "github", rest
 	default:
 		p.Type, p.Name = "generic", cmp.Or(p.Name[strings.LastIndexByte(p.Name, '/')+1:], "package")
-		if pkg.Ecosystem == launch.Git {
+		switch {
+		case pkg.Ecosystem == launch.Git:
 			qualify("vcs_url", "git+"+pkg.Name)
-		} else if strings.Contains(pkg.Name, "://") {
+		case strings.Contains(pkg.Name, "://"):
 			qualify("download_url", pkg.Name)
-		} else {
+		default:
 			p.Name = pkg.Name
 		}
 	}
