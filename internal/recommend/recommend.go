@@ -102,7 +102,7 @@ func (a *adviser) meetAll(wanted []*need) {
 
 // meet picks one server for a need, unless cover names one that does the job already, and returns its name.
 func (a *adviser) meet(n *need, cover string) string {
-	var sound []Pick
+	sound := make([]Pick, 0, len(n.servers))
 	var skipped []Skip
 	for _, e := range n.servers {
 		p := a.consider(e)

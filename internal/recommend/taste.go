@@ -7,6 +7,7 @@ import (
 
 	"github.com/mcpvet/mcpvet/internal/advisory"
 	"github.com/mcpvet/mcpvet/internal/catalog"
+	"github.com/mcpvet/mcpvet/internal/tty"
 )
 
 // The rules by which a server is skipped, in the order in which they are shown.
@@ -26,14 +27,6 @@ const (
 
 // objection is the first rule that a server breaks by itself, and the reason; "" if there is none.
 func objection(p Pick) (rule, reason string) {
-	for _, report := range advisory.For(p.Ecosystem, p.Package) {
-		switch affected := report.Affects(p.Version); {
-		case report.Malicious && (affected || p.Version == "" && !report.Hijacked):
-			return Unsafe, "known malware"
-		case affected || p.Version == "" && report.Fixed == "" && report.Versions == nil:
-			return Unsafe, cmp.Or(p.Version, "its latest version") + " is vulnerable: " + cmp.Or(append(slices.Clip(report.IDs), report.Summary)...)
-		}
-	}
 	switch {
 	case p.DeprecatedFor != "":
 		return Deprecated, "deprecated for " + p.DeprecatedFor
@@ -41,12 +34,33 @@ func objection(p Pick) (rule, reason string) {
 		return Deprecated, "deprecated: its repository is archived"
 	case p.Classification == catalog.Deprecated:
 		return Deprecated, "deprecated: it scores " + p.Label()
+	}
+	if reason := danger(p.Entry); reason != "" {
+		return Unsafe, reason
+	}
+	switch {
 	case nativeWay(p.Name) != "":
 		return Native, "five-minute rule: an agent " + nativeWay(p.Name)
 	case p.InstalledBytes > bloatBytes && *p.Tools <= bloatTools:
-		return Bloat, fmt.Sprintf("bloat: %d MB installed for a tool count of %d", p.InstalledBytes/1_000_000, *p.Tools)
+		return Bloat, fmt.Sprintf("bloat: %d MB installed for %s", p.InstalledBytes/1_000_000, tty.Count(*p.Tools, "tool"))
 	}
 	return "", ""
+}
+
+// danger is what the embedded advisories hold against the version that would run, or "".
+func danger(e catalog.Entry) string {
+	if e.Package == "" {
+		return ""
+	}
+	for _, report := range advisory.For(e.Ecosystem, e.Package) {
+		switch affected := report.Affects(e.Version); {
+		case report.Malicious && (affected || e.Version == "" && !report.Hijacked):
+			return "known malware"
+		case affected || e.Version == "" && report.Fixed == "" && report.Versions == nil:
+			return cmp.Or(e.Version, "its latest version") + " is vulnerable: " + cmp.Or(append(slices.Clip(report.IDs), report.Summary)...)
+		}
+	}
+	return ""
 }
 
 func nativeWay(server string) string {

@@ -21,7 +21,7 @@ func (r *reader) addUsual(parent, name string) {
 			r.queue(folder)
 		}
 	case "apps", "services", "packages", "infra", "infrastructure", "deploy", "deployment", "deployments", "ops",
-		"terraform", "helm", "charts":
+		"terraform", "helm", "charts", "manifests":
 		if parent == "." {
 			r.queue(folder)
 			r.addMembers(folder, []string{"*"})
