@@ -27,9 +27,9 @@ func run(t testing.TB, m host.Machine, exit int, args ...string) harness.Result 
 }
 
 // document runs a command with --json, and checks its output against the published schema.
-func document[T any](t testing.TB, m host.Machine, kind string, exit int, args ...string) (decoded T) {
+func document[T any](t testing.TB, m host.Machine, kind string, args ...string) (decoded T) {
 	t.Helper()
-	text := run(t, m, exit, append([]string{args[0], "--json"}, args[1:]...)...).Stdout
+	text := run(t, m, 0, append([]string{args[0], "--json"}, args[1:]...)...).Stdout
 	schema, err := jsonschema.NewCompiler().Compile(filepath.Join(hosttest.Repository(t), "docs/schemas", kind+".schema.json"))
 	must(t, err)
 	instance, err := jsonschema.UnmarshalJSON(strings.NewReader(text))
@@ -39,9 +39,9 @@ func document[T any](t testing.TB, m host.Machine, kind string, exit int, args .
 	return decoded
 }
 
-func advice(t testing.TB, m host.Machine, exit int, args ...string) report.Advice {
+func advice(t testing.TB, m host.Machine, args ...string) report.Advice {
 	t.Helper()
-	return document[report.Advice](t, m, "recommend", exit, args...)
+	return document[report.Advice](t, m, "recommend", args...)
 }
 
 func contains(t testing.TB, text string, parts ...string) {

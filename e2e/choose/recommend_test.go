@@ -38,13 +38,13 @@ func TestProjects(t *testing.T) {
 				t.Errorf("want at most 25 lines, starting\n%s\ngot\n%s%s", stack, result.Stdout, result.Stderr)
 			}
 			var got []string
-			found := advice(t, m, 0, "recommend")
+			found := advice(t, m, "recommend")
 			for _, server := range slices.Concat(found.Recommended, found.Heavy) {
 				got = append(got, server.Name)
 				contains(t, result.Stdout, server.InstallCmd)
 			}
-			if install := "→ mcpvet install " + strings.Join(got, " "); got != nil && lines[len(lines)-1] != install {
-				t.Errorf("ends with %q, want %q", lines[len(lines)-1], install)
+			if _, install, _ := strings.Cut(result.Stdout, "→ mcpvet install "); got != nil {
+				contains(t, install, got...)
 			}
 			if slices.Sort(got); !slices.Equal(got, want) {
 				t.Errorf("picked %v, want %v", got, want)
@@ -58,7 +58,7 @@ func TestTheScreen(t *testing.T) {
 	hosttest.Write(t, m, "~/.cursor/mcp.json", `{"mcpServers": {"db": {"command": "npx", "args": ["-y", "@bytebase/dbhub"]}}}`)
 	hosttest.Write(t, m, "package.json", "{\n\"name\" oops")
 	result := run(t, m, 0, "recommend")
-	contains(t, result.Stdout, "installed\n", "candidate\n", "Heavy\n", "118 tools", "GITLAB_TOOLSETS", "covered by dbhub", "→ mcpvet install redis gitlab\n")
+	contains(t, result.Stdout, "installed\n", "candidate\n", "Heavy\n", "118 tools", "GITLAB_TOOLSETS", "covered by dbhub", "→ mcpvet install redis  # then gitlab\n")
 	contains(t, result.Stderr, "package.json:2")
 	contains(t, run(t, m, 0, "recommend", "--verbose").Stdout, "dependency sidekiq (Gemfile)", "install_cmd 15", `"command":"uvx"`, "alternatives  mysql")
 	contains(t, run(t, m, 2, "recommend", "--query", " ").Stderr, "say what the server is for")

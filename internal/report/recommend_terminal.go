@@ -190,7 +190,8 @@ func (a *Advice) skipped(v View, shown int) string {
 }
 
 func (a *Advice) closing(v View) string {
-	install, out := []string{"mcpvet", "install"}, "\n"
+	var install []string
+	out := "\n"
 	for _, s := range slices.Concat(a.Recommended, a.Heavy) {
 		if !s.Installed {
 			install = append(install, s.Name)
@@ -203,8 +204,11 @@ func (a *Advice) closing(v View) string {
 		out += v.Next("", "the catalog lacks "+strings.Join(a.Unmet, ", ")+": mcpvet search "+a.Unmet[0])
 	}
 	switch {
-	case len(install) > 2:
-		return out + v.Cyan("→") + " " + secret.Printable(launch.Join(install)) + "\n"
+	case len(install) > 1:
+		// install takes one server at a time.
+		return out + v.Next("", "mcpvet install "+launch.Join(install[:1])+"  # then "+strings.Join(install[1:], ", "))
+	case len(install) == 1:
+		return out + v.Next("", "mcpvet install "+launch.Join(install))
 	case len(a.Recommended)+len(a.Heavy) > 0:
 		return out + "Every recommended server is installed.\n"
 	case a.Query != "":

@@ -47,10 +47,14 @@ func (a *Advice) AddSearch(result *search.Result) {
 		pick := recommend.Pick{Entry: c.Entry}
 		server := advised(pick)
 		server.Description, server.Discovery = brief(c.Description), discovery(c)
-		// The catalog's own entry is the one that install would use.
-		if !slices.ContainsFunc(slices.Concat(a.Recommended, a.Heavy), func(s AdvisedServer) bool { return s.Name == server.Name }) {
-			a.add(server, pick.Heavy())
+		// The catalog's answer may hold the same server. It stays beside this one only if it pins something else.
+		same := func(s AdvisedServer) bool { return s.Name == server.Name && (c.Saved || s.InstallCmd == server.InstallCmd) }
+		if at := slices.IndexFunc(slices.Concat(a.Recommended, a.Heavy), same); at >= 0 {
+			known := slices.Concat(a.Recommended, a.Heavy)[at]
+			server.Installed, server.InstalledIn = known.Installed, known.InstalledIn
 		}
+		a.Recommended, a.Heavy = slices.DeleteFunc(a.Recommended, same), slices.DeleteFunc(a.Heavy, same)
+		a.add(server, pick.Heavy())
 	}
 	for _, c := range result.Rejected {
 		a.Skipped = append(a.Skipped, SkippedServer{Name: brief(c.Name), Rule: "rejected", Reason: brief(c.Rejection()), Discovery: discovery(c)})
@@ -100,8 +104,8 @@ func (s AdvisedServer) found(v View, heavy bool) string {
 	if s.Tools != nil {
 		facts = append(facts, tty.Count(*s.Tools, "tool"))
 	}
-	if s.Discovery == nil || s.Discovery.InCatalog && !s.Discovery.Saved {
-		facts = append(facts, "in the catalog")
+	if s.Discovery == nil {
+		facts = append(facts, "from the catalog")
 	} else {
 		facts = append(facts, v.Dim(secret.Printable(s.Discovery.ListedAs)))
 	}

@@ -26,6 +26,8 @@ type Candidate struct {
 	// repository is set where GitHub's search has described it already.
 	repository *upstream.Repository
 	relevance  int
+	// improves says that an earlier search saved this listing, at another version or unverified.
+	improves bool
 	// unknown says that a look-up failed without which it has no launch.
 	unknown bool
 }
@@ -130,6 +132,7 @@ func (s Searcher) name(c *Candidate, others []*Candidate) {
 	}
 	if found {
 		c.Name, c.InCatalog = known.Name, true
+		c.improves = known.Category == c.Category && known.MCPName == c.MCPName && c.Trust == catalog.Verified && known.Release != c.Release
 		return
 	}
 	taken := func(name string) bool {

@@ -15,6 +15,8 @@ const (
 	maxPages = 5
 	maxWords = 3
 	pageSize = 30
+
+	commonNamespace = "io.github"
 )
 
 type directory struct {
@@ -54,7 +56,7 @@ func (s Searcher) inRegistry(ctx context.Context, words []string) (found []*Cand
 	}
 	for _, word := range words[:min(len(words), maxWords)] {
 		// Most names start with io.github, so a word like git is looked for where a part of a name starts.
-		if strings.Contains("io.github", word) || !lookUp(word) {
+		if strings.Contains(commonNamespace, word) || !lookUp(word) {
 			for _, text := range []string{"/" + word, "-" + word, "." + word + "/"} {
 				lookUp(text)
 			}

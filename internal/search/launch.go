@@ -83,6 +83,13 @@ func packageWay(p upstream.ServerPackage) (w way, err error) {
 		return w, err
 	}
 	w.args = arguments(p.PackageArguments)
+	for i, arg := range w.args {
+		// install asks the user for whole arguments only.
+		if strings.Contains(arg, "<") && strings.Contains(arg, ">") && (arg[0] != '<' || strings.IndexByte(arg, '>') < len(arg)-1) {
+			w.args[i] = placeholder(arg)
+			w.notes = append(w.notes, "write "+w.args[i]+" as "+arg)
+		}
+	}
 	return w, plain(slices.Concat(w.options, w.args, w.notes)...)
 }
 
@@ -109,8 +116,9 @@ func (w *way) takeOptions(words []string) error {
 		case kind == target.OCI && (option == "-e" || option == "--env"):
 			name, fixed, _ := strings.Cut(value, "=")
 			if i++; fixed != "" && !strings.Contains(fixed, "<") {
-				w.options = append(w.options, "-e", value)
-			} else if err := w.require(name); err != nil {
+				w.notes = append(w.notes, "set "+name+" to "+fixed)
+			}
+			if err := w.require(name); err != nil {
 				return err
 			}
 		case kind == target.PyPI && option == "--python" && value != "" && strings.Trim(value, "0123456789.") == "":
@@ -183,13 +191,20 @@ func remoteWay(remote upstream.Transport) (w way, err error) {
 	}
 	for _, header := range remote.Headers {
 		if header.IsRequired || header.Value != "" {
-			w.auth, w.notes = "header", append(w.notes, "it takes the header "+header.Name)
+			w.auth, w.notes = "header", append(w.notes, headerAdvice(header.Name))
 		}
 	}
 	if remote.Type == "sse" {
 		w.notes = append(w.notes, "it speaks SSE")
 	}
 	return w, plain(append(w.notes, address)...)
+}
+
+func headerAdvice(header string) string {
+	if strings.EqualFold(header, "Authorization") {
+		return "install it with --env NAME, for its bearer token"
+	}
+	return "install it with --header " + header + "=NAME"
 }
 
 // describe writes the way into an entry, at the target that was checked.

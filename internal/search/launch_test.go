@@ -25,6 +25,7 @@ func TestLaunch(t *testing.T) {
 			{"type": "named", "name": "--stdio", "format": "boolean", "isRequired": true},
 			{"type": "positional", "valueHint": "data_dir", "isRequired": true}],
 			"environmentVariables": [{"name": "A_KEY", "isRequired": true}, {"name": "DEBUG"}]`), "npx -y a@1.0.0 --mode ro --stdio '<data-dir>' [A_KEY]"},
+		{fmt.Sprintf(npm, `"packageArguments": [{"value": "db://{host}", "isRequired": true, "variables": {"host": {}}}]`), "a@1.0.0 '<db-host>' []"},
 		{`{"packages": [{"registryType": "mcpb"}, {"registryType": "pypi", "identifier": "a", "version": "2.0",
 			"runtimeArguments": [{"type": "named", "name": "--python", "value": "3.12"}]}]}`, "uvx --python 3.12 a==2.0 []"},
 		{fmt.Sprintf(image, `{"type": "named", "name": "-e", "value": "KEY={k}", "isRequired": true, "variables": {"k": {}}}`), "no-new-privileges -e KEY r.io/a:1.0.0 [KEY]"},

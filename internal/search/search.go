@@ -124,11 +124,11 @@ func (s Searcher) admit(c *Candidate, result *Result) {
 	}
 }
 
-// Save puts the viable candidates in the user's catalog. It replaces no entry.
+// Save puts the viable candidates in the user's catalog. It replaces only what it saved before.
 func (s Searcher) Save(ctx context.Context, result *Result) error {
 	var change catalog.Change
 	for _, c := range result.Viable {
-		if !c.InCatalog {
+		if !c.InCatalog || c.improves {
 			change.Entries = append(change.Entries, c.Entry)
 		}
 	}
@@ -139,7 +139,7 @@ func (s Searcher) Save(ctx context.Context, result *Result) error {
 		return err
 	}
 	for _, c := range result.Viable {
-		c.Saved, c.InCatalog = !c.InCatalog, true
+		c.Saved, c.InCatalog = !c.InCatalog || c.improves, true
 	}
 	return nil
 }

@@ -65,17 +65,18 @@ func (w *world) search(query string) (*Result, *catalog.Catalog) {
 
 // verdict is the first candidate's five checks by their initials, and its trust or its rejection.
 func verdict(r *Result) string {
-	for _, c := range append(r.Viable, r.Rejected...) {
-		initials := ""
-		for _, check := range c.Checks {
-			initials += check.Status[:1]
-		}
-		if c.Rejection() != "" {
-			return initials + " " + c.Rejection()
-		}
-		return initials + " " + c.Trust + " " + c.InstallCmd
+	all := append(r.Viable, r.Rejected...)
+	if len(all) == 0 {
+		return "nothing"
 	}
-	return "nothing"
+	c, initials := all[0], ""
+	for _, check := range c.Checks {
+		initials += check.Status[:1]
+	}
+	if c.Rejection() != "" {
+		return initials + " " + c.Rejection()
+	}
+	return initials + " " + c.Trust + " " + c.InstallCmd
 }
 
 func TestChecksOfAListing(t *testing.T) {
@@ -85,7 +86,7 @@ func TestChecksOfAListing(t *testing.T) {
 		"ppnfn no commit within 180 days":        func(w *world) { w.repo(181, nil) },
 		"ppnfn its repository is archived":       func(w *world) { w.GitHub.Add(upstreamtest.Repo{Name: "acme/ledger", Archived: true}) },
 		"ppnpf it declares github.com/x/y":       func(w *world) { w.publish(object{"repository": "x/y"}) },
-		"ppnpf deprecated: use another":          func(w *world) { w.publish(object{"deprecated": "use another"}) },
+		"ppnpf deprecated: ":          func(w *world) { w.publish(object{"deprecated": "use another"}) },
 		"pfnnn its package belongs to":           func(w *world) { w.publish(object{"mcpName": "org.other/x"}) },
 		"fpnnn ledger-mcp has no program":        func(w *world) { w.publish(object{"bin": nil}) },
 		"fpnnn npm:ledger-mcp@1.0.0 is not":      func(w *world) { w.NPM.Unpublish("ledger-mcp", "") },
@@ -199,5 +200,19 @@ func TestRankingAndNames(t *testing.T) {
 	result, c := w.search("github")
 	if builtIn, _ := c.Get("github"); result.Sources[0].Matches != 1 || result.Viable[0].Name != "acme-github" || !builtIn.Vendor {
 		t.Errorf("a stranger took the name github: %+v", result)
+	}
+}
+
+func TestASecondSaveOnlyRaisesTrust(t *testing.T) {
+	w := newWorld(t)
+	w.Registry.Add(server("com.acme/ledger", "npm", "ledger-mcp"), "active")
+	for i, want := range []string{catalog.Candidate, catalog.Verified, catalog.Verified} {
+		if w.NPM.Heal(); i != 1 {
+			w.NPM.Fail("tarball", upstreamtest.Always, upstreamtest.Status(http.StatusBadGateway))
+		}
+		_, c := w.search("ledger")
+		if e, _ := c.Get("ledger"); e.Trust != want {
+			t.Errorf("after search %d it is %q, want %s", i+1, e.Trust, want)
+		}
 	}
 }

@@ -55,6 +55,9 @@ func (s Searcher) checkIntegrity(ctx context.Context, c *Candidate, w way) {
 	details := func(matches func(verify.Check) bool) string {
 		var all []string
 		for _, check := range result.Checks {
+			if check.Name == "deprecated" {
+				check.Detail = "deprecated: " + check.Detail
+			}
 			if matches(check) {
 				all = append(all, check.Detail)
 			}

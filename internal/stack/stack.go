@@ -45,12 +45,11 @@ type reader struct {
 func Read(m host.Machine) *Project {
 	r := &reader{Project: &Project{root: m.Project}, folders: []string{"."}, seen: map[string]bool{".": true}}
 	r.readGit(m)
-	for i := 0; i < len(r.folders); i++ {
-		if i == maxFolders {
-			r.Warnings = append(r.Warnings, Warning{File: r.folders[i], Cause: "only the first 2,000 folders are read"})
-			break
-		}
+	for i := 0; i < min(len(r.folders), maxFolders); i++ {
 		r.readFolder(r.folders[i])
+	}
+	if len(r.folders) > maxFolders {
+		r.Warnings = append(r.Warnings, Warning{File: r.folders[maxFolders], Cause: "only the first 2,000 folders are read"})
 	}
 	slices.Sort(r.Languages)
 	for _, signs := range r.signs {
