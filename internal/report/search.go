@@ -48,7 +48,9 @@ func (a *Advice) AddSearch(result *search.Result) {
 		server := advised(pick)
 		server.Description, server.Discovery = brief(c.Description), discovery(c)
 		// The catalog's answer may hold the same server. It stays beside this one only if it pins something else.
-		same := func(s AdvisedServer) bool { return s.Name == server.Name && (c.Saved || s.InstallCmd == server.InstallCmd) }
+		same := func(s AdvisedServer) bool {
+			return s.Name == server.Name && (c.Saved || s.InstallCmd == server.InstallCmd)
+		}
 		if at := slices.IndexFunc(slices.Concat(a.Recommended, a.Heavy), same); at >= 0 {
 			known := slices.Concat(a.Recommended, a.Heavy)[at]
 			server.Installed, server.InstalledIn = known.Installed, known.InstalledIn

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"maps"
 	"net/http"
+	"slices"
 	"strings"
 	"testing"
 
@@ -65,7 +66,7 @@ func (w *world) search(query string) (*Result, *catalog.Catalog) {
 
 // verdict is the first candidate's five checks by their initials, and its trust or its rejection.
 func verdict(r *Result) string {
-	all := append(r.Viable, r.Rejected...)
+	all := slices.Concat(r.Viable, r.Rejected)
 	if len(all) == 0 {
 		return "nothing"
 	}
@@ -86,7 +87,7 @@ func TestChecksOfAListing(t *testing.T) {
 		"ppnfn no commit within 180 days":        func(w *world) { w.repo(181, nil) },
 		"ppnfn its repository is archived":       func(w *world) { w.GitHub.Add(upstreamtest.Repo{Name: "acme/ledger", Archived: true}) },
 		"ppnpf it declares github.com/x/y":       func(w *world) { w.publish(object{"repository": "x/y"}) },
-		"ppnpf deprecated: ":          func(w *world) { w.publish(object{"deprecated": "use another"}) },
+		"ppnpf deprecated: ":                     func(w *world) { w.publish(object{"deprecated": "use another"}) },
 		"pfnnn its package belongs to":           func(w *world) { w.publish(object{"mcpName": "org.other/x"}) },
 		"fpnnn ledger-mcp has no program":        func(w *world) { w.publish(object{"bin": nil}) },
 		"fpnnn npm:ledger-mcp@1.0.0 is not":      func(w *world) { w.NPM.Unpublish("ledger-mcp", "") },

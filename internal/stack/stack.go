@@ -45,7 +45,8 @@ type reader struct {
 func Read(m host.Machine) *Project {
 	r := &reader{Project: &Project{root: m.Project}, folders: []string{"."}, seen: map[string]bool{".": true}}
 	r.readGit(m)
-	for i := 0; i < min(len(r.folders), maxFolders); i++ {
+	// Reading a folder may queue more.
+	for i := 0; i < len(r.folders) && i < maxFolders; i++ {
 		r.readFolder(r.folders[i])
 	}
 	if len(r.folders) > maxFolders {
