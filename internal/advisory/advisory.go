@@ -7,6 +7,7 @@ import (
 	"encoding/json"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/mcpvet/mcpvet/internal/launch"
 )
@@ -38,22 +39,28 @@ type Advisory struct {
 
 // For returns the advisories on a package, whatever their versions.
 func For(ecosystem, name string) []Advisory {
-	key := `"` + launch.CanonicalName(ecosystem, name) + `","ecosystem":"` + ecosystem + `",`
 	var found []Advisory
-	for rest := rows; ; {
-		at := strings.Index(rest, key)
-		if at < 0 {
-			return found
-		}
-		var row string
-		row, rest, _ = strings.Cut(rest[strings.LastIndexByte(rest[:at], '\n')+1:], "\n")
+	for _, row := range rowsByName()[launch.CanonicalName(ecosystem, name)] {
 		var a Advisory
 		if err := json.Unmarshal([]byte(row), &a); err != nil {
 			panic("the embedded advisories are damaged: " + err.Error())
 		}
-		found = append(found, a)
+		if a.Ecosystem == ecosystem {
+			found = append(found, a)
+		}
 	}
+	return found
 }
+
+// rowsByName indexes the rows without decoding them, which would take a tenth of a scan. Each starts with its package.
+var rowsByName = sync.OnceValue(func() map[string][]string {
+	index := map[string][]string{}
+	for row := range strings.Lines(rows) {
+		name, _, _ := strings.Cut(strings.TrimPrefix(row, `{"package":"`), `"`)
+		index[name] = append(index[name], row)
+	}
+	return index
+})
 
 // Affects reports whether an exact version is affected. A leading v or = is tolerated.
 // Text that is no version is affected only by an advisory that covers every release.

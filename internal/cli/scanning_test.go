@@ -149,3 +149,19 @@ func TestJSONRows(t *testing.T) {
 		t.Errorf("got  %swant %s", summary, want)
 	}
 }
+
+func TestLoadsFollowsWhatStopsAWholeFileOrClient(t *testing.T) {
+	m := hosttest.New(t)
+	hosttest.Write(t, m, ".mcp.json", "// ours\n"+`{"mcpServers": {"a": {"command": "x"}}}`)
+	hosttest.Write(t, m, "~/.codex/config.toml", "[mcp_servers.b]\ncommand = \"x\"\n[mcp_servers.c]\ncommand = [\"x\"]\n")
+	hosttest.Write(t, m, "~/.gemini/settings.json", `{"mcpServers": {"d": {"command": "npx -y x"}, "e": {"command": "x"}}}`)
+	var got report.Report
+	if err := json.Unmarshal([]byte(clitest.Run(t, m, "--json").Stdout), &got); err != nil || len(got.Servers) != 5 {
+		t.Fatalf("%d servers: %v", len(got.Servers), err)
+	}
+	for _, s := range got.Servers {
+		if !s.Enabled || s.Loads != (s.Name == "e") || s.Loads != (s.Note == "") {
+			t.Errorf("%s: enabled %v, loads %v, note %q", s.Name, s.Enabled, s.Loads, s.Note)
+		}
+	}
+}

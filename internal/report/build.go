@@ -40,8 +40,13 @@ func Build(version string, inv *inventory.Inventory, findings []rule.Finding) *R
 			cmp.Compare(a.Pos.Line, b.Pos.Line), cmp.Compare(a.Pos.Column, b.Pos.Column),
 		)
 	})
+	stopped := rule.Stopped(findings)
 	for _, s := range servers {
-		r.Servers = append(r.Servers, serverRow(inv, s))
+		row := serverRow(inv, s)
+		if why := stopped(s); why != "" && row.Loads {
+			row.Loads, row.Note = false, Optional(why)
+		}
+		r.Servers = append(r.Servers, row)
 	}
 	return r
 }
@@ -102,7 +107,7 @@ func Findings(m host.Machine, findings []rule.Finding) []Finding {
 		row := Finding{
 			Rule: f.Rule.ID, Severity: f.Severity, Message: f.Message, Remedy: f.Remedy,
 			Server: Optional(f.Name), Client: Optional(f.Client), File: Optional(f.File),
-			Line: Place(f.Pos.Line), Column: Place(f.Pos.Column), Related: []Related{},
+			Line: Place(f.Pos.Line), Column: Place(f.Pos.Column), Related: []Related{}, Fixable: f.Fixable() && !f.Server.Source.Named,
 		}
 		identity := identity(m, f)
 		if seen[identity]++; seen[identity] > 1 {

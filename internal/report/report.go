@@ -128,6 +128,8 @@ type Finding struct {
 	// Fingerprint stays the same when lines move or the checkout does, and derives from no secret.
 	Fingerprint string    `json:"fingerprint"`
 	Related     []Related `json:"related"`
+	// Fixable is set where mcpvet fix has a remedy to try.
+	Fixable bool `json:"fixable"`
 	// New marks an advisory that merge found, and that the machine's own report lacked.
 	New bool `json:"new,omitempty"`
 }

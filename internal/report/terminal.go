@@ -2,6 +2,7 @@ package report
 
 import (
 	"cmp"
+	"fmt"
 	"slices"
 	"strings"
 
@@ -27,8 +28,21 @@ func (r *Report) Terminal(v View) string {
 	if v.Verbose {
 		sections = append(sections, r.hiddenList(v))
 	}
-	sections = append(sections, v.Wrap("", "", v.Bold(r.Summary())))
+	sections = append(sections, v.Wrap("", "", v.Bold(r.Summary()))+r.offerFix(v))
 	return strings.Join(slices.DeleteFunc(sections, func(section string) bool { return section == "" }), "\n")
+}
+
+func (r *Report) offerFix(v View) string {
+	fixable := 0
+	for _, f := range r.Findings {
+		if f.Fixable {
+			fixable++
+		}
+	}
+	if fixable == 0 || len(r.Machines) > 0 {
+		return ""
+	}
+	return v.Next("", fmt.Sprintf("mcpvet fix can fix %d of them", fixable))
 }
 
 func (r *Report) serverTable(v View) string {
