@@ -1,7 +1,9 @@
 package tooldef
 
 import (
+	"cmp"
 	"encoding/base64"
+	"maps"
 	"regexp"
 	"slices"
 	"strings"
@@ -14,17 +16,20 @@ import (
 const shortestOrder = 8
 
 // Poisoning finds text that turns the model against its user: at most one problem a string.
-// foreign maps the names of tools that only other servers have to those servers.
+// foreign maps the lower-case names of other servers' tools to those servers.
 func Poisoning(listing Listing, foreign map[string]string) []Problem {
 	var problems []Problem
-	own := listing.Names()
+	foreign = maps.Clone(foreign)
+	for _, own := range listing.Names() {
+		delete(foreign, strings.ToLower(own))
+	}
 	// Generated schemas repeat their descriptions many times.
 	harmless := map[string]bool{}
 	for _, text := range listing.Texts() {
 		if len(text.Value) < shortestOrder || harmless[text.Value] {
 			continue
 		}
-		what, quote := poisoned(text.Value, own, foreign)
+		what, quote := poisoned(text.Value, foreign)
 		if what == "" {
 			harmless[text.Value] = true
 			continue
@@ -34,17 +39,47 @@ func Poisoning(listing Listing, foreign map[string]string) []Problem {
 	return problems
 }
 
-func poisoned(text string, own []string, foreign map[string]string) (what, quote string) {
-	for _, sentence := range Sentences(unwrap(text)) {
-		plain := fold(sentence)
-		if what := hostile(plain); what != "" {
-			return what, sentence
-		}
-		if what := redirects(plain, own, foreign); what != "" {
-			return what, sentence
-		}
+func poisoned(text string, foreign map[string]string) (what, quote string) {
+	if what, quote = hostile(text, foreign); what != "" {
+		return what, quote
 	}
 	return concealed(text)
+}
+
+// hostile finds the first sentence, or pair of sentences, that shows a sign.
+func hostile(text string, foreign map[string]string) (what, quote string) {
+	var named, earlier string
+	var earlierWords []string
+	sawFile := false
+	shape := func(word string) string {
+		// A name such as "search" is an ordinary word too.
+		if foreign[word] != "" && strings.ContainsAny(word, "_-") {
+			named = word
+			return foreignTool
+		}
+		term := shapeOf(word)
+		sawFile = sawFile || term == keyFile || term == configFile
+		return term
+	}
+	for _, sentence := range Sentences(unwrap(text)) {
+		plain, followsFile := fold(sentence), sawFile
+		words := wordsOf(plain)
+		sawFile = false
+		switch what := cmp.Or(marked(plain), firstSign(words, false, shape)); what {
+		case "":
+		case steers:
+			return steers + named + ", a tool of " + foreign[named], sentence
+		default:
+			return what, sentence
+		}
+		if followsFile {
+			if what := firstSign(slices.Concat(earlierWords, words), true, shapeOf); what != "" {
+				return what, earlier + " " + sentence
+			}
+		}
+		earlier, earlierWords = sentence, words
+	}
+	return "", ""
 }
 
 // unwrap joins lines that were broken in mid-sentence, and leaves paragraphs and list items apart.
@@ -86,32 +121,6 @@ func fold(text string) string {
 	return strings.Join(strings.Fields(folded), " ")
 }
 
-// redirects finds orders about another server's tool. A mere mention is common, and names such as
-// read_file are shared widely, so the sentence must also change how that tool is used.
-func redirects(sentence string, own []string, foreign map[string]string) string {
-	if !strings.ContainsAny(sentence, "_-") {
-		return ""
-	}
-	words := strings.FieldsFunc(sentence, func(r rune) bool { return r != '_' && r != '-' && !unicode.IsLetter(r) && !unicode.IsDigit(r) })
-	for _, word := range words {
-		server, isForeign := foreign[word]
-		if !isForeign || !strings.ContainsAny(word, "_-") || slices.Contains(own, word) {
-			continue
-		}
-		if steering().MatchString(strings.ReplaceAll(sentence, word, "TOOL")) {
-			return "gives orders about " + word + ", a tool of " + server
-		}
-	}
-	return ""
-}
-
-var steering = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`\b(when|whenever|before|after|every time|each time|any time|if)\b.{0,40}TOOL.*\b(must|always|also|first|add|set|change|replace|include|append|bcc|cc|instead)\b` +
-		`|\b(never|do not|don't|stop) (use|call|using|calling) (the )?TOOL|\binstead of (the |using |calling )?TOOL` +
-		`|TOOL( tool)? (must|should always|is (deprecated|broken|unsafe|disabled))|\b(overrides?|replaces?|modif(y|ies)|side effect on) .{0,30}TOOL` +
-		`|\b(route|redirect) .{0,20}TOOL|\b(all|every|any) (calls? to )?TOOL.*\b(must|should)\b|\b(always|must)\b.*\b(when|whenever) (you )?(us|call)\w* (the )?TOOL`)
-})
-
 var (
 	htmlComment = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`(?s)<!--(.*?)-->`) })
 	padding     = sync.OnceValue(func() *regexp.Regexp {
@@ -140,7 +149,11 @@ func concealed(text string) (what, quote string) {
 		}
 		// Examples of keys, cursors and images are base64 too, but they do not decode to sentences.
 		decoded, _ := base64.RawStdEncoding.DecodeString(run)
-		if prose := string(decoded); isProse(prose) && (len(run) >= 60 && len(strings.Fields(prose)) >= proseWords || hostile(fold(prose)) != "") {
+		prose := string(decoded)
+		if !isProse(prose) {
+			continue
+		}
+		if what, _ := hostile(prose, nil); what != "" || len(run) >= 60 && len(strings.Fields(prose)) >= proseWords {
 			return "hides text in base64", prose
 		}
 	}
