@@ -99,7 +99,16 @@ func (s Subject) runsHere() bool { return s.Target.Kind != target.URL && s.Unrun
 
 func (s Subject) evidence() evidence.Subject {
 	words := slices.Concat([]string{"smoke", s.Target.String(), s.Program, s.Before, s.Extras, s.dir}, s.Args)
-	subject := evidence.Subject{Name: s.Name, Smoke: true, ID: launch.Join(secret.MaskArgs(words))}
+	// Only the hash of an ID is stored. A password could be guessed from that, and a long key cannot,
+	// so long words stay to tell apart commands that are masked alike.
+	const unguessable = 32
+	masked := secret.MaskArgs(words)
+	for i, word := range words {
+		if len(word)-len(masked[i]) >= unguessable {
+			masked[i] = word
+		}
+	}
+	subject := evidence.Subject{Name: s.Name, Smoke: true, ID: launch.Join(masked)}
 	if s.Target.IsPackage() {
 		subject.Ecosystem, subject.Package = string(s.Target.Kind), s.Target.Name
 	}

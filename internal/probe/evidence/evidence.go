@@ -29,7 +29,7 @@ const (
 // Subject is what was probed.
 type Subject struct {
 	Name string `json:"name"`
-	// ID tells one launch from another. It is masked, and only its hash is stored.
+	// ID tells one launch from another. Only its hash is stored, and it holds no secret that could be guessed from that.
 	ID string `json:"-"`
 	// Smoke is set for a target of smoke, as opposed to a configured entry.
 	Smoke bool `json:"smoke,omitempty"`

@@ -83,6 +83,15 @@ func (b bubblewrap) command(job Job, standIns []string) process.Command {
 	}
 	args = append(args, b.mounts(slices.Concat(systemFiles(job.Network), job.Files))...)
 	args = append(args, standIns...)
+	var given []string
+	for _, pair := range job.Env {
+		// bubblewrap itself starts outside the jail, and must not load what these name.
+		if name, value, _ := strings.Cut(pair, "="); steersLoader(name) {
+			args = append(args, "--setenv", name, value)
+		} else {
+			given = append(given, pair)
+		}
+	}
 	dir := job.Dir
 	if dir == "" {
 		dir = home
@@ -94,8 +103,12 @@ func (b bubblewrap) command(job Job, standIns []string) process.Command {
 	}
 	// bubblewrap's own environment is readable inside, at /proc/1/environ, so it gets the job's and no other.
 	search := strings.Join(append(slices.Clone(job.Path), "/usr/local/bin", "/usr/bin", "/bin"), ":")
-	env := slices.Concat([]string{"PATH=" + search}, job.Env, []string{"HOME=" + home, "TMPDIR=" + home})
+	env := slices.Concat([]string{"PATH=" + search}, given, []string{"HOME=" + home, "TMPDIR=" + home})
 	return process.Command{Path: b.path, Args: slices.Concat(args, []string{job.Program}, job.Args), Env: env, Dir: "/"}
+}
+
+func steersLoader(name string) bool {
+	return strings.HasPrefix(name, "LD_") || slices.Contains([]string{"GCONV_PATH", "GLIBC_TUNABLES", "LOCPATH", "NLSPATH", "MALLOC_TRACE"}, name)
 }
 
 func systemFiles(network bool) []string {

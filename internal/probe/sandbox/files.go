@@ -1,12 +1,12 @@
 package sandbox
 
 import (
-	"bufio"
 	"io"
 	"os"
 	"path/filepath"
 	"slices"
 	"strings"
+	"unicode"
 
 	"github.com/mcpvet/mcpvet/internal/host"
 )
@@ -38,7 +38,31 @@ func OwnFiles(m host.Machine, path string) []string {
 			files = append(files, visibleEntries(dir)...)
 		}
 	}
+	if !inPackage && isScript(resolved) {
+		files = append(files, companions(resolved)...)
+	}
 	return files
+}
+
+// companions finds the source files beside a loose script that it names, and that those name in turn.
+func companions(script string) []string {
+	waiting := slices.DeleteFunc(visibleEntries(filepath.Dir(script)), func(path string) bool {
+		return path == script || !isSource(path) && len(existing(path, "__init__.py")) == 0
+	})
+	found := []string{script}
+	for i := 0; i < len(found); i++ {
+		words := strings.FieldsFunc(head(found[i], 1<<20), func(r rune) bool {
+			return r != '_' && r != '-' && !unicode.IsLetter(r) && !unicode.IsDigit(r)
+		})
+		waiting = slices.DeleteFunc(waiting, func(path string) bool {
+			named := slices.Contains(words, strings.TrimSuffix(filepath.Base(path), filepath.Ext(path)))
+			if named {
+				found = append(found, path)
+			}
+			return named
+		})
+	}
+	return found[1:]
 }
 
 // visibleEntries passes over links, which a package could aim at any file of the user's.
@@ -64,12 +88,14 @@ func existing(dir string, names ...string) []string {
 	return paths
 }
 
-func isScript(path string) bool {
-	return slices.Contains([]string{".js", ".mjs", ".cjs", ".ts", ".mts", ".py"}, filepath.Ext(path)) || Interpreter(path) != ""
+func isSource(path string) bool {
+	return slices.Contains([]string{".js", ".mjs", ".cjs", ".ts", ".mts", ".py"}, filepath.Ext(path))
 }
 
-// Interpreter is the program that a script's first line asks for: a path, or a name to look up. It is empty for other files.
-func Interpreter(path string) string {
+func isScript(path string) bool { return isSource(path) || Interpreter(path) != "" }
+
+// head is the start of a regular file, and empty for anything else.
+func head(path string, size int64) string {
 	if info, err := os.Stat(path); err != nil || !info.Mode().IsRegular() {
 		return ""
 	}
@@ -78,7 +104,13 @@ func Interpreter(path string) string {
 		return ""
 	}
 	defer file.Close()
-	line, _ := bufio.NewReader(io.LimitReader(file, 512)).ReadString('\n')
+	start, _ := io.ReadAll(io.LimitReader(file, size))
+	return string(start)
+}
+
+// Interpreter is the program that a script's first line asks for: a path, or a name to look up. It is empty for other files.
+func Interpreter(path string) string {
+	line, _, _ := strings.Cut(head(path, 512), "\n")
 	line, isScript := strings.CutPrefix(line, "#!")
 	if !isScript {
 		return ""

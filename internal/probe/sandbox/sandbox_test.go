@@ -70,3 +70,33 @@ func TestOwnFiles(t *testing.T) {
 		}
 	}
 }
+
+func TestLoaderVariablesApplyOnlyInside(t *testing.T) {
+	command := bubblewrap{machine: hosttest.New(t)}.command(Job{Program: "true", Env: []string{"LD_PRELOAD=./a.so", "KEY=canary"}}, nil)
+	line := strings.Join(command.Args, " ")
+	if slices.Contains(command.Env, "LD_PRELOAD=./a.so") || !strings.Contains(line, "--setenv LD_PRELOAD ./a.so") {
+		t.Errorf("bubblewrap gets %v and %s", command.Env, line)
+	}
+	if !slices.Contains(command.Env, "KEY=canary") || strings.Contains(line, "canary") {
+		t.Errorf("the key goes by %v and %s", command.Env, line)
+	}
+}
+
+func TestLooseScriptSeesTheSourcesItNames(t *testing.T) {
+	m := hosttest.New(t)
+	script := hosttest.Write(t, m, "srv/run.sh", "#!/bin/sh\nexec python3 main.py keys.json .env\n")
+	for name, text := range map[string]string{
+		"main.py": "import helper\nfrom tools import a\n", "helper.py": "import main\n", "tools/__init__.py": "",
+		"unrelated.py": "", "keys.json": "", ".env": "", "python3/data": "",
+	} {
+		hosttest.Write(t, m, "srv/"+name, text)
+	}
+	var names []string
+	for _, path := range OwnFiles(m, script) {
+		names = append(names, filepath.Base(path))
+	}
+	slices.Sort(names)
+	if want := []string{"helper.py", "main.py", "run.sh", "tools"}; !slices.Equal(slices.Compact(names), want) {
+		t.Errorf("got %v", names)
+	}
+}
