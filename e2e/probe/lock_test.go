@@ -106,3 +106,22 @@ func TestOneNameInTwoProfiles(t *testing.T) {
 	offer(tools)
 	run(t, m, 0, "lock", "--check")
 }
+
+func TestUntrustedCheckout(t *testing.T) {
+	m := hosttest.New(t)
+	configure(t, m, ".mcp.json", entries{"shared": mocked(mock.Server{})})
+	wantIn(t, harness.Run(t, m, "lock", "--check").Stdout, "No server was compared")
+	run(t, m, 1, "lock", "shared")
+
+	configure(t, m, cursor, entries{"mine": mocked(mock.Server{})})
+	hosttest.Write(t, m, "mcpvet.lock", "<<<<<<<")
+	wantIn(t, run(t, m, 0, "lock").Stderr, "the project's lock was not read")
+	run(t, m, 1, "lock", "--check")
+	configure(t, m, cursor, entries{"mine": mocked(mock.Server{Generated: 1, Instructions: "New."})})
+	if d := run(t, m, 0, "cost"); d.count("tool-changed") != 1 {
+		t.Errorf("the checkout's lock hid a change: %s", d.Stdout)
+	}
+	if r := harness.Run(t, m, "lock", "--trust-project"); r.Exit != 3 || read(filepath.Join(m.Project, "mcpvet.lock")) != "<<<<<<<" {
+		t.Errorf("with trust: %+v", r)
+	}
+}

@@ -51,24 +51,27 @@ func (a *app) lock(ctx context.Context, options lockOptions, names []string) err
 	if err != nil {
 		return err
 	}
+	if review.Unread != nil {
+		a.warn("the project's lock was not read: %v", review.Unread)
+	}
 	differences, unreached := run.noteChanges(review), 0
 	for _, server := range run.servers {
 		// A checkout that has locked nothing asks for no check.
-		uninvited := server.Skipped == configured.Untrusted && (!options.check || !review.Verdicts[server].Locked)
+		uninvited := server.Skipped == configured.Untrusted && len(names) == 0 && (!options.check || !review.Verdicts[server].Locked)
 		if !server.Listed() && !server.Idle && !uninvited {
 			unreached++
 		}
 	}
 	if options.check {
 		differences = append(differences, lockMembership(run.servers, review)...)
-		run.findings, run.report.Summary = append(run.findings, differences...), checkSummary(len(differences), unreached)
+		run.findings, run.report.Summary = append(run.findings, differences...), checkSummary(len(differences), unreached, slices.ContainsFunc(run.servers, (*configured.Server).Listed))
 	} else if run.report.Summary, err = a.approve(ctx, review, unreached); err != nil {
 		return err
 	}
 	if err := a.showProbe(options.json, run.report, run.findings); err != nil {
 		return err
 	}
-	if unreached > 0 || options.check && (len(differences) > 0 || unreadable) {
+	if unreached > 0 || options.check && (len(differences) > 0 || unreadable || review.Unread != nil) {
 		return exitWith(exitFailed)
 	}
 	return options.threshold.judge(run.report.Findings, rule.High)
@@ -91,7 +94,7 @@ func lockMembership(servers []*configured.Server, review *lock.Review) []rule.Fi
 	return findings
 }
 
-func checkSummary(differences, unreached int) string {
+func checkSummary(differences, unreached int, compared bool) string {
 	var sentences []string
 	if differences > 0 {
 		sentences = append(sentences, tty.Count(differences, "difference")+" from the lock; to approve, run mcpvet lock.")
@@ -99,10 +102,13 @@ func checkSummary(differences, unreached int) string {
 	if unreached > 0 {
 		sentences = append(sentences, tty.Count(unreached, "server")+" could not be checked.")
 	}
-	if len(sentences) == 0 {
+	switch {
+	case len(sentences) > 0:
+		return strings.Join(sentences, " ")
+	case compared:
 		return "No difference from the lock."
 	}
-	return strings.Join(sentences, " ")
+	return "No server was compared with the lock."
 }
 
 func (a *app) approve(ctx context.Context, review *lock.Review, unreached int) (summary string, err error) {

@@ -30,6 +30,8 @@ type Review struct {
 	Verdicts map[*configured.Server]Verdict
 	// Gone lists what is locked and no longer configured.
 	Gone []Gone
+	// Unread is why the lock of a checkout that is not trusted could not be read.
+	Unread error
 
 	machine host.Machine
 	reach   Reach
@@ -89,6 +91,11 @@ func Compare(m host.Machine, servers []*configured.Server, reach Reach) (*Review
 			continue
 		}
 		file, err := Load(path)
+		// Nor may a stranger's broken file keep the user's own servers from being checked.
+		if err != nil && path != UserPath(m) && !reach.TrustProject && !slices.ContainsFunc(claims, func(c claim) bool { return c.server.Listed() }) {
+			r.Unread = err
+			continue
+		}
 		if err != nil {
 			return nil, err
 		}
