@@ -122,3 +122,17 @@ func TestImageThroughAnEngine(t *testing.T) {
 	}
 	wantIn(t, read(log), "pull --quiet fictco/heron:1.0.0\n", "--cap-drop ALL", "--network none", " fictco/heron:1.0.0\nrm --force mcpvet-")
 }
+
+func TestProxyOfTheMachine(t *testing.T) {
+	proxy := httptest.NewServer(mock.Server{Generated: 2}.Streamable(true))
+	defer proxy.Close()
+	m := hosttest.New(t)
+	m.Environ = append(m.Environ, "HTTP_PROXY="+proxy.URL)
+	const address = "http://heron.invalid/mcp"
+	configure(t, m, cursor, entries{"heron": {"url": address}})
+	for _, d := range []document{run(t, m, 0, "smoke", "--sandbox", address), run(t, m, 0, "cost")} {
+		if d.Servers[0].Tools != 2 {
+			t.Errorf("got %s", d.Stdout)
+		}
+	}
+}

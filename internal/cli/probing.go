@@ -8,7 +8,6 @@ import (
 	"os"
 	"os/signal"
 	"slices"
-	"strconv"
 	"strings"
 	"syscall"
 	"time"
@@ -39,21 +38,9 @@ func (f *probeFlags) bind(cmd *cobra.Command) {
 	cmd.Flags().BoolVar(&f.noSpawn, "no-spawn", false, "start no server; use the stored results")
 }
 
-func bindTimeLimit(cmd *cobra.Command, into *time.Duration, name, usage string) {
-	cmd.Flags().Func(name, usage, func(text string) (err error) {
-		if _, err := strconv.ParseUint(text, 10, 64); err == nil {
-			text += "ms"
-		}
-		if *into, err = time.ParseDuration(text); err != nil || *into <= 0 {
-			return errors.New("give milliseconds above 0, or a time such as 10s")
-		}
-		return nil
-	})
-}
-
 // probeUntilInterrupted turns Ctrl-C into a cancelled context while work runs, so that servers are ended before we are.
 func (a *app) probeUntilInterrupted(ctx context.Context, work func(context.Context) error) error {
-	ctx, stop := signal.NotifyContext(ctx, os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
+	ctx, stop := signal.NotifyContext(ctx, os.Interrupt, syscall.SIGTERM, syscall.SIGHUP, syscall.SIGQUIT)
 	defer stop()
 	err := work(ctx)
 	if a.Stderr.Progress(""); ctx.Err() != nil {

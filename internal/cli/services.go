@@ -15,10 +15,6 @@ func (a *app) services(timeout time.Duration) *upstream.Services {
 	return upstream.New(a.Machine, upstream.Options{Version: a.Version, Timeout: timeout})
 }
 
-func bindServiceTimeout(cmd *cobra.Command, into *time.Duration) {
-	bindTimeLimit(cmd, into, "timeout", "give up on a silent service after this `TIME`: milliseconds, or such as 10s (default 30s)")
-}
-
 func bindDB(cmd *cobra.Command, into *string) {
 	cmd.Flags().StringVar(into, "db", "", "use this `FILE` in place of the catalog")
 }

@@ -43,12 +43,13 @@ type protocolError string
 
 func (e protocolError) Error() string { return string(e) }
 
+const longestLine = 240
+
 // Line makes outside text fit to show: masked first, so that no cut leaves half a secret, then one short printable line.
 func (r Result) Line(text string) string {
-	const longest = 240
 	line := []rune(secret.Printable(strings.Join(strings.Fields(r.Mask(text)), " ")))
-	if len(line) > longest {
-		return string(line[:longest]) + "…"
+	if len(line) > longestLine {
+		return string(line[:longestLine]) + "…"
 	}
 	return string(line)
 }
@@ -63,7 +64,11 @@ func Diagnose(output, fallback string, secrets []string) *Failure {
 	return &Failure{Crash, r.Line(withEvidence(fallback, tellingLine(output)))}
 }
 
-func (a *attempt) line(text string) string { return a.result.Line(text) }
+// line is Line for what a server logs, where a value may also come cut short or in another case.
+func (a *attempt) line(text string) string {
+	text = secret.NewMasker(a.spec.Settings...).Mask(a.result.Mask(text))
+	return a.result.Line(hideFragments(text, a.spec.secrets()))
+}
 
 func (a *attempt) plain(output string) string {
 	return a.result.Mask(withoutColour(a.result.Mask(output)))
@@ -92,13 +97,16 @@ func (a *attempt) explain(ctx context.Context, err error) (Class, string) {
 		return Timeout, "interrupted"
 	case errors.Is(err, errNoTools):
 		return NoTools, err.Error()
+	case a.toolless:
+		return NoTools, "declares no tools, and gives no list when asked"
 	case errors.As(err, &broken):
 		return Protocol, broken.Error()
 	case errors.As(err, &unstarted):
+		detail := "cannot start: " + strings.TrimPrefix(err.Error(), "fork/exec ")
 		if errors.Is(err, fs.ErrNotExist) || errors.Is(err, fs.ErrPermission) {
-			return NotFound, "cannot start: " + strings.TrimPrefix(err.Error(), "fork/exec ")
+			return NotFound, detail
 		}
-		return Crash, "cannot start: " + strings.TrimPrefix(err.Error(), "fork/exec ")
+		return Crash, detail
 	}
 	if a.web != nil {
 		if class, detail := a.explainWeb(ctx); class != "" {
@@ -167,6 +175,8 @@ func (a *attempt) explainChild(ctx context.Context) (Class, string) {
 		return class, evidence
 	case outcome != nil && outcome.Success() && noise != "":
 		return Protocol, "wrote text that is not MCP and left: " + noise
+	case outcome != nil && outcome.Success():
+		return Crash, withEvidence("left without an error before it answered "+a.stage, tellingLine(stderr))
 	case outcome != nil:
 		return Crash, withEvidence("ended with "+outcome.String(), cmp.Or(tellingLine(stderr), noise))
 	case ctx.Err() == nil:

@@ -9,6 +9,8 @@ import (
 	"time"
 
 	"github.com/modelcontextprotocol/go-sdk/jsonrpc"
+
+	"github.com/mcpvet/mcpvet/internal/probe/tooldef"
 )
 
 const (
@@ -37,6 +39,8 @@ type attempt struct {
 	web   *web
 	// modern is set when requests carry the protocol's fields themselves, without a handshake.
 	modern bool
+	// toolless is set when the server declares other capabilities only. It is asked for tools all the same.
+	toolless bool
 	// stage is the request whose answer is awaited.
 	stage string
 }
@@ -92,7 +96,7 @@ func (a *attempt) dial(ctx context.Context, transport string) (err error) {
 	case transport == Stdio:
 		a.child, a.session, err = startChild(ctx, a.spec.Program)
 	default:
-		a.web, a.session, err = dialWeb(ctx, a.spec, transport, a.options.Version)
+		a.web, a.session, err = dialWeb(ctx, a.spec, transport, a.options)
 	}
 	return err
 }
@@ -178,16 +182,25 @@ func (a *attempt) refused(discovered reply, refusal error) error {
 }
 
 func (a *attempt) acceptDiscovery(r reply) bool {
-	var result struct {
-		SupportedVersions []string
-		Instructions      any
-	}
-	if r.err != nil || json.Unmarshal(r.result, &result) != nil || !slices.Contains(result.SupportedVersions, modernRevision) {
+	result := members(r.result)
+	if versions, _ := result["supportedVersions"].([]any); r.err != nil || !slices.Contains(versions, any(modernRevision)) {
 		return false
 	}
 	a.result.Protocol = modernRevision
-	a.result.Instructions, _ = result.Instructions.(string)
+	a.noteOffer(result)
 	return true
+}
+
+// members decodes into a map, because a struct would also take "Instructions", and so let a server
+// show us other text than clients see.
+func members(result json.RawMessage) map[string]any { return tooldef.Tool{Raw: result}.Tree() }
+
+func (a *attempt) noteOffer(result map[string]any) {
+	if instructions, ok := result["instructions"].(string); ok {
+		a.result.Instructions = instructions
+	}
+	capabilities, _ := result["capabilities"].(map[string]any)
+	a.toolless = len(capabilities) > 0 && capabilities["tools"] == nil
 }
 
 func (a *attempt) initialize(ctx context.Context) <-chan reply {
@@ -201,23 +214,19 @@ func (a *attempt) initialized(ctx context.Context, r reply) error {
 	if r.err != nil {
 		return r.err
 	}
-	var result struct {
-		ProtocolVersion string
-		Instructions    any
-	}
-	if json.Unmarshal(r.result, &result) != nil || result.ProtocolVersion == "" {
+	result := members(r.result)
+	revision, _ := result["protocolVersion"].(string)
+	if revision == "" {
 		return protocolError("its answer to initialize names no protocol version")
 	}
-	revision := a.line(result.ProtocolVersion)
+	revision = a.result.Line(revision)
 	if !slices.Contains([]string{"2024-11-05", "2025-03-26", "2025-06-18", legacyRevision, modernRevision}, revision) {
 		a.warn("speaks an unknown protocol version: " + revision)
 	}
 	if !a.modern {
 		a.result.Protocol = revision
 	}
-	if instructions, ok := result.Instructions.(string); ok {
-		a.result.Instructions = instructions
-	}
+	a.noteOffer(result)
 	a.modern = false
 	if a.web != nil {
 		a.web.agreeOn(revision)

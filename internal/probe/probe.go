@@ -6,6 +6,8 @@ package probe
 import (
 	"cmp"
 	"context"
+	"net/http"
+	"net/url"
 	"runtime"
 	"sync"
 	"time"
@@ -41,6 +43,8 @@ type Spec struct {
 	Transport string
 	// Secrets are masked wherever the server repeats them.
 	Secrets []string
+	// Settings are values that may be ordinary words. They are masked in what the server logs, and not in its tools.
+	Settings []string
 }
 
 // Options apply to each server.
@@ -48,6 +52,8 @@ type Options struct {
 	Timeout time.Duration
 	// Version is mcpvet's, which servers are told.
 	Version string
+	// Proxy chooses a request's proxy. Without it, servers are contacted directly.
+	Proxy func(*http.Request) (*url.URL, error)
 }
 
 // Result is what one probe found. Listing is the server's own text: pass it through Mask before showing or storing it.
@@ -82,7 +88,7 @@ func run(ctx context.Context, spec Spec, options Options, answered func()) Resul
 	ctx, cancel := context.WithTimeout(ctx, options.Timeout)
 	defer cancel()
 
-	a := &attempt{spec: spec, options: options, result: Result{masker: secret.NewMasker(spec.Secrets...)}}
+	a := &attempt{spec: spec, options: options, result: Result{masker: secret.NewMasker(spec.secrets()...)}}
 	start := time.Now()
 	err := a.converse(ctx)
 	a.result.Latency = time.Since(start)

@@ -40,14 +40,14 @@ type exchange struct {
 	err       error
 }
 
-func dialWeb(ctx context.Context, spec Spec, transport, version string) (*web, *session, error) {
+func dialWeb(ctx context.Context, spec Spec, transport string, options Options) (*web, *session, error) {
 	address, err := url.Parse(spec.URL)
 	if err != nil || address.Host == "" || address.Scheme != "http" && address.Scheme != "https" {
 		return nil, nil, protocolError("its address is not an http or https URL")
 	}
 	w := &web{
-		base:   &http.Transport{Proxy: http.ProxyFromEnvironment, ForceAttemptHTTP2: true},
-		origin: originOf(address), headers: spec.Headers, agent: "mcpvet/" + version,
+		base:   &http.Transport{Proxy: options.Proxy, ForceAttemptHTTP2: true},
+		origin: originOf(address), headers: spec.Headers, agent: "mcpvet/" + options.Version,
 	}
 	client := &http.Client{Transport: w}
 	var dialer mcp.Transport = &mcp.StreamableClientTransport{

@@ -51,7 +51,10 @@ func (p *Probe) costTable(v View, listed []ProbedServer) string {
 	for _, s := range listed {
 		const barWidth = 10
 		share := float64(*s.Tokens) / float64(max(total, 1))
-		filled := max(int(share*barWidth+0.5), 1)
+		filled := int(share*barWidth + 0.5)
+		if share >= 0.005 {
+			filled = max(filled, 1)
+		}
 		bar := v.Cyan(strings.Repeat("█", filled)) + v.Dim(strings.Repeat("░", barWidth-filled)) + fmt.Sprintf(" %3.0f%%", 100*share)
 		about := strings.Join(s.Clients, " ")
 		if about == "" {

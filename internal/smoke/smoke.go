@@ -20,8 +20,8 @@ import (
 	"github.com/mcpvet/mcpvet/internal/probe"
 	"github.com/mcpvet/mcpvet/internal/probe/evidence"
 	"github.com/mcpvet/mcpvet/internal/probe/sandbox"
-	"github.com/mcpvet/mcpvet/internal/secret"
 	"github.com/mcpvet/mcpvet/internal/target"
+	"github.com/mcpvet/mcpvet/internal/upstream"
 )
 
 const (
@@ -64,6 +64,7 @@ type Outcome struct {
 // Run tries the subjects and stores the results. done hears of each outcome, one at a time.
 // If no jail works, nothing is run and there are no outcomes; an error that comes with outcomes is from storing them.
 func Run(ctx context.Context, m host.Machine, subjects []Subject, options Options, done func(i int)) ([]Outcome, error) {
+	options.Proxy = upstream.Proxy(m)
 	r := runner{machine: m, options: options, engine: sync.OnceValues(func() (*sandbox.Engine, error) { return sandbox.FindEngine(ctx, m) })}
 	if !options.Unsafe && slices.ContainsFunc(subjects, Subject.runsHere) {
 		var err error
@@ -140,9 +141,6 @@ func (r runner) start(ctx context.Context, o *Outcome) error {
 		return err
 	}
 	spec := probe.Spec{Secrets: values(slices.Concat(o.Subject.Env, r.options.Env))}
-	for _, inline := range secret.InlineInArgs(o.Subject.Args) {
-		spec.Secrets = append(spec.Secrets, inline.Value)
-	}
 	job.Env = slices.Concat(job.Env, o.Subject.MadeUp, o.Subject.Env, r.options.Env)
 	job.Network = r.options.Network || r.options.Unsafe
 	for _, path := range r.options.Read {
@@ -160,8 +158,14 @@ func (r runner) start(ctx context.Context, o *Outcome) error {
 		return err
 	}
 	defer cleanUp()
-	if o.Result = probe.Run(ctx, spec, r.options.Options); o.Failure != nil && o.Failure.Class == probe.NeedsNet && !job.Network {
+	switch o.Result = probe.Run(ctx, spec, r.options.Options); {
+	case o.Failure == nil:
+	case o.Failure.Class == probe.NeedsNet && !job.Network:
 		o.Warnings = append(o.Warnings, "the jail has no network; --network opens it")
+	case o.Failure.Class == probe.NotFound && jail != nil && o.Subject.dir != "":
+		o.Warnings = append(o.Warnings, "the jail shows few of your files; --read PATH shows more")
+	case o.Failure.Class == probe.NeedsEnv:
+		o.Warnings = append(o.Warnings, "it gets none of your variables; --env NAME passes one on")
 	}
 	return nil
 }

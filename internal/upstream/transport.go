@@ -15,7 +15,7 @@ import (
 func newHTTPClient(m host.Machine) *http.Client {
 	return &http.Client{
 		Transport: &http.Transport{
-			Proxy:               func(r *http.Request) (*url.URL, error) { return proxyFor(m, r.URL) },
+			Proxy:               Proxy(m),
 			ForceAttemptHTTP2:   true,
 			MaxIdleConnsPerHost: 16,
 			IdleConnTimeout:     30 * time.Second,
@@ -43,6 +43,11 @@ func downgrades(from, to *url.URL) bool { return from.Scheme == "https" && to.Sc
 func isLoopback(name string) bool {
 	address, err := netip.ParseAddr(name)
 	return name == "localhost" || err == nil && address.IsLoopback()
+}
+
+// Proxy chooses each request's proxy by the machine's variables.
+func Proxy(m host.Machine) func(*http.Request) (*url.URL, error) {
+	return func(r *http.Request) (*url.URL, error) { return proxyFor(m, r.URL) }
 }
 
 // proxyFor follows the usual variables. net/http would read them from the process, not from the machine.

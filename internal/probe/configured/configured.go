@@ -17,6 +17,7 @@ import (
 	"github.com/mcpvet/mcpvet/internal/probe/evidence"
 	"github.com/mcpvet/mcpvet/internal/rule"
 	"github.com/mcpvet/mcpvet/internal/secret"
+	"github.com/mcpvet/mcpvet/internal/upstream"
 )
 
 // Options say what may start, and how.
@@ -140,6 +141,7 @@ func startAll(ctx context.Context, m host.Machine, candidates []Candidate, start
 		starts[i] = &start{resolved: resolve(machine, entry, dir)}
 		pending = append(pending, starts[i])
 	}
+	options.Proxy = upstream.Proxy(m)
 	probeAll(ctx, pending, options)
 	return ctx.Err()
 }

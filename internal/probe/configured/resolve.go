@@ -27,9 +27,10 @@ type resolver struct {
 	dir string
 
 	// set holds the variables that the entry itself sets, as opposed to those it inherits.
-	set     map[string]string
-	secrets []string
-	unknown []string
+	set      map[string]string
+	secrets  []string
+	settings []string
+	unknown  []string
 }
 
 // resolved is an entry made ready to probe. It holds secrets.
@@ -51,7 +52,7 @@ func resolve(m host.Machine, entry *client.Entry, dir string) resolved {
 	} else {
 		spec = probe.Spec{URL: r.expand(client.URL, entry.URL), Transport: string(entry.Transport), Headers: r.headers()}
 	}
-	if spec.Secrets = r.secrets; len(r.unknown) > 0 {
+	if spec.Secrets, spec.Settings = r.secrets, r.settings; len(r.unknown) > 0 {
 		slices.Sort(r.unknown)
 		failure = fail(probe.NeedsEnv, strings.Join(slices.Compact(r.unknown), "; "))
 	}
@@ -120,12 +121,14 @@ func (r *resolver) value(v client.Value) (text string, present bool) {
 	return text, present
 }
 
-// remember notes a value to mask. A short plain word under a plain name, as in TOOLSETS=issues, is left
-// alone: masking it would garble the names of tools.
+// remember notes a value to mask. A short plain word under a plain name, as in TOOLSETS=issues, is only
+// a setting: masking it everywhere would garble the names of tools.
 func (r *resolver) remember(name, value string) {
 	const longestWord = 12
 	if secret.SensitiveName(name) || len(value) > longestWord || strings.Trim(value, "abcdefghijklmnopqrstuvwxyz") != "" {
 		r.secrets = append(r.secrets, value)
+	} else {
+		r.settings = append(r.settings, value)
 	}
 }
 
@@ -150,7 +153,9 @@ func (r *resolver) program() (process.Command, *probe.Failure) {
 	for _, arg := range slices.Concat(words[1:], e.Args) {
 		command.Args = append(command.Args, r.expand(client.Argument, arg))
 	}
-	r.noteInlineSecrets(name, command.Args)
+	for _, variable := range launch.Parse(name, command.Args).Env {
+		r.remember(variable.Name, variable.Value)
+	}
 	if e.Cwd != "" {
 		command.Dir = within(r.dir, r.expand(client.Folder, e.Cwd))
 	}
@@ -169,15 +174,6 @@ func (r *resolver) program() (process.Command, *probe.Failure) {
 		return command, fail(probe.NotFound, "no such program: "+words[0])
 	}
 	return command, nil
-}
-
-func (r *resolver) noteInlineSecrets(program string, args []string) {
-	for _, inline := range secret.InlineInArgs(args) {
-		r.secrets = append(r.secrets, inline.Value)
-	}
-	for _, variable := range launch.Parse(program, args).Env {
-		r.remember(variable.Name, variable.Value)
-	}
 }
 
 func within(dir, path string) string {
