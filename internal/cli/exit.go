@@ -3,6 +3,7 @@ package cli
 import (
 	"errors"
 	"fmt"
+	"math"
 	"strconv"
 	"strings"
 
@@ -51,9 +52,13 @@ func (a *app) exitCode(cmd *cobra.Command, err error) int {
 
 // warn tells the user something on stderr, masked.
 func (a *app) warn(format string, args ...any) {
-	lead := "mcpvet: "
+	lead, style := "mcpvet: ", a.Stderr.Style
+	if !a.Stderr.IsTerminal {
+		// A log is searched, so its lines stay whole.
+		style.Width = math.MaxInt32
+	}
 	for line := range strings.Lines(secret.Mask(fmt.Sprintf(format, args...))) {
-		fmt.Fprint(a.Stderr, a.Stderr.Wrap(lead, "  ", secret.Printable(strings.TrimSpace(line))))
+		fmt.Fprint(a.Stderr, style.Wrap(lead, "  ", secret.Printable(strings.TrimSpace(line))))
 		lead = "  "
 	}
 }

@@ -28,6 +28,10 @@ type OutsideFilter struct {
 // Owned reports whether the file is the user's to edit: a plugin's is replaced by its next update, a managed one
 // is an administrator's, and the rest are no config files at all.
 func (s *Source) Owned() bool {
+	if s.Place == nil {
+		// It is known only from another machine's report.
+		return false
+	}
 	scope := s.DefaultScope()
 	return (scope != Plugin || s.Named || s.InProject()) && (scope != Managed || s.Named) && s.Single == "" && s.Content == "" && filepath.Ext(s.File) != ".md"
 }

@@ -93,12 +93,17 @@ func Width(text string) int {
 // cells gives escape sequences no width. The better-known go-runewidth takes 30 ms at every start.
 var cells = displaywidth.Options{ControlSequences: true}
 
+// cut splits a long word, after a slash where it can, so that a file's name stays whole.
 func cut(word string, width int) []string {
 	var pieces []string
 	start, end, used := 0, 0, 0
 	for characters := cells.StringGraphemes(word); characters.Next(); {
 		if used += characters.Width(); used > width {
-			pieces, start, used = append(pieces, word[start:end]), end, characters.Width()
+			at := end
+			if slash := strings.LastIndexByte(word[start:end], '/'); slash > 0 {
+				at = start + slash + 1
+			}
+			pieces, start, used = append(pieces, word[start:at]), at, Width(word[at:end])+characters.Width()
 		}
 		end += len(characters.Value())
 	}
