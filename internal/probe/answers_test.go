@@ -45,6 +45,7 @@ func TestValuesInALogAreMasked(t *testing.T) {
 		"key c4n4ry00... is bad":  "key **** is bad",
 		"key C4N4RY0002LONG":      "key ****",
 		"key ending in 0002long":  "key ending in ****",
+		"key c4n4%72y0002%6cong":  "key ****",
 		"user swordfish":          "user ****",
 		"login with canary-0008":  "login with ****",
 		"login with canary-0009":  "login with ****",

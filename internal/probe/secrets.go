@@ -48,6 +48,9 @@ func hideFragments(text string, secrets []string) string {
 	}
 	words := strings.Fields(text)
 	for i, word := range words {
+		if decoded, err := url.PathUnescape(word); err == nil {
+			word = decoded
+		}
 		for word = strings.ToLower(word); len(word) >= telling; word = word[1:] {
 			if fragments[word[:telling]] {
 				words[i] = secret.Hidden

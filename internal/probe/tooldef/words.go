@@ -44,7 +44,7 @@ func wordsOf(sentence string) []string {
 // firstPiece ends at the first punctuation, with or without a space after it, unless that is inside a path or an address.
 func firstPiece(field string) string {
 	// Looking no further than this keeps the work linear.
-	field = field[:min(len(field), 512)]
+	field = field[:min(len(field), 160)]
 	before := func(marks string) string {
 		if i := strings.IndexAny(field, marks); i >= 0 {
 			return field[:i]
