@@ -119,5 +119,10 @@ func advisories(pkg launch.Package) []rule.Finding {
 		Launch: launch.Launch{Package: &pkg},
 	}
 	facts := &rule.Facts{Inventory: &inventory.Inventory{Servers: []*inventory.Server{entry}}}
-	return rule.Run(facts, []*rule.Rule{rule.ByID("known-malicious-package"), rule.ByID("known-vulnerable-package")})
+	findings := rule.Run(facts, []*rule.Rule{rule.ByID("known-malicious-package"), rule.ByID("known-vulnerable-package")})
+	for i := range findings {
+		// Without the stand-in nothing is fixable, which is so: the machine's own mcpvet does not know of it.
+		findings[i].Server = nil
+	}
+	return findings
 }
