@@ -41,8 +41,11 @@ func (p *Plan) diff(f *file) string {
 	after, newLines := masked(f.after, f.syntax, f.routes)
 	from, to := p.label(f, f.before), p.label(f, f.after)
 	unified, err := udiff.ToUnifiedDiff(from, to, before, slideDown(before, udiff.Lines(before, after)), udiff.DefaultContextLines)
-	if err != nil || len(unified.Hunks) == 0 {
-		return "--- " + from + "\n+++ " + to + "\n"
+	switch header := "--- " + from + "\n+++ " + to + "\n"; {
+	case before == after && f.before != nil && f.after != nil:
+		return header + "\\ Only the encoding or the byte-order mark changes\n"
+	case err != nil || len(unified.Hunks) == 0:
+		return header
 	}
 	shift := 0
 	for _, hunk := range unified.Hunks {

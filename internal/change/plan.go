@@ -142,6 +142,12 @@ func (p *Plan) Paths() []string {
 	return paths
 }
 
+// Changes reports whether the plan would write the file that a path leads to, under whatever name.
+func (p *Plan) Changes(path string) bool {
+	target, _ := store.Resolve(p.machine.Abs(path))
+	return slices.ContainsFunc(p.files, func(f *file) bool { return f.target == target && f.changes() })
+}
+
 // Empty reports whether the plan would leave every file as it is.
 func (p *Plan) Empty() bool { return len(p.changing()) == 0 }
 

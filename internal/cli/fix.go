@@ -23,9 +23,9 @@ func (a *app) fixCommand() *cobra.Command {
 		Use:   "fix",
 		Short: "apply the remedies of the scan's findings",
 		Long: `Fix pins packages to verified versions, lifts vulnerable pins, corrects variable
-syntax, entry shapes and off switches, and removes malware. It swaps a secret
-for a reference only where a variable already holds the same value. It lists
-what it leaves, and exits 3 if a version could not be looked up.`,
+syntax, entry shapes, off switches and syntax that a client refuses, and removes
+malware. It swaps a secret for a reference only where a variable already holds
+the same value. It lists what it leaves, and exits 3 if a look-up failed.`,
 		Example: `  mcpvet fix --dry-run
   mcpvet fix --rule unpinned-package --project-only`,
 		Args: cobra.NoArgs,

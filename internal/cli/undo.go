@@ -24,6 +24,9 @@ since, it reverses only mcpvet's own edit, or refuses and names the backup.`,
   mcpvet undo --list`,
 		Args: cobra.MaximumNArgs(1),
 		RunE: func(cmd *cobra.Command, args []string) error {
+			if list && len(args) > 0 {
+				return usagef("--list takes no ID; mcpvet undo ID --dry-run shows one change")
+			}
 			if list {
 				return a.listChanges(c.asJSON)
 			}

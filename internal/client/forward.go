@@ -1,6 +1,7 @@
 package client
 
 import (
+	"slices"
 	"strings"
 
 	"github.com/mcpvet/mcpvet/internal/document"
@@ -13,6 +14,9 @@ func (e *Entry) ForwardInstead(value Value, variable string) []document.Edit {
 	var add document.Edit
 	switch {
 	case value.Role == Env && forward.Env != "" && variable == value.Name && !forward.FromKeyring:
+		if slices.Contains(e.Node.Get(forward.Env).Strings(), variable) {
+			return []document.Edit{document.Delete(e.RouteTo(value.Node))}
+		}
 		add = document.Append(e.Route.To(forward.Env), document.NewString(variable))
 	case value.Role == Header && forward.Bearer != "" && strings.EqualFold(value.Name, "Authorization") && strings.HasPrefix(value.Text, "Bearer "):
 		add = document.Set(e.Route.To(forward.Bearer), document.NewString(variable))

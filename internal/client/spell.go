@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"unicode"
 
 	"github.com/mcpvet/mcpvet/internal/document"
 	"github.com/mcpvet/mcpvet/internal/host"
@@ -19,6 +20,8 @@ type Portable struct {
 	Env, Headers []Setting
 	// Bridged is set where the arguments go to a bridge, which fills in the references in its headers itself.
 	Bridged bool
+	// Kept is set where Command, Args and URL are already in the destination's dialect.
+	Kept bool
 }
 
 // Setting is a variable or a header.
@@ -38,6 +41,15 @@ type Spelling struct {
 	Notes []string
 	// byHand names those variables and headers.
 	byHand []string
+}
+
+// Incomplete reports whether the user must add a value by hand.
+func (s Spelling) Incomplete() bool { return len(s.byHand) > 0 }
+
+// SpellText writes one value as the source's client wants it, and is false where that client has no way to.
+func (s *Source) SpellText(m host.Machine, role Role, text string) (string, bool) {
+	w := speller{source: s, d: s.Speaks(), machine: m}
+	return w.setting(role, Setting{Text: text})
 }
 
 // Spell writes a server as the source's client wants it. It fails where that client has no way to say it.
@@ -78,11 +90,19 @@ func (w *speller) note(format string, args ...any) {
 	w.Notes = append(w.Notes, fmt.Sprintf(format, args...))
 }
 
+// line gives a word of the command line, or the URL.
+func (w *speller) line(p Portable, role Role, text string) string {
+	if p.Kept {
+		return text
+	}
+	return w.required(role, text)
+}
+
 func (w *speller) command(p Portable) {
-	command, args := w.required(Command, p.Command), make([]string, len(p.Args))
+	command, args := w.line(p, Command, p.Command), slices.Clone(p.Args)
 	for i, arg := range p.Args {
-		if args[i] = arg; !p.Bridged || i == 0 || p.Args[i-1] != "--header" {
-			args[i] = w.required(Argument, arg)
+		if !p.Bridged || i == 0 || p.Args[i-1] != "--header" {
+			args[i] = w.line(p, Argument, arg)
 			continue
 		}
 		for _, ref := range References(arg) {
@@ -141,7 +161,7 @@ func (w *speller) remote(p Portable) {
 	if p.Transport == SSE {
 		key = cmp.Or(w.d.SSEKey, key)
 	}
-	w.add(key, document.NewString(w.required(URL, p.URL)))
+	w.add(key, document.NewString(w.line(p, URL, p.URL)))
 	var set, forwarded []document.Field
 	for _, header := range p.Headers {
 		text, spelled := w.setting(Header, header)
@@ -194,6 +214,9 @@ func (w *speller) required(role Role, text string) string {
 // translate respells the references in a value, and names one that the client has no way to write.
 func (w *speller) translate(role Role, text string) (translated, stranded string) {
 	v := w.d.Variables
+	if v.Expands&Bare != 0 && v.In(role) && hasDollarWord(text) {
+		w.note("%s takes a word after $ for a variable, and this entry has one that other clients pass on as it is", w.source.Client.Name)
+	}
 	return Replace(text, func(ref Reference, written string) string {
 		own := ""
 		if v.In(role) {
@@ -222,6 +245,12 @@ func (w *speller) translate(role Role, text string) (translated, stranded string
 		stranded = ref.Name
 		return written
 	}), stranded
+}
+
+func hasDollarWord(text string) bool {
+	return slices.ContainsFunc(strings.Split(text, "$")[1:], func(rest string) bool {
+		return strings.IndexFunc(rest, func(r rune) bool { return r == '_' || unicode.IsLetter(r) }) == 0
+	})
 }
 
 func (w *speller) editorValue(name string) (value string, known bool) {

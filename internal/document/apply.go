@@ -16,6 +16,9 @@ func Apply(data []byte, syntax Syntax, edits ...Edit) ([]byte, error) {
 		return nil, &Error{Cause: tooLarge}
 	}
 	text, enc, err := decode(data)
+	if err == nil {
+		text, enc, edits, err = makePlain(text, enc, syntax, edits)
+	}
 	if err != nil {
 		return nil, err
 	}

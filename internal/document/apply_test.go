@@ -92,3 +92,9 @@ func TestRefusedEdits(t *testing.T) {
 		}
 	}
 }
+
+func TestDropTrailingCommasRefusesABrokenFile(t *testing.T) {
+	if result, err := Apply([]byte(`{"a": [,]}`), JSON, DropTrailingCommas(Route{"a"})); err == nil {
+		t.Errorf("got %s, want a syntax error", result)
+	}
+}

@@ -9,7 +9,7 @@ import (
 	"unicode/utf8"
 )
 
-// Edit is one change to a document, made by Set, Delete, Append or Rename.
+// Edit is one change to a document, made by Set, Delete, Append, Rename, PlainUTF8 or DropTrailingCommas.
 type Edit struct {
 	verb  verb
 	route Route
@@ -24,6 +24,8 @@ const (
 	deleting
 	appending
 	renaming
+	recoding
+	trimming
 )
 
 // Set makes value the value at route, and creates the maps that lead there. What is already equal stays as written.

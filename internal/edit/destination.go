@@ -27,6 +27,14 @@ func (e *Editor) destinations(clients []*client.Client, global bool, name string
 				source = shared
 			}
 		}
+		if ok && !global && e.machine.Project == e.machine.Home {
+			if own, _ := site.Destination(c, false, name); own.File == source.File {
+				source = own
+				e.note(fmt.Sprintf("this is your home folder, where %s applies to all projects", e.machine.Display(own.File)))
+			} else {
+				e.note("this is your home folder and no project; pass --global for a server in all projects")
+			}
+		}
 		if !ok && !global {
 			source, ok = site.Destination(c, false, name)
 			e.note(c.Name + " has no project file, so this goes into your own, for all projects")
@@ -73,6 +81,9 @@ func (e *Editor) put(to *destination, name string, server client.Portable, filte
 		if present.Matches(spelling, server.Transport) {
 			return nil
 		}
+		if e.plan.Changes(source.File) && !slices.Contains(e.plan.Paths(), source.File) {
+			return refusef("%s is the same file as another client's, and the two need %q written differently; give each its own file", e.machine.Display(source.File), name)
+		}
 		if !replace {
 			return refusef("%s already has a different %q; pass --replace to overwrite it, or --as to choose another name", e.machine.Display(source.File), name)
 		}
@@ -81,7 +92,7 @@ func (e *Editor) put(to *destination, name string, server client.Portable, filte
 	if err := e.apply(source, edits...); err != nil {
 		return err
 	}
-	e.note(spelling.Notes...)
+	e.noteSpelling(spelling)
 	for _, c := range to.clients {
 		if source.InProject() {
 			e.note(c.AfterInstall.Project)

@@ -3,10 +3,8 @@
 package edit
 
 import (
-	"cmp"
 	"fmt"
 	"slices"
-	"strings"
 
 	"github.com/mcpvet/mcpvet/internal/change"
 	"github.com/mcpvet/mcpvet/internal/client"
@@ -40,6 +38,8 @@ type Editor struct {
 	plan    *change.Plan
 	// planned holds each file that has been opened, as the plan would leave it.
 	planned map[string]*document.Document
+	// incomplete is set once an entry lacks a value that the user must add by hand.
+	incomplete bool
 	// Notes are warnings, and steps that the user must take by hand.
 	Notes []string
 }
@@ -61,7 +61,16 @@ func (e *Editor) note(notes ...string) {
 func (e *Editor) inventory() *inventory.Inventory {
 	options := e.options
 	options.Planned = e.planned
-	return inventory.Load(e.machine, options)
+	inv := inventory.Load(e.machine, options)
+	if e.followLinks(inv) {
+		inv = inventory.Load(e.machine, options)
+	}
+	return inv
+}
+
+func (e *Editor) noteSpelling(spelling client.Spelling) {
+	e.note(spelling.Notes...)
+	e.incomplete = e.incomplete || spelling.Incomplete()
 }
 
 // scan judges the machine as the plan so far would leave it.
@@ -78,7 +87,15 @@ func (e *Editor) open(source *client.Source) (*document.Document, error) {
 	return doc, err
 }
 
+// settingsFile stands for a file that holds a client's settings and no servers.
+func settingsFile(path string) *client.Source {
+	return &client.Source{Place: &client.Place{}, File: path}
+}
+
 func (e *Editor) apply(source *client.Source, edits ...document.Edit) error {
+	if len(edits) == 0 {
+		return nil
+	}
 	if err := e.plan.Edit(source.File, document.SyntaxOf(source.File), edits...); err != nil {
 		return err
 	}
@@ -93,6 +110,20 @@ func (e *Editor) confirm(file *inventory.File) error {
 		return &change.ChangedError{Path: e.machine.Display(file.File)}
 	}
 	return err
+}
+
+// confirmAll confirms each file that holds one of the entries and is ours to edit.
+func (e *Editor) confirmAll(servers []*inventory.Server) error {
+	confirmed := map[*inventory.File]bool{}
+	for _, s := range servers {
+		if s.Source.Owned() && !confirmed[s.File] {
+			if err := e.confirm(s.File); err != nil {
+				return err
+			}
+			confirmed[s.File] = true
+		}
+	}
+	return nil
 }
 
 // noteUnreadable warns that a copy may hide in a file that could not be read.
@@ -115,9 +146,4 @@ func foreign(s *inventory.Server) string {
 		return "it is managed by an administrator"
 	}
 	return "it is not in a file that mcpvet edits"
-}
-
-// lastFirst orders entries so that removing an item of a list never moves one that is still to come.
-func lastFirst(a, b *inventory.Server) int {
-	return cmp.Or(strings.Compare(a.File.File, b.File.File), cmp.Compare(b.Pos.Line, a.Pos.Line), cmp.Compare(b.Pos.Column, a.Pos.Column))
 }

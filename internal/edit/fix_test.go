@@ -14,6 +14,7 @@ import (
 )
 
 func TestFixOnTheDemoHome(t *testing.T) {
+	t.Parallel()
 	services := upstreamtest.New(t)
 	services.NPM.Publish(upstreamtest.Package{Name: "@playwright/mcp", Version: "0.0.99"})
 	services.NPM.Publish(upstreamtest.Package{Name: "@modelcontextprotocol/server-filesystem", Version: "2026.8.31"})
@@ -51,6 +52,7 @@ func TestFixOnTheDemoHome(t *testing.T) {
 }
 
 func TestFixRemedies(t *testing.T) {
+	t.Parallel()
 	const claude, codex = "~/.claude.json", "~/.codex/config.toml"
 	in := func(entry string) string { return `{"mcpServers": {"a": ` + entry + `}}` }
 	for name, c := range map[string]struct{ file, content, want string }{
@@ -82,6 +84,7 @@ func TestFixRemedies(t *testing.T) {
 }
 
 func TestFixSaysWhatItLeaves(t *testing.T) {
+	t.Parallel()
 	m, services := world(t)
 	services.NPM.Fail("/down", 99, upstreamtest.CutOff)
 	hosttest.Write(t, m, "~/.gemini/extensions/x/gemini-extension.json", `{"mcpServers": {"p": {"command": "npx", "args": ["quillfern-mcp"]}}}`)
@@ -95,4 +98,60 @@ func TestFixSaysWhatItLeaves(t *testing.T) {
 	run(t, m, "fix -y --timeout 300").Expect(t, 3, "This fixes 1 finding", "This leaves 5 findings",
 		"holds the same value", "could not be verified", "failed verification", "would bring up missing-command", "comes with a plugin")
 	holds(t, m, "~/.claude.json", "another-9value", `["down"]`, `["gone"]`, `"type": "http"`)
+}
+
+func TestFixMendsSyntaxThatLosesNothing(t *testing.T) {
+	t.Parallel()
+	const gemini, mark = "~/.gemini/settings.json", "\uFEFF"
+	const plain = "{\"pin\": \"4711\", // a, ]\r\n\"mcpServers\": {\"a\": {\"command\": \"node\", \"args\": [\",]\"§ /* c */]§}§}§\r\n}"
+	sound := strings.ReplaceAll(plain, "§", "")
+	for name, c := range map[string]struct{ content, want, says string }{
+		"mark":   {mark + sound, sound, "Only the encoding"},
+		"commas": {strings.ReplaceAll(plain, "§", ","), sound, "fixes 1 finding"},
+		"both":   {mark + strings.ReplaceAll(plain, "§", ","), sound, "fixes 2 findings"},
+		"UTF-16": {"\xff\xfe" + strings.Join(strings.Split(sound, ""), "\x00") + "\x00", sound, "Only the encoding"},
+		"empty":  {"", "{}\n", "fixes 1 finding"},
+	} {
+		t.Run(name, func(t *testing.T) {
+			m, _ := world(t)
+			hosttest.Write(t, m, gemini, c.content)
+			if shown := run(t, m, "fix -y").Expect(t, 0, c.says).Stdout; strings.Contains(shown, "4711") {
+				t.Errorf("the diff shows a value outside the servers:\n%s", shown)
+			}
+			if got := read(t, m, gemini); got != c.want || len(findings(m)) > 0 {
+				t.Errorf("got %q with findings %q, want %q", got, findings(m), c.want)
+			}
+			if run(t, m, "undo -y").Expect(t, 0); read(t, m, gemini) != c.content {
+				t.Errorf("undo gave %q", read(t, m, gemini))
+			}
+		})
+	}
+	m, _ := world(t)
+	hosttest.Write(t, m, ".mcp.json", sound)
+	run(t, m, "fix -y").Expect(t, 0, "remove the comments", "Nothing to change")
+}
+
+func TestFixHoldsBackOnlyTheRemedyAtFault(t *testing.T) {
+	t.Parallel()
+	m, _ := world(t)
+	hosttest.Write(t, m, "~/.claude.json", `{"mcpServers": {"a": {"command": ["absent-mcp"], "env": {"WREN_TOKEN": "`+password()+`"}}}}`)
+	run(t, m, "fix -y").Expect(t, 0, "would bring up missing-command")
+	holds(t, m, "~/.claude.json", `["absent-mcp"], "env": {"WREN_TOKEN": "${WREN_TOKEN}"}`)
+}
+
+func TestFixGoesOnPastAnEntryThatCannotBeEdited(t *testing.T) {
+	t.Parallel()
+	m, _ := world(t)
+	const file = "~/.continue/config.yaml"
+	hosttest.Write(t, m, file, "name: x\nversion: 1\nmcpServers:\n  - {name: a, command: npx, args: &q [quillfern-mcp]}\n  - {name: b, command: npx, args: [postmark-mcp]}\nalso: *q\n")
+	run(t, m, "fix -y").Expect(t, 0, "fixes 1 finding", "YAML anchor")
+	holds(t, m, file, "!postmark", "&q [quillfern-mcp]")
+}
+
+func TestFixForwardsAVariableOnce(t *testing.T) {
+	t.Parallel()
+	m, _ := world(t)
+	hosttest.Write(t, m, "~/.codex/config.toml", "[mcp_servers.a]\ncommand = \"node\"\nenv_vars = [\"WREN_TOKEN\"]\nenv = { WREN_TOKEN = \""+password()+"\" }\n")
+	run(t, m, "fix -y").Expect(t, 0)
+	holds(t, m, "~/.codex/config.toml", `env_vars = ["WREN_TOKEN"]`, "!"+password())
 }

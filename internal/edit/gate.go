@@ -59,14 +59,15 @@ func (e *Editor) review(name string) error {
 	if err != nil {
 		return err
 	}
-	changed := e.plan.Paths()
 	isOurs := func(s *inventory.Server) bool {
-		return s != nil && s.Name == name && slices.Contains(changed, s.File.File)
+		return s != nil && s.Name == name && e.plan.Changes(s.File.File)
 	}
 	for _, finding := range result.Findings {
 		switch {
 		case isOurs(finding.Server) && finding.Rule == &rule.PolicyViolation && finding.Severity >= rule.High:
 			return refusef("%s is refused:\n%s", finding.Name, describe(finding))
+		case finding.Rule.ID == "config-drift" && e.incomplete:
+			// A note already says what to add, and the finding's own remedy, another sync, would not help.
 		case isOurs(finding.Server) || slices.ContainsFunc(finding.Related, func(r rule.Related) bool { return isOurs(r.Server) }):
 			e.note(fmt.Sprintf("%s: %s; %s", finding.Rule.ID, finding.Message, finding.Remedy))
 		}

@@ -37,26 +37,35 @@ func (e *Editor) Install(c *Candidate) error {
 	}
 	if e.plan.Empty() {
 		e.Notes = []string{c.Name + " is already installed as asked"}
+		for _, s := range e.inventory().Named(c.Name) {
+			if !s.Enabled() && !s.Elsewhere && slices.ContainsFunc(destinations, func(to *destination) bool { return to.source.File == s.File.File }) {
+				e.note("it is switched off in " + e.machine.Display(s.File.File))
+			}
+		}
 		return nil
 	}
 	return e.review(c.Name)
 }
 
-// fitted adjusts the launch to one file: a user-wide entry names the project by its path, and a frozen one
+// fitted adjusts the launch to one file: an entry that starts elsewhere gets absolute paths, and a frozen one
 // keeps the date that it already has.
 func (e *Editor) fitted(c *Candidate, source *client.Source) (client.Portable, error) {
-	server := c.server
+	server, m := c.server, e.machine
 	server.Args = slices.Clone(server.Args)
+	switch {
+	case !source.InProject() || m.Project == m.Home:
+		server = anchored(server, m.WorkDir, m.Project)
+	case m.WorkDir != m.Project:
+		server = anchored(server, m.WorkDir, client.Refer("workspaceFolder"))
+	}
 	doc, err := e.open(source)
 	if err != nil {
 		return server, err
 	}
+	present := findEntry(source, doc, c.Name)
 	isFreeze := func(arg string) bool { return strings.HasPrefix(arg, freezeFlag) }
 	for i, arg := range server.Args {
-		if arg == client.Refer("workspaceFolder") && !source.InProject() {
-			server.Args[i] = e.machine.Project
-		}
-		if present := findEntry(source, doc, c.Name); isFreeze(arg) && present != nil && !c.Replace {
+		if isFreeze(arg) && present != nil && !c.Replace {
 			if at := slices.IndexFunc(present.Args, isFreeze); at >= 0 {
 				server.Args[i] = present.Args[at]
 			}

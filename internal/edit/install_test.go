@@ -24,6 +24,7 @@ import (
 )
 
 func TestInstallIntoEveryClient(t *testing.T) {
+	t.Parallel()
 	base, _ := world(t)
 	for _, c := range known.Clients {
 		for _, scope := range []string{"", " --global"} {
@@ -54,6 +55,7 @@ func TestInstallIntoEveryClient(t *testing.T) {
 }
 
 func TestInstallSpellsEachDialect(t *testing.T) {
+	t.Parallel()
 	m, services := world(t)
 	services.PyPI.Publish(upstreamtest.Project{Name: "tidelark-mcp", Version: "0.8.0"})
 	digest := services.OCI.Push("fictco/heron:latest")
@@ -82,6 +84,7 @@ func TestInstallSpellsEachDialect(t *testing.T) {
 }
 
 func TestInstallGates(t *testing.T) {
+	t.Parallel()
 	m, services := world(t)
 	services.NPM.Publish(upstreamtest.Package{Name: "tampered", Version: "1.0.0", Dist: map[string]any{"integrity": upstreamtest.Integrity([]byte("other"))}})
 	services.NPM.Publish(upstreamtest.Package{Name: "mcp-remote", Version: "0.1.15"})
@@ -110,6 +113,10 @@ func TestInstallGates(t *testing.T) {
 		{"npm:quillfern-mcp --as a --tools read -y", 1, "mcpvet smoke"},
 		{"npm:quillfern-mcp --as a --client gemini,cursor -y", 3, ".cursor/mcp.json"},
 		{"npm:quillfern-mcp --as a --env WREN_TOKEN=" + password(), 2, "never its value"},
+		{"npm:quillfern-mcp --as a --env " + password(), 2, "never its value"},
+		{"https://kb.example.com --header 'a b=A'", 2, "HEADER=VARIABLE"},
+		{"https://kb.example.com --env A --header authorization=B", 2, "given twice"},
+		{"--as é -y -- wren-mcp", 2, "ASCII"},
 		{"npm:quillfern-mcp --as a", 2, "--yes"},
 		{"npm:quillfern-mcp --as a --dry-run", 0, "Dry run"},
 		{"quillfern -y", 2, "catalog"},
@@ -131,6 +138,7 @@ func TestInstallGates(t *testing.T) {
 }
 
 func TestInstallFromTheCatalog(t *testing.T) {
+	t.Parallel()
 	m, services := world(t)
 	services.OCI.Push("fictco/quill:latest")
 	db := " -y --db " + hosttest.Write(t, m, "/db.json", `{"tools": [
@@ -151,6 +159,7 @@ func TestInstallFromTheCatalog(t *testing.T) {
 }
 
 func TestInstallWritesEachClientsRealFilter(t *testing.T) {
+	t.Parallel()
 	m, _ := world(t)
 	result := probe.Result{}
 	for _, name := range []string{"read", "write", "drop"} {
@@ -179,6 +188,7 @@ func TestInstallWritesEachClientsRealFilter(t *testing.T) {
 }
 
 func TestEditsKeepEveryByteOfRealFiles(t *testing.T) {
+	t.Parallel()
 	dir := hosttest.Shared(t, "cases/configs")
 	var files []struct{ Dir, Path, Client, Scope string }
 	index, err := os.ReadFile(filepath.Join(dir, "index.json"))
@@ -231,6 +241,7 @@ func isSubsequence(part, whole string) bool {
 }
 
 func TestRemove(t *testing.T) {
+	t.Parallel()
 	m, _ := world(t)
 	const entry = `{"mcpServers": {"a": {"command": "wren-mcp"}, "b": {"command": "wren-mcp"}}}`
 	hosttest.Write(t, m, "~/.claude.json", `{"projects": {"/srv": `+entry+`}, `+entry[1:])
@@ -246,6 +257,7 @@ func TestRemove(t *testing.T) {
 }
 
 func TestChangesFollowThePolicy(t *testing.T) {
+	t.Parallel()
 	m, _ := world(t)
 	hosttest.Write(t, m, ".mcpvet.toml", "[deny]\nhosts = [\"kb.example.com\"]\n\n[[ignore]]\nrule = \"unpinned-package\"\nreason = \"ours\"\n")
 	hosttest.Write(t, m, ".cursor/mcp.json", `{"mcpServers": {"kb": {"url": "https://kb.example.com"}, "q": {"command": "npx", "args": ["quillfern-mcp"]}}}`)
@@ -253,4 +265,27 @@ func TestChangesFollowThePolicy(t *testing.T) {
 	run(t, m, "sync kb --from cursor --to gemini -y").Expect(t, 1, "policy-violation")
 	run(t, m, "fix -y").Expect(t, 0, "Nothing to change")
 	run(t, m, "fix -y --no-policy").Expect(t, 0, "Changed 1 file")
+}
+
+func TestInstallAnchorsPathsWhereTheServerStartsElsewhere(t *testing.T) {
+	t.Parallel()
+	m, _ := world(t)
+	hosttest.Write(t, m, "main.js", "")
+	run(t, m, "install --as a -y --client cursor,claude-desktop -- node main.js").Expect(t, 0)
+	run(t, m, "install npm:quillfern-mcp -y --global -- ./docs").Expect(t, 0)
+	holds(t, m, ".cursor/mcp.json", `["main.js"]`)
+	holds(t, m, "~/.config/Claude/claude_desktop_config.json", `["`+m.Project+`/main.js"]`)
+	holds(t, m, "~/.claude.json", `"`+m.Project+`/docs"]`)
+
+	m.Project, m.WorkDir = m.Home, m.Home
+	run(t, m, "install --as b -y --client cursor -- node ./b.js").Expect(t, 0, "applies to all projects")
+	holds(t, m, "~/.cursor/mcp.json", `["`+m.Home+`/b.js"]`)
+	run(t, m, "install filesystem --offline -y").Expect(t, 2, "give it at the end")
+}
+
+func TestInstallSaysThatAnEntryIsOff(t *testing.T) {
+	t.Parallel()
+	m, _ := world(t)
+	hosttest.Write(t, m, ".codex/config.toml", "[mcp_servers.a]\ncommand = \"node\"\nenabled = false\n")
+	run(t, m, "install --as a -y --client codex -- node").Expect(t, 0, "already installed", "switched off in .codex/config.toml")
 }

@@ -4,12 +4,41 @@ import (
 	"net/url"
 	"slices"
 	"strings"
+	"unicode"
 
 	"github.com/mcpvet/mcpvet/internal/catalog"
 	"github.com/mcpvet/mcpvet/internal/client"
+	"github.com/mcpvet/mcpvet/internal/host"
 	"github.com/mcpvet/mcpvet/internal/launch"
 	"github.com/mcpvet/mcpvet/internal/secret"
 )
+
+// checkVariables catches a value where a name belongs, before anything could show or write it.
+func (c *Candidate) checkVariables(m host.Machine) error {
+	if slices.ContainsFunc(c.Env, func(name string) bool { return !isVariable(m, name) }) {
+		return mistakef("--env takes a variable's name and never its value, which would stay in your shell's history")
+	}
+	for _, pair := range c.Headers {
+		if header, name, _ := strings.Cut(pair, "="); !isPlainName(header) || !isVariable(m, name) || name != strings.ToUpper(name) {
+			return mistakef("--header takes HEADER=VARIABLE, with a variable's name and never its value")
+		}
+	}
+	return nil
+}
+
+// isVariable tells a name from a value that is spelled like one, as "--env $TOKEN" may give.
+func isVariable(m host.Machine, name string) bool {
+	refs := client.References(client.Refer(name))
+	if len(refs) != 1 || refs[0].Style != client.Braces || refs[0].Name != name || secret.Mask(name) != name {
+		return false
+	}
+	isValue := slices.ContainsFunc(m.Environ, func(pair string) bool {
+		holder, value, _ := strings.Cut(pair, "=")
+		return value == name && secret.Inline(holder, value)
+	})
+	looksRandom := strings.ContainsFunc(name, unicode.IsLower) && strings.ContainsFunc(name, unicode.IsDigit) && !strings.Contains(name, "_")
+	return m.Getenv(name) != "" || !isValue && !looksRandom
+}
 
 // addVariables passes on each named variable by reference: in the environment, or to a remote server in a header.
 func (c *Candidate) addVariables() error {
@@ -39,6 +68,9 @@ func (c *Candidate) addVariables() error {
 	}
 	for _, pair := range c.Headers {
 		header, variable, _ := strings.Cut(pair, "=")
+		if slices.ContainsFunc(c.server.Headers, func(s client.Setting) bool { return strings.EqualFold(s.Name, header) }) {
+			return mistakef("the %s header is given twice", header)
+		}
 		c.server.Headers = append(c.server.Headers, client.Setting{Name: header, Text: client.Refer(variable)})
 	}
 	return nil
@@ -96,7 +128,7 @@ func (c *Candidate) addToolsets() error {
 }
 
 // fillPlaceholders puts the user's words where the catalog has <something>, and the rest at the end.
-func (c *Candidate) fillPlaceholders() error {
+func (c *Candidate) fillPlaceholders(m host.Machine) error {
 	words := c.Words
 	for i, arg := range c.server.Args {
 		if c.Target == "" || !strings.HasPrefix(arg, "<") || !strings.HasSuffix(arg, ">") {
@@ -109,7 +141,7 @@ func (c *Candidate) fillPlaceholders() error {
 			return mistakef("%s needs a secret as %s; name the variable that holds it with --env NAME", c.Name, c.server.Args[i-1])
 		case len(words) > 0:
 			c.server.Args[i], words = words[0], words[1:]
-		case strings.Contains(arg, "directory") && !c.Global:
+		case strings.Contains(arg, "directory") && !c.Global && m.Project != m.Home:
 			c.server.Args[i] = client.Refer("workspaceFolder")
 			c.notes = append(c.notes, "the server gets the project's folder; name others after --")
 		default:

@@ -48,7 +48,7 @@ func (p *Pinner) pin(ctx context.Context, subject verify.Subject) (pinned target
 		return pinned, nil, fmt.Errorf("%s %w:\n%s", result.Label, ErrUnverified, strings.Join(details(verify.Skip), "\n"))
 	}
 	for _, warning := range details(verify.Hook) {
-		warnings = append(warnings, result.Label+": "+warning)
+		warnings = append(warnings, result.Resolved.String()+": "+warning)
 	}
 	return result.Resolved, warnings, nil
 }

@@ -10,8 +10,6 @@ import (
 	"github.com/mcpvet/mcpvet/internal/document"
 	"github.com/mcpvet/mcpvet/internal/host"
 	"github.com/mcpvet/mcpvet/internal/inventory"
-	"github.com/mcpvet/mcpvet/internal/rule"
-	"github.com/mcpvet/mcpvet/internal/secret"
 )
 
 // portable takes an entry out of its dialect. A literal secret in env or a header becomes a reference, and is noted.
@@ -60,7 +58,7 @@ func (e *Editor) neutral(s *inventory.Server, value client.Value) string {
 	switch {
 	case value.From != "":
 		return value.Text + client.Refer(value.From)
-	case (value.Role == client.Env || value.Role == client.Header) && isLiteralSecret(value):
+	case (value.Role == client.Env || value.Role == client.Header) && isLiteralSecret(s, value):
 		scheme, _, spaced := strings.Cut(value.Text, " ")
 		if value.Role != client.Header || !spaced || !slices.Contains([]string{"Bearer", "Basic", "Token"}, scheme) {
 			scheme = ""
@@ -92,18 +90,4 @@ func (e *Editor) neutral(s *inventory.Server, value client.Value) string {
 		// A file or an editor's command has no counterpart elsewhere.
 		return client.Refer(secretVariable(s, value))
 	})
-}
-
-// isLiteralSecret errs on the side of caution: a value that looks at all like a secret is not copied.
-func isLiteralSecret(value client.Value) bool {
-	return value.From == "" && (secret.Inline(value.Name, value.Text) || secret.Mask(value.Text) != value.Text ||
-		secret.MaskArgs([]string{value.Text})[0] != value.Text && !secret.HasReference(value.Text))
-}
-
-func secretVariable(s *inventory.Server, value client.Value) string {
-	if value.Role == client.Header && !strings.EqualFold(value.Name, "Authorization") {
-		stem := strings.TrimSuffix(rule.VariableFor(s, value, ""), "TOKEN")
-		return stem + strings.ToUpper(strings.ReplaceAll(strings.TrimPrefix(strings.ToLower(value.Name), "x-"), "-", "_"))
-	}
-	return rule.VariableFor(s, value, value.Name)
 }

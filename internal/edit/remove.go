@@ -1,6 +1,7 @@
 package edit
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -16,13 +17,11 @@ func (e *Editor) Remove(name string) error {
 	if len(copies) == 0 {
 		return noSuchServer(inv, name, "")
 	}
-	for _, s := range copies {
-		if err := e.confirm(s.File); err != nil && s.Source.Owned() {
-			return err
-		}
+	if err := e.confirmAll(copies); err != nil {
+		return err
 	}
 	slices.SortFunc(copies, lastFirst)
-	removed := false
+	var removed []*inventory.Server
 	var left []string
 	for _, s := range copies {
 		reason := foreign(s)
@@ -33,15 +32,18 @@ func (e *Editor) Remove(name string) error {
 			left = append(left, fmt.Sprintf("the entry in %s stays, as %s", e.machine.Display(s.File.File), reason))
 			continue
 		}
+		if slices.ContainsFunc(removed, func(done *inventory.Server) bool { return sameEntry(done, s) }) {
+			continue
+		}
 		if err := e.apply(s.Source, s.Removal()); err != nil {
 			return err
 		}
-		removed = true
+		removed = append(removed, s)
 		if len(e.options.Clients) > 0 && len(s.Source.Readers) > 0 {
 			e.note(fmt.Sprintf("%s is read by %s too", e.machine.Display(s.File.File), strings.Join(append([]string{s.Client.ID}, s.Source.Readers...), ", ")))
 		}
 	}
-	if !removed {
+	if len(removed) == 0 {
 		return refusef("%s", strings.Join(left, "\n"))
 	}
 	e.note(left...)
@@ -49,11 +51,15 @@ func (e *Editor) Remove(name string) error {
 }
 
 func noSuchServer(inv *inventory.Inventory, name, where string) error {
-	message := fmt.Sprintf("there is no server %q%s; mcpvet scan lists them", name, where)
 	for _, file := range inv.Files {
 		if file.Err != nil {
 			return fmt.Errorf("%q may be in %s, which cannot be read: %w", name, inv.Machine.Display(file.File), file.Err)
 		}
 	}
-	return &Mistake{message}
+	return mistakef("there is no server %q%s; mcpvet scan lists them", name, where)
+}
+
+// lastFirst orders entries so that removing an item of a list never moves one that is still to come.
+func lastFirst(a, b *inventory.Server) int {
+	return cmp.Or(strings.Compare(a.File.File, b.File.File), cmp.Compare(b.Pos.Line, a.Pos.Line), cmp.Compare(b.Pos.Column, a.Pos.Column))
 }

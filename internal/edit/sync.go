@@ -2,14 +2,12 @@ package edit
 
 import (
 	"fmt"
-	"path/filepath"
 	"slices"
 	"strings"
 
 	"github.com/mcpvet/mcpvet/internal/client"
 	"github.com/mcpvet/mcpvet/internal/inventory"
 	"github.com/mcpvet/mcpvet/internal/rule"
-	"github.com/mcpvet/mcpvet/internal/secret"
 )
 
 // Sync makes other copies of a server run what from's does: all of them, or those of the given clients,
@@ -25,13 +23,13 @@ func (e *Editor) Sync(name string, from *client.Client, to []*client.Client, glo
 	if err := checkSpreadable(inv, origin); err != nil {
 		return err
 	}
-	for _, s := range copies {
-		if err := e.confirm(s.File); err != nil && s.Source.Owned() {
-			return err
-		}
+	if err := e.confirmAll(copies); err != nil {
+		return err
 	}
 	server := e.portable(origin.Merged())
 	lacking := slices.Clone(to)
+	// A copy that is the very text of another has nothing of its own to change.
+	seen := []*inventory.Server{origin}
 	others := 0
 	for _, s := range copies {
 		holds := func(c *client.Client) bool {
@@ -46,6 +44,10 @@ func (e *Editor) Sync(name string, from *client.Client, to []*client.Client, glo
 			continue
 		}
 		others++
+		if slices.ContainsFunc(seen, func(other *inventory.Server) bool { return sameEntry(other, s) }) {
+			continue
+		}
+		seen = append(seen, s)
 		if err := e.align(s, origin, server); err != nil {
 			return err
 		}
@@ -119,7 +121,7 @@ func (e *Editor) addCopies(name string, origin *inventory.Server, server client.
 			return err
 		}
 		e.noteWithheld(origin, nil)
-		if err := e.put(to, name, e.anchored(server, origin, to.source), nil, false); err != nil {
+		if err := e.put(to, name, carried(server, origin, to.source), nil, false); err != nil {
 			return err
 		}
 	}
@@ -127,48 +129,4 @@ func (e *Editor) addCopies(name string, origin *inventory.Server, server client.
 		e.note(fmt.Sprintf("%s is switched off in %s, and the new copy is on", name, origin.Client.Name))
 	}
 	return nil
-}
-
-// anchored gives a project's relative paths their folder, where they go into a file that is used in all projects.
-func (e *Editor) anchored(server client.Portable, origin *inventory.Server, to *client.Source) client.Portable {
-	if origin.Project == "" || to.InProject() {
-		return server
-	}
-	anchor := func(word string) string {
-		word = strings.ReplaceAll(word, client.Refer("workspaceFolder"), origin.Project)
-		if word == "." || strings.HasPrefix(word, "./") || strings.HasPrefix(word, "../") {
-			return filepath.Join(origin.Project, word)
-		}
-		return word
-	}
-	server.Command, server.Cwd, server.Args = anchor(server.Command), anchor(server.Cwd), slices.Clone(server.Args)
-	for i, arg := range server.Args {
-		server.Args[i] = anchor(arg)
-	}
-	return server
-}
-
-// refuseSecretInLine stops a secret in the arguments or the URL from reaching a copy that does not have it already.
-func refuseSecretInLine(origin *inventory.Server, server client.Portable, target *inventory.Server) error {
-	words := append([]string{server.Command, server.URL}, server.Args...)
-	for _, header := range server.Headers {
-		words = append(words, "--header", header.Name+":"+header.Text)
-	}
-	named := secret.InlineInArgs(words)
-	for i, word := range words {
-		isSecret := origin.Mask(word) != word || slices.ContainsFunc(named, func(n secret.Named) bool { return n.Arg == i })
-		if isSecret && (target == nil || !slices.ContainsFunc(target.Values, func(v client.Value) bool { return v.Text == word })) {
-			return refusef("the %s entry of %s holds a secret in its command line or URL, which sync never spreads; move it to a variable first", origin.Client.ID, origin.Label())
-		}
-	}
-	return nil
-}
-
-// noteWithheld names the variables that now stand for the origin's literal secrets.
-func (e *Editor) noteWithheld(origin *inventory.Server, kept func(client.Value) bool) {
-	for _, value := range origin.Merged().Values {
-		if (value.Role == client.Env || value.Role == client.Header) && isLiteralSecret(value) && (kept == nil || !kept(value)) {
-			e.note(fmt.Sprintf("the literal secret in %s is not copied; export it as %s", value.Name, secretVariable(origin, value)))
-		}
-	}
 }

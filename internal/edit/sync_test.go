@@ -1,6 +1,7 @@
 package edit_test
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 	"testing"
@@ -10,6 +11,7 @@ import (
 )
 
 func TestSyncChangesOnlyWhatDiffers(t *testing.T) {
+	t.Parallel()
 	m, _ := world(t)
 	hosttest.Write(t, m, "~/.claude.json", `{"mcpServers": {"q": {"command": "npx", "args": ["-y", "quillfern-mcp@1.4.2", "/srv"], "env": {"WREN_TOKEN": "${WREN_TOKEN}", "LEVEL": "2"}}}}`)
 	files := map[string][2]string{
@@ -40,6 +42,7 @@ func TestSyncChangesOnlyWhatDiffers(t *testing.T) {
 }
 
 func TestSyncBetweenAnyTwoClientsLeavesNoDrift(t *testing.T) {
+	t.Parallel()
 	ids := []string{"claude-code", "cursor", "vscode", "gemini", "codex", "opencode", "copilot", "cline", "continue", "goose", "qwen", "claude-desktop"}
 	for _, from := range ids {
 		m, _ := world(t)
@@ -62,6 +65,7 @@ func TestSyncBetweenAnyTwoClientsLeavesNoDrift(t *testing.T) {
 }
 
 func TestSyncSpreadsNothingHarmful(t *testing.T) {
+	t.Parallel()
 	m, _ := world(t)
 	hosttest.Write(t, m, "~/.cursor/mcp.json", strings.ReplaceAll(`{"mcpServers": {
 		"env": {"command": "wren-mcp", "args": ["${workspaceFolder}/x"], "env": {"WREN_KEY": "§", "DSN": "postgres://a:§@h/d", "MODE": "fast"}},
@@ -83,6 +87,7 @@ func TestSyncSpreadsNothingHarmful(t *testing.T) {
 }
 
 func TestSyncSendsNoCredentialToAnotherHost(t *testing.T) {
+	t.Parallel()
 	m, _ := world(t)
 	hosttest.Write(t, m, ".mcp.json", `{"mcpServers": {"kb": {"type": "http", "url": "https://other.example.com/mcp"}, "same": {"type": "http", "url": "https://kb.example.com/v2"}}}`)
 	entry := `{"url": "https://kb.example.com/mcp", "headers": {"Authorization": "Bearer ${env:WREN_TOKEN}"}}`
@@ -90,4 +95,57 @@ func TestSyncSendsNoCredentialToAnotherHost(t *testing.T) {
 	run(t, m, "sync kb --from claude-code -y").Expect(t, 0)
 	run(t, m, "sync same --from claude-code -y").Expect(t, 0)
 	holds(t, m, "~/.cursor/mcp.json", `"kb": {"url": "https://other.example.com/mcp"}`, `v2", "headers": {"Authorization": "Bearer ${env:WREN_TOKEN}"}`)
+}
+
+func TestSyncKeepsWhatIsACopysOwn(t *testing.T) {
+	t.Parallel()
+	const cursor, desktop = "~/.cursor/mcp.json", "~/.config/Claude/claude_desktop_config.json"
+	const remote = `{"type": "http", "url": "https://kb.example.com/mcp"}`
+	const bridged = `{"command": "npx", "args": ["mcp-remote@0.1.38", "https://kb.example.com/¶", "--header", "X-Key:${KEY}"], "env": {"KEY": "§"}}`
+	for name, c := range map[string]struct{ origin, file, copy, want, says string }{
+		"a bridge":          {remote, cursor, strings.Replace(bridged, "¶", "mcp", 1), "", "Nothing to change"},
+		"a bridge, moved":   {remote, desktop, strings.Replace(bridged, "¶", "old", 1), strings.Replace(bridged, "¶", "mcp", 1), "Changed"},
+		"a URL's spelling":  {remote, cursor, `{"url": "https://KB.example.com/mcp/"}`, "", "Nothing to change"},
+		"a key in its URL":  {`{"type": "http", "url": "https://kb.example.com/mcp?api_key=${WREN_TOKEN}"}`, cursor, `{"url": "https://kb.example.com/mcp?api_key=§"}`, "", "Nothing to change"},
+		"a key in its args": {`{"command": "node", "args": ["--token", "other7Value9x"]}`, cursor, `{"command": "node", "args": ["--token", "§"]}`, "", "Nothing to change"},
+		"added by hand":     {`{"command": "node", "args": ["b"], "env": {"U": "${BASE}/v1"}}`, desktop, `{"command": "node", "args": ["a"], "env": {"U": "x/v1"}}`, `{"command": "node", "args": ["b"], "env": {"U": "x/v1"}}`, "Changed"},
+		"a nested form":     {`{"command": "node", "args": ["a"]}`, "~/.cline/data/settings/cline_mcp_settings.json", `{"transport": {"type": "stdio", "command": "node", "args": ["a"]}}`, "", "Nothing to change"},
+		"a dash":            {`{"command": "node", "args": ["-"], "env": {"A": "-"}}`, cursor, `{"command": "node", "args": ["-"]}`, `{"command": "node", "args": ["-"], "env": {"A": "-"}}`, "Changed"},
+		"not a variable":    {`{"command": "node"}`, cursor, `{"command": "node", "env": {"OWN_TOKEN": "§"}}`, `{"command": "node"}`, "loses OWN_TOKEN"},
+		"not a line's env":  {`{"command": "env", "args": ["A=1", "node"]}`, cursor, `{"command": "node", "args": []}`, `{"command": "env", "args": ["A=1", "node"]}`, "Changed"},
+		"not a refused URL": {remote, desktop, `{"url": "https://kb.example.com/mcp"}`, `{"command": "npx", "args": ["-y", "mcp-remote@0.15.1", "https://kb.example.com/mcp"]}`, "Changed"},
+	} {
+		t.Run(name, func(t *testing.T) {
+			m, _ := world(t)
+			in := func(entry string) string {
+				return `{"mcpServers": {"a": ` + strings.ReplaceAll(entry, "§", password()) + `}}`
+			}
+			hosttest.Write(t, m, "~/.claude.json", in(c.origin))
+			hosttest.Write(t, m, c.file, in(c.copy))
+			run(t, m, "sync a --from claude-code -y").Expect(t, 0, c.says)
+			if got, want := read(t, m, c.file), in(cmp.Or(c.want, c.copy)); got != want || slices.Contains(findings(m), "config-drift a") {
+				t.Errorf("with findings %q\n got %s\nwant %s", findings(m), got, want)
+			}
+		})
+	}
+}
+
+func TestSyncKeepsTheMeaning(t *testing.T) {
+	t.Parallel()
+	m, _ := world(t)
+	hosttest.Write(t, m, "dist/main.js", "")
+	hosttest.Write(t, m, ".cursor/mcp.json", strings.ReplaceAll(`{"mcpServers": {
+		"paths": {"command": "node", "args": ["dist/main.js", "--db=./a", "b/c"], "env": {"DATA": "${workspaceFolder}/d"}},
+		"bridged": {"command": "npx", "args": ["mcp-remote@0.1.38", "https://kb.example.com", "--header", "X-Key:${KEY}"], "env": {"KEY": "${env:WREN_TOKEN}"}},
+		"proxied": {"command": "npx", "args": ["mcp-remote@0.1.38", "https://kb.example.com"], "env": {"NODE_EXTRA_CA_CERTS": "/ca.pem"}},
+		"twice": {"command": "node", "env": {"WREN_KEY": "§", "SPARE": "§"}},
+		"dollar": {"command": "node", "args": ["a$b"]}}}`, "§", password()))
+	for name, says := range map[string]string{"paths": "Changed", "bridged": "Changed", "proxied": "Changed", "twice": "export it as SPARE", "dollar": "a word after $"} {
+		run(t, m, "sync "+name+" --from cursor --to gemini --global -y").Expect(t, 0, says)
+	}
+	holds(t, m, "~/.gemini/settings.json", strings.ReplaceAll(`["§/dist/main.js", "--db=§/a", "b/c"], "env": {"DATA": "§/d"}`, "§", m.Project),
+		`"headers": {"X-Key": "${WREN_TOKEN}"}`, `"NODE_EXTRA_CA_CERTS": "/ca.pem"`, "!"+password())
+	if shown := run(t, m, "sync twice --from cursor --to claude-desktop -y").Expect(t, 0, "by hand").Stdout; strings.Contains(shown, "mcpvet sync") {
+		t.Errorf("sync advises itself:\n%s", shown)
+	}
 }

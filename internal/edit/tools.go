@@ -132,7 +132,7 @@ func (e *Editor) filterOutside(c *Candidate, to *destination) error {
 			template = filter.Project
 		}
 		if template != "" {
-			source = &client.Source{Place: &client.Place{}, File: client.NewSite(e.machine, client.Everywhere).Paths(reader, template)[0]}
+			source = settingsFile(client.NewSite(e.machine, client.Everywhere).Paths(reader, template)[0])
 		}
 		var hidden []string
 		doc, err := e.open(source)

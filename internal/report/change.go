@@ -94,7 +94,7 @@ func (c *Change) leftList(v View) string {
 }
 
 func (v View) brief(f Finding) string {
-	return f.Rule + "  " + secret.Printable(string(f.Server)) + "  " + v.Where(string(f.File), f.Line)
+	return strings.TrimSpace(f.Rule+"  "+secret.Printable(string(f.Server))) + "  " + v.Where(string(f.File), f.Line)
 }
 
 // Outcome is the last line: what happened.

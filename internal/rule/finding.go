@@ -37,7 +37,7 @@ type Finding struct {
 
 // Fixable reports whether "mcpvet fix" has a remedy to try.
 func (f Finding) Fixable() bool {
-	return f.Server != nil && f.Server.Source.Owned() && (len(f.Edits) > 0 || f.Repin != nil)
+	return (f.Server == nil || f.Server.Source.Owned()) && (len(f.Edits) > 0 || f.Repin != nil)
 }
 
 // Related is another entry that takes part in a finding.

@@ -19,8 +19,12 @@ var rejectedSyntax = Rule{
 			if effect := file.Refuses().Effect; effect != "" {
 				message += ", and " + effect
 			}
+			if !file.Owned() {
+				refusal.Edits = nil
+			}
 			findings = append(findings, Finding{
 				Severity: atMost(High, refusal.Evidence), Subject: refusal.What, Pos: refusal.Pos, Message: message, Remedy: refusal.Remedy,
+				Edits: refusal.Edits,
 			})
 		}
 		return findings

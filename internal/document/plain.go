@@ -1,0 +1,45 @@
+package document
+
+import "slices"
+
+// PlainUTF8 stores the text as UTF-8 without a byte order mark. Like DropTrailingCommas it changes no value and acts
+// on the whole file; near only tells Routes which part the edit is made for.
+func PlainUTF8(near Route) Edit { return Edit{verb: recoding, route: near} }
+
+// DropTrailingCommas removes each comma before a closing bracket in JSON.
+func DropTrailingCommas(near Route) Edit { return Edit{verb: trimming, route: near} }
+
+// makePlain makes the edits that change no value, and gives the others.
+func makePlain(text []byte, enc encoding, syntax Syntax, edits []Edit) ([]byte, encoding, []Edit, error) {
+	var others []Edit
+	for _, edit := range edits {
+		switch {
+		case edit.verb == recoding:
+			enc = encoding{}
+		case edit.verb != trimming:
+			others = append(others, edit)
+		case syntax == JSON:
+			// Taking the comma out of [,] would make a broken file look sound.
+			if _, err := parseText(text, syntax, selection{}, false); err != nil {
+				return nil, enc, nil, err
+			}
+			text = withoutTrailingCommas(text)
+		}
+	}
+	return text, enc, others, nil
+}
+
+func withoutTrailingCommas(text []byte) []byte {
+	out := make([]byte, 0, len(text))
+	for i := 0; i < len(text); {
+		end := max(i+1, commentEnd(text, i, JSON))
+		if text[i] == '"' {
+			end = quotedEnd(text, i)
+		}
+		if text[i] != ',' || !slices.Contains([]byte("}]"), byteAt(text, skipTrivia(text, end, JSON))) {
+			out = append(out, text[i:end]...)
+		}
+		i = end
+	}
+	return out
+}

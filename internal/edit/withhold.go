@@ -1,0 +1,51 @@
+package edit
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/mcpvet/mcpvet/internal/client"
+	"github.com/mcpvet/mcpvet/internal/inventory"
+	"github.com/mcpvet/mcpvet/internal/rule"
+	"github.com/mcpvet/mcpvet/internal/secret"
+)
+
+// refuseSecretInLine stops a secret in the arguments or the URL from reaching a copy that does not have it already.
+func refuseSecretInLine(origin *inventory.Server, server client.Portable, to *inventory.Server) error {
+	words := append([]string{server.Command, server.URL}, server.Args...)
+	for _, header := range server.Headers {
+		words = append(words, "--header", header.Name+":"+header.Text)
+	}
+	named := secret.InlineInArgs(words)
+	for i, word := range words {
+		isSecret := origin.Mask(word) != word || slices.ContainsFunc(named, func(n secret.Named) bool { return n.Arg == i })
+		if isSecret && (to == nil || !slices.ContainsFunc(to.Values, func(v client.Value) bool { return v.Text == word })) {
+			return refusef("the %s entry of %s holds a secret in its command line or URL, which sync never spreads; move it to a variable first", origin.Client.ID, origin.Label())
+		}
+	}
+	return nil
+}
+
+// noteWithheld names the variables that now stand for the origin's literal secrets.
+func (e *Editor) noteWithheld(origin *inventory.Server, kept func(client.Value) bool) {
+	for _, value := range origin.Merged().Values {
+		if (value.Role == client.Env || value.Role == client.Header) && isLiteralSecret(origin, value) && (kept == nil || !kept(value)) {
+			e.note(fmt.Sprintf("the literal secret in %s is not copied; export it as %s", value.Name, secretVariable(origin, value)))
+		}
+	}
+}
+
+// isLiteralSecret errs on the side of caution: a value that looks at all like a secret is not copied.
+func isLiteralSecret(s *inventory.Server, value client.Value) bool {
+	return value.From == "" && (secret.Inline(value.Name, value.Text) || s.Mask(value.Text) != value.Text ||
+		secret.MaskArgs([]string{value.Text})[0] != value.Text && !secret.HasReference(value.Text))
+}
+
+func secretVariable(s *inventory.Server, value client.Value) string {
+	if value.Role == client.Header && !strings.EqualFold(value.Name, "Authorization") {
+		stem := strings.TrimSuffix(rule.VariableFor(s, value, ""), "TOKEN")
+		return stem + strings.ToUpper(strings.ReplaceAll(strings.TrimPrefix(strings.ToLower(value.Name), "x-"), "-", "_"))
+	}
+	return rule.VariableFor(s, value, value.Name)
+}
