@@ -23,7 +23,7 @@ func (a *app) installCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "install TARGET [-- ARG…] | --as NAME -- COMMAND",
 		Short: "verify a server, pin it, and add it to your clients",
-		Long: `Install adds a server to the project's .mcp.json, or to each --client's own file.
+		Long: `Install adds a server to the project's .mcp.json, or to each --client's file.
 A TARGET is a catalog name, npm:PKG[@VERSION], pypi:PKG[@VERSION], oci:IMAGE or
 a URL. It exits 1 if verification or a critical or high rule fails, and 3 if
 the package could not be checked. Secrets are only ever written as references.`,

@@ -107,7 +107,7 @@ func Findings(m host.Machine, findings []rule.Finding) []Finding {
 		row := Finding{
 			Rule: f.Rule.ID, Severity: f.Severity, Message: f.Message, Remedy: f.Remedy,
 			Server: Optional(f.Name), Client: Optional(f.Client), File: Optional(f.File),
-			Line: Place(f.Pos.Line), Column: Place(f.Pos.Column), Related: []Related{}, Fixable: f.Fixable() && !f.Server.Source.Named,
+			Line: Place(f.Pos.Line), Column: Place(f.Pos.Column), Related: []Related{}, Fixable: f.Fixable(),
 		}
 		identity := identity(m, f)
 		if seen[identity]++; seen[identity] > 1 {

@@ -35,9 +35,9 @@ type Finding struct {
 	Repin *launch.Package
 }
 
-// Fixable reports whether "mcpvet fix" has a remedy to try.
+// Fixable reports whether "mcpvet fix" has a remedy to try. It takes no files by name.
 func (f Finding) Fixable() bool {
-	return (f.Server == nil || f.Server.Source.Owned()) && (len(f.Edits) > 0 || f.Repin != nil)
+	return (f.Server == nil || f.Server.Source.Owned() && !f.Server.Source.Named) && (len(f.Edits) > 0 || f.Repin != nil)
 }
 
 // Related is another entry that takes part in a finding.

@@ -19,7 +19,7 @@ var rejectedSyntax = Rule{
 			if effect := file.Refuses().Effect; effect != "" {
 				message += ", and " + effect
 			}
-			if !file.Owned() {
+			if !file.Owned() || file.Named {
 				refusal.Edits = nil
 			}
 			findings = append(findings, Finding{
