@@ -26,19 +26,25 @@ func TestHandshakes(t *testing.T) {
 		"both": mocked(offering("new")), "crash": mocked(mock.Server{Exit: 1}), "mute": mocked(mock.Server{Hang: "initialize"}),
 		"empty": mocked(mock.Server{NoTools: true}), "missing": object{"command": "no-such-program"},
 		"key": object{"url": web.URL + "/401"}, "oauth": object{"url": web.URL + "/oauth"}, "refused": object{"url": closed.URL},
+		"expired": object{"url": web.URL + "/oauth", "headers": object{"Authorization": "Bearer old"}},
+		"stalled": object{"command": "/bin/sh", "args": []string{hosttest.Write(t, m, "stall.sh", "echo ECONNREFUSED >&2; while read -r _; do :; done")}},
 	}})
 	write(t, m, "~/.config/Code/User/mcp.json", object{
-		"inputs":  []object{{"id": "k", "type": "promptString"}},
-		"servers": object{"prompt": object{"type": "http", "url": web.URL + "/200", "headers": object{"X-Key": "${input:k}"}}},
+		"inputs": []object{{"id": "k", "type": "promptString"}},
+		"servers": object{
+			"prompt": object{"type": "http", "url": web.URL + "/200", "headers": object{"X-Key": "${input:k}"}},
+			"unset":  object{"type": "http", "url": web.URL + "/200", "headers": object{"X-Key": "${input:k}${env:zone}"}},
+		},
 	})
 	entries := []object{entry("both", "published", "experimental", "healthcheck_url", web.URL+"/200")}
-	for _, id := range []string{"crash", "empty", "key", "missing", "mute", "oauth", "prompt", "refused"} {
+	for _, id := range []string{"crash", "empty", "expired", "key", "missing", "mute", "oauth", "prompt", "refused", "stalled", "unset"} {
 		entries = append(entries, entry(id, "published", "experimental"))
 	}
 	write(t, m, registryFile, entries)
 	audit(t, m, 0, "--timeout", "4s").wantRows(t,
-		"both healthy healthcheck, live +[new] -[]", "crash degraded handshake", "empty healthy handshake, live +[] -[]", "key degraded handshake",
-		"missing unreachable handshake", "mute unreachable handshake", "oauth healthy package", "prompt healthy package", "refused unreachable handshake")
+		"both healthy healthcheck, live +[new] -[]", "crash degraded handshake", "empty healthy handshake, live +[] -[]", "expired degraded handshake",
+		"key degraded handshake", "missing unreachable handshake", "mute unreachable handshake", "oauth healthy handshake", "prompt healthy package",
+		"refused unreachable handshake", "stalled unreachable handshake", "unset degraded handshake")
 	audit(t, m, 0, "--no-spawn", "--id", "crash", "--id", "both").wantRows(t, "both healthy healthcheck", "crash healthy package")
 }
 
@@ -81,13 +87,17 @@ func TestPackagesAndReadmes(t *testing.T) {
 	fakes.PyPI.Publish(upstreamtest.Project{Name: "mcp-server-acme", Version: "1.0", Info: object{
 		"project_urls": object{"Source": "https://github.com/acme/mixed/tree/main/src/time"},
 	}})
-	write(t, m, registryFile, append(entries, entry("python", "pypi:MCP_Server_Acme", "experimental")))
+	fakes.NPM.Publish(upstreamtest.Package{Name: "mcp-server-acme-time", Version: "1.0.0", Manifest: object{
+		"repository": object{"url": "git+https://github.com/acme/mixed.git", "directory": "src/time"},
+	}})
+	write(t, m, registryFile, append(entries, entry("monorepo", "mcp-server-acme-time", "experimental"), entry("python", "pypi:MCP_Server_Acme", "experimental")))
 	const unknown = "readme +[] -[]its repository is unknown: "
 	audit(t, m, 0, "--timeout", "2s").wantRows(t,
 		"broken degraded package, "+unknown+"the npm registry answered HTTP 502",
 		"cut unreachable package, "+unknown+"the npm registry: no answer for 2s",
 		"limited healthy package, readme +[] -[]GitHub answered HTTP 403",
 		"mixed healthy package, readme +[] -[]",
+		"monorepo healthy package, readme +[get_time] -[]",
 		"prose healthy package, readme +[] -[]its README names no tools",
 		"python healthy package, readme +[get_time] -[]",
 		"withdrawn degraded package, "+unknown+"the package was unpublished",
@@ -130,7 +140,7 @@ func TestNotify(t *testing.T) {
 		posts <- message.Text
 	})
 	write(t, m, registryFile, []object{
-		entry("<!channel>", "a", "supporting", "healthcheck_url", web.URL+"/503"),
+		entry("<!channel>@everyone", "a", "supporting", "healthcheck_url", web.URL+"/503"),
 		entry("minor", "b", "experimental", "healthcheck_url", web.URL+"/503"),
 	})
 	wantIn(t, run(t, m, 2, "audit", "--notify").Stderr, "MCPVET_WEBHOOK_URL")
@@ -144,7 +154,7 @@ func TestNotify(t *testing.T) {
 	if len(posts) != 1 {
 		t.Fatalf("%d posts, want 1", len(posts))
 	}
-	if text := <-posts; !strings.Contains(text, "P2 &lt;!channel&gt;: supporting server is degraded: HTTP 503") || strings.Contains(text, "minor") {
+	if text := <-posts; !strings.Contains(text, "P2 &lt;!channel&gt;@ everyone: supporting server is degraded: HTTP 503") || strings.Contains(text, "minor") {
 		t.Errorf("posted: %s", text)
 	}
 	refused := run(t, m, 3, "audit", "--notify")

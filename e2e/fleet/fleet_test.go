@@ -81,7 +81,7 @@ func TestTwelveServers(t *testing.T) {
 		"wiki healthy healthcheck, URGENT 7",
 		"bare healthy package, readme +[] -[]its repository has no README, SOON 14",
 		"gone degraded package",
-		"script unchecked",
+		"script unreachable",
 		"time healthy package",
 	)
 	var alerts []string
@@ -94,12 +94,12 @@ func TestTwelveServers(t *testing.T) {
 		"P2 archive supporting server is degraded", "P2 billing rotation OVERDUE", "P2 half schema error: missing transport, known_tools",
 		"P2 search rotation URGENT, due in 1 day", "P2 wiki rotation URGENT, due in 7 days",
 		"P3 bare rotation SOON", "P3 gone experimental server is degraded: the npm registry answered HTTP 404", "P3 memory 1 tool added: search_nodes",
-		"P3 notes 1 tool added (from the README): find_notes", "P3 notes rotation SOON", "P3 script not checked",
+		"P3 notes 1 tool added (from the README): find_notes", "P3 notes rotation SOON", "P3 script experimental server is unreachable: no client has it",
 	}
 	if !slices.EqualFunc(alerts, want, strings.HasPrefix) {
 		t.Errorf("alerts:\n%s", strings.Join(alerts, "\n"))
 	}
-	summary := map[string]int{"total": 12, "healthy": 6, "degraded": 3, "unreachable": 1, "schema_error": 1, "unchecked": 1, "drift": 3, "rotation_due": 5}
+	summary := map[string]int{"total": 12, "healthy": 6, "degraded": 3, "unreachable": 2, "schema_error": 1, "unchecked": 0, "drift": 3, "rotation_due": 5}
 	if !maps.Equal(a.Summary, summary) {
 		t.Errorf("summary: %v", a.Summary)
 	}

@@ -187,7 +187,7 @@ func (a *app) auditor(options auditOptions, findings *[]rule.Finding) (*fleet.Au
 		return auditor, nil
 	}
 	auditor.Probe = func(ctx context.Context, names []string) ([]*configured.Server, error) {
-		run, err := a.probeOwnServers(ctx, options.ownServersFlags, names)
+		run, err := a.withoutWebhook().probeOwnServers(ctx, options.ownServersFlags, names)
 		if err != nil {
 			return nil, err
 		}
@@ -202,6 +202,16 @@ func (a *app) auditor(options auditOptions, findings *[]rule.Finding) (*fleet.Au
 		return run.servers, nil
 	}
 	return auditor, nil
+}
+
+// withoutWebhook keeps the address from servers that inherit our environment: it is a credential, and they may print it.
+func (a *app) withoutWebhook() *app {
+	private := *a
+	private.Machine.Environ = slices.DeleteFunc(slices.Clone(a.Machine.Environ), func(pair string) bool {
+		name, _, _ := strings.Cut(pair, "=")
+		return strings.EqualFold(name, webhookVariable)
+	})
+	return &private
 }
 
 func (o auditOptions) forMachines() bool { return o.json || o.markdown || o.prometheus }

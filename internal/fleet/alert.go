@@ -45,7 +45,7 @@ func (r Result) alerts(raise func(priority Priority, message, action string)) {
 	case r.Status == SchemaError:
 		raise(P2, "schema error: "+r.Detail, correct)
 	case r.Status == Unchecked:
-		raise(P3, "not checked: "+r.Detail, "give it a healthcheck_url, or audit it where a client starts it")
+		raise(P3, "not checked: "+r.Detail, "let the audit start it, or give it a healthcheck_url")
 	case r.Status.Down():
 		raise(r.Entry.Tier.priority(), fmt.Sprintf("%s server is %s: %s", r.Entry.Tier, r.Status, r.Detail), r.repair())
 	}
@@ -96,8 +96,12 @@ func (r Result) repair() string {
 		step = "look at the service behind its healthcheck_url"
 	case r.CheckedBy == ByHandshake:
 		step = "repair its launch, then try it: " + launch.Join([]string{"mcpvet", "cost", r.Configured[0]})
+	case r.CheckedBy == "":
+		step = "add it to a client, correct its package, or give it a healthcheck_url"
+	case parseSource(r.Entry.Package).kind == remoteKind:
+		step = "look at the service behind the address in its package field"
 	case r.Status == Unreachable:
-		step = "check the network and the package registry's address"
+		step = "check the network, and the address that its package is looked up at"
 	default:
 		step = "check that its package is still published under that name"
 	}

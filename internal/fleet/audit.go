@@ -8,6 +8,7 @@ import (
 	"sync"
 
 	"github.com/mcpvet/mcpvet/internal/host"
+	"github.com/mcpvet/mcpvet/internal/launch"
 	"github.com/mcpvet/mcpvet/internal/probe/configured"
 	"github.com/mcpvet/mcpvet/internal/upstream"
 )
@@ -63,8 +64,8 @@ func (a *Auditor) Audit(ctx context.Context, entries []Entry) ([]Result, error) 
 			continue
 		}
 		matches[i] = matching(entry, setups)
-		for _, s := range matches[i] {
-			if a.whyNotStarted(matches[i]) == "" {
+		if a.whyNotStarted(matches[i]) == "" {
+			for _, s := range matches[i] {
 				names = append(names, s.name)
 			}
 		}
@@ -127,8 +128,8 @@ func (r run) check(ctx context.Context, entry Entry, matches []setup) Result {
 		})
 	}
 	shaken := handshake{impossible: r.whyNotStarted(matches)}
-	onlyShown := (entry.HealthURL != "" || shaken.impossible == "") && !pkg.hasReadmeTools()
 	if pkg.isPublished() {
+		onlyShown := (entry.HealthURL != "" || shaken.impossible == "") && !pkg.hasReadmeTools()
 		asking.Go(func() { latest = r.latest(ctx, pkg, onlyShown) })
 	}
 	if shaken.impossible == "" {
@@ -142,12 +143,19 @@ func (r run) check(ctx context.Context, entry Entry, matches []setup) Result {
 		result.Health = endpoint
 	case shaken.CheckedBy != "":
 		result.Health = shaken.Health
-	case pkg.isPublished():
+	case pkg.canBeLookedUp():
+		if !pkg.isPublished() {
+			latest = r.locate(ctx, pkg, entry.Package)
+		}
 		if result.Health = packageHealth(latest); len(matches) > 0 && (r.Probe != nil || matches[0].skipped != "") {
 			result.Detail = strings.TrimPrefix(result.Detail+"; no handshake: "+shaken.impossible, "; ")
 		}
+	case len(matches) > 0:
+		result.Health = Health{Status: Unchecked, Detail: "it has no package to look up, and there was no handshake: " + shaken.impossible}
+	case pkg.kind == launch.Other:
+		result.Health = Health{Status: Degraded, Detail: "no client has it, and npm has no package of such a name"}
 	default:
-		result.Health = Health{Status: Unchecked, Detail: "it is no npm or PyPI package, and there was no handshake: " + shaken.impossible}
+		result.Health = Health{Status: Unreachable, Detail: "no client has it, and it has no package to look up"}
 	}
 	switch result.handshakeFailed = shaken.Status.Down(); {
 	case shaken.listed:

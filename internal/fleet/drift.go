@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"slices"
-	"strings"
 
 	"github.com/mcpvet/mcpvet/internal/secret"
 	"github.com/mcpvet/mcpvet/internal/upstream"
@@ -60,7 +59,7 @@ func readmeDrift(ctx context.Context, github *upstream.GitHub, known []string, l
 	case !repo.OnGitHub():
 		return skipped("its repository is not on GitHub")
 	}
-	text, err := github.Readme(ctx, repo, folderOf(latest.repository))
+	text, err := github.Readme(ctx, repo, latest.folder)
 	switch {
 	case errors.Is(err, upstream.ErrNotFound):
 		return skipped("its repository has no README")
@@ -77,12 +76,4 @@ func readmeDrift(ctx context.Context, github *upstream.GitHub, known []string, l
 	// That a name such as get-docs was not extracted says nothing, as it never could be.
 	drift.Removed = slices.DeleteFunc(without(drift.Removed, tools.unquoted), func(name string) bool { return !isToolName(name) })
 	return drift
-}
-
-// folderOf gives the folder that a link like …/tree/main/src/git names in a repository of many servers.
-func folderOf(repository string) string {
-	_, rest, _ := strings.Cut(repository, "/tree/")
-	rest, _, _ = strings.Cut(rest, "#")
-	_, folder, _ := strings.Cut(rest, "/")
-	return folder
 }

@@ -26,7 +26,7 @@ func handshakeOf(entry Entry, setups []setup, servers []*configured.Server) hand
 		if server.Skipped != "" || !slices.ContainsFunc(setups, func(s setup) bool { return s.name == probed.name && s.source.key() == probed.source.key() }) {
 			continue
 		}
-		if failure := server.Failure; failure != nil && onlyClientCanAsk(failure) {
+		if failure := server.Failure; failure != nil && failure.ClientOnly && failure.Class == probe.NeedsEnv {
 			h.impossible = failure.Detail
 			continue
 		}
@@ -55,22 +55,17 @@ func (h *handshake) note(server *configured.Server) {
 	h.tools, h.listed = names, true
 }
 
-// onlyClientCanAsk recognises a login or an input that only the client holds, which is no fault of the server.
-func onlyClientCanAsk(failure *probe.Failure) bool {
-	return failure.Class == probe.NeedsAuth && strings.Contains(failure.Detail, "only your client holds") ||
-		failure.Class == probe.NeedsEnv && strings.HasPrefix(failure.Detail, "only ")
-}
-
 func handshakeHealth(entry Entry, server *configured.Server) Health {
 	h := Health{Status: Healthy, CheckedBy: ByHandshake, Latency: server.Latency}
+	switch failure := server.Failure; {
 	// A server of resources or prompts alone is sound without tools.
-	if failure := server.Failure; failure != nil && (failure.Class != probe.NoTools || len(entry.KnownTools) > 0) {
+	case failure == nil, failure.Class == probe.NoTools && len(entry.KnownTools) == 0:
+	case failure.ClientOnly:
+		h.Detail = "it answers, and keeps its tools behind an OAuth login that only your client holds"
+	case failure.Unreached:
+		h.Status, h.Detail = Unreachable, failure.Detail
+	default:
 		h.Status, h.Detail = Degraded, failure.Detail
-		remote := server.Entries[0].URL != ""
-		neverStarted := !remote && failure.Class == probe.NotFound && server.Latency == 0
-		if failure.Class == probe.Timeout || remote && failure.Class == probe.NeedsNet || neverStarted {
-			h.Status = Unreachable
-		}
 	}
 	if server.Name != entry.ID {
 		h.Detail = strings.TrimPrefix(h.Detail+"; configured as "+server.Name, "; ")

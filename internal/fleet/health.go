@@ -18,7 +18,8 @@ const (
 	Degraded    Status = "degraded"
 	Unreachable Status = "unreachable"
 	SchemaError Status = "schema_error"
-	// Unchecked is for a server with no endpoint to ask, no entry to start and no package to look up.
+	// Unchecked is for a server that a client has and that we may not start, with nothing else to ask about it.
+	// It may well be working, so that no other status would be true.
 	Unchecked Status = "unchecked"
 )
 
@@ -62,9 +63,7 @@ func packageHealth(latest release) Health {
 	h := Health{Status: Healthy, CheckedBy: ByPackage, Detail: latest.remark, Latency: latest.took}
 	_, silent := errors.AsType[*upstream.NetworkError](latest.err)
 	switch {
-	case latest.unasked:
-		return Health{Status: Unchecked, Detail: latest.err.Error()}
-	case silent:
+	case silent, latest.unasked:
 		h.Status, h.Detail = Unreachable, latest.err.Error()
 	case latest.err != nil:
 		h.Status, h.Detail = Degraded, latest.err.Error()

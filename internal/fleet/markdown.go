@@ -49,6 +49,17 @@ func markdownBlocks(text string) []block {
 			_, title, _ := strings.Cut(line, ">")
 			b.kind, b.depth = headingBlock, int(line[2]-'0')
 			b.text, _, _ = strings.Cut(title, "</h")
+		case strings.HasPrefix(line, "<table"):
+			start := i
+			for i+1 < len(lines) && !strings.Contains(lines[i], "</table>") {
+				i++
+			}
+			if b.kind, b.rows = tableBlock, htmlRows(strings.Join(lines[start:i+1], " ")); len(b.rows) == 0 {
+				continue
+			}
+		case strings.HasPrefix(line, ">"):
+			// A quoted note names settings, not tools.
+			continue
 		case strings.Contains(line, "|") && strings.Contains(next, "|") && strings.Contains(next, "-") && strings.Trim(next, "|:- ") == "":
 			b.kind, b.rows = tableBlock, [][]string{cells(line)}
 			for i++; i+1 < len(lines) && strings.Contains(lines[i+1], "|"); i++ {
@@ -114,4 +125,30 @@ func cells(row string) []string {
 		list[i] = strings.TrimSpace(cell)
 	}
 	return list
+}
+
+// htmlRows gives the cells of an HTML table, with empty titles where it has none.
+func htmlRows(table string) (rows [][]string) {
+	for _, row := range strings.Split(strings.ReplaceAll(table, "<th", "<td"), "<tr")[1:] {
+		var list []string
+		for _, cell := range strings.Split(row, "<td")[1:] {
+			_, cell, _ = strings.Cut(cell, ">")
+			list = append(list, withoutTags(cell))
+		}
+		if len(list) > 0 {
+			rows = append(rows, list)
+		}
+	}
+	if len(rows) > 0 && !strings.Contains(table, "<th") {
+		return append([][]string{make([]string, len(rows[0]))}, rows...)
+	}
+	return rows
+}
+
+func withoutTags(html string) string {
+	parts := strings.Split(html, "<")
+	for i := 1; i < len(parts); i++ {
+		_, parts[i], _ = strings.Cut(parts[i], ">")
+	}
+	return strings.TrimSpace(strings.Join(parts, ""))
 }

@@ -1,10 +1,7 @@
 package fleet
 
 import (
-	"context"
-	"errors"
 	"strings"
-	"time"
 
 	"github.com/mcpvet/mcpvet/internal/launch"
 	"github.com/mcpvet/mcpvet/internal/secret"
@@ -25,26 +22,31 @@ const (
 func parseSource(text string) source {
 	kind, name, _ := strings.Cut(text, ":")
 	switch {
+	case kind == "github", strings.HasPrefix(kind, "git+"):
+		address, ref, _ := strings.Cut(strings.TrimPrefix(text, "git+"), "#")
+		return source{launch.Git, strings.TrimSuffix(address, ".git"), ref}
 	case strings.HasPrefix(name, "//"):
 		return source{kind: remoteKind, name: endpointName(text)}
 	case kind == localKind, kind == launch.Git, kind == launch.Other:
 		return source{kind: kind, name: name}
+	case kind == "docker":
+		text = "oci:" + name
 	case kind == text:
 		text = "npm:" + text
 	}
-	t, err := target.Parse(text)
-	if err != nil {
-		// A range, as in pkg@^1.2, is no target, and still names the package.
-		if at := strings.LastIndexAny(text, "@"); at > len("npm:") {
-			if t, err = target.Parse(text[:at]); err == nil {
-				t.Version = text[at+1:]
-			}
+	if t, err := target.Parse(text); err == nil {
+		return source{string(t.Kind), t.Name, t.Version}
+	}
+	// A range or an extra, as in pkg@^1.2 and pkg[cli]>=1, is no target, and still names the package.
+	afterScope := min(len(text), len("npm:@"))
+	if end := strings.IndexAny(text[afterScope:], "@[<>=~!"); end >= 0 {
+		if t, err := target.Parse(strings.TrimSpace(text[:afterScope+end])); err == nil {
+			rest := text[afterScope+end:]
+			version := strings.TrimPrefix(rest[strings.IndexByte(rest, ']')+1:], "@")
+			return source{string(t.Kind), t.Name, strings.TrimPrefix(version, "==")}
 		}
 	}
-	if err != nil {
-		return source{kind: launch.Other, name: text}
-	}
-	return source{string(t.Kind), t.Name, t.Version}
+	return source{kind: launch.Other, name: text}
 }
 
 // endpointName is a URL without the parts that hold keys, since it is written to the registry.
@@ -78,51 +80,14 @@ func (s source) hasReadmeTools() bool {
 	return s.isPublished() && strings.HasPrefix(name[strings.IndexByte(name, '/')+1:], "mcp-server-")
 }
 
-// release is the latest version of a package, or why it is unknown.
-type release struct {
-	version, repository string
-	// remark is what the registry holds against a release that exists.
-	remark string
-	err    error
-	// unasked is set where err kept the question from being put.
-	unasked bool
-	took    time.Duration
-}
-
-func latestRelease(ctx context.Context, services *upstream.Services, s source) (r release) {
-	if s.kind == launch.NPM {
-		if _, err := services.NPM.Registry(s.name); err != nil {
-			return release{err: err, unasked: true}
-		}
+// canBeLookedUp reports whether there is a service or an address to ask about the source.
+func (s source) canBeLookedUp() bool {
+	switch s.kind {
+	case launch.Git:
+		repo, named := upstream.ParseRepo(s.name)
+		return named && repo.OnGitHub()
+	case remoteKind:
+		return strings.HasPrefix(s.name, "http") && !strings.Contains(s.name, secret.Hidden) && !secret.HasReference(s.name)
 	}
-	defer func(start time.Time) { r.took = time.Since(start) }(time.Now())
-	if s.kind == launch.NPM {
-		return latestOnNPM(ctx, services.NPM, s.name)
-	}
-	latest, err := services.PyPI.Release(ctx, s.name, "")
-	if r = (release{version: latest.Version, repository: latest.Repository, err: err}); latest.Yanked {
-		r.remark = "its latest version is yanked"
-	}
-	return r
-}
-
-func latestOnNPM(ctx context.Context, npm *upstream.NPM, name string) release {
-	p, err := npm.Package(ctx, name)
-	switch {
-	case err != nil:
-		return release{err: err}
-	case p.Unpublished:
-		return release{err: errors.New("the package was unpublished")}
-	case p.Held():
-		return release{err: errors.New("npm holds the name with a placeholder")}
-	}
-	latest, err := p.Release(p.Tags["latest"])
-	if err != nil {
-		return release{err: errors.New("the npm registry names no latest version")}
-	}
-	r := release{version: latest.Version, repository: latest.Repository}
-	if latest.Deprecated != "" {
-		r.remark = "deprecated: " + latest.Deprecated
-	}
-	return r
+	return s.isPublished() || s.kind == launch.OCI
 }

@@ -31,6 +31,17 @@ var readmeCases = []struct{ name, text, want string }{
 	{"underlined, CRLF", "Tools\r\n-----\r\n* 'search'\r\n\r\nLicence\r\n-------\r\n* 'mit'\r\n", "search"},
 	{"label for a heading", "## API\n**Tools:**\n- 'search'\n## Next\n- 'other'", "search"},
 	{"html", "<h2>Tools</h2>\n<details>\n<summary><code>search</code></summary>\n\n- 'query' words\n</details>", "search"},
+	{"html table", "## Tools\n<table>\n<thead><tr><th>Tool</th><th>Does</th></tr></thead>\n<tr>\n<td><a href=\"#s\"><code>search</code></a></td>\n<td>by <code>query</code></td>\n</tr>\n</table>\n\n## Setup\n- 'key_file'", "search"},
+	{"html table without titles", "## Tools\n<table><tr><td><code>search</code></td><td>finds</td></tr></table>", "search"},
+	{"title before a dash", "## Tools\n1. **Find pages** - 'search'\n   - 'query' words\n2. **Repos** — 'get_repo', 'list_repos'", "get_repo list_repos search"},
+	{"remarks in a list", "## Tools\n- **Issues**: 'get_issue' (beta), 'list_issues' (read only)", "get_issue list_issues"},
+	{"titles like a parameter's", "## Tools\n| Name | Type | Required scope | On by default |\n|-|-|-|-|\n| 'search' | read | docs | yes |", "search"},
+	{"defaults", "## Tools\n| Name | Default value |\n|-|-|\n| 'limit' | 5 |", ""},
+	{"title of the page", "# MCP Tools Reference\n## 'search'\n- 'query'", "search"},
+	{"sentence for a heading", "## Features\nThe server provides the following tools:\n\n- 'search'\n## Setup\nInstall the following tools:\n- 'docker'", "search"},
+	{"quoted note", "## Tools\n> Note: set 'read_only' to hide writes\n\n- 'search'", "search"},
+	{"Chinese titles", "## 可用工具\n| 工具名称 | 描述 |\n|-|-|\n| 'search' | 'query' |", "search"},
+	{"settings", "## Tools\n- 'search'\n## Configuring tools\n- 'enabled_tools'\n## Support for other tools\n- 'cursor'", "search"},
 	{"other tools", "# Acme Tools Server\n- 'acme'\n## Development tools\n- 'eslint'\n## Disabled tools\n- 'create'\n## DevTools\n- 'chrome'", ""},
 }
 

@@ -16,23 +16,29 @@ func hasAny(list []string, among string) bool {
 
 // announcesTools tells "Available Tools" from "Development tools", "Adding tools" and a title like "Acme Tools Server".
 func announcesTools(heading string, level int) bool {
-	w := words(heading)
+	w := words(strings.ReplaceAll(heading, "工具", " tools "))
 	if level == 1 {
 		return onlyAnnounces(w)
 	}
 	named := slices.Contains(w, "tools") || slices.Contains(w, "tool") && (len(w) == 1 || hasAny(w, "list reference catalog overview available"))
-	return named && !hasAny(w, "development developer dev build adding add creating writing related required disabling disabled filtering deprecated removed planned")
+	return named && !hasAny(w, "development developer dev build adding add creating writing related required disabling disabled filtering deprecated removed planned "+
+		"configuring enabling support compatible")
 }
 
 func onlyAnnounces(w []string) bool {
 	return slices.Contains(w, "tools") && !slices.ContainsFunc(w, func(word string) bool {
-		return !hasAny([]string{word}, "tools available supported provided exposed included mcp the")
+		return !hasAny([]string{word}, "tools available supported provided exposed included mcp the reference list")
 	})
 }
 
-// isToolsLabel recognises a line that says no more than "Available tools:".
+// isToolsLabel recognises a line that says no more than "Available tools:" or "It provides the following tools:".
 func isToolsLabel(text string) bool {
-	return onlyAnnounces(words(text)) && (strings.HasPrefix(text, "**") || strings.HasSuffix(text, ":"))
+	w := words(text)
+	if onlyAnnounces(w) {
+		return strings.HasPrefix(text, "**") || strings.HasSuffix(text, ":")
+	}
+	return strings.HasSuffix(text, ":") && len(w) <= 14 && announcesTools(text, 2) && !hasAny(w, "install installed need needs requires") &&
+		(hasAny(w[len(w)-1:], "tools") && hasAny(w, "provides exposes offers implements") || hasAny(w[len(w)-1:], "available"))
 }
 
 // isAside recognises a heading or a label such as "Optional inputs:", under which names are not tools.
@@ -97,14 +103,21 @@ func leadingNames(text string) []string {
 	}
 	lead, rest := strings.TrimRight(spans[0], "*_[ "), strings.Join(spans[end-1:], "")
 	inBrackets := strings.HasSuffix(lead, "(") && strings.HasPrefix(rest, ")") && !strings.Contains(lead, ":")
-	afterCategory := strings.HasSuffix(lead, ":") && len(words(rest)) == 0 && !isAside(lead)
+	// A dash sets names off only from a title in bold: after a plain word it starts a description.
+	dashed := strings.HasPrefix(lead, "**") && strings.HasSuffix(strings.TrimRight(lead, "-–— "), "**") && !strings.HasSuffix(lead, "**")
+	remark, _, _ := strings.Cut(rest, "(")
+	afterCategory := (strings.HasSuffix(lead, ":") || dashed) && len(words(remark)) == 0 && !isAside(lead)
 	if len(words(lead)) <= 5 && unquotedName(text) == "" && (inBrackets || afterCategory) {
 		return names
 	}
 	return nil
 }
 
+// onlyJoins recognises what stands between two names of a list, where the first may carry a remark: "(beta), ".
 func onlyJoins(between string) bool {
+	if _, after, closed := strings.Cut(between, "),"); closed && strings.HasPrefix(strings.TrimLeft(between, "* "), "(") {
+		between = after
+	}
 	w := words(between)
 	return !strings.ContainsAny(between, "(:-–—") && (len(w) == 0 || len(w) == 1 && hasAny(w, "and or br"))
 }
@@ -128,16 +141,21 @@ func toolColumn(titles []string) int {
 		return -1
 	}
 	return slices.IndexFunc(titles, func(title string) bool {
-		w := words(strings.ReplaceAll(title, "_", " "))
-		return hasAny(w, "tool tools") && (len(w) == 1 || len(w) == 2 && hasAny(w, "name names id mcp available"))
+		w := words(strings.NewReplacer("_", " ", "工具", " tool ").Replace(title))
+		return hasAny(w, "tool tools") && (len(w) == 1 || len(w) == 2 && hasAny(w, "name names id mcp available function"))
 	})
 }
 
 // nameColumn finds the first column that starts with code, in a table of a Tools section that is not about parameters.
 func nameColumn(rows [][]string) int {
-	titles := words(strings.Join(rows[0], " "))
+	titled := func(word string) bool {
+		return slices.ContainsFunc(rows[0], func(title string) bool {
+			w := words(title)
+			return slices.Equal(w, []string{word}) || slices.Equal(w, []string{word, "value"})
+		})
+	}
 	if hasAny(words(rows[0][0]), "parameter parameters param argument arguments field property option variable flag input value toolset") ||
-		hasAny(titles, "default") || hasAny(titles, "type") && hasAny(titles, "required") {
+		titled("default") || titled("type") && titled("required") {
 		return -1
 	}
 	for column, title := range rows[0] {

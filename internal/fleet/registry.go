@@ -13,6 +13,7 @@ import (
 
 	"github.com/mcpvet/mcpvet/internal/document"
 	"github.com/mcpvet/mcpvet/internal/host"
+	"github.com/mcpvet/mcpvet/internal/secret"
 )
 
 // Tier says how much depends on a server.
@@ -111,7 +112,7 @@ func (r *Registry) listIDs() string {
 	}
 	var ids []string
 	for _, entry := range r.Entries {
-		ids = append(ids, entry.ID)
+		ids = append(ids, secret.Printable(secret.Mask(entry.ID)))
 	}
 	return "it has " + listSome(ids)
 }

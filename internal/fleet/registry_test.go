@@ -92,6 +92,15 @@ func TestParseSource(t *testing.T) {
 		"pypi:pkg==1.0":                        {"pypi", "pkg", "1.0"},
 		"local:my server":                      {"local", "my server", ""},
 		"https://me:pw@example.com/mcp/?key=1": {"url", "https://example.com/mcp", ""},
+		"@acme/pkg@>=1.2 <2":                   {"npm", "@acme/pkg", ">=1.2 <2"},
+		"a@^1":                                 {"npm", "a", "^1"},
+		"pypi:pkg[cli]":                        {"pypi", "pkg", ""},
+		"pypi:pkg[cli]==1.0":                   {"pypi", "pkg", "1.0"},
+		"pypi:pkg >=1":                         {"pypi", "pkg", ">=1"},
+		"docker:mcp/time:1":                    {"oci", "mcp/time", "1"},
+		"github:acme/pkg#v1":                   {"git", "github:acme/pkg", "v1"},
+		"git+https://example.com/acme/x.git":   {"git", "https://example.com/acme/x", ""},
+		"My Server":                            {"other", "npm:My Server", ""},
 		"../server.js":                         {"other", "npm:../server.js", ""},
 	} {
 		if got := parseSource(text); got != want {

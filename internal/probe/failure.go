@@ -34,6 +34,10 @@ const (
 type Failure struct {
 	Class  Class  `json:"class"`
 	Detail string `json:"detail"`
+	// Unreached is set where the server itself refused nothing: no program, no connection, or no answer in time.
+	Unreached bool `json:"-"`
+	// ClientOnly is set where all that is missing is a login or an input that only the client holds.
+	ClientOnly bool `json:"-"`
 }
 
 func (f *Failure) Error() string { return string(f.Class) + ": " + f.Detail }
@@ -59,9 +63,9 @@ func Diagnose(output, fallback string, secrets []string) *Failure {
 	r := Result{masker: secret.NewMasker(secrets...)}
 	output = r.Mask(withoutColour(output))
 	if class, evidence := readSymptoms(output); class != "" {
-		return &Failure{class, r.Line(evidence)}
+		return &Failure{Class: class, Detail: r.Line(evidence)}
 	}
-	return &Failure{Crash, r.Line(withEvidence(fallback, tellingLine(output)))}
+	return &Failure{Class: Crash, Detail: r.Line(withEvidence(fallback, tellingLine(output)))}
 }
 
 // line is Line for what a server logs, where a value may also come cut short or in another case.
@@ -85,7 +89,24 @@ func (a *attempt) noise() string {
 // classify runs only after a failure: servers that mention a missing key often work all the same.
 func (a *attempt) classify(ctx context.Context, err error) *Failure {
 	class, detail := a.explain(ctx, err)
-	return &Failure{class, a.line(detail)}
+	_, unstarted := errors.AsType[startError](err)
+	failure := &Failure{Class: class, Detail: a.line(detail), Unreached: unstarted || class == Timeout || class == NeedsNet && ctx.Err() != nil}
+	if a.web != nil {
+		last, _ := a.web.state()
+		failure.Unreached, failure.ClientOnly = failure.Unreached || class == NeedsNet && last.err != nil, a.wantsOAuth()
+	}
+	return failure
+}
+
+// wantsOAuth tells a login that the client would make from a key of the entry's own that was refused.
+func (a *attempt) wantsOAuth() bool {
+	for name := range a.spec.Headers {
+		if secret.SensitiveName(name) {
+			return false
+		}
+	}
+	last, _ := a.web.state()
+	return a.web.wantsLogin() && strings.Contains(last.challenge, "resource_metadata")
 }
 
 func (a *attempt) explain(ctx context.Context, err error) (Class, string) {
@@ -141,7 +162,7 @@ func (a *attempt) explainWeb(ctx context.Context) (Class, string) {
 	switch {
 	case tooLarge:
 		return Protocol, errTooLarge.Error()
-	case a.web.wantsLogin() && strings.Contains(last.challenge, "resource_metadata"):
+	case a.wantsOAuth():
 		return NeedsAuth, status + "; it takes an OAuth login, which only your client holds"
 	case a.web.wantsLogin():
 		return NeedsAuth, status + "; it wants a login or a valid key"

@@ -32,7 +32,7 @@ func (a *Audit) SlackMessage() ([]byte, error) {
 		return nil, nil
 	}
 	// The space after @ keeps a name like @channel from ringing in chat servers that parse plain text.
-	escaper := strings.NewReplacer("&", "&amp;", "<", "&lt;", ">", "&gt;", "@channel", "@ channel", "@here", "@ here", "@all", "@ all", "](", "] (")
+	escaper := strings.NewReplacer("&", "&amp;", "<", "&lt;", ">", "&gt;", "@channel", "@ channel", "@here", "@ here", "@all", "@ all", "@everyone", "@ everyone", "](", "] (")
 	text := "mcpvet audit, " + a.date() + ": " + a.Overview()
 	for i, line := range lines {
 		line = escaper.Replace(tty.Truncate(secret.Printable(line), slackLine))

@@ -95,6 +95,9 @@ func (a *Audit) rotations(v View) string {
 		for i, cell := range row {
 			row[i] = secret.Printable(cell)
 		}
+		// A comma after the longest key would wrap to a line of its own.
+		keys := &row[len(row)-1]
+		*keys = strings.ReplaceAll(*keys, ", ", " ")
 	}
 	columns := []tty.Column{{Title: "SERVER", Min: 12}, {Title: "URGENCY"}, {Title: "DAYS LEFT", Right: true}, {Title: "DUE"}, {Title: "KEYS", Min: 24}}
 	return v.Bold("Secret rotation") + "\n" + v.Table(columns, rows)
@@ -108,7 +111,13 @@ func (a *Audit) alerts(v View) string {
 	var out strings.Builder
 	for _, alert := range a.Alerts {
 		text := v.Bold(secret.Printable(alert.ID)) + "  " + secret.Printable(alert.Message)
-		out.WriteString(v.Wrap(paint[alert.Priority](string(alert.Priority))+"  ", "    ", text) + v.Next("    ", alert.Action))
+		out.WriteString(v.Wrap(paint[alert.Priority](string(alert.Priority))+"  ", "    ", text))
+		// A command that would be cut by the edge gets a line of its own, to be copied whole.
+		next := v.Next("    ", alert.Action)
+		if step, arguments, found := strings.Cut(alert.Action, ": mcpvet "); found && strings.Count(next, "\n") > 1 {
+			next = v.Next("    ", step+":") + v.Wrap("      ", "        ", "mcpvet "+secret.Printable(arguments))
+		}
+		out.WriteString(next)
 	}
 	return v.Bold("Alerts") + "\n" + out.String()
 }

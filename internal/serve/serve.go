@@ -50,7 +50,9 @@ func (unclosed) Close() error { return nil }
 
 // answer words a command's output. Findings are an answer; only a command that gave no report is an error.
 func (t tool) answer(output Output, full bool) (string, error) {
-	warnings := strings.Join(strings.Fields(output.Stderr), " ")
+	// The pointer to --help is of no use to a caller of tools.
+	said, _, _ := strings.Cut(output.Stderr, "\nRun \"mcpvet ")
+	warnings := strings.Join(strings.Fields(said), " ")
 	if len(output.Stdout) == 0 {
 		return "", errors.New(warnings)
 	}

@@ -15,6 +15,8 @@ type NPMRelease struct {
 	License                    string
 	// Repository is as declared: a URL, or a short form such as owner/repo. ParseRepo reads it.
 	Repository string
+	// Directory is the package's folder in a repository of many, or "".
+	Directory string
 	// MCPName is the entry in the MCP registry that the package claims.
 	MCPName string
 	// Deprecated is the publisher's message, or "".
@@ -79,6 +81,9 @@ func (p *NPMPackage) Release(version string) (NPMRelease, error) {
 	}
 	if message, _ := v.Deprecated.(string); message != "" || v.Deprecated == true {
 		release.Deprecated = cmp.Or(message, "no reason given")
+	}
+	if repository, isObject := v.Repository.(map[string]any); isObject {
+		release.Directory, _ = repository["directory"].(string)
 	}
 	for name, command := range v.Scripts {
 		release.Scripts[name] = string(command)

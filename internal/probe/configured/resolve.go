@@ -31,6 +31,8 @@ type resolver struct {
 	secrets  []string
 	settings []string
 	unknown  []string
+	// prompted counts the unknown values that the client would supply.
+	prompted int
 }
 
 // resolved is an entry made ready to probe. It holds secrets.
@@ -55,6 +57,7 @@ func resolve(m host.Machine, entry *client.Entry, dir string) resolved {
 	if spec.Secrets, spec.Settings = r.secrets, r.settings; len(r.unknown) > 0 {
 		slices.Sort(r.unknown)
 		failure = fail(probe.NeedsEnv, strings.Join(slices.Compact(r.unknown), "; "))
+		failure.ClientOnly = r.prompted == len(r.unknown)
 	}
 	words := slices.Concat([]string{spec.Program.Path, spec.Program.Dir, spec.URL}, withoutConsent(spec.Program), pairs(r.set), pairs(spec.Headers))
 	if failure != nil {
@@ -73,7 +76,7 @@ func withoutConsent(program process.Command) []string {
 }
 
 func fail(class probe.Class, detail string) *probe.Failure {
-	return &probe.Failure{Class: class, Detail: probe.Result{}.Line(detail)}
+	return &probe.Failure{Class: class, Detail: probe.Result{}.Line(detail), Unreached: class == probe.NotFound}
 }
 
 func pairs(values map[string]string) []string {
@@ -98,6 +101,7 @@ func (r *resolver) expand(role client.Role, text string) string {
 		case ref.Style&(client.File|client.CurlyFile) != 0:
 			r.unknown = append(r.unknown, "cannot read "+ref.Name)
 		default:
+			r.prompted++
 			r.unknown = append(r.unknown, "only "+r.entry.Source.Client.Name+" knows the value of "+ref.Name)
 		}
 	}
