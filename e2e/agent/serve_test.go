@@ -133,7 +133,9 @@ func TestArguments(t *testing.T) {
 	fakes.NPM.Fail("acme-notes", upstreamtest.Always, upstreamtest.Status(401))
 	wantIn(t, a.call("verify", object{"targets": []string{"npm:acme-notes"}}, false), "no all-clear")
 
-	wantIn(t, a.call("scan", object{"project": "absent"}, true), "is not a folder")
+	if said := a.call("scan", object{"project": "absent"}, true); !strings.HasSuffix(said, "is not a folder") {
+		t.Errorf("the error is %q", said)
+	}
 	wantIn(t, a.call("verify", object{"targets": []string{"--update"}}, true), "is not a target")
 	wantIn(t, a.call("audit", object{"id": "--fix-registry"}, true), "has no server")
 	wantIn(t, a.call("scan", object{"targets": []string{"package.json"}}, true), "targets")
