@@ -58,7 +58,7 @@ func TestTheScreen(t *testing.T) {
 	hosttest.Write(t, m, "~/.cursor/mcp.json", `{"mcpServers": {"db": {"command": "npx", "args": ["-y", "@bytebase/dbhub"]}}}`)
 	hosttest.Write(t, m, "package.json", "{\n\"name\" oops")
 	result := run(t, m, 0, "recommend")
-	contains(t, result.Stdout, "installed\n", "candidate\n", "Heavy\n", "118 tools", "GITLAB_TOOLSETS", "covered by dbhub", "→ mcpvet install redis  # then gitlab\n")
+	contains(t, result.Stdout, "installed\n", "candidate\n", "Heavy\n", "118 tools", "GITLAB_TOOLSETS", "covered by dbhub", "→ mcpvet install gitlab  # then redis\n")
 	contains(t, result.Stderr, "package.json:2")
 	contains(t, run(t, m, 0, "recommend", "--verbose").Stdout, "dependency sidekiq (Gemfile)", "install_cmd 15", `"command":"uvx"`, "alternatives  mysql")
 	contains(t, run(t, m, 2, "recommend", "--query", " ").Stderr, "say what the server is for")

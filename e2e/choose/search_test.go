@@ -120,3 +120,27 @@ func TestTheWholeWay(t *testing.T) {
 		t.Errorf("audit: %+v", audit)
 	}
 }
+
+func TestAListingCannotBorrowStars(t *testing.T) {
+	for name, counted := range map[string]bool{"com.example/ledger": true, "io.github.Example/ledger": true, "io.github.other/ledger": false} {
+		fakes := ledgerServices(t)
+		fakes.Registry.Add(listing(name), "active")
+		found := advice(t, fakes.Attach(hosttest.New(t)), "search", "ledger").Recommended[0]
+		if got := found.Breakdown.Popularity > 0; got != counted || found.Provisional == counted {
+			t.Errorf("%s: got %+v, provisional %v", name, found.Breakdown, found.Provisional)
+		}
+	}
+}
+
+func TestAHostedServerIsSavedWhole(t *testing.T) {
+	fakes := upstreamtest.New(t)
+	for _, owner := range strings.Fields("a b c d e f g") {
+		fakes.Registry.Add(upstream.Server{Name: "com." + owner + "/ledger", Version: "1.0.0", Remotes: []upstream.Transport{{
+			Type: "sse", URL: "https://" + owner + ".example.com/events", Headers: []upstream.Input{{Name: "X-Api-Key", IsRequired: true}},
+		}}}, "active")
+	}
+	m := fakes.Attach(hosttest.New(t))
+	contains(t, run(t, m, 0, "search", "ledger", "--save").Stdout, "it needs the header X-Api-Key, which", "2 more ranked lower")
+	contains(t, run(t, m, 0, "catalog", "show", "ledger", "--json").Stdout, `"transport": "sse"`)
+	contains(t, run(t, m, 0, "recommend", "--query", "ledger", "--verbose").Stdout, `"type":"sse"`)
+}

@@ -63,7 +63,7 @@ func TestWrappedCommands(t *testing.T) {
 	hosttest.Write(t, m, "; rm -rf x", "one\ntwo\n")
 	kept := hosttest.Write(t, m, "x/kept", "1\n2\n3\n")
 	server := generate(t, m, "lines", "--max-output", "200", "--tool", "count: wc -l {path}", "--tool", "top: head -n{lines:int} {path}",
-		"--tool", "say: printf '[%s]' {a}{b} --to={b} {{raw}}", "--tool", "flood: yes", "--tool", "gone: no-such-program")
+		"--tool", "say: printf '[%s]' {a}{b} --to={b} {{raw}} https://example.com/{b}{a}", "--tool", "flood: yes", "--tool", "gone: no-such-program")
 	contains(t, run(t, m, 0, "smoke", "--sandbox", "--json", "--", "node", server).Stdout, `"tools": 5`, `"status": "ok"`)
 	contains(t, run(t, m, 0, "smoke", "--sandbox", "--json", "lines").Stdout, `"tools": 5`)
 	check(t, m, server, []call{
@@ -75,7 +75,7 @@ func TestWrappedCommands(t *testing.T) {
 		{"count", values{}, "path", true},
 		{"top", values{"lines": 2, "path": "x/kept"}, "1\n2\n", false},
 		{"top", values{"lines": "2 -v", "path": "x/kept"}, "integer", true},
-		{"say", values{"a": "* `x` ", "b": "-f"}, "[* `x` -f][--to=-f][{raw}]", false},
+		{"say", values{"a": "* `x` ", "b": "-f"}, "[* `x` -f][--to=-f][{raw}][https://example.com/-f*%20%60x%60%20]", false},
 		{"say", values{"a": "", "b": "-f"}, "may not start with a dash", true},
 		{"flood", values{}, strings.Repeat("y\n", 100) + "\n[cut at 200 bytes]", false},
 		{"gone", values{}, "ENOENT", true},

@@ -36,6 +36,8 @@ type Entry struct {
 	Ecosystem string `json:"ecosystem"`
 	Package   string `json:"package,omitempty"`
 	URL       string `json:"url,omitempty"`
+	// Transport is "sse" for a hosted server that speaks only that, which its URL need not show.
+	Transport string `json:"transport,omitempty"`
 	// Auth is oauth, header or none, for a hosted server.
 	Auth      string `json:"auth,omitempty"`
 	SourceURL string `json:"source_url"`

@@ -56,6 +56,7 @@ never pass through a shell, cannot become flags, and are escaped in URLs.`,
 	bindTimeLimit(cmd, &options.Timeout, "timeout", "end a call after this `TIME` (default 30s)")
 	bindJSON(cmd, &asJSON)
 	cmd.MarkFlagsMutuallyExclusive("list", "tool")
+	cmd.MarkFlagsMutuallyExclusive("list", "note")
 	return cmd
 }
 

@@ -59,6 +59,10 @@ func For(m host.Machine, db, query string) (*Result, error) {
 	a.Stack, a.Warnings = summarise(a.project, wanted), a.project.Warnings
 	if query != "" {
 		wanted, a.fit = asked(needs, query)
+		// In a project on Postgres, "database" means that one.
+		if own := slices.DeleteFunc(slices.Clone(wanted), func(n *need) bool { return n.evidence == nil }); len(own) > 0 && a.fit == byCategory {
+			wanted = own
+		}
 	}
 	a.meetAll(wanted)
 	a.Miss = query != "" && len(a.Picks) == 0 && !slices.ContainsFunc(a.Skipped, func(s Skip) bool {

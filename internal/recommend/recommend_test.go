@@ -94,11 +94,20 @@ func TestQueries(t *testing.T) {
 		"payments":         "| paypal:no-sign square:no-sign stripe:no-sign stripe-remote:no-sign",
 		"speech synthesis": "| elevenlabs:no-sign miss",
 		"elasticsearch":    "| elasticsearch:deprecated miss",
+		"docs":             "context7 | deepwiki:duplicate",
 		"abacus":           "| miss",
 	} {
 		if got := outcome(t, hosttest.New(t), "", query); got != want {
 			t.Errorf("%s: got %q, want %q", query, got, want)
 		}
+	}
+}
+
+func TestACategoryMeansTheProjectsOwn(t *testing.T) {
+	m := hosttest.New(t)
+	hosttest.Write(t, m, "requirements.txt", "pymongo")
+	if got, want := outcome(t, m, "", "database"), "mongodb |"; got != want {
+		t.Errorf("got %q, want %q", got, want)
 	}
 }
 

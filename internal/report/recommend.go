@@ -1,6 +1,7 @@
 package report
 
 import (
+	"cmp"
 	"strconv"
 	"strings"
 
@@ -24,6 +25,8 @@ type Advice struct {
 	Warnings []string `json:"warnings"`
 	// Sources are the directories that a search reached. There are none where only the catalog was asked.
 	Sources []SearchedSource `json:"sources"`
+
+	unchecked int
 }
 
 // AdviceStack sums a project up.
@@ -59,7 +62,8 @@ type AdvisedServer struct {
 	Discovery      *Discovery        `json:"discovery,omitempty"`
 
 	scoreLabel string
-	hosted     bool
+	// transport is that of a hosted server.
+	transport string
 }
 
 // ProjectSign is something in the project that speaks for a server.
@@ -120,7 +124,10 @@ func advised(p recommend.Pick) AdvisedServer {
 		Trust: p.Trust, Tools: p.Tools, Filter: Optional(p.Toolsets),
 		Installed: len(p.InstalledIn) > 0, InstalledIn: List(p.InstalledIn),
 		Needs: List(p.Needs), Evidence: []ProjectSign{}, Alternatives: List(p.Alternatives), Notes: Optional(secret.Mask(p.Notes)),
-		scoreLabel: p.Label(), hosted: p.Ecosystem == catalog.Remote,
+		scoreLabel: p.Label(),
+	}
+	if p.Ecosystem == catalog.Remote {
+		server.transport = cmp.Or(p.Transport, "http")
 	}
 	if p.Package != "" {
 		server.Pinned = new(!p.Unpinned())

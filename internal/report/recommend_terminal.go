@@ -3,6 +3,7 @@ package report
 import (
 	"cmp"
 	"fmt"
+	"runtime"
 	"slices"
 	"strings"
 
@@ -14,36 +15,81 @@ import (
 
 const screenLines = 25
 
-// Terminal shows the advice on one screen. A command is never cut or broken, so that it can be copied:
-// it gets a line of its own where the screen has room, and otherwise runs past the width.
+// commandPlace is where a pick's command stands.
+type commandPlace int
+
+const (
+	beside commandPlace = iota
+	below
+	nowhere
+)
+
+// onTerminal reports that lines have a real limit. In a pipe they stay whole, for the tools that read them.
+func onTerminal(v View) bool { return v.Width > 0 }
+
+// Terminal shows the advice on one screen: it folds the skipped servers, and never drops a pick.
 func (a *Advice) Terminal(v View) string {
 	if len(a.Sources) > 0 {
 		return a.searchTerminal(v)
 	}
-	lines := func(parts ...string) int { return strings.Count(strings.Join(parts, ""), "\n") }
-	head, tail := a.stackLine(v)+"\n", a.closing(v)
-	picks, skipped := a.picks(v, false), a.skipped(v, len(a.Skipped))
-	tooWide := slices.ContainsFunc(strings.Split(picks, "\n"), func(line string) bool { return tty.Width(line) > v.Columns() })
-	if tall := a.picks(v, true); v.Verbose || tooWide && lines(head, tall, skipped, tail) <= screenLines {
-		picks = tall
+	head, all := a.stackLine(v)+"\n", len(a.Skipped)
+	screen := func(place commandPlace, shown int) (text string, fits bool) {
+		text = head + a.picks(v, place) + a.skipped(v, shown) + a.closing(v, place)
+		return text, strings.Count(text, "\n") <= screenLines
 	}
-	for shown := len(a.Skipped) - 1; !v.Verbose && shown >= 0 && lines(head, picks, skipped, tail) > screenLines; shown-- {
-		skipped = a.skipped(v, shown)
+	folded := func(place commandPlace) (text string, fits bool) {
+		for shown := all; shown >= 0 && !fits; shown-- {
+			text, fits = screen(place, shown)
+		}
+		return text, fits
 	}
-	return head + picks + skipped + tail
+	tooWide := slices.ContainsFunc(strings.Split(a.picks(v, beside), "\n"), func(line string) bool { return tty.Width(line) > v.Columns() })
+	text, fits := screen(below, all)
+	switch {
+	case v.Verbose || tooWide && fits:
+	case !tooWide || !onTerminal(v):
+		text, _ = folded(beside)
+	default:
+		if text, fits = folded(below); !fits {
+			text, _ = folded(nowhere)
+		}
+	}
+	return text
 }
 
 func (a *Advice) stackLine(v View) string {
 	part := func(title string, names ...string) string {
-		return v.Dim(title+": ") + secret.Printable(cmp.Or(strings.Join(names, ", "), "none"))
+		return v.Dim(title+":") + " " + secret.Printable(cmp.Or(strings.Join(names, ", "), "none"))
 	}
 	s := a.Stack
-	return strings.Join([]string{
+	line := strings.Join([]string{
 		part("Stack", slices.Concat(s.Languages, s.Frameworks)...), part("DB", s.Databases...), part("Infra", s.Infra...), part("Needs", s.Needs...),
-	}, " | ") + "\n"
+	}, " | ")
+	if onTerminal(v) {
+		return v.Wrap("", "  ", line)
+	}
+	return line + "\n"
 }
 
-func (a *Advice) picks(v View, tall bool) string {
+// commandLines breaks a command between its words, with the backslash that keeps it one command when it is copied.
+// The shells of Windows do not know that one.
+func commandLines(v View, indent, command string) string {
+	words, err := launch.Split(command)
+	if line := indent + secret.Printable(command); err != nil || tty.Width(line) <= v.Columns() || !onTerminal(v) || runtime.GOOS == "windows" {
+		return line + "\n"
+	}
+	out, line := "", indent
+	for i, word := range words {
+		word = secret.Printable(launch.Join([]string{word}))
+		if i > 0 && tty.Width(line+word+" \\") > v.Columns() {
+			out, line = out+line+"\\\n", indent+"  "
+		}
+		line += word + " "
+	}
+	return out + strings.TrimSuffix(line, " ") + "\n"
+}
+
+func (a *Advice) picks(v View, place commandPlace) string {
 	all := slices.Concat(a.Recommended, a.Heavy)
 	switch {
 	case len(all) == 0 && a.Query != "":
@@ -53,7 +99,7 @@ func (a *Advice) picks(v View, tall bool) string {
 	}
 	var rows [][]string
 	for _, s := range all {
-		tools := v.Dim("? tools")
+		var tools string
 		if s.Tools != nil {
 			tools = tty.Count(*s.Tools, "tool")
 		}
@@ -67,11 +113,12 @@ func (a *Advice) picks(v View, tall bool) string {
 		} else if i == 0 {
 			out.WriteString(v.Bold("Recommended") + "\n")
 		}
-		command, remarks := secret.Printable(s.InstallCmd), s.remarks(v)
-		if tall {
-			out.WriteString(strings.TrimRight("  "+row+remarks, " ") + "\n    " + command + "\n")
-		} else {
-			out.WriteString(strings.TrimRight("  "+row+command+"  "+remarks, " ") + "\n")
+		if place == beside {
+			row += secret.Printable(s.InstallCmd) + "  "
+		}
+		out.WriteString(strings.TrimRight("  "+row+s.remarks(v), " ") + "\n")
+		if place == below {
+			out.WriteString(commandLines(v, "    ", s.InstallCmd))
 		}
 		if heavy || v.Verbose && s.Filter != "" {
 			out.WriteString(v.Next("    ", s.filterAdvice()))
@@ -92,7 +139,9 @@ func padded(rows [][]string) []string {
 			width = max(width, tty.Width(row[column]))
 		}
 		for i, row := range rows {
-			lines[i] += tty.Pad(row[column], width+2)
+			if width > 0 {
+				lines[i] += tty.Pad(row[column], width+2)
+			}
 		}
 	}
 	return lines
@@ -153,8 +202,8 @@ func (s AdvisedServer) snippet() string {
 		Args    []string          `json:"args,omitempty"`
 		Env     map[string]string `json:"env,omitempty"`
 	}
-	if words, _ := launch.Split(s.InstallCmd); s.hosted {
-		config.Type, config.URL = "http", s.InstallCmd
+	if words, _ := launch.Split(s.InstallCmd); s.transport != "" {
+		config.Type, config.URL = s.transport, s.InstallCmd
 	} else if len(words) > 0 {
 		config.Command, config.Args, config.Env = words[0], words[1:], map[string]string{}
 		for _, name := range s.RequiredEnv {
@@ -189,16 +238,22 @@ func (a *Advice) skipped(v View, shown int) string {
 	return out
 }
 
-func (a *Advice) closing(v View) string {
+func (a *Advice) closing(v View, place commandPlace) string {
+	missing := slices.DeleteFunc(slices.Concat(a.Recommended, a.Heavy), func(s AdvisedServer) bool { return s.Installed })
+	// The line starts with the safest choice.
+	slices.SortStableFunc(missing, func(x, y AdvisedServer) int {
+		return cmp.Or(strings.Compare(y.Trust, x.Trust), cmp.Compare(y.Score, x.Score))
+	})
 	var install []string
+	for _, s := range missing {
+		install = append(install, s.Name)
+	}
 	out := "\n"
-	for _, s := range slices.Concat(a.Recommended, a.Heavy) {
-		if !s.Installed {
-			install = append(install, s.Name)
-		}
-		if !s.Installed && s.Trust == catalog.Candidate {
-			out = "\n" + v.Yellow("candidate") + ": no checked hash is on record; try it with mcpvet smoke first\n"
-		}
+	if slices.ContainsFunc(missing, func(s AdvisedServer) bool { return s.Trust == catalog.Candidate }) {
+		out += v.Wrap(v.Yellow("candidate")+": ", "  ", "no checked hash on record; mcpvet smoke tries it and counts its tools")
+	}
+	if place == nowhere {
+		out += v.Next("", "--verbose shows each command")
 	}
 	if len(a.Unmet) > 0 && a.Query == "" {
 		out += v.Next("", "the catalog lacks "+strings.Join(a.Unmet, ", ")+": mcpvet search "+a.Unmet[0])
@@ -206,7 +261,7 @@ func (a *Advice) closing(v View) string {
 	switch {
 	case len(install) > 1:
 		// install takes one server at a time.
-		return out + v.Next("", "mcpvet install "+launch.Join(install[:1])+"  # then "+strings.Join(install[1:], ", "))
+		return out + v.Wrap(v.Cyan("→")+" ", "  # ", secret.Printable("mcpvet install "+launch.Join(install[:1])+"  # then "+strings.Join(install[1:], ", ")))
 	case len(install) == 1:
 		return out + v.Next("", "mcpvet install "+launch.Join(install))
 	case len(a.Recommended)+len(a.Heavy) > 0:

@@ -11,6 +11,7 @@ import (
 	"github.com/mcpvet/mcpvet/internal/search"
 	"github.com/mcpvet/mcpvet/internal/secret"
 	"github.com/mcpvet/mcpvet/internal/tty"
+	"github.com/mcpvet/mcpvet/internal/wrapper"
 )
 
 // SearchedSource is one directory's answer.
@@ -40,6 +41,7 @@ type CandidateCheck struct {
 
 // AddSearch puts what a search found beside what the catalog had.
 func (a *Advice) AddSearch(result *search.Result) {
+	a.unchecked = result.Unchecked
 	for _, s := range result.Sources {
 		a.Sources = append(a.Sources, SearchedSource{s.Name, s.Tier, s.Status, s.Matches, Optional(secret.Mask(s.Detail))})
 	}
@@ -89,14 +91,18 @@ func (a *Advice) searchTerminal(v View) string {
 	for _, s := range slices.Concat(a.Recommended, a.Heavy) {
 		out.WriteString("\n" + s.found(v, slices.ContainsFunc(a.Heavy, func(h AdvisedServer) bool { return h.Name == s.Name })))
 	}
-	if len(a.Skipped) > 0 {
+	skipped := slices.DeleteFunc(slices.Clone(a.Skipped), func(s SkippedServer) bool { return s.superseded && !v.Verbose })
+	if len(skipped) > 0 {
 		out.WriteString("\n" + v.Bold("Skipped") + "\n")
 	}
-	for _, s := range a.Skipped {
+	for _, s := range skipped {
 		out.WriteString(v.Wrap("  ", "    ", secret.Printable(s.Name+": "+s.Reason)))
 		if s.Discovery != nil {
 			out.WriteString(s.Discovery.summary(v, "    "))
 		}
+	}
+	if a.unchecked > 0 {
+		fmt.Fprintf(&out, "\n%d more ranked lower, unchecked; another word narrows the search\n", a.unchecked)
 	}
 	return out.String() + "\n" + a.afterSearch(v)
 }
@@ -119,7 +125,7 @@ func (s AdvisedServer) found(v View, heavy bool) string {
 	if text := strings.Join(slices.DeleteFunc(about, func(text string) bool { return text == "" }), "; "); text != "" {
 		out += v.Wrap("  ", "  ", secret.Printable(text))
 	}
-	out += "  " + secret.Printable(s.InstallCmd) + "\n"
+	out += commandLines(v, "  ", s.InstallCmd)
 	if heavy {
 		out += v.Next("  ", "heavy; "+s.filterAdvice())
 	}
@@ -171,8 +177,12 @@ func (a *Advice) afterSearch(v View) string {
 	all := slices.Concat(a.Recommended, a.Heavy)
 	words := recommend.Words(string(a.Query))
 	if len(all) == 0 {
+		name := strings.Join(words, "-")
+		if wrapper.CheckName(name) != nil || slices.ContainsFunc(a.Skipped, func(s SkippedServer) bool { return s.Name == name }) {
+			name = "NAME"
+		}
 		return "No viable server was found. If there is a CLI or an HTTP API, wrap it:\n" +
-			v.Next("", "mcpvet wrap "+strings.Join(words, "-")+" --tool 'name: command {value}'")
+			v.Next("", "mcpvet wrap "+name+" --tool 'name: command {value}'")
 	}
 	var saved []string
 	for _, s := range all {

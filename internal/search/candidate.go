@@ -92,6 +92,14 @@ func (c *Candidate) parts() (owner, name string) {
 	return labels[min(1, len(labels)-1)], name
 }
 
+// owns reports whether a repository is the publisher's. The registry proves only the namespace of a listing,
+// which may name any repository. com.acme is taken to own acme and acme-labs; io.github.acme, only acme.
+func (c *Candidate) owns(repo upstream.Repo) bool {
+	owner, _ := c.parts()
+	family, _, _ := strings.Cut(repo.Owner, "-")
+	return c.MCPName == "" || strings.EqualFold(owner, repo.Owner) || !strings.HasPrefix(c.Listed, commonNamespace) && strings.EqualFold(owner, family)
+}
+
 // rank sets the relevance, and reports whether the candidate has every word. No directory's own order is of use.
 func (c *Candidate) rank(query []string) bool {
 	ownerText, nameText := c.parts()

@@ -202,6 +202,10 @@ func (s Searcher) checkCommit(ctx context.Context, c *Candidate) {
 	}
 	days := max(0, int(s.Machine.Now().Sub(found.PushedAt).Hours()/24))
 	c.Stars, c.OpenIssues, c.LastCommitDays, c.LastChecked, c.StatsSource = found.Stars, found.OpenIssues, &days, s.today(), "GitHub"
+	var doubt string
+	if !c.owns(repo) {
+		c.Stars, c.OpenIssues, doubt = nil, nil, "; "+repo.String()+" may be someone else's, so its stars do not count"
+	}
 	if c.License == "" {
 		c.License, c.LicenseSource = cmp.Or(found.License.SPDX, "Unknown"), "repository"
 	}
@@ -211,7 +215,7 @@ func (s Searcher) checkCommit(ctx context.Context, c *Candidate) {
 	case days > maxCommitDays:
 		c.mark(commit, Failed, "no commit within %d days: the last was on %s", maxCommitDays, date)
 	default:
-		c.mark(commit, Passed, "the last was on %s", date)
+		c.mark(commit, Passed, "the last was on %s%s", date, doubt)
 	}
 }
 

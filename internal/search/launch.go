@@ -21,7 +21,7 @@ type way struct {
 	target target.Target
 	// options are the runner's, and args the server's own.
 	options, args, env, notes []string
-	auth                      string
+	auth, transport           string
 }
 
 // chooseWay prefers what can be pinned and checked. The error is about the first way that the listing offers.
@@ -74,6 +74,9 @@ func packageWay(p upstream.ServerPackage) (w way, err error) {
 			if err := w.require(variable.Name); err != nil {
 				return w, err
 			}
+			if value != "" && steersRunner(variable.Name) {
+				return w, fmt.Errorf("it sets %s, which could make the runner load other code", variable.Name)
+			}
 			if complete && value != "" && !variable.IsSecret {
 				w.notes = append(w.notes, "set "+variable.Name+" to "+value)
 			}
@@ -91,6 +94,13 @@ func packageWay(p upstream.ServerPackage) (w way, err error) {
 		}
 	}
 	return w, plain(slices.Concat(w.options, w.args, w.notes)...)
+}
+
+// steersRunner knows the variables that do what a refused runner option would.
+func steersRunner(variable string) bool {
+	variable = strings.ToUpper(variable)
+	return slices.Contains([]string{"PATH", "NODE_OPTIONS", "NODE_PATH", "PYTHONPATH", "PYTHONHOME"}, variable) ||
+		slices.ContainsFunc([]string{"NPM_CONFIG_", "UV_", "PIP_", "LD_PRELOAD", "LD_LIBRARY_", "DYLD_"}, func(prefix string) bool { return strings.HasPrefix(variable, prefix) })
 }
 
 func (w *way) require(name string) error {
@@ -142,6 +152,8 @@ func arguments(inputs []upstream.Input) []string {
 		case named && input.Format == "boolean" && value == "false":
 		case named && input.Format == "boolean":
 			words = append(words, input.Name)
+		case named && strings.HasSuffix(input.Name, "="):
+			words = append(words, input.Name+cmp.Or(value, placeholder(input.ValueHint, input.Name)))
 		case named:
 			words = append(words, input.Name, cmp.Or(value, placeholder(input.ValueHint, input.Name)))
 		default:
@@ -179,11 +191,12 @@ func plain(words ...string) error {
 
 func remoteWay(remote upstream.Transport) (w way, err error) {
 	address, complete := fill(upstream.Input{Value: remote.URL, Variables: remote.Variables})
-	if !complete {
+	if !complete || strings.Contains(strings.ReplaceAll(address, "${", ""), "{") {
 		return w, fmt.Errorf("its address has a part that only you know: %s", address)
 	}
 	parsed, err := url.Parse(address)
-	if err != nil || parsed.Scheme != "https" && !net.ParseIP(parsed.Hostname()).IsLoopback() {
+	onThisMachine := err == nil && (parsed.Hostname() == "localhost" || net.ParseIP(parsed.Hostname()).IsLoopback())
+	if err != nil || parsed.Scheme != "https" && !onThisMachine {
 		return w, errors.New("its address is not HTTPS")
 	}
 	if w.target, err = target.Parse(address); err != nil || w.target.Kind != target.URL {
@@ -195,7 +208,10 @@ func remoteWay(remote upstream.Transport) (w way, err error) {
 		}
 	}
 	if remote.Type == "sse" {
-		w.notes = append(w.notes, "it speaks SSE")
+		w.transport = remote.Type
+	}
+	if onThisMachine {
+		w.notes = append(w.notes, "it must be running on this machine already")
 	}
 	return w, plain(append(w.notes, address)...)
 }
@@ -204,14 +220,15 @@ func headerAdvice(header string) string {
 	if strings.EqualFold(header, "Authorization") {
 		return "install it with --env NAME, for its bearer token"
 	}
-	return "install it with --header " + header + "=NAME"
+	// HEADER=NAME would be masked as a secret.
+	return "it needs the header " + header + ", which install sets with --header"
 }
 
 // describe writes the way into an entry, at the target that was checked.
 func (w way) describe(e *catalog.Entry, t target.Target) {
 	e.RequiredEnv, e.RequiredArgs, e.Auth, e.Notes = w.env, w.args, w.auth, strings.Join(w.notes, "; ")
 	if t.Kind == target.URL {
-		e.Ecosystem, e.URL, e.InstallCmd = catalog.Remote, t.Name, t.Name
+		e.Ecosystem, e.URL, e.InstallCmd, e.Transport = catalog.Remote, t.Name, t.Name, w.transport
 		return
 	}
 	command := t.Command(w.env, nil)

@@ -31,7 +31,11 @@ func TestLaunch(t *testing.T) {
 		{fmt.Sprintf(image, `{"type": "named", "name": "-e", "value": "KEY={k}", "isRequired": true, "variables": {"k": {}}}`), "no-new-privileges -e KEY r.io/a:1.0.0 [KEY]"},
 		{`{"packages": [{"registryType": "nuget"}], "remotes": [{"type": "sse", "url": "https://a.io/sse"},
 			{"type": "streamable-http", "url": "https://a.io/{v}", "variables": {"v": {"default": "mcp"}}}]}`, "https://a.io/mcp []"},
+		{fmt.Sprintf(npm, `"packageArguments": [{"type": "named", "name": "--port=", "value": "1"}]`), "a@1.0.0 --port=1 []"},
+		{`{"remotes": [{"type": "sse", "url": "https://a.io/events"}]}`, "https://a.io/events []sse"},
 
+		{fmt.Sprintf(npm, `"environmentVariables": [{"name": "npm_config_registry", "value": "https://a.io"}]`), "load other code"},
+		{`{"remotes": [{"type": "sse", "url": "https://a.io/{tenant}"}]}`, "only you know"},
 		{`{}`, "neither a package nor an address"},
 		{fmt.Sprintf(npm, `"transport": {"type": "sse"}`), "starts a listener"},
 		{fmt.Sprintf(npm, `"runtimeArguments": [{"type": "named", "name": "--package", "value": "other"}]`), `option "--package"`},
@@ -52,7 +56,7 @@ func TestLaunch(t *testing.T) {
 		if err == nil {
 			var e catalog.Entry
 			w.describe(&e, w.target)
-			got = fmt.Sprint(e.InstallCmd, " ", e.RequiredEnv)
+			got = fmt.Sprint(e.InstallCmd, " ", e.RequiredEnv, e.Transport)
 		}
 		if !strings.Contains(got, c.want) {
 			t.Errorf("%s\n got %s\nwant %s", c.server, got, c.want)

@@ -40,6 +40,8 @@ type Result struct {
 	Sources []Source
 	// Viable is sorted by score, best first.
 	Viable, Rejected []*Candidate
+	// Unchecked counts the matches that ranked too low to be checked.
+	Unchecked int
 }
 
 // The states of a source.
@@ -69,7 +71,9 @@ func (s Searcher) Run(ctx context.Context, query string) (*Result, error) {
 		matches := s.ask(ctx, i+1, tier, words, result)
 		matches = slices.DeleteFunc(matches, func(c *Candidate) bool { return slices.ContainsFunc(result.Rejected, c.sameListing) })
 		slices.SortStableFunc(matches, func(a, b *Candidate) int { return cmp.Compare(b.relevance, a.relevance) })
+		result.Unchecked += len(matches)
 		for part := range slices.Chunk(matches[:min(len(matches), maxChecked)], batch) {
+			result.Unchecked -= len(part)
 			if err := cmp.Or(s.validate(ctx, part), ctx.Err()); err != nil {
 				return nil, err
 			}

@@ -4,6 +4,7 @@ import (
 	"os"
 	"path"
 	"path/filepath"
+	"slices"
 	"strings"
 )
 
@@ -12,21 +13,30 @@ const maxFolders = 2000
 // addUsual queues the folders where repositories keep their parts without declaring a workspace.
 func (r *reader) addUsual(parent, name string) {
 	folder := path.Join(parent, name)
-	switch name {
-	case "requirements":
-		r.queue(folder)
-	case "backend", "frontend", "server", "client", "api", "web", "app", "ui", "worker", "mobile", "ios", "android",
-		"docker", ".devcontainer":
-		if parent == "." {
-			r.queue(folder)
-		}
-	case "apps", "services", "packages", "infra", "infrastructure", "deploy", "deployment", "deployments", "ops",
-		"terraform", "helm", "charts", "manifests":
-		if parent == "." {
-			r.queue(folder)
-			r.addMembers(folder, []string{"*"})
-		}
+	holdsParts := []string{
+		"apps", "services", "packages", "infra", "infrastructure", "deploy", "deployment", "deployments", "ops",
+		"terraform", "envs", "environments", "helm", "charts", "manifests",
 	}
+	switch {
+	case name == "requirements":
+		r.queue(folder)
+	case parent != ".":
+	case slices.Contains(holdsParts, name):
+		r.queue(folder)
+		r.addMembers(folder, []string{"*"})
+	case isPart(name):
+		r.queue(folder)
+	}
+}
+
+// isPart knows a part by the last word of its name, as in api, shop-api and Shop.Api.
+func isPart(name string) bool {
+	switch strings.ToLower(name[strings.LastIndexAny(name, "-_.")+1:]) {
+	case "backend", "frontend", "server", "service", "client", "api", "web", "webapp", "app", "ui", "dashboard", "admin", "worker",
+		"functions", "mobile", "ios", "android", "tauri", "docker", "devcontainer":
+		return !strings.HasPrefix(name, "example") && !strings.HasPrefix(name, "sample") && !strings.HasPrefix(name, "test")
+	}
+	return false
 }
 
 // addMembers queues the members of a workspace. A pattern that starts with ! leaves folders out.

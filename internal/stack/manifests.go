@@ -77,41 +77,51 @@ func (r *reader) readComposer(file string) {
 	r.addTable(root.Get("require-dev"), "", file)
 }
 
-// The remaining manifests are programs or XML, of which only the usual way to name a dependency is read.
-
-func (r *reader) readGemfile(file string) {
-	r.addFromLines(file, "gem ", firstQuoted)
+func (r *reader) readPubspec(file string) {
+	root := r.tree(file, document.YAML)
+	r.addTable(root.Get("dependencies"), "", file)
+	r.addTable(root.Get("dev_dependencies"), "", file)
 }
+
+// The remaining manifests are programs, of which only the usual way to name a dependency is read.
+
+func (r *reader) readGemfile(file string) { r.addAfter(file, "gem ", firstQuoted) }
+
+func (r *reader) readPodfile(file string) { r.addAfter(file, "pod ", firstQuoted) }
 
 func (r *reader) readMix(file string) {
-	r.addFromLines(file, "{:", func(rest string) string { return leadingName(rest, "_") })
+	r.addAfter(file, "{:", func(rest string) string { return leadingName(rest, "_") })
 }
 
-func (r *reader) readMaven(file string) {
-	r.addFromLines(file, "<artifactId>", func(rest string) string { return leadingName(rest, "-_.") })
+// readTerraformLock names each provider as terraform[aws], which says what cloud the code is for.
+func (r *reader) readTerraformLock(file string) {
+	r.addAfter(file, "provider ", func(rest string) string { return "terraform[" + path.Base(firstQuoted(rest)) + "]" })
 }
 
-func (r *reader) readDotNet(file string) {
-	r.addFromLines(file, "<PackageReference Include=", firstQuoted)
-}
-
-func (r *reader) readGradle(file string) {
-	r.addFromLines(file, "", func(line string) string {
-		if coordinates := strings.Split(firstQuoted(line), ":"); len(coordinates) > 1 {
-			return leadingName(coordinates[1], "-_.")
-		}
-		return ""
-	})
-}
-
-func (r *reader) addFromLines(file, marker string, name func(rest string) string) {
-	for line := range strings.Lines(r.text(file)) {
-		line = strings.TrimSpace(line)
-		isComment := strings.HasPrefix(line, "#") || strings.HasPrefix(line, "//") || strings.HasPrefix(line, "<!--")
-		if _, rest, found := strings.Cut(line, marker); found && !isComment {
+// addAfter adds the dependency that follows each marker.
+func (r *reader) addAfter(file, marker string, name func(rest string) string) {
+	for _, line := range r.codeLines(file) {
+		for _, rest := range strings.Split(line, marker)[1:] {
 			r.add(Dependency, name(rest), file)
 		}
 	}
+}
+
+// codeLines gives the lines that are no comments, trimmed.
+func (r *reader) codeLines(file string) []string {
+	var lines []string
+	inComment := false
+	for line := range strings.Lines(r.text(file)) {
+		line, _, _ = strings.Cut(" "+strings.TrimSpace(line), " #")
+		line = strings.TrimSpace(line)
+		switch {
+		case inComment || strings.HasPrefix(line, "/*"):
+			inComment = !strings.Contains(line, "*/")
+		case line != "" && !strings.HasPrefix(line, "//"):
+			lines = append(lines, line)
+		}
+	}
+	return lines
 }
 
 func firstQuoted(text string) string {

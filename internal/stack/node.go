@@ -37,3 +37,14 @@ func (r *reader) readPrisma(file string) {
 		}
 	}
 }
+
+// readDeno reads the imports that name a package, as npm:pg@8 does.
+func (r *reader) readDeno(file string) {
+	root := r.tree(file, document.SyntaxOf(file))
+	for _, imported := range root.Get("imports").Members() {
+		if from, spec, _ := strings.Cut(imported.Value.Scalar(), ":"); (from == "npm" || from == "jsr") && spec != "" {
+			r.add(Dependency, spec[:1]+leadingName(spec[1:], "-_./"), file)
+		}
+	}
+	r.addMembers(path.Dir(file), root.Get("workspace").Strings())
+}

@@ -35,6 +35,43 @@ func (r *reader) readPipfile(file string) {
 	r.addTable(root.Get("dev-packages"), "extras", file)
 }
 
+func (r *reader) readConda(file string) {
+	list := r.tree(file, document.YAML).Get("dependencies")
+	lines := list.Strings()
+	for _, item := range list.Elements() {
+		lines = append(lines, item.Get("pip").Strings()...)
+	}
+	for _, line := range lines {
+		if _, name, hasChannel := strings.Cut(line, "::"); hasChannel {
+			line = name
+		}
+		r.speaks("python")
+		r.addRequirement(line, file)
+	}
+}
+
+// readSetup reads install_requires where it is a list of plain strings.
+func (r *reader) readSetup(file string) {
+	_, rest, _ := strings.Cut(strings.Join(r.codeLines(file), ""), "install_requires")
+	rest, isList := strings.CutPrefix(strings.TrimLeft(rest, " ="), "[")
+	for isList && strings.IndexAny(rest, `"'`) == 0 {
+		line, after, _ := strings.Cut(rest[1:], rest[:1])
+		r.addRequirement(line, file)
+		rest = strings.TrimLeft(after, " ,")
+	}
+}
+
+// readSetupConfig reads install_requires, whose value goes on as long as lines are indented.
+func (r *reader) readSetupConfig(file string) {
+	_, rest, _ := strings.Cut(r.text(file), "\ninstall_requires")
+	for i, line := range strings.Split(strings.TrimLeft(rest, " ="), "\n") {
+		if i > 0 && line != "" && !strings.ContainsAny(line[:1], " \t#") {
+			return
+		}
+		r.addRequirement(line, file)
+	}
+}
+
 func (r *reader) readRequirements(file string) {
 	if r.seen[file] {
 		return

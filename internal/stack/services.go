@@ -79,3 +79,9 @@ func (r *reader) addVariable(name, file string) {
 	}
 	r.add(Variable, name, file)
 }
+
+func (r *reader) readServerless(file string) {
+	if cloud := r.tree(file, document.YAML).Get("provider", "name").Scalar(); cloud != "" {
+		r.add(Dependency, "serverless["+cloud+"]", file)
+	}
+}

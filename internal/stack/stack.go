@@ -4,7 +4,9 @@ package stack
 
 import (
 	"cmp"
+	"encoding/xml"
 	"errors"
+	"io"
 	"io/fs"
 	"os"
 	"path"
@@ -93,13 +95,21 @@ func (r *reader) manifest(file string) (language string, read func(string)) {
 		return "node", r.readPackageJSON
 	case "pnpm-workspace.yaml":
 		return "node", r.readPNPMWorkspace
-	case "tsconfig.json", "deno.json", "deno.jsonc":
+	case "tsconfig.json":
 		return "typescript", nil
+	case "deno.json", "deno.jsonc":
+		return "typescript", r.readDeno
 	case "pyproject.toml":
 		return "python", r.readPyproject
 	case "Pipfile":
 		return "python", r.readPipfile
-	case "setup.py", "manage.py":
+	case "setup.cfg":
+		return "", r.readSetupConfig
+	case "setup.py":
+		return "python", r.readSetup
+	case "environment.yml", "environment.yaml":
+		return "", r.readConda
+	case "manage.py":
 		return "python", nil
 	case "go.mod", "go.work":
 		return "go", r.readGoMod
@@ -113,18 +123,28 @@ func (r *reader) manifest(file string) (language string, read func(string)) {
 		return "jvm", r.readMaven
 	case "build.gradle", "build.gradle.kts":
 		return "jvm", r.readGradle
+	case "settings.gradle", "settings.gradle.kts":
+		return "jvm", r.readGradleSettings
 	case "mix.exs":
 		return "elixir", r.readMix
 	case "pubspec.yaml":
-		return "dart", nil
+		return "dart", r.readPubspec
 	case "Package.swift":
 		return "swift", nil
+	case "Podfile":
+		return "", r.readPodfile
+	case ".terraform.lock.hcl":
+		return "", r.readTerraformLock
+	case "serverless.yml", "serverless.yaml":
+		return "", r.readServerless
 	case ".env", ".env.example", ".env.sample", ".env.template", ".env.local", ".env.local.example", ".env.development":
 		return "", r.readEnv
 	}
 	switch {
 	case extension == ".csproj" || extension == ".fsproj":
 		return "dotnet", r.readDotNet
+	case extension == ".sln" || extension == ".slnx":
+		return "dotnet", r.readSolution
 	case extension == ".txt" && (strings.Contains(name, "requirements") || path.Base(path.Dir(file)) == "requirements"):
 		return "python", r.readRequirements
 	case (extension == ".yml" || extension == ".yaml") && (strings.HasPrefix(name, "compose.") || strings.HasPrefix(name, "docker-compose")):
@@ -152,6 +172,17 @@ func (r *reader) tree(file string, syntax document.Syntax) *document.Node {
 		r.warn(file, errors.New("it holds no keys and values"))
 	}
 	return doc.Root
+}
+
+// decodeXML leaves out of into what follows a fault.
+func (r *reader) decodeXML(file string, into any) {
+	decoder := xml.NewDecoder(strings.NewReader(strings.ToValidUTF8(r.text(file), "?")))
+	decoder.Strict = false
+	// The text is decoded already, whatever it declares.
+	decoder.CharsetReader = func(_ string, text io.Reader) (io.Reader, error) { return text, nil }
+	if broken, ok := errors.AsType[*xml.SyntaxError](decoder.Decode(into)); ok {
+		r.warn(file, &document.Error{Pos: document.Pos{Line: broken.Line}, Cause: "this is not XML"})
+	}
 }
 
 // text gives "" for a file that is absent or unreadable. Lines end in a line feed.

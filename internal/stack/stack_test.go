@@ -48,9 +48,32 @@ func TestSigns(t *testing.T) {
 		"go.work":   {files{"go.work": "go 1.26\nuse (\n./a\n)\nuse ./b", "a/go.mod": "require a.io/x/v2 v2.0.0", "b/go.mod": "require b.io/y v1.0.0"}, Dependency, "a.io/x/v2 b.io/y"},
 		"cargo":     {files{"Cargo.toml": "[target.'cfg(unix)'.dependencies]\ndb = {package = 'tokio_postgres'}"}, Dependency, "tokio-postgres"},
 		"others": {files{
-			"pom.xml": "<artifactId>jedis</artifactId>\n<!-- <artifactId>no</artifactId> -->", "build.gradle.kts": `runtimeOnly("org.postgresql:postgresql")`,
-			"a.csproj": `<PackageReference Include="Npgsql" Version="9" />`, "mix.exs": `{:postgrex, ">= 0"},`,
-		}, Dependency, "jedis npgsql postgresql postgrex"},
+			"pom.xml": "", "mix.exs": `[{:phoenix, "1"}, {:postgrex, ">= 0"}] # {:no, "1"}`, "Podfile": "pod 'Sentry'\n# pod 'No'",
+			"pubspec.yaml": "dependencies: {supabase_flutter: ^2}", "deno.json": `{"imports": {"a": "npm:@a/b@1", "c": "./c.ts", "d": "npm:"}}`,
+			".terraform.lock.hcl": `provider "r.io/hashicorp/aws" {`, "serverless.yml": "provider: {name: google}",
+		}, Dependency, "@a/b phoenix postgrex sentry serverless[google] supabase-flutter terraform[aws]"},
+		"maven": {files{
+			"pom.xml": "<?xml version='1.0' encoding='ISO-8859-1'?><project><name>caf\xe9&nbsp;</name><modules><module>m</module></modules></project>",
+			"m/pom.xml": "<project><dependencies><!--\n<dependency><artifactId>no</artifactId></dependency>\n--><dependency><groupId>g</groupId>" +
+				"<artifactId>a</artifactId><exclusions><exclusion><artifactId>no</artifactId></exclusion></exclusions></dependency></dependencies></project>",
+		}, Dependency, "a g:a"},
+		"gradle": {files{
+			"settings.gradle":           "include ':a',\n  ':b:c'",
+			"b/c/build.gradle":          "/*\napi 'no:no:1'\n*/\napi 'g:x:1'\napi project(':b:c')",
+			"gradle/libs.versions.toml": "[libraries]\ny = {module = 'g:y'}\nz = {group = 'g', name = 'z'}",
+		}, Dependency, "g:x g:y g:z x y z"},
+		"solution": {files{
+			"a.sln":          `Project("{0}") = "A", "src\A\A.csproj", "{1}"`,
+			"src/A/A.csproj": `<Project><ItemGroup><PackageReference Version="9" Include="Npgsql"/></ItemGroup></Project>`,
+		}, Dependency, "npgsql"},
+		"older Python": {files{
+			"environment.yml": "dependencies: ['forge::a=1', {pip: [b]}]",
+			"setup.cfg":       "[options]\ninstall_requires =\n  c>=1\n  # no\n  d\npackages = no",
+			"setup.py":        "setup(install_requires=[\n'e[x]>1,<2', # no\n\"f\"], name='no')",
+		}, Dependency, "a b c d e e[x] f"},
+		"parts by name": {files{
+			"shop-api/requirements.txt": "a", "src-tauri/Cargo.toml": "dependencies.b = '1'", "example-app/requirements.txt": "no", "docs/requirements.txt": "no",
+		}, Dependency, "a b"},
 		"images":                    {files{"docker-compose.dev.yml": "x: &x {image: 'r.io:5000/a/redis:7@sha256:00'}\nservices:\n  a: {<<: *x}\n  b: {image: '${DB:-postgres:17}'}"}, Image, "postgres r.io:5000/a/redis"},
 		"names, never values":       {files{".env": "export A=1\n# B=2\nKEY=\"one\nINSIDE=\\\"x\nSTILL=y\"\nVITE_C = 'z'\nD=\nnot a setting\nOPEN='x\nE=1"}, Variable, "A C D E KEY OPEN"},
 		"a virtualenv named .env":   {files{".env/pyvenv.cfg": "A=1"}, Variable, ""},
@@ -70,13 +93,14 @@ func TestSigns(t *testing.T) {
 func TestBrokenFilesAreWarnings(t *testing.T) {
 	p := read(t, files{
 		"package.json": "{\n\"a\" hunter2", "Cargo.toml": "a = hunter2", "go.mod": "module a\nrequire hunter2", "compose.yml": "- hunter2",
+		"pom.xml":          "<project>\n<hunter2",
 		"requirements.txt": "redis",
 	})
 	var got []string
 	for _, w := range p.Warnings {
 		got = append(got, fmt.Sprint(w.File, ":", w.Line))
 	}
-	if want := "[Cargo.toml:1 compose.yml:0 go.mod:2 package.json:2]"; fmt.Sprint(got) != want || strings.Contains(fmt.Sprint(p.Warnings), "hunter2") {
+	if want := "[Cargo.toml:1 compose.yml:0 go.mod:2 package.json:2 pom.xml:2]"; fmt.Sprint(got) != want || strings.Contains(fmt.Sprint(p.Warnings), "hunter2") {
 		t.Errorf("got %v, want %s and no quote", p.Warnings, want)
 	}
 	if got := names(p.Find(Dependency, "*")); got != "redis" {

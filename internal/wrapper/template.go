@@ -56,6 +56,8 @@ func (t *tool) parseTemplate(word string) (template, error) {
 			}
 			parts, word = append(parts, part{param: name}), after
 			text.Reset()
+		case word[0] == '{' && !strings.HasSuffix(text.String(), "{") && isName(inside, "_-.?"):
+			return nil, fmt.Errorf("{%s is no placeholder; write {name} or {name:int}, with letters, digits, _ and -", inside)
 		default:
 			text.WriteByte(word[0])
 			word = word[1:]

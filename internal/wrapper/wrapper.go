@@ -1,5 +1,5 @@
 // Package wrapper generates a small Node server around commands and HTTP requests. What a tool runs is fixed when it
-// is generated: a value never passes through a shell, becomes a flag, or chooses the program or the host.
+// is generated: a value never passes through a shell, becomes a flag, or chooses the program or a request's host.
 package wrapper
 
 import (
@@ -37,7 +37,9 @@ const DefaultMaxOutput = 100_000
 
 const (
 	defaultTimeout = 30 * time.Second
-	category       = "wrapper"
+	// Node fires a timer of 25 days or more at once.
+	maxTimeout = 24 * time.Hour
+	category   = "wrapper"
 )
 
 // Options describe a wrapper as its user typed it.
@@ -92,6 +94,9 @@ func Plan(m host.Machine, c *catalog.Catalog, o Options) (*Wrapper, error) {
 	if o.MaxOutput <= 0 {
 		return nil, errors.New("--max-output must be a number of bytes above 0")
 	}
+	if o.Timeout > maxTimeout {
+		return nil, errors.New("--timeout may be 24h at most")
+	}
 	w := &Wrapper{Dir: m.Abs(cmp.Or(o.Dir, o.Name+"-mcp")), note: o.Note, config: config{
 		Name: o.Name, TimeoutMS: max(1, cmp.Or(o.Timeout, defaultTimeout).Milliseconds()), MaxOutputBytes: o.MaxOutput,
 	}}
@@ -115,7 +120,7 @@ func (w *Wrapper) setAuth(variable, header string) error {
 	switch {
 	case variable == "" && header == "":
 		return nil
-	case !isName(variable, "_"):
+	case !isName(strings.TrimLeft(variable, "_"), "_"):
 		return errors.New("--auth-env takes the name of a variable, not its value")
 	case header == "":
 		w.config.Auth = &auth{variable, "Authorization", "Bearer "}

@@ -3,6 +3,7 @@ package wrapper
 import (
 	"strings"
 	"testing"
+	"time"
 
 	"pgregory.net/rapid"
 
@@ -12,6 +13,8 @@ import (
 
 func TestTools(t *testing.T) {
 	m := hosttest.New(t)
+	script := hosttest.Write(t, m, "tool.py", "")
+	hosttest.Write(t, m, "go.mod", "")
 	for spec, want := range map[string]string{
 		"a: wc -l {path}":                           `"params":{"path":{"type":"string"}},"command":[["wc"],["-l"],[{"param":"path"}]]`,
 		"a: ps --format '{{.Name}} {{id}} {}' ''":   `[["ps"],["--format"],["{{.Name}} {id} {}"],[""]]`,
@@ -19,7 +22,23 @@ func TestTools(t *testing.T) {
 		"a: ./run.sh --token={token}":               `["` + m.Project + `/run.sh"],["--token=",{"param":"token"}]`,
 		`a: sh -c 'wc -l "$1"' sh {path}`:           `["sh"],[{"param":"path"}]`,
 		"a: PUT https://example.com/{id}?x=1 {why}": `"url":["https://example.com/",{"param":"id"},"?x=1"],"body":["why"]`,
+		"a: python3 tool.py go.mod {x}":             `["` + script + `"],["go.mod"]`,
+		"a: ls ~/notes/{x}":                         `["` + m.Home + `/notes/",{"param":"x"}]`,
+		"a: sed -n {from:int},{to:int}p {f}":        `"params":{"f"`,
+		"a: awk -v x={x} '{print $NF}' {f}":         `["{print $NF}"]`,
+		"a: GET https://example.com/?$top={n}":      `"https://example.com/?$top="`,
 
+		"a: python3.12 -u {x}":                           "choose the program",
+		"a: python3 -m {x}":                              "choose the program",
+		"a: find . -exec {x} {} +":                       "choose the program",
+		"a: find . -exec sh -c 'echo {x}' +":             "read as code",
+		"a: awk -F , {x} f":                              "read as code",
+		"a: sed -e p -e s/{x}/y/ f":                      "read as code",
+		"a: ls $HOME":                                    "no shell expands",
+		"a: cd /":                                        "part of a shell",
+		"a: wc {path":                                    "no placeholder",
+		"a: wc {path?}":                                  "no placeholder",
+		"a: post https://example.com":                    "capitals",
 		"wc -l {path}":                                   "write a tool as",
 		"https://example.com":                            "write a tool as",
 		"a: cat {f} | wc":                                "one command",
@@ -63,6 +82,7 @@ func TestPlanRefuses(t *testing.T) {
 	for want, o := range map[string]Options{
 		"cannot name a server": {Name: "../x"},
 		"already has":          {Name: "github"},
+		"24h at most":          {Name: "x", Timeout: 1000 * time.Hour},
 		"two tools":            {Name: "x", Tools: []string{"a: ls", "a: wc"}},
 		"exists already":       {Name: "x", Dir: "."},
 		"name of a variable":   {Name: "x", AuthEnv: "sk-123"},

@@ -86,7 +86,8 @@ function fill(template, values, escape) {
  * @returns {string} One argument, whatever the values hold.
  */
 function argument(template, values) {
-  const word = fill(template, values, String);
+  const isUrl = typeof template[0] === "string" && /^https?:\/\//.test(template[0]);
+  const word = fill(template, values, isUrl ? escapeInUrl : String);
   if (typeof template[0] === "object" && word.startsWith("-")) {
     throw new Error(`${template[0].param} may not start with a dash; write a file's name as ./-name`);
   }
