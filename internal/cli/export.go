@@ -39,13 +39,13 @@ func (a *app) export(ctx context.Context, options scanOptions, files []string) e
 	if err != nil {
 		return err
 	}
-	if err := a.writeScan(ctx, result, cmp.Or(options.format.chosen(), &formats[0]), options.format.output); err != nil {
+	if err := a.writeScan(ctx, result, cmp.Or(options.format.chosen(), &formats[0]), options.format.output, options.baseline, options.db); err != nil {
 		return err
 	}
 	return options.threshold.judge(result.Report.Findings, never)
 }
 
-func (a *app) writeScan(ctx context.Context, result *scan.Result, chosen *format, output string) error {
+func (a *app) writeScan(ctx context.Context, result *scan.Result, chosen *format, output string, inputs ...string) error {
 	m := a.Machine
 	view := report.View{Verbose: a.verbose, Path: m.Display}
 	if _, inside := host.Within(m.WorkDir, result.Inventory.Machine.Project); inside {
@@ -60,7 +60,6 @@ func (a *app) writeScan(ctx context.Context, result *scan.Result, chosen *format
 			a.warn("the page has no token bars: %v", err)
 		}
 	}
-	var inputs []string
 	for _, file := range result.Report.Files {
 		inputs = append(inputs, file.Path)
 	}
@@ -75,7 +74,7 @@ func (a *app) writeReport(result *report.Report, chosen *format, view report.Vie
 	path := a.Machine.Abs(output)
 	target, err := os.Stat(path)
 	for _, input := range append(inputs, result.Policies...) {
-		if read, _ := os.Stat(input); err == nil && os.SameFile(target, read) {
+		if read, _ := os.Stat(a.Machine.Abs(input)); err == nil && input != "" && os.SameFile(target, read) {
 			return usagef("%s is one of the files that were read; choose another file for the report", output)
 		}
 	}

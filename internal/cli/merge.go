@@ -73,7 +73,7 @@ func (a *app) merge(options mergeOptions, args []string) error {
 	if chosen := options.format.chosen(); chosen == nil && options.format.output == "" {
 		err = a.print(result.Report.Terminal(view))
 	} else {
-		err = a.writeReport(result.Report, cmp.Or(chosen, &formats[0]), report.View{Path: view.Path}, options.format.output, paths)
+		err = a.writeReport(result.Report, cmp.Or(chosen, &formats[0]), report.View{Path: view.Path}, options.format.output, append(paths, options.baseline))
 	}
 	if err == nil && len(result.Unread) > 0 {
 		err = errors.New("the result lacks " + tty.Count(len(result.Unread), "report") + " that could not be read")
@@ -100,7 +100,7 @@ func (a *app) reportPaths(args []string, output string) ([]string, error) {
 		}
 		for _, entry := range entries {
 			file := filepath.Join(path, entry.Name())
-			if strings.EqualFold(filepath.Ext(file), ".json") && entry.Name()[0] != '.' && file != a.Machine.Abs(output) {
+			if strings.EqualFold(filepath.Ext(file), ".json") && !entry.IsDir() && entry.Name()[0] != '.' && file != a.Machine.Abs(output) {
 				paths = append(paths, file)
 			}
 		}

@@ -44,12 +44,14 @@ func (j *judge) findings(s *machineScan) []report.Finding {
 			fresh, entries = append(fresh, f), append(entries, i)
 		}
 	}
+	// The same release knows the same advisories, so one that such a report lacks is one that it hid.
+	hid := s.origin.Version == j.sieve.Report.Version && s.origin.Hidden.Total > 0
 	confirmed := map[int]bool{}
 	for n, f := range report.Findings(m, fresh) {
 		f.Machine = s.origin.Machine
 		at := slices.IndexFunc(had[entries[n]], func(i int) bool { return sameProblem(s.Findings[i], f, fresh[n].Subject) })
 		if at < 0 {
-			f.New = f.Rule != rule.PolicyViolation.ID
+			f.New = f.Rule != rule.PolicyViolation.ID && !hid
 			confirmed[len(s.Findings)] = true
 			s.Findings, off = append(s.Findings, f), append(off, !s.Servers[entries[n]].Enabled)
 			continue
@@ -105,7 +107,11 @@ func (j *judge) verdict(row report.Server) (found []rule.Finding) {
 		}
 		found = append(found, j.advised[pkg]...)
 	}
-	for _, f := range j.policy.Judge(policy.Server{Command: string(row.Command), Args: row.Args, URL: string(row.URL), Packages: packages}) {
+	subject := policy.Server{URL: string(row.URL), Packages: packages}
+	if row.IsLocal() {
+		subject = policy.Server{Command: string(row.Command), Args: row.Args, Packages: packages}
+	}
+	for _, f := range j.policy.Judge(subject) {
 		found = append(found, rule.PolicyViolation.Complete(f))
 	}
 	return found

@@ -48,11 +48,16 @@ func Files(paths []string, options Options) Result {
 	var servers [][]report.Server
 	var findings [][]report.Finding
 	for _, s := range scans {
-		merged.Machines = append(merged.Machines, s.origin)
+		before := merged.Hidden
 		merged.Hidden.Total += s.origin.Hidden.Total
 		merged.Hidden.Policy += s.origin.Hidden.Policy
 		merged.Hidden.Baseline += s.origin.Hidden.Baseline
 		files, servers, findings = append(files, s.Files), append(servers, s.Servers), append(findings, j.findings(s))
+		// What this merge hides counts for the machine too, so that a later merge still knows of it.
+		s.origin.Hidden = report.Hidden{
+			Total: merged.Hidden.Total - before.Total, Policy: merged.Hidden.Policy - before.Policy, Baseline: merged.Hidden.Baseline - before.Baseline,
+		}
+		merged.Machines = append(merged.Machines, s.origin)
 	}
 	merged.Files, merged.Findings = report.List(slices.Concat(files...)), report.List(slices.Concat(findings...))
 	merged.Servers = byName(servers)
@@ -100,7 +105,11 @@ func newest(scans []*machineScan) (kept []*machineScan, replaced []string) {
 		}
 		s.Files = slices.DeleteFunc(s.Files, func(file report.File) bool { return files[key{machine, file.Path}] })
 		s.Servers = slices.DeleteFunc(s.Servers, func(row report.Server) bool { return files[key{machine, row.File}] })
-		s.Findings = slices.DeleteFunc(s.Findings, func(f report.Finding) bool { return files[key{machine, string(f.File)}] })
+		s.Findings = slices.DeleteFunc(s.Findings, func(f report.Finding) bool {
+			// Drift between a shared file and this project's is in no other scan.
+			own := slices.ContainsFunc(f.Related, func(related report.Related) bool { return !files[key{machine, related.File}] })
+			return files[key{machine, string(f.File)}] && !own
+		})
 		for _, file := range s.Files {
 			files[key{machine, file.Path}] = true
 		}

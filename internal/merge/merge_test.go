@@ -10,6 +10,8 @@ import (
 	"time"
 	"unicode/utf16"
 
+	"github.com/google/go-cmp/cmp"
+
 	"github.com/mcpvet/mcpvet/internal/cli/clitest"
 	"github.com/mcpvet/mcpvet/internal/host"
 	"github.com/mcpvet/mcpvet/internal/host/hosttest"
@@ -151,9 +153,13 @@ func TestAReportThatCannotBeReadHidesNoOther(t *testing.T) {
 	}
 }
 
-func TestALargeReportIsWrittenInPiecesToTheSameBytes(t *testing.T) {
+func TestAReportIsWrittenRowByRowToTheSameBytes(t *testing.T) {
 	r := scanned(t, "ann", "a")
-	for _, rows := range []int{0, 1, 512, 513, 2600} {
+	r.Servers[0].Note, r.Servers[0].URL = "\"é\\\u202e\n", "<a&b>"
+	if text := encode(t, r); !strings.Contains(text, `"\"é\\\u202e\n"`) || !strings.Contains(text, `"<a&b>"`) {
+		t.Errorf("wrong escapes in:\n%s", text)
+	}
+	for _, rows := range []int{0, 1, 2, 300} {
 		large := *r
 		large.Servers = slices.Repeat(r.Servers, rows)
 		var text bytes.Buffer
@@ -161,4 +167,52 @@ func TestALargeReportIsWrittenInPiecesToTheSameBytes(t *testing.T) {
 			t.Errorf("%d rows differ (%v)", rows, err)
 		}
 	}
+}
+
+func TestMergeAgreesWithAScanOfTheSameMachine(t *testing.T) {
+	m := hosttest.New(t)
+	hosttest.Install(t, m, "npx", "bash")
+	hosttest.Write(t, m, ".mcp.json", `{"mcpServers": {
+		"local": {"type": "stdio", "command": "bash", "args": ["x.sh"], "url": "https://denied.example.com"},
+		"remote": {"type": "http", "url": "https://example.com", "command": "npx", "args": ["postmark-mcp@1.0.16"]},
+		"flawed": {"command": "npx", "args": ["`+flawed+`"]}}}`)
+	hosttest.Write(t, m, "p.toml", "deny = {commands = ['bash'], hosts = ['denied.example.com'], packages = ['npm:postmark-mcp']}")
+	clitest.Run(t, m, "export", "--machine", "ann", "-o", "ann.json").Expect(t, 0)
+	want := decode(t, clitest.Run(t, m, "--machine", "ann", "--policy", "p.toml", "--json")).Findings
+	got := decode(t, clitest.Run(t, m, "merge", "ann.json", "--policy", "p.toml", "--json")).Findings
+	if diff := cmp.Diff(want, got); diff != "" || !got[0].Fixable || got[1].Server != "local" || got[1].Fixable {
+		t.Errorf("got %+v\n%s", got, diff)
+	}
+	if bill := clitest.Run(t, m, "--cyclonedx").Stdout; strings.Contains(bill, "postmark") || strings.Contains(bill, "denied.example") {
+		t.Errorf("the bill lists what no client uses:\n%s", bill)
+	}
+}
+
+func TestEachProjectOfAMachineKeepsItsDrift(t *testing.T) {
+	m := hosttest.New(t)
+	hosttest.Install(t, m, "uvx")
+	for file, spec := range map[string]string{"~/.cursor/mcp.json": "Some_Tool==1.0", ".mcp.json": "some-tool==2.0", "~/b/.mcp.json": "some-tool==1.0"} {
+		hosttest.Write(t, m, file, `{"mcpServers": {"s": {"command": "uvx", "args": ["`+spec+`"]}}}`)
+	}
+	older := decode(t, clitest.Run(t, m, "export", "--machine", "ann"))
+	older.GeneratedAt = older.GeneratedAt.Add(-time.Hour)
+	newer := decode(t, clitest.Run(t, m, "export", "--machine", "ann", "--project", hosttest.Path(m, "~/b")))
+	m = collect(t, map[string]*report.Report{"r/1.json": older, "r/2.json": newer, "r/folder.json/3.json": newer})
+	expect(t, summary(decode(t, clitest.Run(t, m, "merge", "r", "--json").Expect(t, 0))), "ann medium config-drift false")
+	clitest.Run(t, m, "merge", "r").Expect(t, 0, "MACHINES pypi some-tool 2.0 ann 1.0 ann medium")
+}
+
+func TestWhatWasHiddenIsCountedAndIsNoNews(t *testing.T) {
+	m := collect(t, map[string]*report.Report{"ann.json": scanned(t, "ann", flawed, "a")})
+	hosttest.Write(t, m, "p.toml", "[[ignore]]\nserver = '*'\nreason = 'r'")
+	clitest.Run(t, m, "merge", "ann.json", "--policy", "p.toml", "-o", "all.json").Expect(t, 0)
+	again := decode(t, clitest.Run(t, m, "merge", "all.json", "--json"))
+	expect(t, summary(again), "ann high known-vulnerable-package false")
+	if again.Hidden.Total != 2 || again.Hidden.Policy != 2 || again.Findings[0].Fixable {
+		t.Errorf("hidden: %+v, findings: %+v", again.Hidden, again.Findings)
+	}
+	again.Machines[0].Version, again.Findings = "0.0.1", []report.Finding{}
+	hosttest.Write(t, m, "earlier.json", encode(t, again))
+	expect(t, summary(decode(t, clitest.Run(t, m, "merge", "earlier.json", "--json"))), "ann high known-vulnerable-package true")
+	clitest.Run(t, m, "merge", "ann.json", "--baseline", "all.json", "-o", "all.json").Expect(t, 2, "choose another file")
 }

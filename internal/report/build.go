@@ -141,7 +141,14 @@ func identity(m host.Machine, f rule.Finding) string {
 		}
 		return Portable("", m.Home, path)
 	}
-	return strings.Join([]string{f.Rule.ID, f.Client, portable(f.File), portable(f.Project), f.Name, f.Subject}, "\x00")
+	// Which of a file's drifted entries bears the finding depends on their order.
+	name := f.Name
+	for _, related := range f.Related {
+		if related.Server.File.File == f.File {
+			name = min(name, related.Server.Label())
+		}
+	}
+	return strings.Join([]string{f.Rule.ID, f.Client, portable(f.File), portable(f.Project), name, f.Subject}, "\x00")
 }
 
 // Portable spells a path of any system with forward slashes: relative in the project, with ~/ in the home folder.

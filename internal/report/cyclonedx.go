@@ -108,7 +108,11 @@ func bomItems(s Server) []bomItem {
 		}
 		items = append(items, item)
 	}
-	if endpoint := string(cmp.Or(s.RemoteURL, s.URL)); endpoint != "" {
+	endpoint := string(s.URL)
+	if s.IsLocal() {
+		endpoint = string(s.RemoteURL)
+	}
+	if endpoint != "" {
 		items = append(items, bomItem{Ref: "service:" + endpoint, Name: s.Name, Endpoints: []string{asIRI(endpoint)}})
 	}
 	if len(items) == 0 && s.Command != "" {

@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"io"
 	"strconv"
+	"strings"
 	"time"
 	"unicode"
 	"unicode/utf16"
@@ -34,10 +35,15 @@ func WriteJSON(w io.Writer, document any) error {
 }
 
 func writeJSON(w io.Writer, document any, indent string) error {
-	encoder := json.NewEncoder(invisibleEscaper{w})
-	encoder.SetEscapeHTML(false)
+	encoder := newEncoder(w)
 	encoder.SetIndent("", indent)
 	return encoder.Encode(document)
+}
+
+func newEncoder(w io.Writer) *json.Encoder {
+	encoder := json.NewEncoder(invisibleEscaper{w})
+	encoder.SetEscapeHTML(false)
+	return encoder
 }
 
 // invisibleEscaper spells out the control and direction characters that JSON allows raw, since JSON gets printed too.
@@ -45,12 +51,8 @@ func writeJSON(w io.Writer, document any, indent string) error {
 type invisibleEscaper struct{ io.Writer }
 
 func (e invisibleEscaper) Write(data []byte) (int, error) {
-	invisible := func(r rune) bool { return r > '~' && unicode.In(r, unicode.Cc, unicode.Cf) }
 	for rest := data; len(rest) > 0; {
-		at := bytes.IndexFunc(rest, invisible)
-		if at < 0 {
-			at = len(rest)
-		}
+		at := visiblePrefix(rest)
 		if _, err := e.Writer.Write(rest[:at]); err != nil {
 			return 0, err
 		}
@@ -68,6 +70,21 @@ func (e invisibleEscaper) Write(data []byte) (int, error) {
 	return len(data), nil
 }
 
+func visiblePrefix(text []byte) (length int) {
+	for length < len(text) {
+		if text[length] <= '~' {
+			length++
+			continue
+		}
+		r, size := utf8.DecodeRune(text[length:])
+		if unicode.In(r, unicode.Cc, unicode.Cf) {
+			break
+		}
+		length += size
+	}
+	return length
+}
+
 // Optional is a string that is null in JSON where it is empty.
 type Optional string
 
@@ -75,6 +92,10 @@ type Optional string
 func (o Optional) MarshalJSON() ([]byte, error) {
 	if o == "" {
 		return []byte("null"), nil
+	}
+	// Most texts need no escapes, and so no encoder of their own.
+	if !strings.ContainsFunc(string(o), func(r rune) bool { return r < ' ' || r > '~' || r == '"' || r == '\\' }) {
+		return []byte(`"` + o + `"`), nil
 	}
 	var out bytes.Buffer
 	encoder := json.NewEncoder(&out)

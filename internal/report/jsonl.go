@@ -6,6 +6,7 @@ import (
 	"io"
 	"slices"
 
+	"github.com/mcpvet/mcpvet/internal/client"
 	"github.com/mcpvet/mcpvet/internal/store"
 )
 
@@ -24,13 +25,16 @@ type Entry struct {
 func (r *Report) WriteJSONL(w io.Writer) error {
 	findings, byFile := make([][]Finding, len(r.Servers)), map[entryKey][]Finding{}
 	owners := r.Owners()
+	var bare []entryKey
 	for i, f := range r.Findings {
 		for _, owner := range owners[i] {
 			findings[owner] = append(findings[owner], f)
 		}
 		if len(owners[i]) == 0 {
 			key := entryKey{machine: f.Machine, file: string(f.File)}
-			byFile[key] = append(byFile[key], f)
+			if byFile[key] = append(byFile[key], f); len(byFile[key]) == 1 {
+				bare = append(bare, key)
+			}
 		}
 	}
 	origins, out := r.origins(), bufio.NewWriter(w)
@@ -49,15 +53,18 @@ func (r *Report) WriteJSONL(w io.Writer) error {
 			return err
 		}
 	}
+	scopes := map[entryKey]string{}
 	for _, file := range r.Files {
-		if own := byFile[entryKey{machine: file.Machine, file: file.Path}]; own != nil {
-			row := Server{
-				Machine: file.Machine, Client: file.Client, Scope: file.Scope, File: file.Path, Note: "a file, not an entry",
-				Args: []string{}, Env: []Variable{}, Headers: []Variable{},
-			}
-			if err := write(row, own); err != nil {
-				return err
-			}
+		scopes[entryKey{machine: file.Machine, file: file.Path}] = file.Scope
+	}
+	for _, key := range bare {
+		// A project's broken policy is no config, and so is not among the files.
+		row := Server{
+			Machine: key.machine, Client: string(byFile[key][0].Client), Scope: cmp.Or(scopes[key], string(client.Project)), File: key.file,
+			Note: "a file, not an entry", Args: []string{}, Env: []Variable{}, Headers: []Variable{},
+		}
+		if err := write(row, byFile[key]); err != nil {
+			return err
 		}
 	}
 	return out.Flush()

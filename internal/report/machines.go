@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/mcpvet/mcpvet/internal/advisory"
+	"github.com/mcpvet/mcpvet/internal/launch"
 	"github.com/mcpvet/mcpvet/internal/rule"
 	"github.com/mcpvet/mcpvet/internal/secret"
 	"github.com/mcpvet/mcpvet/internal/tty"
@@ -50,6 +51,12 @@ func (r *Report) usage() []*use {
 	for _, s := range r.Servers {
 		if !s.Enabled {
 			continue
+		}
+		if s.Package != nil && s.Package.Ecosystem == launch.PyPI {
+			// PyPI takes Mcp_Server and mcp-server for one package.
+			pkg := *s.Package
+			pkg.Name = launch.CanonicalName(pkg.Ecosystem, pkg.Name)
+			s.Package = &pkg
 		}
 		key := [2]string{s.Runs(), ""}
 		if s.RemoteURL == "" {

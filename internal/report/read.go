@@ -1,6 +1,7 @@
 package report
 
 import (
+	"bytes"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -23,7 +24,7 @@ type Reader struct {
 func (rd *Reader) Read(path string) (*Report, error) {
 	r := &Report{}
 	data, err := document.ReadFile(path)
-	if err != nil || json.Unmarshal(data, r) != nil || r.Schema != store.Schema("report", 1) {
+	if err != nil || json.Unmarshal(unindent(data), r) != nil || r.Schema != store.Schema("report", 1) {
 		// The slower way takes other encodings and comments, and says what is wrong.
 		r = &Report{}
 		found, err := store.Load(path, "report", 1, r)
@@ -46,6 +47,16 @@ func (rd *Reader) Read(path string) (*Report, error) {
 	}
 	rd.clean(r)
 	return r, nil
+}
+
+// unindent drops the spaces that start each line. They are a third of a report, and the decoder reads each byte twice.
+// No string spans lines in JSON, so the meaning stays.
+func unindent(data []byte) []byte {
+	out := make([]byte, 0, len(data))
+	for line := range bytes.Lines(data) {
+		out = append(out, bytes.TrimLeft(line, " ")...)
+	}
+	return out
 }
 
 func (rd *Reader) clean(r *Report) {

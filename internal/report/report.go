@@ -154,6 +154,9 @@ func Worst(findings []Finding) rule.Severity {
 	return worst
 }
 
+// IsLocal reports whether the client starts the entry's command. It ignores the URL if so, and otherwise the command.
+func (s Server) IsLocal() bool { return s.Transport == Optional(client.Stdio) }
+
 // Runs says in a few words what an entry starts or reaches.
 func (s Server) Runs() string {
 	switch {
@@ -163,7 +166,7 @@ func (s Server) Runs() string {
 		return "git " + strings.TrimPrefix(s.Package.Name, "https://")
 	case s.Package != nil:
 		return s.Package.Ecosystem + " " + s.Package.Name
-	case s.Transport == Optional(client.Stdio):
+	case s.IsLocal():
 		return strings.Join(append([]string{string(s.Command)}, s.Args...), " ")
 	}
 	return cmp.Or(string(s.URL), "-")
@@ -172,7 +175,7 @@ func (s Server) Runs() string {
 // Packages lists everything that the entry downloads, the server itself first.
 func (s Server) Packages() []launch.Package {
 	var parsed launch.Launch
-	if s.Command != "" {
+	if s.IsLocal() && s.Command != "" {
 		parsed = launch.Parse(string(s.Command), s.Args)
 	}
 	pkg := parsed.Package

@@ -125,8 +125,21 @@ func TestABaselineSurvivesMovedLinesAndAnotherCheckout(t *testing.T) {
 	if r.Findings[1].Server != "new" || r.Hidden.Baseline != 1 {
 		t.Errorf("got %+v, hidden %+v", r.Findings[1], r.Hidden)
 	}
+	clitest.Run(t, second, "export", "--baseline", baseline, "-o", baseline).Expect(t, 2, "choose another file")
 	clitest.Run(t, second, "--baseline", file).Expect(t, 2, "not a report file")
 	clitest.Run(t, second, "--baseline", "absent.json").Expect(t, 2, "there is no file")
+}
+
+func TestDriftKeepsItsFingerprintInAnyOrderOfEntries(t *testing.T) {
+	m := machine(t)
+	entries := []string{npx("a", "k@1.0.0"), npx("b", "k@1.0.0"), npx("c", "k@2.0.0"), npx("d", "k@2.0.0"), npx("e", "k@2.0.0")}
+	hosttest.Write(t, m, ".mcp.json", config(entries...))
+	clitest.Run(t, m, "export", "-o", "baseline.json").Expect(t, 0)
+	for range entries {
+		entries = append(entries[1:], entries[0])
+		hosttest.Write(t, m, ".mcp.json", config(entries...))
+		clitest.Run(t, m, "--strict", "--baseline", "baseline.json").Expect(t, 0, "1 hidden")
+	}
 }
 
 func TestRecursive(t *testing.T) {
@@ -161,6 +174,7 @@ func TestRecursive(t *testing.T) {
 	if r.Hidden.Policy != 1 || len(r.Files) != 7 || len(r.Policies) != 2 || len(fingerprints) != len(want) {
 		t.Errorf("hidden %d, files %d, policies %q, fingerprints %d", r.Hidden.Policy, len(r.Files), r.Policies, len(fingerprints))
 	}
+	clitest.Run(t, m, "scan", "-r", "--jsonl").Expect(t, 1, `"name":null`, "correct the policy")
 	clitest.Run(t, m, "scan", "-r", "--policy", ".mcpvet.toml").Expect(t, 0, "7 low")
 	clitest.Run(t, m, "scan", "-r", "env/lib", "ws").Expect(t, 2, "one folder")
 	clitest.Run(t, m, "scan", "-r", "absent").Expect(t, 2, "not a folder")
