@@ -50,8 +50,8 @@ func (a *adviser) consider(e catalog.Entry) Pick {
 		a.Warnings = append(a.Warnings, stack.Warning{File: "the smoke results of " + e.Name, Cause: err.Error()})
 	}
 	for _, listed := range lists {
-		// Only a smoke test knows the size, and it runs the server without the user's filters.
-		if listed.InstalledBytes > 0 && (e.Version == "" || listed.Version == e.Version) {
+		// Only a smoke test has conditions, and it runs the server without the user's filters.
+		if listed.Conditions != (evidence.Conditions{}) && (e.Version == "" || listed.Version == e.Version) {
 			p.Tools, p.InstalledBytes = new(len(listed.Names)), listed.InstalledBytes
 			break
 		}

@@ -78,6 +78,22 @@ func TestBloatGoesBeforeDuplication(t *testing.T) {
 	}
 }
 
+func TestASmokeTestCountsAnImagesTools(t *testing.T) {
+	for conditions, heavy := range map[evidence.Conditions]bool{{Sandbox: "container"}: true, {}: false} {
+		m := hosttest.New(t)
+		entries, _ := catalog.Open(m, "")
+		e, _ := entries.Get("terraform")
+		tool, _ := tooldef.Parse([]byte(`{"name": "plan"}`))
+		listed := probe.Result{Listing: tooldef.Listing{Tools: slices.Repeat([]tooldef.Tool{tool}, heavyTools)}}
+		if err := evidence.Save(t.Context(), m, evidence.Subject{Ecosystem: e.Ecosystem, Package: e.Package}, listed, conditions); err != nil {
+			t.Fatal(err)
+		}
+		if result, err := For(m, "", "terraform"); err != nil || result.Picks[0].Heavy() != heavy {
+			t.Errorf("after a probe with %+v: got %+v, %v", conditions, result, err)
+		}
+	}
+}
+
 func TestWhatIsInstalledStays(t *testing.T) {
 	m := hosttest.New(t)
 	hosttest.Write(t, m, ".mcp.json", `{"mcpServers": {"errors": {"type": "http", "url": "https://mcp.sentry.dev/mcp"}}}`)
