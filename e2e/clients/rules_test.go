@@ -39,7 +39,7 @@ var mixedEntries = []string{
 	`"empty": {}`,
 }
 
-// Gemini CLI's listing crashes on this one, so it goes last.
+// Gemini CLI's listing crashes on this one and drops whatever is still connecting, so there it has a file to itself.
 const argumentString = `"argstring": {"command": PROGRAM, "args": "serve-and-record"}`
 
 const (
@@ -58,7 +58,8 @@ var trials = map[string][]trial{
 		{"wrong file", ".claude/settings.json", object(`"sound": {§}`)},
 	},
 	"gemini": {
-		{"entries", "", object(append(mixedEntries, `"httpurl": {"httpUrl": ¤}`, `"off": {§, "enabled": false}`, argumentString)...)},
+		{"entries", "", object(append(mixedEntries, `"httpurl": {"httpUrl": ¤}`, `"off": {§, "enabled": false}`)...)},
+		{"arguments as a string", "", object(argumentString)},
 		{"comment", "", "// ours\n" + object(`"sound": {§}`)},
 		{"trailing comma", "", object(`"sound": {§},`)},
 		{"BOM", "", "\ufeff" + object(`"sound": {§}`)},

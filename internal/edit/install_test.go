@@ -28,28 +28,31 @@ func TestInstallIntoEveryClient(t *testing.T) {
 	base, _ := world(t)
 	for _, c := range known.Clients {
 		for _, scope := range []string{"", " --global"} {
-			m := hosttest.New(t)
-			m.Environ = base.Environ
-			flags := " --yes --env WREN_TOKEN --client " + c.ID + scope
-			for _, install := range []string{"install npm:quillfern-mcp", "install https://kb.example.com/mcp"} {
-				run(t, m, install+flags).Expect(t, 0, "Changed 1 file")
-				before := snapshot(t, m)
-				if run(t, m, install+flags).Expect(t, 0, "Nothing to change"); !maps.Equal(before, snapshot(t, m)) {
-					t.Errorf("%s: the same install changed something", flags)
+			t.Run(c.ID+scope, func(t *testing.T) {
+				t.Parallel()
+				m := hosttest.New(t)
+				m.Environ = base.Environ
+				flags := " --yes --env WREN_TOKEN --client " + c.ID + scope
+				for _, install := range []string{"install npm:quillfern-mcp", "install https://kb.example.com/mcp"} {
+					run(t, m, install+flags).Expect(t, 0, "Changed 1 file")
+					before := snapshot(t, m)
+					if run(t, m, install+flags).Expect(t, 0, "Nothing to change"); !maps.Equal(before, snapshot(t, m)) {
+						t.Errorf("%s: the same install changed something", flags)
+					}
 				}
-			}
-			var got []string
-			for _, s := range inventory.Load(m, inventory.Options{Clients: []string{c.ID}}).Servers {
-				got = append(got, fmt.Sprintf("%s %v %v", s.Name, s.Loads(), cmp.Or(s.Endpoint(), strings.Join(s.Args, " "))))
-			}
-			slices.Sort(got)
-			if want := []string{"kb-example true https://kb.example.com/mcp", "quillfern true -y quillfern-mcp@1.4.2"}; !slices.Equal(got, want) || len(findings(m)) > 0 {
-				t.Errorf("%s: got %q with findings %q in %q", flags, got, findings(m), snapshot(t, m))
-			}
-			run(t, m, "undo --yes").Expect(t, 0)
-			if run(t, m, "undo --yes").Expect(t, 0); len(snapshot(t, m)) > 0 {
-				t.Errorf("%s: undo left %q", flags, snapshot(t, m))
-			}
+				var got []string
+				for _, s := range inventory.Load(m, inventory.Options{Clients: []string{c.ID}}).Servers {
+					got = append(got, fmt.Sprintf("%s %v %v", s.Name, s.Loads(), cmp.Or(s.Endpoint(), strings.Join(s.Args, " "))))
+				}
+				slices.Sort(got)
+				if want := []string{"kb-example true https://kb.example.com/mcp", "quillfern true -y quillfern-mcp@1.4.2"}; !slices.Equal(got, want) || len(findings(m)) > 0 {
+					t.Errorf("%s: got %q with findings %q in %q", flags, got, findings(m), snapshot(t, m))
+				}
+				run(t, m, "undo --yes").Expect(t, 0)
+				if run(t, m, "undo --yes").Expect(t, 0); len(snapshot(t, m)) > 0 {
+					t.Errorf("%s: undo left %q", flags, snapshot(t, m))
+				}
+			})
 		}
 	}
 }
@@ -197,6 +200,7 @@ func TestEditsKeepEveryByteOfRealFiles(t *testing.T) {
 	}
 	for _, file := range files {
 		t.Run(file.Dir, func(t *testing.T) {
+			t.Parallel()
 			m, name, flags := hosttest.New(t), file.Path, " -y --client "+file.Client
 			if file.Scope == "user" {
 				m, name, flags = m.WithHome(m.Home), "~/"+name, flags+" --global"
@@ -206,8 +210,9 @@ func TestEditsKeepEveryByteOfRealFiles(t *testing.T) {
 				t.Fatal(err)
 			}
 			hosttest.Write(t, m, name, string(original))
+			own := inventory.Options{Clients: []string{file.Client}}
 			names := func() (found []string) {
-				for _, s := range inventory.Load(m, inventory.Options{}).Servers {
+				for _, s := range inventory.Load(m, own).Servers {
 					found = append(found, fmt.Sprint(s.Name, s.Args, s.URL))
 				}
 				return found
@@ -220,8 +225,8 @@ func TestEditsKeepEveryByteOfRealFiles(t *testing.T) {
 			if run(t, m, "undo -y").Expect(t, 0); read(t, m, name) != string(original) {
 				t.Error("undo did not restore the bytes")
 			}
-			for i, s := range inventory.Load(m, inventory.Options{}).Servers {
-				clitest.Run(t, m, "remove", "-y", s.Name).Expect(t, 0)
+			for i, s := range inventory.Load(m, own).Servers {
+				clitest.Run(t, m, "remove", "-y", "--client", file.Client, s.Name).Expect(t, 0)
 				if !slices.Equal(names(), slices.Delete(slices.Clone(before), i, i+1)) {
 					t.Errorf("removing %s left %q", s.Name, names())
 				}
