@@ -39,7 +39,7 @@ runs:
     - name: Build mcpvet
       shell: bash
       run: |
-        CGO_ENABLED=0 GOWORK=off go build -C "$GITHUB_ACTION_PATH" -buildvcs=false -ldflags='-s -w' -o "$RUNNER_TEMP/mcpvet/" ./cmd/mcpvet
+        CGO_ENABLED=0 GOWORK=off go build -C "$GITHUB_ACTION_PATH" -buildvcs=false -trimpath -ldflags='-s -w' -o "$RUNNER_TEMP/mcpvet/" ./cmd/mcpvet
 
     - name: Scan
       shell: bash

@@ -73,6 +73,7 @@ func runStep(t *testing.T, m host.Machine, index int, given map[string]string) h
 }
 
 func TestTheActionBuildsAndScans(t *testing.T) {
+	t.Parallel()
 	m := hosttest.New(t)
 	for _, name := range []string{"GOCACHE", "GOMODCACHE"} {
 		value, err := exec.Command("go", "env", name).Output()

@@ -22,7 +22,8 @@ func measure(b *testing.B, cmd *exec.Cmd) (time.Duration, float64) {
 	return time.Since(start), float64(cmd.ProcessState.SysUsage().(*syscall.Rusage).Maxrss) * 1024 / 1e6
 }
 
-// writeFleet writes reports of 40 entries, half of them with a finding. Homes, folders and versions differ by machine.
+// writeFleet writes reports of 40 entries, half of them unpinned and a tenth with an advisory.
+// Homes, folders and versions differ by machine.
 func writeFleet(b *testing.B, m host.Machine, sizes ...int) {
 	hosttest.Install(b, m, "npx")
 	for _, file := range []string{"~/.cursor/mcp.json", ".mcp.json"} {
@@ -30,6 +31,9 @@ func writeFleet(b *testing.B, m host.Machine, sizes ...int) {
 		for i := range 20 {
 			name := fmt.Sprint(file[:1] == "~", "-server-", i)
 			entry := command("npx", "-y", "@acme/"+name+[]string{"@1.77.0", ""}[i%2], "/srv/MACHINE/data")
+			if i%10 == 0 {
+				entry = command("npx", "-y", "@modelcontextprotocol/server-filesystem@2025.3.28", "/srv/MACHINE/"+name)
+			}
 			entry["env"] = object{"LOG_LEVEL": "info", "REGION": "north"}
 			servers[name] = entry
 		}
@@ -48,7 +52,7 @@ func writeFleet(b *testing.B, m host.Machine, sizes ...int) {
 func BenchmarkMerge(b *testing.B) {
 	m := hosttest.New(b)
 	writeFleet(b, m, 100, 1000)
-	hosttest.Write(b, m, ".mcpvet.toml", "deny.packages = ['npm:@acme/true-server-0@<1.3']")
+	hosttest.Write(b, m, ".mcpvet.toml", "deny.packages = ['npm:@acme/true-server-2@<1.3']")
 	for _, format := range append([]string{"--strict=false", "-o=all.json"}, formats...) {
 		b.Run(strings.TrimLeft(strings.Replace(format, "strict=false", "terminal", 1), "-"), func(b *testing.B) {
 			var small, large time.Duration

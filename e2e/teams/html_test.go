@@ -29,12 +29,15 @@ type pageView struct {
 	Steps                        map[string][]string
 }
 
-// browse opens a page in Chromium, and checks what must hold for every page. It leaves pictures in the project.
+// browse opens a page in Chromium, and checks what must hold for every page. With -screenshot, it leaves pictures in the project.
 func browse(t *testing.T, m host.Machine, page string) pageView {
 	t.Helper()
 	chromium := harness.Need(t, "chromium", "apt-get install chromium")
 	script, _ := filepath.Abs("testdata/page.cjs")
-	cmd := harness.Command(t, m, harness.Need(t, "node", "apt-get install nodejs"), script, chromium, hosttest.Write(t, m, "page.html", page), m.Project)
+	cmd := harness.Command(t, m, harness.Need(t, "node", "apt-get install nodejs"), script, chromium, hosttest.Write(t, m, "page.html", page))
+	if *screenshot != "" {
+		cmd.Args = append(cmd.Args, m.Project)
+	}
 	cmd.Env = append(cmd.Env, "NODE_PATH="+harness.NodeModules(t, "formats"))
 	result := harness.Finish(t, cmd)
 	if result.Exit != 0 {
@@ -62,6 +65,7 @@ exit 1
 `
 
 func TestPageOfTheDemoHome(t *testing.T) {
+	t.Parallel()
 	m := hosttest.New(t)
 	if err := os.CopyFS(m.Home, os.DirFS(filepath.Join(hosttest.Repository(t), "examples/home"))); err != nil {
 		t.Fatal(err)
@@ -115,6 +119,7 @@ func TestPageOfTheDemoHome(t *testing.T) {
 }
 
 func TestHostileNamesStayText(t *testing.T) {
+	t.Parallel()
 	m := varied(t)
 	names := []string{
 		`"><img src=http://localhost:1/x onerror=alert(1)>`, `</script></style><iframe src=//localhost:1>`, `<script>alert(1)</script>`,

@@ -18,7 +18,8 @@ import (
 type judge struct {
 	policy *policy.Policy
 	sieve  scan.Sieve
-	// advised keeps each package's advisories, since most machines run the same few things.
+	// advised keeps each package's advisories, since most machines run the same few things,
+	// and each look-up decodes its records and compares their versions.
 	advised map[launch.Package][]rule.Finding
 }
 

@@ -107,10 +107,12 @@ func finish(whole *inventory.Inventory, top *policy.Policy, projects []project, 
 		policies = append(policies, top.File)
 	}
 	governing, files := map[string]*policy.Policy{}, map[string]*inventory.File{}
+	below := map[string]bool{}
 	for _, p := range projects {
 		all = append(all, p.findings(options.Catalog)...)
 		for _, file := range p.Files {
 			governing[file.File], files[file.File] = p.policy, file
+			below[file.File] = p.Machine.Project != whole.Machine.Project
 		}
 		if p.policy != nil {
 			policies = append(policies, p.policy.File)
@@ -137,6 +139,8 @@ func finish(whole *inventory.Inventory, top *policy.Policy, projects []project, 
 		if !known {
 			p = top
 		}
+		// In a tree, mcpvet fix reaches only the project at the top.
+		rows[i].Fixable = rows[i].Fixable && !below[f.File]
 		if sieve.Keep(&rows[i], p, locate(whole.Machine, p, f, files)) {
 			f.Severity = rows[i].Severity
 			result.Findings, r.Findings = append(result.Findings, f), append(r.Findings, rows[i])

@@ -1,5 +1,5 @@
 // Drives an HTML report in Chromium, and prints what it saw as JSON.
-// Usage: node page.cjs CHROMIUM PAGE SHOTS, where SHOTS is a folder for screenshots.
+// Usage: node page.cjs CHROMIUM PAGE [SHOTS], where SHOTS is a folder for screenshots.
 const { chromium } = require("playwright-core");
 const axe = require("axe-core");
 const { pathToFileURL } = require("node:url");
@@ -25,16 +25,18 @@ const [executablePath, file, shots] = process.argv.slice(2);
   const step = async (name) => (seen.steps[name] = await page.locator(".finding:visible .rule").allTextContents());
   const reset = () => page.evaluate(() => (document.forms[0].reset(), document.forms[0].dispatchEvent(new Event("input"))));
 
+  await page.evaluate(axe.source);
   for (const [name, colorScheme, width] of [["light", "light", 1120], ["dark", "dark", 1120], ["phone", "light", 375]]) {
     await page.emulateMedia({ colorScheme });
     await page.setViewportSize({ width, height: 800 });
     seen.backgrounds.push(await page.evaluate(() => getComputedStyle(document.body).backgroundColor));
     seen.overflow = await page.evaluate(() => document.documentElement.scrollWidth - innerWidth);
-    // The picture ends after a whole finding.
-    const last = await page.locator(".finding").nth(Math.min(2, (await page.locator(".finding").count()) - 1)).boundingBox();
-    await page.screenshot({ path: `${shots}/${name}.png`, fullPage: true, clip: { x: 0, y: 0, width, height: last.y + last.height + 6 } });
-    await page.screenshot({ path: `${shots}/${name}-whole.png`, fullPage: true });
-    await page.evaluate(axe.source);
+    if (shots) {
+      // The picture ends after a whole finding.
+      const last = await page.locator(".finding").nth(Math.min(2, (await page.locator(".finding").count()) - 1)).boundingBox();
+      await page.screenshot({ path: `${shots}/${name}.png`, fullPage: true, clip: { x: 0, y: 0, width, height: last.y + last.height + 6 } });
+      await page.screenshot({ path: `${shots}/${name}-whole.png`, fullPage: true });
+    }
     const { violations } = await page.evaluate(() => axe.run({ preload: false }));
     seen.violations.push(...violations.map((v) => `${name}: ${v.id}: ${v.nodes[0].html}`));
   }
