@@ -57,6 +57,15 @@ func TestDiffAppliesAsAPatch(t *testing.T) {
 	}
 }
 
+func TestDiffOfAFleetRegistry(t *testing.T) {
+	m := hosttest.New(t)
+	path := hosttest.Write(t, m, "r.json", `{"servers": [{"healthcheck_url": "https://kb.example.com/up?k=tulip", "secret_keys": ["KB_TOKEN", "tulip-9"]}]}`)
+	diff := planned(t, m, set(t, "servers|0|tier", `"supporting"`), path).Diff()
+	if strings.Contains(diff, "tulip") || !strings.Contains(diff, "KB_TOKEN") || !strings.Contains(diff, "kb.example.com/up?") {
+		t.Errorf("got\n%s", diff)
+	}
+}
+
 func TestDiffOfANewFile(t *testing.T) {
 	m := hosttest.New(t)
 	got := planned(t, m, set(t, "mcp|a", `"\u001b[2J\u202e"`), "c.yaml").Diff()

@@ -129,6 +129,12 @@ func (m *masker) scalar(piece document.Piece) string {
 		return text
 	case piece.Foreign:
 		return secret.Hidden
+	case slices.Contains(piece.Route, "secret_keys") && secret.VariableName(text):
+		return text
+	case slices.Contains(piece.Route, "healthcheck_url") && strings.Contains(text, "?"):
+		// Monitors take their key under any name.
+		address, _, _ := strings.Cut(text, "?")
+		text = address + "?" + secret.Hidden
 	case piece.Shared, holdsVariables(piece.Route), isUnderSecretName(piece.Route):
 		return referencesOnly(text)
 	case piece.Parent.Is(document.List):

@@ -2,7 +2,9 @@ package cli
 
 import (
 	"context"
+	"errors"
 	"fmt"
+	"strconv"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -16,7 +18,7 @@ import (
 
 type costOptions struct {
 	ownServersFlags
-	budget    uint
+	budget    int
 	hasBudget bool
 	policy    policy.Choice
 }
@@ -32,13 +34,17 @@ only with --trust-project. It exits 1 only if a flag or the policy sets a limit.
 		Example: `  mcpvet cost                   every server of yours
   mcpvet cost github --verbose  one server, and its heaviest tools
   mcpvet cost --budget 20000    fail if any client is offered more`,
-		RunE: func(cmd *cobra.Command, names []string) error {
-			options.hasBudget = cmd.Flags().Changed("budget")
-			return a.cost(cmd.Context(), options, names)
-		},
+		ValidArgsFunction: completeFrom(a.serverNames),
+		RunE:              func(cmd *cobra.Command, names []string) error { return a.cost(cmd.Context(), options, names) },
 	}
 	options.bind(cmd)
-	cmd.Flags().UintVar(&options.budget, "budget", 0, "exit 1 if a client's tools cost more than `TOKENS` (default: the policy's budget)")
+	cmd.Flags().Func("budget", "exit 1 if a client's tools cost more than `TOKENS` (default: the policy's budget)", func(text string) (err error) {
+		options.hasBudget = true
+		if options.budget, err = strconv.Atoi(text); err != nil || options.budget < 0 {
+			return errors.New("give a whole number of tokens")
+		}
+		return nil
+	})
 	bindPolicy(cmd, &options.policy)
 	return cmd
 }
@@ -49,7 +55,7 @@ func (a *app) cost(ctx context.Context, options costOptions, names []string) err
 		return err
 	}
 	if !options.hasBudget && p.Budget() > 0 {
-		options.budget, options.hasBudget = uint(p.Budget()), true
+		options.budget, options.hasBudget = p.Budget(), true
 	}
 	run, err := a.probeOwnServers(ctx, options.ownServersFlags, names)
 	if err != nil {
@@ -75,7 +81,7 @@ func (a *app) cost(ctx context.Context, options costOptions, names []string) err
 	}
 	var over []string
 	for _, c := range run.report.Clients {
-		if options.hasBudget && uint(c.Tokens) > options.budget {
+		if options.hasBudget && c.Tokens > options.budget {
 			over = append(over, fmt.Sprintf("%s (%s)", c.Client, report.Thousands(c.Tokens)))
 		}
 	}
@@ -83,7 +89,7 @@ func (a *app) cost(ctx context.Context, options costOptions, names []string) err
 		return err
 	}
 	if len(over) > 0 {
-		a.warn("over the budget of %s tokens: %s", report.Thousands(int(options.budget)), strings.Join(over, ", "))
+		a.warn("over the budget of %s tokens: %s", report.Thousands(options.budget), strings.Join(over, ", "))
 		return exitWith(exitFailed)
 	}
 	return options.threshold.judge(run.report.Findings, never)

@@ -10,6 +10,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/mcpvet/mcpvet/internal/cli"
 	"github.com/mcpvet/mcpvet/internal/cli/clitest"
 	"github.com/mcpvet/mcpvet/internal/client"
 	"github.com/mcpvet/mcpvet/internal/client/known"
@@ -56,6 +57,42 @@ func TestDocs(t *testing.T) {
 	}
 	if parts == 0 {
 		t.Error("no generated part was found")
+	}
+}
+
+// Every example of the docs, the plugin and the help must be a command line that mcpvet takes.
+func TestDocsExamplesAreValid(t *testing.T) {
+	root := hosttest.Repository(t)
+	var texts []string
+	for _, pattern := range []string{"README.md", "docs/*.md", "plugin/*/*.md", "plugin/*/*/*.md"} {
+		pages, _ := filepath.Glob(filepath.Join(root, pattern))
+		for _, page := range pages {
+			text, err := os.ReadFile(page)
+			if err != nil {
+				t.Fatal(err)
+			}
+			for _, block := range regexp.MustCompile("(?s)```sh\n(.*?)```").FindAllStringSubmatch(string(text), -1) {
+				texts = append(texts, block[1])
+			}
+		}
+	}
+	for _, path := range cli.CommandPaths() {
+		_, examples, _ := strings.Cut(clitest.Run(t, hosttest.New(t), append(path, "--help")...).Stdout, "Examples:")
+		texts = append(texts, examples)
+	}
+	// A line ends at a comment, which in the help is whatever follows two spaces, or where the shell takes over.
+	examples := regexp.MustCompile(`(?m)^ *mcpvet (\S.*?)(  | [#|>&]|$)`).FindAllStringSubmatch(regexp.MustCompile(`\\\n *`).ReplaceAllString(strings.Join(texts, "\n"), ""), -1)
+	for _, example := range examples {
+		words, err := launch.Split(example[1])
+		if err == nil && words[0] != "completion" {
+			err = cli.CheckCommandLine(words)
+		}
+		if err != nil {
+			t.Errorf("mcpvet %s: %v", example[1], err)
+		}
+	}
+	if len(examples) < 50 {
+		t.Errorf("found only %d examples", len(examples))
 	}
 }
 

@@ -4,6 +4,7 @@ import (
 	"strings"
 
 	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
 )
 
 // FormatNames lists the report's formats.
@@ -15,16 +16,52 @@ func FormatNames() []string {
 	return names
 }
 
+func allCommands(cmd *cobra.Command) []*cobra.Command {
+	all := []*cobra.Command{cmd}
+	for _, sub := range cmd.Commands() {
+		all = append(all, allCommands(sub)...)
+	}
+	return all
+}
+
 // CommandPaths lists the words that lead to each command of ours.
 func CommandPaths() [][]string {
 	var paths [][]string
-	var walk func(*cobra.Command)
-	walk = func(cmd *cobra.Command) {
+	for _, cmd := range allCommands(new(app).root()) {
 		paths = append(paths, strings.Fields(cmd.CommandPath())[1:])
-		for _, sub := range cmd.Commands() {
-			walk(sub)
-		}
 	}
-	walk(new(app).root())
 	return paths
+}
+
+// Names lists every command, and every flag with whether it takes a value.
+func Names() []string {
+	var names []string
+	for _, cmd := range allCommands(new(app).root()) {
+		names = append(names, "command "+cmd.CommandPath())
+		cmd.LocalFlags().VisitAll(func(flag *pflag.Flag) {
+			value := ""
+			if flag.NoOptDefVal == "" {
+				value = " VALUE"
+			}
+			names = append(names, "flag "+cmd.CommandPath()+" --"+flag.Name+value)
+			if flag.Shorthand != "" {
+				names = append(names, "flag "+cmd.CommandPath()+" -"+flag.Shorthand+value)
+			}
+		})
+	}
+	return names
+}
+
+// CheckCommandLine says what is wrong with the command and flags of a line, and runs nothing.
+func CheckCommandLine(args []string) error {
+	cmd, rest, err := new(app).root().Find(args)
+	if err != nil {
+		return err
+	}
+	cmd.InitDefaultHelpFlag()
+	cmd.InitDefaultVersionFlag()
+	if err := cmd.ParseFlags(rest); err != nil {
+		return err
+	}
+	return cmd.ValidateArgs(cmd.Flags().Args())
 }

@@ -135,6 +135,9 @@ func (c *Candidate) noteStanding(downloads bool) {
 	case downloads && c.entry.Name == "":
 		c.notes = append(c.notes, "this package is not in the catalog, so it counts as a candidate: nobody has vouched for it; mcpvet smoke --sandbox tries it in a jail")
 	}
+	if c.entry.Notes != "" {
+		c.notes = append(c.notes, "the catalog notes: "+c.entry.Notes)
+	}
 	if c.entry.Trust == catalog.Candidate && c.entry.Ecosystem != catalog.Remote {
 		c.notes = append(c.notes, c.entry.Name+" is a candidate: the catalog holds no hash of it to compare")
 	}

@@ -148,10 +148,10 @@ func TestInstallFromTheCatalog(t *testing.T) {
 		{"name": "quill", "category": "docs", "install_cmd": "npx -y quillfern-mcp@1.3.0 --toolsets all", "toolsets": "--toolsets", "est_tools_count": 41, "trust": "candidate", "source_url": "https://github.com/fictco/quill"},
 		{"name": "quill-image", "category": "docs", "install_cmd": "docker run -i `+services.OCI.Host+`/fictco/quill", "toolsets": "QUILL_SETS", "publisher_is_vendor": true, "source_url": "https://github.com/fictco/quill"},
 		{"name": "bare", "category": "docs", "install_cmd": "npx -y quillfern-mcp@1.3.0", "est_tools_count": 30},
-		{"name": "kb", "category": "docs", "install_cmd": "https://kb.example.com/mcp", "toolsets": "?features="}]}`)
+		{"name": "kb", "category": "docs", "install_cmd": "https://kb.example.com/mcp", "toolsets": "?features=", "transport": "sse", "notes": "send X-Team"}]}`)
 	run(t, m, "install quill --as image --toolsets a,b"+db).Expect(t, 0)
-	run(t, m, "install kb --toolsets a,b"+db).Expect(t, 0)
-	holds(t, m, ".mcp.json", `"-e", "QUILL_SETS", "`+services.OCI.Host, `"QUILL_SETS": "a,b"`, `mcp?features=a,b`)
+	run(t, m, "install kb --toolsets a,b"+db).Expect(t, 0, "send X-Team")
+	holds(t, m, ".mcp.json", `"-e", "QUILL_SETS", "`+services.OCI.Host, `"QUILL_SETS": "a,b"`, `"type": "sse", "url": "https://kb.example.com/mcp?features=a,b"`)
 	if err := os.Remove(hosttest.Path(m, "/bin/docker")); err != nil {
 		t.Fatal(err)
 	}

@@ -10,6 +10,7 @@ import (
 	"github.com/mcpvet/mcpvet/internal/document"
 	"github.com/mcpvet/mcpvet/internal/host"
 	"github.com/mcpvet/mcpvet/internal/inventory"
+	"github.com/mcpvet/mcpvet/internal/rule"
 )
 
 // portable takes an entry out of its dialect. A literal secret in env or a header becomes a reference, and is noted.
@@ -63,7 +64,7 @@ func (e *Editor) neutral(s *inventory.Server, value client.Value) string {
 		if value.Role != client.Header || !spaced || !slices.Contains([]string{"Bearer", "Basic", "Token"}, scheme) {
 			scheme = ""
 		}
-		return strings.TrimSpace(scheme + " " + client.Refer(secretVariable(s, value)))
+		return strings.TrimSpace(scheme + " " + client.Refer(rule.VariableFor(s, value, value.Name)))
 	}
 	text := value.Text
 	if rest, ok := strings.CutPrefix(text, "~/"); ok && s.Dialect().Variables.Tilde && value.Role != client.Env {
@@ -88,6 +89,6 @@ func (e *Editor) neutral(s *inventory.Server, value client.Value) string {
 			return client.Refer(name)
 		}
 		// A file or an editor's command has no counterpart elsewhere.
-		return client.Refer(secretVariable(s, value))
+		return client.Refer(rule.VariableFor(s, value, value.Name))
 	})
 }

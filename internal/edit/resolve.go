@@ -93,7 +93,8 @@ func (c *Candidate) run(words []string) {
 
 func (c *Candidate) reach(address string) {
 	c.server = client.Portable{Transport: client.HTTP, URL: address}
-	if parsed, err := url.Parse(address); err == nil && path.Base(parsed.Path) == "sse" {
+	listedAsSSE := c.entry.Transport == string(client.SSE) && address == c.entry.URL
+	if parsed, err := url.Parse(address); listedAsSSE || err == nil && path.Base(parsed.Path) == "sse" {
 		c.server.Transport = client.SSE
 	}
 }

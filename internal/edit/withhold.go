@@ -3,7 +3,6 @@ package edit
 import (
 	"fmt"
 	"slices"
-	"strings"
 
 	"github.com/mcpvet/mcpvet/internal/client"
 	"github.com/mcpvet/mcpvet/internal/inventory"
@@ -31,7 +30,7 @@ func refuseSecretInLine(origin *inventory.Server, server client.Portable, to *in
 func (e *Editor) noteWithheld(origin *inventory.Server, kept func(client.Value) bool) {
 	for _, value := range origin.Merged().Values {
 		if (value.Role == client.Env || value.Role == client.Header) && isLiteralSecret(origin, value) && (kept == nil || !kept(value)) {
-			e.note(fmt.Sprintf("the literal secret in %s is not copied; export it as %s", value.Name, secretVariable(origin, value)))
+			e.note(fmt.Sprintf("the literal secret in %s is not copied; export it as %s", value.Name, rule.VariableFor(origin, value, value.Name)))
 		}
 	}
 }
@@ -40,12 +39,4 @@ func (e *Editor) noteWithheld(origin *inventory.Server, kept func(client.Value) 
 func isLiteralSecret(s *inventory.Server, value client.Value) bool {
 	return value.From == "" && (secret.Inline(value.Name, value.Text) || s.Mask(value.Text) != value.Text ||
 		secret.MaskArgs([]string{value.Text})[0] != value.Text && !secret.HasReference(value.Text))
-}
-
-func secretVariable(s *inventory.Server, value client.Value) string {
-	if value.Role == client.Header && !strings.EqualFold(value.Name, "Authorization") {
-		stem := strings.TrimSuffix(rule.VariableFor(s, value, ""), "TOKEN")
-		return stem + strings.ToUpper(strings.ReplaceAll(strings.TrimPrefix(strings.ToLower(value.Name), "x-"), "-", "_"))
-	}
-	return rule.VariableFor(s, value, value.Name)
 }

@@ -66,14 +66,18 @@ func VariableFor(s *inventory.Server, value client.Value, name string) string {
 	if value.Role == client.Env || name == strings.ToUpper(name) && strings.Contains(name, "_") {
 		return name
 	}
-	stem := strings.Map(func(r rune) rune {
+	ending := "TOKEN"
+	if value.Role == client.Header && !strings.EqualFold(value.Name, "Authorization") {
+		ending = cmp.Or(strings.TrimPrefix(upperSnake(value.Name), "X_"), ending)
+	}
+	return cmp.Or(upperSnake(s.Key), "MCP") + "_" + ending
+}
+
+func upperSnake(name string) string {
+	return strings.Trim(strings.Map(func(r rune) rune {
 		if r < utf8.RuneSelf && (unicode.IsLetter(r) || unicode.IsDigit(r)) {
 			return unicode.ToUpper(r)
 		}
 		return '_'
-	}, secret.Mask(s.Key))
-	if stem = strings.Trim(stem, "_0123456789"); stem == "" {
-		stem = "MCP"
-	}
-	return stem + "_TOKEN"
+	}, secret.Mask(name)), "_0123456789")
 }

@@ -69,7 +69,7 @@ func keyword(word string) strength {
 	case "auth", "authentication", "credential", "credentials", "creds", "keys", "tokens", "secrets", "sig", "signature":
 		return possible
 	}
-	for _, suffix := range [...]string{"password", "passwd", "passphrase", "dbpass"} {
+	for _, suffix := range [...]string{"password", "passwd", "passphrase", "dbpass", "pgpass", "smtppass", "sshpass", "userpass", "adminpass", "dbpwd", "mysqlpwd"} {
 		if strings.HasSuffix(word, suffix) {
 			return password
 		}

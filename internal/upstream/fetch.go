@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"io"
 	"maps"
@@ -99,6 +100,10 @@ func (s *Services) Post(ctx context.Context, address string, body []byte) error 
 	return webhook.send(ctx, post(address, body), func(reply *http.Response) error {
 		if reply.StatusCode/100 != 2 {
 			return &StatusError{Service: webhook.name, Status: reply.StatusCode}
+		}
+		// Most redirects turn a POST into a GET, which delivers nothing.
+		if reply.Request.Method != http.MethodPost {
+			return errors.New("the webhook redirects; check its address")
 		}
 		return nil
 	})

@@ -220,6 +220,9 @@ func TestPingAndPost(t *testing.T) {
 	}
 	wantError(t, clients.Post(t.Context(), endpoint.URL+"/hook", []byte("{}")), "")
 	wantError(t, clients.Post(t.Context(), endpoint.URL+"/gone", []byte("{}")), "HTTP 404")
+	endpoint.Fail("/moved", fake.Always, fake.Status(302, "Location", endpoint.URL+"/page"))
+	endpoint.Fail("/page", fake.Always, fake.Body("ok"))
+	wantError(t, clients.Post(t.Context(), endpoint.URL+"/moved", []byte("{}")), "redirects")
 
 	ended, cancel := context.WithDeadline(t.Context(), time.Time{})
 	defer cancel()
