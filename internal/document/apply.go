@@ -60,7 +60,9 @@ func applyBatch(text []byte, syntax Syntax, edits []Edit) (result []byte, count 
 	}
 	habits := styleOf(text, doc.Root, syntax)
 	noTrailingComma := doc.TrailingComma == Pos{}
-	// Each round makes splices that cannot disturb one another, and reads the result. A level needs at most three.
+	// Each round makes splices that cannot disturb one another, and reads the result. A level needs at most three;
+	// past that, the splices are not having the effect that we expect.
+	lastRound := 3 * (max(levels(doc.Root), levels(want.root)) + 1)
 	for round := 0; !Equal(doc.Root, want.root) && (doc.Root != nil || syntax != TOML || !isEmpty(want.root)); round++ {
 		s := splicer{text: text, syntax: syntax, style: habits}
 		switch {
@@ -73,7 +75,7 @@ func applyBatch(text []byte, syntax Syntax, edits []Edit) (result []byte, count 
 			return nil, 0, s.err
 		}
 		next := s.result()
-		if bytes.Equal(next, text) || round > 3*maxDepth {
+		if bytes.Equal(next, text) || round > lastRound {
 			return nil, 0, errMismatch
 		}
 		text = next
@@ -89,6 +91,17 @@ func applyBatch(text []byte, syntax Syntax, edits []Edit) (result []byte, count 
 		return nil, 0, errMismatch
 	}
 	return text, count, nil
+}
+
+func levels(n *Node) int {
+	below := 0
+	for _, field := range n.Members() {
+		below = max(below, levels(field.Value))
+	}
+	for _, item := range n.Elements() {
+		below = max(below, levels(item))
+	}
+	return below + 1
 }
 
 // splicer collects one round of changes to a text.
