@@ -2,7 +2,6 @@ package document
 
 import (
 	"bytes"
-	"flag"
 	"os"
 	"path/filepath"
 	"slices"
@@ -14,12 +13,6 @@ import (
 	"github.com/mcpvet/mcpvet/internal/host/hosttest"
 	"pgregory.net/rapid"
 )
-
-func TestMain(m *testing.M) {
-	// Defaults, which the command line overrides.
-	_, _ = flag.Set("rapid.seed", "1"), flag.Set("rapid.nofailfile", "true")
-	os.Exit(m.Run())
-}
 
 type failer interface{ Fatalf(string, ...any) }
 

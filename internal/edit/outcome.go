@@ -1,7 +1,6 @@
 package edit
 
 import (
-	"cmp"
 	"fmt"
 	"slices"
 
@@ -52,7 +51,7 @@ func (f *fixer) whyLeft(finding rule.Finding) string {
 	case id == "config-drift":
 		return "which copy is right is your choice; " + finding.Remedy
 	}
-	return "it needs your hand: " + cmp.Or(finding.Rule.SharedRemedy, finding.Remedy)
+	return "it needs your hand: " + finding.Remedy
 }
 
 func aftercare(finding rule.Finding) string {

@@ -70,7 +70,7 @@ func (r *Report) serverTable(v View) string {
 		}
 		rows = append(rows, []string{secret.Printable(shown.Name), secret.Printable(shown.Runs()), strings.Join(clients, " ")})
 	}
-	table := v.Table([]tty.Column{{Title: "SERVER", Min: 16}, {Title: "RUNS", Min: 36}, {Title: "CLIENTS", Min: 22}}, rows)
+	table := v.Table([]tty.Column{{Title: "SERVER", Min: 16}, {Title: "RUNS", Min: 43}, {Title: "CLIENTS", Min: 17}}, rows)
 	var legend []string
 	if len(drifted) > 0 {
 		legend = append(legend, "≠ has drifted")

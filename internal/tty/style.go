@@ -48,7 +48,7 @@ func (s Style) Cyan(text string) string { return s.paint("36", text) }
 func (s Style) Columns() int { return cmp.Or(s.Width, DefaultWidth) }
 
 // Wrap breaks text into lines at spaces, each ending in a line break. The first starts with first and the others
-// with rest. A word longer than a line is split, unless it is a URL, which must stay whole to be followed.
+// with rest. A word longer than a line is split.
 func (s Style) Wrap(first, rest, text string) string {
 	var out strings.Builder
 	out.WriteString(first)
@@ -70,7 +70,7 @@ func (s Style) Wrap(first, rest, text string) string {
 			out.WriteString(gap)
 			used += len(gap)
 		}
-		if room := max(s.Columns()-Width(rest), 10); used+width > s.Columns() && (!strings.HasPrefix(word, "https://") || width > 2*room) {
+		if room := max(s.Columns()-Width(rest), 10); used+width > s.Columns() {
 			pieces := cut(word, min(room, max(s.Columns()-used, 10)))
 			for _, piece := range pieces[:len(pieces)-1] {
 				out.WriteString(piece)

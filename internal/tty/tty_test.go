@@ -11,7 +11,7 @@ func TestWrap(t *testing.T) {
 		"one two  three four five":               "> one two  three\n  four five\n",
 		"a " + strings.Repeat("長", 12):           "> a\n  長長長長長長長長長\n  長長長\n",
 		"/srv/some/folder/mcp.json:12":           "> /srv/some/folder/\n  mcp.json:12\n",
-		"see https://example.com/a/long/address": "> see\n  https://example.com/a/long/address\n",
+		"see https://example.com/a/long/address": "> see\n  https://\n  example.com/a/\n  long/address\n",
 	} {
 		if got := s.Wrap("> ", "  ", text); got != want {
 			t.Errorf("got %q, want %q", got, want)
