@@ -16,7 +16,7 @@ include $(wildcard make/*.mk)
 .PHONY: build test lint docs bench cross npm-sets ci-apt ci-tools
 
 build:
-	CGO_ENABLED=0 go build -ldflags='-s -w' -o $(BINARY) ./cmd/mcpvet
+	CGO_ENABLED=0 go build -trimpath -ldflags='-s -w' -o $(BINARY) ./cmd/mcpvet
 
 test: lint build npm-sets $(TEST_NEEDS)
 	MCPVET_TEST_BINARY=$(BINARY) go test -race ./...

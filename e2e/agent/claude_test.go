@@ -17,13 +17,8 @@ import (
 	"github.com/mcpvet/mcpvet/internal/host/hosttest"
 )
 
-// claude prepares the real Claude Code, whose binary is in its platform package.
 func claude(t *testing.T, m host.Machine, args ...string) *exec.Cmd {
-	found, _ := filepath.Glob(filepath.Join(harness.NodeModules(t, "clients"), "@anthropic-ai/claude-code-linux-*/claude"))
-	if len(found) == 0 {
-		harness.Missing(t, "Claude Code's binary", "make npm-sets")
-	}
-	cmd := harness.Command(t, m, found[0], args...)
+	cmd := harness.Client(t, m, "claude-code", args...)
 	cmd.Env = append(cmd.Env, "CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC=1")
 	return cmd
 }
@@ -67,8 +62,11 @@ func TestPluginValidatesInstallsAndReachesTheModel(t *testing.T) {
 		http.Error(w, `{"type":"error","error":{"type":"invalid_request_error","message":"no model here"}}`, http.StatusBadRequest)
 	}))
 	m.Environ = append(m.Environ, "ANTHROPIC_BASE_URL="+model.URL, "ANTHROPIC_API_KEY=none")
-	harness.Finish(t, claude(t, m, "-p", "/audit-mcp-fleet --tier supporting"))
+	said := harness.Finish(t, claude(t, m, "-p", "/audit-mcp-fleet --tier supporting"))
 	model.Close()
+	if prompts.Len() == 0 {
+		t.Fatalf("the model was asked nothing: %+v", said)
+	}
 	wantIn(t, prompts.String(), "Their options: --tier supporting", "mcpvet:mcp-servers")
 }
 

@@ -24,6 +24,9 @@ func Client(t testing.TB, m host.Machine, id string, args ...string) *exec.Cmd {
 		"copilot":     "@github/copilot-" + platform + "/copilot",
 	}[id]
 	cmd := Command(t, m, filepath.Join(NodeModules(t, "clients"), program), args...)
+	// Clients keep files under the user's id in the temporary folder, where another user's would be in the way.
+	scratch := t.TempDir()
+	cmd.Env = append(cmd.Env, "TMPDIR="+scratch, "CLAUDE_CODE_TMPDIR="+scratch)
 	// A server that a client leaves behind must not hold its output open.
 	cmd.WaitDelay = 2 * time.Second
 	return cmd
