@@ -1,7 +1,9 @@
 package scan
 
 import (
+	"cmp"
 	"fmt"
+	"os/exec"
 	"path/filepath"
 	"slices"
 	"strconv"
@@ -91,11 +93,27 @@ func homeOf(b *testing.B, entries int) host.Machine {
 
 func BenchmarkUsualHome(b *testing.B) {
 	m := homeOf(b, 40)
-	ours := measure(b, m, 101, "40 entries", harness.Binary())
-	other := measure(b, m, 7, "quill", filepath.Join(harness.NodeModules(b, "extra-scanner"), ".bin/mcp-scan"), "scan", "--offline")
-	ours.report(b, "")
-	other.report(b, "mcp-scan-")
-	b.ReportMetric(other.cpu.Seconds()/ours.cpu.Seconds(), "times-less-cpu")
+	binary, scanner := installed(b), filepath.Join(harness.NodeModules(b, "extra-scanner"), ".bin/mcp-scan")
+	// The two take turns, so that they meet the same load, and the round with the median ratio is reported.
+	rounds := make([][2]usage, 9)
+	for i := range rounds {
+		rounds[i] = [2]usage{measure(b, m, 41, "40 entries", binary), measure(b, m, 1, "quill", scanner, "scan", "--offline")}
+	}
+	ratio := func(round [2]usage) float64 { return round[1].cpu.Seconds() / round[0].cpu.Seconds() }
+	slices.SortFunc(rounds, func(x, y [2]usage) int { return cmp.Compare(ratio(x), ratio(y)) })
+	median := rounds[len(rounds)/2]
+	median[0].report(b, "")
+	median[1].report(b, "mcp-scan-")
+	b.ReportMetric(ratio(median), "times-less-cpu")
+}
+
+// installed copies the binary, as any installation does. The file that the linker wrote takes a millisecond longer to start.
+func installed(b *testing.B) string {
+	path := filepath.Join(b.TempDir(), "mcpvet")
+	if output, err := exec.Command("cp", harness.Binary(), path).CombinedOutput(); err != nil {
+		b.Fatalf("%v: %s", err, output)
+	}
+	return path
 }
 
 func BenchmarkManyEntries(b *testing.B) {

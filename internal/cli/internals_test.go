@@ -16,6 +16,11 @@ func FormatNames() []string {
 	return names
 }
 
+func fullRoot() *cobra.Command {
+	a := new(app)
+	return a.root(a.commandGroups())
+}
+
 func allCommands(cmd *cobra.Command) []*cobra.Command {
 	all := []*cobra.Command{cmd}
 	for _, sub := range cmd.Commands() {
@@ -27,7 +32,7 @@ func allCommands(cmd *cobra.Command) []*cobra.Command {
 // CommandPaths lists the words that lead to each command of ours.
 func CommandPaths() [][]string {
 	var paths [][]string
-	for _, cmd := range allCommands(new(app).root()) {
+	for _, cmd := range allCommands(fullRoot()) {
 		paths = append(paths, strings.Fields(cmd.CommandPath())[1:])
 	}
 	return paths
@@ -36,7 +41,7 @@ func CommandPaths() [][]string {
 // Names lists every command, and every flag with whether it takes a value.
 func Names() []string {
 	var names []string
-	for _, cmd := range allCommands(new(app).root()) {
+	for _, cmd := range allCommands(fullRoot()) {
 		names = append(names, "command "+cmd.CommandPath())
 		cmd.LocalFlags().VisitAll(func(flag *pflag.Flag) {
 			value := ""
@@ -54,7 +59,7 @@ func Names() []string {
 
 // CheckCommandLine says what is wrong with the command and flags of a line, and runs nothing.
 func CheckCommandLine(args []string) error {
-	cmd, rest, err := new(app).root().Find(args)
+	cmd, rest, err := fullRoot().Find(args)
 	if err != nil {
 		return err
 	}

@@ -49,11 +49,14 @@ func (s *Site) userFiles(c *Client, place *Place) []string {
 		return nil
 	}
 	var files []string
+	tried := ""
 	for _, m := range s.layouts() {
-		if !place.ExistsOn(m.OS) {
+		dir, pattern := resolve(m, c, place.Path)
+		if !place.ExistsOn(m.OS) || dir == tried {
 			continue
 		}
-		for _, file := range s.Glob(resolve(m, c, place.Path)) {
+		tried = dir
+		for _, file := range s.Glob(dir, pattern) {
 			if !slices.Contains(files, file) {
 				files = append(files, file)
 			}

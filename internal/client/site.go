@@ -7,6 +7,7 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"strings"
 
 	"github.com/mcpvet/mcpvet/internal/document"
 	"github.com/mcpvet/mcpvet/internal/host"
@@ -58,9 +59,29 @@ func (s *Site) Open(source *Source) (*document.Document, error) {
 	if known, ok := s.opened[source.File]; ok {
 		return known.doc, known.err
 	}
+	if source.Content == "" && s.isPlainlyAbsent(source.File) {
+		return nil, fs.ErrNotExist
+	}
 	doc, err := read(source)
 	s.opened[source.File] = opened{doc, err}
 	return doc, err
+}
+
+// isPlainlyAbsent spares most of a scan's look-ups: a machine has few of the clients' folders, and one listing of
+// the home folder or the project shows which.
+func (s *Site) isPlainlyAbsent(file string) bool {
+	if s.Extent != Everywhere {
+		return false
+	}
+	for _, dir := range []string{s.Machine.Project, s.Machine.Home} {
+		if rest, inside := host.Within(dir, file); inside {
+			first, _, _ := strings.Cut(rest, string(filepath.Separator))
+			// An empty list may be a folder that cannot be listed. A disk may ignore case, or spell other letters its own way.
+			names, plain := s.list(dir), strings.IndexFunc(first, func(r rune) bool { return r >= '~' }) < 0
+			return plain && len(names) > 0 && !slices.ContainsFunc(names, func(name string) bool { return strings.EqualFold(name, first) })
+		}
+	}
+	return false
 }
 
 // ErrScript is the cause given for a config that is a program, which a scan never runs.

@@ -16,15 +16,15 @@ func (e *Editor) followLinks(inv *inventory.Inventory) bool {
 	}
 	sources := slices.Clone(inv.Looked)
 	for _, file := range inv.Files {
-		sources = append(sources, *file.Source)
+		sources = append(sources, file.Source)
 	}
-	sources = slices.DeleteFunc(sources, func(s client.Source) bool { return !exists(s.File) || !e.plan.Changes(s.File) })
-	if !slices.ContainsFunc(sources, func(s client.Source) bool { return !slices.Contains(paths, s.File) }) {
+	sources = slices.DeleteFunc(sources, func(s *client.Source) bool { return !exists(s.File) || !e.plan.Changes(s.File) })
+	if !slices.ContainsFunc(sources, func(s *client.Source) bool { return !slices.Contains(paths, s.File) }) {
 		return false
 	}
 	for _, source := range sources {
 		// The plan holds the file already, and has parsed what it would write.
-		_, _ = e.open(&source)
+		_, _ = e.open(source)
 	}
 	return true
 }

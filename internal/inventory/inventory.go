@@ -34,7 +34,7 @@ type Inventory struct {
 	Files   []*File
 	Servers []*Server
 	// Looked lists the files that were looked for and hold no servers.
-	Looked []client.Source
+	Looked []*client.Source
 }
 
 // File is one config file.
@@ -96,7 +96,8 @@ type loader struct {
 
 func (l *loader) discover(ids []string) {
 	wanted := func(id string) bool { return len(ids) == 0 || slices.Contains(ids, id) }
-	var sources []client.Source
+	const usualSources = 256
+	sources := make([]client.Source, 0, usualSources)
 	for _, c := range known.Clients {
 		readsAnother := slices.ContainsFunc(c.Places, func(p client.Place) bool { return slices.ContainsFunc(p.Readers, wanted) })
 		if wanted(c.ID) || readsAnother {
@@ -124,7 +125,7 @@ func (l *loader) read(source *client.Source) {
 	}
 	doc, err := l.site.Open(source)
 	if errors.Is(err, fs.ErrNotExist) && !source.Named {
-		l.Looked = append(l.Looked, *source)
+		l.Looked = append(l.Looked, source)
 		return
 	}
 	if listed == nil && l.isListedByAnotherName(source) {
@@ -146,7 +147,7 @@ func (l *loader) read(source *client.Source) {
 	holdsNothing := len(contents.Entries) == 0 && len(contents.Problems) == 0
 	unrelated := source.Settings && !contents.HasKey && !stopsClient(source, doc) || source.Instead != ""
 	if !source.Named && (source.Shared && !contents.HasKey || holdsNothing && unrelated) {
-		l.Looked = append(l.Looked, *source)
+		l.Looked = append(l.Looked, source)
 		return
 	}
 	if listed == nil {

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/mcpvet/mcpvet/internal/advisory"
 	"github.com/mcpvet/mcpvet/internal/catalog"
@@ -33,6 +34,18 @@ var lookalikePackage = Rule{
 	},
 }
 
+type wellKnownName struct{ spelled, canonical string }
+
+var wellKnownNames = sync.OnceValue(func() map[string][]wellKnownName {
+	names := map[string][]wellKnownName{}
+	for _, ecosystem := range []string{launch.NPM, launch.PyPI, launch.OCI} {
+		for _, name := range catalog.WellKnown(ecosystem) {
+			names[ecosystem] = append(names[ecosystem], wellKnownName{name, launch.CanonicalName(ecosystem, name)})
+		}
+	}
+	return names
+})
+
 func imitated(pkg launch.Package) string {
 	if pkg.Ecosystem == launch.Git {
 		// Without its @, npx takes a scoped name for a GitHub repository.
@@ -42,21 +55,13 @@ func imitated(pkg launch.Package) string {
 		return ""
 	}
 	name := launch.CanonicalName(pkg.Ecosystem, pkg.Name)
-	names := catalog.WellKnown(pkg.Ecosystem)
 	found := ""
-	for _, wellKnown := range names {
-		if difference := len(wellKnown) - len(pkg.Name); difference > 12 || difference < -12 {
-			continue
-		}
-		genuine := wellKnown
-		if pkg.Ecosystem != launch.NPM {
-			genuine = launch.CanonicalName(pkg.Ecosystem, wellKnown)
-		}
-		if genuine == name {
+	for _, genuine := range wellKnownNames()[pkg.Ecosystem] {
+		if genuine.canonical == name {
 			return ""
 		}
-		if found == "" && resembles(name, genuine) {
-			found = wellKnown
+		if found == "" && resembles(name, genuine.canonical) {
+			found = genuine.spelled
 		}
 	}
 	// An advisory either shows the package to be a genuine one, or gives the graver finding.
@@ -70,6 +75,10 @@ func imitated(pkg launch.Package) string {
 }
 
 func resembles(name, genuine string) bool {
+	// No slip adds more than "-official".
+	if difference := len(name) - len(genuine); difference > 9 || difference < -9 {
+		return false
+	}
 	owner, base := splitOwner(name)
 	genuineOwner, genuineBase := splitOwner(genuine)
 	switch {

@@ -7,12 +7,15 @@ import (
 	"fmt"
 	"io"
 	"net/http"
+	"net/url"
 	"strings"
 	"sync"
 
+	"github.com/google/go-containerregistry/pkg/authn"
 	"github.com/google/go-containerregistry/pkg/name"
-	"github.com/google/go-containerregistry/pkg/v1/remote"
+	v1 "github.com/google/go-containerregistry/pkg/v1"
 	"github.com/google/go-containerregistry/pkg/v1/remote/transport"
+	"github.com/google/go-containerregistry/pkg/v1/types"
 )
 
 const imageRegistry = "the image's registry"
@@ -27,34 +30,43 @@ type OCI struct {
 // Digest gives the top-level digest of image:tag or image@digest, which is the one to pin as it fits every CPU type.
 // It asks with HEAD, which Docker Hub does not count as a pull.
 func (o *OCI) Digest(ctx context.Context, image string) (string, error) {
-	reference, err := name.ParseReference(image)
-	if err != nil {
-		return "", errors.New("that is not an image's name")
-	}
-	via := &ociTransport{OCI: o}
-	head, err := remote.Head(reference, via.options(ctx)...)
-	if err == nil {
-		return head.Digest.String(), nil
-	}
-	if err = via.explain(err); errors.Is(err, errBadManifest) {
+	digest, err := o.manifestDigest(ctx, http.MethodHead, image)
+	if errors.Is(err, errBadManifest) {
 		// Some registries leave the digest out of their headers.
 		return o.HashManifest(ctx, image)
 	}
-	return "", err
+	return digest, err
 }
 
 // HashManifest is like Digest, but downloads the manifest and hashes it rather than take the registry's word.
 func (o *OCI) HashManifest(ctx context.Context, image string) (string, error) {
+	return o.manifestDigest(ctx, http.MethodGet, image)
+}
+
+// manifestDigest leaves names and tokens to go-containerregistry, but does without its package remote, whose
+// decompressors would slow the start of every scan.
+func (o *OCI) manifestDigest(ctx context.Context, method, image string) (string, error) {
 	reference, err := name.ParseReference(image)
 	if err != nil {
 		return "", errors.New("that is not an image's name")
 	}
 	via := &ociTransport{OCI: o}
-	manifest, err := remote.Get(reference, via.options(ctx)...)
+	reply, err := via.askForManifest(ctx, method, reference)
 	if err != nil {
 		return "", via.explain(err)
 	}
-	return manifest.Digest.String(), nil
+	defer reply.Body.Close()
+	if err := transport.CheckError(reply, http.StatusOK); err != nil {
+		return "", via.explain(err)
+	}
+	digest, err := v1.NewHash(reply.Header.Get("Docker-Content-Digest"))
+	if method == http.MethodGet {
+		digest, _, err = v1.SHA256(reply.Body)
+	}
+	if _, pinned := reference.(name.Digest); err != nil || pinned && digest.String() != reference.Identifier() {
+		return "", errBadManifest
+	}
+	return digest.String(), nil
 }
 
 var errBadManifest = fmt.Errorf("%s sent no valid token or manifest", imageRegistry)
@@ -67,13 +79,24 @@ type ociTransport struct {
 	failure error
 }
 
-func (t *ociTransport) options(ctx context.Context) []remote.Option {
-	return []remote.Option{
-		remote.WithContext(ctx),
-		remote.WithTransport(t),
-		remote.WithRetryPredicate(func(error) bool { return false }),
-		remote.WithRetryStatusCodes(),
+func (t *ociTransport) askForManifest(ctx context.Context, method string, reference name.Reference) (*http.Response, error) {
+	repository := reference.Context()
+	signedIn, err := transport.NewWithContext(ctx, repository.Registry, authn.Anonymous, t, []string{repository.Scope(transport.PullScope)})
+	if err != nil {
+		return nil, err
 	}
+	address := url.URL{
+		Scheme: repository.Scheme(), Host: repository.RegistryStr(),
+		Path: "/v2/" + repository.RepositoryStr() + "/manifests/" + reference.Identifier(),
+	}
+	out, err := http.NewRequestWithContext(ctx, method, address.String(), nil)
+	if err != nil {
+		return nil, err
+	}
+	for _, kind := range []types.MediaType{types.OCIImageIndex, types.DockerManifestList, types.OCIManifestSchema1, types.DockerManifestSchema2} {
+		out.Header.Add("Accept", string(kind))
+	}
+	return signedIn.RoundTrip(out)
 }
 
 func (t *ociTransport) RoundTrip(out *http.Request) (whole *http.Response, err error) {
