@@ -29,7 +29,7 @@ import (
 var names = []string{"a.json", "b.toml", "c.yaml"}
 
 func setCounter(m host.Machine, n int) error {
-	return commit(m, document.Set(document.Route{"n"}, document.NewNumber(strconv.Itoa(n))), names...)
+	return commit(m, document.Set(document.Route{"n"}, &document.Node{Kind: document.Number, Text: strconv.Itoa(n)}), names...)
 }
 
 // count raises a counter in every file for ever, and prints a line when it starts and after each commit.

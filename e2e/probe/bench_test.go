@@ -37,20 +37,22 @@ func BenchmarkFiftySlowServers(b *testing.B) {
 func BenchmarkRealServers(b *testing.B) {
 	m, rows := hosttest.New(b), measuredServers(b, inMainSet)
 	configureMeasured(b, m, rows)
-	var bare time.Duration
-	for b.Loop() {
-		cost(b, m, len(rows))
-		b.StopTimer()
+	const rounds = 9
+	var ours, bare time.Duration
+	for range rounds {
 		start := time.Now()
+		cost(b, m, len(rows))
+		ours += time.Since(start)
+		start = time.Now()
 		var all sync.WaitGroup
 		for _, r := range rows {
 			all.Go(func() { bareHandshake(b, m, r) })
 		}
 		all.Wait()
 		bare += time.Since(start)
-		b.StartTimer()
 	}
-	b.ReportMetric(float64(b.Elapsed())/float64(bare), "x-bare")
+	b.ReportMetric(float64(ours/rounds), "ns/op")
+	b.ReportMetric(float64(ours)/float64(bare), "x-bare")
 }
 
 func bareHandshake(b *testing.B, m host.Machine, r measured) {

@@ -11,7 +11,7 @@ func at(path string) Route { return strings.Split(path, "/") }
 func TestEditsFollowTheFile(t *testing.T) {
 	value := func(text string) *Node { return mustParse(t, text, JSON).Root }
 	server := value(`{"command": "npx", "args": ["-y", "@s/p@1.2"], "env": {"K": "${K}"}}`)
-	add, one := Set(at("s/new"), server), NewNumber("1")
+	add, one := Set(at("s/new"), server), newNumber("1")
 	for name, c := range map[string]struct {
 		syntax        Syntax
 		before, after string
@@ -66,7 +66,7 @@ func TestEditsFollowTheFile(t *testing.T) {
 
 func TestRefusedEdits(t *testing.T) {
 	const anchors = "a: &a\n  x: {y: 0}\nb: *a\nc:\n  <<: *a\n"
-	one := NewNumber("1")
+	one := newNumber("1")
 	for _, c := range []struct {
 		syntax     Syntax
 		text, want string
@@ -77,8 +77,8 @@ func TestRefusedEdits(t *testing.T) {
 		{JSON, `{"a": {}}`, "is not a list", Append(at("a"), one)},
 		{JSON, `{"a": 1, "b": 2}`, "already exists", Rename(at("a"), "b")},
 		{JSON, `{}`, "does not exist", Rename(at("a"), "b")},
-		{JSON, `{}`, "malformed", Set(at("a"), NewNumber(`1, "b": 2`))},
-		{JSON, `{}`, "by hand", Set(at("a"), NewNumber("0x10"))},
+		{JSON, `{}`, "malformed", Set(at("a"), newNumber(`1, "b": 2`))},
+		{JSON, `{}`, "by hand", Set(at("a"), newNumber("0x10"))},
 		{JSON, `{}`, "lacks its value", Set(at("a"), NewList(nil))},
 		{TOML, "", "no null", Set(at("a"), &Node{})},
 		{YAML, anchors, "alias", Set(at("b/z"), one)},

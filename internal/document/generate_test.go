@@ -23,7 +23,7 @@ func (a *author) chance() bool { return rapid.IntRange(0, 2).Draw(a.t, "chance")
 func drawValue(t *rapid.T, depth int) *Node {
 	switch kind := rapid.IntRange(0, 2+min(depth, 1)*4).Draw(t, "kind"); kind {
 	case 0:
-		return NewNumber(strconv.Itoa(rapid.IntRange(-2, 2).Draw(t, "number")))
+		return newNumber(strconv.Itoa(rapid.IntRange(-2, 2).Draw(t, "number")))
 	case 1:
 		return NewBool(rapid.Bool().Draw(t, "bool"))
 	case 2:
@@ -186,3 +186,5 @@ func drawDocument(t *rapid.T, syntax Syntax, comments bool) (text string, tree *
 	}
 	return text, tree
 }
+
+func newNumber(text string) *Node { return &Node{Kind: Number, Text: text} }

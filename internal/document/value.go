@@ -11,9 +11,6 @@ func NewString(s string) *Node { return &Node{Kind: String, Text: s} }
 // NewBool makes a boolean for an edit.
 func NewBool(b bool) *Node { return &Node{Kind: Bool, Text: strconv.FormatBool(b)} }
 
-// NewNumber makes a number for an edit, spelled as given.
-func NewNumber(text string) *Node { return &Node{Kind: Number, Text: text} }
-
 // NewList makes a list for an edit.
 func NewList(items ...*Node) *Node { return &Node{Kind: List, Items: items} }
 

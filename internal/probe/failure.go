@@ -12,6 +12,7 @@ import (
 	"github.com/modelcontextprotocol/go-sdk/jsonrpc"
 
 	"github.com/mcpvet/mcpvet/internal/secret"
+	"github.com/mcpvet/mcpvet/internal/tty"
 )
 
 // Class says what kind of thing went wrong.
@@ -61,7 +62,7 @@ func (r Result) Line(text string) string {
 // Diagnose explains why a program other than a server, such as an installer, failed.
 func Diagnose(output, fallback string, secrets []string) *Failure {
 	r := Result{masker: secret.NewMasker(secrets...)}
-	output = r.Mask(withoutColour(output))
+	output = r.Mask(tty.StripEscapes(output))
 	if class, evidence := readSymptoms(output); class != "" {
 		return &Failure{Class: class, Detail: r.Line(evidence)}
 	}
@@ -75,7 +76,7 @@ func (a *attempt) line(text string) string {
 }
 
 func (a *attempt) plain(output string) string {
-	return a.result.Mask(withoutColour(a.result.Mask(output)))
+	return a.result.Mask(tty.StripEscapes(a.result.Mask(output)))
 }
 
 func (a *attempt) noise() string {

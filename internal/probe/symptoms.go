@@ -44,13 +44,6 @@ const variablePattern = `\b[A-Z][A-Z0-9]*(_[A-Z0-9]+)+\b`
 
 var variable = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(variablePattern) })
 
-var controlSequence = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`\x1b(\[[0-?]*[ -/]*[@-~]|\][^\a\x1b\n]*(\a|\x1b\\))`)
-})
-
-// withoutColour drops the escapes that loggers put between words. Any that it misses are made printable later.
-func withoutColour(output string) string { return controlSequence().ReplaceAllString(output, "") }
-
 // readSymptoms finds the line of a program's output that says what it lacked.
 func readSymptoms(output string) (class Class, evidence string) {
 	lines := slices.DeleteFunc(withDetails(messageLines(output)), aside().MatchString)

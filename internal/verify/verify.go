@@ -34,15 +34,6 @@ type Verifier struct {
 	Progress func(done, total int)
 }
 
-// One verifies one target. Its only error is a name that the catalog lacks.
-func (v Verifier) One(ctx context.Context, t target.Target) (Result, error) {
-	subject, err := Named(v.Catalog, t)
-	if err != nil {
-		return Result{}, err
-	}
-	return v.All(ctx, []Subject{subject})[0], nil
-}
-
 // All verifies the subjects together, with one batch for OSV, and gives their results in the same order.
 func (v Verifier) All(ctx context.Context, subjects []Subject) []Result {
 	return results(v.run(ctx, subjects, false))
