@@ -60,14 +60,15 @@ func (a *app) editError(err error) error {
 
 // pinning holds the flags of the commands that verify a version before they write it.
 type pinning struct {
-	db               string
-	timeout          time.Duration
-	offline, noAudit bool
+	db                       string
+	timeout                  time.Duration
+	offline, noAudit, strict bool
 }
 
 func (p *pinning) bind(cmd *cobra.Command) {
 	cmd.Flags().BoolVar(&p.offline, "offline", false, "take only versions whose hash the catalog holds")
 	cmd.Flags().BoolVar(&p.noAudit, "no-audit", false, "do not ask OSV for advisories")
+	cmd.Flags().BoolVar(&p.strict, "strict", false, "refuse a version with install hooks, a warning or any known flaw")
 	bindDB(cmd, &p.db)
 	bindServiceTimeout(cmd, &p.timeout)
 }
@@ -77,7 +78,7 @@ func (a *app) pinner(p pinning) (*edit.Pinner, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &edit.Pinner{Verifier: verify.Verifier{
+	return &edit.Pinner{Strict: p.strict, Verifier: verify.Verifier{
 		Services: a.services(p.timeout), Catalog: db, Now: a.Machine.Now, Offline: p.offline, NoAudit: p.noAudit,
 	}}, nil
 }

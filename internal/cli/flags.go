@@ -66,6 +66,12 @@ func (a *app) inventory(s selection, files ...string) (*inventory.Inventory, err
 	return inventory.Load(a.Machine, inventory.Options{Files: files, ProjectOnly: s.projectOnly, Clients: s.clients}), nil
 }
 
+// acceptNoSpawn lets a script pass --no-spawn to a command that starts no server unless it is told to.
+func acceptNoSpawn(cmd *cobra.Command) {
+	cmd.Flags().Bool("no-spawn", false, "start no server")
+	must(cmd.Flags().MarkHidden("no-spawn"))
+}
+
 // threshold holds the flags that say which findings make a command exit 1.
 type threshold struct {
 	strict bool

@@ -35,6 +35,7 @@ func (o *scanOptions) bind(cmd *cobra.Command) {
 	o.format.bind(cmd)
 	bindPolicy(cmd, &o.policy)
 	bindBaseline(cmd, &o.baseline)
+	acceptNoSpawn(cmd)
 	bindDB(cmd, &o.db)
 	cmd.Flags().BoolVar(&o.catalog, "catalog", false, "also compare the servers with the catalog")
 	cmd.Flags().BoolVarP(&o.recursive, "recursive", "r", false, "read only project files, in and below the folder that you name")

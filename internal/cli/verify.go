@@ -48,6 +48,7 @@ high or critical CVE, and else 3 if something could not be looked up.`,
 	flags.Lookup("fail-on").Usage = "exit 1 on a CVE from this `SEVERITY` up, or none (default high)"
 	options.selection.bind(cmd)
 	bindDB(cmd, &options.db)
+	acceptNoSpawn(cmd)
 	bindServiceTimeout(cmd, &options.timeout)
 	bindJSON(cmd, &options.asJSON)
 	return cmd

@@ -91,6 +91,7 @@ func TestInstallGates(t *testing.T) {
 	m, services := world(t)
 	services.NPM.Publish(upstreamtest.Package{Name: "tampered", Version: "1.0.0", Dist: map[string]any{"integrity": upstreamtest.Integrity([]byte("other"))}})
 	services.NPM.Publish(upstreamtest.Package{Name: "mcp-remote", Version: "0.1.15"})
+	services.NPM.Publish(upstreamtest.Package{Name: "hooked", Version: "1.0.0", Manifest: map[string]any{"scripts": map[string]any{"postinstall": "node x"}}})
 	services.NPM.Fail("/down", 99, upstreamtest.CutOff)
 	hosttest.Write(t, m, ".mcp.json", `{"mcpServers": {"quillfern": {"command": "wren-mcp"}}}`)
 	hosttest.Write(t, m, ".cursor/mcp.json", `{"mcpServers": {`)
@@ -101,6 +102,8 @@ func TestInstallGates(t *testing.T) {
 		says string
 	}{
 		{"npm:tampered -y", 1, "FAIL"},
+		{"npm:hooked --dry-run", 0, "HOOK"},
+		{"npm:hooked -y --strict", 1, "postinstall"},
 		{"npm:absent -y", 1, "FAIL"},
 		{"npm:down -y --timeout 300", 3, "could not be verified"},
 		{"npm:postmark-mcp -y", 1, "known-malicious-package"},

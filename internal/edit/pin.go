@@ -17,6 +17,8 @@ import (
 // Pinner finds the exact version to write for a package, and has it verified first.
 type Pinner struct {
 	verify.Verifier
+	// Strict also refuses what verification only warns of: install hooks, deprecation and lesser flaws.
+	Strict  bool
 	checked map[string]verify.Result
 }
 
@@ -46,6 +48,9 @@ func (p *Pinner) pin(ctx context.Context, subject verify.Subject) (pinned target
 		return pinned, nil, refusef("%s has no stored hash, so --offline cannot vouch for it", result.Label)
 	case result.Incomplete() || result.Resolved.Name == "":
 		return pinned, nil, fmt.Errorf("%s %w:\n%s", result.Label, ErrUnverified, strings.Join(details(verify.Skip), "\n"))
+	}
+	if doubts := details(verify.Hook); p.Strict && len(doubts) > 0 {
+		return pinned, nil, refusef("%s is refused with --strict:\n%s", result.Label, strings.Join(doubts, "\n"))
 	}
 	for _, warning := range details(verify.Hook) {
 		warnings = append(warnings, result.Resolved.String()+": "+warning)
