@@ -20,3 +20,6 @@ test-dist: build $(GORELEASER) e2e/testdata/npm/registry/node_modules/.package-l
 
 $(GORELEASER):
 	micromamba create -q -y -p $(dir $(@D)) -c conda-forge goreleaser=$(GORELEASER_VERSION)
+
+# The tests unpack the Windows archive as a user would.
+CI_APT += unzip
