@@ -29,7 +29,7 @@ lint: $(GOLANGCI)
 
 # Rewrites the parts of the docs that are made from the code.
 docs:
-	go test ./internal/cli -run "TestDocs|TestContract" -update
+	go test ./internal/front/cli -run "TestDocs|TestContract" -update
 
 bench: build npm-sets $(TEST_NEEDS) e2e/testdata/npm/extra-scanner/node_modules/.package-lock.json
 	MCPVET_TEST_BINARY=$(BINARY) go test -p 1 -run '^$$' -bench . ./e2e/...

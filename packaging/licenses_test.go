@@ -5,7 +5,7 @@ import (
 	"slices"
 	"testing"
 
-	"github.com/mcpvet/mcpvet/internal/host/hosttest"
+	"github.com/mcpvet/mcpvet/internal/base/host/hosttest"
 )
 
 func TestLicensesOfAPackage(t *testing.T) {

@@ -10,7 +10,7 @@ permissions:
   contents: read
 
 env:
-  DB: internal/catalog/catalog.json
+  DB: internal/model/catalog/catalog.json
 
 jobs:
   refresh:
@@ -33,7 +33,7 @@ jobs:
           mcpvet() { "$RUNNER_TEMP/mcpvet" "$@" --db "$DB" >> "$RUNNER_TEMP/log" 2>&1 || [ $? -ne 2 ]; }
           mcpvet catalog refresh
           mcpvet verify --all --update
-      - run: go test ./internal/catalog/
+      - run: go test ./internal/model/catalog/
       - uses: actions/upload-artifact@v4
         with:
           name: catalog
@@ -62,7 +62,7 @@ jobs:
       - uses: actions/download-artifact@v4
         with:
           name: catalog
-          path: internal/catalog
+          path: internal/model/catalog
       - uses: actions/setup-go@v5
         with:
           go-version-file: go.mod

@@ -12,9 +12,9 @@ import (
 
 	"golang.org/x/term"
 
-	"github.com/mcpvet/mcpvet/internal/cli"
-	"github.com/mcpvet/mcpvet/internal/host"
-	"github.com/mcpvet/mcpvet/internal/tty"
+	"github.com/mcpvet/mcpvet/internal/base/host"
+	"github.com/mcpvet/mcpvet/internal/base/tty"
+	"github.com/mcpvet/mcpvet/internal/front/cli"
 )
 
 // version is set by release builds.

@@ -14,9 +14,9 @@ import (
 	"time"
 
 	"github.com/mcpvet/mcpvet/e2e/harness"
-	"github.com/mcpvet/mcpvet/internal/change"
-	"github.com/mcpvet/mcpvet/internal/document"
-	"github.com/mcpvet/mcpvet/internal/host"
+	"github.com/mcpvet/mcpvet/internal/base/document"
+	"github.com/mcpvet/mcpvet/internal/base/host"
+	"github.com/mcpvet/mcpvet/internal/model/change"
 )
 
 const roleVariable = "MCPVET_TEST_ROLE"

@@ -9,10 +9,10 @@ import (
 	"time"
 
 	"github.com/mcpvet/mcpvet/e2e/harness"
-	"github.com/mcpvet/mcpvet/internal/host/hosttest"
-	"github.com/mcpvet/mcpvet/internal/report"
-	"github.com/mcpvet/mcpvet/internal/upstream"
-	"github.com/mcpvet/mcpvet/internal/upstream/upstreamtest"
+	"github.com/mcpvet/mcpvet/internal/base/host/hosttest"
+	"github.com/mcpvet/mcpvet/internal/output/report"
+	"github.com/mcpvet/mcpvet/internal/start/upstream"
+	"github.com/mcpvet/mcpvet/internal/start/upstream/upstreamtest"
 )
 
 func listing(name string, args ...upstream.Input) upstream.Server {

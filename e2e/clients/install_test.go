@@ -20,9 +20,9 @@ import (
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
 	"github.com/mcpvet/mcpvet/e2e/harness"
-	"github.com/mcpvet/mcpvet/internal/document"
-	"github.com/mcpvet/mcpvet/internal/host"
-	"github.com/mcpvet/mcpvet/internal/inventory"
+	"github.com/mcpvet/mcpvet/internal/base/document"
+	"github.com/mcpvet/mcpvet/internal/base/host"
+	"github.com/mcpvet/mcpvet/internal/model/inventory"
 )
 
 // remoteServer answers only a client that sends the variable's value as its token.

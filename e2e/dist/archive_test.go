@@ -12,7 +12,7 @@ import (
 	"github.com/google/go-cmp/cmp"
 
 	"github.com/mcpvet/mcpvet/e2e/harness"
-	"github.com/mcpvet/mcpvet/internal/host/hosttest"
+	"github.com/mcpvet/mcpvet/internal/base/host/hosttest"
 )
 
 // TestThisPlatform packs the binary that the other tests use, so that nothing large is compiled again.

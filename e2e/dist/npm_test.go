@@ -9,8 +9,8 @@ import (
 	"testing"
 
 	"github.com/mcpvet/mcpvet/e2e/harness"
-	"github.com/mcpvet/mcpvet/internal/host"
-	"github.com/mcpvet/mcpvet/internal/host/hosttest"
+	"github.com/mcpvet/mcpvet/internal/base/host"
+	"github.com/mcpvet/mcpvet/internal/base/host/hosttest"
 )
 
 func testNPM(t *testing.T, out, version string) {

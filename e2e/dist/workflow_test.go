@@ -8,7 +8,7 @@ import (
 	"go.yaml.in/yaml/v4"
 
 	"github.com/mcpvet/mcpvet/e2e/harness"
-	"github.com/mcpvet/mcpvet/internal/host/hosttest"
+	"github.com/mcpvet/mcpvet/internal/base/host/hosttest"
 )
 
 func TestWorkflowsPassActionlint(t *testing.T) {

@@ -8,10 +8,10 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/mcpvet/mcpvet/internal/host/hosttest"
-	"github.com/mcpvet/mcpvet/internal/launch"
-	"github.com/mcpvet/mcpvet/internal/probe/mock"
-	"github.com/mcpvet/mcpvet/internal/upstream/upstreamtest"
+	"github.com/mcpvet/mcpvet/internal/base/host/hosttest"
+	"github.com/mcpvet/mcpvet/internal/base/launch"
+	"github.com/mcpvet/mcpvet/internal/start/probe/mock"
+	"github.com/mcpvet/mcpvet/internal/start/upstream/upstreamtest"
 )
 
 func TestHandshakes(t *testing.T) {

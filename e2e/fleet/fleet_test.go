@@ -12,9 +12,9 @@ import (
 	"unicode/utf8"
 
 	"github.com/mcpvet/mcpvet/e2e/harness"
-	"github.com/mcpvet/mcpvet/internal/host/hosttest"
-	"github.com/mcpvet/mcpvet/internal/probe/mock"
-	"github.com/mcpvet/mcpvet/internal/upstream/upstreamtest"
+	"github.com/mcpvet/mcpvet/internal/base/host/hosttest"
+	"github.com/mcpvet/mcpvet/internal/start/probe/mock"
+	"github.com/mcpvet/mcpvet/internal/start/upstream/upstreamtest"
 )
 
 const (

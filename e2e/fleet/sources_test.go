@@ -7,8 +7,8 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/mcpvet/mcpvet/internal/host/hosttest"
-	"github.com/mcpvet/mcpvet/internal/upstream/upstreamtest"
+	"github.com/mcpvet/mcpvet/internal/base/host/hosttest"
+	"github.com/mcpvet/mcpvet/internal/start/upstream/upstreamtest"
 )
 
 func TestOnlyAServerThatMayNotStartIsUnchecked(t *testing.T) {

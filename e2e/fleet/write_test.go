@@ -7,12 +7,12 @@ import (
 	"testing"
 	"time"
 
-	"github.com/mcpvet/mcpvet/internal/cli"
-	"github.com/mcpvet/mcpvet/internal/host"
-	"github.com/mcpvet/mcpvet/internal/host/hosttest"
-	"github.com/mcpvet/mcpvet/internal/probe/mock"
-	"github.com/mcpvet/mcpvet/internal/tty"
-	"github.com/mcpvet/mcpvet/internal/upstream/upstreamtest"
+	"github.com/mcpvet/mcpvet/internal/base/host"
+	"github.com/mcpvet/mcpvet/internal/base/host/hosttest"
+	"github.com/mcpvet/mcpvet/internal/base/tty"
+	"github.com/mcpvet/mcpvet/internal/front/cli"
+	"github.com/mcpvet/mcpvet/internal/start/probe/mock"
+	"github.com/mcpvet/mcpvet/internal/start/upstream/upstreamtest"
 )
 
 const commented = `// Our fleet.

@@ -8,7 +8,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/mcpvet/mcpvet/internal/host"
+	"github.com/mcpvet/mcpvet/internal/base/host"
 )
 
 // Client prepares a real AI client to run on the machine. Its npm package is installed without scripts, so the

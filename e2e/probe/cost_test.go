@@ -12,8 +12,8 @@ import (
 	"time"
 
 	"github.com/mcpvet/mcpvet/e2e/harness"
-	"github.com/mcpvet/mcpvet/internal/host/hosttest"
-	"github.com/mcpvet/mcpvet/internal/probe/mock"
+	"github.com/mcpvet/mcpvet/internal/base/host/hosttest"
+	"github.com/mcpvet/mcpvet/internal/start/probe/mock"
 )
 
 func TestStartsOnlyWhatClientsWould(t *testing.T) {

@@ -5,7 +5,7 @@ import (
 	"testing"
 
 	"github.com/mcpvet/mcpvet/e2e/harness"
-	"github.com/mcpvet/mcpvet/internal/probe/mock"
+	"github.com/mcpvet/mcpvet/internal/start/probe/mock"
 )
 
 func TestMain(m *testing.M) {

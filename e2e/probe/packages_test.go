@@ -16,7 +16,7 @@ import (
 	"testing"
 
 	"github.com/mcpvet/mcpvet/e2e/harness"
-	"github.com/mcpvet/mcpvet/internal/host/hosttest"
+	"github.com/mcpvet/mcpvet/internal/base/host/hosttest"
 )
 
 // The servers list one tool for each argument, and one more.

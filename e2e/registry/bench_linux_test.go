@@ -17,8 +17,8 @@ import (
 	"time"
 
 	"github.com/mcpvet/mcpvet/e2e/harness"
-	"github.com/mcpvet/mcpvet/internal/host/hosttest"
-	fake "github.com/mcpvet/mcpvet/internal/upstream/upstreamtest"
+	"github.com/mcpvet/mcpvet/internal/base/host/hosttest"
+	fake "github.com/mcpvet/mcpvet/internal/start/upstream/upstreamtest"
 )
 
 // BenchmarkVerify100 puts 100 small signed packages, and OSV, behind 100 ms of latency.

@@ -7,9 +7,9 @@ import (
 	"time"
 
 	"github.com/mcpvet/mcpvet/e2e/harness"
-	"github.com/mcpvet/mcpvet/internal/host/hosttest"
-	"github.com/mcpvet/mcpvet/internal/upstream"
-	fake "github.com/mcpvet/mcpvet/internal/upstream/upstreamtest"
+	"github.com/mcpvet/mcpvet/internal/base/host/hosttest"
+	"github.com/mcpvet/mcpvet/internal/start/upstream"
+	fake "github.com/mcpvet/mcpvet/internal/start/upstream/upstreamtest"
 )
 
 type listing struct {

@@ -6,8 +6,8 @@ import (
 	"testing"
 
 	"github.com/mcpvet/mcpvet/e2e/harness"
-	"github.com/mcpvet/mcpvet/internal/host/hosttest"
-	fake "github.com/mcpvet/mcpvet/internal/upstream/upstreamtest"
+	"github.com/mcpvet/mcpvet/internal/base/host/hosttest"
+	fake "github.com/mcpvet/mcpvet/internal/start/upstream/upstreamtest"
 )
 
 func TestAFaultyServiceIsUnverified(t *testing.T) {

@@ -12,8 +12,8 @@ import (
 	"time"
 
 	"github.com/mcpvet/mcpvet/e2e/harness"
-	"github.com/mcpvet/mcpvet/internal/host"
-	"github.com/mcpvet/mcpvet/internal/host/hosttest"
+	"github.com/mcpvet/mcpvet/internal/base/host"
+	"github.com/mcpvet/mcpvet/internal/base/host/hosttest"
 )
 
 // usage is what a whole process took, as the median of its runs.

@@ -7,7 +7,7 @@ import (
 	"testing"
 
 	"github.com/mcpvet/mcpvet/e2e/harness"
-	"github.com/mcpvet/mcpvet/internal/host/hosttest"
+	"github.com/mcpvet/mcpvet/internal/base/host/hosttest"
 )
 
 // Every linked library's init runs before each scan. The counts are deterministic, unlike times.

@@ -1,0 +1,87 @@
+package store
+
+import (
+	"bytes"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io/fs"
+	"strconv"
+	"strings"
+
+	"github.com/mcpvet/mcpvet/internal/base/document"
+	"github.com/tailscale/hujson"
+)
+
+// Schema is the value of the "schema" key in a file of that kind and version.
+func Schema(kind string, version int) string { return "mcpvet." + kind + "/" + strconv.Itoa(version) }
+
+// Save writes value as indented JSON with WriteFile. The value carries its own "schema" key.
+func Save(path string, value any, perm fs.FileMode) error {
+	var text bytes.Buffer
+	encoder := json.NewEncoder(&text)
+	encoder.SetEscapeHTML(false)
+	encoder.SetIndent("", "  ")
+	if err := encoder.Encode(value); err != nil {
+		return fmt.Errorf("cannot write %s: %w", path, err)
+	}
+	return WriteFile(path, text.Bytes(), perm)
+}
+
+// Load decodes a file of that kind, and of that version or an older one. An absent file is no error, and is not found.
+// Errors name the file and never quote it.
+func Load(path, kind string, version int, into any) (found bool, err error) {
+	data, err := document.ReadFile(path)
+	if errors.Is(err, fs.ErrNotExist) {
+		return false, nil
+	}
+	if err == nil {
+		err = decode(data, kind, version, into)
+	}
+	if err != nil {
+		return true, fmt.Errorf("%s: %w", path, err)
+	}
+	return true, nil
+}
+
+func decode(data []byte, kind string, version int, into any) error {
+	text, err := document.DecodeText(data)
+	if err != nil {
+		return err
+	}
+	doc, err := document.Parse(text, document.JSON, document.Route{"schema"})
+	if err != nil {
+		return err
+	}
+	if err := checkSchema(doc, kind, version); err != nil {
+		return err
+	}
+	if doc.Comment.Line > 0 || doc.TrailingComma.Line > 0 {
+		if text, err = hujson.Standardize(append(text, '\n')); err != nil {
+			return errors.New("this is not valid JSON")
+		}
+	}
+	var mismatch *json.UnmarshalTypeError
+	switch err := json.Unmarshal(text, into); {
+	case errors.As(err, &mismatch):
+		line := 1 + bytes.Count(text[:min(int(mismatch.Offset), len(text))], []byte{'\n'})
+		return &document.Error{Pos: document.Pos{Line: line, Column: 1}, Cause: "a value is of the wrong type"}
+	case err != nil:
+		return errors.New("a value, such as a date, is malformed")
+	}
+	return nil
+}
+
+func checkSchema(doc *document.Document, kind string, version int) error {
+	if doc.Empty {
+		return errors.New("the file is empty: restore or delete it")
+	}
+	digits, sameKind := strings.CutPrefix(doc.Root.Get("schema").Scalar(), "mcpvet."+kind+"/")
+	switch written, err := strconv.Atoi(digits); {
+	case !sameKind || err != nil || written < 1:
+		return fmt.Errorf(`not a %s file: it lacks "schema": %q`, kind, Schema(kind, version))
+	case written > version:
+		return fmt.Errorf("a newer mcpvet wrote it (format %d, this one reads %d): upgrade mcpvet", written, version)
+	}
+	return nil
+}

@@ -1,0 +1,99 @@
+package edit
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/mcpvet/mcpvet/internal/model/advisory"
+	"github.com/mcpvet/mcpvet/internal/model/client"
+	"github.com/mcpvet/mcpvet/internal/model/inventory"
+)
+
+// align brings one copy into line with the origin, changing as little of it as will do that.
+func (e *Editor) align(s, origin *inventory.Server, server client.Portable) error {
+	where := e.machine.Display(s.File.File)
+	if reason := foreign(s); reason != "" {
+		e.note(fmt.Sprintf("the copy in %s stays, as %s", where, reason))
+		return nil
+	}
+	// Credentials that a copy has for one server must not follow it to another.
+	sameServer := originOf(s.Endpoint()) == originOf(origin.Merged().Endpoint())
+	have, want := s.Signature(e.machine), origin.Signature(e.machine)
+	if want.Endpoint != "" && have.Endpoint == want.Endpoint && isSoundEntry(s) {
+		if s.Transport == client.Stdio || server.Transport == client.Stdio {
+			// With a bridge or without, it reaches that server in its own way.
+			return nil
+		}
+		server.Transport = cmp.Or(want.Transport, s.Transport)
+	}
+	server = e.keepLine(s, origin.Merged(), carried(server, origin, s.Source))
+	if !server.Kept {
+		if err := refuseSecretInLine(origin, server, s); err != nil {
+			return err
+		}
+	}
+	if edit, bridged := redirectBridge(s, origin.Merged().Endpoint()); sameServer && bridged {
+		return e.apply(s.Source, edit)
+	}
+	if sameServer {
+		server.Env = e.keepOwn(s, origin, client.Env, server.Env)
+		server.Headers = e.keepOwn(s, origin, client.Header, server.Headers)
+	}
+	if e.alreadyRuns(s, server) {
+		return nil
+	}
+	e.noteWithheld(origin, func(value client.Value) bool { return sameServer && ownValue(s, value.Role, value.Name) != nil })
+	e.noteDropped(s, server, where)
+	if s.Dialect().NeedsBridge(server.Transport) {
+		server = bridge(server)
+	}
+	spelling, err := s.Source.Spell(e.machine, server)
+	if err != nil {
+		return refusef("the copy in %s cannot be brought into line: %v", where, err)
+	}
+	e.noteSpelling(spelling)
+	e.noteDowngrade(s, origin.Merged(), where)
+	return e.apply(s.Source, s.Alignment(spelling, server.Transport)...)
+}
+
+// alreadyRuns reports whether a copy says just that, perhaps in an older or nested form that its client takes too.
+func (e *Editor) alreadyRuns(s *inventory.Server, server client.Portable) bool {
+	agrees := func(role client.Role, settings []client.Setting) bool {
+		return len(settings) == len(slices.Collect(s.With(role))) && !slices.ContainsFunc(settings, func(setting client.Setting) bool {
+			own := ownValue(s, role, setting.Name)
+			text, spelled := s.Source.SpellText(e.machine, role, setting.Text)
+			return own == nil || !setting.Kept && (!spelled || text != own.Text)
+		})
+	}
+	return server.Kept && server.Transport == s.Transport && server.Cwd == "" && slices.Equal(server.Args, s.Args) &&
+		agrees(client.Env, server.Env) && agrees(client.Header, server.Headers)
+}
+
+// noteDropped names the values that a copy loses, as the diff hides them and they may be written nowhere else.
+func (e *Editor) noteDropped(s *inventory.Server, server client.Portable, where string) {
+	for _, value := range s.Values {
+		if value.Role == client.Env && !hasSetting(server.Env, value.Name) || value.Role == client.Header && !hasSetting(server.Headers, value.Name) {
+			e.note(fmt.Sprintf("the copy in %s loses %s; the backup of this change keeps it", where, value.Name))
+		}
+	}
+}
+
+// originOf is a URL's scheme and host, or "" for a local server.
+func originOf(address string) string {
+	scheme, rest, _ := strings.Cut(address, "://")
+	return strings.ToLower(scheme + rest[:strings.IndexAny(rest+"/", "/?#")])
+}
+
+func (e *Editor) noteDowngrade(s, origin *inventory.Server, where string) {
+	have, want := s.Launch.Package, origin.Launch.Package
+	if have == nil || want == nil || have.Key() != want.Key() || !have.Pinned {
+		return
+	}
+	if order, comparable := advisory.Compare(have.Ecosystem, want.Version, have.Version); !want.Pinned {
+		e.note(fmt.Sprintf("this takes away the pin at %s in %s", have.Version, where))
+	} else if comparable && order < 0 {
+		e.note(fmt.Sprintf("this is a downgrade in %s, from %s to %s", where, have.Version, want.Version))
+	}
+}

@@ -1,0 +1,144 @@
+package edit
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+	"unicode"
+
+	"github.com/mcpvet/mcpvet/internal/base/host"
+	"github.com/mcpvet/mcpvet/internal/base/launch"
+	"github.com/mcpvet/mcpvet/internal/base/secret"
+	"github.com/mcpvet/mcpvet/internal/feature/verify"
+	"github.com/mcpvet/mcpvet/internal/model/catalog"
+	"github.com/mcpvet/mcpvet/internal/model/client"
+	"github.com/mcpvet/mcpvet/internal/model/target"
+)
+
+// Request is what the user asks to install.
+type Request struct {
+	// Target is empty where Words is a whole command. Otherwise Words are the server's own arguments.
+	Target string
+	Words  []string
+	Name   string
+	// Env names variables, and Headers gives NAME=VARIABLE pairs. Neither ever holds a value.
+	Env, Headers    []string
+	Toolsets        string
+	Tools           []string
+	Clients         []*client.Client
+	Global          bool
+	Replace, Freeze bool
+}
+
+// Candidate is a server that has passed the gates, pinned and ready to be written.
+type Candidate struct {
+	Request
+	server client.Portable
+	entry  catalog.Entry
+	notes  []string
+	// toolNames come from a stored probe, and are nil without one.
+	toolNames []string
+}
+
+// Prepare builds the launch, and lets it through only if the scan's rules and verification do.
+func Prepare(ctx context.Context, m host.Machine, pinner *Pinner, request Request) (*Candidate, error) {
+	c := &Candidate{Request: request}
+	if err := c.checkVariables(m); err != nil {
+		return nil, err
+	}
+	if err := c.resolveTarget(m, pinner.Catalog); err != nil {
+		return nil, err
+	}
+	if !isPlainName(c.Name) {
+		return nil, mistakef("name the server with --as NAME, in ASCII letters, digits, - and _")
+	}
+	if err := errors.Join(c.addToolsets(), c.addVariables()); err != nil {
+		return nil, err
+	}
+	if err := c.fillPlaceholders(m); err != nil {
+		return nil, err
+	}
+	// The rules go first, so that a lookalike is never even downloaded, and again once the version is known.
+	if err := gate(m, c.Name, c.server); err != nil {
+		return nil, err
+	}
+	if err := c.pinPackages(ctx, pinner); err != nil {
+		return nil, err
+	}
+	if err := gate(m, c.Name, c.server); err != nil {
+		return nil, err
+	}
+	return c, c.learnTools(m)
+}
+
+// isPlainName reports whether every client takes that as the name of a server or a header.
+func isPlainName(name string) bool {
+	return name != "" && !strings.ContainsFunc(name, func(r rune) bool {
+		return r > unicode.MaxASCII || !unicode.IsLetter(r) && !unicode.IsDigit(r) && r != '-' && r != '_'
+	})
+}
+
+func (c *Candidate) pinPackages(ctx context.Context, pinner *Pinner) error {
+	var packages []launch.Package
+	parsed := launch.Parse(c.server.Command, c.server.Args)
+	if parsed.Package != nil {
+		packages = append(packages, *parsed.Package)
+	}
+	if c.Freeze && parsed.Launcher != "npx" {
+		return mistakef("--freeze works only for a package that npx starts")
+	}
+	frozen := ""
+	for _, pkg := range append(packages, parsed.Extras...) {
+		if _, err := target.OfPackage(pkg); err != nil || pkg.Arg < 0 {
+			if !pkg.Pinned || pinner.Offline {
+				return refusef("%s cannot be verified; install it at a full commit hash or an exact version, and without --offline", secret.Mask(pkg.Name))
+			}
+			c.notes = append(c.notes, pkg.Name+" is pinned, but comes from no registry that could verify it")
+			continue
+		}
+		subject := verify.OfPackage(pkg)
+		if c.Target != "" && c.Target == c.entry.Name && pkg.Key() == parsed.Package.Key() {
+			subject = verify.OfEntry(c.entry)
+		}
+		pinned, warnings, err := pinner.pin(ctx, subject)
+		if err != nil {
+			return err
+		}
+		c.notes = append(c.notes, warnings...)
+		c.server.Args[pkg.Arg] = strings.Replace(c.server.Args[pkg.Arg], pkg.Spec, respell(pkg, pinned), 1)
+		if c.Freeze && pkg.Key() == parsed.Package.Key() {
+			frozen = pinner.freezeDate(ctx, pinned)
+		}
+	}
+	if frozen != "" {
+		c.freeze(parsed.Package.Arg, frozen)
+	}
+	c.noteStanding(parsed.Package != nil)
+	return nil
+}
+
+func (c *Candidate) freeze(before int, date string) {
+	if before > 0 && slices.Contains([]string{"-p", "--package"}, c.server.Args[before-1]) {
+		before--
+	}
+	c.server.Args = slices.Insert(c.server.Args, before, freezeFlag+date)
+}
+
+const freezeFlag = "--before="
+
+func (c *Candidate) noteStanding(downloads bool) {
+	switch {
+	case c.entry.DeprecatedFor != "":
+		c.notes = append(c.notes, fmt.Sprintf("%s is deprecated; its successor is %s", c.entry.Name, c.entry.DeprecatedFor))
+	case downloads && c.entry.Name == "":
+		c.notes = append(c.notes, "this package is not in the catalog, so it counts as a candidate: nobody has vouched for it; mcpvet smoke --sandbox tries it in a jail")
+	}
+	if c.entry.Notes != "" {
+		c.notes = append(c.notes, "the catalog notes: "+c.entry.Notes)
+	}
+	if c.entry.Trust == catalog.Candidate && c.entry.Ecosystem != catalog.Remote {
+		c.notes = append(c.notes, c.entry.Name+" is a candidate: the catalog holds no hash of it to compare")
+	}
+}

@@ -1,0 +1,131 @@
+package edit
+
+import (
+	"fmt"
+	"os"
+	"slices"
+
+	"github.com/mcpvet/mcpvet/internal/base/document"
+	"github.com/mcpvet/mcpvet/internal/model/client"
+	"github.com/mcpvet/mcpvet/internal/model/client/known"
+)
+
+// destination is a file that gets a new entry, and the clients that it is meant for.
+type destination struct {
+	source  *client.Source
+	clients []*client.Client
+}
+
+// destinations finds each client's file. Clients that share a file share a destination.
+func (e *Editor) destinations(clients []*client.Client, global bool, name string) ([]*destination, error) {
+	site := client.NewSite(e.machine, client.Everywhere)
+	var found []*destination
+	for _, c := range clients {
+		source, ok := site.Destination(c, !global, name)
+		if c.Borrows != "" && !global {
+			if shared, _ := site.Destination(known.ByID(c.Borrows), true, name); exists(shared.File) || !exists(source.File) {
+				source = shared
+			}
+		}
+		if ok && !global && e.machine.Project == e.machine.Home {
+			if own, _ := site.Destination(c, false, name); own.File == source.File {
+				source = own
+				e.note(fmt.Sprintf("this is your home folder, where %s applies to all projects", e.machine.Display(own.File)))
+			} else {
+				e.note("this is your home folder and no project; pass --global for a server in all projects")
+			}
+		}
+		if !ok && !global {
+			source, ok = site.Destination(c, false, name)
+			e.note(c.Name + " has no project file, so this goes into your own, for all projects")
+		}
+		if !ok {
+			return nil, refusef("%s has no file for servers on this system", c.Name)
+		}
+		if i := slices.IndexFunc(found, func(d *destination) bool { return d.source.File == source.File }); i < 0 {
+			found = append(found, &destination{source: &source, clients: []*client.Client{c}})
+		} else if !slices.Contains(found[i].clients, c) {
+			found[i].clients = append(found[i].clients, c)
+		}
+	}
+	return found, nil
+}
+
+func exists(path string) bool {
+	_, err := os.Lstat(path)
+	return err == nil
+}
+
+// put writes an entry. One of that name that already runs the same is left alone, and any other needs replace.
+func (e *Editor) put(to *destination, name string, server client.Portable, filter []document.Field, replace bool) error {
+	source := to.source
+	if source.Speaks().NeedsBridge(server.Transport) {
+		server = bridge(server)
+		e.note(fmt.Sprintf("%s reaches this server through %s, which needs Node.js", source.Client.Name, bridgePackage))
+	}
+	spelling, err := source.Spell(e.machine, server)
+	if err != nil {
+		return &Refusal{err.Error()}
+	}
+	spelling.Fields = append(spelling.Fields, filter...)
+	doc, err := e.open(source)
+	if err != nil {
+		return err
+	}
+	if doc.Root != nil && !doc.Root.Is(document.Map) && !doc.Root.Is(document.Null) {
+		return fmt.Errorf("cannot edit %s: it is not a map of settings", e.machine.Display(source.File))
+	}
+	entry := source.NewEntry(name, spelling)
+	edits := source.Insertion(doc, name, entry)
+	if present := findEntry(source, doc, name); present != nil {
+		if present.Matches(spelling, server.Transport) {
+			return nil
+		}
+		if e.plan.Changes(source.File) && !slices.Contains(e.plan.Paths(), source.File) {
+			return refusef("%s is the same file as another client's, and the two need %q written differently; give each its own file", e.machine.Display(source.File), name)
+		}
+		if !replace {
+			return refusef("%s already has a different %q; pass --replace to overwrite it, or --as to choose another name", e.machine.Display(source.File), name)
+		}
+		edits = []document.Edit{document.Set(present.Route, entry)}
+	}
+	if err := e.apply(source, edits...); err != nil {
+		return err
+	}
+	e.noteSpelling(spelling)
+	for _, c := range to.clients {
+		if source.InProject() {
+			e.note(c.AfterInstall.Project)
+		} else {
+			e.note(c.AfterInstall.User)
+		}
+	}
+	return e.checkLoads(source, name)
+}
+
+func findEntry(source *client.Source, doc *document.Document, name string) *client.Entry {
+	for _, entry := range client.Read(source, doc).Entries {
+		if entry.Key == name && !entry.Ignored && entry.Scope == source.DefaultScope() {
+			return entry
+		}
+	}
+	return nil
+}
+
+// checkLoads reads the planned entry back as its client would.
+func (e *Editor) checkLoads(source *client.Source, name string) error {
+	doc, where := e.planned[source.File], e.machine.Display(source.File)
+	entry := findEntry(source, doc, name)
+	if entry == nil {
+		return refusef("%s would not find %q in %s; mcpvet scan says what is wrong with that file", source.Client.Name, name, where)
+	}
+	for _, problem := range entry.Problems {
+		if problem.Fault == client.Invalid && problem.Evidence == client.Confirmed {
+			return refusef("%q in %s: %s", name, where, problem.Message)
+		}
+	}
+	for _, refusal := range source.Refusals(doc) {
+		e.note(fmt.Sprintf("%s, which %s has; %s", source.Client.Verb(refusal.Evidence, "refuses "+refusal.What), where, refusal.Remedy))
+	}
+	return nil
+}

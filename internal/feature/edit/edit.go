@@ -1,0 +1,149 @@
+// Package edit decides what install, remove, sync and fix change. It only fills a change.Plan, and writes nothing.
+// It never puts a secret, an unpinned download of its own choosing or a flagged package into a file.
+package edit
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/mcpvet/mcpvet/internal/base/document"
+	"github.com/mcpvet/mcpvet/internal/base/host"
+	"github.com/mcpvet/mcpvet/internal/base/secret"
+	"github.com/mcpvet/mcpvet/internal/feature/scan"
+	"github.com/mcpvet/mcpvet/internal/judge/policy"
+	"github.com/mcpvet/mcpvet/internal/model/change"
+	"github.com/mcpvet/mcpvet/internal/model/client"
+	"github.com/mcpvet/mcpvet/internal/model/inventory"
+)
+
+// Refusal is a change that we will not make, as opposed to one that could not be finished.
+type Refusal struct{ reason string }
+
+func (r *Refusal) Error() string { return r.reason }
+
+func refusef(format string, args ...any) error { return &Refusal{fmt.Sprintf(format, args...)} }
+
+// Mistake is a request that makes no sense as it stands.
+type Mistake struct{ reason string }
+
+func (m *Mistake) Error() string { return m.reason }
+
+func mistakef(format string, args ...any) error { return &Mistake{fmt.Sprintf(format, args...)} }
+
+// Editor plans the changes of one command.
+type Editor struct {
+	machine host.Machine
+	options inventory.Options
+	policy  policy.Choice
+	plan    *change.Plan
+	// planned holds each file that has been opened, as the plan would leave it.
+	planned map[string]*document.Document
+	// incomplete is set once an entry lacks a value that the user must add by hand.
+	incomplete bool
+	// Notes are warnings, and steps that the user must take by hand.
+	Notes []string
+}
+
+// New starts on a plan. The options say which entries the command looks at.
+func New(m host.Machine, options inventory.Options, choice policy.Choice, plan *change.Plan) *Editor {
+	return &Editor{machine: m, options: options, policy: choice, plan: plan, planned: map[string]*document.Document{}}
+}
+
+func (e *Editor) note(notes ...string) {
+	for _, note := range notes {
+		if note = secret.Mask(note); note != "" && !slices.Contains(e.Notes, note) {
+			e.Notes = append(e.Notes, note)
+		}
+	}
+}
+
+// inventory reads the machine as the plan so far would leave it.
+func (e *Editor) inventory() *inventory.Inventory {
+	options := e.options
+	options.Planned = e.planned
+	inv := inventory.Load(e.machine, options)
+	if e.followLinks(inv) {
+		inv = inventory.Load(e.machine, options)
+	}
+	return inv
+}
+
+func (e *Editor) noteSpelling(spelling client.Spelling) {
+	e.note(spelling.Notes...)
+	e.incomplete = e.incomplete || spelling.Incomplete()
+}
+
+// scan judges the machine as the plan so far would leave it.
+func (e *Editor) scan() (*scan.Result, error) {
+	return scan.Run(e.inventory(), scan.Options{Policy: e.policy})
+}
+
+// open reads a file through the plan, which will refuse to write it if it changes from here on.
+func (e *Editor) open(source *client.Source) (*document.Document, error) {
+	doc, err := e.plan.Read(source.File, document.SyntaxOf(source.File), source.Keep...)
+	if err == nil {
+		e.planned[source.File] = doc
+	}
+	return doc, err
+}
+
+// settingsFile stands for a file that holds a client's settings and no servers.
+func settingsFile(path string) *client.Source {
+	return &client.Source{Place: &client.Place{}, File: path}
+}
+
+func (e *Editor) apply(source *client.Source, edits ...document.Edit) error {
+	if len(edits) == 0 {
+		return nil
+	}
+	if err := e.plan.Edit(source.File, document.SyntaxOf(source.File), edits...); err != nil {
+		return err
+	}
+	_, err := e.open(source)
+	return err
+}
+
+// confirm checks that a file is still as the inventory saw it, before edits that were worked out from that.
+func (e *Editor) confirm(file *inventory.File) error {
+	doc, err := e.open(file.Source)
+	if err == nil && !document.Equal(doc.Root, file.Doc.Root) {
+		return &change.ChangedError{Path: e.machine.Display(file.File)}
+	}
+	return err
+}
+
+// confirmAll confirms each file that holds one of the entries and is ours to edit.
+func (e *Editor) confirmAll(servers []*inventory.Server) error {
+	confirmed := map[*inventory.File]bool{}
+	for _, s := range servers {
+		if s.Source.Owned() && !confirmed[s.File] {
+			if err := e.confirm(s.File); err != nil {
+				return err
+			}
+			confirmed[s.File] = true
+		}
+	}
+	return nil
+}
+
+// noteUnreadable warns that a copy may hide in a file that could not be read.
+func (e *Editor) noteUnreadable(inv *inventory.Inventory) {
+	for _, file := range inv.Files {
+		if file.Err != nil {
+			e.note(fmt.Sprintf("%s could not be read, and is left as it is: %v", e.machine.Display(file.File), file.Err))
+		}
+	}
+}
+
+// foreign says why an entry is not ours to change, or gives "".
+func foreign(s *inventory.Server) string {
+	switch {
+	case s.Source.Owned():
+		return ""
+	case s.Scope == client.Plugin:
+		return "it comes with a plugin or extension; change it through " + s.Client.Name
+	case s.Scope == client.Managed:
+		return "it is managed by an administrator"
+	}
+	return "it is not in a file that mcpvet edits"
+}

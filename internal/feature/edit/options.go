@@ -1,0 +1,153 @@
+package edit
+
+import (
+	"net/url"
+	"slices"
+	"strings"
+	"unicode"
+
+	"github.com/mcpvet/mcpvet/internal/base/host"
+	"github.com/mcpvet/mcpvet/internal/base/launch"
+	"github.com/mcpvet/mcpvet/internal/base/secret"
+	"github.com/mcpvet/mcpvet/internal/model/catalog"
+	"github.com/mcpvet/mcpvet/internal/model/client"
+)
+
+// checkVariables catches a value where a name belongs, before anything could show or write it.
+func (c *Candidate) checkVariables(m host.Machine) error {
+	if slices.ContainsFunc(c.Env, func(name string) bool { return !isVariable(m, name) }) {
+		return mistakef("--env takes a variable's name and never its value, which would stay in your shell's history")
+	}
+	for _, pair := range c.Headers {
+		if header, name, _ := strings.Cut(pair, "="); !isPlainName(header) || !isVariable(m, name) || name != strings.ToUpper(name) {
+			return mistakef("--header takes HEADER=VARIABLE, with a variable's name and never its value")
+		}
+	}
+	return nil
+}
+
+// isVariable tells a name from a value that is spelled like one, as "--env $TOKEN" may give.
+func isVariable(m host.Machine, name string) bool {
+	refs := client.References(client.Refer(name))
+	if len(refs) != 1 || refs[0].Style != client.Braces || refs[0].Name != name || secret.Mask(name) != name {
+		return false
+	}
+	isValue := slices.ContainsFunc(m.Environ, func(pair string) bool {
+		holder, value, _ := strings.Cut(pair, "=")
+		return value == name && secret.Inline(holder, value)
+	})
+	looksRandom := strings.ContainsFunc(name, unicode.IsLower) && strings.ContainsFunc(name, unicode.IsDigit) && !strings.Contains(name, "_")
+	return m.Getenv(name) != "" || !isValue && !looksRandom
+}
+
+// addVariables passes on each named variable by reference: in the environment, or to a remote server in a header.
+func (c *Candidate) addVariables() error {
+	var names []string
+	for _, name := range slices.Concat(c.entry.RequiredEnv, c.Env) {
+		if !slices.Contains(names, name) {
+			names = append(names, name)
+		}
+	}
+	if c.server.Transport == client.Stdio {
+		if len(c.Headers) > 0 {
+			return mistakef("--header is for a remote server; pass a variable to this one with --env")
+		}
+		for _, name := range names {
+			c.setVariable(name, client.Refer(name))
+		}
+		return nil
+	}
+	if len(c.Env) > 0 || len(c.Headers) > 0 {
+		names = c.Env
+	}
+	if len(names) > 1 || len(c.Words) > 0 {
+		return mistakef("a remote server takes no arguments and one --env, its bearer token; give others as --header HEADER=VARIABLE")
+	}
+	for _, name := range names {
+		c.server.Headers = append(c.server.Headers, client.Setting{Name: "Authorization", Text: "Bearer " + client.Refer(name)})
+	}
+	for _, pair := range c.Headers {
+		header, variable, _ := strings.Cut(pair, "=")
+		if slices.ContainsFunc(c.server.Headers, func(s client.Setting) bool { return strings.EqualFold(s.Name, header) }) {
+			return mistakef("the %s header is given twice", header)
+		}
+		c.server.Headers = append(c.server.Headers, client.Setting{Name: header, Text: client.Refer(variable)})
+	}
+	return nil
+}
+
+// setVariable also lets the variable into the container, if there is one.
+func (c *Candidate) setVariable(name, text string) {
+	if slices.ContainsFunc(c.server.Env, func(s client.Setting) bool { return s.Name == name }) {
+		return
+	}
+	c.server.Env = append(c.server.Env, client.Setting{Name: name, Text: text})
+	parsed := launch.Parse(c.server.Command, c.server.Args)
+	passed := slices.ContainsFunc(parsed.Env, func(v launch.Variable) bool { return v.Name == name })
+	if parsed.Container != nil && parsed.Package != nil && parsed.Package.Arg >= 0 && !passed {
+		c.server.Args = slices.Insert(c.server.Args, parsed.Package.Arg, "-e", name)
+	}
+}
+
+// addToolsets sets the server's own filter.
+func (c *Candidate) addToolsets() error {
+	if c.Toolsets == "" {
+		return nil
+	}
+	kind, name := c.entry.Toolsets.Parse()
+	lower := strings.ToLower(name)
+	switch {
+	case name == "":
+		return mistakef("the catalog knows no toolsets for %s; choose tools with --tools, or pass the server's own flag after --", c.Name)
+	case name == "-d" || slices.ContainsFunc([]string{"disable", "read-only", "read_only", "slim"}, func(word string) bool { return strings.Contains(lower, word) }):
+		return mistakef("the only filter of %s is the %s %s, which takes no list of what to keep; choose tools with --tools", c.Name, kind, name)
+	}
+	switch kind {
+	case catalog.FilterFlag:
+		own := len(c.server.Args) - len(launch.Parse(c.server.Command, c.server.Args).Args)
+		for i := len(c.server.Args) - 1; i >= own; i-- {
+			if arg := c.server.Args[i]; arg == name {
+				c.server.Args = slices.Delete(c.server.Args, i, min(i+2, len(c.server.Args)))
+			} else if strings.HasPrefix(arg, name+"=") {
+				c.server.Args = slices.Delete(c.server.Args, i, i+1)
+			}
+		}
+		c.server.Args = append(c.server.Args, name, c.Toolsets)
+	case catalog.FilterVariable:
+		c.setVariable(name, c.Toolsets)
+	case catalog.FilterHeader:
+		c.server.Headers = append(c.server.Headers, client.Setting{Name: name, Text: c.Toolsets})
+	case catalog.FilterParameter:
+		separator := "?"
+		if strings.Contains(c.server.URL, "?") {
+			separator = "&"
+		}
+		c.server.URL += separator + name + "=" + strings.ReplaceAll(url.QueryEscape(c.Toolsets), "%2C", ",")
+	}
+	return nil
+}
+
+// fillPlaceholders puts the user's words where the catalog has <something>, and the rest at the end.
+func (c *Candidate) fillPlaceholders(m host.Machine) error {
+	words := c.Words
+	for i, arg := range c.server.Args {
+		if c.Target == "" || !strings.HasPrefix(arg, "<") || !strings.HasSuffix(arg, ">") {
+			continue
+		}
+		switch {
+		case i > 0 && secret.SensitiveName(c.server.Args[i-1]) && len(c.Env) > 0:
+			c.server.Args[i] = client.Refer(c.Env[0])
+		case i > 0 && secret.SensitiveName(c.server.Args[i-1]):
+			return mistakef("%s needs a secret as %s; name the variable that holds it with --env NAME", c.Name, c.server.Args[i-1])
+		case len(words) > 0:
+			c.server.Args[i], words = words[0], words[1:]
+		case strings.Contains(arg, "directory") && !c.Global && m.Project != m.Home:
+			c.server.Args[i] = client.Refer("workspaceFolder")
+			c.notes = append(c.notes, "the server gets the project's folder; name others after --")
+		default:
+			return mistakef("%s needs %s; give it at the end, as in: mcpvet install %s -- VALUE", c.Name, arg, c.Target)
+		}
+	}
+	c.server.Args = append(c.server.Args, words...)
+	return nil
+}

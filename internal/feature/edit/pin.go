@@ -1,0 +1,109 @@
+package edit
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/mcpvet/mcpvet/internal/base/launch"
+	"github.com/mcpvet/mcpvet/internal/feature/verify"
+	"github.com/mcpvet/mcpvet/internal/model/target"
+)
+
+// Pinner finds the exact version to write for a package, and has it verified first.
+type Pinner struct {
+	verify.Verifier
+	// Strict also refuses what verification only warns of: install hooks, deprecation and lesser flaws.
+	Strict  bool
+	checked map[string]verify.Result
+}
+
+// ErrUnverified says that a package could not be checked, which is neither a pass nor a failure.
+var ErrUnverified = errors.New("could not be verified")
+
+// pin verifies a package or image, and gives it at the version or digest that was checked, with any warnings.
+func (p *Pinner) pin(ctx context.Context, subject verify.Subject) (pinned target.Target, warnings []string, err error) {
+	result, known := p.checked[subject.Label]
+	if !known {
+		result = p.All(ctx, []verify.Subject{subject})[0]
+		p.remember(subject, result)
+	}
+	details := func(from verify.Status) (texts []string) {
+		for _, check := range result.Checks {
+			// The image's tag is about to be replaced by its digest.
+			if check.Status >= from && (check.Status != verify.Warn || check.Name != "pin") {
+				texts = append(texts, check.Status.String()+" "+check.Detail)
+			}
+		}
+		return texts
+	}
+	switch {
+	case result.Failed(false):
+		return pinned, nil, refusef("%s failed verification:\n%s", result.Label, strings.Join(details(verify.CVE), "\n"))
+	case p.Offline && (result.Resolved.Name == "" || p.Catalog.StoredHash(result.Resolved) == "" && result.Integrity == ""):
+		return pinned, nil, refusef("%s has no stored hash, so --offline cannot vouch for it", result.Label)
+	case result.Incomplete() || result.Resolved.Name == "":
+		return pinned, nil, fmt.Errorf("%s %w:\n%s", result.Label, ErrUnverified, strings.Join(details(verify.Skip), "\n"))
+	}
+	if doubts := details(verify.Hook); p.Strict && len(doubts) > 0 {
+		return pinned, nil, refusef("%s is refused with --strict:\n%s", result.Label, strings.Join(doubts, "\n"))
+	}
+	for _, warning := range details(verify.Hook) {
+		warnings = append(warnings, result.Resolved.String()+": "+warning)
+	}
+	return result.Resolved, warnings, nil
+}
+
+// prefetch verifies packages together, which is far quicker than one by one.
+func (p *Pinner) prefetch(ctx context.Context, subjects []verify.Subject) {
+	seen := map[string]bool{}
+	subjects = slices.DeleteFunc(subjects, func(s verify.Subject) bool {
+		_, known := p.checked[s.Label]
+		repeated := known || seen[s.Label]
+		seen[s.Label] = true
+		return repeated
+	})
+	if len(subjects) > 0 {
+		for i, result := range p.All(ctx, subjects) {
+			p.remember(subjects[i], result)
+		}
+	}
+}
+
+func (p *Pinner) remember(subject verify.Subject, result verify.Result) {
+	if p.checked == nil {
+		p.checked = map[string]verify.Result{}
+	}
+	p.checked[subject.Label] = result
+}
+
+// respell writes a package of a command line at a pinned version.
+func respell(pkg launch.Package, pinned target.Target) string {
+	if pkg.Ecosystem == launch.PyPI {
+		pkg.Separator = "=="
+	}
+	return pkg.WithVersion(cmp.Or(pinned.Digest, pinned.Version))
+}
+
+// atVersion is the package as if the command line named that version, or for "" none.
+func atVersion(pkg launch.Package, version string) launch.Package {
+	pkg.Version, pkg.Pinned = version, launch.IsExact(pkg.Ecosystem, version)
+	return pkg
+}
+
+// freezeDate is the day up to which npx may take dependencies: today, which npm reads as its first moment in UTC,
+// or tomorrow if the package itself came out since.
+func (p *Pinner) freezeDate(ctx context.Context, pinned target.Target) string {
+	const day = 24 * time.Hour
+	date := p.Now().UTC().Truncate(day)
+	if !p.Offline {
+		if pkg, err := p.Services.NPM.Package(ctx, pinned.Name); err == nil && !pkg.Published(pinned.Version).Before(date) {
+			date = date.Add(day)
+		}
+	}
+	return date.Format(time.DateOnly)
+}

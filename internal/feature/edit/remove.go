@@ -1,0 +1,65 @@
+package edit
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/mcpvet/mcpvet/internal/model/inventory"
+)
+
+// Remove takes out every entry of that name that applies here.
+func (e *Editor) Remove(name string) error {
+	inv := e.inventory()
+	e.noteUnreadable(inv)
+	copies := inv.Named(name)
+	if len(copies) == 0 {
+		return noSuchServer(inv, name, "")
+	}
+	if err := e.confirmAll(copies); err != nil {
+		return err
+	}
+	slices.SortFunc(copies, lastFirst)
+	var removed []*inventory.Server
+	var left []string
+	for _, s := range copies {
+		reason := foreign(s)
+		if s.Elsewhere {
+			reason = "it belongs to another project; pass --project " + s.Project
+		}
+		if reason != "" {
+			left = append(left, fmt.Sprintf("the entry in %s stays, as %s", e.machine.Display(s.File.File), reason))
+			continue
+		}
+		if slices.ContainsFunc(removed, func(done *inventory.Server) bool { return sameEntry(done, s) }) {
+			continue
+		}
+		if err := e.apply(s.Source, s.Removal()); err != nil {
+			return err
+		}
+		removed = append(removed, s)
+		if len(e.options.Clients) > 0 && len(s.Source.Readers) > 0 {
+			e.note(fmt.Sprintf("%s is read by %s too", e.machine.Display(s.File.File), strings.Join(append([]string{s.Client.ID}, s.Source.Readers...), ", ")))
+		}
+	}
+	if len(removed) == 0 {
+		return refusef("%s", strings.Join(left, "\n"))
+	}
+	e.note(left...)
+	return nil
+}
+
+func noSuchServer(inv *inventory.Inventory, name, where string) error {
+	for _, file := range inv.Files {
+		if file.Err != nil {
+			return fmt.Errorf("%q may be in %s, which cannot be read: %w", name, inv.Machine.Display(file.File), file.Err)
+		}
+	}
+	return mistakef("there is no server %q%s; mcpvet scan lists them", name, where)
+}
+
+// lastFirst orders entries so that removing an item of a list never moves one that is still to come.
+func lastFirst(a, b *inventory.Server) int {
+	return cmp.Or(strings.Compare(a.File.File, b.File.File), cmp.Compare(b.Pos.Line, a.Pos.Line), cmp.Compare(b.Pos.Column, a.Pos.Column))
+}

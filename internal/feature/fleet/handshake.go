@@ -1,0 +1,74 @@
+package fleet
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	"github.com/mcpvet/mcpvet/internal/start/configured"
+	"github.com/mcpvet/mcpvet/internal/start/probe"
+)
+
+// A handshake is what the copies of one server said, in all the clients that have it.
+type handshake struct {
+	Health
+	// tools are those that every copy offers, so that one client's upgrade cannot hide behind another's pin.
+	tools  []string
+	listed bool
+	// impossible says why no copy could be asked.
+	impossible string
+}
+
+func handshakeOf(entry Entry, setups []setup, servers []*configured.Server) handshake {
+	var h handshake
+	for _, server := range servers {
+		probed := setupOf(server.Entries[0])
+		if server.Skipped != "" || !slices.ContainsFunc(setups, func(s setup) bool { return s.name == probed.name && s.source.key() == probed.source.key() }) {
+			continue
+		}
+		if failure := server.Failure; failure != nil && failure.ClientOnly && failure.Class == probe.NeedsEnv {
+			h.impossible = failure.Detail
+			continue
+		}
+		health := handshakeHealth(entry, server)
+		if h.CheckedBy == "" || slices.Index(Statuses(), health.Status) > slices.Index(Statuses(), h.Status) {
+			h.Health = health
+		}
+		if server.Failure == nil || server.Failure.Class == probe.NoTools {
+			h.note(server)
+		}
+	}
+	if h.CheckedBy == "" {
+		h.impossible = cmp.Or(h.impossible, "its entry has just left the config")
+	}
+	return h
+}
+
+func (h *handshake) note(server *configured.Server) {
+	names := server.Names()
+	for i, name := range names {
+		names[i] = server.Mask(name)
+	}
+	if names = sortedSet(names); h.listed {
+		names = without(names, without(names, h.tools))
+	}
+	h.tools, h.listed = names, true
+}
+
+func handshakeHealth(entry Entry, server *configured.Server) Health {
+	h := Health{Status: Healthy, CheckedBy: ByHandshake, Latency: server.Latency}
+	switch failure := server.Failure; {
+	// A server of resources or prompts alone is sound without tools.
+	case failure == nil, failure.Class == probe.NoTools && len(entry.KnownTools) == 0:
+	case failure.ClientOnly:
+		h.Detail = "it answers, and keeps its tools behind an OAuth login that only your client holds"
+	case failure.Unreached:
+		h.Status, h.Detail = Unreachable, failure.Detail
+	default:
+		h.Status, h.Detail = Degraded, failure.Detail
+	}
+	if server.Name != entry.ID {
+		h.Detail = strings.TrimPrefix(h.Detail+"; configured as "+server.Name, "; ")
+	}
+	return h
+}

@@ -1,0 +1,127 @@
+// Package fleet audits the servers that a registry file lists: their health, their tools and the age of their secrets.
+// One bad entry or dead server never hides the others, a check that failed never overwrites good data, and no edit
+// postpones a rotation that has not happened.
+package fleet
+
+import (
+	"errors"
+	"fmt"
+	"path/filepath"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/mcpvet/mcpvet/internal/base/document"
+	"github.com/mcpvet/mcpvet/internal/base/host"
+	"github.com/mcpvet/mcpvet/internal/base/secret"
+)
+
+// Tier says how much depends on a server.
+type Tier string
+
+// The tiers.
+const (
+	LoadBearing  Tier = "load-bearing"
+	Supporting   Tier = "supporting"
+	Experimental Tier = "experimental"
+)
+
+// Tiers lists them, most important first.
+func Tiers() []Tier { return []Tier{LoadBearing, Supporting, Experimental} }
+
+// SLA is how soon a server of the tier should be working again, or "" where nothing is promised.
+func (t Tier) SLA() string {
+	switch t {
+	case LoadBearing:
+		return "fix within 4 h"
+	case Supporting:
+		return "fix within 48 h"
+	}
+	return ""
+}
+
+// DefaultPath is where users keep the registry.
+func DefaultPath(m host.Machine) string { return filepath.Join(m.Home, ".claude", "mcp-registry.json") }
+
+// Registry is the list of servers to audit.
+type Registry struct {
+	Path    string
+	Entries []Entry
+
+	// list leads to the entries: "servers", or nothing in a bare list.
+	list document.Route
+}
+
+// Load reads a registry. The error for an absent one matches fs.ErrNotExist.
+func Load(path string) (*Registry, error) {
+	doc, err := document.Read(path, document.JSON)
+	if err != nil {
+		return nil, err
+	}
+	return fromDocument(path, doc)
+}
+
+func fromDocument(path string, doc *document.Document) (*Registry, error) {
+	r := &Registry{Path: path, list: document.Route{"servers"}}
+	list := doc.Root.Get("servers")
+	switch {
+	case doc.Root.Is(document.List):
+		list, r.list = doc.Root, nil
+	case doc.Empty, doc.Root.Is(document.Map) && len(doc.Root.Fields) == 0:
+	case !list.Is(document.List):
+		return nil, errors.New(`it holds neither {"servers": [...]} nor a list of entries`)
+	}
+	firstLine := map[string]int{}
+	for i, node := range list.Elements() {
+		entry := readEntry(node, i)
+		entry.route = r.list.To(strconv.Itoa(i))
+		if line, repeated := firstLine[entry.ID]; repeated {
+			entry.Invalid = append(entry.Invalid, fmt.Sprintf("id is already used on line %d", line))
+		} else {
+			firstLine[entry.ID] = entry.Line
+		}
+		r.Entries = append(r.Entries, entry)
+	}
+	return r, nil
+}
+
+// Find gives the first entry with that id.
+func (r *Registry) Find(id string) (Entry, bool) {
+	i := slices.IndexFunc(r.Entries, func(e Entry) bool { return e.ID == id })
+	if i < 0 {
+		return Entry{}, false
+	}
+	return r.Entries[i], true
+}
+
+// Select gives the entries with one of the ids and one of the tiers. An empty list of either matches all.
+func (r *Registry) Select(ids []string, tiers []Tier) ([]Entry, error) {
+	for _, id := range ids {
+		if _, found := r.Find(id); !found {
+			return nil, fmt.Errorf("the registry has no server %q; %s", id, r.listIDs())
+		}
+	}
+	return slices.DeleteFunc(slices.Clone(r.Entries), func(e Entry) bool {
+		return len(ids) > 0 && !slices.Contains(ids, e.ID) || len(tiers) > 0 && !slices.Contains(tiers, e.Tier)
+	}), nil
+}
+
+func (r *Registry) listIDs() string {
+	if len(r.Entries) == 0 {
+		return "it is empty"
+	}
+	var ids []string
+	for _, entry := range r.Entries {
+		ids = append(ids, secret.Printable(secret.Mask(entry.ID)))
+	}
+	return "it has " + listSome(ids)
+}
+
+// listSome names the first few of a list that may be long.
+func listSome(names []string) string {
+	const most = 12
+	if len(names) > most {
+		return fmt.Sprintf("%s and %d more", strings.Join(names[:most], ", "), len(names)-most)
+	}
+	return strings.Join(names, ", ")
+}

@@ -1,0 +1,222 @@
+// Package lock records the tool definitions that someone approved, and says exactly how a server
+// differs from them. A lock file is sorted, holds no date and no secret, and changes only when a server does.
+package lock
+
+import (
+	"bytes"
+	"cmp"
+	"context"
+	"encoding/json"
+	"fmt"
+	"path/filepath"
+	"slices"
+	"unicode"
+	"unicode/utf16"
+
+	"github.com/mcpvet/mcpvet/internal/base/host"
+	"github.com/mcpvet/mcpvet/internal/base/store"
+	"github.com/mcpvet/mcpvet/internal/model/tooldef"
+)
+
+const (
+	kind     = "lock"
+	version  = 1
+	fileName = "mcpvet.lock"
+)
+
+// ProjectPath is the lock of the project's servers, which is meant to be committed.
+func ProjectPath(m host.Machine) string { return filepath.Join(m.Project, fileName) }
+
+// UserPath is the lock of the user's own servers.
+func UserPath(m host.Machine) string { return filepath.Join(m.StateDir(), fileName) }
+
+// File is one lock.
+type File struct {
+	Schema  string   `json:"schema"`
+	Servers []Server `json:"servers"`
+}
+
+// Key tells servers apart. One name can stand for different servers in different clients or projects.
+type Key struct {
+	Name    string   `json:"name"`
+	Clients []string `json:"clients"`
+	// Project is set in the user's lock, for an entry that applies to one project only.
+	Project string `json:"project,omitempty"`
+}
+
+// Server is what one server offered when it was approved.
+type Server struct {
+	Key
+	// Launch and Env, the names of its variables, say how it was started, since a list can depend on both.
+	Launch       string   `json:"launch"`
+	Env          []string `json:"env"`
+	Instructions text     `json:"instructions,omitempty"`
+	Tools        []tool   `json:"tools"`
+}
+
+type (
+	text string
+	tool map[string]any
+)
+
+// New records a listing, which must be masked already.
+func New(key Key, launch string, env []string, listing tooldef.Listing) Server {
+	server := Server{Key: key, Launch: launch, Env: append([]string{}, env...), Instructions: text(listing.Instructions), Tools: []tool{}}
+	server.Clients = slices.Sorted(slices.Values(key.Clients))
+	slices.Sort(server.Env)
+	for _, listed := range listing.Tools {
+		tree, kept := listed.Tree(), tool{}
+		for _, key := range []string{"name", "title", "description", "inputSchema", "outputSchema", "annotations"} {
+			if value := tree[key]; value != nil {
+				kept[key] = value
+			}
+		}
+		sortRequired(map[string]any(kept))
+		server.Tools = append(server.Tools, kept)
+	}
+	slices.SortFunc(server.Tools, func(a, b tool) int {
+		if a.name() != b.name() {
+			return cmp.Compare(a.name(), b.name())
+		}
+		return cmp.Compare(show(a), show(b))
+	})
+	return server
+}
+
+func (t tool) name() string {
+	name, _ := t["name"].(string)
+	return name
+}
+
+// sortRequired orders what is a set, and what some servers build from a hash table.
+func sortRequired(node any) {
+	switch node := node.(type) {
+	case []any:
+		for _, item := range node {
+			sortRequired(item)
+		}
+	case map[string]any:
+		if names, ok := node["required"].([]any); ok {
+			slices.SortFunc(names, func(a, b any) int { return cmp.Compare(show(a), show(b)) })
+		}
+		for _, value := range node {
+			sortRequired(value)
+		}
+	}
+}
+
+// Load reads a lock. An absent one is empty.
+func Load(path string) (File, error) {
+	var file File
+	_, err := store.Load(path, kind, version, &file)
+	return file, err
+}
+
+// Update changes the lock at path, unless that would only create an empty one. The guard against
+// another mcpvet lives in our state, so that a project gains no second file.
+func Update(ctx context.Context, m host.Machine, path string, change func(*File)) error {
+	unlock, err := store.Lock(ctx, UserPath(m))
+	if err != nil {
+		return err
+	}
+	defer unlock()
+	file, err := Load(path)
+	if err != nil {
+		return err
+	}
+	if change(&file); file.Schema == "" && len(file.Servers) == 0 {
+		return nil
+	}
+	file.Schema, file.Servers = store.Schema(kind, version), append([]Server{}, file.Servers...)
+	slices.SortFunc(file.Servers, func(a, b Server) int {
+		return cmp.Or(cmp.Compare(a.Name, b.Name), cmp.Compare(a.Project, b.Project), slices.Compare(a.Clients, b.Clients), cmp.Compare(a.Launch, b.Launch))
+	})
+	if path == UserPath(m) {
+		return store.Save(path, file, 0o600)
+	}
+	return store.Save(path, file, 0o644)
+}
+
+// SameName reports whether two keys stand for one name in one place, whichever clients have it.
+func (k Key) SameName(other Key) bool { return k.Name == other.Name && k.Project == other.Project }
+
+func (k Key) sharesClient(other Key) bool {
+	return slices.ContainsFunc(k.Clients, func(client string) bool { return slices.Contains(other.Clients, client) })
+}
+
+// Find returns what was approved for any of the key's clients, or else under its name for another client.
+func (f File) Find(key Key) []Server {
+	var named, shared []Server
+	for _, server := range f.Servers {
+		if !server.SameName(key) {
+			continue
+		}
+		named = append(named, server)
+		if server.sharesClient(key) {
+			shared = append(shared, server)
+		}
+	}
+	if len(shared) > 0 {
+		return shared
+	}
+	return named[:min(len(named), 1)]
+}
+
+// Put approves servers for their clients. What other clients have under those names stays.
+func (f *File) Put(servers ...Server) {
+	for _, server := range servers {
+		f.Remove(server.Key)
+	}
+	f.Servers = append(f.Servers, servers...)
+}
+
+// Remove forgets a name for the key's clients.
+func (f *File) Remove(key Key) {
+	var kept []Server
+	for _, server := range f.Servers {
+		if server.SameName(key) {
+			server.Clients = slices.DeleteFunc(slices.Clone(server.Clients), func(client string) bool { return slices.Contains(key.Clients, client) })
+			if len(server.Clients) == 0 {
+				continue
+			}
+		}
+		kept = append(kept, server)
+	}
+	f.Servers = kept
+}
+
+func (t text) MarshalJSON() ([]byte, error) { return visibleJSON(string(t)) }
+
+func (t tool) MarshalJSON() ([]byte, error) { return visibleJSON(map[string]any(t)) }
+
+func (t *tool) UnmarshalJSON(data []byte) error {
+	*t = tooldef.Tool{Raw: data}.Tree()
+	return nil
+}
+
+// visibleJSON escapes what cannot be seen, because a lock is read in code review.
+func visibleJSON(value any) ([]byte, error) {
+	var plain bytes.Buffer
+	encoder := json.NewEncoder(&plain)
+	encoder.SetEscapeHTML(false)
+	if err := encoder.Encode(value); err != nil {
+		return nil, err
+	}
+	var visible []byte
+	for _, r := range string(bytes.TrimSpace(plain.Bytes())) {
+		if unicode.IsGraphic(r) && !unicode.In(r, unicode.Variation_Selector, unicode.Other_Default_Ignorable_Code_Point) {
+			visible = append(visible, string(r)...)
+			continue
+		}
+		for _, unit := range utf16.AppendRune(nil, r) {
+			visible = fmt.Appendf(visible, `\u%04x`, unit)
+		}
+	}
+	return visible, nil
+}
+
+// show is a value as compact JSON.
+func show(value any) string {
+	data, _ := visibleJSON(value) // it was decoded from JSON
+	return string(data)
+}

@@ -1,0 +1,186 @@
+package lock
+
+import (
+	"context"
+	"slices"
+
+	"github.com/mcpvet/mcpvet/internal/base/host"
+	"github.com/mcpvet/mcpvet/internal/model/client"
+	"github.com/mcpvet/mcpvet/internal/model/inventory"
+	"github.com/mcpvet/mcpvet/internal/start/configured"
+)
+
+// Reach says what a run has seen, and so what it may conclude from a server's absence.
+type Reach struct {
+	// User and Project are set where every config of that kind was read, and nothing was filtered out.
+	User, Project bool
+	// TrustProject allows the project's lock to be written.
+	TrustProject bool
+}
+
+// Verdict is how one probed server stands against its locks.
+type Verdict struct {
+	// Locked is set if it has a record, and Unlocked if it lacks one. A server of both locks can have both.
+	Locked, Unlocked bool
+	Changes          []Change
+}
+
+// Review is a run's servers beside the locks.
+type Review struct {
+	Verdicts map[*configured.Server]Verdict
+	// Gone lists what is locked and no longer configured.
+	Gone []Gone
+	// Unread is why the lock of a checkout that is not trusted could not be read.
+	Unread error
+
+	machine host.Machine
+	reach   Reach
+	claims  []claim
+}
+
+// Gone is a record whose server has left the configs.
+type Gone struct {
+	Server
+	Path string
+}
+
+// A claim is a server's place in one lock.
+type claim struct {
+	server *configured.Server
+	entry  *inventory.Server
+	path   string
+	key    Key
+}
+
+func (c claim) record() Server {
+	line, variables := configured.Describe(c.entry)
+	return New(c.key, line, variables, c.server.Masked(c.server.Mask))
+}
+
+func claimsOf(m host.Machine, server *configured.Server) []claim {
+	var claims []claim
+	for _, entry := range server.Entries {
+		c := claim{server: server, entry: entry, path: UserPath(m), key: Key{Name: server.Name}}
+		if entry.Checkout {
+			c.path = ProjectPath(m)
+		} else if entry.Scope == client.Local {
+			c.key.Project = entry.Project
+		}
+		i := slices.IndexFunc(claims, func(other claim) bool { return other.path == c.path && other.key.SameName(c.key) })
+		if i < 0 {
+			i, claims = len(claims), append(claims, c)
+		}
+		if id := entry.Client.ID; !slices.Contains(claims[i].key.Clients, id) {
+			claims[i].key.Clients = append(claims[i].key.Clients, id)
+		}
+	}
+	return claims
+}
+
+// Compare sets servers beside the user's lock and the project's. It writes nothing.
+func Compare(m host.Machine, servers []*configured.Server, reach Reach) (*Review, error) {
+	r := &Review{Verdicts: map[*configured.Server]Verdict{}, machine: m, reach: reach}
+	for _, server := range servers {
+		r.claims = append(r.claims, claimsOf(m, server)...)
+	}
+	for _, path := range []string{UserPath(m), ProjectPath(m)} {
+		complete := reach.User && path == UserPath(m) || reach.Project && path == ProjectPath(m)
+		claims := r.claimsOn(path)
+		// A checkout's lock has no bearing on a run that starts nothing of that checkout.
+		if !complete && len(claims) == 0 {
+			continue
+		}
+		file, err := Load(path)
+		// Nor may a stranger's broken file keep the user's own servers from being checked.
+		if err != nil && path != UserPath(m) && !reach.TrustProject && !slices.ContainsFunc(claims, func(c claim) bool { return c.server.Listed() }) {
+			r.Unread = err
+			continue
+		}
+		if err != nil {
+			return nil, err
+		}
+		for _, c := range claims {
+			for _, id := range c.key.Clients {
+				r.judge(c, file.Find(Key{Name: c.key.Name, Project: c.key.Project, Clients: []string{id}}))
+			}
+		}
+		for _, locked := range file.Servers {
+			if complete && !slices.ContainsFunc(claims, func(c claim) bool { return c.key.SameName(locked.Key) }) {
+				r.Gone = append(r.Gone, Gone{Server: locked, Path: path})
+			}
+		}
+	}
+	return r, nil
+}
+
+func (r *Review) claimsOn(path string) []claim {
+	return slices.DeleteFunc(slices.Clone(r.claims), func(c claim) bool { return c.path != path })
+}
+
+func (r *Review) judge(c claim, records []Server) {
+	verdict := r.Verdicts[c.server]
+	verdict.Locked, verdict.Unlocked = verdict.Locked || len(records) > 0, verdict.Unlocked || len(records) == 0
+	// A client can have one name in several profiles. The nearest record is this one's.
+	var nearest []Change
+	for i := 0; i < len(records) && c.server.Listed(); i++ {
+		if changes := Diff(records[i], c.record()); i == 0 || len(changes) < len(nearest) {
+			nearest = changes
+		}
+	}
+	for _, change := range nearest {
+		if !slices.ContainsFunc(verdict.Changes, func(seen Change) bool { return seen.Kind == change.Kind && seen.Tool == change.Tool }) {
+			verdict.Changes = append(verdict.Changes, change)
+		}
+	}
+	r.Verdicts[c.server] = verdict
+}
+
+// Approve records every server that listed its tools, drops those that are gone, and keeps all else.
+// It returns the locks that it wrote.
+func (r *Review) Approve(ctx context.Context) (paths []string, err error) {
+	for _, path := range []string{UserPath(r.machine), ProjectPath(r.machine)} {
+		listed := slices.DeleteFunc(r.claimsOn(path), func(c claim) bool { return !c.server.Listed() })
+		gone := slices.DeleteFunc(slices.Clone(r.Gone), func(g Gone) bool { return g.Path != path })
+		if len(listed)+len(gone) == 0 || path == ProjectPath(r.machine) && !r.reach.TrustProject {
+			continue
+		}
+		if err := Update(ctx, r.machine, path, func(file *File) {
+			for _, g := range gone {
+				file.Remove(g.Key)
+			}
+			replace(file, r.claimsOn(path))
+		}); err != nil {
+			return paths, err
+		}
+		paths = append(paths, path)
+	}
+	return paths, nil
+}
+
+// replace renews the records of the servers that listed their tools. The record of one that did not stays,
+// also where it shares its name and client with one that did.
+func replace(file *File, claims []claim) {
+	var records []Server
+	for _, c := range claims {
+		if c.server.Listed() {
+			records = append(records, c.record())
+		}
+	}
+	renewed := len(records)
+	for _, c := range claims {
+		if c.server.Listed() {
+			continue
+		}
+		line, _ := configured.Describe(c.entry)
+		for _, locked := range file.Find(c.key) {
+			overlaps := func(fresh Server) bool {
+				return fresh.SameName(locked.Key) && fresh.Launch != line && fresh.sharesClient(c.key)
+			}
+			if locked.Launch == line && locked.sharesClient(c.key) && slices.ContainsFunc(records[:renewed], overlaps) {
+				locked.Key = c.key
+				records = append(records, locked)
+			}
+		}
+	}
+	file.Put(records...)
+}

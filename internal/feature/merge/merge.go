@@ -1,0 +1,119 @@
+// Package merge makes one report of many machines' reports, and judges their entries again by today's advisories
+// and by a policy. It reads only the files that it is given, and takes their text for a stranger's.
+package merge
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	"github.com/mcpvet/mcpvet/internal/base/launch"
+	"github.com/mcpvet/mcpvet/internal/base/tty"
+	"github.com/mcpvet/mcpvet/internal/feature/scan"
+	"github.com/mcpvet/mcpvet/internal/judge/policy"
+	"github.com/mcpvet/mcpvet/internal/judge/rule"
+	"github.com/mcpvet/mcpvet/internal/output/report"
+)
+
+// Options shape a merge.
+type Options struct {
+	Header   report.Header
+	Policy   *policy.Policy
+	Baseline scan.Baseline
+}
+
+// Result is a finished merge.
+type Result struct {
+	// Report is nil where no file could be read.
+	Report *report.Report
+	// Unread has an error for each file that is missing from the report.
+	Unread []error
+	// Notes are for stderr.
+	Notes []string
+}
+
+// Files merges the JSON reports at these paths.
+func Files(paths []string, options Options) Result {
+	scans, unread := readAll(paths)
+	if len(scans) == 0 {
+		return Result{Unread: unread}
+	}
+	merged := &report.Report{Header: options.Header, Policies: []string{}}
+	if options.Policy != nil {
+		merged.Policies = []string{options.Policy.File}
+	}
+	scans, replaced := newest(scans)
+	j := judge{policy: options.Policy, sieve: scan.Sieve{Report: merged, Baseline: options.Baseline}, advised: map[launch.Package][]rule.Finding{}}
+	var files [][]report.File
+	var servers [][]report.Server
+	var findings [][]report.Finding
+	for _, s := range scans {
+		before := merged.Hidden
+		merged.Hidden.Total += s.origin.Hidden.Total
+		merged.Hidden.Policy += s.origin.Hidden.Policy
+		merged.Hidden.Baseline += s.origin.Hidden.Baseline
+		files, servers, findings = append(files, s.Files), append(servers, s.Servers), append(findings, j.findings(s))
+		// What this merge hides counts for the machine too, so that a later merge still knows of it.
+		s.origin.Hidden = report.Hidden{
+			Total: merged.Hidden.Total - before.Total, Policy: merged.Hidden.Policy - before.Policy, Baseline: merged.Hidden.Baseline - before.Baseline,
+		}
+		merged.Machines = append(merged.Machines, s.origin)
+	}
+	merged.Files, merged.Findings = report.List(slices.Concat(files...)), report.List(slices.Concat(findings...))
+	merged.Servers = byName(servers)
+	report.SortFindings(merged.Findings)
+	notes := j.sieve.Notes
+	if i := slices.IndexFunc(scans, func(s *machineScan) bool { return s.stray }); i >= 0 {
+		notes = append(notes, scans[i].path+": some rows name another machine than the report does, and count under "+scans[i].origin.Machine)
+	}
+	if len(replaced) > 0 {
+		notes = append(notes, tty.Count(len(replaced), "report")+" left out for a newer one of the same machine and project, such as "+replaced[0])
+	}
+	return Result{Report: merged, Unread: unread, Notes: notes}
+}
+
+// byName orders the rows by name and then as given. It sorts pointers, since rows are large.
+func byName(lists [][]report.Server) []report.Server {
+	var order []*report.Server
+	for _, list := range lists {
+		for i := range list {
+			order = append(order, &list[i])
+		}
+	}
+	slices.SortStableFunc(order, func(a, b *report.Server) int { return strings.Compare(a.Name, b.Name) })
+	servers := make([]report.Server, len(order))
+	for i, s := range order {
+		servers[i] = *s
+	}
+	return servers
+}
+
+// newest keeps the last scan of each machine and project. Where one machine scanned several projects,
+// the files that they share, such as the user's own, come from the newest.
+func newest(scans []*machineScan) (kept []*machineScan, replaced []string) {
+	slices.SortStableFunc(scans, func(a, b *machineScan) int {
+		return cmp.Or(strings.Compare(a.origin.Machine, b.origin.Machine), b.origin.GeneratedAt.Compare(a.origin.GeneratedAt))
+	})
+	type key struct{ machine, path string }
+	projects, files := map[key]bool{}, map[key]bool{}
+	for _, s := range scans {
+		machine := s.origin.Machine
+		project := key{machine, string(s.origin.Project)}
+		if projects[project] {
+			replaced = append(replaced, s.path)
+			continue
+		}
+		s.Files = slices.DeleteFunc(s.Files, func(file report.File) bool { return files[key{machine, file.Path}] })
+		s.Servers = slices.DeleteFunc(s.Servers, func(row report.Server) bool { return files[key{machine, row.File}] })
+		s.Findings = slices.DeleteFunc(s.Findings, func(f report.Finding) bool {
+			// Drift between a shared file and this project's is in no other scan.
+			own := slices.ContainsFunc(f.Related, func(related report.Related) bool { return !files[key{machine, related.File}] })
+			return files[key{machine, string(f.File)}] && !own
+		})
+		for _, file := range s.Files {
+			files[key{machine, file.Path}] = true
+		}
+		projects[project], kept = true, append(kept, s)
+	}
+	return kept, replaced
+}

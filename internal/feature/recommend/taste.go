@@ -1,0 +1,111 @@
+package recommend
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+
+	"github.com/mcpvet/mcpvet/internal/base/tty"
+	"github.com/mcpvet/mcpvet/internal/model/advisory"
+	"github.com/mcpvet/mcpvet/internal/model/catalog"
+)
+
+// The rules by which a server is skipped, in the order in which they are shown.
+const (
+	Unsafe     = "unsafe"
+	Deprecated = "deprecated"
+	Bloat      = "bloat"
+	Duplicate  = "duplicate"
+	NoSign     = "no-sign"
+	Native     = "native"
+)
+
+const (
+	bloatBytes = 100_000_000
+	bloatTools = 3
+)
+
+// objection is the first rule that a server breaks by itself, and the reason; "" if there is none.
+func objection(p Pick) (rule, reason string) {
+	switch {
+	case p.DeprecatedFor != "":
+		return Deprecated, "deprecated for " + p.DeprecatedFor
+	case p.Archived:
+		return Deprecated, "deprecated: its repository is archived"
+	case p.Classification == catalog.Deprecated:
+		return Deprecated, "deprecated: it scores " + p.Label()
+	}
+	if reason := danger(p.Entry); reason != "" {
+		return Unsafe, reason
+	}
+	switch {
+	case nativeWay(p.Name) != "":
+		return Native, "five-minute rule: an agent " + nativeWay(p.Name)
+	case p.InstalledBytes > bloatBytes && *p.Tools <= bloatTools:
+		return Bloat, fmt.Sprintf("bloat: %d MB installed for %s", p.InstalledBytes/1_000_000, tty.Count(*p.Tools, "tool"))
+	}
+	return "", ""
+}
+
+// danger is what the embedded advisories hold against the version that would run, or "".
+func danger(e catalog.Entry) string {
+	if e.Package == "" {
+		return ""
+	}
+	for _, report := range advisory.For(e.Ecosystem, e.Package) {
+		switch affected := report.Affects(e.Version); {
+		case report.Malicious && (affected || e.Version == "" && !report.Hijacked):
+			return "known malware"
+		case affected || e.Version == "" && report.Fixed == "" && report.Versions == nil:
+			return cmp.Or(e.Version, "its latest version") + " is vulnerable: " + cmp.Or(append(slices.Clip(report.IDs), report.Summary)...)
+		}
+	}
+	return ""
+}
+
+func nativeWay(server string) string {
+	switch server {
+	case "filesystem":
+		return "has cat, grep and ls"
+	case "fetch":
+		return "does a plain HTTP GET itself"
+	case "git":
+		return "runs git itself"
+	case "eslint":
+		return "runs eslint itself"
+	case "time":
+		return "runs date itself"
+	}
+	return ""
+}
+
+// better orders two servers for one need, the one to keep first. What is installed stays, since the other would duplicate it.
+func better(a, b Pick) int {
+	order := trueFirst(len(a.InstalledIn) > 0, len(b.InstalledIn) > 0)
+	if a.Provisional && b.Provisional {
+		// Such scores mostly tell how much has been looked up.
+		order = cmp.Or(order, trueFirst(a.Vendor, b.Vendor), moreUsed(a.Entry, b.Entry))
+	}
+	return cmp.Or(order, cmp.Compare(*b.Score, *a.Score), trueFirst(!a.Unpinned(), !b.Unpinned()))
+}
+
+// moreUsed has no opinion between npm's count and PyPI's rank.
+func moreUsed(a, b catalog.Entry) int {
+	switch {
+	case a.Downloads != nil && b.Downloads != nil:
+		return cmp.Compare(*b.Downloads, *a.Downloads)
+	case a.PyPIRank != nil && b.PyPIRank != nil:
+		return cmp.Compare(*a.PyPIRank, *b.PyPIRank)
+	}
+	return trueFirst(a.Downloads != nil || a.PyPIRank != nil, b.Downloads != nil || b.PyPIRank != nil)
+}
+
+func trueFirst(a, b bool) int {
+	switch {
+	case a == b:
+		return 0
+	case a:
+		return -1
+	}
+	return 1
+}

@@ -1,0 +1,33 @@
+package scan
+
+import (
+	"github.com/mcpvet/mcpvet/internal/judge/rule"
+	"github.com/mcpvet/mcpvet/internal/output/report"
+)
+
+// Baseline is the findings of an earlier report. A nil one holds nothing.
+type Baseline map[baselineKey]rule.Severity
+
+type baselineKey struct{ machine, fingerprint string }
+
+// ReadBaseline reads a JSON report. Only in a merged one does it matter which machine had a finding.
+func ReadBaseline(path string) (Baseline, error) {
+	r, err := new(report.Reader).Read(path)
+	if err != nil {
+		return nil, err
+	}
+	b := Baseline{}
+	for _, f := range r.Findings {
+		key := baselineKey{fingerprint: f.Fingerprint}
+		if len(r.Machines) > 0 {
+			key.machine = f.Machine
+		}
+		b[key] = max(b[key], f.Severity)
+	}
+	return b, nil
+}
+
+// holds reports whether the finding was known. One that has grown worse is new.
+func (b Baseline) holds(f report.Finding) bool {
+	return f.Fingerprint != "" && max(b[baselineKey{"", f.Fingerprint}], b[baselineKey{f.Machine, f.Fingerprint}]) >= f.Severity
+}

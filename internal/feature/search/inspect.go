@@ -1,0 +1,222 @@
+package search
+
+import (
+	"cmp"
+	"context"
+	"encoding/json"
+	"errors"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/mcpvet/mcpvet/internal/base/document"
+	"github.com/mcpvet/mcpvet/internal/base/launch"
+	"github.com/mcpvet/mcpvet/internal/model/target"
+	"github.com/mcpvet/mcpvet/internal/start/upstream"
+)
+
+const maxCommitDays = 180
+
+// release is what npm or PyPI says of a package.
+type release struct {
+	readme, repository, license, listedAs string
+	dependencies                          []string
+	runnable                              bool
+}
+
+// inspect runs the checks that only read: install, wiring and commit. It gives the way to start the candidate.
+func (s Searcher) inspect(ctx context.Context, c *Candidate) way {
+	w, err := s.findWay(ctx, c)
+	if c.unknown {
+		return w
+	}
+	if err != nil {
+		c.mark(install, Failed, "%v", err)
+		return w
+	}
+	w.describe(&c.Entry, w.target)
+	if c.listing != nil {
+		c.mark(install, Passed, "its server.json gives the launch")
+		c.mark(wiring, Passed, "it has a server.json")
+	}
+	if w.target.Kind == target.NPM || w.target.Kind == target.PyPI {
+		s.inspectPackage(ctx, c, w.target)
+	}
+	if c.Rejection() == "" {
+		s.checkCommit(ctx, c)
+	}
+	return w
+}
+
+func (s Searcher) findWay(ctx context.Context, c *Candidate) (w way, err error) {
+	if c.repository != nil {
+		if err := s.readRepository(ctx, c); err != nil {
+			return w, err
+		}
+	}
+	if c.listing != nil {
+		return chooseWay(c.listing)
+	}
+	if w.target, err = target.Parse(c.Ecosystem + ":" + c.Package); err != nil {
+		return w, errors.New("its package has no usable name")
+	}
+	return w, nil
+}
+
+// readRepository finds a repository's server.json, or else the package that its manifest names.
+func (s Searcher) readRepository(ctx context.Context, c *Candidate) error {
+	repo, _ := upstream.ParseRepo(c.SourceURL)
+	for _, file := range []string{"server.json", "package.json", "pyproject.toml"} {
+		text, err := s.Services.GitHub.File(ctx, repo, file)
+		if err != nil && !errors.Is(err, upstream.ErrNotFound) {
+			c.giveUp(err)
+			return err
+		}
+		doc, err := document.Parse([]byte(text), document.SyntaxOf(file))
+		if err != nil || doc.Root.Get("private").IsTrue() {
+			continue
+		}
+		var server upstream.Server
+		switch root := doc.Root; {
+		case file == "server.json" && json.Unmarshal([]byte(text), &server) == nil && len(server.Packages)+len(server.Remotes) > 0:
+			c.listing = &server
+		case file == "package.json" && root.Get("name") != nil:
+			c.Ecosystem, c.Package = launch.NPM, root.Get("name").Scalar()
+		case root.Get("project", "name") != nil:
+			c.Ecosystem, c.Package = launch.PyPI, root.Get("project", "name").Scalar()
+		default:
+			continue
+		}
+		return nil
+	}
+	return errors.New("its repository has no server.json and names no package")
+}
+
+func (s Searcher) inspectPackage(ctx context.Context, c *Candidate, t target.Target) {
+	r, err := s.release(ctx, t)
+	switch {
+	case errors.Is(err, upstream.ErrNotFound):
+		c.mark(install, Failed, "%s is not published", t)
+		return
+	case err != nil && c.listing == nil:
+		c.giveUp(err)
+		return
+	case err != nil:
+		// The fifth check meets the same fault, and reports it.
+		return
+	}
+	if c.SourceURL = cmp.Or(c.SourceURL, repositoryPage(r.repository)); r.license != "" && len(r.license) < 100 {
+		c.License, c.LicenseSource = r.license, "package"
+	}
+	switch {
+	case c.repository != nil && r.repository == "":
+		c.mark(integrity, Failed, "%s does not point back to this repository, so it may be someone else's", t.Name)
+	case c.MCPName != "" && r.listedAs != "" && !strings.EqualFold(r.listedAs, c.MCPName):
+		c.mark(wiring, Failed, "its package belongs to the listing %s", r.listedAs)
+	case !r.runnable:
+		c.mark(install, Failed, "%s has no program to start", t.Name)
+	case c.listing == nil:
+		checkSDK(c, r.dependencies)
+		s.checkReadme(ctx, c, r.readme)
+	}
+}
+
+func (s Searcher) release(ctx context.Context, t target.Target) (release, error) {
+	if t.Kind == target.PyPI {
+		r, err := s.Services.PyPI.Release(ctx, t.Name, t.Version)
+		var names []string
+		for _, line := range r.Requires {
+			names = append(names, strings.ToLower(line[:strings.IndexAny(line+" ", " [(<>=~!;")]))
+		}
+		return release{r.Readme, r.Repository, r.License, "", names, true}, err
+	}
+	p, err := s.Services.NPM.Package(ctx, t.Name)
+	if err != nil {
+		return release{}, err
+	}
+	r, err := p.Release(cmp.Or(p.Tags[cmp.Or(t.Version, "latest")], t.Version))
+	return release{p.Readme, r.Repository, r.License, r.MCPName, r.Dependencies, r.Runnable}, err
+}
+
+func checkSDK(c *Candidate, dependencies []string) {
+	sdks := []string{"@modelcontextprotocol/sdk", "@modelcontextprotocol/server", "mcp", "fastmcp", "mcp-framework"}
+	if at := slices.IndexFunc(dependencies, func(name string) bool { return slices.Contains(sdks, name) }); at >= 0 {
+		c.mark(wiring, Passed, "it depends on %s", dependencies[at])
+	} else {
+		c.mark(wiring, Failed, "it has no server.json and depends on no MCP SDK")
+	}
+}
+
+// checkReadme only looks for a command. The launch is ours, since a README is free text.
+func (s Searcher) checkReadme(ctx context.Context, c *Candidate, readme string) {
+	var err error
+	if repo, ok := upstream.ParseRepo(c.SourceURL); !documents(readme, c.Package) && ok && repo.OnGitHub() {
+		readme, err = s.Services.GitHub.Readme(ctx, repo, "")
+	}
+	switch {
+	case documents(readme, c.Package):
+		c.mark(install, Passed, "its README gives a command")
+	case err != nil && !errors.Is(err, upstream.ErrNotFound):
+		c.mark(install, NotRun, "%v", err)
+	default:
+		c.mark(install, Failed, "no README gives a command that installs %s", c.Package)
+	}
+}
+
+// documents reports whether the package's name closely follows a runner, on a command line or in a JSON config.
+func documents(readme, name string) bool {
+	const near = 6
+	words := strings.FieldsFunc(strings.ToLower(readme), func(r rune) bool { return strings.ContainsRune(" \t\r\n\"'`,:[]", r) })
+	name = strings.ToLower(name)
+	for i, word := range words {
+		rest, isName := strings.CutPrefix(word, name)
+		if isName && (rest == "" || rest[0] == '@' || rest[0] == '=') && slices.ContainsFunc(words[max(0, i-near):i], func(w string) bool {
+			return slices.Contains([]string{"npx", "bunx", "dlx", "uvx", "uv", "pipx", "pip", "npm"}, w)
+		}) {
+			return true
+		}
+	}
+	return false
+}
+
+func (s Searcher) checkCommit(ctx context.Context, c *Candidate) {
+	repo, ok := upstream.ParseRepo(c.SourceURL)
+	if !ok || !repo.OnGitHub() {
+		c.mark(commit, NotRun, "it names no repository on GitHub")
+		return
+	}
+	found, err := c.repository, error(nil)
+	if found == nil {
+		found, err = s.Services.GitHub.Repository(ctx, repo)
+	}
+	switch {
+	case errors.Is(err, upstream.ErrNotFound):
+		c.mark(commit, Failed, "%s is private or gone", repo)
+		return
+	case err != nil:
+		c.mark(commit, NotRun, "%v", err)
+		return
+	case found.PushedAt.IsZero():
+		c.mark(commit, NotRun, "GitHub gives no date for %s", repo)
+		return
+	}
+	days := max(0, int(s.Machine.Now().Sub(found.PushedAt).Hours()/24))
+	c.Stars, c.OpenIssues, c.LastCommitDays, c.LastChecked, c.StatsSource = found.Stars, found.OpenIssues, &days, s.today(), "GitHub"
+	var doubt string
+	if !c.owns(repo) {
+		c.Stars, c.OpenIssues, doubt = nil, nil, "; "+repo.String()+" may be someone else's, so its stars do not count"
+	}
+	if c.License == "" {
+		c.License, c.LicenseSource = cmp.Or(found.License.SPDX, "Unknown"), "repository"
+	}
+	switch date := found.PushedAt.UTC().Format(time.DateOnly); {
+	case found.Archived:
+		c.mark(commit, Failed, "its repository is archived")
+	case days > maxCommitDays:
+		c.mark(commit, Failed, "no commit within %d days: the last was on %s", maxCommitDays, date)
+	default:
+		c.mark(commit, Passed, "the last was on %s%s", date, doubt)
+	}
+}
+
+func (s Searcher) today() string { return s.Machine.Now().UTC().Format(time.DateOnly) }

@@ -1,0 +1,119 @@
+package search
+
+import (
+	"cmp"
+	"context"
+	"slices"
+	"strings"
+	"sync"
+
+	"github.com/mcpvet/mcpvet/internal/base/tty"
+	"github.com/mcpvet/mcpvet/internal/feature/smoke"
+	"github.com/mcpvet/mcpvet/internal/feature/verify"
+	"github.com/mcpvet/mcpvet/internal/model/catalog"
+	"github.com/mcpvet/mcpvet/internal/model/target"
+	"github.com/mcpvet/mcpvet/internal/start/probe"
+)
+
+// validate runs the checks from the cheapest to the most daring, and scores what is left.
+func (s Searcher) validate(ctx context.Context, candidates []*Candidate) error {
+	s.progress("checking " + tty.Count(len(candidates), "candidate"))
+	var checking sync.WaitGroup
+	for _, c := range standing(candidates) {
+		checking.Go(func() {
+			if w := s.inspect(ctx, c); c.Rejection() == "" {
+				s.checkIntegrity(ctx, c, w)
+			}
+		})
+	}
+	checking.Wait()
+	err := s.checkTools(ctx, standing(candidates))
+	for _, c := range standing(candidates) {
+		c.Rating, _ = catalog.Rate(c.Inputs())
+	}
+	return err
+}
+
+func standing(candidates []*Candidate) []*Candidate {
+	return slices.DeleteFunc(slices.Clone(candidates), func(c *Candidate) bool { return c.Rejection() != "" })
+}
+
+func (s Searcher) checkIntegrity(ctx context.Context, c *Candidate, w way) {
+	c.Trust = catalog.Candidate
+	if w.target.Kind == target.URL {
+		c.mark(integrity, NotRun, "a hosted server has no package to check")
+		return
+	}
+	subject, _ := verify.Named(s.Catalog, w.target) // only a catalog name can be unknown
+	if known, found := s.Catalog.ForPackage(c.Ecosystem, c.Package); !found || known.SourceURL == "" {
+		subject.SourceURL = c.SourceURL
+	}
+	result := verify.Verifier{Services: s.Services, Catalog: s.Catalog, Now: s.Machine.Now}.All(ctx, []verify.Subject{subject})[0]
+	if result.Resolved.Name != "" {
+		w.describe(&c.Entry, result.Resolved)
+	}
+	details := func(matches func(verify.Check) bool) string {
+		var all []string
+		for _, check := range result.Checks {
+			if check.Name == "deprecated" {
+				check.Detail = "deprecated: " + check.Detail
+			}
+			if matches(check) {
+				all = append(all, check.Detail)
+			}
+		}
+		return strings.Join(all, "; ")
+	}
+	failures := details(func(check verify.Check) bool { return check.Status >= verify.CVE || check.Name == "deprecated" })
+	// A hash from a registry that the checkout chose must not become the user's record.
+	doubts := details(func(check verify.Check) bool { return check.Status == verify.Unverified || check.Name == "registry" })
+	switch {
+	case failures != "":
+		c.mark(integrity, Failed, "%s", failures)
+	case doubts != "" || result.Integrity == "":
+		c.mark(integrity, NotRun, "%s", cmp.Or(doubts, "there was nothing to hash"))
+	default:
+		c.Trust, c.Integrity = catalog.Verified, result.Integrity
+		c.mark(integrity, Passed, "%s", details(func(check verify.Check) bool {
+			return check.Name == "integrity" || check.Name == "source" || check.Status == verify.Hook || check.Status == verify.Warn && check.Name != "pin"
+		}))
+		c.Checks[integrity].Detail = cmp.Or(c.Checks[integrity].Detail, "pinned by a digest that the registry has")
+	}
+	if hooks := details(func(check verify.Check) bool { return check.Status == verify.Hook }); hooks != "" {
+		c.Notes = strings.TrimPrefix(c.Notes+"; "+hooks, "; ")
+	}
+}
+
+func (s Searcher) checkTools(ctx context.Context, candidates []*Candidate) error {
+	var subjects []smoke.Subject
+	for _, c := range candidates {
+		c.mark(tools, NotRun, "it takes --sandbox or --unsafe")
+		entry := c.Entry
+		entry.Name = c.Listed
+		subjects = append(subjects, smoke.ForEntry(s.Machine, entry, true))
+	}
+	if s.Smoke == nil || len(subjects) == 0 {
+		return nil
+	}
+	s.progress("starting " + tty.Count(len(subjects), "candidate"))
+	outcomes, err := smoke.Run(ctx, s.Machine, subjects, *s.Smoke, func(int) {})
+	for i, o := range outcomes {
+		switch c := candidates[i]; {
+		case o.Skipped != "":
+			c.mark(tools, NotRun, "%s", o.Skipped)
+		case o.Failure == nil:
+			c.Tools, c.Tokens, c.MeasuredVersion, c.MeasuredOn = new(len(o.Tools)), &o.Tokens, o.Version, s.today()
+			c.mark(tools, Passed, "it lists %s", tty.Count(len(o.Tools), "tool"))
+		case o.Unfinished || slices.Contains([]probe.Class{probe.NeedsEnv, probe.NeedsArgs, probe.NeedsAuth, probe.NeedsNet}, o.Failure.Class):
+			// What we withheld from it is no fault of the server's.
+			c.mark(tools, NotRun, "%s", o.Failure.Detail)
+		default:
+			c.mark(tools, Failed, "it lists no tool: %s", o.Failure.Detail)
+		}
+	}
+	if len(outcomes) > 0 {
+		// The error is only that they could not be kept for later.
+		return nil
+	}
+	return err
+}

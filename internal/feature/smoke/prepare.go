@@ -1,0 +1,211 @@
+package smoke
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"os"
+	"path/filepath"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/mcpvet/mcpvet/internal/base/host"
+	"github.com/mcpvet/mcpvet/internal/model/target"
+	"github.com/mcpvet/mcpvet/internal/start/download"
+	"github.com/mcpvet/mcpvet/internal/start/probe"
+	"github.com/mcpvet/mcpvet/internal/start/process"
+	"github.com/mcpvet/mcpvet/internal/start/sandbox"
+)
+
+// The images that packages and scripts run in where the jail is a container.
+const (
+	nodeImage   = "docker.io/library/node:24-slim"
+	pythonImage = "docker.io/library/python:" + download.ImagePython + "-slim"
+	plainImage  = "docker.io/library/debian:stable-slim"
+)
+
+// prepare fetches what the subject needs and says how to run it. jail is nil for this machine.
+func (r runner) prepare(ctx context.Context, o *Outcome, jail sandbox.Jail, scratch string) (job sandbox.Job, err error) {
+	ctx, cancel := context.WithTimeout(ctx, cmp.Or(r.options.InstallTimeout, DefaultInstallTimeout))
+	defer cancel()
+	engine, _ := jail.(*sandbox.Engine)
+	switch subject := o.Subject; subject.Target.Kind {
+	case target.OCI:
+		job, o.Version = sandbox.Job{Image: subject.Target.Spec(), Args: subject.Args}, subject.Target.Version
+	case target.NPM, target.PyPI:
+		job, err = r.installed(ctx, o, engine != nil, filepath.Join(scratch, "package"))
+	default:
+		job, err = r.local(ctx, subject, engine != nil)
+	}
+	if err == nil && engine != nil {
+		var bytes int64
+		if bytes, err = fetch(ctx, engine, job.Image); o.Subject.Target.Kind == target.OCI {
+			o.InstalledBytes = bytes
+		}
+	}
+	if failure, ok := errors.AsType[*probe.Failure](err); ok {
+		o.Unfinished = failure.Class == probe.NeedsNet || failure.Class == probe.Timeout
+	}
+	return job, err
+}
+
+func fetch(ctx context.Context, engine *sandbox.Engine, image string) (int64, error) {
+	inspect, pull := engine.Fetch(image)
+	size, err := download.Run(ctx, inspect)
+	if err != nil {
+		if _, err = download.Run(ctx, pull); err == nil {
+			size, err = download.Run(ctx, inspect)
+		}
+	}
+	bytes, _ := strconv.ParseInt(size, 10, 64) // 0 is unknown
+	return bytes, err
+}
+
+func (r runner) installed(ctx context.Context, o *Outcome, inImage bool, dir string) (sandbox.Job, error) {
+	// A container's user is not ours, and must read it. The folder above stays private.
+	if err := os.Mkdir(dir, 0o755); err != nil {
+		return sandbox.Job{}, err
+	}
+	subject := o.Subject
+	request := download.Request{Name: subject.Target.Name, Spec: subject.Target.Spec(), Program: subject.Program, Dir: dir, ForImage: inImage}
+	job := sandbox.Job{Program: "node", Image: nodeImage}
+	if subject.Target.Kind == target.PyPI {
+		job = sandbox.Job{Program: "python3", Image: pythonImage}
+	}
+	var err error
+	if !inImage {
+		if job, err = r.program(ctx, job.Program); err != nil {
+			return job, err
+		}
+	}
+	var pkg download.Package
+	if subject.Target.Kind == target.NPM {
+		pkg, err = download.NPM(ctx, r.machine, request, subject.Before)
+	} else {
+		request.Spec = strings.Replace(request.Spec, request.Name, request.Name+subject.Extras, 1)
+		pkg, err = download.PyPI(ctx, r.machine, request, job.Program)
+	}
+	if err != nil {
+		return job, err
+	}
+	o.Version, o.InstalledBytes = pkg.Version, pkg.Bytes
+	job.Args, job.Env, job.Files = append([]string{pkg.Program}, subject.Args...), pkg.Env, append(job.Files, dir)
+	if runsByItself(pkg.Program) {
+		job.Program, job.Args = pkg.Program, subject.Args
+	}
+	return job, nil
+}
+
+// runsByItself recognises the native programs and shell scripts that some packages ship.
+func runsByItself(program string) bool {
+	file, err := os.Open(program)
+	if err != nil {
+		return false
+	}
+	defer file.Close()
+	var start [4]byte
+	_, _ = file.Read(start[:]) // a shorter file is no native program
+	if slices.Contains([]string{"\x7fELF", "\xcf\xfa\xed\xfe", "\xca\xfe\xba\xbe"}, string(start[:])) {
+		return true
+	}
+	// uv starts a Python script with /bin/sh when the interpreter's path is long.
+	return filepath.Ext(program) == ".exe" || strings.HasSuffix(sandbox.Interpreter(program), "sh") && strings.Contains(program, "node_modules")
+}
+
+// local shows a command its own files and those that its arguments name.
+func (r runner) local(ctx context.Context, subject Subject, inImage bool) (job sandbox.Job, err error) {
+	m := r.machine
+	switch name := strings.TrimSuffix(filepath.Base(subject.Program), ".exe"); {
+	case inImage && name == "node":
+		job = sandbox.Job{Program: "node", Image: nodeImage}
+	case inImage && strings.HasPrefix(name, "python"):
+		job = sandbox.Job{Program: "python3", Image: pythonImage}
+	default:
+		if job, err = r.program(ctx, subject.Program); err != nil {
+			return job, err
+		}
+		if inImage {
+			job.Image, job.Files = imageFor(sandbox.Interpreter(job.Program)), sandbox.OwnFiles(m, job.Program)
+		}
+	}
+	job.Args, job.Dir = subject.Args, m.WorkDir
+	for _, arg := range subject.Args {
+		if _, value, isSetting := strings.Cut(arg, "="); isSetting && strings.HasPrefix(arg, "-") {
+			arg = value
+		}
+		if arg != "" {
+			job.Files = append(job.Files, sandbox.OwnFiles(m, m.Abs(arg))...)
+		}
+	}
+	return job, nil
+}
+
+func imageFor(interpreter string) string {
+	switch name := filepath.Base(interpreter); {
+	case name == "node":
+		return nodeImage
+	case strings.HasPrefix(name, "python"):
+		return pythonImage
+	}
+	return plainImage
+}
+
+// program finds a program of this machine, with its files and those of its interpreter.
+func (r runner) program(ctx context.Context, name string) (sandbox.Job, error) {
+	path, found := r.find(ctx, name)
+	if !found {
+		return sandbox.Job{}, &probe.Failure{Class: probe.NotFound, Detail: probe.Result{}.Line(name + " is not a program on this machine")}
+	}
+	job := sandbox.Job{Program: path, Files: sandbox.OwnFiles(r.machine, path), Path: []string{filepath.Dir(path)}}
+	if wanted := sandbox.Interpreter(path); wanted != "" {
+		if interpreter, found := r.find(ctx, wanted); found {
+			job.Files = append(job.Files, sandbox.OwnFiles(r.machine, interpreter)...)
+			job.Path = append(job.Path, filepath.Dir(interpreter))
+		}
+	}
+	return job, nil
+}
+
+// find looks through a version manager's shim, which works only with the user's home at hand.
+func (r runner) find(ctx context.Context, name string) (string, bool) {
+	if strings.ContainsAny(name, `/\`) {
+		return r.machine.LookPath(r.machine.Abs(name))
+	}
+	path, found := r.machine.LookPath(name)
+	if !found && name == "python3" {
+		path, found = r.machine.LookPath("python")
+	}
+	dir := filepath.ToSlash(filepath.Dir(path))
+	question := []string{"-I", "-c", "import sys; print(sys.executable)"}
+	if name == "node" {
+		question = []string{"-p", "process.execPath"}
+	}
+	isShim := strings.HasSuffix(dir, "/shims") || strings.HasSuffix(dir, ".volta/bin")
+	if found && isShim && (name == "node" || strings.HasPrefix(name, "python")) {
+		behind, err := download.Run(ctx, process.Command{Path: path, Args: question, Env: process.Environ(r.machine), Dir: r.machine.Home})
+		if err == nil && filepath.IsAbs(behind) {
+			return behind, true
+		}
+	}
+	return path, found
+}
+
+// bare runs a job with no jail. It still gets a scratch home and only the variables that it was given.
+func bare(m host.Machine, job sandbox.Job, scratch string) (process.Command, error) {
+	home := filepath.Join(scratch, "home")
+	env := []string{"PATH=" + strings.Join(append(job.Path, m.Getenv("PATH")), string(os.PathListSeparator)), "HOME=" + home}
+	if m.OS == host.Windows {
+		env = append(env, "USERPROFILE="+home, "TEMP="+home, "TMP="+home, "PATHEXT="+m.Getenv("PATHEXT"), "SystemRoot="+m.Getenv("SystemRoot"))
+	}
+	return process.Command{Path: job.Program, Args: job.Args, Env: slices.Concat(env, job.Env), Dir: cmp.Or(job.Dir, home)}, os.Mkdir(home, 0o700)
+}
+
+func values(pairs []string) []string {
+	var all []string
+	for _, pair := range pairs {
+		_, value, _ := strings.Cut(pair, "=")
+		all = append(all, value)
+	}
+	return all
+}

@@ -1,0 +1,190 @@
+// Package smoke tries a server that is not trusted yet: install it without running its code, start it in
+// a jail, list its tools, and keep the result. It runs nothing outside a jail unless told to.
+package smoke
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"sync"
+	"time"
+
+	"github.com/mcpvet/mcpvet/internal/base/host"
+	"github.com/mcpvet/mcpvet/internal/base/launch"
+	"github.com/mcpvet/mcpvet/internal/model/advisory"
+	"github.com/mcpvet/mcpvet/internal/model/target"
+	"github.com/mcpvet/mcpvet/internal/start/probe"
+	"github.com/mcpvet/mcpvet/internal/start/sandbox"
+	"github.com/mcpvet/mcpvet/internal/start/stored"
+	"github.com/mcpvet/mcpvet/internal/start/upstream"
+)
+
+const (
+	// DefaultInstallTimeout is the time that one download and install gets.
+	DefaultInstallTimeout = 5 * time.Minute
+	// Installs are heavy on disk and processor.
+	parallelism = 3
+	// unconfined is the sandbox of a server that ran without one.
+	unconfined = "none"
+)
+
+// Options say how servers are tried. The zero value is a jail with no network.
+type Options struct {
+	probe.Options
+	InstallTimeout time.Duration
+	// Unsafe runs programs on this machine, though still with a scratch home and only Env.
+	Unsafe  bool
+	Network bool
+	// Env holds the NAME=value pairs that servers get.
+	Env []string
+	// Read holds further paths to show, read-only.
+	Read []string
+}
+
+// Outcome is how one subject fared.
+type Outcome struct {
+	Subject Subject
+	probe.Result
+	stored.Conditions
+	// Skipped says why nothing was started.
+	Skipped string
+	// Malware is the report for which the package was refused.
+	Malware *advisory.Advisory
+	// Unfinished is set when the fault is not the server's: its registry was unreachable, or it needs a container engine.
+	Unfinished bool
+	// StoredAt is the date of a result that was read from the store.
+	StoredAt time.Time
+}
+
+// Run tries the subjects and stores the results. done hears of each outcome, one at a time.
+// If no jail works, nothing is run and there are no outcomes; an error that comes with outcomes is from storing them.
+func Run(ctx context.Context, m host.Machine, subjects []Subject, options Options, done func(i int)) ([]Outcome, error) {
+	options.Proxy = upstream.Proxy(m)
+	r := runner{machine: m, options: options, engine: sync.OnceValues(func() (*sandbox.Engine, error) { return sandbox.FindEngine(ctx, m) })}
+	if !options.Unsafe && slices.ContainsFunc(subjects, Subject.runsHere) {
+		var err error
+		if r.jail, err = sandbox.Find(ctx, m); err != nil {
+			return nil, err
+		}
+	}
+	outcomes, unsaved := make([]Outcome, len(subjects)), make([]error, len(subjects))
+	slots := make(chan struct{}, parallelism)
+	var running sync.WaitGroup
+	var reporting sync.Mutex
+	for i, subject := range subjects {
+		slots <- struct{}{}
+		running.Go(func() {
+			defer func() { <-slots }()
+			o := r.try(ctx, subject)
+			o.compareWithCatalog()
+			if o.Skipped == "" && !o.Unfinished && ctx.Err() == nil {
+				unsaved[i] = stored.Save(ctx, m, subject.evidence(), o.Result, o.Conditions)
+			}
+			outcomes[i] = o
+			reporting.Lock()
+			defer reporting.Unlock()
+			done(i)
+		})
+	}
+	running.Wait()
+	return outcomes, cmp.Or(append(unsaved, nil)...)
+}
+
+type runner struct {
+	machine host.Machine
+	options Options
+	// jail is nil only with Options.Unsafe, or when no subject runs here.
+	jail   sandbox.Jail
+	engine func() (*sandbox.Engine, error)
+}
+
+func (r runner) try(ctx context.Context, subject Subject) Outcome {
+	o := Outcome{Subject: subject, Skipped: subject.Unrunnable}
+	switch {
+	case o.refuseMalware(subject.Target.Version), o.Skipped != "":
+	case len(subject.Missing) > 0:
+		o.Failure = &probe.Failure{Class: probe.NeedsArgs, Detail: o.Line(
+			"takes " + strings.Join(subject.Missing, " and ") + "; give its arguments after --, or pass --placeholders")}
+	case subject.Target.Kind == target.URL:
+		o.Result = probe.Run(ctx, probe.Spec{URL: subject.Target.Name}, r.options.Options)
+	default:
+		if err := r.start(ctx, &o); err != nil && !errors.As(err, &o.Failure) {
+			o.Skipped, o.Unfinished = o.Line(err.Error()), true
+		}
+	}
+	return o
+}
+
+func (r runner) start(ctx context.Context, o *Outcome) error {
+	scratch, err := os.MkdirTemp("", "mcpvet-smoke-")
+	if err != nil {
+		return err
+	}
+	defer os.RemoveAll(scratch)
+	if scratch, err = filepath.EvalSymlinks(scratch); err != nil {
+		return err
+	}
+	jail := r.jail
+	if o.Subject.Target.Kind == target.OCI {
+		if jail, err = r.engine(); err != nil {
+			return fmt.Errorf("an image needs Docker or Podman: %w", err)
+		}
+	}
+	job, err := r.prepare(ctx, o, jail, scratch)
+	// Only now is the version of an unpinned package known.
+	if err != nil || o.refuseMalware(o.Version) {
+		return err
+	}
+	spec := probe.Spec{Secrets: values(slices.Concat(o.Subject.Env, r.options.Env))}
+	job.Env = slices.Concat(job.Env, o.Subject.MadeUp, o.Subject.Env, r.options.Env)
+	job.Network = r.options.Network || r.options.Unsafe
+	for _, path := range r.options.Read {
+		job.Files = append(job.Files, r.machine.Abs(path))
+	}
+	cleanUp := func() {}
+	if jail == nil {
+		o.Sandbox = unconfined
+		spec.Program, err = bare(r.machine, job, scratch)
+	} else {
+		o.Sandbox = jail.Name()
+		spec.Program, cleanUp, err = jail.Confine(job, scratch)
+	}
+	if err != nil {
+		return err
+	}
+	defer cleanUp()
+	switch o.Result = probe.Run(ctx, spec, r.options.Options); {
+	case o.Failure == nil:
+	case o.Failure.Class == probe.NeedsNet && !job.Network:
+		o.Warnings = append(o.Warnings, "the jail has no network; --network opens it")
+	case o.Failure.Class == probe.NotFound && jail != nil && o.Subject.dir != "":
+		o.Warnings = append(o.Warnings, "the jail shows few of your files; --read PATH shows more")
+	case o.Failure.Class == probe.NeedsEnv:
+		o.Warnings = append(o.Warnings, "it gets none of your variables; --env NAME passes one on")
+	}
+	return nil
+}
+
+func (o *Outcome) compareWithCatalog() {
+	if expected, listed := o.Subject.CatalogTools, len(o.Tools); expected > 0 && listed > 0 && listed != expected {
+		o.Warnings = append(o.Warnings, fmt.Sprintf("its count of tools is %d, and the catalog has %d", listed, expected))
+	}
+}
+
+// refuseMalware skips a package that is reported as malware at that version. With no exact version,
+// a package with a few poisoned releases may be fetched, to learn which release it is.
+func (o *Outcome) refuseMalware(version string) bool {
+	ecosystem := string(o.Subject.Target.Kind)
+	for _, report := range advisory.For(ecosystem, o.Subject.Target.Name) {
+		if exact := launch.IsExact(ecosystem, version); report.Malicious && (exact && report.Affects(version) || !exact && !report.Hijacked) {
+			o.Malware, o.Skipped = &report, "it is known malware"
+			return true
+		}
+	}
+	return false
+}

@@ -1,0 +1,116 @@
+package smoke
+
+import (
+	"errors"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/mcpvet/mcpvet/internal/base/host"
+	"github.com/mcpvet/mcpvet/internal/base/launch"
+	"github.com/mcpvet/mcpvet/internal/base/secret"
+	"github.com/mcpvet/mcpvet/internal/model/target"
+	"github.com/mcpvet/mcpvet/internal/start/stored"
+)
+
+// Subject is one server to try.
+type Subject struct {
+	// Name is what reports call it. It is masked.
+	Name string
+	// Target is a package, an image or a URL. It is zero for a local command.
+	Target target.Target
+	// Program is the local command, or one of a package's several programs.
+	Program string
+	Args    []string
+	// Env holds NAME=value pairs for this server alone.
+	Env []string
+	// MadeUp holds pairs that are no secret, for the variables that the user does not give.
+	MadeUp []string
+	// Missing holds the arguments that only the user can supply, such as <connection-url>.
+	Missing []string
+	// Before freezes an npm package's dependencies at a date. Extras are a Python package's, with their brackets.
+	Before, Extras string
+	// CatalogTools is the catalog's count of its tools, or 0.
+	CatalogTools int
+	// Unrunnable says why it cannot be tried at all.
+	Unrunnable string
+
+	// dir is where a local command's relative paths start.
+	dir string
+}
+
+// ForTarget is the subject of a package, an image or a URL.
+func ForTarget(t target.Target) Subject { return Subject{Name: secret.Mask(t.String()), Target: t} }
+
+// ForCommand is the subject of a command line. A runner such as npx cannot download in a jail with no
+// network, so the package that it names is installed first, like any other.
+func ForCommand(m host.Machine, words []string) (Subject, error) {
+	parsed := launch.Parse(words[0], words[1:])
+	pkg := parsed.Package
+	if pkg == nil || !slices.Contains([]string{launch.NPM, launch.PyPI, launch.OCI}, pkg.Ecosystem) || parsed.Script != nil {
+		name := filepath.Base(words[0])
+		if len(words) > 1 && filepath.Ext(words[1]) != "" && !strings.HasPrefix(words[1], "-") {
+			name += " " + filepath.Base(secret.Mask(words[1]))
+		}
+		return Subject{Name: secret.Mask(name), Program: words[0], Args: words[1:], dir: m.WorkDir}, nil
+	}
+	if len(parsed.Extras) > 0 {
+		return Subject{}, errors.New("that command downloads several packages; smoke tries one at a time")
+	}
+	text := pkg.Ecosystem + ":" + pkg.Name
+	if pkg.Ecosystem == launch.OCI {
+		text = pkg.Ecosystem + ":" + pkg.Spec
+	} else if pkg.Version != "" {
+		text += "@" + pkg.Version
+	}
+	t, err := target.Parse(text)
+	if err != nil {
+		return Subject{}, err
+	}
+	subject := ForTarget(t)
+	subject.Args = parsed.Args
+	for _, variable := range parsed.Env {
+		if !variable.Forwarded {
+			subject.Env = append(subject.Env, variable.Name+"="+variable.Value)
+		}
+	}
+	for _, option := range parsed.Options {
+		if date, ok := strings.CutPrefix(option, "--before="); ok {
+			subject.Before = date
+		}
+	}
+	if start, end := strings.Index(pkg.Spec, "["), strings.Index(pkg.Spec, "]"); pkg.Ecosystem == launch.PyPI && 0 < start && start < end {
+		subject.Extras = pkg.Spec[start : end+1]
+	}
+	// After -p or --from, the word before the server's own arguments names the program.
+	if last := len(words) - len(parsed.Args) - 1; pkg.Ecosystem != launch.OCI && last > pkg.Arg+1 && !strings.HasPrefix(words[last], "-") {
+		subject.Program = words[last]
+	}
+	return subject, nil
+}
+
+// WithArgs gives the server these arguments in place of its own.
+func (s Subject) WithArgs(args []string) Subject {
+	s.Args, s.Missing = args, nil
+	return s
+}
+
+func (s Subject) runsHere() bool { return s.Target.Kind != target.URL && s.Unrunnable == "" }
+
+func (s Subject) evidence() stored.Subject {
+	words := slices.Concat([]string{"smoke", s.Target.String(), s.Program, s.Before, s.Extras, s.dir}, s.Args)
+	// Only the hash of an ID is stored. A password could be guessed from that, and a long key cannot,
+	// so long words stay to tell apart commands that are masked alike.
+	const unguessable = 32
+	masked := secret.MaskArgs(words)
+	for i, word := range words {
+		if len(word)-len(masked[i]) >= unguessable {
+			masked[i] = word
+		}
+	}
+	subject := stored.Subject{Name: s.Name, Smoke: true, ID: launch.Join(masked)}
+	if s.Target.IsPackage() {
+		subject.Ecosystem, subject.Package = string(s.Target.Kind), s.Target.Name
+	}
+	return subject
+}

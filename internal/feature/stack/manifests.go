@@ -1,0 +1,145 @@
+package stack
+
+import (
+	"cmp"
+	"errors"
+	"path"
+	"strings"
+
+	"golang.org/x/mod/modfile"
+
+	"github.com/mcpvet/mcpvet/internal/base/document"
+)
+
+func (r *reader) addDependency(name string, features []string, file string) {
+	r.add(Dependency, name, file)
+	for _, feature := range features {
+		r.add(Dependency, name+"["+strings.TrimSpace(feature)+"]", file)
+	}
+}
+
+// addTable reads dependencies that are keys, with their features under featureKey.
+func (r *reader) addTable(table *document.Node, featureKey, file string) {
+	for _, dependency := range table.Members() {
+		name := cmp.Or(dependency.Value.Get("package").Scalar(), dependency.Key)
+		r.addDependency(name, dependency.Value.Get(featureKey).Strings(), file)
+	}
+}
+
+func (r *reader) readCargo(file string) {
+	root := r.tree(file, document.TOML)
+	holders := []*document.Node{root, root.Get("workspace")}
+	for _, platform := range root.Get("target").Members() {
+		holders = append(holders, platform.Value)
+	}
+	for _, holder := range holders {
+		r.addTable(holder.Get("dependencies"), "features", file)
+		r.addTable(holder.Get("dev-dependencies"), "features", file)
+	}
+	r.addMembers(path.Dir(file), root.Get("workspace", "members").Strings())
+}
+
+// readGoMod reads go.work too: the lax parser keeps the statements that it does not know.
+func (r *reader) readGoMod(file string) {
+	parsed, err := modfile.ParseLax(file, []byte(r.text(file)), nil)
+	if list, ok := errors.AsType[modfile.ErrorList](err); ok {
+		r.warn(file, &document.Error{Pos: document.Pos{Line: list[0].Pos.Line}, Cause: "this line is not in Go's module syntax"})
+	}
+	if err != nil {
+		return
+	}
+	for _, required := range parsed.Require {
+		if !required.Indirect {
+			r.add(Dependency, required.Mod.Path, file)
+		}
+	}
+	var used []string
+	for _, statement := range parsed.Syntax.Stmt {
+		switch statement := statement.(type) {
+		case *modfile.Line:
+			if len(statement.Token) == 2 && statement.Token[0] == "use" {
+				used = append(used, strings.Trim(statement.Token[1], `"`))
+			}
+		case *modfile.LineBlock:
+			for _, line := range statement.Line {
+				if statement.Token[0] == "use" {
+					used = append(used, strings.Trim(line.Token[0], `"`))
+				}
+			}
+		}
+	}
+	r.addMembers(path.Dir(file), used)
+}
+
+func (r *reader) readComposer(file string) {
+	root := r.tree(file, document.JSON)
+	r.addTable(root.Get("require"), "", file)
+	r.addTable(root.Get("require-dev"), "", file)
+}
+
+func (r *reader) readPubspec(file string) {
+	root := r.tree(file, document.YAML)
+	r.addTable(root.Get("dependencies"), "", file)
+	r.addTable(root.Get("dev_dependencies"), "", file)
+}
+
+// The remaining manifests are programs, of which only the usual way to name a dependency is read.
+
+func (r *reader) readGemfile(file string) { r.addAfter(file, "gem ", firstQuoted) }
+
+func (r *reader) readPodfile(file string) { r.addAfter(file, "pod ", firstQuoted) }
+
+func (r *reader) readMix(file string) {
+	r.addAfter(file, "{:", func(rest string) string { return leadingName(rest, "_") })
+}
+
+// readTerraformLock names each provider as terraform[aws], which says what cloud the code is for.
+func (r *reader) readTerraformLock(file string) {
+	r.addAfter(file, "provider ", func(rest string) string { return "terraform[" + path.Base(firstQuoted(rest)) + "]" })
+}
+
+// addAfter adds the dependency that follows each marker.
+func (r *reader) addAfter(file, marker string, name func(rest string) string) {
+	for _, line := range r.codeLines(file) {
+		for _, rest := range strings.Split(line, marker)[1:] {
+			r.add(Dependency, name(rest), file)
+		}
+	}
+}
+
+// codeLines gives the lines that are no comments, trimmed.
+func (r *reader) codeLines(file string) []string {
+	var lines []string
+	inComment := false
+	for line := range strings.Lines(r.text(file)) {
+		line, _, _ = strings.Cut(" "+strings.TrimSpace(line), " #")
+		line = strings.TrimSpace(line)
+		switch {
+		case inComment || strings.HasPrefix(line, "/*"):
+			inComment = !strings.Contains(line, "*/")
+		case line != "" && !strings.HasPrefix(line, "//"):
+			lines = append(lines, line)
+		}
+	}
+	return lines
+}
+
+func firstQuoted(text string) string {
+	at := strings.IndexAny(text, `"'`)
+	if at < 0 {
+		return ""
+	}
+	quoted, _, _ := strings.Cut(text[at+1:], text[at:at+1])
+	return quoted
+}
+
+// leadingName is the run of ASCII letters, digits and the given punctuation that text starts with.
+func leadingName(text, punctuation string) string {
+	end := strings.IndexFunc(text, func(c rune) bool {
+		return (c < 'a' || c > 'z') && (c < 'A' || c > 'Z') && (c < '0' || c > '9') && !strings.ContainsRune(punctuation, c)
+	})
+	if end < 0 {
+		return text
+	}
+	return text[:end]
+}

@@ -1,0 +1,65 @@
+package verify
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/mcpvet/mcpvet/internal/base/launch"
+	"github.com/mcpvet/mcpvet/internal/model/client"
+	"github.com/mcpvet/mcpvet/internal/model/inventory"
+)
+
+// Launched gives a subject for each package that the clients would download, however many entries use it, and a
+// skipped one for each other server. Entries that are switched off, or that their client never loads, are left out.
+func Launched(inv *inventory.Inventory) []Subject {
+	var subjects []Subject
+	at := map[string]int{}
+	add := func(subject Subject, user string) {
+		key := fmt.Sprint(subject.Label, subject.origins)
+		if _, seen := at[key]; !seen {
+			at[key], subjects = len(subjects), append(subjects, subject)
+		}
+		if known := &subjects[at[key]]; !slices.Contains(known.UsedBy, user) {
+			known.UsedBy = append(known.UsedBy, user)
+			slices.Sort(known.UsedBy)
+		}
+	}
+	for _, file := range inv.Files {
+		if file.Err != nil {
+			add(Subject{Label: inv.Machine.Display(file.File), unknown: "this config cannot be read, so its servers are unknown; see mcpvet scan"}, file.Client.ID)
+		}
+	}
+	for _, s := range inv.Servers {
+		if !s.Loads() || s.Command == "" && s.URL == "" {
+			continue
+		}
+		user := s.Label() + " (" + s.Client.ID + ")"
+		for i, pkg := range s.Packages() {
+			subject := OfPackage(pkg)
+			subject.origins = originsOf(subject.target, s.Launch, variablesOf(s))
+			if i == 0 && s.Declared && !pkg.Pinned {
+				subject = Skipped(s.Label(), "the project's own dependency runs, at the version in its lock file")
+			}
+			subject.Label = s.Mask(subject.Label)
+			add(subject, user)
+		}
+		switch {
+		case len(s.Packages()) > 0:
+		case s.Endpoint() != "":
+			add(Skipped(s.Mask(s.Endpoint()), hosted), user)
+		default:
+			add(Skipped(s.Label(), "a local program has no registry to check it against"), user)
+		}
+	}
+	return subjects
+}
+
+func variablesOf(s *inventory.Server) []launch.Variable {
+	var variables []launch.Variable
+	for _, v := range s.Merged().Values {
+		if v.Role == client.Env && v.Text != "" {
+			variables = append(variables, launch.Variable{Name: v.Name, Value: v.Text})
+		}
+	}
+	return variables
+}

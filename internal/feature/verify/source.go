@@ -1,0 +1,51 @@
+package verify
+
+import (
+	"context"
+	"errors"
+	"strings"
+
+	"github.com/mcpvet/mcpvet/internal/start/upstream"
+)
+
+// checkSource compares the repository that a package declares with the one on record. The publisher writes that field,
+// so a match shows consistency, not origin. With none on record there is nothing to compare, and no check.
+func (j *job) checkSource(ctx context.Context, declaredURL string) {
+	declared, isDeclared := upstream.ParseRepo(declaredURL)
+	expected, isExpected := upstream.ParseRepo(j.SourceURL)
+	switch {
+	case declaredURL == "":
+		j.add("source", Note, "the package declares no repository")
+	case !isExpected:
+	case !isDeclared:
+		j.add("source", Fail, "it declares %q, not %s", declaredURL, expected)
+	case declared.Same(expected):
+		j.add("source", OK, "it declares %s, as on record", declared)
+	default:
+		switch renamed, err := j.sameOnGitHub(ctx, declared, expected); {
+		case err != nil:
+			j.add("source", Unverified, "it declares %s, not %s; a rename could not be confirmed: %v", declared, expected, err)
+		case renamed:
+			j.add("source", Note, "it declares %s, which GitHub confirms is %s under another name", declared, expected)
+		default:
+			j.add("source", Fail, "it declares %s, not %s", declared, expected)
+		}
+	}
+}
+
+// sameOnGitHub reports whether two names lead to one repository. Either may be the old one.
+func (j *job) sameOnGitHub(ctx context.Context, a, b upstream.Repo) (bool, error) {
+	if !a.OnGitHub() || !b.OnGitHub() {
+		return false, nil
+	}
+	var found [2]*upstream.Repository
+	for i, repo := range []upstream.Repo{a, b} {
+		var err error
+		if found[i], err = j.Services.GitHub.Repository(ctx, repo); errors.Is(err, upstream.ErrNotFound) {
+			return false, nil
+		} else if err != nil {
+			return false, err
+		}
+	}
+	return found[0].FullName != "" && strings.EqualFold(found[0].FullName, found[1].FullName), nil
+}

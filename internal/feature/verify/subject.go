@@ -1,0 +1,80 @@
+package verify
+
+import (
+	"strings"
+
+	"github.com/mcpvet/mcpvet/internal/base/launch"
+	"github.com/mcpvet/mcpvet/internal/base/secret"
+	"github.com/mcpvet/mcpvet/internal/model/catalog"
+	"github.com/mcpvet/mcpvet/internal/model/target"
+)
+
+// Subject is one thing to verify.
+type Subject struct {
+	// Label names it in the result.
+	Label string
+	// SourceURL is the repository that the package should declare. The default is the catalog's.
+	SourceURL string
+	// UsedBy names the entries that launch it, for the report.
+	UsedBy []string
+
+	target target.Target
+	// entry is set where the subject was named as a catalog entry.
+	entry *catalog.Entry
+	// origins are the registries that its command line or entry chooses.
+	origins []origin
+	// skip is why it cannot be verified, or "".
+	skip string
+	// unknown is why it cannot even be said what would run, or "".
+	unknown string
+}
+
+const (
+	hosted       = "a hosted server has no package to check"
+	fromVariable = "a variable decides what runs; name the package and version to check it"
+)
+
+func hasVariable(text string) bool { return strings.Contains(text, "$") || secret.HasReference(text) }
+
+// Named is the subject that a target names. It fails for a name that the catalog lacks.
+func Named(c *catalog.Catalog, t target.Target) (Subject, error) {
+	switch t.Kind {
+	case target.Catalog:
+		e, err := c.Get(t.Name)
+		return OfEntry(e), err
+	case target.URL:
+		return Skipped(t.Name, hosted), nil
+	}
+	return Subject{Label: t.String(), target: t}, nil
+}
+
+// OfEntry is a catalog entry, at the version that it pins.
+func OfEntry(e catalog.Entry) Subject {
+	switch t, err := e.Target(); {
+	case err != nil:
+		return Skipped(e.Name, err.Error())
+	case t.Kind == target.URL:
+		return Skipped(e.Name, hosted)
+	default:
+		// A digest that the command does not use pins nothing: it is a stored hash, to compare with the tag's.
+		if !strings.Contains(e.InstallCmd, t.Digest) {
+			t.Digest = ""
+		}
+		return Subject{Label: e.Name, SourceURL: e.SourceURL, target: t, entry: &e, origins: originsOf(t, e.Launch(), nil)}
+	}
+}
+
+// OfPackage is a package that a command line downloads. Its version may be a range or a tag.
+func OfPackage(p launch.Package) Subject {
+	t, err := target.OfPackage(p)
+	switch {
+	case err != nil && hasVariable(p.Spec):
+		return Skipped(p.Ecosystem+":"+p.Name, fromVariable)
+	case err != nil:
+		return Skipped(p.Ecosystem+":"+p.Name, err.Error())
+	}
+	return Subject{Label: t.String(), target: t}
+}
+
+// Skipped is something that cannot be verified, and why.
+func Skipped(label, reason string) Subject { return Subject{Label: label, skip: reason} }

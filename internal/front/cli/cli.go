@@ -1,0 +1,128 @@
+// Package cli is the command line: one file a command, each binding flags, making one call and printing one report.
+// Results go to stdout, progress and prompts to stderr, and errors become exit codes in one place.
+package cli
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"io"
+	"os"
+
+	"github.com/spf13/cobra"
+
+	"github.com/mcpvet/mcpvet/internal/base/host"
+	"github.com/mcpvet/mcpvet/internal/base/tty"
+)
+
+// Env is the world that a run of mcpvet sees.
+type Env struct {
+	Machine host.Machine
+	Version string
+	Stdin   io.Reader
+	// Interactive is set where Stdin is a terminal, so that someone can answer a question.
+	Interactive    bool
+	Stdout, Stderr tty.Stream
+}
+
+// app is one run: its world, and the flags that all commands share.
+type app struct {
+	Env
+	home, project string
+	verbose       bool
+}
+
+// Run runs one command line, and returns the exit code.
+func Run(ctx context.Context, env Env, args []string) int {
+	a := &app{Env: env}
+	// Setting up the other commands takes a twentieth of a whole scan.
+	groups := []commandGroup{{"Inspect", []*cobra.Command{a.scanCommand()}}}
+	if len(args) > 0 && args[0] != "scan" {
+		groups = a.commandGroups()
+	}
+	root := a.root(groups)
+	root.SetArgs(append([]string{}, args...))
+	root.SetIn(env.Stdin)
+	root.SetOut(env.Stdout)
+	root.SetErr(env.Stderr)
+	started := false
+	root.PersistentPreRunE = func(cmd *cobra.Command, _ []string) error {
+		// cobra would check these only after this hook, and they are usage errors too.
+		if err := errors.Join(cmd.ValidateRequiredFlags(), cmd.ValidateFlagGroups()); err != nil {
+			return err
+		}
+		started = true
+		return a.settleMachine()
+	}
+	cmd, err := root.ExecuteContextC(ctx)
+	if err != nil && !started {
+		err = &usageError{err.Error()}
+	}
+	return a.exitCode(cmd, err)
+}
+
+func (a *app) root(groups []commandGroup) *cobra.Command {
+	root := a.scanCommand()
+	root.Use, root.Version = "mcpvet [FILE…]", a.Version
+	root.Long = `mcpvet finds the MCP servers of all your AI clients, and tells you where they
+have drifted, what is risky and what will not load. With no command it scans.`
+	root.SilenceErrors, root.SilenceUsage = true, true
+	root.SuggestionsMinimumDistance = 2
+	flags := root.PersistentFlags()
+	flags.StringVar(&a.home, "home", "", "use `DIR` as the home folder (or set MCPVET_HOME)")
+	flags.StringVar(&a.project, "project", "", "use `DIR` as the project, not the working directory")
+	flags.StringVar(&a.project, "cwd", "", "the same as --project `DIR`")
+	flags.BoolVarP(&a.verbose, "verbose", "v", false, "show every detail")
+	for _, name := range []string{"home", "project", "cwd"} {
+		must(root.MarkPersistentFlagDirname(name))
+	}
+	for _, group := range groups {
+		root.AddGroup(&cobra.Group{ID: group.title, Title: group.title + ":"})
+		for _, cmd := range group.commands {
+			cmd.GroupID = group.title
+			root.AddCommand(cmd)
+		}
+	}
+	root.SetUsageFunc(usage)
+	return root
+}
+
+// settleMachine applies --home and --project.
+func (a *app) settleMachine() error {
+	m := a.Machine
+	if home := cmp.Or(a.home, m.Getenv("MCPVET_HOME")); home != "" {
+		m = m.WithHome(home)
+		if err := needFolder("the home folder", m.Home); err != nil {
+			return err
+		}
+	}
+	if m.Home == "" {
+		return usagef("the home folder is unknown: set HOME, or pass --home DIR")
+	}
+	switch {
+	case a.project != "":
+		m.Project = m.Abs(a.project)
+		if err := needFolder("the project", m.Project); err != nil {
+			return err
+		}
+	case m.StandIn && m.Project == m.RealHome:
+		// The real home's files would come back in as the project's.
+		m.Project = m.Home
+	}
+	a.Machine = m
+	return nil
+}
+
+func needFolder(what, path string) error {
+	if info, err := os.Stat(path); err != nil || !info.IsDir() {
+		return usagef("%s %s is not a folder", what, path)
+	}
+	return nil
+}
+
+// must stops on a mistake in how a command is put together, which no input can cause.
+func must(err error) {
+	if err != nil {
+		panic(err)
+	}
+}

@@ -1,0 +1,123 @@
+package cli
+
+import (
+	"context"
+	"fmt"
+	"io"
+	"slices"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/mcpvet/mcpvet/internal/base/secret"
+	"github.com/mcpvet/mcpvet/internal/base/tty"
+	"github.com/mcpvet/mcpvet/internal/model/change"
+	"github.com/mcpvet/mcpvet/internal/output/report"
+)
+
+// consent holds the flags of every command that writes a config.
+type consent struct {
+	yes, dryRun bool
+	// asJSON is bound by the commands whose whole output is the change.
+	asJSON bool
+}
+
+func (c *consent) bind(cmd *cobra.Command) {
+	cmd.Flags().BoolVarP(&c.yes, "yes", "y", false, "make the change without asking")
+	cmd.Flags().BoolVar(&c.dryRun, "dry-run", false, "show the change, and write nothing")
+}
+
+// ask puts a question that defaults to no. With no terminal to ask on, it is a usage error that names --yes.
+func (a *app) ask(question string) (bool, error) {
+	if !a.Interactive {
+		return false, usagef("nothing was written, as there is no terminal to ask on; pass --yes to agree, or --dry-run to look")
+	}
+	fmt.Fprint(a.Stderr, question+" [y/N] ")
+	// Byte by byte, so that the answers to later questions stay unread.
+	var answer []byte
+	for next := make([]byte, 1); ; answer = append(answer, next[0]) {
+		if _, err := io.ReadFull(a.Stdin, next); err != nil {
+			fmt.Fprintln(a.Stderr)
+			return false, nil
+		}
+		if next[0] == '\n' {
+			return slices.Contains([]string{"y", "yes"}, strings.ToLower(strings.TrimSpace(string(answer)))), nil
+		}
+	}
+}
+
+// propose fills a new plan, and may add notes to the result.
+type propose func(*change.Plan, *report.Change) error
+
+// carryOut plans a change, shows it, asks, writes, and says what happened. If another program gets to a file
+// first, it plans and asks again. Declining exits 1.
+func (a *app) carryOut(ctx context.Context, c consent, title string, fill propose) (*report.Change, error) {
+	return a.commit(ctx, c, func(result *report.Change) (*change.Plan, error) {
+		plan, err := change.New(ctx, a.Machine, secret.Mask(title))
+		if err != nil {
+			return nil, err
+		}
+		return plan, fill(plan, result)
+	})
+}
+
+func (a *app) commit(ctx context.Context, c consent, prepare func(*report.Change) (*change.Plan, error)) (*report.Change, error) {
+	var result *report.Change
+	shown := false
+	err := change.Retry(func() error {
+		result = &report.Change{Header: a.header("change")}
+		plan, err := prepare(result)
+		if err != nil {
+			return err
+		}
+		for _, note := range plan.Notes {
+			a.warn("%s", note)
+		}
+		result.Title, result.Files, result.Diff = plan.Title, report.List(plan.Paths()), plan.Diff()
+		result.Notes, result.Fixed, result.Left = report.List(result.Notes), report.List(result.Fixed), report.List(result.Left)
+		switch {
+		case plan.Empty():
+			result.Status = report.Unchanged
+		case c.dryRun:
+			result.Status = report.DryRun
+		default:
+			result.Status = report.Written
+		}
+		if c.dryRun {
+			return nil
+		}
+		if shown = !c.yes && !plan.Empty(); shown {
+			if agreed, err := a.agree(c, result); !agreed {
+				result.Status = report.Declined
+				return err
+			}
+		}
+		return plan.Commit(ctx)
+	})
+	if err != nil {
+		return nil, err
+	}
+	switch proposal := result.Proposal(a.view()); {
+	case c.asJSON:
+		err = report.WriteJSON(a.Stdout, result)
+	case shown || proposal == "":
+		err = a.print(result.Outcome(a.view()))
+	default:
+		err = a.print(proposal + "\n" + result.Outcome(a.view()))
+	}
+	if err == nil && result.Status == report.Declined {
+		err = exitWith(exitFailed)
+	}
+	return result, err
+}
+
+func (a *app) agree(c consent, result *report.Change) (bool, error) {
+	out := a.Stdout
+	if c.asJSON {
+		out = a.Stderr
+	}
+	if _, err := fmt.Fprintln(out, result.Proposal(report.View{Style: out.Style, Path: a.Machine.Display})); err != nil {
+		return false, err
+	}
+	return a.ask("Write " + tty.Count(len(result.Files), "file") + "?")
+}

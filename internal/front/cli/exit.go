@@ -1,0 +1,64 @@
+package cli
+
+import (
+	"errors"
+	"fmt"
+	"math"
+	"strconv"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/mcpvet/mcpvet/internal/base/secret"
+)
+
+// The exit codes, which are the same in every output format.
+const (
+	exitOK         = 0
+	exitFailed     = 1
+	exitUsage      = 2
+	exitUnfinished = 3
+)
+
+// exitWith ends a command whose output already says why.
+type exitWith int
+
+func (e exitWith) Error() string { return "exit " + strconv.Itoa(int(e)) }
+
+// usageError is a mistake in the command line.
+type usageError struct{ message string }
+
+func (e *usageError) Error() string { return e.message }
+
+func usagef(format string, args ...any) error { return &usageError{fmt.Sprintf(format, args...)} }
+
+// exitCode prints an error and picks the code. Any error of no special type means that the command could not finish.
+func (a *app) exitCode(cmd *cobra.Command, err error) int {
+	var silent exitWith
+	var misuse *usageError
+	switch {
+	case err == nil:
+		return exitOK
+	case errors.As(err, &silent):
+		return int(silent)
+	}
+	a.warn("%v", err)
+	if errors.As(err, &misuse) {
+		fmt.Fprintf(a.Stderr, "Run %q for help.\n", cmd.CommandPath()+" --help")
+		return exitUsage
+	}
+	return exitUnfinished
+}
+
+// warn tells the user something on stderr, masked.
+func (a *app) warn(format string, args ...any) {
+	lead, style := "mcpvet: ", a.Stderr.Style
+	if !a.Stderr.IsTerminal {
+		// A log is searched, so its lines stay whole.
+		style.Width = math.MaxInt32
+	}
+	for line := range strings.Lines(secret.Mask(fmt.Sprintf(format, args...))) {
+		fmt.Fprint(a.Stderr, style.Wrap(lead, "  ", secret.Printable(strings.TrimSpace(line))))
+		lead = "  "
+	}
+}

@@ -1,0 +1,97 @@
+package cli
+
+import (
+	"bytes"
+	"cmp"
+	"context"
+	"fmt"
+	"os"
+	"path/filepath"
+
+	"github.com/spf13/cobra"
+
+	"github.com/mcpvet/mcpvet/internal/base/host"
+	"github.com/mcpvet/mcpvet/internal/base/store"
+	"github.com/mcpvet/mcpvet/internal/feature/scan"
+	"github.com/mcpvet/mcpvet/internal/output/report"
+)
+
+func (a *app) exportCommand() *cobra.Command {
+	var options scanOptions
+	cmd := &cobra.Command{
+		Use:   "export [FILE…]",
+		Short: "write the scan's report for machines and documents",
+		Long: `Export writes the report of a scan. Without a format flag it follows the ending
+of the -o file, and otherwise writes JSON. Findings change its exit code only
+with --strict or --fail-on.`,
+		Example: `  mcpvet export --json | jq '.servers[].name'
+  mcpvet export -o mcp-servers.html
+  mcpvet export --jsonl --machine "$(hostname)"`,
+		RunE: func(cmd *cobra.Command, files []string) error { return a.export(cmd.Context(), options, files) },
+	}
+	options.bind(cmd)
+	options.format.bindOutput(cmd)
+	return cmd
+}
+
+func (a *app) export(ctx context.Context, options scanOptions, files []string) error {
+	result, err := a.inspect(options, files)
+	if err != nil {
+		return err
+	}
+	if err := a.writeScan(ctx, result, cmp.Or(options.format.chosen(), &formats[0]), options.format.output, options.baseline, options.db); err != nil {
+		return err
+	}
+	return options.threshold.judge(result.Report.Findings, never)
+}
+
+func (a *app) writeScan(ctx context.Context, result *scan.Result, chosen *format, output string, inputs ...string) error {
+	m := a.Machine
+	view := report.View{Verbose: a.verbose, Path: m.Display}
+	if _, inside := host.Within(m.WorkDir, result.Inventory.Machine.Project); inside {
+		// Code scanning wants paths from the top of the repository, which is where CI runs.
+		if _, err := os.Lstat(filepath.Join(m.WorkDir, ".git")); err == nil {
+			view.Root = m.WorkDir
+		}
+	}
+	if chosen.name == "html" {
+		var err error
+		if view.Costs, err = result.Costs(ctx); err != nil {
+			a.warn("the page has no token bars: %v", err)
+		}
+	}
+	for _, file := range result.Report.Files {
+		inputs = append(inputs, file.Path)
+	}
+	return a.writeReport(result.Report, chosen, view, output, inputs)
+}
+
+// writeReport writes to stdout or to a file, but never over one of the inputs.
+func (a *app) writeReport(result *report.Report, chosen *format, view report.View, output string, inputs []string) error {
+	if output == "" || output == "-" {
+		return chosen.write(a.Stdout, result, view)
+	}
+	path := a.Machine.Abs(output)
+	target, err := os.Stat(path)
+	for _, input := range append(inputs, result.Policies...) {
+		if read, _ := os.Stat(a.Machine.Abs(input)); err == nil && input != "" && os.SameFile(target, read) {
+			return usagef("%s is one of the files that were read; choose another file for the report", output)
+		}
+	}
+	// Room for the whole report at once: growing there by doubling would take three times the memory.
+	const bytesPerRow = 1024
+	out := bytes.NewBuffer(make([]byte, 0, bytesPerRow*(len(result.Servers)+len(result.Findings))))
+	if err := chosen.write(out, result, view); err != nil {
+		return err
+	}
+	if err == nil && !target.Mode().IsRegular() {
+		// A device or a pipe is written to, never replaced.
+		err = os.WriteFile(path, out.Bytes(), 0o600)
+	} else {
+		err = store.WriteFile(path, out.Bytes(), 0o644)
+	}
+	if err != nil {
+		return fmt.Errorf("cannot write the report: %w", err)
+	}
+	return nil
+}

@@ -1,0 +1,106 @@
+package cli
+
+import (
+	"cmp"
+	"errors"
+	"io/fs"
+	"os"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/mcpvet/mcpvet/internal/judge/rule"
+	"github.com/mcpvet/mcpvet/internal/model/client/known"
+	"github.com/mcpvet/mcpvet/internal/model/inventory"
+	"github.com/mcpvet/mcpvet/internal/output/report"
+)
+
+// selection holds the flags that say which entries a command looks at.
+type selection struct {
+	projectOnly bool
+	clients     []string
+}
+
+func (s *selection) bind(cmd *cobra.Command) {
+	cmd.Flags().BoolVar(&s.projectOnly, "project-only", false, "leave out everything outside the project")
+	bindClients(cmd, &s.clients, "client", "only the client with this `ID` (repeatable)")
+}
+
+func bindClients(cmd *cobra.Command, into *[]string, name, usage string) {
+	cmd.Flags().StringSliceVar(into, name, nil, usage)
+	must(cmd.RegisterFlagCompletionFunc(name, completeFrom(known.IDs)))
+}
+
+func completeFrom(choices func() []string) cobra.CompletionFunc {
+	return func(*cobra.Command, []string, string) ([]string, cobra.ShellCompDirective) {
+		return choices(), cobra.ShellCompDirectiveNoFileComp
+	}
+}
+
+func checkClients(ids ...string) error {
+	for _, id := range ids {
+		if known.ByID(id) == nil {
+			return usagef("there is no client %q; the ids are %s", id, strings.Join(known.IDs(), ", "))
+		}
+	}
+	return nil
+}
+
+// inventory reads the selected entries, or just the given files.
+func (a *app) inventory(s selection, files ...string) (*inventory.Inventory, error) {
+	if err := checkClients(s.clients...); err != nil {
+		return nil, err
+	}
+	if len(files) > 0 && len(s.clients) > 1 {
+		return nil, usagef("with FILE, --client says whose file it is, so give it once")
+	}
+	for _, file := range files {
+		info, err := os.Lstat(a.Machine.Abs(file))
+		if errors.Is(err, fs.ErrNotExist) {
+			return nil, usagef("there is no file %s", file)
+		}
+		if err == nil && info.IsDir() {
+			return nil, usagef("%s is a folder; to scan it as a project, pass --project %[1]s", file)
+		}
+	}
+	return inventory.Load(a.Machine, inventory.Options{Files: files, ProjectOnly: s.projectOnly, Clients: s.clients}), nil
+}
+
+// acceptNoSpawn lets a script pass --no-spawn to a command that starts no server unless it is told to.
+func acceptNoSpawn(cmd *cobra.Command) {
+	cmd.Flags().Bool("no-spawn", false, "start no server")
+	must(cmd.Flags().MarkHidden("no-spawn"))
+}
+
+// threshold holds the flags that say which findings make a command exit 1.
+type threshold struct {
+	strict bool
+	failOn rule.Severity
+}
+
+func (t *threshold) bind(cmd *cobra.Command) {
+	cmd.Flags().BoolVar(&t.strict, "strict", false, "exit 1 on medium findings too")
+	cmd.Flags().Func("fail-on", "exit 1 from this `SEVERITY` up: critical, high, medium, low, info, or none", func(name string) error {
+		if name == "none" {
+			t.failOn = never
+			return nil
+		}
+		return t.failOn.UnmarshalText([]byte(name))
+	})
+	must(cmd.RegisterFlagCompletionFunc("fail-on", completeFrom(func() []string { return append(rule.SeverityNames(), "none") })))
+}
+
+// never is the threshold that no finding reaches.
+const never = rule.Critical + 1
+
+// judge fails where a finding reaches the threshold: that of the flags, or else the command's own.
+func (t threshold) judge(findings []report.Finding, usual rule.Severity) error {
+	limit := cmp.Or(t.failOn, usual)
+	if t.strict {
+		limit = min(limit, rule.Medium)
+	}
+	if report.Worst(findings) >= limit {
+		return exitWith(exitFailed)
+	}
+	return nil
+}

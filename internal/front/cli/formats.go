@@ -1,0 +1,68 @@
+package cli
+
+import (
+	"io"
+	"slices"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/mcpvet/mcpvet/internal/output/report"
+)
+
+// format is one way to write a report for a machine or a document. Each has a flag of its name.
+type format struct {
+	name, usage string
+	endings     []string
+	write       func(io.Writer, *report.Report, report.View) error
+}
+
+var formats = []format{
+	{"json", "print JSON", []string{".json"}, func(w io.Writer, r *report.Report, _ report.View) error { return r.WriteJSON(w) }},
+	{"jsonl", "print JSON Lines, one row an entry", []string{".jsonl", ".ndjson"},
+		func(w io.Writer, r *report.Report, _ report.View) error { return r.WriteJSONL(w) }},
+	{"md", "print Markdown", []string{".md"}, func(w io.Writer, r *report.Report, v report.View) error {
+		_, err := io.WriteString(w, r.Markdown(v))
+		return err
+	}},
+	{"html", "print one self-contained HTML page", []string{".html", ".htm"},
+		func(w io.Writer, r *report.Report, v report.View) error { return r.WriteHTML(w, v) }},
+	{"sarif", "print SARIF 2.1.0, for code scanning", []string{".sarif", ".sarif.json"},
+		func(w io.Writer, r *report.Report, v report.View) error { return r.WriteSARIF(w, v) }},
+	{"cyclonedx", "print a CycloneDX 1.6 bill of materials", []string{".cdx.json", "bom.json"},
+		func(w io.Writer, r *report.Report, _ report.View) error { return r.WriteCycloneDX(w) }},
+}
+
+// formatChoice holds one flag for each format, and -o.
+type formatChoice struct {
+	flags  []bool
+	output string
+}
+
+func (c *formatChoice) bind(cmd *cobra.Command) {
+	c.flags = make([]bool, len(formats))
+	var names []string
+	for i, f := range formats {
+		cmd.Flags().BoolVar(&c.flags[i], f.name, false, f.usage)
+		names = append(names, f.name)
+	}
+	cmd.MarkFlagsMutuallyExclusive(names...)
+}
+
+func (c *formatChoice) bindOutput(cmd *cobra.Command) {
+	cmd.Flags().StringVarP(&c.output, "output", "o", "", "write to `FILE`, not to stdout")
+}
+
+// chosen is the format that a flag asks for, else the one that the output's name ends like, else nil.
+func (c *formatChoice) chosen() *format {
+	if i := slices.Index(c.flags, true); i >= 0 {
+		return &formats[i]
+	}
+	// Backwards, since several endings end like JSON's.
+	for i, f := range slices.Backward(formats) {
+		if slices.ContainsFunc(f.endings, func(ending string) bool { return strings.HasSuffix(strings.ToLower(c.output), ending) }) {
+			return &formats[i]
+		}
+	}
+	return nil
+}

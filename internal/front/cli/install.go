@@ -1,0 +1,80 @@
+package cli
+
+import (
+	"context"
+	"slices"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/mcpvet/mcpvet/internal/feature/edit"
+	"github.com/mcpvet/mcpvet/internal/output/report"
+)
+
+type installOptions struct {
+	edit.Request
+	editing editing
+	pinning pinning
+	clients []string
+}
+
+func (a *app) installCommand() *cobra.Command {
+	var options installOptions
+	cmd := &cobra.Command{
+		Use:   "install TARGET [-- ARG…] | --as NAME -- COMMAND",
+		Short: "verify a server, pin it, and add it to your clients",
+		Long: `Install adds a server to the project's .mcp.json, or to each --client's file.
+A TARGET is a catalog name, npm:PKG[@VERSION], pypi:PKG[@VERSION], oci:IMAGE or
+a URL. It exits 1 if verification or a critical or high rule fails, and 3 if
+the package could not be checked. Secrets are only ever written as references.`,
+		Example: `  mcpvet install playwright
+  mcpvet install github --client cursor --client codex --toolsets repos
+  mcpvet install https://kb.example.com/mcp --env KB_TOKEN --global
+  mcpvet install --as notes -- node ./notes/server.js`,
+		ValidArgsFunction: completeFrom(a.catalogNames),
+		RunE: func(cmd *cobra.Command, args []string) error {
+			targets := args
+			if dash := cmd.ArgsLenAtDash(); dash >= 0 {
+				targets, options.Words = args[:dash], args[dash:]
+			}
+			if len(targets) > 1 || len(args) == 0 || slices.Contains(targets, "") {
+				return usagef("give one TARGET, or --as NAME and a command after --")
+			}
+			options.Target = strings.Join(targets, "")
+			return a.install(cmd.Context(), options)
+		},
+	}
+	flags := cmd.Flags()
+	flags.StringVar(&options.Name, "as", "", "call the server `NAME`")
+	bindClients(cmd, &options.clients, "client", "write the file of the client with this `ID` (repeatable)")
+	flags.BoolVar(&options.Global, "global", false, "write your own file, not the project's")
+	flags.StringArrayVar(&options.Env, "env", nil, "pass on the variable `NAME`; for a URL, as its bearer token (repeatable)")
+	flags.StringArrayVar(&options.Headers, "header", nil, "fill a header from a variable: `HEADER=NAME` (repeatable)")
+	flags.StringVar(&options.Toolsets, "toolsets", "", "set the server's own filter to `LIST`")
+	flags.StringSliceVar(&options.Tools, "tools", nil, "have the client offer only the tools in `LIST`")
+	flags.BoolVar(&options.Replace, "replace", false, "overwrite a different entry of that name")
+	flags.BoolVar(&options.Freeze, "freeze", false, "pin an npm package's dependencies too, as of today")
+	options.pinning.bind(cmd)
+	bindPolicy(cmd, &options.editing.policy)
+	options.editing.consent.bindEditing(cmd)
+	return cmd
+}
+
+func (a *app) install(ctx context.Context, options installOptions) (err error) {
+	if options.Clients, err = clientsByID(options.clients...); err != nil {
+		return err
+	}
+	pinner, err := a.pinner(options.pinning)
+	if err != nil {
+		return err
+	}
+	a.Stderr.Progress("verifying…")
+	candidate, err := edit.Prepare(ctx, a.Machine, pinner, options.Request)
+	a.Stderr.Progress("")
+	if err != nil {
+		return a.editError(err)
+	}
+	return a.editConfigs(ctx, options.editing, "install "+candidate.Name, func(editor *edit.Editor, _ *report.Change) error {
+		return editor.Install(candidate)
+	})
+}

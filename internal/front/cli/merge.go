@@ -1,0 +1,110 @@
+package cli
+
+import (
+	"cmp"
+	"errors"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/mcpvet/mcpvet/internal/base/secret"
+	"github.com/mcpvet/mcpvet/internal/base/tty"
+	"github.com/mcpvet/mcpvet/internal/feature/merge"
+	"github.com/mcpvet/mcpvet/internal/judge/policy"
+	"github.com/mcpvet/mcpvet/internal/judge/rule"
+	"github.com/mcpvet/mcpvet/internal/output/report"
+)
+
+type mergeOptions struct {
+	threshold threshold
+	format    formatChoice
+	policy    policy.Choice
+	baseline  string
+}
+
+func (a *app) mergeCommand() *cobra.Command {
+	var options mergeOptions
+	cmd := &cobra.Command{
+		Use:   "merge REPORT…",
+		Short: "show many machines' reports as one",
+		Long: `Merge reads JSON reports, or folders of them, and says who runs what at which
+version, what violates the policy, and which machines run a package that has
+been disclosed since their scan. It exits 1 on a critical or high finding.`,
+		Example: `  mcpvet export --machine "$(hostname)" -o "reports/$(hostname).json"
+  mcpvet merge reports --policy company.toml
+  mcpvet merge reports/*.json -o fleet.html`,
+		Args: cobra.MinimumNArgs(1),
+		RunE: func(_ *cobra.Command, args []string) error { return a.merge(options, args) },
+	}
+	options.threshold.bind(cmd)
+	options.format.bind(cmd)
+	options.format.bindOutput(cmd)
+	bindPolicy(cmd, &options.policy)
+	bindBaseline(cmd, &options.baseline)
+	return cmd
+}
+
+func (a *app) merge(options mergeOptions, args []string) error {
+	paths, err := a.reportPaths(args, options.format.output)
+	if err != nil {
+		return err
+	}
+	settings := merge.Options{Header: a.header("report")}
+	if settings.Policy, err = a.openPolicy(options.policy); err != nil {
+		return err
+	}
+	if settings.Baseline, err = a.openBaseline(options.baseline); err != nil {
+		return err
+	}
+	result := merge.Files(paths, settings)
+	for _, err := range result.Unread {
+		a.warn("%s", secret.Printable(err.Error()))
+	}
+	if result.Report == nil {
+		return usagef("there is no report to merge; mcpvet export --json writes one")
+	}
+	a.warnEach(result.Notes)
+	view := a.view()
+	// The paths are other machines'.
+	view.Path = func(path string) string { return path }
+	if chosen := options.format.chosen(); chosen == nil && options.format.output == "" {
+		err = a.print(result.Report.Terminal(view))
+	} else {
+		err = a.writeReport(result.Report, cmp.Or(chosen, &formats[0]), report.View{Path: view.Path}, options.format.output, append(paths, options.baseline))
+	}
+	if err == nil && len(result.Unread) > 0 {
+		err = errors.New("the result lacks " + tty.Count(len(result.Unread), "report") + " that could not be read")
+	}
+	return cmp.Or(err, options.threshold.judge(result.Report.Findings, rule.High))
+}
+
+// reportPaths takes a folder for the JSON files in it, apart from the one that is about to be written.
+func (a *app) reportPaths(args []string, output string) ([]string, error) {
+	var paths []string
+	for _, arg := range args {
+		path := a.Machine.Abs(arg)
+		info, err := os.Stat(path)
+		if errors.Is(err, os.ErrNotExist) {
+			return nil, usagef("there is no file %s", arg)
+		}
+		if err != nil || !info.IsDir() {
+			paths = append(paths, path)
+			continue
+		}
+		entries, err := os.ReadDir(path)
+		if err != nil {
+			return nil, err
+		}
+		for _, entry := range entries {
+			file := filepath.Join(path, entry.Name())
+			if strings.EqualFold(filepath.Ext(file), ".json") && !entry.IsDir() && entry.Name()[0] != '.' && file != a.Machine.Abs(output) {
+				paths = append(paths, file)
+			}
+		}
+	}
+	slices.Sort(paths)
+	return slices.Compact(paths), nil
+}

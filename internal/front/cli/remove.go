@@ -1,0 +1,46 @@
+package cli
+
+import (
+	"slices"
+
+	"github.com/spf13/cobra"
+
+	"github.com/mcpvet/mcpvet/internal/base/secret"
+	"github.com/mcpvet/mcpvet/internal/feature/edit"
+	"github.com/mcpvet/mcpvet/internal/model/inventory"
+	"github.com/mcpvet/mcpvet/internal/output/report"
+)
+
+func (a *app) removeCommand() *cobra.Command {
+	var options editing
+	cmd := &cobra.Command{
+		Use:   "remove NAME",
+		Short: "take a server out of your clients' configs",
+		Long: `Remove takes out every entry of that name that applies in this project, your
+own files included. Entries of plugins, administrators and other projects stay.`,
+		Example: `  mcpvet remove github
+  mcpvet remove github --client cursor --project-only`,
+		Args:              cobra.ExactArgs(1),
+		ValidArgsFunction: completeFrom(a.serverNames),
+		RunE: func(cmd *cobra.Command, args []string) error {
+			return a.editConfigs(cmd.Context(), options, "remove "+args[0], func(editor *edit.Editor, _ *report.Change) error {
+				return editor.Remove(args[0])
+			})
+		},
+	}
+	options.selection.bind(cmd)
+	options.consent.bindEditing(cmd)
+	return cmd
+}
+
+// serverNames lists the configured servers, for completion.
+func (a *app) serverNames() []string {
+	if a.settleMachine() != nil {
+		return nil
+	}
+	var names []string
+	for _, s := range inventory.Load(a.Machine, inventory.Options{}).Servers {
+		names = append(names, secret.Printable(s.Label()))
+	}
+	return slices.Compact(slices.Sorted(slices.Values(names)))
+}

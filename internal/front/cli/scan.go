@@ -1,0 +1,139 @@
+package cli
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/mcpvet/mcpvet/internal/base/secret"
+	"github.com/mcpvet/mcpvet/internal/feature/scan"
+	"github.com/mcpvet/mcpvet/internal/judge/policy"
+	"github.com/mcpvet/mcpvet/internal/judge/rule"
+	"github.com/mcpvet/mcpvet/internal/model/inventory"
+	"github.com/mcpvet/mcpvet/internal/output/report"
+)
+
+// scanOptions are the flags that scan and export share.
+type scanOptions struct {
+	selection selection
+	threshold threshold
+	format    formatChoice
+	policy    policy.Choice
+
+	baseline, label, db string
+	recursive, catalog  bool
+}
+
+func (o *scanOptions) bind(cmd *cobra.Command) {
+	o.selection.bind(cmd)
+	o.threshold.bind(cmd)
+	o.format.bind(cmd)
+	bindPolicy(cmd, &o.policy)
+	bindBaseline(cmd, &o.baseline)
+	acceptNoSpawn(cmd)
+	bindDB(cmd, &o.db)
+	cmd.Flags().BoolVar(&o.catalog, "catalog", false, "also compare the servers with the catalog")
+	cmd.Flags().BoolVarP(&o.recursive, "recursive", "r", false, "read only project files, in and below the folder that you name")
+	cmd.Flags().StringVar(&o.label, "machine", "", "put this `LABEL` on the report's rows")
+}
+
+func (a *app) scanCommand() *cobra.Command {
+	var options scanOptions
+	cmd := &cobra.Command{
+		Use:   "scan [FILE…]",
+		Short: "list your servers, their drift, their risks, and what will not load",
+		Long: `Scan reads the MCP configs of your user, of the system and of the project, or
+just the files that you name. It starts no program, opens no socket and writes
+no file. It exits 1 on a critical or high finding.`,
+		Example: `  mcpvet                               everything that applies in this folder
+  mcpvet scan --project-only --strict  the project's own files, as in CI
+  mcpvet scan .cursor/mcp.json --json  one file, for a script
+  mcpvet scan --recursive ~/code       every project in a folder`,
+		Args: mistypedCommand(a),
+		RunE: func(cmd *cobra.Command, files []string) error { return a.scan(cmd.Context(), options, files) },
+	}
+	options.bind(cmd)
+	return cmd
+}
+
+// mistypedCommand catches a first word that is neither a command nor a file.
+func mistypedCommand(a *app) cobra.PositionalArgs {
+	return func(cmd *cobra.Command, args []string) error {
+		if cmd.HasParent() || len(args) == 0 || strings.ContainsAny(args[0], `./\`) {
+			return nil
+		}
+		if _, err := os.Lstat(a.Machine.Abs(args[0])); err == nil {
+			return nil
+		}
+		message := fmt.Sprintf("%q is neither a command nor a file", args[0])
+		if near := cmd.SuggestionsFor(args[0]); len(near) > 0 {
+			message += "; did you mean " + near[0] + "?"
+		}
+		return errors.New(message)
+	}
+}
+
+func (a *app) scan(ctx context.Context, options scanOptions, files []string) error {
+	result, err := a.inspect(options, files)
+	if err != nil {
+		return err
+	}
+	switch chosen := options.format.chosen(); {
+	case chosen != nil:
+		err = a.writeScan(ctx, result, chosen, "")
+	case len(result.Inventory.Files) > 0:
+		err = a.print(result.Report.Terminal(a.view()))
+	case options.recursive:
+		err = a.print(a.view().Wrap("", "  ", "No MCP config files found in or below "+secret.Printable(result.Inventory.Machine.Project)))
+	default:
+		err = a.print(report.NothingFound(a.view(), result.Inventory))
+	}
+	if err != nil {
+		return err
+	}
+	return options.threshold.judge(result.Report.Findings, rule.High)
+}
+
+func (a *app) inspect(options scanOptions, files []string) (result *scan.Result, err error) {
+	settings := scan.Options{Version: a.Version, Label: options.label, Policy: options.policy}
+	if settings.Baseline, err = a.openBaseline(options.baseline); err != nil {
+		return nil, err
+	}
+	if options.catalog || options.db != "" {
+		if settings.Catalog, err = a.openCatalog(options.db); err != nil {
+			return nil, err
+		}
+	}
+	if options.recursive {
+		result, err = a.inspectTree(options.selection.clients, files, settings)
+	} else {
+		var inv *inventory.Inventory
+		if inv, err = a.inventory(options.selection, files...); err == nil {
+			result, err = scan.Run(inv, settings)
+		}
+	}
+	if err != nil {
+		return nil, a.policyError(err)
+	}
+	a.warnEach(result.Notes)
+	return result, nil
+}
+
+func (a *app) inspectTree(clients, dirs []string, settings scan.Options) (*scan.Result, error) {
+	m := a.Machine
+	if len(dirs) > 1 {
+		return nil, usagef("--recursive takes one folder; name the one that holds them all")
+	}
+	if len(dirs) == 1 {
+		m.Project = m.Abs(dirs[0])
+	}
+	if err := cmp.Or(checkClients(clients...), needFolder("with --recursive,", m.Project)); err != nil {
+		return nil, err
+	}
+	return scan.Tree(m, clients, settings)
+}

@@ -1,0 +1,85 @@
+package cli_test
+
+import (
+	"encoding/json"
+	"os"
+	"path/filepath"
+	"regexp"
+	"strings"
+	"testing"
+
+	"github.com/rogpeppe/go-internal/txtar"
+
+	"github.com/mcpvet/mcpvet/internal/base/host"
+	"github.com/mcpvet/mcpvet/internal/base/host/hosttest"
+	"github.com/mcpvet/mcpvet/internal/feature/lock"
+	"github.com/mcpvet/mcpvet/internal/front/cli/clitest"
+)
+
+// storedMachine lays out a sample of stored files. With newer, each claims a version from the future.
+func storedMachine(t *testing.T, sample string, newer bool) host.Machine {
+	archive, err := txtar.ParseFile(sample)
+	if err != nil {
+		t.Fatal(err)
+	}
+	m := hosttest.New(t)
+	version := regexp.MustCompile(`("mcpvet\.\w+/|(?m:^)version = )\d+`)
+	for _, file := range archive.Files {
+		text := strings.ReplaceAll(string(file.Data), "ROOT", m.SystemRoot)
+		if newer {
+			text = version.ReplaceAllString(text, "${1}999")
+		}
+		hosttest.Write(t, m, file.Name, text)
+	}
+	return m
+}
+
+func TestStoredFilesOfEveryVersionOpenWhole(t *testing.T) {
+	samples, _ := filepath.Glob("testdata/stored/*.txtar")
+	if len(samples) == 0 {
+		t.Fatal("there is no sample")
+	}
+	for _, sample := range samples {
+		m := storedMachine(t, sample, false)
+		run := func(line string) clitest.Result { return clitest.Run(t, m, strings.Fields(line)...) }
+		run("scan").Expect(t, 0, "medium policy-violation shared", "1 hidden by the policy")
+		run("cost --no-spawn --json").Expect(t, 1, `"tokens": 37`, `"protocol": "2025-11-25"`, "budget of 20")
+		run("lock --check --no-spawn wren").Expect(t, 0)
+		run("lock --check --no-spawn --project-only").Expect(t, 1, "shared")
+		run("catalog show lines").Expect(t, 0, "A wrapper around wc", "server.js")
+		run("wrap --list").Expect(t, 0, "lines", "wc")
+		run("audit --no-spawn --strict").Expect(t, 1, "OVERDUE", "WREN_TOKEN")
+		run("undo --list").Expect(t, 0, "install wren", "install shared")
+		run("undo -y").Expect(t, 0, "Restored 1 file")
+		run("undo -y").Expect(t, 0, "Restored 1 file")
+		if text, err := os.ReadFile(hosttest.Path(m, "~/.cursor/mcp.json")); string(text) != "{\n  // mine\n  \"mcpServers\": {}\n}\n" {
+			t.Errorf("undo restored %q (%v)", text, err)
+		}
+		for _, path := range []string{lock.UserPath(m), hosttest.Path(m, "mcpvet.lock")} {
+			checkLockSurvives(t, path)
+		}
+	}
+}
+
+// checkLockSurvives reads a lock and encodes it again, which must lose nothing.
+func checkLockSurvives(t *testing.T, path string) {
+	file, err := lock.Load(path)
+	if err != nil {
+		t.Fatal(err)
+	}
+	text, err := json.Marshal(file)
+	for _, want := range []string{"Sings a tune.", "Ask before singing.", `"readOnlyHint":true`, `"required":["tune"]`} {
+		if !strings.Contains(string(text), want) {
+			t.Errorf("%s lost %s (%v)", path, want, err)
+		}
+	}
+}
+
+func TestNewerStoredFilesAreRefused(t *testing.T) {
+	m := storedMachine(t, "testdata/stored/1.txtar", true)
+	for _, line := range []string{"scan", "cost --no-spawn --no-policy", "lock --no-spawn", "catalog list", "wrap --list", "undo -y", "remove wren -y"} {
+		if result := clitest.Run(t, m, strings.Fields(line)...); result.Exit < 2 || !strings.Contains(result.Stderr, "999") {
+			t.Errorf("%s: exit %d: %s", line, result.Exit, result.Stderr)
+		}
+	}
+}

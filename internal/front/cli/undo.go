@@ -1,0 +1,76 @@
+package cli
+
+import (
+	"context"
+	"errors"
+	"slices"
+	"strconv"
+
+	"github.com/spf13/cobra"
+
+	"github.com/mcpvet/mcpvet/internal/model/change"
+	"github.com/mcpvet/mcpvet/internal/output/report"
+)
+
+func (a *app) undoCommand() *cobra.Command {
+	var c consent
+	var list bool
+	cmd := &cobra.Command{
+		Use:   "undo [ID]",
+		Short: "reverse the last change, or an earlier one",
+		Long: `Undo gives each file its old bytes back. Where a client has rewritten the file
+since, it reverses only mcpvet's own edit, or refuses and names the backup.`,
+		Example: `  mcpvet undo
+  mcpvet undo --list`,
+		Args: cobra.MaximumNArgs(1),
+		RunE: func(cmd *cobra.Command, args []string) error {
+			if list && len(args) > 0 {
+				return usagef("--list takes no ID; mcpvet undo ID --dry-run shows one change")
+			}
+			if list {
+				return a.listChanges(c.asJSON)
+			}
+			return a.undo(cmd.Context(), c, args)
+		},
+	}
+	c.bindEditing(cmd)
+	cmd.Flags().BoolVar(&list, "list", false, "list the changes that can be undone")
+	return cmd
+}
+
+func (a *app) undo(ctx context.Context, c consent, args []string) error {
+	id := change.Latest
+	if len(args) > 0 {
+		past, err := change.History(a.Machine)
+		if err != nil {
+			return err
+		}
+		id, _ = strconv.Atoi(args[0])
+		if !slices.ContainsFunc(past, func(entry change.Entry) bool { return entry.ID == id }) {
+			return usagef("there is no change %q; mcpvet undo --list shows the ids", args[0])
+		}
+	}
+	_, err := a.commit(ctx, c, func(*report.Change) (*change.Plan, error) {
+		plan, err := change.Undo(ctx, a.Machine, id)
+		if errors.Is(err, change.ErrNothingToUndo) {
+			a.warn("%v", err)
+			return change.New(ctx, a.Machine, "undo")
+		}
+		return plan, err
+	})
+	return err
+}
+
+func (a *app) listChanges(asJSON bool) error {
+	past, err := change.History(a.Machine)
+	if err != nil {
+		return err
+	}
+	history := &report.History{Header: a.header("history"), Changes: []report.PastChange{}}
+	for _, entry := range past {
+		history.Changes = append(history.Changes, report.PastChange{
+			ID: entry.ID, Title: entry.Title, Time: entry.Time.In(a.Machine.Now().Location()), Files: report.List(entry.Paths),
+		})
+	}
+	return a.show(asJSON, history)
+}

@@ -1,0 +1,141 @@
+package policy
+
+import (
+	"fmt"
+	"strings"
+	"time"
+
+	"github.com/mcpvet/mcpvet/internal/base/document"
+	"github.com/mcpvet/mcpvet/internal/base/secret"
+	"github.com/mcpvet/mcpvet/internal/judge/rule"
+	"github.com/mcpvet/mcpvet/internal/model/client"
+	"github.com/mcpvet/mcpvet/internal/model/client/known"
+)
+
+// An ignore hides the findings that fit all that it names.
+type ignore struct {
+	line                                    int
+	rule, server, client, file, fingerprint string
+	reason                                  string
+	// expires is the last day on which it holds, or zero.
+	expires time.Time
+}
+
+func (p *Policy) parseIgnores(list document.Field) error {
+	if !list.Value.Is(document.List) {
+		return mistake(list.Pos, "write each ignore under [[ignore]], with two brackets")
+	}
+	for _, item := range list.Value.Items {
+		entry, err := parseIgnore(item)
+		if err != nil {
+			return err
+		}
+		p.ignores = append(p.ignores, entry)
+	}
+	return nil
+}
+
+func parseIgnore(item *document.Node) (ignore, error) {
+	i := ignore{line: item.Pos.Line}
+	text := func(name string, into *string) key {
+		return key{name, func(f document.Field) error { return readText(f, into) }}
+	}
+	err := readTable("[[ignore]]", document.Field{Key: "an ignore", Pos: item.Pos, Value: item},
+		text("rule", &i.rule), text("server", &i.server), text("client", &i.client), text("file", &i.file),
+		text("fingerprint", &i.fingerprint), text("reason", &i.reason), key{"expires", i.parseExpiry},
+	)
+	switch {
+	case err != nil:
+		return i, err
+	case i.reason == "":
+		return i, mistake(item.Pos, "an ignore needs a reason: add reason = \"…\"")
+	case i.rule+i.server+i.file+i.fingerprint == "":
+		return i, mistake(item.Pos, "an ignore needs a rule, a server, a file or a fingerprint")
+	case i.client != "" && known.ByID(i.client) == nil:
+		return i, mistake(item.Get("client").Pos, "there is no client %q; the ids are %s", i.client, strings.Join(known.IDs(), ", "))
+	case i.rule != "":
+		return i, checkRule(item.Get("rule").Pos, i.rule)
+	}
+	return i, nil
+}
+
+func (i *ignore) parseExpiry(field document.Field) (err error) {
+	day := strings.TrimSpace(field.Value.Text)
+	if end := strings.IndexAny(day, "Tt "); end >= 0 {
+		day = day[:end]
+	}
+	if i.expires, err = time.Parse(time.DateOnly, day); err != nil {
+		return mistake(field.Pos, "expires must be a date with the year first, such as 2027-03-31")
+	}
+	return nil
+}
+
+func (i ignore) fits(f Finding) bool {
+	fits := func(pattern, text string) bool { return pattern == "" || text != "" && client.Match(pattern, text) }
+	return fits(i.rule, f.Rule) && fits(i.server, f.Server) && fits(i.client, f.Client) && fits(i.fingerprint, f.Fingerprint) &&
+		fits(strings.TrimPrefix(slashed(i.file), "./"), f.File)
+}
+
+// Finding is what a policy sees of a finding.
+type Finding struct {
+	Rule, Server, Client, Fingerprint string
+	Severity                          rule.Severity
+	// File has forward slashes. It is relative to the policy's project, or starts with ~/, or is absolute.
+	File string
+	// InCheckout is set where the finding concerns only files that came with the policy.
+	InCheckout bool
+	// Off is set on an entry that is switched off.
+	Off bool
+}
+
+// Decision is what a policy makes of a finding.
+type Decision struct {
+	Severity rule.Severity
+	// HiddenFor is the reason of the ignore that hides the finding.
+	HiddenFor string
+	// Note says why a part of the policy that fits the finding had no effect.
+	Note string
+}
+
+// Decide applies the severity overrides and the ignores.
+func (p *Policy) Decide(f Finding, now time.Time) Decision {
+	decision := Decision{Severity: f.Severity}
+	if p == nil {
+		return decision
+	}
+	refusal := p.refusal(f)
+	switch wanted := p.severity[f.Rule]; {
+	case wanted == 0 || wanted > f.Severity && f.Off && f.Severity <= rule.Low:
+	case wanted < f.Severity && refusal != "":
+		decision.Note = fmt.Sprintf("%s: %s keeps its severity: %s", p.shown, f.Rule, refusal)
+	default:
+		decision.Severity = wanted
+	}
+	for _, i := range p.ignores {
+		switch {
+		case !i.fits(f):
+		case !i.expires.IsZero() && !now.Before(i.expires.AddDate(0, 0, 1)):
+			decision.Note = fmt.Sprintf("%s:%d: this ignore expired on %s", p.shown, i.line, i.expires.Format(time.DateOnly))
+		case refusal != "":
+			decision.Note = fmt.Sprintf("%s:%d: %s stays: %s", p.shown, i.line, f.Rule, refusal)
+		default:
+			return Decision{Severity: decision.Severity, HiddenFor: secret.Mask(i.reason)}
+		}
+	}
+	return decision
+}
+
+// refusal says why this policy may not soften the finding, or gives "".
+func (p *Policy) refusal(f Finding) string {
+	switch {
+	case f.Rule == "known-malicious-package":
+		return "no policy can hide malware"
+	case p.Named:
+		return ""
+	case f.Severity == rule.Critical:
+		return "only a policy named with --policy can hide a critical finding"
+	case !f.InCheckout:
+		return "only a policy named with --policy can hide a finding outside its checkout"
+	}
+	return ""
+}

@@ -1,0 +1,154 @@
+package policy
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/mcpvet/mcpvet/internal/base/launch"
+	"github.com/mcpvet/mcpvet/internal/judge/rule"
+)
+
+// Server is what a policy judges: a command line, or a URL.
+type Server struct {
+	Command string
+	Args    []string
+	URL     string
+	// Packages replaces those that the command line names, for a caller that knows them better.
+	Packages []launch.Package
+}
+
+// Judge gives one policy-violation for each package, host or command of the server that the policy refuses.
+// The findings still need their entry, and are masked by rule.PolicyViolation.Complete.
+func (p *Policy) Judge(s Server) []rule.Finding {
+	if p == nil {
+		return nil
+	}
+	var l launch.Launch
+	if s.Command != "" {
+		l = launch.Parse(s.Command, s.Args)
+	}
+	if s.Packages == nil && l.Package != nil {
+		s.Packages = []launch.Package{*l.Package}
+	}
+	var findings []rule.Finding
+	add := func(subject, message, remedy string) {
+		if message != "" && !slices.ContainsFunc(findings, func(f rule.Finding) bool { return f.Subject == subject }) {
+			findings = append(findings, rule.Finding{Subject: subject, Message: message, Remedy: cmp.Or(remedy, "remove the entry, or have the policy changed")})
+		}
+	}
+	for _, pkg := range slices.Concat(s.Packages, l.Extras) {
+		message, remedy := p.judgePackage(pkg)
+		add(pkg.Key(), message, remedy)
+	}
+	for _, url := range urls(s, l) {
+		to := addressOf(url)
+		message, remedy := p.judgeHost(to)
+		add("host:"+to.name, message, remedy)
+	}
+	if s.Command != "" {
+		program, message := p.judgeCommand(s, l)
+		add("command:"+programName(program), message, "")
+	}
+	return findings
+}
+
+func (p *Policy) judgePackage(pkg launch.Package) (message, remedy string) {
+	what := strings.TrimSpace(pkg.Ecosystem + " " + pkg.Name + " " + pkg.Version)
+	for _, pattern := range p.deny.packages {
+		if covered, _ := pattern.covers(pkg); covered && pattern.names(pkg) {
+			if pattern.versions != "" {
+				remedy = "pin a version outside " + pattern.versions
+			}
+			return fmt.Sprintf("%s is denied by %q", what, pattern.text), remedy
+		}
+	}
+	for _, pattern := range p.deny.packages {
+		if _, known := pattern.covers(pkg); !known && pattern.names(pkg) {
+			return fmt.Sprintf("%s may be a version that %q denies", what, pattern.text), "pin a version outside " + pattern.versions
+		}
+	}
+	if p.allow == nil {
+		return "", ""
+	}
+	var ranges []string
+	for _, pattern := range p.allow.packages {
+		if !pattern.names(pkg) {
+			continue
+		}
+		if covered, _ := pattern.covers(pkg); covered {
+			return "", ""
+		}
+		ranges = append(ranges, pattern.versions)
+	}
+	if allowed := strings.Join(ranges, " or "); allowed != "" {
+		return what + " is allowed only at " + allowed, "pin a version within " + allowed
+	}
+	return what + " is not among the allowed packages", ""
+}
+
+// urls lists the server's endpoint, and any other registry or index that its launcher is told to download from.
+func urls(s Server, l launch.Launch) []string {
+	var found []string
+	if endpoint := cmp.Or(l.RemoteURL, s.URL); endpoint != "" {
+		found = append(found, endpoint)
+	}
+	for _, option := range l.Options {
+		name, value, _ := strings.Cut(option, "=")
+		if strings.Contains(value, "://") && (strings.Contains(name, "registry") || strings.Contains(name, "index") || name == "--find-links") {
+			found = append(found, value)
+		}
+	}
+	return found
+}
+
+func (p *Policy) judgeHost(to address) (message, remedy string) {
+	matches := func(pattern hostPattern) bool { return pattern.matches(to) }
+	denied := slices.IndexFunc(p.deny.hosts, matches)
+	allowed := p.allow == nil || slices.ContainsFunc(p.allow.hosts, matches)
+	switch {
+	case !to.known && (!allowed || len(p.deny.hosts) > 0):
+		return "the policy limits hosts, and this URL does not spell out its own", "write the host in the URL, in plain letters"
+	case denied >= 0:
+		return fmt.Sprintf("the host %s is denied by %q", to.name, p.deny.hosts[denied].text), ""
+	case !allowed:
+		return "the host " + to.name + " is not among the allowed hosts", ""
+	}
+	return "", ""
+}
+
+func (p *Policy) judgeCommand(s Server, l launch.Launch) (program, message string) {
+	written := append([]string{s.Command}, s.Args...)
+	if l.Unsplit {
+		written = append(strings.Fields(s.Command), s.Args...)
+	}
+	inner := append([]string{cmp.Or(l.Program, s.Command)}, l.Args...)
+	// A denied program is denied wherever it stands in the chain.
+	lines := [][]string{written, inner, strings.Fields(l.Launcher)}
+	for i, word := range written {
+		if name := programName(word); slices.Contains(l.Wrappers, name) || strings.HasPrefix(l.Launcher+" ", name+" ") {
+			lines = append(lines, written[i:])
+		}
+	}
+	for _, wrapper := range l.Wrappers {
+		lines = append(lines, strings.Fields(wrapper))
+	}
+	for _, pattern := range p.deny.commands {
+		if i := slices.IndexFunc(lines, pattern.matches); i >= 0 {
+			return lines[i][0], fmt.Sprintf("the command %s is denied by %q", lines[i][0], pattern.text)
+		}
+	}
+	// A launcher is judged by what it downloads, unless a script around it does more.
+	doesMore := l.Script != nil && (len(l.Chains) > 0 || l.Script.Unparsed)
+	if p.allow == nil || !doesMore && (l.Package != nil || len(s.Packages) > 0) {
+		return "", ""
+	}
+	if doesMore {
+		inner = written
+	}
+	if slices.ContainsFunc(p.allow.commands, func(pattern commandPattern) bool { return pattern.admits(written) || pattern.admits(inner) }) {
+		return "", ""
+	}
+	return inner[0], "the command " + inner[0] + " is not among the allowed commands"
+}

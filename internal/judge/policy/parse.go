@@ -1,0 +1,142 @@
+package policy
+
+import (
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/mcpvet/mcpvet/internal/base/document"
+	"github.com/mcpvet/mcpvet/internal/base/secret"
+	"github.com/mcpvet/mcpvet/internal/judge/rule"
+)
+
+// formatVersion is the newest format that this build reads.
+const formatVersion = 1
+
+func mistake(pos document.Pos, format string, args ...any) error {
+	return &document.Error{Pos: pos, Cause: secret.Mask(fmt.Sprintf(format, args...))}
+}
+
+// A key is one name that a table may have, and how to read its value.
+type key struct {
+	name string
+	read func(document.Field) error
+}
+
+// readTable refuses any key that it does not know, since a mistyped one would silently loosen the policy.
+func readTable(title string, table document.Field, keys ...key) error {
+	if !table.Value.Is(document.Map) {
+		return mistake(table.Pos, "%s must be a table: write %s, with its keys below", table.Key, title)
+	}
+	for _, field := range table.Value.Fields {
+		i := slices.IndexFunc(keys, func(k key) bool { return k.name == field.Key })
+		if i < 0 {
+			var names []string
+			for _, k := range keys {
+				names = append(names, k.name)
+			}
+			return mistake(field.Pos, "%s has no key %q; its keys are %s", title, field.Key, strings.Join(names, ", "))
+		}
+		if err := keys[i].read(field); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (p *Policy) parse(root *document.Node) error {
+	if root == nil {
+		return nil
+	}
+	// The version goes first, since a newer format explains any key that we do not know.
+	if field, given := root.Field("version"); given {
+		var version int
+		if err := readCount(field, &version); err != nil {
+			return err
+		}
+		if version > formatVersion {
+			return mistake(field.Pos, "this is format %d, and this mcpvet reads %d: upgrade mcpvet", version, formatVersion)
+		}
+	}
+	return readTable("a policy", document.Field{Value: root},
+		key{"version", func(document.Field) error { return nil }},
+		key{"allow", func(f document.Field) error { p.allow = &lists{}; return p.allow.parse(f) }},
+		key{"deny", p.deny.parse},
+		key{"severity", p.parseSeverities},
+		key{"budget", func(f document.Field) error {
+			return readTable("[budget]", f, key{"tokens", func(f document.Field) error { return readCount(f, &p.budget) }})
+		}},
+		key{"ignore", p.parseIgnores},
+	)
+}
+
+func (l *lists) parse(table document.Field) error {
+	return readTable("["+table.Key+"]", table,
+		key{"packages", func(f document.Field) error { return readPatterns(f, &l.packages, parsePackage) }},
+		key{"hosts", func(f document.Field) error { return readPatterns(f, &l.hosts, parseHost) }},
+		key{"commands", func(f document.Field) error { return readPatterns(f, &l.commands, parseCommand) }},
+	)
+}
+
+func readPatterns[T any](field document.Field, into *[]T, parse func(string) (T, error)) error {
+	if !field.Value.Is(document.List) {
+		return mistake(field.Pos, "%s must be a list: write %[1]s = [\"…\"]", field.Key)
+	}
+	for _, item := range field.Value.Items {
+		text := strings.TrimSpace(item.Text)
+		if !item.Is(document.String) || text == "" {
+			return mistake(item.Pos, "each of the %s must be a pattern in quotes", field.Key)
+		}
+		if secret.Printable(text) != text {
+			return mistake(item.Pos, "%+q holds a character that cannot be seen; type it again", text)
+		}
+		pattern, err := parse(text)
+		if err != nil {
+			return mistake(item.Pos, "%q %v", text, err)
+		}
+		*into = append(*into, pattern)
+	}
+	return nil
+}
+
+func readCount(field document.Field, into *int) error {
+	count, err := strconv.ParseInt(field.Value.Text, 0, 32)
+	if err != nil || count < 1 || !field.Value.Is(document.Number) {
+		return mistake(field.Pos, "%s must be a whole number above 0, without quotes", field.Key)
+	}
+	*into = int(count)
+	return nil
+}
+
+func readText(field document.Field, into *string) error {
+	if *into = strings.TrimSpace(field.Value.Text); !field.Value.Is(document.String) || *into == "" {
+		return mistake(field.Pos, "%s must be one text in quotes, and not empty", field.Key)
+	}
+	return nil
+}
+
+func (p *Policy) parseSeverities(table document.Field) error {
+	if !table.Value.Is(document.Map) {
+		return mistake(table.Pos, "severity must be a table: write [severity], with RULE = \"high\" below")
+	}
+	p.severity = map[string]rule.Severity{}
+	for _, field := range table.Value.Fields {
+		if err := checkRule(field.Pos, field.Key); err != nil {
+			return err
+		}
+		var severity rule.Severity
+		if err := severity.UnmarshalText([]byte(strings.TrimSpace(field.Value.Text))); err != nil {
+			return mistake(field.Pos, "%v; to hide a finding, write an [[ignore]]", err)
+		}
+		p.severity[field.Key] = severity
+	}
+	return nil
+}
+
+func checkRule(pos document.Pos, id string) error {
+	if rule.ByID(id) == nil {
+		return mistake(pos, "there is no rule %q; mcpvet rules lists them", id)
+	}
+	return nil
+}

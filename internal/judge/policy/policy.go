@@ -1,0 +1,114 @@
+// Package policy reads .mcpvet.toml, judges servers by it, and decides what it makes of each finding.
+// A policy that was merely found may be a stranger's: it can tighten anything, but it cannot hide or lower a critical
+// finding, or one outside its own checkout. No policy can hide malware, set an address or start a program.
+package policy
+
+import (
+	"errors"
+	"fmt"
+	"io/fs"
+	"path/filepath"
+
+	"github.com/mcpvet/mcpvet/internal/base/document"
+	"github.com/mcpvet/mcpvet/internal/base/host"
+	"github.com/mcpvet/mcpvet/internal/judge/rule"
+	"github.com/mcpvet/mcpvet/internal/model/client"
+)
+
+// FileName is the policy's name in a project.
+const FileName = ".mcpvet.toml"
+
+// Policy is one policy file. A nil Policy allows every server and changes no finding.
+type Policy struct {
+	File string
+	// Named is set where the user chose the file, and so vouches for it.
+	Named bool
+
+	// shown is File as the user would write it.
+	shown string
+	// allow is nil where everything is allowed.
+	allow    *lists
+	deny     lists
+	severity map[string]rule.Severity
+	budget   int
+	ignores  []ignore
+}
+
+type lists struct {
+	packages []packagePattern
+	hosts    []hostPattern
+	commands []commandPattern
+}
+
+// Choice says which policy applies. The zero value takes the project's, if it has one.
+type Choice struct {
+	File string
+	None bool
+}
+
+// Error is a mistake in a policy file, or the reason why it cannot be read.
+type Error struct {
+	File  string
+	Pos   document.Pos
+	Cause string
+}
+
+func (e *Error) Error() string {
+	if e.Pos.Line == 0 {
+		return e.File + ": " + e.Cause
+	}
+	return fmt.Sprintf("%s:%d: %s", e.File, e.Pos.Line, e.Cause)
+}
+
+// Open reads the chosen policy, or else the nearest one from the project up to the top of its repository.
+// It gives nil where there is none. Every error is an *Error.
+func Open(m host.Machine, choice Choice) (*Policy, error) {
+	switch {
+	case choice.File != "":
+		p, err := read(m, m.Abs(choice.File))
+		if err == nil && p == nil {
+			err = &Error{File: m.Abs(choice.File), Cause: "there is no such file"}
+		}
+		if err != nil {
+			return nil, err
+		}
+		p.Named = true
+		return p, nil
+	case choice.None || m.Project == "":
+		return nil, nil
+	}
+	return Nearest(m, m.Project, client.NewSite(m, client.ProjectOnly).GitRoot())
+}
+
+// Nearest reads the first policy on the way from a folder up to top, or gives nil.
+func Nearest(m host.Machine, dir, top string) (*Policy, error) {
+	for ; ; dir = filepath.Dir(dir) {
+		if p, err := read(m, filepath.Join(dir, FileName)); p != nil || err != nil || dir == top || dir == filepath.Dir(dir) {
+			return p, err
+		}
+	}
+}
+
+func read(m host.Machine, file string) (*Policy, error) {
+	doc, err := document.Read(file, document.TOML)
+	if errors.Is(err, fs.ErrNotExist) {
+		return nil, nil
+	}
+	p := &Policy{File: file, shown: m.Display(file)}
+	if err == nil {
+		err = p.parse(doc.Root)
+	}
+	var mistake *document.Error
+	if errors.As(err, &mistake) {
+		return nil, &Error{File: file, Pos: mistake.Pos, Cause: mistake.Cause}
+	}
+	return p, err
+}
+
+// Budget is the most tokens that one client may spend on tool definitions, or 0 for no limit.
+func (p *Policy) Budget() int {
+	if p == nil {
+		return 0
+	}
+	return p.budget
+}

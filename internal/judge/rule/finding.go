@@ -1,0 +1,126 @@
+package rule
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	"github.com/mcpvet/mcpvet/internal/base/document"
+	"github.com/mcpvet/mcpvet/internal/base/launch"
+	"github.com/mcpvet/mcpvet/internal/base/secret"
+	"github.com/mcpvet/mcpvet/internal/model/client"
+	"github.com/mcpvet/mcpvet/internal/model/inventory"
+)
+
+// Finding is one problem, with where it is and what to do. Once complete, its texts hold no secret.
+type Finding struct {
+	Rule            *Rule
+	Severity        Severity
+	Message, Remedy string
+	// Subject tells apart one rule's findings on one entry: a variable's name or a package, never a value.
+	Subject string
+
+	// Server is nil for a finding about a whole file, or about a server that no file names.
+	Server *inventory.Server
+	// Name, Client, File, Project and Pos follow from Server unless they are set.
+	Name, Client  string
+	File, Project string
+	Pos           document.Pos
+	Related       []Related
+
+	// Edits carry out the remedy where that takes no further knowledge: in EditsIn, or else in File.
+	Edits   []document.Edit
+	EditsIn string
+	// Repin is the package whose version is the remedy, once one has been verified.
+	Repin *launch.Package
+}
+
+// Fixable reports whether "mcpvet fix" has a remedy to try. It takes no files by name.
+func (f Finding) Fixable() bool {
+	return (f.Server == nil || f.Server.Source.Owned() && !f.Server.Source.Named) && (len(f.Edits) > 0 || f.Repin != nil)
+}
+
+// Related is another entry that takes part in a finding.
+type Related struct {
+	Server *inventory.Server
+	// Runs says what sets this copy apart, and Note marks it as "older" or "differs".
+	Runs, Note string
+}
+
+// Complete fills in what follows from the rule and the entry, and masks the texts.
+func (r *Rule) Complete(f Finding) Finding {
+	f.Rule, f.Severity = r, cmp.Or(f.Severity, r.Severity)
+	mask := secret.Mask
+	if s := f.Server; s != nil {
+		mask = s.Mask
+		f.Name, f.Client = cmp.Or(f.Name, s.Name), cmp.Or(f.Client, s.Client.ID)
+		f.File, f.Project, f.Pos = cmp.Or(f.File, s.File.File), cmp.Or(f.Project, s.Project), cmp.Or(f.Pos, s.Pos)
+		if !s.Enabled() && !r.EvenIfOff {
+			f.Severity = min(f.Severity, Low)
+		}
+	}
+	f.Name, f.Subject, f.Message, f.Remedy = mask(f.Name), mask(f.Subject), mask(f.Message), mask(f.Remedy)
+	return f
+}
+
+// Sort puts findings worst first, then by rule and place.
+func Sort(findings []Finding) {
+	slices.SortStableFunc(findings, func(a, b Finding) int {
+		return cmp.Or(
+			cmp.Compare(b.Severity, a.Severity), strings.Compare(a.Rule.ID, b.Rule.ID), strings.Compare(a.File, b.File),
+			cmp.Compare(a.Pos.Line, b.Pos.Line), cmp.Compare(a.Pos.Column, b.Pos.Column), strings.Compare(a.Name, b.Name),
+		)
+	})
+}
+
+// fromProblems turns the problems that a client's reader saw into findings of one severity at most.
+func fromProblems(problems []client.Problem, fault client.Fault, severity Severity) []Finding {
+	var findings []Finding
+	for _, p := range problems {
+		if p.Fault != fault {
+			continue
+		}
+		finding := Finding{
+			Severity: atMost(severity, p.Evidence), Message: p.Message, Remedy: p.Remedy, Subject: p.Subject,
+			File: p.File, Pos: p.Pos, Edits: p.Edits, EditsIn: p.EditsIn,
+		}
+		if p.Minor {
+			finding.Severity = min(finding.Severity, Low)
+		}
+		findings = append(findings, finding)
+	}
+	return findings
+}
+
+// holder names a value for a message without showing it.
+func holder(value client.Value) string {
+	switch value.Role {
+	case client.Command:
+		return "the command"
+	case client.Argument:
+		return "an argument"
+	case client.URL:
+		return "the URL"
+	case client.Header:
+		return "the " + value.Name + " header"
+	}
+	return cmp.Or(value.Name, "the entry")
+}
+
+// joinAnd lists words as "a, b and c".
+func joinAnd(words []string) string {
+	if len(words) < 2 {
+		return strings.Join(words, "")
+	}
+	return strings.Join(words[:len(words)-1], ", ") + " and " + words[len(words)-1]
+}
+
+// unique drops repeats and keeps the order.
+func unique(words []string) []string {
+	seen := make(map[string]bool, len(words))
+	return slices.DeleteFunc(words, func(word string) bool {
+		repeated := seen[word]
+		seen[word] = true
+		return repeated
+	})
+}

@@ -1,0 +1,189 @@
+package rule
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+	"sync"
+
+	"github.com/mcpvet/mcpvet/internal/base/launch"
+	"github.com/mcpvet/mcpvet/internal/model/advisory"
+	"github.com/mcpvet/mcpvet/internal/model/catalog"
+	"github.com/mcpvet/mcpvet/internal/model/inventory"
+)
+
+var lookalikePackage = Rule{
+	ID: "lookalike-package", Severity: High,
+	Summary: "is one slip away from a well-known server",
+	Fires:   "A name one typing slip away from a well-known server's, or that name under a near-identical scope.",
+	Quiet:   "Well-known names themselves, and names that differ in another product's name (ecs and eks, chrome and chroma, gworkspace and workspace).",
+	Why:     "Attackers publish under names that people mistype.",
+	Advice:  "Check the name against the server's own documentation.",
+	entry: func(_ *Facts, s *inventory.Server) []Finding {
+		var findings []Finding
+		for _, pkg := range s.Packages() {
+			if genuine := imitated(pkg); genuine != "" {
+				findings = append(findings, Finding{
+					Subject: pkg.Key(), Pos: s.Word(pkg.Arg).Node.Pos,
+					Message: fmt.Sprintf("%s looks like the well-known %s, and is another package", pkg.Name, genuine),
+					Remedy:  fmt.Sprintf("write %q, unless you meant this one", genuine),
+				})
+			}
+		}
+		return findings
+	},
+}
+
+type wellKnownName struct{ spelled, canonical string }
+
+var wellKnownNames = sync.OnceValue(func() map[string][]wellKnownName {
+	names := map[string][]wellKnownName{}
+	for _, ecosystem := range []string{launch.NPM, launch.PyPI, launch.OCI} {
+		for _, name := range catalog.WellKnown(ecosystem) {
+			names[ecosystem] = append(names[ecosystem], wellKnownName{name, launch.CanonicalName(ecosystem, name)})
+		}
+	}
+	return names
+})
+
+func imitated(pkg launch.Package) string {
+	if pkg.Ecosystem == launch.Git {
+		// Without its @, npx takes a scoped name for a GitHub repository.
+		if scoped := "@" + pkg.Spec; slices.Contains(catalog.WellKnown(launch.NPM), scoped) {
+			return scoped
+		}
+		return ""
+	}
+	name := launch.CanonicalName(pkg.Ecosystem, pkg.Name)
+	found := ""
+	for _, genuine := range wellKnownNames()[pkg.Ecosystem] {
+		if genuine.canonical == name {
+			return ""
+		}
+		if found == "" && resembles(name, genuine.canonical) {
+			found = genuine.spelled
+		}
+	}
+	// An advisory either shows the package to be a genuine one, or gives the graver finding.
+	if found != "" && len(advisory.For(pkg.Ecosystem, pkg.Name)) > 0 {
+		_, malicious := malwareRecord(pkg)
+		if malicious || !slices.ContainsFunc(advisory.For(pkg.Ecosystem, pkg.Name), func(a advisory.Advisory) bool { return a.Malicious && !a.Hijacked }) {
+			return ""
+		}
+	}
+	return found
+}
+
+func resembles(name, genuine string) bool {
+	// No slip adds more than "-official".
+	if difference := len(name) - len(genuine); difference > 9 || difference < -9 {
+		return false
+	}
+	owner, base := splitOwner(name)
+	genuineOwner, genuineBase := splitOwner(genuine)
+	switch {
+	case owner == "" && genuineOwner == "":
+		return isSlip(name, genuine)
+	case owner == genuineOwner:
+		// Only its owner can publish in a scope, so a slip there is no trap; but it names nothing either.
+		return isSlip(base, genuineBase) && len(genuineBase) >= 10
+	}
+	return base == genuineBase && owner != "" && genuineOwner != "" && isNearOwner(owner, genuineOwner)
+}
+
+func splitOwner(name string) (owner, base string) {
+	i := strings.LastIndexByte(name, '/')
+	return strings.TrimPrefix(name[:max(i, 0)], "@"), name[i+1:]
+}
+
+func isNearOwner(owner, genuine string) bool {
+	plain := strings.NewReplacer("-", "", "_", "", ".", "")
+	owner, genuine = plain.Replace(owner), plain.Replace(genuine)
+	if owner == genuine {
+		return true
+	}
+	// Short scopes lie close together by chance.
+	const shortest = 5
+	_, oneSlip := slipAt(owner, genuine)
+	extra, extended := strings.CutPrefix(owner, genuine)
+	return len(genuine) >= shortest && (oneSlip || extended && (len(extra) <= 2 || extra == "official") || confusable(owner) == confusable(genuine))
+}
+
+// isSlip reports whether name is a mistyped genuine, rather than another product's name.
+func isSlip(name, genuine string) bool {
+	at, oneSlip := slipAt(name, genuine)
+	if !oneSlip {
+		return name != genuine && len(name)-len(genuine) == 1 && confusable(name) == confusable(genuine)
+	}
+	word, genuineWord := wordAt(name, at), wordAt(genuine, at)
+	swapped := len(name) == len(genuine) && at+1 < len(name) && name[at+1] != genuine[at+1]
+	const shortName = 4
+	switch {
+	case isOwnWord(word):
+		return false
+	case swapped || genuineWord == "mcp" || strings.ReplaceAll(name, "-", "") == strings.ReplaceAll(genuine, "-", "") || confusable(name) == confusable(genuine):
+		return true
+	case len(genuineWord) <= shortName && len(name) == len(genuine):
+		return false
+	case len(word) > 2 && word[1:] == genuineWord && word[0] != word[1]:
+		// A letter in front makes a product's name, as in gworkspace.
+		return false
+	}
+	return len(genuineWord) >= shortName || strings.Contains(genuineWord, word) || hasDoubled(word)
+}
+
+// isOwnWord lists words and products that lie one slip from a word of a well-known name.
+func isOwnWord(word string) bool {
+	return slices.Contains([]string{"chrome", "db", "mssql", "map", "mvp", "gist", "stack", "timer"}, word)
+}
+
+func hasDoubled(word string) bool {
+	for i := 1; i < len(word); i++ {
+		if word[i] == word[i-1] {
+			return true
+		}
+	}
+	return false
+}
+
+// slipAt finds the one insertion, deletion, change or swap of neighbours that turns a into b.
+func slipAt(a, b string) (at int, oneSlip bool) {
+	if len(a) > len(b) {
+		a, b = b, a
+	}
+	if len(b)-len(a) > 1 || a == b {
+		return 0, false
+	}
+	for at < len(a) && a[at] == b[at] {
+		at++
+	}
+	if len(a) < len(b) {
+		return at, a[at:] == b[at+1:]
+	}
+	swapped := at+1 < len(a) && a[at] == b[at+1] && a[at+1] == b[at] && a[at+2:] == b[at+2:]
+	return at, swapped || a[at+1:] == b[at+1:]
+}
+
+func wordAt(name string, at int) string {
+	at = min(at, len(name))
+	start := strings.LastIndexAny(name[:at], "-_.") + 1
+	if end := strings.IndexAny(name[at:], "-_."); end >= 0 {
+		return name[start : at+end]
+	}
+	return name[start:]
+}
+
+// confusable folds together what looks alike in print.
+func confusable(name string) string {
+	return strings.Map(func(r rune) rune {
+		switch r {
+		case '0':
+			return 'o'
+		case '1', 'i':
+			return 'l'
+		case '_', '.':
+			return '-'
+		}
+		return r
+	}, strings.ReplaceAll(name, "rn", "m"))
+}

@@ -1,0 +1,34 @@
+package rule
+
+import (
+	"github.com/mcpvet/mcpvet/internal/base/secret"
+	"github.com/mcpvet/mcpvet/internal/model/client"
+	"github.com/mcpvet/mcpvet/internal/model/inventory"
+)
+
+var placeholderValue = Rule{
+	ID: "placeholder-value", Severity: Medium,
+	Summary: "still holds an example's placeholder",
+	Fires:   "`<YOUR_KEY>`, `YOUR_TOKEN_HERE`, `/path/to/dir` and the like, in the command, arguments, URL, env or headers.",
+	Quiet:   "References and empty values.",
+	Why:     "The server starts and then fails on its first call, or does not start at all.",
+	Advice:  "Put in the real value, as a reference if it is a secret.",
+	entry: func(_ *Facts, s *inventory.Server) []Finding {
+		var findings []Finding
+		seen := map[string]bool{}
+		for _, value := range s.Values {
+			if value.Role == client.Other || !secret.Placeholder(value.Text) || seen[holder(value)] {
+				continue
+			}
+			seen[holder(value)] = true
+			remedy := "put in the real value"
+			if spelled := s.Dialect().Variables.Spell(VariableFor(s, value, value.Name)); spelled != "" && secret.SensitiveName(value.Name) {
+				remedy = referInstead(s, value, value.Name)
+			}
+			findings = append(findings, Finding{
+				Subject: holder(value), Pos: value.Node.Pos, Message: holder(value) + " holds a placeholder", Remedy: remedy,
+			})
+		}
+		return findings
+	},
+}

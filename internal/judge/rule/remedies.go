@@ -1,0 +1,69 @@
+package rule
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/mcpvet/mcpvet/internal/base/document"
+	"github.com/mcpvet/mcpvet/internal/base/host"
+	"github.com/mcpvet/mcpvet/internal/base/launch"
+	"github.com/mcpvet/mcpvet/internal/base/secret"
+	"github.com/mcpvet/mcpvet/internal/model/client"
+	"github.com/mcpvet/mcpvet/internal/model/inventory"
+)
+
+// repinnable gives the package if a registry can supply its version and the entry has a place to write it.
+func repinnable(s *inventory.Server, pkg launch.Package) *launch.Package {
+	word := s.Word(pkg.Arg)
+	fromRegistry := pkg.Ecosystem == launch.NPM || pkg.Ecosystem == launch.PyPI || pkg.Ecosystem == launch.OCI
+	if !fromRegistry || !strings.Contains(word.Node.Text, pkg.Spec) || secret.HasReference(pkg.Spec) || imitated(pkg) != "" {
+		return nil
+	}
+	// Another registry may hold another package under that name.
+	if slices.ContainsFunc(s.Launch.Options, func(option string) bool {
+		return strings.Contains(option, "registry") || strings.Contains(option, "index")
+	}) {
+		return nil
+	}
+	return &pkg
+}
+
+// swapForReference replaces a literal secret, but only with a variable that holds that very value now:
+// anything else would break the server, or lose the only copy.
+func swapForReference(m host.Machine, s *inventory.Server, value client.Value, literal string) []document.Edit {
+	if value.Node.Text != value.Text || value.Role == client.Other || value.Role == client.Helper {
+		return nil
+	}
+	_, credential, _ := strings.Cut(value.Text, " ")
+	for _, part := range []string{credential, literal, value.Text} {
+		if part == credential && part != literal && (value.Role != client.Header || !strings.EqualFold(value.Name, "Authorization")) {
+			continue
+		}
+		name := variableHolding(m, part, value.Name)
+		variables := s.Dialect().Variables
+		switch {
+		case name == "":
+		case variables.Spell(name) != "" && variables.In(value.Role) && variables.Expands&client.Secrets == 0:
+			return []document.Edit{document.Set(s.RouteTo(value.Node), document.NewString(strings.Replace(value.Text, part, variables.Spell(name), 1)))}
+		case value.Text == "Bearer "+part || value.Text == part && !strings.HasPrefix(part, "Bearer "):
+			return s.ForwardInstead(value, name)
+		}
+	}
+	return nil
+}
+
+// variableHolding finds a variable with that value: the preferred one, or else one that is named as a secret.
+func variableHolding(m host.Machine, value, preferred string) string {
+	if value == "" {
+		return ""
+	}
+	if m.Getenv(preferred) == value {
+		return preferred
+	}
+	for _, pair := range m.Environ {
+		if name, _, _ := strings.Cut(pair, "="); m.Getenv(name) == value && (secret.SensitiveName(name) || len(secret.Find(value)) > 0) {
+			return name
+		}
+	}
+	return ""
+}

@@ -1,0 +1,47 @@
+package rule
+
+import (
+	"github.com/mcpvet/mcpvet/internal/base/secret"
+	"github.com/mcpvet/mcpvet/internal/model/client"
+	"github.com/mcpvet/mcpvet/internal/model/inventory"
+)
+
+var sensitiveEnvInline = Rule{
+	ID: "sensitive-env-inline", Severity: High, EvenIfOff: true,
+	Summary: "holds a literal under a secret-like name",
+	Fires:   "A literal of no known shape under a secret-like name, in env, headers, flags or a URL's query.",
+	Quiet:   "`MAX_TOKENS=4096`, a path to a key file, an empty value, and a reference even if it is misspelled.",
+	Why:     "Most services' secrets have no shape to know them by, and leak all the same.",
+	Advice:  "Keep the value in a variable, and refer to that.",
+	entry: func(facts *Facts, s *inventory.Server) []Finding {
+		var findings []Finding
+		add := func(value client.Value, name, literal, message string) {
+			if len(secret.Find(literal)) == 0 {
+				findings = append(findings, Finding{
+					Subject: name, Pos: value.Node.Pos, Message: message, Remedy: referInstead(s, value, name),
+					Edits: swapForReference(facts.Machine, s, value, literal),
+				})
+			}
+		}
+		for _, value := range s.Values {
+			switch {
+			case value.Role == client.Argument:
+			case value.Role != client.Command && value.From == "" && secret.Inline(value.Name, value.Text):
+				add(value, value.Name, value.Text, holder(value)+" holds a literal secret")
+			case value.Role == client.Env || value.Role == client.Header:
+				// The names inside such a value are part of it, and so are not shown.
+				if inner := secret.InlineInText(value.Text); len(inner) > 0 {
+					add(value, value.Name, value.Text, holder(value)+" holds a literal secret")
+				}
+			default:
+				for _, named := range secret.InlineInText(value.Text) {
+					add(value, named.Name, named.Value, holder(value)+" holds a literal secret as "+named.Name)
+				}
+			}
+		}
+		for _, named := range secret.InlineInArgs(s.Args) {
+			add(s.Word(named.Arg), named.Name, named.Value, "an argument holds a literal secret as "+named.Name)
+		}
+		return findings
+	},
+}

@@ -1,0 +1,140 @@
+package rule
+
+import (
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/mcpvet/mcpvet/internal/base/document"
+	"github.com/mcpvet/mcpvet/internal/base/host"
+	"github.com/mcpvet/mcpvet/internal/model/client"
+	"github.com/mcpvet/mcpvet/internal/model/inventory"
+)
+
+var unexpandedVariable = Rule{
+	ID: "unexpanded-variable", Severity: Medium,
+	Summary: "has a reference that its client does not expand",
+	Fires:   "A reference in another client's syntax, or in nobody's, and a command that starts with `~` where that is not expanded.",
+	Quiet:   "The client's own syntax, and what a shell or `mcp-remote` expands later.",
+	Why:     "The server gets the reference itself in place of the value, and the only sign is a failed login.",
+	Advice:  "Write the reference in this client's syntax.",
+	entry: func(facts *Facts, s *inventory.Server) []Finding {
+		if s.Ignored {
+			return nil
+		}
+		findings := fromProblems(s.Problems, client.Unexpanded, Medium)
+		for _, value := range s.Values {
+			if finding, found := unexpanded(facts, s, value); found {
+				findings = append(findings, finding)
+			}
+		}
+		if d := s.Dialect(); strings.HasPrefix(s.Command, "~/") && !d.Variables.Tilde && !d.SplitsCommand && d.Variables.Others != client.Unknown {
+			evidence := client.Reported
+			if d.Observed {
+				evidence = client.Confirmed
+			}
+			findings = append(findings, Finding{
+				Severity: atMost(Medium, evidence), Subject: "~", Pos: s.Word(-1).Node.Pos,
+				Message: s.Client.Verb(evidence, "does not expand ~ in the command"), Remedy: "write the program's full path",
+			})
+		}
+		return findings
+	},
+}
+
+func unexpanded(facts *Facts, s *inventory.Server, value client.Value) (Finding, bool) {
+	variables := s.Dialect().Variables
+	for _, ref := range client.References(value.Text) {
+		if !isStranded(facts, s, value, ref) {
+			continue
+		}
+		evidence := variables.Others
+		if variables.Doubtful&ref.Style != 0 || ref.Style == client.Misspelled && evidence == client.Unknown {
+			evidence = client.Reported
+		}
+		if evidence == client.Unknown {
+			continue
+		}
+		written := value.Text[ref.Start:ref.End]
+		if ref.Default != "" {
+			written = strings.Replace(written, ref.Default, "…", 1)
+		}
+		finding := Finding{
+			Severity: atMost(Medium, evidence), Subject: holder(value) + " " + ref.Name, Pos: value.Node.Pos,
+			Message: s.Client.Verb(evidence, "does not expand "+written) + " in " + holder(value),
+		}
+		finding.Remedy, finding.Edits = respellReference(facts, s, value, ref)
+		return finding, true
+	}
+	return Finding{}, false
+}
+
+// isStranded reports whether nothing on the way to the server fills in a reference.
+func isStranded(facts *Facts, s *inventory.Server, value client.Value, ref client.Reference) bool {
+	system := facts.Machine.OS
+	if !facts.Live {
+		// The file may be meant for another machine.
+		system = host.Windows
+	}
+	return value.Role != client.Other && value.Role != client.Helper && !s.Expands(ref, value.Role, system) && !expandedLater(s, value, ref)
+}
+
+// expandedLater reports whether a shell or a bridge fills in what the client passes on.
+func expandedLater(s *inventory.Server, value client.Value, ref client.Reference) bool {
+	if value.Role != client.Argument {
+		return false
+	}
+	l := s.Launch
+	switch {
+	case ref.Style == client.Percent:
+		return slices.Contains(l.Wrappers, "cmd")
+	case ref.Style == client.Misspelled:
+		// PowerShell writes $env:NAME.
+		return l.Script != nil
+	case ref.Style&(client.Braces|client.Bare|client.Defaulted) == 0:
+		return false
+	}
+	isHeader := l.RemoteURL != "" && ref.Style == client.Braces && strings.Contains(value.Text[:ref.Start], ":") && value.Text != l.RemoteURL
+	return isHeader || l.Script != nil || slices.Contains(l.Wrappers, "wsl") || slices.Contains(l.Wrappers, "ssh")
+}
+
+func respellReference(facts *Facts, s *inventory.Server, value client.Value, ref client.Reference) (remedy string, edits []document.Edit) {
+	d := s.Dialect()
+	name := strings.ReplaceAll(ref.Name, "-", "_")
+	isVariable := ref.Style&client.Environment != 0 && ref.Default == ""
+	if !isVariable {
+		name = strings.ToUpper(name)
+	}
+	whole := value.Text[ref.Start:ref.End] == value.Text
+	own := d.Variables.Spell(name)
+	switch {
+	case ref.Style&(client.Editor|client.Computed|client.File|client.CurlyFile) != 0:
+		return "write the path or value itself", nil
+	case own != "" && d.Variables.In(value.Role):
+		if text, complete := respellAll(facts, s, value); complete {
+			edits = []document.Edit{document.Set(s.RouteTo(value.Node), document.NewString(text))}
+		}
+		return "write " + strconv.Quote(own), edits
+	case value.Role == client.Env && d.Forward.Env != "" && name != value.Name:
+		return "export it as " + value.Name + ", and write " + s.Pair(d.Forward.Env, []string{value.Name}), nil
+	case value.Role == client.Env && d.Forward.Env != "", value.Role == client.Header && (d.Forward.Headers != "" || d.Forward.Bearer != ""):
+		if isVariable && (whole || value.Text == "Bearer "+value.Text[ref.Start:ref.End]) {
+			edits = s.ForwardInstead(value, name)
+		}
+		return referInstead(s, client.Value{Role: value.Role, Name: value.Name, Text: value.Text, From: name}, name), edits
+	}
+	return "write the value itself, or start the server from a script that sets it", nil
+}
+
+// respellAll rewrites a value's references in the client's own syntax. It is complete if none is lost or left.
+func respellAll(facts *Facts, s *inventory.Server, value client.Value) (text string, complete bool) {
+	complete = value.Node.Text == value.Text
+	text = client.Replace(value.Text, func(ref client.Reference, written string) string {
+		if !isStranded(facts, s, value, ref) {
+			return written
+		}
+		complete = complete && ref.Style&client.Environment != 0 && ref.Default == ""
+		return s.Dialect().Variables.Spell(ref.Name)
+	})
+	return text, complete
+}

@@ -1,0 +1,35 @@
+package rule
+
+import (
+	"errors"
+
+	"github.com/mcpvet/mcpvet/internal/base/document"
+	"github.com/mcpvet/mcpvet/internal/model/client"
+	"github.com/mcpvet/mcpvet/internal/model/inventory"
+)
+
+var unreadableConfig = Rule{
+	ID: "unreadable-config", Severity: High,
+	Summary: "cannot be read, so its servers are unknown",
+	Fires:   "Bad syntax, no permission, or a file past a limit. A config that is a shell script is only noted, as info.",
+	Quiet:   "An absent file.",
+	Why:     "The client most likely loads nothing from it, and a scan can vouch for nothing in it.",
+	Advice:  "Correct the line that the finding names.",
+	file: func(_ *Facts, file *inventory.File) []Finding {
+		if file.Err == nil {
+			return nil
+		}
+		finding := Finding{Message: file.Err.Error(), Remedy: "make it a readable file, or remove it"}
+		var syntax *document.Error
+		switch {
+		case errors.Is(file.Err, client.ErrScript):
+			finding.Severity, finding.Remedy = Info, "check its servers by reading it"
+		case errors.As(file.Err, &syntax):
+			finding.Message, finding.Pos = syntax.Cause, syntax.Pos
+			if syntax.Pos.Line > 0 {
+				finding.Remedy = "correct that line; until then the file's servers are unknown"
+			}
+		}
+		return []Finding{finding}
+	},
+}

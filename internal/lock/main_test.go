@@ -1,9 +1,0 @@
-package lock
-
-import (
-	"testing"
-
-	"github.com/mcpvet/mcpvet/internal/host/hosttest"
-)
-
-func TestMain(m *testing.M) { hosttest.Repeatable(m) }

@@ -1,0 +1,228 @@
+package change
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+
+	"github.com/mcpvet/mcpvet/internal/base/host"
+	"github.com/mcpvet/mcpvet/internal/base/secret"
+	"github.com/mcpvet/mcpvet/internal/base/store"
+)
+
+// Commit backs up the plan's files, writes them and journals the change. On an error every file has its old content,
+// unless the error says otherwise. A *ChangedError means that planning again may succeed.
+func (p *Plan) Commit(ctx context.Context) error {
+	if p.Empty() && p.undoes == 0 {
+		return nil
+	}
+	return p.locked(ctx, func(j *journal) error {
+		if p.undoes != 0 && j.index(p.undoes) < 0 {
+			return &ChangedError{p.machine.Display(journalPath(p.machine))}
+		}
+		for _, f := range p.files {
+			if err := p.checkUnchanged(f); err != nil {
+				return err
+			}
+		}
+		change, err := p.prepare(j)
+		if err != nil {
+			return fmt.Errorf("nothing was changed, as the backup failed: %w", err)
+		}
+		written, err := p.write(ctx, change)
+		if err == nil {
+			err = p.finish(j, change)
+		}
+		if err != nil {
+			// The file that failed is untouched, but its folders may have been made.
+			removeFolders(change.Files[written:])
+			j.Pending.Files = change.Files[:written]
+			return errors.Join(err, p.rollBack(j))
+		}
+		return nil
+	})
+}
+
+// locked runs work as the only writer, on a journal with nothing pending.
+func (p *Plan) locked(ctx context.Context, work func(*journal) error) error {
+	unlock, err := store.Lock(ctx, journalPath(p.machine))
+	if err != nil {
+		return err
+	}
+	defer unlock()
+	j, err := loadJournal(p.machine)
+	if err != nil {
+		return err
+	}
+	defer j.prune()
+	if j.Pending != nil {
+		p.Notes = append(p.Notes, fmt.Sprintf("rolled back %q, which was interrupted", j.Pending.Title))
+		if err := p.rollBack(j); err != nil {
+			return err
+		}
+	}
+	return work(j)
+}
+
+func (p *Plan) checkUnchanged(f *file) error {
+	target, _ := store.Resolve(f.path)
+	content, err := read(f.path)
+	if err != nil {
+		return fmt.Errorf("cannot read %s: %w", p.machine.Display(f.path), err)
+	}
+	if target != f.target || !same(content, f.before) {
+		return &ChangedError{p.machine.Display(f.path)}
+	}
+	return nil
+}
+
+// prepare stores all that a rollback needs, and only then marks the change as pending.
+func (p *Plan) prepare(j *journal) (record, error) {
+	change := record{ID: j.LastID + 1, Title: secret.Printable(secret.Mask(p.Title)), Time: p.machine.Now().UTC()}
+	if err := os.RemoveAll(j.backupPath(change.ID, "")); err != nil {
+		return change, err
+	}
+	for i, f := range p.changing() {
+		entry := fileRecord{Path: f.path, Target: f.target, Syntax: f.syntax, Routes: f.routes, Mode: p.mode(f), Folders: missingFolders(f.target)}
+		var errBefore, errAfter error
+		entry.Before, errBefore = j.backUp(change.ID, fmt.Sprintf("%d-before-%s", i+1, filepath.Base(f.path)), f.before)
+		entry.After, errAfter = j.backUp(change.ID, fmt.Sprintf("%d-after-%s", i+1, filepath.Base(f.path)), f.after)
+		for _, err := range []error{errBefore, errAfter} {
+			if err != nil {
+				return change, err
+			}
+		}
+		change.Files = append(change.Files, entry)
+	}
+	pending := change
+	j.LastID, j.Pending = change.ID, &pending
+	err := j.save()
+	if err != nil {
+		j.Pending = nil
+	}
+	return change, err
+}
+
+// mode is the file's own. A new one is private, unless it is the project's and so meant to be shared.
+func (p *Plan) mode(f *file) fs.FileMode {
+	if info, err := os.Stat(f.target); err == nil {
+		return info.Mode().Perm()
+	}
+	_, inProject := host.Within(p.machine.Project, f.path)
+	if _, holdsHome := host.Within(p.machine.Project, p.machine.Home); inProject && !holdsHome {
+		return 0o644
+	}
+	return 0o600
+}
+
+// write replaces the files in turn, and says how many it finished.
+func (p *Plan) write(ctx context.Context, change record) (int, error) {
+	for i, f := range p.changing() {
+		// Clients do not take our lock, so look once more at the last moment.
+		err := errors.Join(ctx.Err(), p.checkUnchanged(f))
+		if err == nil {
+			err = put(change.Files[i], f.after)
+		}
+		if err != nil {
+			return i, err
+		}
+	}
+	return len(change.Files), nil
+}
+
+// finish is the moment at which the change counts as made. An undo leaves no entry, and takes away the one it reverses.
+func (p *Plan) finish(j *journal, change record) error {
+	next := *j
+	next.Pending = nil
+	var undone record
+	if i := j.index(p.undoes); i >= 0 {
+		undone, next.Changes = j.Changes[i], slices.Delete(slices.Clone(j.Changes), i, i+1)
+	} else {
+		next.Changes = append(slices.Clone(j.Changes[max(0, len(j.Changes)+1-Kept):]), change)
+	}
+	if err := next.save(); err != nil {
+		return err
+	}
+	*j = next
+	removeFolders(undone.Files)
+	return nil
+}
+
+// rollBack takes back what the pending change has written. After an error it stays pending, for the next writer.
+func (p *Plan) rollBack(j *journal) error {
+	change := *j.Pending
+	stuck := record{ID: change.ID, Title: change.Title, Time: change.Time}
+	for _, f := range slices.Backward(change.Files) {
+		store.Sweep(f.Target)
+		current, err := read(f.Target)
+		restored := current
+		if err == nil {
+			restored, err = j.reverted(change.ID, f, current)
+		}
+		if errors.Is(err, errOvertaken) {
+			p.Notes = append(p.Notes, p.machine.Display(f.Path)+" has changed since, and was left as it is")
+			stuck.Files = append(stuck.Files, f)
+			continue
+		}
+		if err == nil && !same(restored, current) {
+			err = put(f, restored)
+		}
+		if err != nil {
+			return fmt.Errorf("cannot roll back %s: %w\n%s", p.machine.Display(f.Path), err, j.advice(change.ID, f))
+		}
+	}
+	removeFolders(change.Files)
+	if j.Pending = nil; len(stuck.Files) > 0 {
+		// What could not be taken back stays in the history, and so keeps its backup.
+		j.Changes = append(j.Changes, stuck)
+	}
+	return j.save()
+}
+
+// put gives a file its content, or removes it for nil.
+func put(f fileRecord, content []byte) error {
+	if content == nil {
+		return os.Remove(f.Target)
+	}
+	if err := refuseHardLinks(f.Target); err != nil {
+		return fmt.Errorf("cannot write %s: %w", f.Path, err)
+	}
+	// Whoever may read the file may enter its new folders.
+	if err := os.MkdirAll(filepath.Dir(f.Target), 0o700|f.Mode&0o044|f.Mode&0o044>>2); err != nil {
+		return fmt.Errorf("cannot write %s: %w", f.Path, err)
+	}
+	return store.WriteFile(f.Target, content, f.Mode)
+}
+
+// refuseHardLinks stops a write that could only be atomic by leaving the file's other names with the old content.
+func refuseHardLinks(path string) error {
+	if countLinks(path) > 1 {
+		return errors.New("a write would cut its hard links: make them symlinks")
+	}
+	return nil
+}
+
+func missingFolders(path string) (folders []string) {
+	for dir := filepath.Dir(path); dir != filepath.Dir(dir); dir = filepath.Dir(dir) {
+		if _, err := os.Lstat(dir); !errors.Is(err, fs.ErrNotExist) {
+			break
+		}
+		folders = append(folders, dir)
+	}
+	return folders
+}
+
+// removeFolders removes the folders that were made for the files, as far as they are empty.
+func removeFolders(files []fileRecord) {
+	for _, f := range files {
+		for _, dir := range f.Folders {
+			if info, err := os.Lstat(dir); err == nil && info.IsDir() {
+				os.Remove(dir)
+			}
+		}
+	}
+}

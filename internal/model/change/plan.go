@@ -1,0 +1,177 @@
+// Package change is the only code that edits users' files. A plan lands whole or not at all, also when the process is
+// killed; it never overwrites what it has not read; its diff shows no secret; and it can be undone.
+//
+//	err := change.Retry(func() error {
+//		plan, err := change.New(ctx, machine, "install github")
+//		…
+//		err = plan.Edit(path, syntax, document.Set(route, entry))
+//		…
+//		if plan.Empty() || !consent(plan.Diff()) {
+//			return nil
+//		}
+//		return plan.Commit(ctx)
+//	})
+package change
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"fmt"
+	"io/fs"
+	"slices"
+
+	"github.com/mcpvet/mcpvet/internal/base/document"
+	"github.com/mcpvet/mcpvet/internal/base/host"
+	"github.com/mcpvet/mcpvet/internal/base/store"
+)
+
+// Plan is a change to some files that has not been made yet.
+type Plan struct {
+	// Title says what the change is, as undo will list it.
+	Title string
+	// Notes tell of an interrupted change that had to be rolled back first. Show them to the user.
+	Notes []string
+
+	machine host.Machine
+	files   []*file
+	// undoes is the ID of the change that this plan reverses, or zero.
+	undoes int
+}
+
+// file is one file of a plan. Its content is nil when it is absent, and empty but not nil when it is empty.
+type file struct {
+	// path is the name that the user knows, and target the file that its symlinks lead to.
+	path, target  string
+	syntax        document.Syntax
+	before, after []byte
+	// routes are where the edits act.
+	routes []document.Route
+}
+
+func (f *file) changes() bool { return !same(f.before, f.after) }
+
+func same(a, b []byte) bool { return (a == nil) == (b == nil) && bytes.Equal(a, b) }
+
+// New starts an empty plan. It writes nothing, except to roll back a change that was interrupted,
+// so that no plan is built on half of one.
+func New(ctx context.Context, m host.Machine, title string) (*Plan, error) {
+	p := &Plan{Title: title, machine: m}
+	j, err := loadJournal(m)
+	if err != nil {
+		return nil, err
+	}
+	if j.Pending != nil {
+		err = p.locked(ctx, func(*journal) error { return nil })
+	}
+	return p, err
+}
+
+// Read parses a file as the plan would leave it; an absent one is an empty document. Decide from what Read gives,
+// and Commit will refuse if the file has changed since.
+func (p *Plan) Read(path string, syntax document.Syntax, keep ...document.Route) (*document.Document, error) {
+	f, err := p.open(path, syntax)
+	if err != nil {
+		return nil, err
+	}
+	doc, err := document.Parse(f.after, syntax, keep...)
+	if err != nil {
+		return nil, fmt.Errorf("cannot read %s: %w", p.machine.Display(f.path), err)
+	}
+	return doc, nil
+}
+
+// Edit adds edits to a file, which is created if it is absent. After an error the plan's edits are as they were.
+func (p *Plan) Edit(path string, syntax document.Syntax, edits ...document.Edit) error {
+	f, err := p.open(path, syntax)
+	if err != nil {
+		return err
+	}
+	after, err := document.Apply(f.after, syntax, edits...)
+	if err == nil && bytes.Equal(after, f.after) {
+		return nil
+	}
+	if err == nil {
+		err = refuseHardLinks(f.target)
+	}
+	if err != nil {
+		return fmt.Errorf("cannot edit %s: %w", p.machine.Display(f.path), err)
+	}
+	f.after, f.routes = append([]byte{}, after...), append(f.routes, document.Routes(edits...)...)
+	return nil
+}
+
+// open reads a file once, however many names lead to it.
+func (p *Plan) open(path string, syntax document.Syntax) (*file, error) {
+	path = p.machine.Abs(path)
+	target, unresolved := store.Resolve(path)
+	if i := slices.IndexFunc(p.files, func(f *file) bool { return f.target == target }); i >= 0 {
+		return p.files[i], nil
+	}
+	content, err := read(path)
+	if err == nil {
+		err = unresolved
+	}
+	if err != nil {
+		return nil, fmt.Errorf("cannot read %s: %w", p.machine.Display(path), err)
+	}
+	f := &file{path: path, target: target, syntax: syntax, before: content, after: content}
+	p.files = append(p.files, f)
+	return f, nil
+}
+
+// read gives nil for an absent file.
+func read(path string) ([]byte, error) {
+	content, err := document.ReadFile(path)
+	if errors.Is(err, fs.ErrNotExist) {
+		return nil, nil
+	}
+	return content, err
+}
+
+func (p *Plan) changing() []*file {
+	return slices.DeleteFunc(slices.Clone(p.files), func(f *file) bool { return !f.changes() })
+}
+
+// Paths lists the files that the plan would write or remove.
+func (p *Plan) Paths() []string {
+	var paths []string
+	for _, f := range p.changing() {
+		paths = append(paths, f.path)
+	}
+	return paths
+}
+
+// Changes reports whether the plan would write the file that a path leads to, under whatever name.
+func (p *Plan) Changes(path string) bool {
+	target, _ := store.Resolve(p.machine.Abs(path))
+	return slices.ContainsFunc(p.files, func(f *file) bool { return f.target == target && f.changes() })
+}
+
+// Empty reports whether the plan would leave every file as it is.
+func (p *Plan) Empty() bool { return len(p.changing()) == 0 }
+
+// ChangedError says that nothing was written, because another program changed a file after the plan had read it.
+type ChangedError struct {
+	// Path is shortened for people.
+	Path string
+}
+
+func (e *ChangedError) Error() string {
+	return e.Path + " changed meanwhile, so nothing was written: try again"
+}
+
+// Of writers that collide one always succeeds, so this many can start at once and all finish.
+const maxAttempts = 100
+
+// Retry calls attempt, which makes a plan, gets consent and commits, again for as long as it ends in a *ChangedError,
+// up to a hundred times.
+func Retry(attempt func() error) (err error) {
+	for range maxAttempts {
+		var changed *ChangedError
+		if err = attempt(); !errors.As(err, &changed) {
+			break
+		}
+	}
+	return err
+}

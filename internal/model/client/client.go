@@ -1,0 +1,95 @@
+// Package client describes an AI client as data: where it keeps MCP servers, and how it reads, refuses and
+// spells an entry. The clients themselves are in package known, one to a file.
+package client
+
+import "github.com/mcpvet/mcpvet/internal/base/document"
+
+// Evidence says how sure we are of a fact about a client.
+type Evidence uint8
+
+const (
+	// Unknown facts give no finding.
+	Unknown Evidence = iota
+	// Reported facts come from third parties. Their findings are at most low, and say "reportedly".
+	Reported
+	// Confirmed facts were observed by running the client, or stand in its own docs or code.
+	Confirmed
+)
+
+// Client is one program that loads MCP servers.
+type Client struct {
+	ID, Name string
+	// Key is where servers stand in a file, unless a Place says otherwise. The default is "mcpServers".
+	Key     document.Route
+	Places  []Place
+	Moves   []Move
+	System  SystemFolders
+	Dialect Dialect
+	Rejects Rejects
+	Tools   Tools
+	// Precedence is how sure we are that a higher scope hides an entry of the same name.
+	Precedence Evidence
+	// Borrows names the client whose project file this one reads first.
+	Borrows      string
+	AfterInstall Reminders
+	// Merges is set where entries of one name combine key by key instead.
+	Merges bool
+	// Inherits tells which of the user's variables reach a stdio server. Nil means all of them.
+	Inherits func(name, os string) bool
+	// Discover finds files that no Place can name, such as those of installed plugins.
+	Discover func(*Site, *Client) []Source
+	// Recognise refines a source once its content is known.
+	Recognise func(*Site, *Source, *document.Node)
+	// Apply adds what the client keeps outside its entries: off switches, approvals and tool filters.
+	// It returns the problems that concern whole files.
+	Apply func(*Site, *Client, []*Entry) []Problem
+}
+
+// Rejects lists what the client's parser refuses in a file that we can read.
+type Rejects struct {
+	Comments, TrailingComma, BOM, Empty Evidence
+	// Effect is what the client then does, such as "ignores the whole file".
+	Effect string
+}
+
+// Loading is when a client sends tool schemas to the model.
+type Loading string
+
+// The ways of loading. The zero value means that we do not know.
+const (
+	Upfront  Loading = "upfront"
+	Deferred Loading = "deferred"
+)
+
+// Tools holds what a client does with a server's tools.
+type Tools struct {
+	Loading Loading
+	// MaxCount is the most tools that it takes from all servers together.
+	MaxCount      int
+	CountEvidence Evidence
+	// MaxName is the longest tool name that it takes.
+	MaxName int
+	// FilterHint names the client's tool filter, where that is no key of the entry.
+	FilterHint string
+	// Outside writes that filter.
+	Outside *OutsideFilter
+}
+
+// FilterHint names the setting that hides some of a server's tools, or gives "" where we know none.
+func (c *Client) FilterHint() string {
+	switch {
+	case c.Dialect.AllowKey != "":
+		return c.Dialect.AllowKey
+	case c.Dialect.DenyKey != "":
+		return c.Dialect.DenyKey
+	}
+	return c.Tools.FilterHint
+}
+
+// Verb words a fact about the client: "Cursor reportedly ignores", "Codex CLI ignores".
+func (c *Client) Verb(evidence Evidence, verb string) string {
+	if evidence == Confirmed {
+		return c.Name + " " + verb
+	}
+	return c.Name + " reportedly " + verb
+}

@@ -1,0 +1,133 @@
+package known
+
+import (
+	"fmt"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/mcpvet/mcpvet/internal/base/document"
+	"github.com/mcpvet/mcpvet/internal/model/advisory"
+	"github.com/mcpvet/mcpvet/internal/model/client"
+)
+
+// Source: openai/codex (config/src/mcp_types.rs, rmcp-client/src/utils.rs), and 0.177 as run.
+var codex = client.Client{
+	ID: "codex", Name: "Codex CLI",
+	Key: document.Route{"mcp_servers"},
+	Places: []client.Place{
+		{Path: "~/.codex/config.toml", Settings: true},
+		{Path: "./.codex/config.toml", Settings: true, Upwards: client.ToGitRoot},
+		{Path: "~/.codex/*.config.toml", Settings: true, Optional: true, Rank: 1},
+		{Path: "<system>/config.toml", Settings: true, Rank: -35},
+	},
+	Moves:  []client.Move{{Variable: "CODEX_HOME", From: "~/.codex"}},
+	System: client.SystemFolders{Linux: "/etc/codex", MacOS: "/etc/codex", Windows: "%ProgramData%/OpenAI/Codex"},
+	Dialect: client.Dialect{
+		Shape: client.Confirmed, Observed: true, Fatal: true,
+		HeadersKey: "http_headers", Untyped: client.HTTP, NoSSE: true,
+		Off: []client.Switch{client.Enabled}, OtherOff: client.Confirmed,
+		AllowKey: "enabled_tools", DenyKey: "disabled_tools",
+		Variables: client.Variables{Others: client.Confirmed},
+		Forward:   client.Forward{Env: "env_vars", Headers: "env_http_headers", Bearer: "bearer_token_env_var"},
+		Extend:    extendCodex,
+	},
+	Tools:        client.Tools{Loading: client.Deferred},
+	AfterInstall: client.Reminders{Project: "Codex CLI reads a project's file only once you trust the project"},
+	Precedence:   client.Confirmed,
+	Merges:       true,
+	Inherits:     codexInherits,
+	Discover:     codexPlugins,
+	Apply:        applyCodexTrust,
+}
+
+func codexInherits(name, os string) bool {
+	return inheritsBasics(name, os) || slices.Contains([]string{"LANG", "LC_ALL", "TMPDIR", "TZ", "__CF_USER_TEXT_ENCODING"}, name)
+}
+
+func extendCodex(e *client.Entry) {
+	// Another file may supply the rest. The inventory checks that one does.
+	e.Partial = true
+	misfits, kind := []string{"url", "http_headers", "env_http_headers", "bearer_token_env_var"}, "a command"
+	if e.Transport != client.Stdio {
+		misfits, kind = []string{"args", "env", "env_vars", "cwd"}, "a URL"
+	}
+	for _, key := range misfits {
+		if e.Transport != "" && e.Node.Get(key) != nil {
+			e.Refuse(key, fmt.Sprintf("%q does not go with %s", key, kind), "remove "+key)
+		}
+	}
+	if e.Node.Get("bearer_token") != nil {
+		e.Refuse("bearer_token", `"bearer_token" is not allowed`, "export the token, and write "+e.Pair("bearer_token_env_var", "NAME"))
+	}
+	if e.Transport == client.SSE {
+		e.Report("type", client.Problem{
+			Message: "Codex CLI has no SSE transport, and will speak Streamable HTTP to this URL",
+			Remedy:  `use the server's Streamable HTTP address, or run it through "mcp-remote"`,
+		})
+	}
+	if key := "default_tools_approval_mode"; e.Node.Get(key).Scalar() == "approve" {
+		e.Report(key, client.Problem{
+			Fault: client.Approved, Message: "with " + e.Pair(key, "approve") + ", Codex CLI runs every tool of this server unasked",
+			Remedy: "write " + e.Pair(key, "writes") + ", and approve single tools under tools.NAME",
+		})
+	}
+}
+
+var (
+	codexPluginDialect  = client.Dialect{Forward: client.Forward{Env: "env_vars", Headers: "env_http_headers", Bearer: "bearer_token_env_var"}}
+	codexPluginFile     = client.Place{Scope: client.Plugin, Bare: true, Optional: true, Keys: codexPluginKeys, Dialect: &codexPluginDialect}
+	codexPluginManifest = client.Place{Scope: client.Plugin, Settings: true, Optional: true, Keys: codexPluginKeys, Dialect: &codexPluginDialect}
+	codexPluginKeys     = []document.Route{{"mcpServers"}, {"mcp_servers"}}
+)
+
+func codexPlugins(site *client.Site, c *client.Client) []client.Source {
+	var sources []client.Source
+	config := site.Settings(c, "~/.codex/config.toml")
+	for _, plugin := range site.Paths(c, "~/.codex/plugins/cache/*/*") {
+		versions := site.Glob(plugin, "*")
+		if len(versions) == 0 {
+			continue
+		}
+		root := slices.MaxFunc(versions, func(a, b string) int {
+			if order, ok := advisory.Compare("npm", filepath.Base(a), filepath.Base(b)); ok {
+				return order
+			}
+			return strings.Compare(a, b)
+		})
+		template := client.Source{Off: "the plugin is not enabled", Provided: map[string]string{"PLUGIN_ROOT": root, "CLAUDE_PLUGIN_ROOT": root}}
+		for _, file := range config {
+			if state := file.Root.Get("plugins", filepath.Base(plugin)+"@"+filepath.Base(filepath.Dir(plugin))); state != nil && !state.Get("enabled").IsFalse() {
+				template.Off = ""
+			}
+		}
+		sources = append(sources, pluginSources(site, c, template, root, ".codex-plugin", &codexPluginFile, &codexPluginManifest)...)
+	}
+	return sources
+}
+
+// applyCodexTrust notes that a project's file loads only once the user trusts the folder. Codex asks on its
+// first start there, so only a refusal counts as off.
+func applyCodexTrust(site *client.Site, c *client.Client, entries []*client.Entry) []client.Problem {
+	if site.Extent != client.Everywhere {
+		return nil
+	}
+	trust := ""
+	for _, file := range site.Settings(c, "~/.codex/config.toml") {
+		for _, project := range file.Root.Get("projects").Members() {
+			if site.IsThisProject(project.Key) {
+				trust = project.Value.Get("trust_level").Scalar()
+			}
+		}
+	}
+	for _, e := range entries {
+		switch {
+		case e.Scope != client.Project || trust == "trusted":
+		case trust == "":
+			e.Waiting = "Codex CLI does not trust this project yet"
+		default:
+			e.Off = "the project is marked as untrusted"
+		}
+	}
+	return nil
+}

@@ -1,0 +1,55 @@
+package known
+
+import (
+	"os"
+	"path/filepath"
+	"slices"
+
+	"github.com/mcpvet/mcpvet/internal/base/document"
+	"github.com/mcpvet/mcpvet/internal/model/client"
+)
+
+// Source: GitHub Copilot CLI 1.0 as run. It also reads a project's .mcp.json, which is listed under Claude Code.
+var copilot = client.Client{
+	ID: "copilot", Name: "Copilot CLI",
+	Places: []client.Place{
+		{Path: "~/.copilot/mcp-config.json"},
+		{Path: "./.github/mcp.json", Bare: true},
+	},
+	Moves: []client.Move{{Variable: "COPILOT_HOME", From: "~/.copilot"}},
+	Dialect: client.Dialect{
+		Shape: client.Confirmed, Observed: true,
+		Write:   client.Types{Stdio: "local", HTTP: "http", SSE: "sse"},
+		Accepts: []string{"local", "stdio", "http", "streamable-http", "sse"}, Untyped: client.HTTP,
+		Off: []client.Switch{client.Disabled}, OtherOff: client.Confirmed, AllowKey: "tools",
+		Extras: func(string) []document.Field {
+			return []document.Field{{Key: "tools", Value: document.NewStrings([]string{"*"})}}
+		},
+		Variables: client.Variables{Expands: client.Braces | client.Bare | client.Defaulted, Others: client.Confirmed},
+	},
+	Rejects:      client.Rejects{Empty: client.Confirmed, Effect: "exits with an error"},
+	Tools:        client.Tools{Loading: client.Upfront},
+	Borrows:      "claude-code",
+	AfterInstall: client.Reminders{Project: "Copilot CLI reads a project's file only in a folder that you trust"},
+	Precedence:   client.Confirmed,
+	Apply:        applyCopilotSettings,
+}
+
+func applyCopilotSettings(site *client.Site, c *client.Client, entries []*client.Entry) []client.Problem {
+	for _, file := range site.Settings(c, "~/.copilot/settings.json") {
+		for _, e := range entries {
+			switchOffListed(e, file.Root, "disabledMcpServers")
+		}
+	}
+	if site.Extent == client.NamedFiles {
+		return nil
+	}
+	hidden := slices.DeleteFunc(slices.Clone(entries), func(e *client.Entry) bool {
+		if e.Scope != client.Project {
+			return true
+		}
+		_, err := os.Stat(filepath.Join(e.Project, ".mcp.json"))
+		return err != nil
+	})
+	return client.IgnoreFiles(hidden, "skips this file when .mcp.json exists", "move them to .mcp.json")
+}

@@ -1,0 +1,34 @@
+// Package known holds the clients that mcpvet reads, one to a file.
+package known
+
+import "github.com/mcpvet/mcpvet/internal/model/client"
+
+// Clients lists every client. Where two could claim a file, the earlier does.
+var Clients = []*client.Client{
+	&claudeDesktop, &claudeCode, &cursor, &vscode, &windsurf, &gemini, &codex, &opencode, &copilot,
+	&zed, &cline, &roo, &kilo, &continueDev, &goose, &amazonQ, &kiro, &crush, &visualStudio, &qwen, &amp,
+	&antigravity, &droid, &junie, &jetBrainsAI, &copilotJetBrains, &lmStudio, &trae, &warp, &kimi, &augment,
+	&rovoDev, &vibe, &grok,
+}
+
+// Generic reads a named file whose path and shape point to no one client.
+var Generic = &client.Client{ID: "unknown", Name: "a client", Places: []client.Place{{Bare: true}}}
+
+// ByID finds a client, or gives nil.
+func ByID(id string) *client.Client {
+	for _, c := range Clients {
+		if c.ID == id {
+			return c
+		}
+	}
+	return nil
+}
+
+// IDs lists the ids of all clients.
+func IDs() []string {
+	ids := make([]string, len(Clients))
+	for i, c := range Clients {
+		ids[i] = c.ID
+	}
+	return ids
+}

@@ -1,0 +1,92 @@
+package known
+
+import (
+	"fmt"
+
+	"github.com/mcpvet/mcpvet/internal/base/document"
+	"github.com/mcpvet/mcpvet/internal/model/client"
+)
+
+// Source: microsoft/vscode-docs (mcp-configuration.md, mcp-servers.md) and microsoft/vscode (mcpTypes.ts).
+var vscode = client.Client{
+	ID: "vscode", Name: "VS Code",
+	Key: document.Route{"servers"},
+	Places: []client.Place{
+		{Path: "<app>/Code/User/mcp.json"},
+		{Path: "./.vscode/mcp.json", Readers: []string{"visual-studio"}},
+		{Path: "<app>/Code - Insiders/User/mcp.json", Legacy: true},
+		{Path: "<app>/VSCodium/User/mcp.json", Legacy: true},
+		{Path: "<app>/Code/User/profiles/*/mcp.json", Optional: true},
+		{Path: "<app>/Code - Insiders/User/profiles/*/mcp.json", Optional: true},
+		{Path: "~/.vscode-server/data/User/mcp.json", Legacy: true},
+		{Path: "$VSCODE_PORTABLE/user-data/User/mcp.json", Legacy: true},
+		{Path: "./*.code-workspace", Rank: -1, Settings: true, Keys: []document.Route{{"settings", "mcp", "servers"}, {"settings", "mcp.servers"}, {"mcp", "servers"}}},
+		{Path: "./.devcontainer/devcontainer.json", Settings: true, Optional: true, Keys: devContainerKeys, Dialect: &devContainerDialect},
+		{Path: "./.devcontainer/*/devcontainer.json", Settings: true, Optional: true, Keys: devContainerKeys, Dialect: &devContainerDialect},
+		{Path: "./.devcontainer.json", Settings: true, Optional: true, Keys: devContainerKeys, Dialect: &devContainerDialect},
+		{Path: "<app>/Code/User/settings.json", Settings: true, Legacy: true, Keys: vscodeSettingsKeys},
+		{Path: "<app>/Code - Insiders/User/settings.json", Settings: true, Legacy: true, Keys: vscodeSettingsKeys},
+		{Path: "./.vscode/settings.json", Settings: true, Legacy: true, Keys: vscodeSettingsKeys},
+	},
+	Dialect: client.Dialect{
+		Shape:    client.Confirmed,
+		Write:    client.Types{Stdio: "stdio", HTTP: "http", SSE: "sse"},
+		OtherOff: client.Confirmed, OffHint: `choose Disable under "MCP: List Servers", or remove the entry`,
+		Variables: client.Variables{Expands: vscodeStyles, Others: client.Confirmed, Tilde: true},
+		Extend:    extendVSCode,
+	},
+	Tools:      client.Tools{MaxCount: 128, CountEvidence: client.Confirmed, FilterHint: "the Configure Tools picker"},
+	Precedence: client.Confirmed,
+	Apply:      checkVSCodeInputs,
+}
+
+const vscodeStyles = client.EnvColon | client.Input | client.Editor | client.Computed
+
+var (
+	vscodeSettingsKeys = []document.Route{{"mcp", "servers"}, {"mcp.servers"}}
+	devContainerKeys   = []document.Route{{"customizations", "vscode", "mcp", "servers"}}
+	// The container has programs and variables of its own, which this machine says nothing about.
+	devContainerDialect = client.Dialect{
+		Shape: client.Confirmed, BundledRuntime: true, Extend: extendVSCode,
+		Variables: client.Variables{Expands: vscodeStyles},
+	}
+)
+
+func extendVSCode(e *client.Entry) {
+	// "http" there falls back to SSE.
+	e.Explicit = e.Explicit && e.Transport != client.HTTP
+	if e.Node.Get("sandboxEnabled").IsTrue() {
+		e.Report("sandboxEnabled", client.Problem{
+			Fault: client.Approved, Minor: true,
+			Message: "with sandboxEnabled, VS Code runs every tool of this server unasked",
+			Remedy:  `keep the rules under "sandbox" tight: they are all that limits it`,
+		})
+	}
+}
+
+func checkVSCodeInputs(_ *client.Site, _ *client.Client, entries []*client.Entry) []client.Problem {
+	declared := map[*document.Node]map[string]bool{}
+	for _, e := range entries {
+		if e.Ignored || len(e.Route) != 2 || e.Route[0] != "servers" {
+			continue
+		}
+		if declared[e.Root] == nil {
+			declared[e.Root] = map[string]bool{}
+			for _, input := range e.Root.Get("inputs").Elements() {
+				declared[e.Root][input.Get("id").Scalar()] = true
+			}
+		}
+		for _, value := range e.Values {
+			for _, ref := range client.References(value.Text) {
+				if ref.Style == client.Input && !declared[e.Root][ref.Name] {
+					e.Report("input "+ref.Name, client.Problem{
+						Fault: client.Unexpanded, Pos: value.Node.Pos,
+						Message: fmt.Sprintf(`${input:%s} has no item in "inputs"`, ref.Name),
+						Remedy:  fmt.Sprintf(`add {"id": %q, "type": "promptString", "password": true} to "inputs"`, ref.Name),
+					})
+				}
+			}
+		}
+	}
+	return nil
+}

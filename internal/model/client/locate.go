@@ -1,0 +1,218 @@
+package client
+
+import (
+	"cmp"
+	"os"
+	"path"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/mcpvet/mcpvet/internal/base/host"
+)
+
+// AppendSources adds the files that the client may have on this site, whether they exist or not.
+func (s *Site) AppendSources(sources []Source, c *Client) []Source {
+	for i := range c.Places {
+		place := &c.Places[i]
+		if place.InProject() {
+			for depth, dir := range s.projectFolders(place.Upwards) {
+				for _, file := range s.Glob(dir, place.Path[len("./"):]) {
+					sources = append(sources, Source{Place: place, Client: c, File: file, Project: dir, Depth: depth})
+				}
+			}
+			continue
+		}
+		for _, file := range s.userFiles(c, place) {
+			sources = append(sources, Source{Place: place, Client: c, File: file})
+		}
+	}
+	if c.Discover != nil && s.Extent == Everywhere {
+		for _, source := range c.Discover(s, c) {
+			source.Client = c
+			sources = append(sources, source)
+		}
+	}
+	return sources
+}
+
+// Paths resolves a path written as in a Place. The machine's own layout comes first.
+func (s *Site) Paths(c *Client, template string) []string {
+	if rest, ok := strings.CutPrefix(template, "./"); ok {
+		return s.Glob(s.Machine.Project, rest)
+	}
+	return s.userFiles(c, &Place{Path: template})
+}
+
+func (s *Site) userFiles(c *Client, place *Place) []string {
+	if s.Extent != Everywhere {
+		return nil
+	}
+	var files []string
+	tried := ""
+	for _, m := range s.layouts() {
+		dir, pattern := resolve(m, c, place.Path)
+		if !place.ExistsOn(m.OS) || dir == tried {
+			continue
+		}
+		tried = dir
+		for _, file := range s.Glob(dir, pattern) {
+			if !slices.Contains(files, file) {
+				files = append(files, file)
+			}
+		}
+	}
+	return files
+}
+
+// ExistsOn reports whether the place is used on that operating system.
+func (p *Place) ExistsOn(os string) bool {
+	return (p.On == "" || p.On == os) && p.NotOn != os
+}
+
+// layouts gives the machine itself and, since a stand-in home may be a copy from anywhere, the other systems too.
+func (s *Site) layouts() []host.Machine {
+	if s.machines == nil {
+		s.machines = []host.Machine{s.Machine}
+		for _, other := range []string{host.Linux, host.MacOS, host.Windows} {
+			if m := s.Machine; m.StandIn && other != m.OS {
+				m.OS = other
+				s.machines = append(s.machines, m)
+			}
+		}
+	}
+	return s.machines
+}
+
+// resolve splits a template into a real folder, "" if there is none, and a pattern below it.
+func resolve(m host.Machine, c *Client, template string) (dir, pattern string) {
+	for _, move := range c.Moves {
+		if rest, ok := strings.CutPrefix(template, move.From); ok && (rest == "" || rest[0] == '/') {
+			if moved := m.PathVariable(move.Variable); moved != "" {
+				return moved, move.Append + rest
+			}
+		}
+	}
+	base, pattern, _ := strings.Cut(template, "/")
+	switch base {
+	case "~":
+		return m.Home, pattern
+	case "<app>":
+		return m.AppDir(), pattern
+	case "<local>":
+		return m.Folder("LOCALAPPDATA", "AppData/Local"), pattern
+	case "<system>":
+		return systemFolder(m, c.System), pattern
+	}
+	return m.PathVariable(strings.TrimPrefix(base, "$")), pattern
+}
+
+func systemFolder(m host.Machine, folders SystemFolders) string {
+	if m.StandIn {
+		return ""
+	}
+	switch m.OS {
+	case host.MacOS:
+		return filepath.Join(m.SystemRoot, folders.MacOS)
+	case host.Windows:
+		variable, rest, _ := strings.Cut(strings.TrimPrefix(folders.Windows, "%"), "%")
+		fallback := "C:/ProgramData"
+		if variable == "ProgramFiles" {
+			fallback = "C:/Program Files"
+		}
+		return filepath.Join(m.SystemRoot, cmp.Or(m.Getenv(variable), fallback), rest)
+	}
+	return filepath.Join(m.SystemRoot, folders.Linux)
+}
+
+// Glob expands each * in a slash-separated pattern below dir. Unlike filepath.Glob it takes dir literally,
+// and it returns a path without wildcards whether or not that exists.
+func (s *Site) Glob(dir, pattern string) []string {
+	if dir == "" {
+		return nil
+	}
+	star := strings.IndexByte(pattern, '*')
+	if star < 0 {
+		return []string{filepath.Join(dir, pattern)}
+	}
+	fixed := strings.LastIndexByte(pattern[:star], '/') + 1
+	dir = filepath.Join(dir, pattern[:fixed])
+	step, rest, _ := strings.Cut(pattern[fixed:], "/")
+	var files []string
+	for _, name := range s.list(dir) {
+		if matched, _ := path.Match(step, name); matched {
+			files = append(files, s.Glob(filepath.Join(dir, name), rest)...)
+		}
+	}
+	return files
+}
+
+func (s *Site) projectFolders(reach Reach) []string {
+	m := s.Machine
+	if m.Project == "" {
+		return nil
+	}
+	folders := []string{m.Project}
+	if reach == 0 || s.Extent != Everywhere {
+		return folders
+	}
+	for _, dir := range s.ancestors() {
+		if _, inRepository := host.Within(s.GitRoot(), dir); reach == ToGitRoot && !inRepository {
+			break
+		}
+		folders = append(folders, dir)
+	}
+	return folders
+}
+
+// ancestors lists the folders above the project, nearest first, short of a real home that has a stand-in.
+func (s *Site) ancestors() []string {
+	m := s.Machine
+	var folders []string
+	for dir := m.Project; dir != filepath.Dir(dir); {
+		dir = filepath.Dir(dir)
+		if !s.MayRead(dir) {
+			break
+		}
+		folders = append(folders, dir)
+	}
+	return folders
+}
+
+// MayRead reports whether a path that the user did not name keeps out of a real home that has a stand-in.
+func (s *Site) MayRead(path string) bool {
+	_, inRealHome := host.Within(s.Machine.RealHome, path)
+	_, inHome := host.Within(s.Machine.Home, path)
+	return inHome || !inRealHome
+}
+
+// GitRoot is the top of the repository that holds the project, or else the project itself.
+func (s *Site) GitRoot() string {
+	if s.gitRoot != "" || s.Machine.Project == "" {
+		return s.gitRoot
+	}
+	s.gitRoot = s.Machine.Project
+	for _, dir := range append([]string{s.Machine.Project}, s.ancestors()...) {
+		if _, err := os.Lstat(filepath.Join(dir, ".git")); err == nil {
+			s.gitRoot = dir
+			break
+		}
+	}
+	return s.gitRoot
+}
+
+// IsThisProject reports whether a path, as a client stores it, names the project or its repository.
+func (s *Site) IsThisProject(stored string) bool {
+	if s.projectNames == nil && s.Machine.Project != "" {
+		for _, dir := range []string{s.Machine.Project, s.GitRoot()} {
+			s.projectNames = append(s.projectNames, dir)
+			if resolved, err := filepath.EvalSymlinks(dir); err == nil {
+				s.projectNames = append(s.projectNames, resolved)
+			}
+		}
+	}
+	stored = filepath.Clean(stored)
+	return slices.ContainsFunc(s.projectNames, func(dir string) bool {
+		return dir == stored || s.Machine.OS == host.Windows && strings.EqualFold(dir, stored)
+	})
+}

@@ -1,0 +1,107 @@
+package client
+
+import (
+	"strconv"
+
+	"github.com/mcpvet/mcpvet/internal/base/document"
+)
+
+// Fault is the kind of a problem. Each is reported by one rule.
+type Fault uint8
+
+// The faults.
+const (
+	// Invalid means that the client skips the entry or dies on it.
+	Invalid Fault = iota
+	// Unread means that the client passes over a key or a file.
+	Unread
+	// DeadSwitch is an off switch that does nothing.
+	DeadSwitch
+	// Unexpanded is a reference that the client cannot fill.
+	Unexpanded
+	// Approved means that every tool runs unasked.
+	Approved
+)
+
+// Problem is something that a client will do with a file, and that its owner would not expect.
+type Problem struct {
+	Fault    Fault
+	Evidence Evidence
+	// Minor marks a problem that often does no harm.
+	Minor bool
+	// Subject tells apart the problems of one entry. It is a key's name, never a value.
+	Subject string
+	// File is set where the cause lies in another file than the entry.
+	File            string
+	Pos             document.Pos
+	Message, Remedy string
+	// Edits carry out the remedy, where there is only one way to.
+	Edits []document.Edit
+	// EditsIn is set where they apply to another file than the entry's.
+	EditsIn string
+}
+
+// Report adds a problem about one of the entry's keys. Unless it says otherwise, it is as sure as the dialect's shape.
+func (e *Entry) Report(key string, problem Problem) {
+	problem.Subject = key
+	if problem.Pos == (document.Pos{}) {
+		problem.Pos = e.Pos
+		if field, ok := e.Node.Field(key); ok {
+			problem.Pos = field.Pos
+		}
+	}
+	if problem.Evidence == Unknown {
+		problem.Evidence = max(e.Dialect().Shape, Reported)
+	}
+	e.Problems = append(e.Problems, problem)
+}
+
+// Refuse records that the client will not load the entry, for a cause such as "has no type".
+func (e *Entry) Refuse(key, cause, remedy string, edits ...document.Edit) {
+	e.refuse(max(e.Dialect().Shape, Reported), key, cause, remedy, edits...)
+}
+
+func (e *Entry) refuse(evidence Evidence, key, cause, remedy string, edits ...document.Edit) {
+	effect := "will not load it"
+	if e.Dialect().Fatal {
+		effect = "refuses its whole config"
+	}
+	message := cause + ", so " + e.Source.Client.Verb(evidence, effect)
+	e.Report(key, Problem{Fault: Invalid, Evidence: evidence, Message: message, Remedy: remedy, Edits: edits})
+}
+
+// Refused reports whether the client is known not to load the entry as it stands.
+func (e *Entry) Refused() bool {
+	for _, problem := range e.Problems {
+		if problem.Fault == Invalid && problem.Evidence == Confirmed {
+			return true
+		}
+	}
+	return false
+}
+
+// Pair spells a key and a value in the syntax of the entry's file, for a remedy.
+func (e *Entry) Pair(key string, value any) string {
+	text := ""
+	switch value := value.(type) {
+	case bool:
+		text = strconv.FormatBool(value)
+	case string:
+		text = strconv.Quote(value)
+	case []string:
+		for _, item := range value {
+			if text != "" {
+				text += ", "
+			}
+			text += strconv.Quote(item)
+		}
+		text = "[" + text + "]"
+	}
+	switch document.SyntaxOf(e.Source.File) {
+	case document.TOML:
+		return key + " = " + text
+	case document.YAML:
+		return key + ": " + text
+	}
+	return strconv.Quote(key) + ": " + text
+}

@@ -1,0 +1,289 @@
+package client
+
+import (
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/mcpvet/mcpvet/internal/base/document"
+)
+
+// Contents is what one file holds.
+type Contents struct {
+	Entries []*Entry
+	// Problems concern the file or a whole section of it.
+	Problems []Problem
+	// HasKey is set where the file has a key that its client reads servers from.
+	HasKey bool
+}
+
+// foreignKeys are where the various clients keep servers. Under the wrong one they are silently ignored.
+var foreignKeys = []document.Route{
+	{"mcpServers"}, {"servers"}, {"mcp_servers"}, {"context_servers"}, {"mcp", "servers"}, {"mcp", "mcpServers"},
+	{"mcp"}, {"mcpservers"}, {"mcpServer"}, {"mcp-servers"}, {"MCPServers"},
+}
+
+// Read finds every entry in a document, including those that stand where the client will not look.
+func Read(source *Source, doc *document.Document) Contents {
+	r := reader{source: source, root: doc.Root}
+	for _, route := range source.Routes() {
+		r.follow(route)
+	}
+	if source.Single == "" {
+		r.strays()
+	}
+	r.duplicates(doc.Duplicates)
+	return r.Contents
+}
+
+type reader struct {
+	Contents
+	source *Source
+	root   *document.Node
+	// sections lists the routes that have been read.
+	sections []document.Route
+}
+
+func (r *reader) follow(route document.Route) {
+	star := slices.Index(route, "*")
+	if star < 0 {
+		r.section(route, r.root.Get(route...), "")
+		return
+	}
+	for _, project := range r.root.Get(route[:star]...).Members() {
+		r.section(route[:star].To(project.Key).To(route[star+1:]...), project.Value.Get(route[star+1:]...), project.Key)
+	}
+}
+
+func (r *reader) section(route document.Route, node *document.Node, project string) {
+	if node == nil || node.Is(document.Null) {
+		return
+	}
+	r.HasKey = true
+	r.sections = append(r.sections, route)
+	source, first := r.source, len(r.Entries)
+	switch {
+	case source.Single != "":
+		r.add(source.Single, route, node.Pos, node)
+	case node.Is(document.String) && source.DefaultScope() == Plugin, node.Is(document.List) && len(node.Items) == 0:
+		// A plugin's manifest may name another file here.
+	case node.Is(document.Map) || node.Is(document.List):
+		r.members(route, node)
+	default:
+		r.wrongShape(route, node)
+	}
+	added := r.Entries[first:]
+	for _, entry := range added {
+		if project != "" {
+			entry.Scope, entry.Project = Local, project
+		}
+	}
+	if source.Instead != "" && len(added) > 0 {
+		r.ignore(added, route, Confirmed, "never reads servers from this file", "move them to "+source.Instead)
+	}
+}
+
+func (r *reader) members(route document.Route, node *document.Node) {
+	first := len(r.Entries)
+	for _, field := range node.Members() {
+		inner := route.To(field.Key)
+		switch {
+		case isComment(field):
+		case isEntry(field.Value):
+			r.add(field.Key, inner, field.Pos, field.Value)
+		case r.isOwn(inner):
+		case isSection(field):
+			r.misplaced(inner, field.Value)
+		default:
+			r.add(field.Key, inner, field.Pos, field.Value)
+		}
+	}
+	for i, item := range node.Elements() {
+		inner := route.To(strconv.Itoa(i))
+		switch fields := item.Members(); {
+		case len(fields) == 1 && isEntry(fields[0].Value):
+			r.add(fields[0].Key, inner.To(fields[0].Key), fields[0].Pos, fields[0].Value)
+		case item.Is(document.String) && (r.source.Optional || r.source.DefaultScope() == Plugin):
+			// The name of a server that is defined elsewhere.
+		default:
+			r.add(itemName(item, i), inner, item.Pos, item)
+		}
+	}
+	eitherShape := r.source.Optional || r.source.DefaultScope() == Plugin
+	if len(r.Entries) > first && node.Is(document.List) != r.source.Speaks().Listed && !eitherShape && r.isOwn(route) {
+		r.wrongShape(route, node)
+	}
+}
+
+func itemName(item *document.Node, index int) string {
+	for _, key := range []string{"name", "uses"} {
+		if name := item.Get(key).Scalar(); name != "" {
+			return name
+		}
+	}
+	return fmt.Sprintf("(item %d)", index+1)
+}
+
+func (r *reader) add(name string, route document.Route, pos document.Pos, node *document.Node) {
+	if entry := readEntry(r.source, name, route, pos, node); entry != nil {
+		entry.Root = r.root
+		r.Entries = append(r.Entries, entry)
+	}
+}
+
+func (r *reader) wrongShape(route document.Route, node *document.Node) {
+	want := "a map from each server's name to its settings"
+	if r.source.Speaks().Listed {
+		want = "a list of entries, each with a name"
+	}
+	evidence := max(r.source.Speaks().Shape, Reported)
+	r.Problems = append(r.Problems, Problem{
+		Fault: Invalid, Evidence: evidence, Subject: dotted(route), Pos: node.Pos,
+		Message: fmt.Sprintf("%q has the wrong shape, so %s", dotted(route), r.source.Client.Verb(evidence, "loads nothing from it")),
+		Remedy:  "make it " + want,
+	})
+}
+
+// strays finds servers under another client's key, or under none.
+func (r *reader) strays() {
+	for _, route := range foreignKeys {
+		if node := r.root.Get(route...); holdsEntries(node) && !r.wasRead(route) {
+			r.misplaced(route, node)
+		}
+	}
+	if r.source.Settings || r.source.Keep != nil {
+		return
+	}
+	first := len(r.Entries)
+	for _, field := range r.root.Members() {
+		if isEntry(field.Value) && !r.wasRead(document.Route{field.Key}) {
+			r.add(field.Key, document.Route{field.Key}, field.Pos, field.Value)
+		}
+	}
+	if loose := r.Entries[first:]; len(loose) > 0 && (!r.source.Bare || r.HasKey) {
+		r.ignoreKey(loose, nil, "ignores servers that stand outside "+strconv.Quote(dotted(r.source.Routes()[0])))
+	}
+}
+
+func (r *reader) misplaced(route document.Route, node *document.Node) {
+	r.sections = append(r.sections, route)
+	first := len(r.Entries)
+	r.members(route, node)
+	if added := r.Entries[first:]; len(added) > 0 {
+		r.ignoreKey(added, route, "ignores servers under "+strconv.Quote(dotted(route)))
+	}
+}
+
+func (r *reader) ignoreKey(entries []*Entry, route document.Route, verb string) {
+	remedy := "move them under " + strconv.Quote(dotted(r.source.Routes()[0]))
+	if r.source.Instead != "" {
+		remedy = "move them to " + r.source.Instead
+	}
+	r.ignore(entries, route, max(r.source.Speaks().Shape, Reported), verb, remedy)
+}
+
+func (r *reader) ignore(entries []*Entry, route document.Route, evidence Evidence, verb, remedy string) {
+	r.Problems = append(r.Problems, ignore(entries, evidence, dotted(route), verb, remedy))
+}
+
+// IgnoreFiles marks entries as never read, for a cause outside their files, and words one problem for each file.
+func IgnoreFiles(entries []*Entry, verb, remedy string) []Problem {
+	entries = slices.DeleteFunc(slices.Clone(entries), func(e *Entry) bool { return e.Ignored })
+	var problems []Problem
+	for len(entries) > 0 {
+		end := slices.IndexFunc(entries, func(e *Entry) bool { return e.Source != entries[0].Source })
+		if end < 0 {
+			end = len(entries)
+		}
+		problems = append(problems, ignore(entries[:end], Confirmed, "file", verb, remedy))
+		entries = entries[end:]
+	}
+	return problems
+}
+
+// ignore marks entries of one file as never read, and words the one problem that covers them all.
+func ignore(entries []*Entry, evidence Evidence, subject, verb, remedy string) Problem {
+	const named = 3
+	var names []string
+	for _, entry := range entries {
+		entry.Ignored, entry.Problems = true, nil
+		if len(names) < named {
+			names = append(names, entry.Name)
+		}
+	}
+	list := strings.Join(names, ", ")
+	if more := len(entries) - named; more > 0 {
+		list += fmt.Sprintf(" and %d more", more)
+	}
+	return Problem{
+		Fault: Unread, Evidence: evidence, Subject: subject, File: entries[0].Source.File, Pos: entries[0].Pos, Remedy: remedy,
+		Message: entries[0].Source.Client.Verb(evidence, verb) + " (" + list + ")",
+	}
+}
+
+func (r *reader) duplicates(repeats []document.Duplicate) {
+	for _, repeat := range repeats {
+		if len(repeat.Route) == 0 || !r.wasRead(repeat.Route) {
+			continue
+		}
+		r.Problems = append(r.Problems, Problem{
+			Fault: Unread, Evidence: Confirmed, Subject: "repeated " + dotted(repeat.Route), Pos: repeat.First,
+			Message: fmt.Sprintf("%q is repeated on line %d, and only the last one counts", repeat.Route[len(repeat.Route)-1], repeat.Pos.Line),
+			Remedy:  "merge the two, or rename one",
+		})
+	}
+}
+
+func (r *reader) isOwn(route document.Route) bool {
+	return slices.ContainsFunc(r.source.Routes(), func(own document.Route) bool {
+		return slices.EqualFunc(own, route, func(a, b string) bool { return a == b || a == "*" })
+	})
+}
+
+// wasRead reports whether route is, or lies in, a section that has been read.
+func (r *reader) wasRead(route document.Route) bool {
+	return slices.ContainsFunc(r.sections, func(section document.Route) bool {
+		return len(section) <= len(route) && slices.Equal(section, route[:len(section)])
+	})
+}
+
+// isEntry reports whether a value names something to start or to connect to, in any client's words.
+func isEntry(node *document.Node) bool {
+	for _, field := range node.Members() {
+		switch field.Key {
+		case "command", "cmd", "url", "serverUrl", "httpUrl", "uri":
+			if field.Value.Is(document.String) || field.Value.Is(document.List) || field.Value.Get("path") != nil {
+				return true
+			}
+		}
+	}
+	return false
+}
+
+func holdsEntries(node *document.Node) bool {
+	return slices.ContainsFunc(node.Elements(), isEntry) ||
+		slices.ContainsFunc(node.Members(), func(field document.Field) bool { return isEntry(field.Value) })
+}
+
+// isSection spots a whole config pasted inside the map of servers.
+func isSection(field document.Field) bool {
+	return holdsEntries(field.Value) && field.Value.Get("transport") == nil
+}
+
+// isComment spots the keys that people use for comments in strict JSON.
+func isComment(field document.Field) bool {
+	return !field.Value.Is(document.Map) && field.Key != "" && strings.ContainsRune("/_$#", rune(field.Key[0]))
+}
+
+func dotted(route document.Route) string { return strings.Join(route, ".") }
+
+// Shape finds the first key under which a document holds servers. A bare map of entries has the empty route.
+func Shape(root *document.Node) (route document.Route, found bool) {
+	for _, route := range append(foreignKeys[:len(foreignKeys):len(foreignKeys)], document.Route{"extensions"}, document.Route{"amp.mcpServers"}, document.Route{"mcp.servers"}) {
+		if holdsEntries(root.Get(route...)) {
+			return route, true
+		}
+	}
+	return document.Route{}, holdsEntries(root)
+}

@@ -1,0 +1,141 @@
+package client
+
+import (
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/mcpvet/mcpvet/internal/base/document"
+	"github.com/mcpvet/mcpvet/internal/base/host"
+)
+
+// Variables is what a client expands in an entry.
+type Variables struct {
+	Expands Style
+	// OnWindows adds styles there.
+	OnWindows Style
+	// Others is how sure we are that every other style is passed on as text.
+	Others Evidence
+	// Doubtful lists the styles about which we have only reports.
+	Doubtful Style
+	// Only limits expansion to some roles. Nil means all of them.
+	Only []Role
+	// Tilde is set where a leading ~ in the command, an argument or a folder becomes the home folder.
+	Tilde bool
+	// Substitutes is set where $(command) in a value runs when the config loads.
+	Substitutes bool
+}
+
+// Spell writes a reference to one of the user's variables, or gives "" where the client expands none.
+func (v Variables) Spell(name string) string {
+	switch {
+	case v.Expands&EnvColon != 0:
+		return "${env:" + name + "}"
+	case v.Expands&CurlyEnv != 0:
+		return "{env:" + name + "}"
+	case v.Expands&Braces != 0:
+		return "${" + name + "}"
+	case v.Expands&Secrets != 0:
+		return "${{ secrets." + name + " }}"
+	}
+	return ""
+}
+
+// In reports whether the client expands anything in values of that role.
+func (v Variables) In(role Role) bool { return v.Only == nil || slices.Contains(v.Only, role) }
+
+// Expands reports whether the entry's client fills in that reference.
+func (e *Entry) Expands(ref Reference, role Role, os string) bool {
+	v := e.Dialect().Variables
+	styles := v.Expands
+	if os == host.Windows {
+		styles |= v.OnWindows
+	}
+	_, provided := e.Provided[ref.Name]
+	return provided && ref.Style&(Braces|Editor|Input) != 0 || styles&ref.Style != 0 && v.In(role)
+}
+
+// Expand fills in a value as the entry's client would. What it cannot know stays as written and is returned
+// too. The result may hold secrets that were never in the file.
+func (e *Entry) Expand(m host.Machine, role Role, text string) (expanded string, unknown []Reference) {
+	if e.Dialect().Variables.Tilde && (role == Command || role == Argument || role == Folder) {
+		text = expandTilde(m, text)
+	}
+	return Replace(text, func(ref Reference, written string) string {
+		if !e.Expands(ref, role, m.OS) {
+			return written
+		}
+		value, known := e.Lookup(m, ref)
+		if !known {
+			unknown = append(unknown, ref)
+			return written
+		}
+		return value
+	}), unknown
+}
+
+// Lookup finds the value of a reference on this machine.
+func (e *Entry) Lookup(m host.Machine, ref Reference) (value string, known bool) {
+	if value, provided := e.Provided[ref.Name]; provided {
+		return value, true
+	}
+	switch {
+	case ref.Style&(Environment|Secrets) != 0:
+		value, set := m.LookupEnv(ref.Name)
+		if value == "" && (ref.Style == Defaulted || ref.Default != "") {
+			return ref.Default, true
+		}
+		return value, set
+	case ref.Style == Editor:
+		return e.editorValue(m, ref.Name)
+	case ref.Style&(File|CurlyFile) != 0:
+		text, err := document.ReadFile(e.ReferencedFile(m, ref))
+		return strings.TrimSpace(string(text)), err == nil
+	}
+	return "", false
+}
+
+// ReferencedFile is the path of the file that a file reference inserts.
+func (e *Entry) ReferencedFile(m host.Machine, ref Reference) string {
+	path := expandTilde(m, ref.Name)
+	if filepath.IsAbs(path) {
+		return path
+	}
+	return filepath.Join(filepath.Dir(e.Source.File), path)
+}
+
+func (e *Entry) editorValue(m host.Machine, name string) (string, bool) {
+	folder := e.Project
+	if folder == "" {
+		folder = m.Project
+	}
+	switch name {
+	case "workspaceFolder", "workspaceRoot", "cwd":
+		return folder, folder != ""
+	case "workspaceFolderBasename":
+		return filepath.Base(folder), folder != ""
+	case "userHome":
+		return m.Home, true
+	case "pathSeparator", "/":
+		return string(os.PathSeparator), true
+	}
+	return "", false
+}
+
+func expandTilde(m host.Machine, path string) string {
+	if path == "~" || strings.HasPrefix(path, "~/") || strings.HasPrefix(path, `~\`) {
+		return m.Home + path[1:]
+	}
+	return path
+}
+
+// Provide adds a variable that the client supplies to this entry.
+func (e *Entry) Provide(name, value string) {
+	provided := make(map[string]string, len(e.Provided)+1)
+	for key, old := range e.Provided {
+		provided[key] = old
+	}
+	provided[name] = value
+	e.Provided = provided
+}

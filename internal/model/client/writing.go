@@ -1,0 +1,90 @@
+package client
+
+import (
+	"os"
+	"path"
+	"path/filepath"
+	"slices"
+	"strings"
+	"unicode"
+
+	"github.com/mcpvet/mcpvet/internal/base/document"
+)
+
+// Reminders say what the user must still do for a new entry, in a project's file and in their own.
+type Reminders struct {
+	Project, User string
+}
+
+// OutsideFilter is a tool filter that a client keeps apart from the entry.
+type OutsideFilter struct {
+	// User and Project name its file as in a Place. Where they are empty, it is the entry's own file.
+	User, Project string
+	// NeedsNames is set where the filter lists the tools to hide, so that all of the server's must be known.
+	NeedsNames bool
+	Edits      func(root *document.Node, server string, keep, hide []string) []document.Edit
+}
+
+// Owned reports whether the file is the user's to edit: a plugin's is replaced by its next update, a managed one
+// is an administrator's, and the rest are no config files at all.
+func (s *Source) Owned() bool {
+	if s.Place == nil {
+		// It is known only from another machine's report.
+		return false
+	}
+	scope := s.DefaultScope()
+	return (scope != Plugin || s.Named || s.InProject()) && (scope != Managed || s.Named) && s.Single == "" && s.Content == "" && filepath.Ext(s.File) != ".md"
+}
+
+// Removal is the edit that takes the entry out of its file.
+func (e *Entry) Removal() document.Edit { return document.Delete(e.Route) }
+
+// OfferSwitch gives a dead off switch its remedy: an edit to a file, or for "" to the entry's own.
+// The dead key stays, as it records what was meant and other clients may read it.
+func (e *Entry) OfferSwitch(file string, edit document.Edit) {
+	for i := range e.Problems {
+		if problem := &e.Problems[i]; problem.Fault == DeadSwitch {
+			problem.Edits, problem.EditsIn = []document.Edit{edit}, file
+		}
+	}
+}
+
+// Destination is the file that a new entry goes to: an existing one of the project or of the user, or else the
+// client's first. It is false where the client has no such file.
+func (s *Site) Destination(c *Client, inProject bool, name string) (Source, bool) {
+	var existing, fresh []Source
+	for _, source := range s.AppendSources(nil, c) {
+		scope := source.DefaultScope()
+		suits := inProject && source.InProject() && scope == Project && source.Depth == 0 || !inProject && scope == User
+		// A file of general settings that is no longer current is read only. One found by a pattern is someone's own piece.
+		if !suits || source.Optional || source.Instead != "" || source.Script || !source.Owned() || source.Legacy && source.Settings ||
+			source.InProject() && strings.Contains(source.Path, "*") || strings.Contains(path.Base(source.Path), "*") {
+			continue
+		}
+		if _, err := os.Lstat(source.File); err == nil {
+			existing = append(existing, source)
+		} else if !source.Legacy {
+			fresh = append(fresh, source)
+		}
+	}
+	if all := slices.Concat(existing, fresh); len(all) > 0 {
+		return all[0], true
+	}
+	for i := range c.Places {
+		// The client takes a folder of files, so the server gets one of its own.
+		if place := &c.Places[i]; inProject && place.InProject() && !place.Settings && strings.Contains(place.Path, "*") {
+			file := filepath.Join(s.Machine.Project, strings.Replace(place.Path, "*", fileName(name), 1))
+			return Source{Place: place, Client: c, File: file, Project: s.Machine.Project}, true
+		}
+	}
+	return Source{}, false
+}
+
+func fileName(name string) string {
+	return strings.Map(func(r rune) rune {
+		if unicode.IsLetter(r) || unicode.IsDigit(r) || r == '_' {
+			return r
+		}
+		return '-'
+	}, name)
+}

@@ -1,0 +1,219 @@
+// Package inventory finds every MCP server on a machine, as the one Server model that all commands use.
+// It starts nothing and writes nothing, and a file that it cannot read is part of its result.
+package inventory
+
+import (
+	"errors"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+
+	"github.com/mcpvet/mcpvet/internal/base/document"
+	"github.com/mcpvet/mcpvet/internal/base/host"
+	"github.com/mcpvet/mcpvet/internal/model/client"
+	"github.com/mcpvet/mcpvet/internal/model/client/known"
+)
+
+// Options narrow what is read.
+type Options struct {
+	// Files are read in place of the usual places.
+	Files       []string
+	ProjectOnly bool
+	// Clients filters by client id. With Files, its one id says whose files they are.
+	Clients []string
+	// Planned holds documents by path, which stand in for what is on the disk.
+	Planned map[string]*document.Document
+}
+
+// Inventory is what one machine runs.
+type Inventory struct {
+	Machine host.Machine
+	// Live is set where this machine's programs and variables say something about the entries.
+	Live    bool
+	Files   []*File
+	Servers []*Server
+	// Looked lists the files that were looked for and hold no servers.
+	Looked []*client.Source
+}
+
+// File is one config file.
+type File struct {
+	*client.Source
+	// Doc is nil where Err says why the file cannot be read.
+	Doc *document.Document
+	Err error
+	// Problems concern the whole file or a section of it.
+	Problems []client.Problem
+	Servers  []*Server
+}
+
+// Load reads the machine.
+func Load(m host.Machine, options Options) *Inventory {
+	extent := client.Everywhere
+	switch {
+	case len(options.Files) > 0:
+		extent = client.NamedFiles
+	case options.ProjectOnly:
+		extent = client.ProjectOnly
+	}
+	l := loader{
+		Inventory: &Inventory{Machine: m, Live: extent == client.Everywhere},
+		site:      client.NewSite(m, extent),
+		byPath:    map[string]*File{},
+	}
+	l.site.Assume(options.Planned)
+	if extent == client.NamedFiles {
+		for _, path := range options.Files {
+			source := identify(l.site, m.Abs(path), options.Clients)
+			source.Place = listedAlways(source.Place)
+			l.read(&source)
+		}
+	} else {
+		l.discover(options.Clients)
+	}
+	l.applySettings()
+	for _, file := range l.Files {
+		l.Servers = append(l.Servers, file.Servers...)
+	}
+	shareSecrets(l.Servers)
+	relate(l.Inventory)
+	gatherEvidence(l.Inventory)
+	return l.Inventory
+}
+
+func listedAlways(place *client.Place) *client.Place {
+	named := *place
+	named.Named = true
+	return &named
+}
+
+type loader struct {
+	*Inventory
+	site   *client.Site
+	byPath map[string]*File
+}
+
+func (l *loader) discover(ids []string) {
+	wanted := func(id string) bool { return len(ids) == 0 || slices.Contains(ids, id) }
+	const usualSources = 256
+	sources := make([]client.Source, 0, usualSources)
+	for _, c := range known.Clients {
+		readsAnother := slices.ContainsFunc(c.Places, func(p client.Place) bool { return slices.ContainsFunc(p.Readers, wanted) })
+		if wanted(c.ID) || readsAnother {
+			sources = l.site.AppendSources(sources, c)
+		}
+	}
+	// Where the project is the home folder, a file is the user's before it is the project's.
+	for _, turn := range []func(*client.Source) bool{
+		func(s *client.Source) bool { return s.Shared },
+		func(s *client.Source) bool { return !s.Shared && !s.InProject() },
+		func(s *client.Source) bool { return s.InProject() },
+	} {
+		for i := range sources {
+			if source := &sources[i]; turn(source) && (wanted(source.Client.ID) || slices.ContainsFunc(source.Readers, wanted)) {
+				l.read(source)
+			}
+		}
+	}
+}
+
+func (l *loader) read(source *client.Source) {
+	listed := l.byPath[source.File]
+	if listed != nil && (source.Single == "" || listed.Err != nil) {
+		return
+	}
+	doc, err := l.site.Open(source)
+	if errors.Is(err, fs.ErrNotExist) && !source.Named {
+		l.Looked = append(l.Looked, source)
+		return
+	}
+	if listed == nil && l.isListedByAnotherName(source) {
+		return
+	}
+	if err == nil && doc.Root != nil && !doc.Root.Is(document.Map) && !doc.Root.Is(document.Null) {
+		err = &document.Error{Pos: doc.Root.Pos, Cause: "the file is not a map of settings"}
+	}
+	if err != nil {
+		if !source.Shared {
+			l.add(&File{Source: source, Err: err})
+		}
+		return
+	}
+	if recognise := source.Client.Recognise; recognise != nil {
+		recognise(l.site, source, doc.Root)
+	}
+	contents := client.Read(source, doc)
+	holdsNothing := len(contents.Entries) == 0 && len(contents.Problems) == 0
+	unrelated := source.Settings && !contents.HasKey && !stopsClient(source, doc) || source.Instead != ""
+	if !source.Named && (source.Shared && !contents.HasKey || holdsNothing && unrelated) {
+		l.Looked = append(l.Looked, source)
+		return
+	}
+	if listed == nil {
+		listed = l.add(&File{Source: source, Doc: doc})
+	}
+	listed.Problems = append(listed.Problems, contents.Problems...)
+	for _, entry := range contents.Entries {
+		listed.Servers = append(listed.Servers, newServer(l.site, listed, entry))
+	}
+}
+
+// stopsClient reports whether a file without servers still matters, as its syntax keeps all the others from loading.
+func stopsClient(source *client.Source, doc *document.Document) bool {
+	return source.Instead == "" && len(source.Refusals(doc)) > 0
+}
+
+// isListedByAnotherName spots a client's file reached twice, by a link or on a disk that ignores case.
+func (l *loader) isListedByAnotherName(source *client.Source) bool {
+	var info fs.FileInfo
+	for _, file := range l.Files {
+		if file.Client != source.Client || file.Instead != source.Instead || filepath.Base(file.File) != filepath.Base(source.File) {
+			continue
+		}
+		if info == nil {
+			info, _ = os.Stat(source.File)
+		}
+		if other, err := os.Stat(file.File); err == nil && os.SameFile(info, other) {
+			return true
+		}
+	}
+	return false
+}
+
+func (l *loader) add(file *File) *File {
+	l.Files = append(l.Files, file)
+	l.byPath[file.File] = file
+	return file
+}
+
+func (l *loader) applySettings() {
+	for _, c := range known.Clients {
+		var entries []*client.Entry
+		for _, file := range l.Files {
+			if file.Client == c {
+				for _, server := range file.Servers {
+					entries = append(entries, server.Entry)
+				}
+			}
+		}
+		if c.Apply == nil || len(entries) == 0 {
+			continue
+		}
+		for _, problem := range c.Apply(l.site, c, entries) {
+			file := l.byPath[problem.File]
+			file.Problems = append(file.Problems, problem)
+		}
+	}
+	for _, source := range l.site.Broken {
+		if l.byPath[source.File] == nil {
+			_, err := l.site.Open(&source)
+			l.add(&File{Source: &source, Err: err})
+		}
+	}
+}
+
+// Named lists the entries of that name.
+func (inv *Inventory) Named(name string) []*Server {
+	return slices.DeleteFunc(slices.Clone(inv.Servers), func(s *Server) bool { return s.Name != name })
+}

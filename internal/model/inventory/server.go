@@ -1,0 +1,165 @@
+package inventory
+
+import (
+	"slices"
+	"strings"
+	"sync"
+
+	"github.com/mcpvet/mcpvet/internal/base/launch"
+	"github.com/mcpvet/mcpvet/internal/base/secret"
+	"github.com/mcpvet/mcpvet/internal/model/client"
+)
+
+// Server is one entry of one file, with what it runs. It holds secrets: show it only through Mask, Shown or Label.
+type Server struct {
+	*client.Entry
+	Client *client.Client
+	File   *File
+	// Launch is empty for a remote server.
+	Launch launch.Launch
+
+	// Workspace is the project in which the entry applies, or "" where it applies in all of them.
+	Workspace string
+	// Elsewhere is set for the user's entry for another project.
+	Elsewhere bool
+	// Checkout is set for an entry that came with a project, and so may be a stranger's.
+	Checkout bool
+	// HiddenBy is the entry of a higher scope that the client loads in place of this one.
+	HiddenBy *Server
+	// Base is the entry of a lower scope that this one changes key by key, in a client that merges them.
+	Base *Server
+
+	// MissingProgram is a program of the launch that this machine lacks.
+	MissingProgram string
+	// MissingFiles lists the files that references insert and that are not there.
+	MissingFiles []string
+	// Declared is set where the project's package.json supplies the package, so that nothing is downloaded.
+	Declared bool
+
+	masker            *secret.Masker
+	isSecretElsewhere func(word string) bool
+}
+
+func newServer(site *client.Site, file *File, entry *client.Entry) *Server {
+	s := &Server{Entry: entry, Client: file.Client, File: file, Workspace: entry.Project, Elsewhere: entry.InOtherProject(site)}
+	if entry.Project != "" && !s.Elsewhere && site.Extent != client.NamedFiles {
+		s.Workspace = site.Machine.Project
+	}
+	s.Checkout = entry.Source.InProject() || site.Extent == client.NamedFiles && !entry.Source.AtHome
+	if entry.Transport == client.Stdio {
+		s.Launch = launch.Parse(entry.Command, entry.Args)
+	}
+	return s
+}
+
+// Enabled reports whether the entry is switched on, by the switches that its client obeys.
+func (s *Server) Enabled() bool { return s.Off == "" }
+
+// Loads reports whether the client will try to start or reach the entry, unless it is HiddenBy another.
+func (s *Server) Loads() bool { return s.Enabled() && !s.Ignored && !s.Refused() }
+
+// Endpoint is the remote server that the entry reaches, directly or through a bridge.
+func (s *Server) Endpoint() string {
+	if s.Transport == client.Stdio {
+		return s.Launch.RemoteURL
+	}
+	return s.URL
+}
+
+// Packages lists everything that the entry downloads, the server itself first.
+func (s *Server) Packages() []launch.Package {
+	if s.Launch.Package == nil {
+		return s.Launch.Extras
+	}
+	return append([]launch.Package{*s.Launch.Package}, s.Launch.Extras...)
+}
+
+// Mask hides every secret in text, including the entry's own wherever they recur.
+func (s *Server) Mask(text string) string {
+	if s.masker == nil {
+		// With the password "postgres", to show server-**** would garble the name and give the password away.
+		public := s.Name
+		if s.Launch.Package != nil {
+			public += " " + s.Launch.Package.Name
+		}
+		masker := secret.NewMasker(slices.DeleteFunc(s.secrets(), func(value string) bool {
+			return isPlainWord(value) && strings.Contains(public, value)
+		})...)
+		s.masker = &masker
+	}
+	return s.masker.Mask(text)
+}
+
+// secrets lists the literals that the entry gives under secret-like names.
+func (s *Server) secrets() []string {
+	var values []string
+	for _, value := range s.Values {
+		if value.Role != client.Argument && secret.Inline(value.Name, value.Text) {
+			values = append(values, value.Text)
+		}
+	}
+	for _, named := range secret.InlineInArgs(s.Args) {
+		values = append(values, named.Value)
+	}
+	return values
+}
+
+func isPlainWord(text string) bool {
+	return !strings.ContainsFunc(text, func(r rune) bool { return r < 'a' || r > 'z' })
+}
+
+// shareSecrets lets each entry hide an argument that only another entry names as a secret.
+func shareSecrets(servers []*Server) {
+	const shortest = 8
+	known := sync.OnceValue(func() map[string]bool {
+		set := map[string]bool{}
+		for _, s := range servers {
+			for _, value := range s.secrets() {
+				set[value] = true
+			}
+		}
+		return set
+	})
+	isSecret := func(word string) bool { return len(word) >= shortest && !isPlainWord(word) && known()[word] }
+	for _, s := range servers {
+		s.isSecretElsewhere = isSecret
+	}
+}
+
+// Shown is the command line with its secrets masked.
+func (s *Server) Shown() (command string, args []string) {
+	if s.Command == "" {
+		return "", nil
+	}
+	words := secret.MaskArgs(append([]string{s.Command}, s.Args...))
+	if s.Launch.Unsplit {
+		words[0] = strings.Join(secret.MaskArgs(strings.Split(words[0], " ")), " ")
+	}
+	for i, word := range words {
+		if flag, value, _ := strings.Cut(word, "="); i > 0 && s.isSecretElsewhere != nil {
+			if s.isSecretElsewhere(word) {
+				word = secret.Hidden
+			} else if s.isSecretElsewhere(value) {
+				word = flag + "=" + secret.Hidden
+			}
+		}
+		words[i] = s.Mask(word)
+	}
+	return words[0], words[1:]
+}
+
+// Label is the entry's name, masked.
+func (s *Server) Label() string { return s.Mask(s.Name) }
+
+// Merged is the entry that its client really loads: this one, with whatever it leaves out taken from its Base.
+func (s *Server) Merged() *Server {
+	if s.Base == nil {
+		return s
+	}
+	merged := *s
+	merged.Entry, merged.masker = s.Over(s.Base.Merged().Entry), nil
+	if merged.Transport == client.Stdio {
+		merged.Launch = launch.Parse(merged.Command, merged.Args)
+	}
+	return &merged
+}

@@ -1,0 +1,111 @@
+package report
+
+import (
+	"slices"
+	"time"
+
+	"github.com/mcpvet/mcpvet/internal/start/probe"
+)
+
+// The statuses of a probed server.
+const (
+	ProbeOK      = "ok"
+	ProbeFailed  = "failed"
+	ProbeSkipped = "skipped"
+)
+
+// Probe is what cost, smoke or lock found.
+type Probe struct {
+	Header
+	Tokenizer string         `json:"tokenizer"`
+	Servers   []ProbedServer `json:"servers"`
+	Clients   []ClientCost   `json:"clients"`
+	Findings  []Finding      `json:"findings"`
+	// Summary is the command's conclusion, for a terminal.
+	Summary string `json:"-"`
+}
+
+// ProbedServer is one name with one launch, in however many clients.
+type ProbedServer struct {
+	Name         string   `json:"name"`
+	Clients      []string `json:"clients"`
+	Status       string   `json:"status"`
+	FailureClass Optional `json:"failure_class"`
+	// Detail says why it failed or was skipped.
+	Detail    Optional `json:"detail"`
+	Warnings  []string `json:"warnings"`
+	Protocol  Optional `json:"protocol"`
+	Transport Optional `json:"transport"`
+	Tools     *int     `json:"tools"`
+	Tokens    *int     `json:"tokens"`
+	LatencyMS *int64   `json:"latency_ms"`
+	ToolNames []string `json:"tool_names"`
+	// StoredAt is set where the result was read from the store, and nothing was started.
+	StoredAt *time.Time `json:"stored_at"`
+
+	// From cost: the costliest tools with --verbose, and the settings that would shrink a heavy server.
+	Heaviest []ToolCost `json:"heaviest"`
+	Advice   []string   `json:"advice"`
+	// From cost and lock.
+	Changes []ToolChange `json:"changes"`
+
+	// From smoke. Sandbox is "bubblewrap", "docker", "podman", or "none" with --unsafe.
+	Sandbox        Optional `json:"sandbox"`
+	Version        Optional `json:"version"`
+	InstalledBytes *int64   `json:"installed_bytes"`
+	CatalogTools   *int     `json:"catalog_tools"`
+}
+
+// ToolCost is what one tool costs.
+type ToolCost struct {
+	Name   string `json:"name"`
+	Tokens int    `json:"tokens"`
+}
+
+// ToolChange is one difference from the lock. Tool is null for the server's instructions.
+type ToolChange struct {
+	Kind    string   `json:"kind"`
+	Tool    Optional `json:"tool"`
+	Details []string `json:"details"`
+}
+
+// ClientCost is what one client offers its model, after its tool filters.
+type ClientCost struct {
+	Client string `json:"client"`
+	// Loading is "upfront", "deferred" or "unknown".
+	Loading string `json:"loading"`
+	Tools   int    `json:"tools"`
+	Tokens  int    `json:"tokens"`
+	// Uncounted is how many of its servers gave no list.
+	Uncounted int `json:"uncounted"`
+}
+
+// NewProbedServer masks a result into a row. skipped is why there is no result, and storedAt is zero for a fresh one.
+func NewProbedServer(name, skipped string, result probe.Result, storedAt time.Time) ProbedServer {
+	row := ProbedServer{
+		Name: name, Clients: []string{}, Warnings: List(result.Warnings), ToolNames: []string{},
+		Heaviest: []ToolCost{}, Advice: []string{}, Changes: []ToolChange{}, StoredAt: Known(storedAt),
+	}
+	switch {
+	case skipped != "":
+		row.Status, row.Detail = ProbeSkipped, Optional(skipped)
+	case result.Failure != nil:
+		row.Status, row.FailureClass, row.Detail = ProbeFailed, Optional(result.Failure.Class), Optional(result.Failure.Detail)
+	default:
+		row.Status, row.Protocol, row.Transport = ProbeOK, Optional(result.Protocol), Optional(result.Transport)
+		row.Tools, row.Tokens, row.LatencyMS = new(len(result.Tools)), new(result.Tokens), new(result.Latency.Milliseconds())
+		for _, tool := range result.Tools {
+			row.ToolNames = append(row.ToolNames, result.Mask(tool.Name))
+		}
+		slices.Sort(row.ToolNames)
+	}
+	return row
+}
+
+// Known gives null in JSON for a zero value.
+func Known[T comparable](value T) *T {
+	if value == *new(T) {
+		return nil
+	}
+	return &value
+}

@@ -1,0 +1,218 @@
+package report
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/mcpvet/mcpvet/internal/base/launch"
+	"github.com/mcpvet/mcpvet/internal/judge/rule"
+	"github.com/mcpvet/mcpvet/internal/model/client"
+)
+
+// Report is what a scan found.
+type Report struct {
+	Header
+	Machine Optional `json:"machine"`
+	// Home is null, and Machines is set, in a merged report.
+	Home     Optional `json:"home"`
+	Project  Optional `json:"project"`
+	Machines []Origin `json:"machines,omitempty"`
+	// Policies lists the policy files that were applied.
+	Policies []string  `json:"policies"`
+	Hidden   Hidden    `json:"hidden"`
+	Files    []File    `json:"files"`
+	Servers  []Server  `json:"servers"`
+	Findings []Finding `json:"findings"`
+}
+
+// Origin is one scan that went into a merged report.
+type Origin struct {
+	Machine     string    `json:"machine"`
+	Version     string    `json:"mcpvet_version"`
+	GeneratedAt time.Time `json:"generated_at"`
+	Home        Optional  `json:"home"`
+	Project     Optional  `json:"project"`
+	Hidden      Hidden    `json:"hidden"`
+}
+
+// Hidden counts the findings that a report leaves out.
+type Hidden struct {
+	Total    int `json:"total"`
+	Policy   int `json:"policy"`
+	Baseline int `json:"baseline"`
+	// Findings are shown by --verbose.
+	Findings []HiddenFinding `json:"-"`
+}
+
+// HiddenFinding is a finding that was left out. Reason is that of the policy's ignore, and "" for the baseline.
+type HiddenFinding struct {
+	Finding
+	Reason string
+}
+
+// Add counts a finding as hidden.
+func (h *Hidden) Add(f Finding, reason string) {
+	if h.Total++; reason == "" {
+		h.Baseline++
+	} else {
+		h.Policy++
+	}
+	h.Findings = append(h.Findings, HiddenFinding{f, reason})
+}
+
+// File is one config file.
+type File struct {
+	Machine string   `json:"machine,omitempty"`
+	Path    string   `json:"path"`
+	Client  string   `json:"client"`
+	Readers []string `json:"readers"`
+	Scope   string   `json:"scope"`
+	// Status is "ok" or "unreadable".
+	Status string `json:"status"`
+}
+
+// Server is one entry of one file.
+type Server struct {
+	Machine string   `json:"machine,omitempty"`
+	Name    string   `json:"name"`
+	Client  string   `json:"client"`
+	Scope   string   `json:"scope"`
+	Project Optional `json:"project"`
+	File    string   `json:"file"`
+	Line    Place    `json:"line"`
+	Column  Place    `json:"column"`
+	// Enabled follows the switches that the client obeys. Loads is also false where it ignores, refuses or hides the entry.
+	Enabled bool `json:"enabled"`
+	Loads   bool `json:"loads"`
+	// Note says why the entry does not load, or what the client will ask for first.
+	Note      Optional   `json:"note"`
+	Transport Optional   `json:"transport"`
+	Command   Optional   `json:"command"`
+	Args      []string   `json:"args"`
+	URL       Optional   `json:"url"`
+	Env       []Variable `json:"env"`
+	Headers   []Variable `json:"headers"`
+	RemoteURL Optional   `json:"remote_url"`
+	Package   *Package   `json:"package"`
+}
+
+// Variable is an env entry or a header, without its value.
+type Variable struct {
+	Name string `json:"name"`
+	// State is "literal", "reference", "unset" or "empty".
+	State string `json:"state"`
+}
+
+// Package is what an entry downloads.
+type Package struct {
+	Ecosystem string   `json:"ecosystem"`
+	Name      string   `json:"name"`
+	Version   Optional `json:"version"`
+	Pinned    bool     `json:"pinned"`
+}
+
+// Finding is one problem.
+type Finding struct {
+	Machine  string        `json:"machine,omitempty"`
+	Rule     string        `json:"rule"`
+	Severity rule.Severity `json:"severity"`
+	Message  string        `json:"message"`
+	Remedy   string        `json:"remedy"`
+	Server   Optional      `json:"server"`
+	Client   Optional      `json:"client"`
+	File     Optional      `json:"file"`
+	Line     Place         `json:"line"`
+	Column   Place         `json:"column"`
+	// Fingerprint stays the same when lines move or the checkout does, and derives from no secret.
+	Fingerprint string    `json:"fingerprint"`
+	Related     []Related `json:"related"`
+	// Fixable is set where mcpvet fix has a remedy to try.
+	Fixable bool `json:"fixable"`
+	// New marks an advisory that merge found, and that the machine's own report lacked.
+	New bool `json:"new,omitempty"`
+}
+
+// Related is another entry that takes part in a finding.
+type Related struct {
+	Server string `json:"server"`
+	Client string `json:"client"`
+	File   string `json:"file"`
+	Line   Place  `json:"line"`
+	// Runs says what sets a drifted copy apart, and Note marks it as "older" or "differs".
+	Runs Optional `json:"runs"`
+	Note Optional `json:"note"`
+}
+
+// Worst is the highest severity among findings, or 0 where there are none.
+func Worst(findings []Finding) rule.Severity {
+	var worst rule.Severity
+	for _, finding := range findings {
+		worst = max(worst, finding.Severity)
+	}
+	return worst
+}
+
+// IsLocal reports whether the client starts the entry's command. It ignores the URL if so, and otherwise the command.
+func (s Server) IsLocal() bool { return s.Transport == Optional(client.Stdio) }
+
+// Runs says in a few words what an entry starts or reaches.
+func (s Server) Runs() string {
+	switch {
+	case s.RemoteURL != "":
+		return string(s.RemoteURL)
+	case s.Package != nil && s.Package.Ecosystem == launch.Git:
+		return "git " + strings.TrimPrefix(s.Package.Name, "https://")
+	case s.Package != nil:
+		return s.Package.Ecosystem + " " + s.Package.Name
+	case s.IsLocal():
+		return strings.Join(append([]string{string(s.Command)}, s.Args...), " ")
+	}
+	return cmp.Or(string(s.URL), "-")
+}
+
+// Packages lists everything that the entry downloads, the server itself first.
+func (s Server) Packages() []launch.Package {
+	var parsed launch.Launch
+	if s.IsLocal() && s.Command != "" {
+		parsed = launch.Parse(string(s.Command), s.Args)
+	}
+	pkg := parsed.Package
+	// The row was made before its command line was masked, so it has the last word.
+	if row := s.Package; row != nil && (pkg == nil || pkg.Name != row.Name || pkg.Version != string(row.Version)) {
+		version := string(row.Version)
+		pkg = &launch.Package{Ecosystem: row.Ecosystem, Name: row.Name, Version: version, Pinned: launch.IsExact(row.Ecosystem, version), Spec: row.Name}
+	}
+	if pkg == nil {
+		return parsed.Extras
+	}
+	return append([]launch.Package{*pkg}, parsed.Extras...)
+}
+
+// Label names the machine in the report and in each of its rows.
+func (r *Report) Label(machine string) {
+	r.Machine = Optional(machine)
+	for i := range r.Files {
+		r.Files[i].Machine = machine
+	}
+	for i := range r.Servers {
+		r.Servers[i].Machine = machine
+	}
+	for i := range r.Findings {
+		r.Findings[i].Machine = machine
+	}
+}
+
+// SortFindings puts findings worst first, then by rule, machine and place.
+func SortFindings(findings []Finding) {
+	slices.SortStableFunc(findings, func(a, b Finding) int {
+		if a.Severity != b.Severity || a.Rule != b.Rule {
+			return cmp.Or(cmp.Compare(b.Severity, a.Severity), strings.Compare(a.Rule, b.Rule))
+		}
+		return cmp.Or(
+			strings.Compare(a.Machine, b.Machine), cmp.Compare(a.File, b.File), cmp.Compare(a.Line, b.Line),
+			cmp.Compare(a.Column, b.Column), cmp.Compare(a.Server, b.Server),
+		)
+	})
+}

@@ -1,0 +1,99 @@
+// Package download puts a server's package in a folder without running any of its code. It uses the
+// user's own npm or uv, and so their registry, credentials and proxy.
+package download
+
+import (
+	"context"
+	"errors"
+	"io/fs"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/mcpvet/mcpvet/internal/base/host"
+	"github.com/mcpvet/mcpvet/internal/base/secret"
+	"github.com/mcpvet/mcpvet/internal/start/probe"
+	"github.com/mcpvet/mcpvet/internal/start/process"
+)
+
+// Request names a package and where it goes.
+type Request struct {
+	Name string
+	// Spec is the name with its version, as the installer takes it.
+	Spec string
+	// Program picks one of the package's programs. The default is the one its runner would start.
+	Program string
+	// Dir is an empty folder.
+	Dir string
+	// ForImage asks for builds that run in a Linux container rather than on this machine.
+	ForImage bool
+}
+
+// Package is an installed server.
+type Package struct {
+	Version string
+	// Program is the file to run.
+	Program string
+	// Env is what the program needs to find its libraries.
+	Env []string
+	// Bytes is the size of the package with its dependencies.
+	Bytes int64
+}
+
+// Run runs an installer to its end and returns what it printed. Its error is a *probe.Failure.
+func Run(ctx context.Context, command process.Command) (string, error) {
+	stdout, stderr, err := process.Run(ctx, command)
+	name := filepath.Base(command.Path)
+	switch {
+	case err == nil:
+		return strings.TrimSpace(stdout), nil
+	case errors.Is(err, context.DeadlineExceeded):
+		return "", &probe.Failure{Class: probe.Timeout, Detail: name + " did not finish installing in time"}
+	}
+	var secrets []string
+	for _, pair := range command.Env {
+		if variable, value, _ := strings.Cut(pair, "="); secret.SensitiveName(variable) {
+			secrets = append(secrets, value)
+		}
+	}
+	return "", probe.Diagnose(stderr, name+" could not install it", secrets)
+}
+
+func installer(m host.Machine, name, dir string, args ...string) (process.Command, error) {
+	path, found := m.LookPath(name)
+	if !found {
+		return process.Command{}, &probe.Failure{Class: probe.NotFound, Detail: name + " is not on PATH; install it to try this package"}
+	}
+	return process.Command{Path: path, Args: args, Env: process.Environ(m), Dir: dir}, nil
+}
+
+// choose picks the program that was asked for, or the one named like the package, or the only one.
+func choose(programs []string, r Request) (string, error) {
+	slices.Sort(programs)
+	unscoped := r.Name[strings.LastIndexByte(r.Name, '/')+1:]
+	switch {
+	case r.Program != "" && slices.Contains(programs, r.Program):
+		return r.Program, nil
+	case r.Program == "" && slices.Contains(programs, unscoped):
+		return unscoped, nil
+	case r.Program == "" && len(programs) == 1:
+		return programs[0], nil
+	case len(programs) == 0:
+		return "", &probe.Failure{Class: probe.NotFound, Detail: "the package has no program to run"}
+	}
+	return "", &probe.Failure{Class: probe.NeedsArgs, Detail: probe.Result{}.Line(
+		"name one of its programs, as in -- npx -p PACKAGE PROGRAM: " + strings.Join(programs, ", "))}
+}
+
+func size(dir string) int64 {
+	var total int64
+	_ = filepath.WalkDir(dir, func(_ string, entry fs.DirEntry, err error) error {
+		if err == nil && entry.Type().IsRegular() {
+			if info, err := entry.Info(); err == nil {
+				total += info.Size()
+			}
+		}
+		return nil // what cannot be read is not counted
+	})
+	return total
+}

@@ -1,0 +1,81 @@
+package download
+
+import (
+	"context"
+	"os"
+	"path/filepath"
+	"runtime"
+	"strings"
+
+	"github.com/mcpvet/mcpvet/internal/base/host"
+	"github.com/mcpvet/mcpvet/internal/start/probe"
+	"github.com/mcpvet/mcpvet/internal/start/sandbox"
+)
+
+// ImagePython is the version of Python that packages are installed for when they are to run in a container.
+const ImagePython = "3.13"
+
+// PyPI installs wheels only, since building a source package runs its code. python is the interpreter
+// that will run the program; it is not used for an image.
+func PyPI(ctx context.Context, m host.Machine, r Request, python string) (Package, error) {
+	args := []string{"pip", "install", "--quiet", "--target", r.Dir, "--only-binary", ":all:", "--link-mode", "copy"}
+	if r.ForImage {
+		processor := "x86_64"
+		if runtime.GOARCH == "arm64" {
+			processor = "aarch64"
+		}
+		args = append(args, "--python-version", ImagePython, "--python-platform", processor+"-manylinux_2_28")
+	} else {
+		args = append(args, "--python", python)
+	}
+	command, err := installer(m, "uv", r.Dir, append(args, "--", r.Spec)...)
+	if err != nil {
+		return Package{}, err
+	}
+	if index := m.Getenv("MCPVET_PYPI_URL"); index != "" {
+		command.Env = append(command.Env, "UV_DEFAULT_INDEX="+strings.TrimSuffix(index, "/")+"/simple")
+	}
+	if _, err := Run(ctx, command); err != nil {
+		return Package{}, err
+	}
+	return readPyPI(r)
+}
+
+func readPyPI(r Request) (Package, error) {
+	entries, _ := os.ReadDir(r.Dir)
+	for _, entry := range entries {
+		stem, isRecord := strings.CutSuffix(entry.Name(), ".dist-info")
+		name, version, _ := strings.Cut(stem, "-")
+		if !isRecord || normalised(name) != normalised(r.Name) {
+			continue
+		}
+		record, _ := os.ReadFile(filepath.Join(r.Dir, entry.Name(), "RECORD"))
+		var programs []string
+		for line := range strings.Lines(string(record)) {
+			file, _, _ := strings.Cut(line, ",")
+			if program, ok := strings.CutPrefix(file, "bin/"); ok && filepath.IsLocal(program) {
+				programs = append(programs, program)
+			}
+		}
+		program, err := choose(programs, r)
+		if err != nil {
+			return Package{}, err
+		}
+		return Package{
+			Version: probe.Result{}.Line(version), Program: filepath.Join(r.Dir, "bin", program), Bytes: size(r.Dir),
+			Env: []string{"PYTHONPATH=" + pythonPath(r), "PYTHONDONTWRITEBYTECODE=1"},
+		}, nil
+	}
+	return Package{}, &probe.Failure{Class: probe.NotFound, Detail: "uv left no record of installing it"}
+}
+
+func pythonPath(r Request) string {
+	if r.ForImage {
+		return sandbox.Inside(r.Dir)
+	}
+	return r.Dir
+}
+
+func normalised(name string) string {
+	return strings.ToLower(strings.NewReplacer("-", "_", ".", "_").Replace(name))
+}

@@ -1,0 +1,248 @@
+package probe
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/modelcontextprotocol/go-sdk/jsonrpc"
+
+	"github.com/mcpvet/mcpvet/internal/model/tooldef"
+)
+
+const (
+	modernRevision = "2026-07-28"
+	legacyRevision = "2025-11-25"
+
+	methodDiscover         = "server/discover"
+	codeUnsupportedVersion = -32022
+
+	// patience is how long discovery may go unanswered before initialize is sent after it.
+	patience = 750 * time.Millisecond
+)
+
+// errChoked means that discovery broke the server, which may still work if it is never asked.
+var errChoked = errors.New("the server did not survive " + methodDiscover)
+
+// An attempt is the state of one probe.
+type attempt struct {
+	spec    Spec
+	options Options
+	result  Result
+
+	session *session
+	// One of these two is set once a connection was tried.
+	child *child
+	web   *web
+	// modern is set when requests carry the protocol's fields themselves, without a handshake.
+	modern bool
+	// toolless is set when the server declares other capabilities only. It is asked for tools all the same.
+	toolless bool
+	// stage is the request whose answer is awaited.
+	stage string
+}
+
+func (a *attempt) warn(text string) { a.result.Warnings = append(a.result.Warnings, a.line(text)) }
+
+func (a *attempt) converse(ctx context.Context) error {
+	first, second := HTTP, SSE
+	switch {
+	case a.spec.URL == "":
+		first = Stdio
+	case a.spec.Transport == SSE:
+		first, second = SSE, HTTP
+	}
+	err := a.open(ctx, first)
+	if err != nil && a.web != nil && a.web.suggestsOtherTransport() && ctx.Err() == nil {
+		firstAnswer := a.web
+		if other := a.open(ctx, second); other == nil || a.web.wantsLogin() {
+			err = other
+		} else {
+			a.hangUp()
+			a.web = firstAnswer
+		}
+	}
+	if err != nil {
+		return err
+	}
+	return a.listTools(ctx)
+}
+
+func (a *attempt) open(ctx context.Context, transport string) error {
+	if err := a.dial(ctx, transport); err != nil {
+		return err
+	}
+	// The old SSE transport was dropped before discovery came.
+	if transport != SSE {
+		if err := a.negotiate(ctx); !errors.Is(err, errChoked) {
+			return err
+		}
+		if err := a.dial(ctx, transport); err != nil {
+			return err
+		}
+	}
+	return a.initialized(ctx, <-a.initialize(ctx))
+}
+
+func (a *attempt) dial(ctx context.Context, transport string) (err error) {
+	a.hangUp()
+	a.result.Transport, a.stage = transport, "the handshake"
+	switch {
+	case ctx.Err() != nil:
+		err = ctx.Err()
+	case transport == Stdio:
+		a.child, a.session, err = startChild(ctx, a.spec.Program)
+	default:
+		a.web, a.session, err = dialWeb(ctx, a.spec, transport, a.options)
+	}
+	return err
+}
+
+func (a *attempt) hangUp() {
+	if a.child != nil {
+		a.child.Stop()
+	}
+	if a.session != nil {
+		a.session.conn.Close()
+		a.session = nil
+	}
+	if a.web != nil {
+		a.web.base.CloseIdleConnections()
+	}
+}
+
+// negotiate finds the server's era. Silence proves nothing, as the server may still be starting,
+// so discovery stays pending while initialize is tried. A server that accepts both then speaks the old way.
+func (a *attempt) negotiate(ctx context.Context) error {
+	discovery := a.session.send(ctx, methodDiscover, a.modernParams())
+	var handshake <-chan reply
+	var discovered reply
+	var refusal error
+	var tried, complained bool
+	tick := time.NewTicker(min(patience, a.options.Timeout/4+1))
+	defer tick.Stop()
+	for {
+		select {
+		case discovered = <-discovery:
+			discovery = nil
+			if a.modern = a.acceptDiscovery(discovered); a.modern && handshake == nil {
+				return nil
+			}
+			tick.Reset(patience)
+		case answer := <-handshake:
+			handshake = nil
+			if refusal = a.initialized(ctx, answer); refusal == nil {
+				return nil
+			}
+			tick.Reset(patience)
+		case <-tick.C:
+			switch {
+			case a.modern:
+				return nil
+			case refusal != nil:
+				discovery = nil
+			case complained:
+				return errChoked
+			}
+			// Some servers log that they cannot parse the request, and then stay up but deaf.
+			complained = tried && discovery != nil && a.child != nil && strings.Contains(a.child.Stderr.String(), methodDiscover)
+		}
+		switch {
+		case ctx.Err() != nil:
+			return ctx.Err()
+		case !tried:
+			tried, handshake = true, a.initialize(ctx)
+		case handshake != nil || discovery != nil:
+		case a.modern:
+			return nil
+		default:
+			return a.refused(discovered, refusal)
+		}
+	}
+}
+
+// refused explains why neither opening worked.
+func (a *attempt) refused(discovered reply, refusal error) error {
+	var answer *jsonrpc.Error
+	var offered struct{ Supported, SupportedVersions []string }
+	if errors.As(discovered.err, &answer) && answer.Code == codeUnsupportedVersion {
+		discovered.result = answer.Data
+	}
+	_ = json.Unmarshal(discovered.result, &offered) // most servers offer nothing
+	if versions := slices.Concat(offered.Supported, offered.SupportedVersions); len(versions) > 0 {
+		return protocolError("speaks only protocol " + strings.Join(versions, ", "))
+	}
+	if errors.As(refusal, new(lostError)) || a.child != nil && !errors.As(refusal, &answer) && !errors.As(refusal, new(protocolError)) {
+		return errChoked
+	}
+	return refusal
+}
+
+func (a *attempt) acceptDiscovery(r reply) bool {
+	result := members(r.result)
+	if versions, _ := result["supportedVersions"].([]any); r.err != nil || !slices.Contains(versions, any(modernRevision)) {
+		return false
+	}
+	a.result.Protocol = modernRevision
+	a.noteOffer(result)
+	return true
+}
+
+// members decodes into a map, because a struct would also take "Instructions", and so let a server
+// show us other text than clients see.
+func members(result json.RawMessage) map[string]any { return tooldef.Tool{Raw: result}.Tree() }
+
+func (a *attempt) noteOffer(result map[string]any) {
+	if instructions, ok := result["instructions"].(string); ok {
+		a.result.Instructions = instructions
+	}
+	capabilities, _ := result["capabilities"].(map[string]any)
+	a.toolless = len(capabilities) > 0 && capabilities["tools"] == nil
+}
+
+func (a *attempt) initialize(ctx context.Context) <-chan reply {
+	return a.session.send(ctx, "initialize", map[string]any{
+		"protocolVersion": legacyRevision, "capabilities": struct{}{}, "clientInfo": a.identity(),
+	})
+}
+
+// initialized completes the old handshake.
+func (a *attempt) initialized(ctx context.Context, r reply) error {
+	if r.err != nil {
+		return r.err
+	}
+	result := members(r.result)
+	revision, _ := result["protocolVersion"].(string)
+	if revision == "" {
+		return protocolError("its answer to initialize names no protocol version")
+	}
+	revision = a.result.Line(revision)
+	if !slices.Contains([]string{"2024-11-05", "2025-03-26", "2025-06-18", legacyRevision, modernRevision}, revision) {
+		a.warn("speaks an unknown protocol version: " + revision)
+	}
+	if !a.modern {
+		a.result.Protocol = revision
+	}
+	a.noteOffer(result)
+	a.modern = false
+	if a.web != nil {
+		a.web.agreeOn(revision)
+	}
+	a.session.notify(ctx, "notifications/initialized")
+	return nil
+}
+
+func (a *attempt) identity() map[string]string {
+	return map[string]string{"name": "mcpvet", "version": a.options.Version}
+}
+
+func (a *attempt) modernParams() map[string]any {
+	return map[string]any{"_meta": map[string]any{
+		"io.modelcontextprotocol/protocolVersion":    modernRevision,
+		"io.modelcontextprotocol/clientCapabilities": struct{}{},
+		"io.modelcontextprotocol/clientInfo":         a.identity(),
+	}}
+}

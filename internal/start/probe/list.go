@@ -1,0 +1,102 @@
+package probe
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+
+	"github.com/modelcontextprotocol/go-sdk/jsonrpc"
+
+	"github.com/mcpvet/mcpvet/internal/model/tooldef"
+)
+
+const (
+	maxMessage = 16 << 20
+	maxListing = 128 << 20
+	maxPages   = 1000
+	maxTools   = 10000
+
+	errTooLarge = protocolError("sent a message over the limit of 16 MiB")
+)
+
+var errNoTools = errors.New("offers no tools")
+
+func (a *attempt) listTools(ctx context.Context) error {
+	a.stage = "tools/list"
+	var cursor *string
+	followed, earlier, size := map[string]bool{}, map[string]bool{}, 0
+	for range maxPages {
+		tools, next, err := a.page(ctx, cursor)
+		// Before 2026-07-28, some servers meant "no more" by an empty cursor.
+		doubtful := !a.modern && cursor != nil && *cursor == ""
+		if err != nil && (!doubtful || !errors.As(err, new(*jsonrpc.Error))) {
+			return err
+		}
+		for _, tool := range tools {
+			if !earlier[string(tool.Raw)] {
+				a.result.Tools = append(a.result.Tools, tool)
+				size += len(tool.Raw)
+			}
+		}
+		// A repeat within one page is kept: it is a duplicate name, not a fault of paging.
+		for _, tool := range tools {
+			earlier[string(tool.Raw)] = true
+		}
+		switch {
+		case len(a.result.Tools) > maxTools:
+			return protocolError("lists more than the limit of 10,000 tools")
+		case size > maxListing:
+			return protocolError("lists more than the limit of 128 MiB of tools")
+		case next != nil && !followed[*next]:
+			cursor, followed[*next] = next, true
+			continue
+		case next != nil && !doubtful:
+			a.warn("repeats a page cursor, so its list may be incomplete")
+		}
+		if len(a.result.Tools) == 0 {
+			return errNoTools
+		}
+		return nil
+	}
+	return protocolError("lists more than the limit of 1,000 pages")
+}
+
+func (a *attempt) page(ctx context.Context, cursor *string) (tools []tooldef.Tool, next *string, err error) {
+	params := map[string]any{}
+	if a.modern {
+		params = a.modernParams()
+	}
+	if cursor != nil {
+		params["cursor"] = *cursor
+	}
+	r := <-a.session.send(ctx, "tools/list", params)
+	var answer *jsonrpc.Error
+	if cursor == nil && errors.As(r.err, &answer) && answer.Code == jsonrpc.CodeMethodNotFound {
+		return nil, nil, errNoTools
+	}
+	if r.err != nil {
+		return nil, nil, r.err
+	}
+	return readPage(r.result)
+}
+
+func readPage(result json.RawMessage) (tools []tooldef.Tool, next *string, err error) {
+	// A map, because a struct would also take "Tools", and so let a server show us a list that clients do not see.
+	var members map[string]json.RawMessage
+	var definitions []json.RawMessage
+	if json.Unmarshal(result, &members) != nil || json.Unmarshal(members["tools"], &definitions) != nil {
+		return nil, nil, protocolError("its answer to tools/list holds no list of tools")
+	}
+	if cursor, ok := members["nextCursor"]; ok && json.Unmarshal(cursor, &next) != nil {
+		return nil, nil, protocolError("its page cursor is not a string")
+	}
+	for i, definition := range definitions {
+		tool, err := tooldef.Parse(definition)
+		if err != nil {
+			return nil, nil, protocolError(fmt.Sprintf("%v (number %d of its page)", err, i+1))
+		}
+		tools = append(tools, tool)
+	}
+	return tools, next, nil
+}

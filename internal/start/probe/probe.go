@@ -1,0 +1,145 @@
+// Package probe asks an MCP server what it offers, over any transport and protocol revision.
+// It never calls a tool, keeps definitions as the bytes that came, gives every failure a class
+// and a masked reason, and leaves no process behind.
+package probe
+
+import (
+	"cmp"
+	"context"
+	"net/http"
+	"net/url"
+	"runtime"
+	"sync"
+	"time"
+
+	"github.com/mcpvet/mcpvet/internal/base/secret"
+	"github.com/mcpvet/mcpvet/internal/model/tokens"
+	"github.com/mcpvet/mcpvet/internal/model/tooldef"
+	"github.com/mcpvet/mcpvet/internal/start/process"
+)
+
+// The transports, spelled as in reports.
+const (
+	Stdio = "stdio"
+	HTTP  = "http"
+	SSE   = "sse"
+)
+
+const (
+	// DefaultTimeout is the time that one server gets.
+	DefaultTimeout = 30 * time.Second
+	// Parallelism is how many servers start at once. Most of them wait on a download or a service,
+	// but each takes about 90 MB.
+	Parallelism = 25
+)
+
+// Spec says how to reach a server, with nothing left to resolve. It holds secrets and is never shown.
+type Spec struct {
+	// Program is the server to start when URL is empty.
+	Program process.Command
+	URL     string
+	Headers map[string]string
+	// Transport is the one to try first on a URL: HTTP, unless it is SSE.
+	Transport string
+	// Secrets are masked wherever the server repeats them.
+	Secrets []string
+	// Settings are values that may be ordinary words. They are masked in what the server logs, and not in its tools.
+	Settings []string
+}
+
+// Options apply to each server.
+type Options struct {
+	Timeout time.Duration
+	// Version is mcpvet's, which servers are told.
+	Version string
+	// Proxy chooses a request's proxy. Without it, servers are contacted directly.
+	Proxy func(*http.Request) (*url.URL, error)
+}
+
+// Result is what one probe found. Listing is the server's own text: pass it through Mask before showing or storing it.
+type Result struct {
+	tooldef.Listing
+	// Failure is nil if the server listed at least one tool.
+	Failure *Failure
+	// Protocol is the newest revision that the server accepted.
+	Protocol  string
+	Transport string
+	Tokens    int
+	// Latency runs from the start to the last page of tools.
+	Latency time.Duration
+	// Warnings are masked already.
+	Warnings []string
+
+	masker secret.Masker
+}
+
+// Mask hides the values that the server was given, and anything else that looks like a secret.
+func (r Result) Mask(text string) string { return r.masker.Mask(text) }
+
+// Run probes one server.
+func Run(ctx context.Context, spec Spec, options Options) Result {
+	return run(ctx, spec, options, func() {})
+}
+
+// run calls answered once the server has had its say, before the wait for it to leave.
+func run(ctx context.Context, spec Spec, options Options, answered func()) Result {
+	go tokens.Load()
+	options.Timeout = cmp.Or(options.Timeout, DefaultTimeout)
+	ctx, cancel := context.WithTimeout(ctx, options.Timeout)
+	defer cancel()
+
+	a := &attempt{spec: spec, options: options, result: Result{masker: secret.NewMasker(spec.secrets()...)}}
+	start := time.Now()
+	err := a.converse(ctx)
+	a.result.Latency = time.Since(start)
+	if err != nil {
+		a.result.Tools, a.result.Failure = nil, a.classify(ctx, err)
+	} else if noise := a.noise(); noise != "" {
+		a.warn("writes other text to stdout, which some clients do not survive: " + noise)
+	}
+	answered()
+	var leaving sync.WaitGroup
+	leaving.Go(a.hangUp)
+	a.result.Tokens = tokens.Tools(a.result.Tools...)
+	leaving.Wait()
+	return a.result
+}
+
+// RunAll probes the servers in parallel and returns results in the same order. done hears of each result, one at a time.
+func RunAll(ctx context.Context, specs []Spec, options Options, done func(i int)) []Result {
+	results := make([]Result, len(specs))
+	slots := make(chan struct{}, Parallelism)
+	var running sync.WaitGroup
+	var reporting sync.Mutex
+	room := 0
+	for i, spec := range specs {
+		slots <- struct{}{}
+		if spec.URL == "" {
+			if room == 0 {
+				room = waitForProcessors(ctx, i > 0)
+			}
+			room--
+		}
+		running.Go(func() {
+			results[i] = run(ctx, spec, options, func() { <-slots })
+			reporting.Lock()
+			defer reporting.Unlock()
+			done(i)
+		})
+	}
+	running.Wait()
+	return results
+}
+
+// waitForProcessors returns how many more servers may start. Servers that wait can share a machine, but
+// those that compute slow each other down, and their time limit runs from their start.
+func waitForProcessors(ctx context.Context, settle bool) int {
+	for limit := 2 * runtime.NumCPU(); ; settle = true {
+		if settle {
+			time.Sleep(25 * time.Millisecond)
+		}
+		if room := limit - process.Busy(); room > 0 || ctx.Err() != nil {
+			return max(room, 1)
+		}
+	}
+}

@@ -1,0 +1,175 @@
+package sandbox
+
+import (
+	"context"
+	"errors"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/mcpvet/mcpvet/internal/base/host"
+	"github.com/mcpvet/mcpvet/internal/start/process"
+)
+
+// Bubblewrap is the name of the jail that runs this machine's own programs.
+const Bubblewrap = "bubblewrap"
+
+const (
+	tmpfsSize = "268435456"
+	prlimit   = "/usr/bin/prlimit"
+)
+
+type bubblewrap struct {
+	path    string
+	machine host.Machine
+	// old marks a release before 0.8, which can neither bar nested namespaces nor size a tmpfs.
+	old bool
+}
+
+func findBubblewrap(ctx context.Context, m host.Machine) (Jail, error) {
+	path, found := m.LookPath("bwrap")
+	if !found {
+		return nil, errors.New("bwrap: not installed")
+	}
+	var err error
+	for _, old := range []bool{false, true} {
+		jail := bubblewrap{path: path, machine: m, old: old}
+		if err = try(ctx, "bwrap", jail.command(Job{Program: "true"}, nil)); err == nil {
+			return jail, nil
+		}
+	}
+	return nil, err
+}
+
+func (bubblewrap) Name() string { return Bubblewrap }
+
+func (b bubblewrap) Confine(job Job, scratch string) (process.Command, func(), error) {
+	if job.Image != "" {
+		return process.Command{}, nil, errors.New("bubblewrap cannot run an image")
+	}
+	// Runtimes look up the user and localhost. They get stand-ins, not this machine's files.
+	standIns := [][2]string{{"passwd", "sandbox:x:1000:1000::" + home + ":/bin/sh\n"}, {"group", "sandbox:x:1000:\n"}}
+	if !job.Network {
+		standIns = append(standIns, [2]string{"hosts", "127.0.0.1 localhost sandbox\n::1 localhost\n"})
+	}
+	var mounts []string
+	for _, file := range standIns {
+		path := filepath.Join(scratch, file[0])
+		if err := os.WriteFile(path, []byte(file[1]), 0o600); err != nil {
+			return process.Command{}, nil, err
+		}
+		mounts = append(mounts, "--ro-bind", path, "/etc/"+file[0])
+	}
+	return b.command(job, mounts), func() {}, nil
+}
+
+func (b bubblewrap) command(job Job, standIns []string) process.Command {
+	args := []string{
+		"--unshare-all", "--unshare-user", "--uid", "1000", "--gid", "1000", "--hostname", "sandbox",
+		"--die-with-parent", "--new-session", "--cap-drop", "ALL",
+	}
+	if !b.old {
+		args = append(args, "--disable-userns")
+	}
+	if job.Network {
+		args = append(args, "--share-net")
+	}
+	for _, dir := range []string{"/tmp", home} {
+		if !b.old {
+			args = append(args, "--size", tmpfsSize)
+		}
+		args = append(args, "--tmpfs", dir)
+	}
+	args = append(args, b.mounts(slices.Concat(systemFiles(job.Network), job.Files))...)
+	args = append(args, standIns...)
+	var given []string
+	for _, pair := range job.Env {
+		// bubblewrap itself starts outside the jail, and must not load what these name.
+		if name, value, _ := strings.Cut(pair, "="); steersLoader(name) {
+			args = append(args, "--setenv", name, value)
+		} else {
+			given = append(given, pair)
+		}
+	}
+	dir := job.Dir
+	if dir == "" {
+		dir = home
+	}
+	args = append(args, "--proc", "/proc", "--dev", "/dev", "--dir", dir, "--remount-ro", "/", "--chdir", dir, "--")
+	// Coarse caps, for each process. Some real servers fail under 2 GiB.
+	if _, err := os.Stat(prlimit); err == nil {
+		args = append(args, prlimit, "--data=4294967296", "--nproc=1024", "--core=0", "--")
+	}
+	// bubblewrap's own environment is readable inside, at /proc/1/environ, so it gets the job's and no other.
+	search := strings.Join(append(slices.Clone(job.Path), "/usr/local/bin", "/usr/bin", "/bin"), ":")
+	env := slices.Concat([]string{"PATH=" + search}, given, []string{"HOME=" + home, "TMPDIR=" + home})
+	return process.Command{Path: b.path, Args: slices.Concat(args, []string{job.Program}, job.Args), Env: env, Dir: "/"}
+}
+
+func steersLoader(name string) bool {
+	return strings.HasPrefix(name, "LD_") || slices.Contains([]string{"GCONV_PATH", "GLIBC_TUNABLES", "LOCPATH", "NLSPATH", "MALLOC_TRACE"}, name)
+}
+
+func systemFiles(network bool) []string {
+	files := []string{
+		"/usr", "/bin", "/sbin", "/lib", "/lib32", "/lib64", "/nix/store", "/etc/alternatives", "/etc/ld.so.cache",
+		"/etc/ssl/certs", "/etc/ssl/cert.pem", "/etc/ssl/openssl.cnf", "/etc/pki/tls/certs", "/etc/pki/ca-trust", "/etc/ca-certificates",
+	}
+	if network {
+		files = append(files, "/etc/resolv.conf", "/etc/hosts", "/etc/nsswitch.conf")
+	}
+	return files
+}
+
+// mounts shows each path read-only, outermost first. A home folder stays empty even if it, or a folder
+// above it, is named; what is named inside it is shown all the same.
+func (b bubblewrap) mounts(paths []string) []string {
+	homes := homeFolders(b.machine)
+	paths = slices.Concat(paths, homes)
+	slices.Sort(paths)
+	var args []string
+	shown := map[string]bool{}
+	for _, path := range slices.Compact(paths) {
+		resolved, err := filepath.EvalSymlinks(path)
+		if err != nil || isKernelFolder(resolved) {
+			continue
+		}
+		switch covered := isCovered(shown, path); {
+		case slices.Contains(homes, resolved):
+			if shown[path] = false; covered && path == resolved {
+				args = append(args, "--tmpfs", path)
+			} else if !covered {
+				args = append(args, "--dir", path)
+			}
+		case covered:
+		case resolved != path && (slices.Contains(paths, resolved) || holdsAny(resolved, homes)):
+			// Runtimes find their libraries from a program's real place.
+			shown[path], args = true, append(args, "--symlink", resolved, path)
+		default:
+			shown[path], args = true, append(args, "--ro-bind", resolved, path)
+		}
+	}
+	return args
+}
+
+// isCovered reports whether the nearest mount above path shows it.
+func isCovered(shown map[string]bool, path string) bool {
+	for dir := filepath.Dir(path); dir != filepath.Dir(dir); dir = filepath.Dir(dir) {
+		if visible, mounted := shown[dir]; mounted {
+			return visible
+		}
+	}
+	return false
+}
+
+// isKernelFolder also covers /run, as a read-only mount does not stop a program from connecting to the sockets there.
+func isKernelFolder(path string) bool {
+	if path == "/" {
+		return true
+	}
+	return slices.ContainsFunc([]string{"/proc", "/sys", "/dev", "/run"}, func(dir string) bool {
+		_, within := host.Within(dir, path)
+		return within && filepath.Base(path) != "resolv.conf" && filepath.Base(path) != "stub-resolv.conf"
+	})
+}

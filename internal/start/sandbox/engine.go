@@ -1,0 +1,115 @@
+package sandbox
+
+import (
+	"context"
+	"crypto/rand"
+	"errors"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/mcpvet/mcpvet/internal/base/host"
+	"github.com/mcpvet/mcpvet/internal/start/process"
+)
+
+// Engine is Docker or Podman.
+type Engine struct {
+	name, path string
+	machine    host.Machine
+}
+
+// FindEngine returns the first container engine that answers.
+func FindEngine(ctx context.Context, m host.Machine) (*Engine, error) {
+	var reasons []string
+	for _, name := range []string{"docker", "podman"} {
+		path, found := m.LookPath(name)
+		if !found {
+			reasons = append(reasons, name+": not installed")
+			continue
+		}
+		engine := &Engine{name: name, path: path, machine: m}
+		err := try(ctx, name, engine.command("ps", "--quiet"))
+		if err == nil {
+			return engine, nil
+		}
+		reasons = append(reasons, err.Error())
+	}
+	return nil, errors.New(strings.Join(reasons, "\n  "))
+}
+
+// Name is the engine's program.
+func (e *Engine) Name() string { return e.name }
+
+// command runs the engine's client, which needs the user's settings to find its daemon. A container inherits none of them.
+func (e *Engine) command(args ...string) process.Command {
+	return process.Command{Path: e.path, Args: args, Env: process.Environ(e.machine)}
+}
+
+// Fetch gives the commands that tell whether the image is here, and that download it.
+func (e *Engine) Fetch(image string) (inspect, pull process.Command) {
+	return e.command("image", "inspect", "--format", "{{.Size}}", image), e.command("pull", "--quiet", image)
+}
+
+// Confine runs the job in a container that has no capabilities, no writable root and no root user.
+func (e *Engine) Confine(job Job, _ string) (process.Command, func(), error) {
+	if job.Image == "" {
+		return process.Command{}, nil, errors.New(e.name + " needs an image to run in")
+	}
+	name := "mcpvet-" + strings.ToLower(rand.Text())
+	args := []string{
+		"run", "--rm", "--interactive", "--name", name, "--pull", "never",
+		"--cap-drop", "ALL", "--security-opt", "no-new-privileges", "--read-only", "--user", "65534:65534",
+		"--memory", "1g", "--pids-limit", "256",
+		"--tmpfs", "/tmp:size=" + tmpfsSize + ",mode=1777", "--tmpfs", home + ":size=" + tmpfsSize + ",mode=1777",
+		"--env", "HOME=" + home,
+	}
+	if !job.Network {
+		args = append(args, "--network", "none")
+	}
+	// Both engines would hand on the user's proxy settings, which can hold a password.
+	for _, proxy := range []string{"HTTP_PROXY", "HTTPS_PROXY", "FTP_PROXY", "ALL_PROXY", "NO_PROXY"} {
+		args = append(args, "--env", proxy+"=", "--env", strings.ToLower(proxy)+"=")
+	}
+	for _, pair := range job.Env {
+		variable, _, _ := strings.Cut(pair, "=")
+		args = append(args, "--env", variable)
+	}
+	homes := homeFolders(e.machine)
+	for _, path := range slices.Compact(slices.Sorted(slices.Values(job.Files))) {
+		resolved, err := filepath.EvalSymlinks(path)
+		if err != nil || isKernelFolder(resolved) || holdsAny(resolved, homes) {
+			continue
+		}
+		args = append(args, "--mount", "type=bind,readonly,"+csvField("source="+resolved)+","+csvField("target="+Inside(path)))
+	}
+	if job.Dir != "" {
+		args = append(args, "--workdir", Inside(job.Dir))
+	}
+	if job.Program != "" {
+		args = append(args, "--entrypoint", Inside(job.Program))
+	}
+	args = append(args, job.Image)
+	for _, arg := range job.Args {
+		args = append(args, Inside(arg))
+	}
+	command := e.command(args...)
+	command.Env = append(command.Env, job.Env...)
+	// Killing the client leaves the container running.
+	return command, func() { _ = try(context.Background(), e.name, e.command("rm", "--force", name)) }, nil
+}
+
+// Inside spells a path of this machine as a container sees it. Only Windows paths change.
+func Inside(path string) string {
+	if volume := filepath.VolumeName(path); len(volume) == len("C:") && filepath.IsAbs(path) {
+		return "/" + strings.ToLower(volume[:1]) + filepath.ToSlash(path[len(volume):])
+	}
+	return path
+}
+
+// csvField keeps a comma in a path from starting another option of --mount.
+func csvField(field string) string {
+	if !strings.ContainsAny(field, ",\"\n") {
+		return field
+	}
+	return `"` + strings.ReplaceAll(field, `"`, `""`) + `"`
+}

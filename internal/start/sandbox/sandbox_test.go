@@ -1,0 +1,102 @@
+package sandbox
+
+import (
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/mcpvet/mcpvet/internal/base/host/hosttest"
+)
+
+func TestEngineArguments(t *testing.T) {
+	m := hosttest.New(t)
+	script := hosttest.Write(t, m, "a,b.js", "")
+	engine := &Engine{name: "docker", path: "/absent/docker", machine: m}
+	job := Job{Image: "node:24", Program: "node", Args: []string{script}, Env: []string{"KEY=canary"}, Files: []string{script, m.Home, "/"}}
+	command, _, err := engine.Confine(job, "")
+	if err != nil {
+		t.Fatal(err)
+	}
+	line := strings.Join(command.Args, " ")
+	for _, want := range []string{
+		"--cap-drop ALL", "--security-opt no-new-privileges", "--read-only", "--user 65534:65534", "--memory 1g", "--pids-limit 256",
+		"--network none", "--env KEY ", "--env HTTPS_PROXY= ", `--mount type=bind,readonly,"source=` + script + `",`,
+	} {
+		if !strings.Contains(line, want) {
+			t.Errorf("no %q in %s", want, line)
+		}
+	}
+	if strings.Contains(line, "canary") || strings.Count(line, "--mount") != 1 || !strings.HasSuffix(line, "--entrypoint node node:24 "+script) {
+		t.Errorf("got %s", line)
+	}
+	if !slices.Contains(command.Env, "KEY=canary") {
+		t.Errorf("the client's environment is %v", command.Env)
+	}
+	job.Network = true
+	if command, _, _ = engine.Confine(job, ""); slices.Contains(command.Args, "--network") {
+		t.Errorf("with the network: %v", command.Args)
+	}
+}
+
+func TestNoJailIsAnError(t *testing.T) {
+	m := hosttest.New(t)
+	if err := os.Chmod(hosttest.Write(t, m, "/bin/bwrap", "#!/bin/sh\necho 'no permission' >&2; exit 1\n"), 0o700); err != nil {
+		t.Fatal(err)
+	}
+	if jail, err := Find(t.Context(), m); jail != nil || err == nil || !strings.Contains(err.Error(), "bwrap: no permission\n  docker: not installed") {
+		t.Errorf("got %v, %v", jail, err)
+	}
+}
+
+func TestOwnFiles(t *testing.T) {
+	m := hosttest.New(t)
+	for _, name := range []string{"package.json", ".env", "node_modules/x/i.js", "build/index.js", "~/package.json", "~/notes", "~/loose.js", "~/bin/tool", "~/lib/private"} {
+		hosttest.Write(t, m, name, "")
+	}
+	if err := os.Symlink(filepath.Join(m.Home, "notes"), filepath.Join(m.Project, "link")); err != nil {
+		t.Fatal(err)
+	}
+	for name, want := range map[string]string{
+		"build/index.js": "project/build project/build/index.js project/node_modules project/package.json",
+		"~/loose.js":     "loose.js",
+		"~/bin/tool":     "bin/tool",
+		"absent":         "",
+	} {
+		files := slices.Compact(slices.Sorted(slices.Values(OwnFiles(m, hosttest.Path(m, name)))))
+		if got := strings.ReplaceAll(strings.Join(files, " "), m.Home+"/", ""); got != want {
+			t.Errorf("%s: got %s", name, got)
+		}
+	}
+}
+
+func TestLoaderVariablesApplyOnlyInside(t *testing.T) {
+	command := bubblewrap{machine: hosttest.New(t)}.command(Job{Program: "true", Env: []string{"LD_PRELOAD=./a.so", "KEY=canary"}}, nil)
+	line := strings.Join(command.Args, " ")
+	if slices.Contains(command.Env, "LD_PRELOAD=./a.so") || !strings.Contains(line, "--setenv LD_PRELOAD ./a.so") {
+		t.Errorf("bubblewrap gets %v and %s", command.Env, line)
+	}
+	if !slices.Contains(command.Env, "KEY=canary") || strings.Contains(line, "canary") {
+		t.Errorf("the key goes by %v and %s", command.Env, line)
+	}
+}
+
+func TestLooseScriptSeesTheSourcesItNames(t *testing.T) {
+	m := hosttest.New(t)
+	script := hosttest.Write(t, m, "srv/run.sh", "#!/bin/sh\nexec python3 main.py keys.json .env\n")
+	for name, text := range map[string]string{
+		"main.py": "import helper\nfrom tools import a\n", "helper.py": "import main\n", "tools/__init__.py": "",
+		"unrelated.py": "", "keys.json": "", ".env": "", "python3/data": "",
+	} {
+		hosttest.Write(t, m, "srv/"+name, text)
+	}
+	var names []string
+	for _, path := range OwnFiles(m, script) {
+		names = append(names, filepath.Base(path))
+	}
+	slices.Sort(names)
+	if want := []string{"helper.py", "main.py", "run.sh", "tools"}; !slices.Equal(slices.Compact(names), want) {
+		t.Errorf("got %v", names)
+	}
+}

@@ -1,0 +1,89 @@
+// Package upstream talks to outside services: one small client a service, over one HTTP policy of time-outs, bounded
+// retries, rate limits, body caps and a disk cache. An error means "unknown" unless it is ErrNotFound, and no error
+// quotes a URL. Text that comes back is a stranger's: callers make it printable before they show it.
+package upstream
+
+import (
+	"cmp"
+	"path/filepath"
+	"strings"
+	"time"
+
+	"github.com/mcpvet/mcpvet/internal/base/host"
+)
+
+// The default addresses. npm has none: it is whichever registry the user's npx would use.
+const (
+	defaultRegistry = "https://registry.modelcontextprotocol.io"
+	defaultPyPI     = "https://pypi.org"
+	defaultOSV      = "https://api.osv.dev"
+	defaultGitHub   = "https://api.github.com"
+	defaultPulseMCP = "https://api.pulsemcp.com"
+	defaultSmithery = "https://api.smithery.ai"
+)
+
+// osvPages is linked to, and never contacted.
+const osvPages = "https://osv.dev/vulnerability/"
+
+// Options adjust the policy. The zero value is sound.
+type Options struct {
+	// Version is mcpvet's own, for the User-Agent.
+	Version string
+	// Timeout is how long a service may stay silent, and the time after which no retry starts. The default is 30 s.
+	Timeout time.Duration
+	// FirstRetry is the pause before the first of three retries; it doubles each time. The default is 1 s.
+	FirstRetry time.Duration
+	// Fresh asks the service even where the cache holds a recent reply.
+	Fresh bool
+}
+
+// Services are the clients. They are safe for concurrent use, and meant to last for one command.
+type Services struct {
+	NPM      *NPM
+	PyPI     *PyPI
+	OSV      *OSV
+	OCI      *OCI
+	GitHub   *GitHub
+	Registry *Registry
+	// PulseMCP and Smithery are nil unless PULSEMCP_API_KEY or SMITHERY_API_KEY is set.
+	PulseMCP *Registry
+	Smithery *Smithery
+
+	policy *policy
+}
+
+// New prepares the clients. It opens no socket and starts no program.
+func New(m host.Machine, options Options) *Services {
+	p := &policy{
+		client:     newHTTPClient(m),
+		cache:      &cache{dir: filepath.Join(m.CacheDir(), "http"), now: m.Now},
+		now:        m.Now,
+		userAgent:  "mcpvet/" + cmp.Or(options.Version, "dev"),
+		timeout:    cmp.Or(options.Timeout, 30*time.Second),
+		firstRetry: cmp.Or(options.FirstRetry, time.Second),
+		fresh:      options.Fresh,
+	}
+	address := func(variable, standard string) string {
+		return strings.TrimRight(cmp.Or(m.Getenv(variable), standard), "/")
+	}
+	s := &Services{
+		NPM:      newNPM(m, p.service("the npm registry", 16, 200)),
+		PyPI:     newPyPI(m, p.service("PyPI", 16, 100), address("MCPVET_PYPI_URL", defaultPyPI)),
+		OSV:      &OSV{p.service("OSV", 8, 100), address("MCPVET_OSV_URL", defaultOSV)},
+		OCI:      &OCI{policy: p},
+		GitHub:   &GitHub{p.service("GitHub", 4, 15), address("MCPVET_GITHUB_URL", defaultGitHub), m.Getenv("GITHUB_TOKEN")},
+		Registry: &Registry{service: p.service("the MCP registry", 4, 30), base: address("MCPVET_REGISTRY_URL", defaultRegistry)},
+		policy:   p,
+	}
+	if key := m.Getenv("PULSEMCP_API_KEY"); key != "" {
+		s.PulseMCP = &Registry{
+			service: p.service("PulseMCP", 2, 5),
+			base:    address("MCPVET_PULSEMCP_URL", defaultPulseMCP),
+			header:  map[string]string{"X-API-Key": key, "X-Tenant-ID": m.Getenv("PULSEMCP_TENANT_ID")},
+		}
+	}
+	if key := m.Getenv("SMITHERY_API_KEY"); key != "" {
+		s.Smithery = &Smithery{p.service("Smithery", 2, 5), address("MCPVET_SMITHERY_URL", defaultSmithery), key}
+	}
+	return s
+}

@@ -1,0 +1,78 @@
+package upstreamtest
+
+import (
+	"encoding/json"
+	"hash/crc32"
+	"net/http"
+	"slices"
+	"strconv"
+	"testing"
+
+	"github.com/mcpvet/mcpvet/internal/start/upstream"
+)
+
+// OSV is a fake of that database. It gives two records a page, so that a third needs paging.
+type OSV struct {
+	*Server
+	records map[string]string
+	matches map[string][]string
+}
+
+func newOSV(t testing.TB) *OSV {
+	o := &OSV{NewServer(t), map[string]string{}, map[string][]string{}}
+	o.handle("POST /v1/querybatch", o.batch)
+	o.handle("GET /v1/vulns/{id}", func(w http.ResponseWriter, r *http.Request) {
+		if record, found := o.records[r.PathValue("id")]; found {
+			Body(record)(w, r)
+		} else {
+			reply(w, http.StatusNotFound, object{"code": 5, "message": "Bug not found."})
+		}
+	})
+	return o
+}
+
+// Add stores a record, given as JSON, and the queries that it matches, each like "npm/name@1.0.0" or "PyPI/name@1.0".
+// The fake does no matching of its own, so it cannot share a mistake with the code under test.
+func (o *OSV) Add(record string, matches ...string) {
+	defer o.lock()()
+	var parsed struct{ ID string }
+	must(o.t, json.Unmarshal([]byte(record), &parsed))
+	o.records[parsed.ID] = record
+	for _, query := range matches {
+		if !slices.Contains(o.matches[query], parsed.ID) {
+			o.matches[query] = append(o.matches[query], parsed.ID)
+		}
+	}
+}
+
+func (o *OSV) batch(w http.ResponseWriter, r *http.Request) {
+	var batch struct {
+		Queries []struct {
+			Package   upstream.RecordPackage
+			Version   string
+			PageToken string `json:"page_token"`
+		}
+	}
+	valid := json.NewDecoder(r.Body).Decode(&batch) == nil && len(batch.Queries) <= 1000
+	var results []object
+	for _, q := range batch.Queries {
+		valid = valid && q.Version != "" && (q.Package.Ecosystem == "npm" || q.Package.Ecosystem == "PyPI")
+		result, from := object{}, number(q.PageToken)
+		ids := o.matches[q.Package.Ecosystem+"/"+q.Package.Name+"@"+q.Version][from:]
+		if len(ids) > 2 {
+			ids, result["next_page_token"] = ids[:2], strconv.Itoa(from+2)
+		}
+		var vulns []object
+		for _, id := range ids {
+			changed := longAgo.AddDate(0, 0, -int(crc32.ChecksumIEEE([]byte(o.records[id]))%10000))
+			vulns = append(vulns, object{"id": id, "modified": changed})
+			result["vulns"] = vulns
+		}
+		results = append(results, result)
+	}
+	if !valid {
+		reply(w, http.StatusBadRequest, object{"code": 3, "message": "Invalid query."})
+		return
+	}
+	reply(w, http.StatusOK, object{"results": results})
+}
