@@ -56,7 +56,7 @@ func Run(ctx context.Context, env Env, args []string) int {
 	}
 	cmd, err := root.ExecuteContextC(ctx)
 	if err != nil && !started {
-		err = &usageError{err.Error()}
+		err = usagef("%v", err)
 	}
 	return a.exitCode(cmd, err)
 }

@@ -9,6 +9,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/mcpvet/mcpvet/internal/base/host"
 	"github.com/mcpvet/mcpvet/internal/base/secret"
 )
 
@@ -25,17 +26,12 @@ type exitWith int
 
 func (e exitWith) Error() string { return "exit " + strconv.Itoa(int(e)) }
 
-// usageError is a mistake in the command line.
-type usageError struct{ message string }
-
-func (e *usageError) Error() string { return e.message }
-
-func usagef(format string, args ...any) error { return &usageError{fmt.Sprintf(format, args...)} }
+var usagef = host.Mistakef
 
 // exitCode prints an error and picks the code. Any error of no special type means that the command could not finish.
 func (a *app) exitCode(cmd *cobra.Command, err error) int {
 	var silent exitWith
-	var misuse *usageError
+	var misuse *host.Mistake
 	switch {
 	case err == nil:
 		return exitOK
