@@ -15,7 +15,8 @@ func Apply(data []byte, syntax Syntax, edits ...Edit) ([]byte, error) {
 	if len(data) > maxSize {
 		return nil, &Error{Cause: tooLarge}
 	}
-	text, enc, err := decode(data)
+	text, err := DecodeText(data)
+	enc := encodingOf(data)
 	if err == nil {
 		text, enc, edits, err = makePlain(text, enc, syntax, edits)
 	}

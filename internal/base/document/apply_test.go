@@ -1,7 +1,6 @@
 package document
 
 import (
-	"encoding/binary"
 	"strings"
 	"testing"
 )
@@ -50,9 +49,9 @@ func TestEditsFollowTheFile(t *testing.T) {
 		"after block text":     {YAML, "a: |\n  t", "a: |-\n  t\nb: 1", Set(at("b"), one)},
 		"override a merge":     {YAML, "a: &a {x: 0}\nb:\n  <<: *a\n", "a: &a {x: 0}\nb:\n  <<: *a\n  x: 1\n", Set(at("b/x"), one)},
 	} {
-		for _, enc := range []encoding{{}, {bom: true}, {true, binary.BigEndian}} {
+		for _, enc := range []encoding{plainUTF8, markedUTF8, utf16Big} {
 			before, after := c.before, c.after
-			if enc.bom && strings.Contains(before, "\n") {
+			if enc != plainUTF8 && strings.Contains(before, "\n") {
 				before, after = strings.ReplaceAll(before, "\n", "\r\n"), strings.ReplaceAll(after, "\n", "\r\n")
 			}
 			got, err := Apply(enc.encode([]byte(before)), c.syntax, c.edit)

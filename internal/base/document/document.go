@@ -84,7 +84,7 @@ func Parse(data []byte, syntax Syntax, keep ...Route) (*Document, error) {
 	if len(data) > maxSize {
 		return nil, &Error{Cause: tooLarge}
 	}
-	text, enc, err := decode(data)
+	text, err := DecodeText(data)
 	if err != nil {
 		return nil, err
 	}
@@ -93,7 +93,8 @@ func Parse(data []byte, syntax Syntax, keep ...Route) (*Document, error) {
 	if err != nil {
 		return nil, err
 	}
-	doc.BOM, doc.UTF16 = enc.bom, enc.utf16 != nil
+	enc := encodingOf(data)
+	doc.BOM, doc.UTF16 = enc != plainUTF8, enc.isUTF16()
 	if syntax != JSON {
 		doc.Root = kept.prune(doc.Root)
 	}

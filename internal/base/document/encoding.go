@@ -2,59 +2,48 @@ package document
 
 import (
 	"bytes"
-	"encoding/binary"
-	"unicode/utf16"
 	"unicode/utf8"
+
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
 )
+
+const notUTF8 = "the file is not UTF-8: save it as UTF-8"
+
+// encoding is how a file's text is stored, so that an edit can store it the same way. Its value is the byte order mark.
+type encoding string
 
 const (
-	byteOrderMark = "\uFEFF"
-	notUTF8       = "the file is not UTF-8: save it as UTF-8"
+	plainUTF8   encoding = ""
+	markedUTF8  encoding = "\xEF\xBB\xBF"
+	utf16Little encoding = "\xFF\xFE"
+	utf16Big    encoding = "\xFE\xFF"
 )
 
-// encoding is how a file's text is stored, so that an edit can store it the same way.
-type encoding struct {
-	bom   bool
-	utf16 byteOrder
+// ReadText gives a text file as UTF-8 without a byte order mark. Its errors are those of ReadFile and DecodeText.
+func ReadText(path string) (string, error) {
+	data, err := ReadFile(path)
+	if err != nil {
+		return "", err
+	}
+	text, err := DecodeText(data)
+	return string(text), err
 }
 
-type byteOrder interface {
-	binary.ByteOrder
-	binary.AppendByteOrder
-}
-
-// DecodeText gives UTF-8 without a byte order mark, from UTF-8 or UTF-16. Anything else is an *Error.
-// The result may share memory with data.
+// DecodeText gives UTF-8 without a byte order mark, from UTF-8 or from UTF-16 with its mark. Anything else is an *Error.
 func DecodeText(data []byte) ([]byte, error) {
-	text, _, err := decode(data)
-	return text, err
-}
-
-func decode(data []byte) ([]byte, encoding, error) {
-	var enc encoding
-	if len(data) >= 2 {
-		// Without a mark, UTF-16 shows in the zero half of its first character, which is ASCII in every syntax.
-		switch first, second := data[0], data[1]; {
-		case first == 0xFF && second == 0xFE, first != 0 && second == 0:
-			enc.utf16 = binary.LittleEndian
-		case first == 0xFE && second == 0xFF, first == 0 && second != 0:
-			enc.utf16 = binary.BigEndian
-		}
+	text, _, err := transform.Bytes(unicode.BOMOverride(transform.Nop), data)
+	// The decoder replaces what is broken in UTF-16, which an edit would then write back.
+	if enc := encodingOf(data); err != nil || enc.isUTF16() && !bytes.Equal(enc.encode(text), data) {
+		return nil, &Error{Cause: notUTF8}
 	}
-	if enc.utf16 != nil {
-		var ok bool
-		if data, ok = fromUTF16(data, enc.utf16); !ok {
-			return nil, enc, &Error{Cause: notUTF8}
-		}
+	if !utf8.Valid(text) {
+		return nil, errorAt(text, firstInvalid(text), notUTF8)
 	}
-	data, enc.bom = bytes.CutPrefix(data, []byte(byteOrderMark))
-	if !utf8.Valid(data) {
-		return nil, enc, errorAt(data, firstInvalid(data), notUTF8)
+	if i := bytes.IndexByte(text, 0); i >= 0 {
+		return nil, errorAt(text, i, "the file holds zero bytes: if it is not damaged, save it as UTF-8")
 	}
-	if i := bytes.IndexByte(data, 0); i >= 0 {
-		return nil, enc, errorAt(data, i, "the file holds zero bytes: it is damaged, or not saved as UTF-8")
-	}
-	return data, enc, nil
+	return text, nil
 }
 
 func firstInvalid(data []byte) int {
@@ -67,36 +56,24 @@ func firstInvalid(data []byte) int {
 	}
 }
 
-func fromUTF16(data []byte, order byteOrder) (text []byte, ok bool) {
-	text = make([]byte, 0, len(data)/2)
-	for ; len(data) >= 2; data = data[2:] {
-		r := rune(order.Uint16(data))
-		if utf16.IsSurrogate(r) {
-			if data = data[2:]; len(data) < 2 {
-				return nil, false
-			}
-			if r = utf16.DecodeRune(r, rune(order.Uint16(data))); r == utf8.RuneError {
-				return nil, false
-			}
+func encodingOf(data []byte) encoding {
+	for _, enc := range []encoding{markedUTF8, utf16Little, utf16Big} {
+		if bytes.HasPrefix(data, []byte(enc)) {
+			return enc
 		}
-		text = utf8.AppendRune(text, r)
 	}
-	return text, len(data) == 0
+	return plainUTF8
 }
 
+func (e encoding) isUTF16() bool { return e == utf16Little || e == utf16Big }
+
 func (e encoding) encode(text []byte) []byte {
-	if e.bom {
-		text = append([]byte(byteOrderMark), text...)
-	}
-	if e.utf16 == nil {
-		return text
-	}
-	data := make([]byte, 0, 2*len(text))
-	var units [2]uint16
-	for _, r := range string(text) {
-		for _, unit := range utf16.AppendRune(units[:0], r) {
-			data = e.utf16.AppendUint16(data, unit)
+	if e.isUTF16() {
+		order := unicode.BigEndian
+		if e == utf16Little {
+			order = unicode.LittleEndian
 		}
+		text, _ = unicode.UTF16(order, unicode.IgnoreBOM).NewEncoder().Bytes(text) // UTF-16 holds every character
 	}
-	return data
+	return append([]byte(e), text...)
 }

@@ -182,7 +182,7 @@ func drawDocument(t *rapid.T, syntax Syntax, comments bool) (text string, tree *
 		text = strings.ReplaceAll(text, "\n", "\r\n")
 	}
 	if a.chance() {
-		text = byteOrderMark + text
+		text = string(markedUTF8) + text
 	}
 	return text, tree
 }

@@ -31,7 +31,7 @@ type Piece struct {
 // Pieces cuts the decoded text of a file, all of it and in order, so that a caller can show it with parts hidden.
 // Values that a repeated key hides from the tree are among them.
 func Pieces(data []byte, syntax Syntax, keep ...Route) ([]Piece, error) {
-	text, _, err := decode(data)
+	text, err := DecodeText(data)
 	if err != nil {
 		return nil, err
 	}

@@ -15,7 +15,7 @@ func makePlain(text []byte, enc encoding, syntax Syntax, edits []Edit) ([]byte, 
 	for _, edit := range edits {
 		switch {
 		case edit.verb == recoding:
-			enc = encoding{}
+			enc = plainUTF8
 		case edit.verb != trimming:
 			others = append(others, edit)
 		case syntax == JSON:

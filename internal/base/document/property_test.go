@@ -22,7 +22,7 @@ func mustApply(t failer, text string, syntax Syntax, edits ...Edit) string {
 		t.Fatalf("edit %d at %q with %s: %v in:\n%s", edits[0].verb, edits[0].route, show(edits[0].value), err, text)
 	}
 	if syntax == TOML {
-		if err := toml.Unmarshal(bytes.TrimPrefix(result, []byte(byteOrderMark)), new(map[string]any)); err != nil {
+		if err := toml.Unmarshal(bytes.TrimPrefix(result, []byte(markedUTF8)), new(map[string]any)); err != nil {
 			t.Fatalf("the full TOML decoder says %v of:\n%s", err, result)
 		}
 	}
@@ -83,7 +83,7 @@ func checkAdding(t failer, text string, syntax Syntax, route Route, value *Node)
 
 // checkDeleting holds that the siblings keep their bytes, and that comments go only from the member's own lines.
 func checkDeleting(t failer, text string, syntax Syntax, route Route) {
-	text = strings.TrimPrefix(text, byteOrderMark)
+	text = strings.TrimPrefix(text, string(markedUTF8))
 	root := mustParse(t, text, syntax).Root
 	target, parent := follow(root, route), follow(root, route[:len(route)-1])
 	result := mustApply(t, text, syntax, Delete(route))

@@ -1,7 +1,6 @@
 package document
 
 import (
-	"encoding/binary"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -61,10 +60,10 @@ func TestValuesInEveryEncoding(t *testing.T) {
 		{TOML, "[[s]]\nn = 1\n[s.env]\nk = true\n[[s]]\n", `{s:[{n:1 env:{k:true}} {}]}`},
 		{YAML, "b: &b {x: 1, y: 2}\nc:\n  <<: *b\n  y: True\nd: *b\ne:\nf: |\n  t\n", `{b:{x:1 y:2} c:{y:true x:1} d:{x:1 y:2} e:null f:"t\n"}`},
 	} {
-		for _, enc := range []encoding{{}, {bom: true}, {true, binary.LittleEndian}, {true, binary.BigEndian}, {false, binary.LittleEndian}} {
+		for _, enc := range []encoding{plainUTF8, markedUTF8, utf16Little, utf16Big} {
 			for _, eol := range []string{"\n", "\r\n"} {
 				doc := mustParse(t, string(enc.encode([]byte(strings.ReplaceAll(c.text, "\n", eol)))), c.syntax)
-				if got := show(doc.Root); got != c.want || doc.BOM != enc.bom || doc.UTF16 != (enc.utf16 != nil) || doc.Empty != (c.want == "absent") {
+				if got := show(doc.Root); got != c.want || doc.BOM != (enc != plainUTF8) || doc.UTF16 != enc.isUTF16() || doc.Empty != (c.want == "absent") {
 					t.Errorf("%q as %v: got %s, %+v", c.text, enc, got, doc)
 				}
 			}
@@ -220,6 +219,26 @@ func TestReadFileGuards(t *testing.T) {
 		var failure *Error
 		if _, err := ReadFile(path); !errors.As(err, &failure) || !strings.Contains(failure.Cause, cause) {
 			t.Errorf("%s: %v", path, err)
+		}
+	}
+}
+
+func TestReadText(t *testing.T) {
+	path := filepath.Join(t.TempDir(), "file")
+	for data, want := range map[string]string{
+		"": "", "é=1": "é=1", "\xEF\xBB\xBFé": "é", "\xFF\xFEa\x00\xE9\x00": "aé", "\xFE\xFF\xD8\x3D\xDE\x00": "😀",
+		"caf\xE9": "refused", "\xEF\xBB\xBFcaf\xE9": "refused", "a\x00b\x00": "refused", "\x00a\x00b": "refused",
+		"\xFF\xFEa\x00b": "refused", "\xFE\xFF\xD8\x3D\x00a": "refused",
+	} {
+		if err := os.WriteFile(path, []byte(data), 0o600); err != nil {
+			t.Fatal(err)
+		}
+		got, err := ReadText(path)
+		if err != nil && strings.HasSuffix(err.Error(), "save it as UTF-8") {
+			got = "refused"
+		}
+		if got != want {
+			t.Errorf("%q: got %q, %v", data, got, err)
 		}
 	}
 }
