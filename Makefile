@@ -27,9 +27,10 @@ lint: $(GOLANGCI)
 	go vet ./...
 	$(GOLANGCI) run
 
-# Rewrites the parts of the docs that are made from the code.
+# Rewrites what is made from the code: parts of the docs, and the findings in the rules' fixtures.
 docs:
 	go test ./internal/front/cli -run "TestDocs|TestContract" -update
+	go test ./internal/judge/rule -run TestScanRuleFixtures -update
 
 bench: build npm-sets $(TEST_NEEDS) e2e/testdata/npm/extra-scanner/node_modules/.package-lock.json
 	MCPVET_TEST_BINARY=$(BINARY) go test -p 1 -run '^$$' -bench . ./e2e/...

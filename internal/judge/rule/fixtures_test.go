@@ -2,12 +2,15 @@ package rule
 
 import (
 	"cmp"
+	"flag"
 	"fmt"
+	"os"
 	"path/filepath"
 	"slices"
 	"strings"
 	"testing"
 
+	"github.com/rogpeppe/go-internal/diff"
 	"github.com/rogpeppe/go-internal/txtar"
 
 	"github.com/mcpvet/mcpvet/internal/base/host/hosttest"
@@ -17,35 +20,56 @@ import (
 	"github.com/mcpvet/mcpvet/internal/model/inventory"
 )
 
-// Each fixture holds cases as "CASE: PATH" files, and in "CASE: want" every finding of a whole scan of them,
-// so that a case also shows that no other rule reports the same problem.
+var update = flag.Bool("update", false, "rewrite the findings that the fixtures expect")
+
+// Each fixture holds cases as "CASE: PATH" files, and in "CASE: want" every finding of a whole scan of them as a user
+// reads it, so that a case also shows that no other rule reports the same problem. `make docs` rewrites the findings.
 func TestScanRuleFixtures(t *testing.T) {
 	for _, r := range slices.Concat(riskRules, driftRules, loadRules) {
-		archive, err := txtar.ParseFile(filepath.Join("testdata", r.ID+".txtar"))
-		if err != nil {
-			t.Fatal(err)
+		t.Run(r.ID, func(t *testing.T) { checkFixture(t, r.ID) })
+	}
+}
+
+func checkFixture(t *testing.T, id string) {
+	fixture := filepath.Join("testdata", id+".txtar")
+	archive, err := txtar.ParseFile(fixture)
+	if err != nil {
+		t.Fatal(err)
+	}
+	fired, stayedQuiet := false, false
+	var files []txtar.File
+	for i := range archive.Files {
+		file := &archive.Files[i]
+		name, path, _ := strings.Cut(file.Name, ": ")
+		if path != "want" {
+			files = append(files, txtar.File{Name: path, Data: file.Data})
+			continue
 		}
-		fired, stayedQuiet := false, false
-		var files []txtar.File
-		for _, file := range archive.Files {
-			name, path, _ := strings.Cut(file.Name, ": ")
-			if path != "want" {
-				files = append(files, txtar.File{Name: path, Data: file.Data})
-				continue
+		t.Run(name, func(t *testing.T) {
+			got := scanCase(t, files)
+			if *update {
+				file.Data = []byte(got)
 			}
-			want := slices.Sorted(strings.Lines(string(file.Data)))
-			t.Run(r.ID+"/"+name, func(t *testing.T) { checkScan(t, files, want) })
-			fired = fired || strings.Contains(string(file.Data), r.ID)
-			stayedQuiet = stayedQuiet || len(want) == 0
-			files = nil
-		}
-		if !fired || !stayedQuiet {
-			t.Errorf("%s needs a case that fires, and a near miss with no finding", r.ID)
+			if got != string(file.Data) {
+				t.Errorf("the findings differ; if that is meant, run `make docs`\n%s", diff.Diff("want", file.Data, "got", []byte(got)))
+			}
+		})
+		fired = fired || strings.Contains(string(file.Data), " "+id+" ")
+		stayedQuiet = stayedQuiet || len(file.Data) == 0
+		files = nil
+	}
+	if !fired || !stayedQuiet {
+		t.Errorf("%s needs a case that fires, and a near miss with no finding", id)
+	}
+	if *update && !t.Failed() {
+		if err := os.WriteFile(fixture, txtar.Format(archive), 0o600); err != nil {
+			t.Fatal(err)
 		}
 	}
 }
 
-func checkScan(t *testing.T, files []txtar.File, want []string) {
+// scanCase scans a machine that holds the files, and writes out its findings in the order of their places.
+func scanCase(t *testing.T, files []txtar.File) string {
 	token, password := "ghp_"+strings.Repeat("Zq7w", 9), "tulip"+"7Harbour9x"
 	fill := strings.NewReplacer("{{token}}", token, "{{password}}", password, "{{BOM}}", "\ufeff")
 	m := hosttest.New(t)
@@ -54,11 +78,15 @@ func checkScan(t *testing.T, files []txtar.File, want []string) {
 	for _, file := range files {
 		hosttest.Write(t, m, file.Name, fill.Replace(string(file.Data)))
 	}
-	var got, details []string
-	for _, f := range Scan(inventory.Load(m, inventory.Options{})) {
-		got = append(got, fmt.Sprintf("%s %s %s\n", f.Severity, f.Rule.ID, cmp.Or(f.Name, "-")))
+	findings := Scan(inventory.Load(m, inventory.Options{}))
+	slices.SortStableFunc(findings, func(a, b Finding) int {
+		return cmp.Or(cmp.Compare(a.File, b.File), a.Pos.Line-b.Pos.Line, a.Pos.Column-b.Pos.Column, cmp.Compare(a.Rule.ID, b.Rule.ID))
+	})
+	var shown strings.Builder
+	for _, f := range findings {
+		fmt.Fprintf(&shown, "%s %s %s at %s:%d:%d\n", f.Severity, f.Rule.ID, cmp.Or(f.Name, "-"), f.File, f.Pos.Line, f.Pos.Column)
+		fmt.Fprintf(&shown, "  message: %s\n  remedy:  %s\n", f.Message, f.Remedy)
 		text := f.Subject + " | " + f.Message + " | " + f.Remedy
-		details = append(details, f.Name+": "+text)
 		if f.File == "" || f.Message == "" || f.Remedy == "" || f.Pos.Line == 0 && f.Rule != &unreadableConfig {
 			t.Errorf("the finding does not say where and what to do: %+v", f)
 		}
@@ -69,9 +97,8 @@ func checkScan(t *testing.T, files []txtar.File, want []string) {
 			t.Errorf("an unconfirmed fact is rated %s: %s", f.Severity, f.Message)
 		}
 	}
-	if slices.Sort(got); !slices.Equal(got, want) {
-		t.Errorf("got:\n%swant:\n%sin full:\n%s", strings.Join(got, ""), strings.Join(want, ""), strings.Join(details, "\n"))
-	}
+	// The scratch folder has another name in every run.
+	return strings.NewReplacer(m.Project+"/", "", m.Home, "~", m.SystemRoot, "").Replace(shown.String())
 }
 
 func TestNoWellKnownNameLooksLikeAnother(t *testing.T) {
