@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/mcpvet/mcpvet/internal/base/launch"
 	"github.com/mcpvet/mcpvet/internal/base/tty"
 	"github.com/mcpvet/mcpvet/internal/model/advisory"
 	"github.com/mcpvet/mcpvet/internal/model/catalog"
@@ -52,11 +53,13 @@ func danger(e catalog.Entry) string {
 	if e.Package == "" {
 		return ""
 	}
+	pkg := launch.Package{Ecosystem: e.Ecosystem, Name: e.Package, Version: e.Version, Pinned: e.Version != ""}
+	if _, listed := advisory.Malware(pkg); listed {
+		return "known malware"
+	}
 	for _, report := range advisory.For(e.Ecosystem, e.Package) {
-		switch affected := report.Affects(e.Version); {
-		case report.Malicious && (affected || e.Version == "" && !report.Hijacked):
-			return "known malware"
-		case affected || e.Version == "" && report.Fixed == "" && report.Versions == nil:
+		unfixed := report.Fixed == "" && report.Versions == nil
+		if report.Affects(e.Version) || !pkg.Pinned && unfixed {
 			return cmp.Or(e.Version, "its latest version") + " is vulnerable: " + cmp.Or(append(slices.Clip(report.IDs), report.Summary)...)
 		}
 	}

@@ -180,11 +180,10 @@ func (o *Outcome) compareWithCatalog() {
 // a package with a few poisoned releases may be fetched, to learn which release it is.
 func (o *Outcome) refuseMalware(version string) bool {
 	ecosystem := string(o.Subject.Target.Kind)
-	for _, report := range advisory.For(ecosystem, o.Subject.Target.Name) {
-		if exact := launch.IsExact(ecosystem, version); report.Malicious && (exact && report.Affects(version) || !exact && !report.Hijacked) {
-			o.Malware, o.Skipped = &report, "it is known malware"
-			return true
-		}
+	pkg := launch.Package{Ecosystem: ecosystem, Name: o.Subject.Target.Name, Version: version, Pinned: launch.IsExact(ecosystem, version)}
+	report, listed := advisory.Malware(pkg)
+	if listed {
+		o.Malware, o.Skipped = &report, "it is known malware"
 	}
-	return false
+	return listed
 }

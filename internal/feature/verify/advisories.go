@@ -37,7 +37,7 @@ func (j *job) query(version string) upstream.Query {
 
 // applies holds a package that is malware, rather than hijacked, against every unpinned use of it.
 func (j *job) applies(a advisory.Advisory) bool {
-	return a.Malicious && !a.Hijacked && !j.isExact() || j.version != "" && a.Affects(j.version)
+	return !j.isExact() && a.Condemns("", false) || j.version != "" && a.Affects(j.version)
 }
 
 func (j *job) embeddedMalware() []advisory.Advisory {

@@ -17,7 +17,7 @@ var knownMaliciousPackage = Rule{
 	entry: func(_ *Facts, s *inventory.Server) []Finding {
 		var findings []Finding
 		for _, pkg := range s.Packages() {
-			record, listed := malwareRecord(pkg)
+			record, listed := advisory.Malware(pkg)
 			if !listed {
 				continue
 			}
@@ -34,15 +34,6 @@ var knownMaliciousPackage = Rule{
 		}
 		return findings
 	},
-}
-
-func malwareRecord(pkg launch.Package) (advisory.Advisory, bool) {
-	for _, record := range advisory.For(pkg.Ecosystem, pkg.Name) {
-		if record.Malicious && (pkg.Pinned && record.Affects(pkg.Version) || !pkg.Pinned && !record.Hijacked) {
-			return record, true
-		}
-	}
-	return advisory.Advisory{}, false
 }
 
 func nameAndVersion(pkg launch.Package) string {

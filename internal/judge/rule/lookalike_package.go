@@ -66,7 +66,7 @@ func imitated(pkg launch.Package) string {
 	}
 	// An advisory either shows the package to be a genuine one, or gives the graver finding.
 	if found != "" && len(advisory.For(pkg.Ecosystem, pkg.Name)) > 0 {
-		_, malicious := malwareRecord(pkg)
+		_, malicious := advisory.Malware(pkg)
 		if malicious || !slices.ContainsFunc(advisory.For(pkg.Ecosystem, pkg.Name), func(a advisory.Advisory) bool { return a.Malicious && !a.Hijacked }) {
 			return ""
 		}

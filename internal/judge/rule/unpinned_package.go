@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/mcpvet/mcpvet/internal/base/launch"
+	"github.com/mcpvet/mcpvet/internal/model/advisory"
 	"github.com/mcpvet/mcpvet/internal/model/inventory"
 )
 
@@ -19,7 +20,7 @@ var unpinnedPackage = Rule{
 	SharedRemedy: "pin each to an exact version, digest or commit",
 	entry: func(_ *Facts, s *inventory.Server) []Finding {
 		for i, pkg := range s.Packages() {
-			if _, malicious := malwareRecord(pkg); malicious {
+			if _, malicious := advisory.Malware(pkg); malicious {
 				return nil
 			}
 			if pkg.Pinned || i == 0 && (s.Declared || isLocalImage(s, pkg)) {

@@ -147,7 +147,7 @@ func (v *variant) isPinned() bool { return v.servers[0].Launch.Pinned }
 func (v *variant) isSound() bool {
 	s := v.servers[0]
 	return len(s.Launch.Dangers) == 0 && !slices.ContainsFunc(s.Packages(), func(pkg launch.Package) bool {
-		_, malicious := malwareRecord(pkg)
+		_, malicious := advisory.Malware(pkg)
 		return malicious || imitated(pkg) != ""
 	})
 }

@@ -52,6 +52,25 @@ func For(ecosystem, name string) []Advisory {
 	return found
 }
 
+// Malware finds the report, if any, by which running the package would run malware. A pinned package is judged by its
+// version. An unpinned one is malware only if it is so as a whole, which a hijacked package is not.
+func Malware(pkg launch.Package) (Advisory, bool) {
+	for _, a := range For(pkg.Ecosystem, pkg.Name) {
+		if a.Condemns(pkg.Version, pkg.Pinned) {
+			return a, true
+		}
+	}
+	return Advisory{}, false
+}
+
+// Condemns is Malware for one advisory.
+func (a Advisory) Condemns(version string, pinned bool) bool {
+	if pinned {
+		return a.Malicious && a.Affects(version)
+	}
+	return a.Malicious && !a.Hijacked
+}
+
 // rowsByName indexes the rows without decoding them, which would take a tenth of a scan. Each starts with its package.
 var rowsByName = sync.OnceValue(func() map[string][]string {
 	index := map[string][]string{}

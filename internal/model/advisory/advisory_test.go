@@ -133,3 +133,25 @@ func BenchmarkFor(b *testing.B) {
 		For("npm", "@modelcontextprotocol/server-memory")
 	}
 }
+
+func TestMalwareIsJudgedByVersionOnlyWhenPinned(t *testing.T) {
+	whole := Advisory{Ecosystem: "npm", Malicious: true, Versions: []string{"1.0.2"}}
+	hijacked, flaw := whole, whole
+	hijacked.Hijacked, flaw.Malicious = true, false
+	for name, c := range map[string]struct {
+		advisory     Advisory
+		version      string
+		pinned, want bool
+	}{
+		"a listed release":           {whole, "1.0.2", true, true},
+		"an unlisted release":        {whole, "1.0.3", true, false},
+		"unpinned malware":           {whole, "^1", false, true},
+		"a poisoned release":         {hijacked, "1.0.2", true, true},
+		"an unpinned hijack victim":  {hijacked, "", false, false},
+		"a flaw, which is no attack": {flaw, "1.0.2", true, false},
+	} {
+		if got := c.advisory.Condemns(c.version, c.pinned); got != c.want {
+			t.Errorf("%s: got %v", name, got)
+		}
+	}
+}
