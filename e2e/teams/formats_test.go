@@ -20,6 +20,7 @@ import (
 	"github.com/mcpvet/mcpvet/e2e/harness"
 	"github.com/mcpvet/mcpvet/internal/base/host"
 	"github.com/mcpvet/mcpvet/internal/base/host/hosttest"
+	"github.com/mcpvet/mcpvet/internal/output/render"
 	"github.com/mcpvet/mcpvet/internal/output/report"
 )
 
@@ -175,7 +176,7 @@ func TestSARIFStaysWithinGitHubsLimits(t *testing.T) {
 			r.Findings = append(r.Findings, report.Finding{Rule: "r", Severity: 1, Message: text[:len(text)/2], Remedy: text[len(text)/2:]})
 		}
 		var text, packed bytes.Buffer
-		if err := r.WriteSARIF(&text, report.View{}); err != nil {
+		if err := render.WriteSARIF(&text, &r, render.View{}); err != nil {
 			t.Fatal(err)
 		}
 		packer, _ := gzip.NewWriterLevel(&packed, gzip.BestSpeed)

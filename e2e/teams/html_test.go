@@ -15,6 +15,7 @@ import (
 	"github.com/mcpvet/mcpvet/e2e/harness"
 	"github.com/mcpvet/mcpvet/internal/base/host"
 	"github.com/mcpvet/mcpvet/internal/base/host/hosttest"
+	"github.com/mcpvet/mcpvet/internal/base/tty"
 	"github.com/mcpvet/mcpvet/internal/output/report"
 )
 
@@ -82,7 +83,7 @@ func TestPageOfTheDemoHome(t *testing.T) {
 	listed := 0
 	for _, server := range measured.Servers {
 		if server.Tokens != nil {
-			if listed++; !strings.Contains(seen.Tokens, report.Thousands(*server.Tokens)) {
+			if listed++; !strings.Contains(seen.Tokens, tty.Thousands(*server.Tokens)) {
 				t.Errorf("the %d tokens of %s are not in:\n%s", *server.Tokens, server.Name, seen.Tokens)
 			}
 		}

@@ -9,43 +9,32 @@ import (
 	"github.com/mcpvet/mcpvet/internal/base/launch"
 	"github.com/mcpvet/mcpvet/internal/base/secret"
 	"github.com/mcpvet/mcpvet/internal/base/tty"
+	"github.com/mcpvet/mcpvet/internal/output/report"
 )
-
-// Priority is how soon an alert needs someone.
-type Priority string
-
-// The priorities, which sort as their names do.
-const (
-	P1 Priority = "P1"
-	P2 Priority = "P2"
-	P3 Priority = "P3"
-)
-
-// Alert is one thing to act on. Its texts are masked.
-type Alert struct {
-	Priority            Priority
-	ID, Message, Action string
-}
 
 // Alerts lists what the results call for, most pressing first.
-func Alerts(results []Result) []Alert {
-	var alerts []Alert
+func Alerts(results []Result) []report.Alert {
+	var alerts []report.Alert
 	for _, r := range results {
-		r.alerts(func(priority Priority, message, action string) {
-			alerts = append(alerts, Alert{priority, secret.Mask(r.Entry.ID), secret.Mask(message), secret.Mask(action)})
+		r.alerts(func(priority report.Priority, message, action string) {
+			alerts = append(alerts, report.Alert{
+				Priority: priority, ID: secret.Mask(r.Entry.ID), Message: secret.Mask(message), Action: secret.Mask(action),
+			})
 		})
 	}
-	slices.SortStableFunc(alerts, func(a, b Alert) int { return cmp.Or(cmp.Compare(a.Priority, b.Priority), strings.Compare(a.ID, b.ID)) })
+	slices.SortStableFunc(alerts, func(a, b report.Alert) int {
+		return cmp.Or(cmp.Compare(a.Priority, b.Priority), strings.Compare(a.ID, b.ID))
+	})
 	return alerts
 }
 
-func (r Result) alerts(raise func(priority Priority, message, action string)) {
+func (r Result) alerts(raise func(priority report.Priority, message, action string)) {
 	correct := fmt.Sprintf("correct the entry on line %d of the registry", r.Entry.Line)
 	switch {
-	case r.Status == SchemaError:
-		raise(P2, "schema error: "+r.Detail, correct)
-	case r.Status == Unchecked:
-		raise(P3, "not checked: "+r.Detail, "let the audit start it, or give it a healthcheck_url")
+	case r.Status == report.SchemaError:
+		raise(report.P2, "schema error: "+r.Detail, correct)
+	case r.Status == report.Unchecked:
+		raise(report.P3, "not checked: "+r.Detail, "let the audit start it, or give it a healthcheck_url")
 	case r.Status.Down():
 		raise(r.Entry.Tier.priority(), fmt.Sprintf("%s server is %s: %s", r.Entry.Tier, r.Status, r.Detail), r.repair())
 	}
@@ -58,35 +47,35 @@ func (r Result) alerts(raise func(priority Priority, message, action string)) {
 			accept = "repair the server first"
 		}
 		if len(d.Removed) > 0 {
-			raise(P1, tty.Count(len(d.Removed), "tool")+" removed"+by+": "+listSome(d.Removed), "pin the last good version, or update the callers and accept: "+accept)
+			raise(report.P1, tty.Count(len(d.Removed), "tool")+" removed"+by+": "+listSome(d.Removed), "pin the last good version, or update the callers and accept: "+accept)
 		}
 		if len(d.Added) > 0 {
-			raise(P3, tty.Count(len(d.Added), "tool")+" added"+by+": "+listSome(d.Added), "review, then accept: "+accept)
+			raise(report.P3, tty.Count(len(d.Added), "tool")+" added"+by+": "+listSome(d.Added), "review, then accept: "+accept)
 		}
 	}
 	if r.RotationFault != "" {
-		raise(P2, "schema error: "+r.RotationFault, correct)
+		raise(report.P2, "schema error: "+r.RotationFault, correct)
 	} else if r.Entry.RotationDays > 0 && r.Rotation == nil {
-		raise(P3, "rotation has no date to count from", "set last_rotated, or rotate now and run: "+r.command("--rotated"))
+		raise(report.P3, "rotation has no date to count from", "set last_rotated, or rotate now and run: "+r.command("--rotated"))
 	}
 	if due := r.Rotation; due != nil && due.Urgency != "" {
-		priority := P2
+		priority := report.P2
 		if due.Urgency == Soon {
-			priority = P3
+			priority = report.P3
 		}
 		keys := cmp.Or(listSome(r.Entry.SecretKeys), "its secrets")
 		raise(priority, fmt.Sprintf("rotation %s, %s", due.Urgency, due.When()), "rotate "+keys+", then run: "+r.command("--rotated"))
 	}
 }
 
-func (t Tier) priority() Priority {
+func (t Tier) priority() report.Priority {
 	switch t {
 	case LoadBearing:
-		return P1
+		return report.P1
 	case Supporting:
-		return P2
+		return report.P2
 	}
-	return P3
+	return report.P3
 }
 
 func (r Result) repair() string {
@@ -100,7 +89,7 @@ func (r Result) repair() string {
 		step = "add it to a client, correct its package, or give it a healthcheck_url"
 	case parseSource(r.Entry.Package).kind == remoteKind:
 		step = "look at the service behind the address in its package field"
-	case r.Status == Unreachable:
+	case r.Status == report.Unreachable:
 		step = "check the network, and the address that its package is looked up at"
 	default:
 		step = "check that its package is still published under that name"

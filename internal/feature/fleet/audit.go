@@ -9,6 +9,7 @@ import (
 
 	"github.com/mcpvet/mcpvet/internal/base/host"
 	"github.com/mcpvet/mcpvet/internal/base/launch"
+	"github.com/mcpvet/mcpvet/internal/output/report"
 	"github.com/mcpvet/mcpvet/internal/start/configured"
 	"github.com/mcpvet/mcpvet/internal/start/upstream"
 )
@@ -111,7 +112,7 @@ func (r run) check(ctx context.Context, entry Entry, matches []setup) Result {
 	result := Result{Entry: entry, registryFlag: r.RegistryFlag}
 	result.Rotation, result.RotationFault = entry.rotation(r.Machine.Now())
 	if len(entry.Invalid) > 0 {
-		result.Health = Health{Status: SchemaError, Detail: strings.Join(entry.Invalid, "; ")}
+		result.Health = Health{Status: report.SchemaError, Detail: strings.Join(entry.Invalid, "; ")}
 		return result
 	}
 	pkg := parseSource(entry.Package)
@@ -151,11 +152,11 @@ func (r run) check(ctx context.Context, entry Entry, matches []setup) Result {
 			result.Detail = strings.TrimPrefix(result.Detail+"; no handshake: "+shaken.impossible, "; ")
 		}
 	case len(matches) > 0:
-		result.Health = Health{Status: Unchecked, Detail: "it has no package to look up, and there was no handshake: " + shaken.impossible}
+		result.Health = Health{Status: report.Unchecked, Detail: "it has no package to look up, and there was no handshake: " + shaken.impossible}
 	case pkg.kind == launch.Other:
-		result.Health = Health{Status: Degraded, Detail: "no client has it, and npm has no package of such a name"}
+		result.Health = Health{Status: report.Degraded, Detail: "no client has it, and npm has no package of such a name"}
 	default:
-		result.Health = Health{Status: Unreachable, Detail: "no client has it, and it has no package to look up"}
+		result.Health = Health{Status: report.Unreachable, Detail: "no client has it, and it has no package to look up"}
 	}
 	switch result.handshakeFailed = shaken.Status.Down(); {
 	case shaken.listed:

@@ -6,13 +6,14 @@ import (
 	"slices"
 
 	"github.com/mcpvet/mcpvet/internal/base/secret"
+	"github.com/mcpvet/mcpvet/internal/output/report"
 	"github.com/mcpvet/mcpvet/internal/start/upstream"
 )
 
 // The sources of a list of tools.
 const (
 	Live   = "live"
-	Readme = "readme"
+	Readme = report.FromReadme
 )
 
 // Drift is how a server's tools differ from those that the registry knows. Its names are masked.

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/mcpvet/mcpvet/internal/output/report"
 	"github.com/mcpvet/mcpvet/internal/start/configured"
 	"github.com/mcpvet/mcpvet/internal/start/probe"
 )
@@ -31,7 +32,7 @@ func handshakeOf(entry Entry, setups []setup, servers []*configured.Server) hand
 			continue
 		}
 		health := handshakeHealth(entry, server)
-		if h.CheckedBy == "" || slices.Index(Statuses(), health.Status) > slices.Index(Statuses(), h.Status) {
+		if h.CheckedBy == "" || slices.Index(report.AuditStatuses(), health.Status) > slices.Index(report.AuditStatuses(), h.Status) {
 			h.Health = health
 		}
 		if server.Failure == nil || server.Failure.Class == probe.NoTools {
@@ -56,16 +57,16 @@ func (h *handshake) note(server *configured.Server) {
 }
 
 func handshakeHealth(entry Entry, server *configured.Server) Health {
-	h := Health{Status: Healthy, CheckedBy: ByHandshake, Latency: server.Latency}
+	h := Health{Status: report.Healthy, CheckedBy: ByHandshake, Latency: server.Latency}
 	switch failure := server.Failure; {
 	// A server of resources or prompts alone is sound without tools.
 	case failure == nil, failure.Class == probe.NoTools && len(entry.KnownTools) == 0:
 	case failure.ClientOnly:
 		h.Detail = "it answers, and keeps its tools behind an OAuth login that only your client holds"
 	case failure.Unreached:
-		h.Status, h.Detail = Unreachable, failure.Detail
+		h.Status, h.Detail = report.Unreachable, failure.Detail
 	default:
-		h.Status, h.Detail = Degraded, failure.Detail
+		h.Status, h.Detail = report.Degraded, failure.Detail
 	}
 	if server.Name != entry.ID {
 		h.Detail = strings.TrimPrefix(h.Detail+"; configured as "+server.Name, "; ")

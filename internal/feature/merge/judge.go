@@ -8,6 +8,7 @@ import (
 	"github.com/mcpvet/mcpvet/internal/base/host"
 	"github.com/mcpvet/mcpvet/internal/base/launch"
 	"github.com/mcpvet/mcpvet/internal/feature/scan"
+	"github.com/mcpvet/mcpvet/internal/judge"
 	"github.com/mcpvet/mcpvet/internal/judge/policy"
 	"github.com/mcpvet/mcpvet/internal/judge/rule"
 	"github.com/mcpvet/mcpvet/internal/model/client"
@@ -15,7 +16,7 @@ import (
 	"github.com/mcpvet/mcpvet/internal/output/report"
 )
 
-type judge struct {
+type rejudge struct {
 	policy *policy.Policy
 	sieve  scan.Sieve
 	// advised keeps each package's advisories, since most machines run the same few things,
@@ -24,7 +25,7 @@ type judge struct {
 }
 
 // findings gives a machine's own findings, and those that it would get today.
-func (j *judge) findings(s *machineScan) []report.Finding {
+func (j *rejudge) findings(s *machineScan) []report.Finding {
 	m := host.Machine{Home: string(s.origin.Home), Project: string(s.origin.Project)}
 	owners := s.Owners()
 	had, off := make([][]int, len(s.Servers)), make([]bool, len(s.Findings))
@@ -48,7 +49,7 @@ func (j *judge) findings(s *machineScan) []report.Finding {
 	// The same release knows the same advisories, so one that such a report lacks is one that it hid.
 	hid := s.origin.Version == j.sieve.Report.Version && s.origin.Hidden.Total > 0
 	confirmed := map[int]bool{}
-	for n, f := range report.Findings(m, fresh) {
+	for n, f := range judge.Rows(m, fresh) {
 		f.Machine = s.origin.Machine
 		at := slices.IndexFunc(had[entries[n]], func(i int) bool { return sameProblem(s.Findings[i], f, fresh[n].Subject) })
 		if at < 0 {
@@ -76,7 +77,7 @@ func (j *judge) findings(s *machineScan) []report.Finding {
 		if f.Rule == rule.PolicyViolation.ID && !confirmed[i] && j.policy != nil && j.policy.Named {
 			continue
 		}
-		if j.sieve.Keep(&f, j.policy, policy.Finding{File: report.Portable(m.Project, m.Home, string(f.File)), Off: off[i]}) {
+		if j.sieve.Keep(&f, j.policy, policy.Finding{File: host.Portable(m.Project, m.Home, string(f.File)), Off: off[i]}) {
 			kept = append(kept, f)
 		}
 	}
@@ -100,8 +101,8 @@ func namesMore(message, earlier string) bool {
 }
 
 // verdict is what the advisories and the policy say of an entry, wherever it stands.
-func (j *judge) verdict(row report.Server) (found []rule.Finding) {
-	packages := row.Packages()
+func (j *rejudge) verdict(row report.Server) (found []rule.Finding) {
+	packages := inventory.RowPackages(row)
 	for _, pkg := range packages {
 		if _, known := j.advised[pkg]; !known {
 			j.advised[pkg] = advisories(pkg)

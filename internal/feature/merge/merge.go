@@ -43,7 +43,7 @@ func Files(paths []string, options Options) Result {
 		merged.Policies = []string{options.Policy.File}
 	}
 	scans, replaced := newest(scans)
-	j := judge{policy: options.Policy, sieve: scan.Sieve{Report: merged, Baseline: options.Baseline}, advised: map[launch.Package][]rule.Finding{}}
+	j := rejudge{policy: options.Policy, sieve: scan.Sieve{Report: merged, Baseline: options.Baseline}, advised: map[launch.Package][]rule.Finding{}}
 	var files [][]report.File
 	var servers [][]report.Server
 	var findings [][]report.Finding

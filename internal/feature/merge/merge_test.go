@@ -1,7 +1,6 @@
 package merge_test
 
 import (
-	"bytes"
 	"encoding/json"
 	"fmt"
 	"slices"
@@ -15,6 +14,7 @@ import (
 	"github.com/mcpvet/mcpvet/internal/base/host"
 	"github.com/mcpvet/mcpvet/internal/base/host/hosttest"
 	"github.com/mcpvet/mcpvet/internal/front/cli/clitest"
+	"github.com/mcpvet/mcpvet/internal/output/render"
 	"github.com/mcpvet/mcpvet/internal/output/report"
 )
 
@@ -43,7 +43,7 @@ func decode(t *testing.T, run clitest.Result) *report.Report {
 func encode(t *testing.T, r *report.Report) string {
 	t.Helper()
 	var text strings.Builder
-	if err := report.WriteJSON(&text, r); err != nil {
+	if err := render.WriteJSON(&text, r); err != nil {
 		t.Fatal(err)
 	}
 	return text.String()
@@ -153,19 +153,11 @@ func TestAReportThatCannotBeReadHidesNoOther(t *testing.T) {
 	}
 }
 
-func TestAReportIsWrittenRowByRowToTheSameBytes(t *testing.T) {
+func TestJSONEscapesWhatIsInvisibleAndNotHTML(t *testing.T) {
 	r := scanned(t, "ann", "a")
 	r.Servers[0].Note, r.Servers[0].URL = "\"é\\\u202e\n", "<a&b>"
 	if text := encode(t, r); !strings.Contains(text, `"\"é\\\u202e\n"`) || !strings.Contains(text, `"<a&b>"`) {
 		t.Errorf("wrong escapes in:\n%s", text)
-	}
-	for _, rows := range []int{0, 1, 2, 300} {
-		large := *r
-		large.Servers = slices.Repeat(r.Servers, rows)
-		var text bytes.Buffer
-		if err := large.WriteJSON(&text); err != nil || text.String() != encode(t, &large) {
-			t.Errorf("%d rows differ (%v)", rows, err)
-		}
 	}
 }
 

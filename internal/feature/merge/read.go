@@ -9,6 +9,7 @@ import (
 	"sync"
 
 	"github.com/mcpvet/mcpvet/internal/base/secret"
+	"github.com/mcpvet/mcpvet/internal/judge"
 	"github.com/mcpvet/mcpvet/internal/output/report"
 )
 
@@ -28,10 +29,12 @@ func readAll(paths []string) (scans []*machineScan, unread []error) {
 	var running sync.WaitGroup
 	for first := range workers {
 		running.Go(func() {
-			var reader report.Reader
+			var masks masker
 			for i := first; i < len(paths); i += workers {
 				var r *report.Report
-				if r, errs[i] = reader.Read(paths[i]); r != nil {
+				r, errs[i] = judge.ReadReport(paths[i])
+				if r != nil {
+					masks.clean(r)
 					read[i] = split(r, paths[i], labels[i])
 				}
 			}

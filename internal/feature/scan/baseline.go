@@ -1,6 +1,7 @@
 package scan
 
 import (
+	"github.com/mcpvet/mcpvet/internal/judge"
 	"github.com/mcpvet/mcpvet/internal/judge/rule"
 	"github.com/mcpvet/mcpvet/internal/output/report"
 )
@@ -12,7 +13,7 @@ type baselineKey struct{ machine, fingerprint string }
 
 // ReadBaseline reads a JSON report. Only in a merged one does it matter which machine had a finding.
 func ReadBaseline(path string) (Baseline, error) {
-	r, err := new(report.Reader).Read(path)
+	r, err := judge.ReadReport(path)
 	if err != nil {
 		return nil, err
 	}

@@ -126,7 +126,7 @@ func finish(whole *inventory.Inventory, top *policy.Policy, projects []project, 
 	}
 	rule.Sort(all)
 	// Fingerprints are made before anything is hidden, so that hiding one finding renames no other.
-	r := report.Build(options.Version, whole, all)
+	r := Build(options.Version, whole, all)
 	r.Label(secret.Mask(options.Label))
 	slices.Sort(policies)
 	r.Policies = report.List(slices.Compact(policies))
@@ -172,5 +172,5 @@ func locate(m host.Machine, p *policy.Policy, f rule.Finding, files map[string]*
 	for _, related := range f.Related {
 		inCheckout = inCheckout && cameWithPolicy(related.Server.File)
 	}
-	return policy.Finding{File: report.Portable(root, m.Home, f.File), InCheckout: inCheckout, Off: f.Server != nil && !f.Server.Enabled()}
+	return policy.Finding{File: host.Portable(root, m.Home, f.File), InCheckout: inCheckout, Off: f.Server != nil && !f.Server.Enabled()}
 }

@@ -43,7 +43,7 @@ func findings(t *testing.T, m host.Machine, args ...string) (lines []string, r r
 		t.Fatal(err, run.Stderr)
 	}
 	for _, f := range r.Findings {
-		lines = append(lines, fmt.Sprint(f.Severity, " ", f.Rule, " ", report.Portable(m.Project, m.Home, string(f.File))))
+		lines = append(lines, fmt.Sprint(f.Severity, " ", f.Rule, " ", host.Portable(m.Project, m.Home, string(f.File))))
 	}
 	return lines, r
 }

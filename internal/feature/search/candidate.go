@@ -8,6 +8,7 @@ import (
 
 	"github.com/mcpvet/mcpvet/internal/feature/recommend"
 	"github.com/mcpvet/mcpvet/internal/model/catalog"
+	"github.com/mcpvet/mcpvet/internal/output/report"
 	"github.com/mcpvet/mcpvet/internal/start/upstream"
 )
 
@@ -42,20 +43,13 @@ const (
 	checks
 )
 
-// The outcomes of a check.
-const (
-	Passed = "passed"
-	Failed = "failed"
-	NotRun = "not run"
-)
-
 // Check is one of the five.
 type Check struct{ Name, Status, Detail string }
 
 func newCandidate(listed, description string) *Candidate {
 	c := &Candidate{Listed: listed, Entry: catalog.Entry{Category: "discovered", Description: description}}
 	for i, name := range []string{"install", "wiring", "tools", "commit", "integrity"} {
-		c.Checks[i] = Check{name, NotRun, "another check failed first"}
+		c.Checks[i] = Check{name, report.CheckNotRun, "another check failed first"}
 	}
 	return c
 }
@@ -67,7 +61,7 @@ func (c *Candidate) mark(check int, status, format string, args ...any) {
 func (c *Candidate) giveUp(cause error) {
 	c.unknown = true
 	for check := range checks {
-		c.mark(check, NotRun, "%v", cause)
+		c.mark(check, report.CheckNotRun, "%v", cause)
 	}
 }
 
@@ -76,7 +70,7 @@ func (c *Candidate) Rejection() string {
 	if c.unknown {
 		return "it could not be checked: " + c.Checks[install].Detail
 	}
-	if at := slices.IndexFunc(c.Checks[:], func(check Check) bool { return check.Status == Failed }); at >= 0 {
+	if at := slices.IndexFunc(c.Checks[:], func(check Check) bool { return check.Status == report.CheckFailed }); at >= 0 {
 		return c.Checks[at].Detail
 	}
 	return ""

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/mcpvet/mcpvet/internal/base/launch"
+	"github.com/mcpvet/mcpvet/internal/output/report"
 	"github.com/mcpvet/mcpvet/internal/start/upstream"
 )
 
@@ -97,7 +98,7 @@ func (s Searcher) inSmithery(ctx context.Context, words []string) ([]*Candidate,
 	var found []*Candidate
 	for _, hit := range hits {
 		c := newCandidate(hit.QualifiedName, hit.Description)
-		c.mark(install, Failed, "Smithery gives no package or address to check, only the link %s", cmp.Or(hit.Homepage, hit.QualifiedName))
+		c.mark(install, report.CheckFailed, "Smithery gives no package or address to check, only the link %s", cmp.Or(hit.Homepage, hit.QualifiedName))
 		found = append(found, c)
 	}
 	return found, err

@@ -12,6 +12,7 @@ import (
 	"github.com/mcpvet/mcpvet/internal/base/document"
 	"github.com/mcpvet/mcpvet/internal/base/launch"
 	"github.com/mcpvet/mcpvet/internal/model/target"
+	"github.com/mcpvet/mcpvet/internal/output/report"
 	"github.com/mcpvet/mcpvet/internal/start/upstream"
 )
 
@@ -31,13 +32,13 @@ func (s Searcher) inspect(ctx context.Context, c *Candidate) way {
 		return w
 	}
 	if err != nil {
-		c.mark(install, Failed, "%v", err)
+		c.mark(install, report.CheckFailed, "%v", err)
 		return w
 	}
 	w.describe(&c.Entry, w.target)
 	if c.listing != nil {
-		c.mark(install, Passed, "its server.json gives the launch")
-		c.mark(wiring, Passed, "it has a server.json")
+		c.mark(install, report.CheckPassed, "its server.json gives the launch")
+		c.mark(wiring, report.CheckPassed, "it has a server.json")
 	}
 	if w.target.Kind == target.NPM || w.target.Kind == target.PyPI {
 		s.inspectPackage(ctx, c, w.target)
@@ -96,7 +97,7 @@ func (s Searcher) inspectPackage(ctx context.Context, c *Candidate, t target.Tar
 	r, err := s.release(ctx, t)
 	switch {
 	case errors.Is(err, upstream.ErrNotFound):
-		c.mark(install, Failed, "%s is not published", t)
+		c.mark(install, report.CheckFailed, "%s is not published", t)
 		return
 	case err != nil && c.listing == nil:
 		c.giveUp(err)
@@ -110,11 +111,11 @@ func (s Searcher) inspectPackage(ctx context.Context, c *Candidate, t target.Tar
 	}
 	switch {
 	case c.repository != nil && r.repository == "":
-		c.mark(integrity, Failed, "%s does not point back to this repository, so it may be someone else's", t.Name)
+		c.mark(integrity, report.CheckFailed, "%s does not point back to this repository, so it may be someone else's", t.Name)
 	case c.MCPName != "" && r.listedAs != "" && !strings.EqualFold(r.listedAs, c.MCPName):
-		c.mark(wiring, Failed, "its package belongs to the listing %s", r.listedAs)
+		c.mark(wiring, report.CheckFailed, "its package belongs to the listing %s", r.listedAs)
 	case !r.runnable:
-		c.mark(install, Failed, "%s has no program to start", t.Name)
+		c.mark(install, report.CheckFailed, "%s has no program to start", t.Name)
 	case c.listing == nil:
 		checkSDK(c, r.dependencies)
 		s.checkReadme(ctx, c, r.readme)
@@ -141,9 +142,9 @@ func (s Searcher) release(ctx context.Context, t target.Target) (release, error)
 func checkSDK(c *Candidate, dependencies []string) {
 	sdks := []string{"@modelcontextprotocol/sdk", "@modelcontextprotocol/server", "mcp", "fastmcp", "mcp-framework"}
 	if at := slices.IndexFunc(dependencies, func(name string) bool { return slices.Contains(sdks, name) }); at >= 0 {
-		c.mark(wiring, Passed, "it depends on %s", dependencies[at])
+		c.mark(wiring, report.CheckPassed, "it depends on %s", dependencies[at])
 	} else {
-		c.mark(wiring, Failed, "it has no server.json and depends on no MCP SDK")
+		c.mark(wiring, report.CheckFailed, "it has no server.json and depends on no MCP SDK")
 	}
 }
 
@@ -155,11 +156,11 @@ func (s Searcher) checkReadme(ctx context.Context, c *Candidate, readme string) 
 	}
 	switch {
 	case documents(readme, c.Package):
-		c.mark(install, Passed, "its README gives a command")
+		c.mark(install, report.CheckPassed, "its README gives a command")
 	case err != nil && !errors.Is(err, upstream.ErrNotFound):
-		c.mark(install, NotRun, "%v", err)
+		c.mark(install, report.CheckNotRun, "%v", err)
 	default:
-		c.mark(install, Failed, "no README gives a command that installs %s", c.Package)
+		c.mark(install, report.CheckFailed, "no README gives a command that installs %s", c.Package)
 	}
 }
 
@@ -182,7 +183,7 @@ func documents(readme, name string) bool {
 func (s Searcher) checkCommit(ctx context.Context, c *Candidate) {
 	repo, ok := upstream.ParseRepo(c.SourceURL)
 	if !ok || !repo.OnGitHub() {
-		c.mark(commit, NotRun, "it names no repository on GitHub")
+		c.mark(commit, report.CheckNotRun, "it names no repository on GitHub")
 		return
 	}
 	found, err := c.repository, error(nil)
@@ -191,13 +192,13 @@ func (s Searcher) checkCommit(ctx context.Context, c *Candidate) {
 	}
 	switch {
 	case errors.Is(err, upstream.ErrNotFound):
-		c.mark(commit, Failed, "%s is private or gone", repo)
+		c.mark(commit, report.CheckFailed, "%s is private or gone", repo)
 		return
 	case err != nil:
-		c.mark(commit, NotRun, "%v", err)
+		c.mark(commit, report.CheckNotRun, "%v", err)
 		return
 	case found.PushedAt.IsZero():
-		c.mark(commit, NotRun, "GitHub gives no date for %s", repo)
+		c.mark(commit, report.CheckNotRun, "GitHub gives no date for %s", repo)
 		return
 	}
 	days := max(0, int(s.Machine.Now().Sub(found.PushedAt).Hours()/24))
@@ -211,11 +212,11 @@ func (s Searcher) checkCommit(ctx context.Context, c *Candidate) {
 	}
 	switch date := found.PushedAt.UTC().Format(time.DateOnly); {
 	case found.Archived:
-		c.mark(commit, Failed, "its repository is archived")
+		c.mark(commit, report.CheckFailed, "its repository is archived")
 	case days > maxCommitDays:
-		c.mark(commit, Failed, "no commit within %d days: the last was on %s", maxCommitDays, date)
+		c.mark(commit, report.CheckFailed, "no commit within %d days: the last was on %s", maxCommitDays, date)
 	default:
-		c.mark(commit, Passed, "the last was on %s%s", date, doubt)
+		c.mark(commit, report.CheckPassed, "the last was on %s%s", date, doubt)
 	}
 }
 

@@ -14,6 +14,7 @@ import (
 	"github.com/mcpvet/mcpvet/internal/feature/recommend"
 	"github.com/mcpvet/mcpvet/internal/feature/smoke"
 	"github.com/mcpvet/mcpvet/internal/model/catalog"
+	"github.com/mcpvet/mcpvet/internal/output/report"
 	"github.com/mcpvet/mcpvet/internal/start/upstream"
 )
 
@@ -44,15 +45,7 @@ type Result struct {
 	Unchecked int
 }
 
-// The states of a source.
-const (
-	Asked = "asked"
-	Down  = "down"
-	// Off is a directory whose key is not set.
-	Off = "off"
-)
-
-// Source is one directory's answer. One that went Down may have given matches first.
+// Source is one directory's answer. One that went report.SourceDown may have given matches first.
 type Source struct {
 	Name, Status, Detail string
 	Tier, Matches        int
@@ -60,7 +53,7 @@ type Source struct {
 
 // Incomplete reports whether a directory could not be asked, or a candidate could not be looked up.
 func (r *Result) Incomplete() bool {
-	return slices.ContainsFunc(r.Sources, func(s Source) bool { return s.Status == Down }) ||
+	return slices.ContainsFunc(r.Sources, func(s Source) bool { return s.Status == report.SourceDown }) ||
 		slices.ContainsFunc(r.Rejected, func(c *Candidate) bool { return c.unknown })
 }
 
@@ -93,15 +86,15 @@ func (s Searcher) ask(ctx context.Context, number int, tier []directory, words [
 	sources, found := make([]Source, len(tier)), make([][]*Candidate, len(tier))
 	var asking sync.WaitGroup
 	for i, d := range tier {
-		if sources[i] = (Source{Name: d.name, Tier: number, Status: Asked}); d.missingKey != "" {
-			sources[i].Status, sources[i].Detail = Off, d.missingKey+" is not set"
+		if sources[i] = (Source{Name: d.name, Tier: number, Status: report.SourceAsked}); d.missingKey != "" {
+			sources[i].Status, sources[i].Detail = report.SourceOff, d.missingKey+" is not set"
 			continue
 		}
 		s.progress("asking " + d.name)
 		asking.Go(func() {
 			matches, err := d.find(ctx, words)
 			if err != nil {
-				sources[i].Status, sources[i].Detail = Down, err.Error()
+				sources[i].Status, sources[i].Detail = report.SourceDown, err.Error()
 			}
 			for _, c := range matches {
 				if c.Source = d.name; c.rank(words) {

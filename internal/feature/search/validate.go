@@ -12,6 +12,7 @@ import (
 	"github.com/mcpvet/mcpvet/internal/feature/verify"
 	"github.com/mcpvet/mcpvet/internal/model/catalog"
 	"github.com/mcpvet/mcpvet/internal/model/target"
+	"github.com/mcpvet/mcpvet/internal/output/report"
 	"github.com/mcpvet/mcpvet/internal/start/probe"
 )
 
@@ -41,7 +42,7 @@ func standing(candidates []*Candidate) []*Candidate {
 func (s Searcher) checkIntegrity(ctx context.Context, c *Candidate, w way) {
 	c.Trust = catalog.Candidate
 	if w.target.Kind == target.URL {
-		c.mark(integrity, NotRun, "a hosted server has no package to check")
+		c.mark(integrity, report.CheckNotRun, "a hosted server has no package to check")
 		return
 	}
 	subject, _ := verify.Named(s.Catalog, w.target) // only a catalog name can be unknown
@@ -69,12 +70,12 @@ func (s Searcher) checkIntegrity(ctx context.Context, c *Candidate, w way) {
 	doubts := details(func(check verify.Check) bool { return check.Status == verify.Unverified || check.Name == "registry" })
 	switch {
 	case failures != "":
-		c.mark(integrity, Failed, "%s", failures)
+		c.mark(integrity, report.CheckFailed, "%s", failures)
 	case doubts != "" || result.Integrity == "":
-		c.mark(integrity, NotRun, "%s", cmp.Or(doubts, "there was nothing to hash"))
+		c.mark(integrity, report.CheckNotRun, "%s", cmp.Or(doubts, "there was nothing to hash"))
 	default:
 		c.Trust, c.Integrity = catalog.Verified, result.Integrity
-		c.mark(integrity, Passed, "%s", details(func(check verify.Check) bool {
+		c.mark(integrity, report.CheckPassed, "%s", details(func(check verify.Check) bool {
 			return check.Name == "integrity" || check.Name == "source" || check.Status == verify.Hook || check.Status == verify.Warn && check.Name != "pin"
 		}))
 		c.Checks[integrity].Detail = cmp.Or(c.Checks[integrity].Detail, "pinned by a digest that the registry has")
@@ -87,7 +88,7 @@ func (s Searcher) checkIntegrity(ctx context.Context, c *Candidate, w way) {
 func (s Searcher) checkTools(ctx context.Context, candidates []*Candidate) error {
 	var subjects []smoke.Subject
 	for _, c := range candidates {
-		c.mark(tools, NotRun, "it takes --sandbox or --unsafe")
+		c.mark(tools, report.CheckNotRun, "it takes --sandbox or --unsafe")
 		entry := c.Entry
 		entry.Name = c.Listed
 		subjects = append(subjects, smoke.ForEntry(s.Machine, entry, true))
@@ -100,15 +101,15 @@ func (s Searcher) checkTools(ctx context.Context, candidates []*Candidate) error
 	for i, o := range outcomes {
 		switch c := candidates[i]; {
 		case o.Skipped != "":
-			c.mark(tools, NotRun, "%s", o.Skipped)
+			c.mark(tools, report.CheckNotRun, "%s", o.Skipped)
 		case o.Failure == nil:
 			c.Tools, c.Tokens, c.MeasuredVersion, c.MeasuredOn = new(len(o.Tools)), &o.Tokens, o.Version, s.today()
-			c.mark(tools, Passed, "it lists %s", tty.Count(len(o.Tools), "tool"))
+			c.mark(tools, report.CheckPassed, "it lists %s", tty.Count(len(o.Tools), "tool"))
 		case o.Unfinished || slices.Contains([]probe.Class{probe.NeedsEnv, probe.NeedsArgs, probe.NeedsAuth, probe.NeedsNet}, o.Failure.Class):
 			// What we withheld from it is no fault of the server's.
-			c.mark(tools, NotRun, "%s", o.Failure.Detail)
+			c.mark(tools, report.CheckNotRun, "%s", o.Failure.Detail)
 		default:
-			c.mark(tools, Failed, "it lists no tool: %s", o.Failure.Detail)
+			c.mark(tools, report.CheckFailed, "it lists no tool: %s", o.Failure.Detail)
 		}
 	}
 	if len(outcomes) > 0 {

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/mcpvet/mcpvet/internal/model/target"
+	"github.com/mcpvet/mcpvet/internal/output/report"
 )
 
 // Status is the outcome of a check. A later one is worse.
@@ -27,9 +28,7 @@ const (
 	Fail
 )
 
-func (s Status) String() string {
-	return [...]string{"OK", "NOTE", "MISS", "HOOK", "WARN", "SKIP", "UNVERIFIED", "CVE", "FAIL"}[s]
-}
+func (s Status) String() string { return report.VerifyStatuses()[Fail-s] }
 
 // Check is one thing that was looked at.
 type Check struct {

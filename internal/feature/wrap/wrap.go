@@ -21,6 +21,7 @@ import (
 	"github.com/mcpvet/mcpvet/internal/base/host"
 	"github.com/mcpvet/mcpvet/internal/base/launch"
 	"github.com/mcpvet/mcpvet/internal/model/catalog"
+	"github.com/mcpvet/mcpvet/internal/output/report"
 )
 
 //go:embed template/server.js
@@ -157,7 +158,7 @@ func (w *Wrapper) Create(ctx context.Context, m host.Machine, c *catalog.Catalog
 	}
 	err := w.write()
 	if err == nil {
-		err = Record(ctx, m, Gap{Name: w.config.Name, CLIOrAPI: w.subjects(), Generated: true, Notes: w.note})
+		err = Record(ctx, m, report.Gap{Name: w.config.Name, CLIOrAPI: w.subjects(), Generated: true, Notes: w.note})
 	}
 	if err == nil {
 		err = c.Apply(ctx, catalog.Change{Entries: []catalog.Entry{w.entry(m)}})

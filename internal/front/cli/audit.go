@@ -15,7 +15,9 @@ import (
 	"github.com/mcpvet/mcpvet/internal/base/tty"
 	"github.com/mcpvet/mcpvet/internal/feature/fleet"
 	"github.com/mcpvet/mcpvet/internal/feature/lock"
+	"github.com/mcpvet/mcpvet/internal/judge"
 	"github.com/mcpvet/mcpvet/internal/judge/rule"
+	"github.com/mcpvet/mcpvet/internal/output/render"
 	"github.com/mcpvet/mcpvet/internal/output/report"
 	"github.com/mcpvet/mcpvet/internal/start/configured"
 )
@@ -115,7 +117,7 @@ func (a *app) audit(ctx context.Context, options auditOptions) error {
 		return unsent
 	case options.threshold.failOn == never && !options.threshold.strict:
 		return nil
-	case document.Count(fleet.P1) > 0, options.threshold.strict && document.Count(fleet.P2) > 0:
+	case document.Count(report.P1) > 0, options.threshold.strict && document.Count(report.P2) > 0:
 		return exitWith(exitFailed)
 	}
 	return options.threshold.judge(document.Findings, rule.High)
@@ -151,7 +153,7 @@ func (a *app) auditFleet(ctx context.Context, options auditOptions) (*report.Aud
 	}
 	registry, found, err := a.loadRegistry(options)
 	if err != nil || !found {
-		return report.BuildAudit(a.header("audit"), "", nil, nil), nil, err
+		return fleet.Report(a.header("audit"), "", nil, nil), nil, err
 	}
 	entries, err := registry.Select(options.ids, tiers)
 	if err != nil {
@@ -167,7 +169,7 @@ func (a *app) auditFleet(ctx context.Context, options auditOptions) (*report.Aud
 	if a.Stderr.Progress(""); err != nil {
 		return nil, nil, err
 	}
-	return report.BuildAudit(a.header("audit"), registry.Path, results, report.Findings(a.Machine, findings)), results, nil
+	return fleet.Report(a.header("audit"), registry.Path, results, judge.Rows(a.Machine, findings)), results, nil
 }
 
 // auditor prepares an audit whose handshakes leave the probe rules' findings behind.
@@ -219,11 +221,11 @@ func (o auditOptions) forMachines() bool { return o.json || o.markdown || o.prom
 func (a *app) showAudit(options auditOptions, document *report.Audit) error {
 	switch {
 	case options.markdown:
-		return a.print(document.Markdown(a.view()))
+		return a.print(a.view().AuditMarkdown(document))
 	case options.prometheus:
-		return a.print(document.Prometheus())
+		return a.print(render.Prometheus(document))
 	}
-	return a.show(options.json, document)
+	return show(a, options.json, document, render.View.Audit)
 }
 
 func (a *app) noRegistry(options auditOptions) string {
@@ -248,7 +250,7 @@ func (a *app) reportNoRegistry(options auditOptions, empty *report.Audit) error 
 }
 
 func (a *app) notify(ctx context.Context, options auditOptions, webhook string, document *report.Audit) error {
-	body, err := document.SlackMessage()
+	body, err := render.SlackMessage(document)
 	if body != nil {
 		err = a.services(options.timeout).Post(ctx, webhook, body)
 	}

@@ -58,7 +58,7 @@ func (a *app) initRegistry(ctx context.Context, options auditOptions) error {
 		return err
 	}
 	for _, r := range results {
-		if r.Status != fleet.Healthy {
+		if r.Status != report.Healthy {
 			notes = append(notes, secret.Mask(fmt.Sprintf("%s is %s: %s", r.Entry.ID, r.Status, r.Detail)))
 		}
 	}

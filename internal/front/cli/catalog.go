@@ -7,7 +7,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/mcpvet/mcpvet/internal/model/catalog"
-	"github.com/mcpvet/mcpvet/internal/output/report"
+	"github.com/mcpvet/mcpvet/internal/output/render"
 )
 
 func (a *app) catalogCommand() *cobra.Command {
@@ -44,7 +44,7 @@ func (a *app) catalogListCommand() *cobra.Command {
 			if err := checkQuery(c, query); err != nil {
 				return err
 			}
-			return a.show(asJSON, report.BuildCatalog(a.header("catalog"), c.Select(query)))
+			return show(a, asJSON, catalog.Report(a.header("catalog"), c.Select(query)), render.View.Catalog)
 		},
 	}
 	cmd.Flags().StringVar(&query.Category, "category", "", "only this `CATEGORY`")
@@ -94,7 +94,7 @@ func (a *app) catalogShowCommand() *cobra.Command {
 			if err != nil {
 				return err
 			}
-			return a.show(asJSON, report.CatalogEntry{Catalog: report.BuildCatalog(a.header("catalog"), entries)})
+			return show(a, asJSON, catalog.Report(a.header("catalog"), entries), render.View.CatalogEntry)
 		},
 	}
 	bindDB(cmd, &db)

@@ -8,7 +8,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/mcpvet/mcpvet/internal/feature/refresh"
-	"github.com/mcpvet/mcpvet/internal/output/report"
+	"github.com/mcpvet/mcpvet/internal/output/render"
 	"github.com/mcpvet/mcpvet/internal/start/upstream"
 )
 
@@ -59,7 +59,7 @@ func (a *app) refreshCatalog(ctx context.Context, options refreshOptions, names 
 	if err != nil {
 		return err
 	}
-	if err := a.show(options.asJSON, report.BuildRefresh(a.header("refresh"), c.Path(), outcomes)); err != nil {
+	if err := show(a, options.asJSON, refresh.Report(a.header("refresh"), c.Path(), outcomes), render.View.Refresh); err != nil {
 		return err
 	}
 	if slices.ContainsFunc(outcomes, func(o refresh.Outcome) bool { return len(o.Problems) > 0 }) {

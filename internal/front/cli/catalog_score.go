@@ -9,7 +9,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/mcpvet/mcpvet/internal/model/catalog"
-	"github.com/mcpvet/mcpvet/internal/output/report"
+	"github.com/mcpvet/mcpvet/internal/output/render"
 )
 
 func (a *app) catalogScoreCommand() *cobra.Command {
@@ -37,7 +37,7 @@ or false), its critical issues (open issues ÷ 10) and its SPDX licence.`,
 			if len(args) > 5 {
 				inputs.License = &args[5]
 			}
-			return a.show(asJSON, report.BuildScore(a.header("score"), inputs))
+			return show(a, asJSON, catalog.ScoreReport(a.header("score"), inputs), render.View.Score)
 		},
 	}
 	bindJSON(cmd, &asJSON)

@@ -12,6 +12,7 @@ import (
 	"github.com/mcpvet/mcpvet/internal/base/secret"
 	"github.com/mcpvet/mcpvet/internal/base/tty"
 	"github.com/mcpvet/mcpvet/internal/model/change"
+	"github.com/mcpvet/mcpvet/internal/output/render"
 	"github.com/mcpvet/mcpvet/internal/output/report"
 )
 
@@ -97,13 +98,13 @@ func (a *app) commit(ctx context.Context, c consent, prepare func(*report.Change
 	if err != nil {
 		return nil, err
 	}
-	switch proposal := result.Proposal(a.view()); {
+	switch proposal := a.view().Proposal(result); {
 	case c.asJSON:
-		err = report.WriteJSON(a.Stdout, result)
+		err = render.WriteJSON(a.Stdout, result)
 	case shown || proposal == "":
-		err = a.print(result.Outcome(a.view()))
+		err = a.print(a.view().Outcome(result))
 	default:
-		err = a.print(proposal + "\n" + result.Outcome(a.view()))
+		err = a.print(proposal + "\n" + a.view().Outcome(result))
 	}
 	if err == nil && result.Status == report.Declined {
 		err = exitWith(exitFailed)
@@ -116,7 +117,7 @@ func (a *app) agree(c consent, result *report.Change) (bool, error) {
 	if c.asJSON {
 		out = a.Stderr
 	}
-	if _, err := fmt.Fprintln(out, result.Proposal(report.View{Style: out.Style, Path: a.Machine.Display})); err != nil {
+	if _, err := fmt.Fprintln(out, render.View{Style: out.Style, Path: a.Machine.Display}.Proposal(result)); err != nil {
 		return false, err
 	}
 	return a.ask("Write " + tty.Count(len(result.Files), "file") + "?")

@@ -18,6 +18,7 @@ import (
 	"github.com/mcpvet/mcpvet/internal/front/cli"
 	"github.com/mcpvet/mcpvet/internal/front/cli/clitest"
 	"github.com/mcpvet/mcpvet/internal/judge/rule"
+	"github.com/mcpvet/mcpvet/internal/model/catalog"
 	"github.com/mcpvet/mcpvet/internal/model/client/known"
 	"github.com/mcpvet/mcpvet/internal/output/report"
 	"github.com/mcpvet/mcpvet/internal/start/upstream/upstreamtest"
@@ -26,7 +27,7 @@ import (
 // documents maps each kind of JSON document to its type.
 var documents = map[string]any{
 	"report": report.Report{}, "entry": report.Entry{}, "rules": report.Rules{}, "probe": report.Probe{},
-	"audit": report.Audit{}, "verify": report.Verification{}, "catalog": report.Catalog{}, "score": report.Score{},
+	"audit": report.Audit{}, "verify": report.Verification{}, "catalog": report.Catalog[catalog.Entry]{}, "score": report.Score{},
 	"refresh": report.Refresh{}, "recommend": report.Advice{}, "wrap": report.Wrapping{}, "change": report.Change{},
 	"history": report.History{},
 }

@@ -9,6 +9,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/mcpvet/mcpvet/internal/base/tty"
 	"github.com/mcpvet/mcpvet/internal/feature/cost"
 	"github.com/mcpvet/mcpvet/internal/feature/lock"
 	"github.com/mcpvet/mcpvet/internal/judge/policy"
@@ -82,14 +83,14 @@ func (a *app) cost(ctx context.Context, options costOptions, names []string) err
 	var over []string
 	for _, c := range run.report.Clients {
 		if options.hasBudget && c.Tokens > options.budget {
-			over = append(over, fmt.Sprintf("%s (%s)", c.Client, report.Thousands(c.Tokens)))
+			over = append(over, fmt.Sprintf("%s (%s)", c.Client, tty.Thousands(c.Tokens)))
 		}
 	}
 	if err := a.showProbe(options.json, run.report, run.findings); err != nil {
 		return err
 	}
 	if len(over) > 0 {
-		a.warn("over the budget of %s tokens: %s", report.Thousands(options.budget), strings.Join(over, ", "))
+		a.warn("over the budget of %s tokens: %s", tty.Thousands(options.budget), strings.Join(over, ", "))
 		return exitWith(exitFailed)
 	}
 	return options.threshold.judge(run.report.Findings, never)

@@ -13,6 +13,7 @@ import (
 	"github.com/mcpvet/mcpvet/internal/base/host"
 	"github.com/mcpvet/mcpvet/internal/base/store"
 	"github.com/mcpvet/mcpvet/internal/feature/scan"
+	"github.com/mcpvet/mcpvet/internal/output/render"
 	"github.com/mcpvet/mcpvet/internal/output/report"
 )
 
@@ -47,7 +48,7 @@ func (a *app) export(ctx context.Context, options scanOptions, files []string) e
 
 func (a *app) writeScan(ctx context.Context, result *scan.Result, chosen *format, output string, inputs ...string) error {
 	m := a.Machine
-	view := report.View{Verbose: a.verbose, Path: m.Display}
+	view := render.View{Verbose: a.verbose, Path: m.Display}
 	if _, inside := host.Within(m.WorkDir, result.Inventory.Machine.Project); inside {
 		// Code scanning wants paths from the top of the repository, which is where CI runs.
 		if _, err := os.Lstat(filepath.Join(m.WorkDir, ".git")); err == nil {
@@ -67,7 +68,7 @@ func (a *app) writeScan(ctx context.Context, result *scan.Result, chosen *format
 }
 
 // writeReport writes to stdout or to a file, but never over one of the inputs.
-func (a *app) writeReport(result *report.Report, chosen *format, view report.View, output string, inputs []string) error {
+func (a *app) writeReport(result *report.Report, chosen *format, view render.View, output string, inputs []string) error {
 	if output == "" || output == "-" {
 		return chosen.write(a.Stdout, result, view)
 	}

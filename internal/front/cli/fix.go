@@ -7,6 +7,7 @@ import (
 
 	"github.com/mcpvet/mcpvet/internal/base/secret"
 	"github.com/mcpvet/mcpvet/internal/feature/edit"
+	"github.com/mcpvet/mcpvet/internal/judge"
 	"github.com/mcpvet/mcpvet/internal/judge/rule"
 	"github.com/mcpvet/mcpvet/internal/output/report"
 )
@@ -53,9 +54,9 @@ func (a *app) fix(ctx context.Context, options fixOptions) error {
 	err = a.editConfigs(ctx, options.editing, "fix", func(editor *edit.Editor, result *report.Change) (err error) {
 		outcome, err = editor.Fix(ctx, pinner, options.rules)
 		a.Stderr.Progress("")
-		result.Fixed = report.Findings(a.Machine, outcome.Fixed)
+		result.Fixed = judge.Rows(a.Machine, outcome.Fixed)
 		for _, left := range outcome.Left {
-			row := report.Findings(a.Machine, []rule.Finding{left.Finding})[0]
+			row := judge.Rows(a.Machine, []rule.Finding{left.Finding})[0]
 			result.Left = append(result.Left, report.Left{Finding: row, Reason: secret.Mask(left.Reason)})
 		}
 		return err

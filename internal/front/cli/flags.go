@@ -87,7 +87,7 @@ func (t *threshold) bind(cmd *cobra.Command) {
 		}
 		return t.failOn.UnmarshalText([]byte(name))
 	})
-	must(cmd.RegisterFlagCompletionFunc("fail-on", completeFrom(func() []string { return append(rule.SeverityNames(), "none") })))
+	must(cmd.RegisterFlagCompletionFunc("fail-on", completeFrom(func() []string { return append(report.SeverityNames(), "none") })))
 }
 
 // never is the threshold that no finding reaches.

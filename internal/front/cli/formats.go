@@ -7,6 +7,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/mcpvet/mcpvet/internal/output/render"
 	"github.com/mcpvet/mcpvet/internal/output/report"
 )
 
@@ -14,23 +15,23 @@ import (
 type format struct {
 	name, usage string
 	endings     []string
-	write       func(io.Writer, *report.Report, report.View) error
+	write       func(io.Writer, *report.Report, render.View) error
 }
 
 var formats = []format{
-	{"json", "print JSON", []string{".json"}, func(w io.Writer, r *report.Report, _ report.View) error { return r.WriteJSON(w) }},
+	{"json", "print JSON", []string{".json"}, func(w io.Writer, r *report.Report, _ render.View) error { return render.WriteJSON(w, r) }},
 	{"jsonl", "print JSON Lines, one row an entry", []string{".jsonl", ".ndjson"},
-		func(w io.Writer, r *report.Report, _ report.View) error { return r.WriteJSONL(w) }},
-	{"md", "print Markdown", []string{".md"}, func(w io.Writer, r *report.Report, v report.View) error {
-		_, err := io.WriteString(w, r.Markdown(v))
+		func(w io.Writer, r *report.Report, _ render.View) error { return render.WriteJSONL(w, r) }},
+	{"md", "print Markdown", []string{".md"}, func(w io.Writer, r *report.Report, v render.View) error {
+		_, err := io.WriteString(w, v.Markdown(r))
 		return err
 	}},
 	{"html", "print one self-contained HTML page", []string{".html", ".htm"},
-		func(w io.Writer, r *report.Report, v report.View) error { return r.WriteHTML(w, v) }},
+		func(w io.Writer, r *report.Report, v render.View) error { return render.WriteHTML(w, r, v) }},
 	{"sarif", "print SARIF 2.1.0, for code scanning", []string{".sarif", ".sarif.json"},
-		func(w io.Writer, r *report.Report, v report.View) error { return r.WriteSARIF(w, v) }},
+		func(w io.Writer, r *report.Report, v render.View) error { return render.WriteSARIF(w, r, v) }},
 	{"cyclonedx", "print a CycloneDX 1.6 bill of materials", []string{".cdx.json", "bom.json"},
-		func(w io.Writer, r *report.Report, _ report.View) error { return r.WriteCycloneDX(w) }},
+		func(w io.Writer, r *report.Report, _ render.View) error { return render.WriteCycloneDX(w, r) }},
 }
 
 // formatChoice holds one flag for each format, and -o.

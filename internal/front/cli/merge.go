@@ -15,7 +15,7 @@ import (
 	"github.com/mcpvet/mcpvet/internal/feature/merge"
 	"github.com/mcpvet/mcpvet/internal/judge/policy"
 	"github.com/mcpvet/mcpvet/internal/judge/rule"
-	"github.com/mcpvet/mcpvet/internal/output/report"
+	"github.com/mcpvet/mcpvet/internal/output/render"
 )
 
 type mergeOptions struct {
@@ -71,9 +71,9 @@ func (a *app) merge(options mergeOptions, args []string) error {
 	// The paths are other machines'.
 	view.Path = func(path string) string { return path }
 	if chosen := options.format.chosen(); chosen == nil && options.format.output == "" {
-		err = a.print(result.Report.Terminal(view))
+		err = a.print(view.Scan(result.Report))
 	} else {
-		err = a.writeReport(result.Report, cmp.Or(chosen, &formats[0]), report.View{Path: view.Path}, options.format.output, append(paths, options.baseline))
+		err = a.writeReport(result.Report, cmp.Or(chosen, &formats[0]), render.View{Path: view.Path}, options.format.output, append(paths, options.baseline))
 	}
 	if err == nil && len(result.Unread) > 0 {
 		err = errors.New("the result lacks " + tty.Count(len(result.Unread), "report") + " that could not be read")

@@ -5,12 +5,13 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/mcpvet/mcpvet/internal/output/render"
 	"github.com/mcpvet/mcpvet/internal/output/report"
 )
 
 // view is how reports are shown on stdout.
-func (a *app) view() report.View {
-	return report.View{Style: a.Stdout.Style, Verbose: a.verbose, Path: a.Machine.Display}
+func (a *app) view() render.View {
+	return render.View{Style: a.Stdout.Style, Verbose: a.verbose, Path: a.Machine.Display}
 }
 
 // header stamps a JSON document of one kind.
@@ -24,11 +25,11 @@ func (a *app) print(text string) error {
 }
 
 // show prints a document as JSON or for a person.
-func (a *app) show(asJSON bool, document interface{ Terminal(report.View) string }) error {
+func show[D any](a *app, asJSON bool, document D, forPerson func(render.View, D) string) error {
 	if asJSON {
-		return report.WriteJSON(a.Stdout, document)
+		return render.WriteJSON(a.Stdout, document)
 	}
-	return a.print(document.Terminal(a.view()))
+	return a.print(forPerson(a.view(), document))
 }
 
 func bindJSON(cmd *cobra.Command, into *bool) {

@@ -16,9 +16,11 @@ import (
 
 	"github.com/mcpvet/mcpvet/internal/feature/cost"
 	"github.com/mcpvet/mcpvet/internal/feature/lock"
+	"github.com/mcpvet/mcpvet/internal/judge"
 	"github.com/mcpvet/mcpvet/internal/judge/rule"
 	"github.com/mcpvet/mcpvet/internal/model/inventory"
 	"github.com/mcpvet/mcpvet/internal/model/tokens"
+	"github.com/mcpvet/mcpvet/internal/output/render"
 	"github.com/mcpvet/mcpvet/internal/output/report"
 	"github.com/mcpvet/mcpvet/internal/start/configured"
 	"github.com/mcpvet/mcpvet/internal/start/probe"
@@ -98,7 +100,7 @@ func (a *app) probeOwnServers(ctx context.Context, flags ownServersFlags, names 
 	}
 	var probed []rule.Probed
 	for _, server := range run.servers {
-		row := report.NewProbedServer(server.Name, server.Skipped, server.Result, server.StoredAt)
+		row := configured.Row(server.Name, server.Skipped, server.Result, server.StoredAt)
 		row.Clients = server.Clients()
 		run.report.Servers, probed = append(run.report.Servers, row), append(probed, server.Probed())
 	}
@@ -146,6 +148,6 @@ func (run *probeRun) noteChanges(review *lock.Review) []rule.Finding {
 
 func (a *app) showProbe(asJSON bool, document *report.Probe, findings []rule.Finding) error {
 	rule.Sort(findings)
-	document.Findings = report.Findings(a.Machine, findings)
-	return a.show(asJSON, document)
+	document.Findings = judge.Rows(a.Machine, findings)
+	return show(a, asJSON, document, render.View.Probe)
 }

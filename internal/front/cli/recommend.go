@@ -1,6 +1,10 @@
 package cli
 
-import "github.com/spf13/cobra"
+import (
+	"github.com/spf13/cobra"
+
+	"github.com/mcpvet/mcpvet/internal/output/render"
+)
 
 func (a *app) recommendCommand() *cobra.Command {
 	var (
@@ -26,7 +30,7 @@ variables, and picks one catalog server for each need. It works offline; only a
 			case miss && !offline:
 				return a.search(cmd.Context(), options, advice, query)
 			}
-			return a.show(options.json, advice)
+			return show(a, options.json, advice, render.View.Advice)
 		},
 	}
 	cmd.Flags().StringVar(&query, "query", "", "recommend for this `WORD`, not for the project's stack")

@@ -6,7 +6,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/mcpvet/mcpvet/internal/judge/rule"
-	"github.com/mcpvet/mcpvet/internal/output/report"
+	"github.com/mcpvet/mcpvet/internal/output/render"
 )
 
 func (a *app) rulesCommand() *cobra.Command {
@@ -22,7 +22,7 @@ func (a *app) rulesCommand() *cobra.Command {
 			if err := checkRules(args...); err != nil {
 				return err
 			}
-			return a.show(asJSON, report.BuildRules(a.header("rules"), strings.Join(args, "")))
+			return show(a, asJSON, rule.Manual(a.header("rules"), strings.Join(args, "")), render.View.Rules)
 		},
 	}
 	bindJSON(cmd, &asJSON)

@@ -15,7 +15,7 @@ import (
 	"github.com/mcpvet/mcpvet/internal/judge/policy"
 	"github.com/mcpvet/mcpvet/internal/judge/rule"
 	"github.com/mcpvet/mcpvet/internal/model/inventory"
-	"github.com/mcpvet/mcpvet/internal/output/report"
+	"github.com/mcpvet/mcpvet/internal/output/render"
 )
 
 // scanOptions are the flags that scan and export share.
@@ -87,11 +87,11 @@ func (a *app) scan(ctx context.Context, options scanOptions, files []string) err
 	case chosen != nil:
 		err = a.writeScan(ctx, result, chosen, "")
 	case len(result.Inventory.Files) > 0:
-		err = a.print(result.Report.Terminal(a.view()))
+		err = a.print(a.view().Scan(result.Report))
 	case options.recursive:
 		err = a.print(a.view().Wrap("", "  ", "No MCP config files found in or below "+secret.Printable(result.Inventory.Machine.Project)))
 	default:
-		err = a.print(report.NothingFound(a.view(), result.Inventory))
+		err = a.print(render.NothingFound(a.view(), result.Inventory))
 	}
 	if err != nil {
 		return err

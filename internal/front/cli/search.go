@@ -10,6 +10,7 @@ import (
 	"github.com/mcpvet/mcpvet/internal/feature/recommend"
 	"github.com/mcpvet/mcpvet/internal/feature/search"
 	"github.com/mcpvet/mcpvet/internal/feature/smoke"
+	"github.com/mcpvet/mcpvet/internal/output/render"
 	"github.com/mcpvet/mcpvet/internal/output/report"
 	"github.com/mcpvet/mcpvet/internal/start/probe"
 )
@@ -68,7 +69,7 @@ func (a *app) advise(db, query string, hasQuery bool) (advice *report.Advice, mi
 	} else if err != nil {
 		return nil, false, err
 	}
-	advice = report.BuildAdvice(a.header("recommend"), result)
+	advice = recommend.BuildAdvice(a.header("recommend"), result)
 	for _, warning := range advice.Warnings {
 		a.warn("skipped %s", warning)
 	}
@@ -96,8 +97,8 @@ func (a *app) search(ctx context.Context, options searchOptions, advice *report.
 	if options.save {
 		unsaved = searcher.Save(ctx, result)
 	}
-	advice.AddSearch(result)
-	if err := a.show(options.json, advice); err != nil {
+	search.AddSearch(advice, result)
+	if err := show(a, options.json, advice, render.View.Advice); err != nil {
 		return err
 	}
 	if len(advice.Recommended)+len(advice.Heavy) == 0 && result.Incomplete() {

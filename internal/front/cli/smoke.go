@@ -13,6 +13,7 @@ import (
 	"github.com/mcpvet/mcpvet/internal/model/catalog"
 	"github.com/mcpvet/mcpvet/internal/model/target"
 	"github.com/mcpvet/mcpvet/internal/output/report"
+	"github.com/mcpvet/mcpvet/internal/start/configured"
 	"github.com/mcpvet/mcpvet/internal/start/probe"
 )
 
@@ -178,7 +179,7 @@ func (a *app) smokeReport(outcomes []smoke.Outcome) (*report.Probe, []rule.Findi
 	var probed []rule.Probed
 	var findings []rule.Finding
 	for _, o := range outcomes {
-		row := report.NewProbedServer(o.Subject.Name, o.Skipped, o.Result, o.StoredAt)
+		row := configured.Row(o.Subject.Name, o.Skipped, o.Result, o.StoredAt)
 		row.Sandbox, row.Version = report.Optional(o.Sandbox), report.Optional(o.Version)
 		row.InstalledBytes, row.CatalogTools = report.Known(o.InstalledBytes), report.Known(o.Subject.CatalogTools)
 		document.Servers = append(document.Servers, row)

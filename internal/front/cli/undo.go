@@ -9,6 +9,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/mcpvet/mcpvet/internal/model/change"
+	"github.com/mcpvet/mcpvet/internal/output/render"
 	"github.com/mcpvet/mcpvet/internal/output/report"
 )
 
@@ -72,5 +73,5 @@ func (a *app) listChanges(asJSON bool) error {
 			ID: entry.ID, Title: entry.Title, Time: entry.Time.In(a.Machine.Now().Location()), Files: report.List(entry.Paths),
 		})
 	}
-	return a.show(asJSON, history)
+	return show(a, asJSON, history, render.View.History)
 }

@@ -12,7 +12,7 @@ import (
 	"github.com/mcpvet/mcpvet/internal/judge/rule"
 	"github.com/mcpvet/mcpvet/internal/model/catalog"
 	"github.com/mcpvet/mcpvet/internal/model/target"
-	"github.com/mcpvet/mcpvet/internal/output/report"
+	"github.com/mcpvet/mcpvet/internal/output/render"
 )
 
 type verifyOptions struct {
@@ -78,7 +78,7 @@ func (a *app) verify(ctx context.Context, options verifyOptions, args []string) 
 		results = verifier.All(ctx, subjects)
 	}
 	a.Stderr.Progress("")
-	if err := a.show(options.asJSON, report.BuildVerification(a.header("verify"), verifier, results)); err != nil {
+	if err := show(a, options.asJSON, verify.BuildVerification(a.header("verify"), verifier, results), render.View.Verification); err != nil {
 		return err
 	}
 	if errStore != nil {

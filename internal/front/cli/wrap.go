@@ -6,6 +6,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/mcpvet/mcpvet/internal/feature/wrap"
+	"github.com/mcpvet/mcpvet/internal/output/render"
 	"github.com/mcpvet/mcpvet/internal/output/report"
 )
 
@@ -42,7 +43,7 @@ never pass through a shell, cannot become flags, and are escaped in URLs.`,
 				return err
 			}
 			document.Gaps = report.List(gaps)
-			return a.show(asJSON, document)
+			return show(a, asJSON, document, render.View.Wrapping)
 		},
 	}
 	flags := cmd.Flags()
@@ -69,7 +70,7 @@ func (a *app) wrap(ctx context.Context, options wrap.Options) (*report.Generated
 	case len(options.Tools) == 0 && options.Note == "":
 		return nil, usagef("give at least one --tool, as in --tool 'count: wc -l {path}'")
 	case len(options.Tools) == 0:
-		return nil, wrap.Record(ctx, a.Machine, wrap.Gap{Name: options.Name, Notes: options.Note})
+		return nil, wrap.Record(ctx, a.Machine, report.Gap{Name: options.Name, Notes: options.Note})
 	}
 	c, err := a.openCatalog("")
 	if err != nil {
@@ -83,5 +84,5 @@ func (a *app) wrap(ctx context.Context, options wrap.Options) (*report.Generated
 	if err != nil {
 		return nil, err
 	}
-	return report.Generated(entry, planned.Dir), nil
+	return wrap.Generated(entry, planned.Dir), nil
 }

@@ -10,8 +10,8 @@ import (
 	"github.com/mcpvet/mcpvet/internal/base/launch"
 	"github.com/mcpvet/mcpvet/internal/base/secret"
 	"github.com/mcpvet/mcpvet/internal/base/tty"
-	"github.com/mcpvet/mcpvet/internal/feature/search"
 	"github.com/mcpvet/mcpvet/internal/feature/verify"
+	"github.com/mcpvet/mcpvet/internal/output/render"
 	"github.com/mcpvet/mcpvet/internal/output/report"
 )
 
@@ -38,7 +38,7 @@ func addEach[T any](out *lines, items []T, noun string, add func(T)) {
 }
 
 func summariseScan(r *report.Report, out *lines) {
-	out.add("%s · %s", r.Overview(), r.Summary())
+	out.add("%s · %s", render.Overview(r), render.Summary(r))
 	var names []string
 	clients := map[string][]string{}
 	for _, s := range r.Servers {
@@ -51,7 +51,7 @@ func summariseScan(r *report.Report, out *lines) {
 		clients[s.Name] = append(clients[s.Name], s.Client)
 	}
 	addEach(out, names, "server", func(name string) { out.add("%s: %s", name, strings.Join(slices.Compact(clients[name]), ", ")) })
-	view := report.View{Path: host.Machine{Home: string(r.Home)}.Display}
+	view := render.View{Path: host.Machine{Home: string(r.Home)}.Display}
 	lastRemedy := ""
 	addEach(out, r.Findings, "finding", func(f report.Finding) {
 		out.add("%s %s %s %s: %s", f.Severity, f.Rule, f.Server, view.Where(string(f.File), f.Line), f.Message)
@@ -105,7 +105,7 @@ func summariseAdvice(a *report.Advice, out *lines) {
 		out.add("not in the catalog: %s", strings.Join(a.Unmet, ", "))
 	}
 	for _, source := range a.Sources {
-		if source.Status == search.Down {
+		if source.Status == report.SourceDown {
 			out.add("%s could not be searched: %s", source.Name, source.Detail)
 		}
 	}
@@ -151,7 +151,7 @@ func summariseAudit(a *report.Audit, out *lines) {
 		out.add("nothing was audited")
 		return
 	}
-	out.add("%s", a.Overview())
+	out.add("%s", render.AuditOverview(a))
 	addEach(out, a.Alerts, "alert", func(alert report.Alert) {
 		out.add("%s %s: %s", alert.Priority, alert.ID, alert.Message)
 		out.add("→ %s", alert.Action)

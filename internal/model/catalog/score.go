@@ -2,7 +2,8 @@ package catalog
 
 import (
 	"math"
-	"strconv"
+
+	"github.com/mcpvet/mcpvet/internal/output/report"
 )
 
 // The classifications, best first. Unrated takes Deprecated's place while a score is provisional.
@@ -14,22 +15,8 @@ const (
 	Unrated      = "Unrated"
 )
 
-// Rating ranks an entry. It never outweighs a failed check.
-type Rating struct {
-	// Score is never nil in an entry that came from a Catalog or from Rate.
-	Score *float64 `json:"health_score"`
-	// Provisional says that some inputs were unknown, and earned nothing.
-	Provisional    bool   `json:"provisional"`
-	Classification string `json:"classification"`
-}
-
-// Label is the score for people: 92.5, or 80+ while it is provisional.
-func (r Rating) Label() string {
-	if r.Provisional {
-		return strconv.Itoa(int(*r.Score)) + "+"
-	}
-	return strconv.FormatFloat(*r.Score, 'f', -1, 64)
-}
+// Rating ranks an entry.
+type Rating = report.Rating
 
 // Inputs are what a score is made of; nil is unknown.
 type Inputs struct {
@@ -41,19 +28,9 @@ type Inputs struct {
 	License *string
 }
 
-// Breakdown is the points that each input earned.
-type Breakdown struct {
-	Popularity float64 `json:"popularity"`
-	Recency    float64 `json:"recency"`
-	Registry   float64 `json:"registry"`
-	InstallCmd float64 `json:"install_cmd"`
-	LowIssues  float64 `json:"low_issues"`
-	License    float64 `json:"license"`
-}
-
 // Rate computes a score, to two decimals.
-func Rate(in Inputs) (Rating, Breakdown) {
-	var b Breakdown
+func Rate(in Inputs) (Rating, report.Breakdown) {
+	var b report.Breakdown
 	if in.Stars != nil {
 		b.Popularity = twoDecimals(min(20, 10*math.Log10(float64(max(*in.Stars, 0))+1)))
 	}
@@ -80,7 +57,7 @@ func Rate(in Inputs) (Rating, Breakdown) {
 	}
 	score := twoDecimals(b.Popularity + b.Recency + b.Registry + b.InstallCmd + b.LowIssues + b.License)
 	provisional := in.Stars == nil || in.LastCommitDays == nil || in.InRegistry == nil || in.CriticalIssues == nil
-	return Rating{&score, provisional, classify(score, provisional)}, b
+	return Rating{Score: &score, Provisional: provisional, Classification: classify(score, provisional)}, b
 }
 
 func twoDecimals(x float64) float64 { return math.Round(x*100) / 100 }

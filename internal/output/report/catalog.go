@@ -1,181 +1,65 @@
 package report
 
-import (
-	"cmp"
-	"fmt"
-	"slices"
-	"strconv"
-	"strings"
+import "strconv"
 
-	"github.com/mcpvet/mcpvet/internal/base/launch"
-	"github.com/mcpvet/mcpvet/internal/base/secret"
-	"github.com/mcpvet/mcpvet/internal/base/tty"
-	"github.com/mcpvet/mcpvet/internal/model/catalog"
-)
-
-// Catalog is a list of entries, in the shape that --db reads.
-type Catalog struct {
+// Catalog is a list of entries, in the shape that --db reads. Package catalog owns that shape, and gives its Entry.
+type Catalog[Entry any] struct {
 	Header
-	Tools []catalog.Entry `json:"tools"`
+	Tools []Entry `json:"tools"`
 }
 
-// CatalogEntry is a Catalog of one, which a terminal shows in full.
-type CatalogEntry struct{ *Catalog }
-
-// BuildCatalog masks the entries, as the user's own may hold secrets.
-func BuildCatalog(header Header, entries []catalog.Entry) *Catalog {
-	entries = List(slices.Clone(entries))
-	for i := range entries {
-		e := &entries[i]
-		if words, err := launch.Split(e.InstallCmd); err == nil && !slices.Equal(words, secret.MaskArgs(words)) {
-			e.InstallCmd = launch.Join(secret.MaskArgs(words))
-		} else if err != nil {
-			e.InstallCmd = strings.Join(secret.MaskArgs(strings.Split(e.InstallCmd, " ")), " ")
-		}
-		for _, text := range []*string{
-			&e.Name, &e.Category, &e.Description, &e.Package, &e.URL, &e.Auth, &e.SourceURL, &e.InstallCmd, &e.Version,
-			&e.StatsSource, &e.License, (*string)(&e.Toolsets), &e.DeprecatedFor, &e.Notes,
-		} {
-			*text = secret.Mask(*text)
-		}
-		e.RequiredArgs, e.RequiredEnv = secret.MaskArgs(e.RequiredArgs), secret.MaskArgs(e.RequiredEnv)
-	}
-	return &Catalog{header, entries}
+// Score is a health score with the points that make it up.
+type Score struct {
+	Header
+	HealthScore    float64   `json:"health_score"`
+	Classification string    `json:"classification"`
+	Breakdown      Breakdown `json:"breakdown"`
 }
 
-// Terminal gives each entry a line, and if verbose its description and command too.
-func (c *Catalog) Terminal(v View) string {
-	if len(c.Tools) == 0 {
-		return "No entry matches.\n" + v.Next("", "mcpvet search WORD looks beyond the catalog")
-	}
-	var rows [][]string
-	var details strings.Builder
-	var provisional, replaced string
-	for _, e := range c.Tools {
-		name, tools, trust := secret.Printable(e.Name), "?", e.Trust
-		if e.Tools != nil {
-			tools = strconv.Itoa(*e.Tools)
-		}
-		if e.DeprecatedFor != "" {
-			name, replaced = name+"†", " · † has a successor"
-		}
-		if e.Provisional {
-			provisional = " · + some inputs are unknown"
-		}
-		if e.Trust == catalog.Verified {
-			trust = v.Green(trust)
-		}
-		rows = append(rows, []string{secret.Printable(e.Category), name, e.Label(), secret.Printable(e.Classification), tools, trust})
-		if v.Verbose {
-			details.WriteString(v.Wrap("", "    ", v.Bold(name)+"  "+secret.Printable(e.Description)) + v.Wrap("  ", "    ", secret.Printable(e.InstallCmd)) + "\n")
-		}
-	}
-	columns := []tty.Column{
-		{Title: "CATEGORY", Min: 13}, {Title: "SERVER", Min: 23}, {Title: "SCORE", Right: true}, {Title: "TIER"}, {Title: "TOOLS", Right: true}, {Title: "TRUST"},
-	}
-	return v.Table(columns, rows) + "\n" + details.String() +
-		v.Wrap("", "", tty.Count(len(c.Tools), "server")+v.Dim(provisional+replaced)) + v.Next("", "mcpvet catalog show NAME")
+// Rating ranks an entry. It never outweighs a failed check.
+type Rating struct {
+	// Score is never nil in an entry that came from the catalog.
+	Score *float64 `json:"health_score"`
+	// Provisional says that some inputs were unknown, and earned nothing.
+	Provisional    bool   `json:"provisional"`
+	Classification string `json:"classification"`
 }
 
-// Terminal shows every known fact, with its date.
-func (c CatalogEntry) Terminal(v View) string {
-	e := c.Tools[0]
-	var rows [][]string
-	add := func(title, text string) {
-		if text != "" {
-			rows = append(rows, []string{v.Dim(title), secret.Printable(text)})
-		}
+// Label is the score for people: 92.5, or 80+ while it is provisional.
+func (r Rating) Label() string {
+	if r.Provisional {
+		return strconv.Itoa(int(*r.Score)) + "+"
 	}
-	add("Category", e.Category)
-	add("Runs", e.InstallCmd)
-	add("Needs", strings.Join(e.RequiredEnv, ", "))
-	add("Sign-in", e.Auth)
-	add("Source", cmp.Or(e.SourceURL, "unknown"))
-	add("Successor", e.DeprecatedFor)
-	add("Trust", trustInWords(e))
-	if v.Verbose {
-		add("Hash", e.Integrity)
-	}
-	add("Licence", cmp.Or(e.License, "unknown"))
-	add("Score", scoreInWords(e))
-	add("Repository", figuresInWords(e.Figures))
-	add("Registry", listingInWords(e.Figures))
-	if e.Downloads != nil {
-		add("Downloads", fmt.Sprintf("%d a month%s", *e.Downloads, asOf(e.DownloadsAsOf)))
-	}
-	add("Tools", toolsInWords(e))
-	if kind, _ := e.Toolsets.Parse(); kind != "" {
-		add("Filter", fmt.Sprintf("%s (%s)", e.Toolsets, kind))
-	}
-	add("Notes", e.Notes)
-	return v.Wrap("", "  ", strings.TrimSpace(v.Bold(secret.Printable(e.Name))+"  "+secret.Printable(e.Description))) + "\n" +
-		v.Table([]tty.Column{{}, {Min: 20}}, rows) + "\n" + v.Next("", "mcpvet install "+e.Name)
+	return strconv.FormatFloat(*r.Score, 'f', -1, 64)
 }
 
-func trustInWords(e catalog.Entry) string {
-	switch {
-	case e.Trust == catalog.Verified:
-		return "verified: its hash was checked, not its code"
-	case e.Package == "":
-		return "candidate: it has no package to check"
-	}
-	return "candidate: no hash was checked; see mcpvet verify --update " + e.Name
+// Breakdown is the points that each input earned.
+type Breakdown struct {
+	Popularity float64 `json:"popularity"`
+	Recency    float64 `json:"recency"`
+	Registry   float64 `json:"registry"`
+	InstallCmd float64 `json:"install_cmd"`
+	LowIssues  float64 `json:"low_issues"`
+	License    float64 `json:"license"`
 }
 
-func scoreInWords(e catalog.Entry) string {
-	if e.Provisional {
-		return e.Label() + " " + e.Classification + ", provisional until mcpvet catalog refresh"
-	}
-	return e.Label() + " " + e.Classification
+// Refresh is what a refresh of the catalog did.
+type Refresh struct {
+	Header
+	// File is where figures are stored.
+	File        string         `json:"file"`
+	RateLimited bool           `json:"rate_limited"`
+	Entries     []RefreshEntry `json:"entries"`
 }
 
-func figuresInWords(f catalog.Figures) string {
-	var parts []string
-	if f.Stars != nil {
-		parts = append(parts, tty.Count(*f.Stars, "star"))
-	}
-	if f.OpenIssues != nil {
-		parts = append(parts, tty.Count(*f.OpenIssues, "open issue"))
-	}
-	if f.LastCommitDays != nil {
-		parts = append(parts, "idle for "+tty.Count(*f.LastCommitDays, "day"))
-	}
-	if f.Archived {
-		parts = append(parts, "archived")
-	}
-	if len(parts) == 0 {
-		return "unknown"
-	}
-	return strings.Join(parts, ", ") + asOf(f.LastChecked)
-}
+// RefreshEntry is one entry, with its rating afterwards.
+type RefreshEntry struct {
+	Name string `json:"name"`
+	// Status is "updated", "current" (nothing to ask), "partial" or "failed".
+	Status string `json:"status"`
+	Rating
+	Problems []string `json:"problems"`
 
-func listingInWords(f catalog.Figures) string {
-	switch {
-	case f.InRegistry == nil:
-		return "unknown"
-	case *f.InRegistry:
-		return "listed in the official one" + asOf(f.RegistryChecked)
-	}
-	return "not listed in the official one" + asOf(f.RegistryChecked)
-}
-
-func toolsInWords(e catalog.Entry) string {
-	if e.Tools == nil {
-		return "unknown"
-	}
-	text := strconv.Itoa(*e.Tools)
-	if e.Tokens != nil {
-		text += ", in " + tty.Count(*e.Tokens, "token")
-	}
-	if e.MeasuredVersion != "" {
-		text += ", at " + e.MeasuredVersion
-	}
-	return text + asOf(e.MeasuredOn)
-}
-
-func asOf(date string) string {
-	if date == "" {
-		return ""
-	}
-	return " (as of " + date + ")"
+	// Before is the rating that the refresh replaced.
+	Before Rating `json:"-"`
 }

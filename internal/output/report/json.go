@@ -1,20 +1,13 @@
-// Package report holds the JSON contract, and shows each document in each format. Its types are the contract:
-// fields are only ever added. Whatever reaches a format has been masked, and each format escapes it in its own way.
+// Package report holds the JSON documents. Its types are the contract: fields are only ever added.
+// Each feature fills its own document, and masks it. Any layer may import this package, so it imports none of ours.
 package report
 
 import (
 	"bytes"
 	"encoding/json"
-	"fmt"
-	"io"
 	"strconv"
 	"strings"
 	"time"
-	"unicode"
-	"unicode/utf16"
-	"unicode/utf8"
-
-	"github.com/mcpvet/mcpvet/internal/base/store"
 )
 
 // Header starts every JSON document.
@@ -26,63 +19,7 @@ type Header struct {
 
 // NewHeader stamps a document of one kind, such as "report".
 func NewHeader(kind, version string, now time.Time) Header {
-	return Header{Schema: store.Schema(kind, 1), Version: version, GeneratedAt: now.UTC().Truncate(time.Second)}
-}
-
-// WriteJSON writes an indented document.
-func WriteJSON(w io.Writer, document any) error {
-	return writeJSON(w, document, "  ")
-}
-
-func writeJSON(w io.Writer, document any, indent string) error {
-	encoder := newEncoder(w)
-	encoder.SetIndent("", indent)
-	return encoder.Encode(document)
-}
-
-func newEncoder(w io.Writer) *json.Encoder {
-	encoder := json.NewEncoder(invisibleEscaper{w})
-	encoder.SetEscapeHTML(false)
-	return encoder
-}
-
-// invisibleEscaper spells out the control and direction characters that JSON allows raw, since JSON gets printed too.
-// It relies on the encoder writing a whole document at once.
-type invisibleEscaper struct{ io.Writer }
-
-func (e invisibleEscaper) Write(data []byte) (int, error) {
-	for rest := data; len(rest) > 0; {
-		at := visiblePrefix(rest)
-		if _, err := e.Writer.Write(rest[:at]); err != nil {
-			return 0, err
-		}
-		if at == len(rest) {
-			break
-		}
-		r, size := utf8.DecodeRune(rest[at:])
-		for _, unit := range utf16.AppendRune(nil, r) {
-			if _, err := fmt.Fprintf(e.Writer, `\u%04x`, unit); err != nil {
-				return 0, err
-			}
-		}
-		rest = rest[at+size:]
-	}
-	return len(data), nil
-}
-
-func visiblePrefix(text []byte) (length int) {
-	for length < len(text) {
-		if text[length] <= '~' {
-			length++
-			continue
-		}
-		r, size := utf8.DecodeRune(text[length:])
-		if unicode.In(r, unicode.Cc, unicode.Cf) {
-			break
-		}
-		length += size
-	}
-	return length
+	return Header{Schema: "mcpvet." + kind + "/1", Version: version, GeneratedAt: now.UTC().Truncate(time.Second)}
 }
 
 // Optional is a string that is null in JSON where it is empty.
@@ -121,4 +58,12 @@ func List[T any](items []T) []T {
 		return []T{}
 	}
 	return items
+}
+
+// Known gives null in JSON for a zero value.
+func Known[T comparable](value T) *T {
+	if value == *new(T) {
+		return nil
+	}
+	return &value
 }

@@ -1,11 +1,6 @@
 package report
 
-import (
-	"slices"
-	"time"
-
-	"github.com/mcpvet/mcpvet/internal/start/probe"
-)
+import "time"
 
 // The statuses of a probed server.
 const (
@@ -78,34 +73,4 @@ type ClientCost struct {
 	Tokens  int    `json:"tokens"`
 	// Uncounted is how many of its servers gave no list.
 	Uncounted int `json:"uncounted"`
-}
-
-// NewProbedServer masks a result into a row. skipped is why there is no result, and storedAt is zero for a fresh one.
-func NewProbedServer(name, skipped string, result probe.Result, storedAt time.Time) ProbedServer {
-	row := ProbedServer{
-		Name: name, Clients: []string{}, Warnings: List(result.Warnings), ToolNames: []string{},
-		Heaviest: []ToolCost{}, Advice: []string{}, Changes: []ToolChange{}, StoredAt: Known(storedAt),
-	}
-	switch {
-	case skipped != "":
-		row.Status, row.Detail = ProbeSkipped, Optional(skipped)
-	case result.Failure != nil:
-		row.Status, row.FailureClass, row.Detail = ProbeFailed, Optional(result.Failure.Class), Optional(result.Failure.Detail)
-	default:
-		row.Status, row.Protocol, row.Transport = ProbeOK, Optional(result.Protocol), Optional(result.Transport)
-		row.Tools, row.Tokens, row.LatencyMS = new(len(result.Tools)), new(result.Tokens), new(result.Latency.Milliseconds())
-		for _, tool := range result.Tools {
-			row.ToolNames = append(row.ToolNames, result.Mask(tool.Name))
-		}
-		slices.Sort(row.ToolNames)
-	}
-	return row
-}
-
-// Known gives null in JSON for a zero value.
-func Known[T comparable](value T) *T {
-	if value == *new(T) {
-		return nil
-	}
-	return &value
 }

@@ -5,10 +5,6 @@ import (
 	"slices"
 	"strings"
 	"time"
-
-	"github.com/mcpvet/mcpvet/internal/base/launch"
-	"github.com/mcpvet/mcpvet/internal/judge/rule"
-	"github.com/mcpvet/mcpvet/internal/model/client"
 )
 
 // Report is what a scan found.
@@ -115,16 +111,16 @@ type Package struct {
 
 // Finding is one problem.
 type Finding struct {
-	Machine  string        `json:"machine,omitempty"`
-	Rule     string        `json:"rule"`
-	Severity rule.Severity `json:"severity"`
-	Message  string        `json:"message"`
-	Remedy   string        `json:"remedy"`
-	Server   Optional      `json:"server"`
-	Client   Optional      `json:"client"`
-	File     Optional      `json:"file"`
-	Line     Place         `json:"line"`
-	Column   Place         `json:"column"`
+	Machine  string   `json:"machine,omitempty"`
+	Rule     string   `json:"rule"`
+	Severity Severity `json:"severity"`
+	Message  string   `json:"message"`
+	Remedy   string   `json:"remedy"`
+	Server   Optional `json:"server"`
+	Client   Optional `json:"client"`
+	File     Optional `json:"file"`
+	Line     Place    `json:"line"`
+	Column   Place    `json:"column"`
 	// Fingerprint stays the same when lines move or the checkout does, and derives from no secret.
 	Fingerprint string    `json:"fingerprint"`
 	Related     []Related `json:"related"`
@@ -146,8 +142,8 @@ type Related struct {
 }
 
 // Worst is the highest severity among findings, or 0 where there are none.
-func Worst(findings []Finding) rule.Severity {
-	var worst rule.Severity
+func Worst(findings []Finding) Severity {
+	var worst Severity
 	for _, finding := range findings {
 		worst = max(worst, finding.Severity)
 	}
@@ -155,14 +151,14 @@ func Worst(findings []Finding) rule.Severity {
 }
 
 // IsLocal reports whether the client starts the entry's command. It ignores the URL if so, and otherwise the command.
-func (s Server) IsLocal() bool { return s.Transport == Optional(client.Stdio) }
+func (s Server) IsLocal() bool { return s.Transport == "stdio" }
 
 // Runs says in a few words what an entry starts or reaches.
 func (s Server) Runs() string {
 	switch {
 	case s.RemoteURL != "":
 		return string(s.RemoteURL)
-	case s.Package != nil && s.Package.Ecosystem == launch.Git:
+	case s.Package != nil && s.Package.Ecosystem == "git":
 		return "git " + strings.TrimPrefix(s.Package.Name, "https://")
 	case s.Package != nil:
 		return s.Package.Ecosystem + " " + s.Package.Name
@@ -170,24 +166,6 @@ func (s Server) Runs() string {
 		return strings.Join(append([]string{string(s.Command)}, s.Args...), " ")
 	}
 	return cmp.Or(string(s.URL), "-")
-}
-
-// Packages lists everything that the entry downloads, the server itself first.
-func (s Server) Packages() []launch.Package {
-	var parsed launch.Launch
-	if s.IsLocal() && s.Command != "" {
-		parsed = launch.Parse(string(s.Command), s.Args)
-	}
-	pkg := parsed.Package
-	// The row was made before its command line was masked, so it has the last word.
-	if row := s.Package; row != nil && (pkg == nil || pkg.Name != row.Name || pkg.Version != string(row.Version)) {
-		version := string(row.Version)
-		pkg = &launch.Package{Ecosystem: row.Ecosystem, Name: row.Name, Version: version, Pinned: launch.IsExact(row.Ecosystem, version), Spec: row.Name}
-	}
-	if pkg == nil {
-		return parsed.Extras
-	}
-	return append([]launch.Package{*pkg}, parsed.Extras...)
 }
 
 // Label names the machine in the report and in each of its rows.
@@ -215,4 +193,14 @@ func SortFindings(findings []Finding) {
 			cmp.Compare(a.Column, b.Column), cmp.Compare(a.Server, b.Server),
 		)
 	})
+}
+
+// Entry is one line of JSON Lines: an entry with its findings, the time of its scan and its machine.
+type Entry struct {
+	Header
+	Machine Optional `json:"machine"`
+	// Name is null in the row of a file that has findings and no entry.
+	Name Optional `json:"name"`
+	Server
+	Findings []Finding `json:"findings"`
 }

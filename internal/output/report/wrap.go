@@ -1,22 +1,11 @@
 package report
 
-import (
-	"fmt"
-	"path/filepath"
-
-	"github.com/mcpvet/mcpvet/internal/base/launch"
-	"github.com/mcpvet/mcpvet/internal/base/secret"
-	"github.com/mcpvet/mcpvet/internal/base/tty"
-	"github.com/mcpvet/mcpvet/internal/feature/wrap"
-	"github.com/mcpvet/mcpvet/internal/model/catalog"
-)
-
 // Wrapping is the document of wrap.
 type Wrapping struct {
 	Header
 	// Wrapper is the server that this run generated, if it did.
 	Wrapper *GeneratedServer `json:"wrapper"`
-	Gaps    []wrap.Gap       `json:"gaps"`
+	Gaps    []Gap            `json:"gaps"`
 }
 
 // GeneratedServer is a wrapper as the catalog now has it.
@@ -29,40 +18,10 @@ type GeneratedServer struct {
 	Classification string  `json:"classification"`
 }
 
-// Generated describes a wrapper's entry and folder.
-func Generated(e catalog.Entry, dir string) *GeneratedServer {
-	return &GeneratedServer{e.Name, dir, e.InstallCmd, *e.Tools, *e.Score, e.Classification}
-}
-
-// Terminal shows the new wrapper and what to do with it, or else the list of gaps.
-func (w *Wrapping) Terminal(v View) string {
-	if s := w.Wrapper; s != nil {
-		dir := v.Path(s.Dir)
-		if dir[0] == '~' {
-			// In quotes, a shell would not expand it.
-			dir = s.Dir
-		}
-		out := v.Wrap("", "", secret.Printable(fmt.Sprintf("Wrote %s with %s, and put %s in your catalog (%g, %s).",
-			dir, tty.Count(s.Tools, "tool"), s.Name, s.Score, s.Classification)))
-		for _, step := range [][]string{
-			{"npm", "install", "--ignore-scripts", "--prefix", dir},
-			{"mcpvet", "smoke", "--sandbox", "--", "node", filepath.Join(dir, "server.js")},
-			{"mcpvet", "install", s.Name},
-		} {
-			out += v.Cyan("→") + " " + secret.Printable(launch.Join(step)) + "\n"
-		}
-		return out
-	}
-	if len(w.Gaps) == 0 {
-		return "No CLI or API is on the list.\n" + v.Next("", "mcpvet wrap NAME --note TEXT adds one")
-	}
-	var rows [][]string
-	for _, gap := range w.Gaps {
-		generated := "no"
-		if gap.Generated {
-			generated = "yes"
-		}
-		rows = append(rows, []string{secret.Printable(gap.Name), secret.Printable(gap.CLIOrAPI), generated, secret.Printable(gap.Notes)})
-	}
-	return v.Table([]tty.Column{{Title: "NAME"}, {Title: "CLI OR API", Min: 30}, {Title: "WRAPPER"}, {Title: "NOTES", Min: 20}}, rows)
+// Gap is a CLI or an API that lacks a server of its own.
+type Gap struct {
+	Name      string `json:"name"`
+	CLIOrAPI  string `json:"cli_or_api"`
+	Generated bool   `json:"wrapper_generated"`
+	Notes     string `json:"notes"`
 }

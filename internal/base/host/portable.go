@@ -1,0 +1,30 @@
+package host
+
+import "strings"
+
+// Portable spells a path of any system with forward slashes: relative in the project, with ~/ in the home folder.
+func Portable(project, home, path string) string {
+	if rest, ok := WithinPortable(project, path); ok && project != home {
+		return rest
+	}
+	if rest, ok := WithinPortable(home, path); ok {
+		return "~/" + rest
+	}
+	return Slashed(path)
+}
+
+// WithinPortable is Within for paths that may come from another system.
+func WithinPortable(dir, path string) (rest string, ok bool) {
+	if dir, path = Slashed(dir), Slashed(path); dir == "" || dir == path {
+		return ".", dir != ""
+	}
+	return strings.CutPrefix(path, strings.TrimSuffix(dir, "/")+"/")
+}
+
+// Slashed turns the backslashes of a Windows path into forward slashes, on any system.
+func Slashed(path string) string {
+	if strings.HasPrefix(path, "/") {
+		return path
+	}
+	return strings.ReplaceAll(path, `\`, "/")
+}

@@ -1,0 +1,37 @@
+package catalog
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/mcpvet/mcpvet/internal/base/launch"
+	"github.com/mcpvet/mcpvet/internal/base/secret"
+	"github.com/mcpvet/mcpvet/internal/output/report"
+)
+
+// Report masks the entries, as the user's own may hold secrets.
+func Report(header report.Header, entries []Entry) *report.Catalog[Entry] {
+	entries = report.List(slices.Clone(entries))
+	for i := range entries {
+		e := &entries[i]
+		if words, err := launch.Split(e.InstallCmd); err == nil && !slices.Equal(words, secret.MaskArgs(words)) {
+			e.InstallCmd = launch.Join(secret.MaskArgs(words))
+		} else if err != nil {
+			e.InstallCmd = strings.Join(secret.MaskArgs(strings.Split(e.InstallCmd, " ")), " ")
+		}
+		for _, text := range []*string{
+			&e.Name, &e.Category, &e.Description, &e.Package, &e.URL, &e.Auth, &e.SourceURL, &e.InstallCmd, &e.Version,
+			&e.StatsSource, &e.License, (*string)(&e.Toolsets), &e.DeprecatedFor, &e.Notes,
+		} {
+			*text = secret.Mask(*text)
+		}
+		e.RequiredArgs, e.RequiredEnv = secret.MaskArgs(e.RequiredArgs), secret.MaskArgs(e.RequiredEnv)
+	}
+	return &report.Catalog[Entry]{Header: header, Tools: entries}
+}
+
+// ScoreReport scores the inputs.
+func ScoreReport(header report.Header, inputs Inputs) *report.Score {
+	rating, breakdown := Rate(inputs)
+	return &report.Score{Header: header, HealthScore: *rating.Score, Classification: rating.Classification, Breakdown: breakdown}
+}

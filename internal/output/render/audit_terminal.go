@@ -1,0 +1,123 @@
+package render
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/mcpvet/mcpvet/internal/base/secret"
+	"github.com/mcpvet/mcpvet/internal/base/tty"
+	"github.com/mcpvet/mcpvet/internal/output/report"
+)
+
+// Audit shows the summary, the servers by tier, drift, rotations, and last what to do.
+func (v View) Audit(a *report.Audit) string {
+	title := v.Bold("Fleet audit") + " of " + v.Where(string(a.Registry), 0) + ", " + auditDate(a)
+	sections := []string{v.Wrap("", "  ", title) + v.Wrap("", "", keepTogether(AuditOverview(a)))}
+	sections[0] = strings.ReplaceAll(sections[0], noBreak, " ")
+	closing := alertTally(a)
+	if len(a.Findings) > 0 {
+		closing += "; findings: " + Tally(a.Findings)
+	}
+	sections = append(sections, v.tiers(a), v.drift(a), v.rotations(a), v.Findings(a.Findings), v.alerts(a), v.Wrap("", "", v.Bold(closing)))
+	return strings.Join(slices.DeleteFunc(sections, func(section string) bool { return section == "" }), "\n")
+}
+
+const noBreak = "\u00a0"
+
+// keepTogether lets a summary wrap only after its dots.
+func keepTogether(summary string) string {
+	return strings.ReplaceAll(strings.ReplaceAll(summary, " ", noBreak), "·"+noBreak, "· ")
+}
+
+// tiers is one table, so that its columns line up, with a heading before each tier.
+func (v View) tiers(a *report.Audit) string {
+	if len(a.Servers) == 0 {
+		return ""
+	}
+	var rows [][]string
+	for _, s := range a.Servers {
+		rows = append(rows, []string{
+			secret.Printable(s.ID), v.status(s.Status), string(s.CheckedBy), latency(s),
+			secret.Printable(string(s.ConfiguredVersion)), secret.Printable(string(s.LatestVersion)), "",
+		})
+	}
+	// The empty last column keeps every row on one line.
+	table := v.Table([]tty.Column{
+		{Title: "SERVER", Min: 12}, {Title: "STATUS"}, {Title: "CHECKED BY"}, {Title: "LATENCY", Right: true},
+		{Title: "CONFIGURED", Min: 10}, {Title: "LATEST", Min: 10}, {},
+	}, rows)
+	lines := strings.SplitAfter(table, "\n")
+	var out strings.Builder
+	out.WriteString(lines[0])
+	for i, s := range a.Servers {
+		if i == 0 || s.Tier != a.Servers[i-1].Tier {
+			out.WriteString("\n" + v.Bold(tierTitle(s)) + "\n")
+		}
+		if out.WriteString(lines[i+1]); s.Detail != "" {
+			out.WriteString(v.Wrap("  ", "  ", secret.Printable(string(s.Detail))))
+		}
+	}
+	return out.String()
+}
+
+func (v View) status(status report.AuditStatus) string {
+	switch {
+	case status == report.Healthy:
+		return v.Green(string(status))
+	case status.Down():
+		return v.Red(string(status))
+	}
+	return v.Yellow(string(status))
+}
+
+func (v View) drift(a *report.Audit) string {
+	var out strings.Builder
+	for _, s := range a.Servers {
+		for _, line := range driftLines(s) {
+			out.WriteString(v.Wrap("", "  ", secret.Printable(s.ID+"  "+line)))
+		}
+	}
+	if rest := uncompared(a); rest != "" {
+		out.WriteString(v.Wrap("", "", secret.Printable(rest)))
+	}
+	if out.Len() == 0 {
+		return ""
+	}
+	return v.Bold("Tool drift") + "\n" + out.String()
+}
+
+func (v View) rotations(a *report.Audit) string {
+	rows := rotationRows(a)
+	if len(rows) == 0 {
+		return ""
+	}
+	for _, row := range rows {
+		for i, cell := range row {
+			row[i] = secret.Printable(cell)
+		}
+		// A comma after the longest key would wrap to a line of its own.
+		keys := &row[len(row)-1]
+		*keys = strings.ReplaceAll(*keys, ", ", " ")
+	}
+	columns := []tty.Column{{Title: "SERVER", Min: 12}, {Title: "URGENCY"}, {Title: "DAYS LEFT", Right: true}, {Title: "DUE"}, {Title: "KEYS", Min: 24}}
+	return v.Bold("Secret rotation") + "\n" + v.Table(columns, rows)
+}
+
+func (v View) alerts(a *report.Audit) string {
+	if len(a.Alerts) == 0 {
+		return ""
+	}
+	paint := map[report.Priority]func(string) string{report.P1: v.Red, report.P2: v.Yellow, report.P3: v.Dim}
+	var out strings.Builder
+	for _, alert := range a.Alerts {
+		text := v.Bold(secret.Printable(alert.ID)) + "  " + secret.Printable(alert.Message)
+		out.WriteString(v.Wrap(paint[alert.Priority](string(alert.Priority))+"  ", "    ", text))
+		// A command that would be cut by the edge gets a line of its own, to be copied whole.
+		next := v.Next("    ", alert.Action)
+		if step, arguments, found := strings.Cut(alert.Action, ": mcpvet "); found && strings.Count(next, "\n") > 1 {
+			next = v.Next("    ", step+":") + v.Wrap("      ", "        ", "mcpvet "+secret.Printable(arguments))
+		}
+		out.WriteString(next)
+	}
+	return v.Bold("Alerts") + "\n" + out.String()
+}

@@ -1,0 +1,223 @@
+package render
+
+import (
+	"cmp"
+	"crypto/sha256"
+	_ "embed" // for the style and the script
+	"encoding/base64"
+	"fmt"
+	"html"
+	"io"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/mcpvet/mcpvet/internal/base/secret"
+	"github.com/mcpvet/mcpvet/internal/base/tty"
+	"github.com/mcpvet/mcpvet/internal/output/report"
+)
+
+var (
+	//go:embed html.css
+	pageStyle string
+	//go:embed html.js
+	pageScript string
+)
+
+// markup is HTML of our own making.
+type markup string
+
+// page builds HTML. html/template would add megabytes to the binary.
+type page struct {
+	strings.Builder
+	*report.Report
+	view View
+}
+
+// add escapes every string among the values, so that only markup can become markup.
+func (p *page) add(format markup, values ...any) {
+	for i, value := range values {
+		switch text := value.(type) {
+		case markup, int, float64:
+		default:
+			values[i] = html.EscapeString(secret.Printable(fmt.Sprint(text)))
+		}
+	}
+	fmt.Fprintf(p, string(format)+"\n", values...)
+}
+
+// WriteHTML writes one page that needs no other file. Its content security policy forbids every request.
+func WriteHTML(w io.Writer, r *report.Report, v View) error {
+	p := &page{Report: r, view: v}
+	p.add(`<!doctype html>
+<html lang="en"><head><meta charset="utf-8">
+<meta http-equiv="Content-Security-Policy" content="default-src 'none'; style-src '%s'; script-src '%s'; img-src data:; base-uri 'none'; form-action 'none'">
+<meta name="viewport" content="width=device-width, initial-scale=1"><meta name="color-scheme" content="light dark">
+<title>MCP servers · mcpvet</title><link rel="icon" href="data:,"><style>%s</style></head><body>`,
+		hashSource(pageStyle), hashSource(pageScript), markup(pageStyle))
+	p.add(`<header><h1>MCP servers</h1><p>%s</p><p class="aside">%s</p></header><main>`, Overview(r), provenance(r))
+	p.grid()
+	p.versions()
+	p.costs()
+	p.findings()
+	p.sources()
+	p.add(`</main><script>%s</script></body></html>`, markup(pageScript))
+	_, err := io.WriteString(w, p.String())
+	return err
+}
+
+func hashSource(text string) markup {
+	sum := sha256.Sum256([]byte(text))
+	return markup("sha256-" + base64.StdEncoding.EncodeToString(sum[:]))
+}
+
+// table opens a section whose table scrolls by itself on a narrow screen, also from the keyboard.
+func (p *page) table(id markup, title string, columns ...string) {
+	p.add(`<section id="%s"><h2 id="%[1]s-title">%s</h2><div class="card scroll" tabindex="0" role="group" aria-labelledby="%[1]s-title"><table><thead><tr>`, id, title)
+	for _, column := range columns {
+		p.add(`<th scope="col">%s</th>`, column)
+	}
+	p.add(`</tr></thead><tbody>`)
+}
+
+func (p *page) grid() {
+	if len(p.Servers) == 0 {
+		return
+	}
+	var clients []string
+	for _, s := range p.Servers {
+		clients = append(clients, s.Client)
+	}
+	slices.Sort(clients)
+	clients = slices.Compact(clients)
+	worst := map[string]report.Severity{}
+	for _, f := range p.Findings {
+		worst[string(f.Server)] = max(worst[string(f.Server)], f.Severity)
+	}
+	drifted := driftedEntries(p.Report)
+	p.table("grid", "Servers by client", slices.Concat([]string{"Server"}, clients, []string{"Worst finding"})...)
+	for _, copies := range byName(p.Report) {
+		usual := copies[max(slices.IndexFunc(copies, func(s report.Server) bool { return !drifted[keyOf(s)] && s.Transport != "" }), 0)]
+		p.add(`<tr><th scope="row"><b>%s</b><small>%s</small></th>`, usual.Name, clip(usual.Runs(), 120))
+		for _, client := range clients {
+			p.cell(copies, client, drifted)
+		}
+		if severity := worst[usual.Name]; severity > 0 {
+			p.add(`<td><a class="badge %s" href="#findings" data-server="%s" aria-label="%[1]s: show the findings of %[2]s">%[1]s</a></td></tr>`, severity, usual.Name)
+		} else {
+			p.add(`<td class="aside">none</td></tr>`)
+		}
+	}
+	p.add(`</tbody></table></div><p class="aside legend"><span><span class="cell drift">≠</span> has drifted from its copies</span>
+<span><span class="cell idle">○</span> is off, or will not load</span></p></section>`)
+}
+
+// cell shows each different copy that one client has of a server.
+func (p *page) cell(copies []report.Server, client string, drifted map[entryKey]bool) {
+	p.add(`<td data-client="%s">`, client)
+	shown := map[string]bool{}
+	for _, s := range copies {
+		if s.Client != client {
+			continue
+		}
+		class, sign, state := "", "", "loads"
+		if !s.Loads {
+			class, sign, state = "idle", "○ ", cmp.Or(string(s.Note), "does not load")
+		}
+		if drifted[keyOf(s)] {
+			class, sign, state = "drift", "≠ "+sign, "has drifted; "+state
+		}
+		text := cmp.Or(string(s.Transport), "entry")
+		if s.Package != nil {
+			text = clip(cmp.Or(string(s.Package.Version), "latest"), 20)
+		}
+		if !shown[sign+text] {
+			shown[sign+text] = true
+			p.add(`<span class="cell %s" title="%s">%s</span>`, class, state, sign+text)
+		}
+	}
+	p.add(`</td>`)
+}
+
+func (p *page) versions() {
+	if len(p.Machines) == 0 {
+		return
+	}
+	p.table("versions", "Who runs what", "Runs", "Version", "Machines")
+	for _, u := range usage(p.Report) {
+		p.add(`<tr><th scope="row">%s</th><td><code>%s</code></td><td>`, u.runs, u.version)
+		p.list(u.machines, "machine")
+		p.add(`</td></tr>`)
+	}
+	p.add(`</tbody></table></div></section>`)
+}
+
+// list folds a long list away.
+func (p *page) list(items []string, noun string) {
+	if len(items) <= blockLines {
+		p.add(`<p class="where">%s</p>`, strings.Join(items, ", "))
+		return
+	}
+	p.add(`<details><summary>%s</summary><p class="where">%s</p></details>`, tty.Count(len(items), noun), strings.Join(items, ", "))
+}
+
+func (p *page) costs() {
+	if len(p.Machines) > 0 || len(p.Servers) == 0 {
+		return
+	}
+	p.add(`<section id="tokens"><h2>Context cost</h2>`)
+	if len(p.view.Costs.Servers) == 0 {
+		p.add(`<p class="aside">Not measured yet. Run <code>mcpvet cost</code>, and export again.</p></section>`)
+		return
+	}
+	byDate := func(a, b report.Bar) int { return a.At.Compare(b.At) }
+	dates := slices.Compact([]string{
+		slices.MinFunc(p.view.Costs.Servers, byDate).At.Format(time.DateOnly), slices.MaxFunc(p.view.Costs.Servers, byDate).At.Format(time.DateOnly),
+	})
+	p.add(`<div class="pair">`)
+	p.bars("By server", p.view.Costs.Servers, 0)
+	p.bars("By client", p.view.Costs.Clients, p.view.Costs.Budget)
+	p.add(`</div><p class="aside legend">Tokens of tool definitions, as mcpvet cost measured them on %s.</p></section>`, strings.Join(dates, " to "))
+}
+
+func (p *page) bars(title string, bars []report.Bar, budget int) {
+	if budget > 0 {
+		title += ", against a budget of " + tty.Thousands(budget)
+	}
+	p.add(`<div class="card bars"><h3>%s</h3>`, title)
+	longest := max(budget, 1)
+	for _, bar := range bars {
+		longest = max(longest, bar.Tokens)
+	}
+	for _, bar := range bars {
+		class, detail, tokens := "", tty.Count(bar.Tools, "tool"), tty.Thousands(bar.Tokens)
+		switch {
+		case bar.Unknown:
+			detail, tokens = bar.Detail, "unknown"
+		case bar.Detail != "":
+			detail += " · " + bar.Detail
+		}
+		if budget > 0 && bar.Tokens > budget {
+			class, detail = "over", detail+" · over budget"
+		}
+		p.add(`<div class="bar %s"><span><b>%s</b> <small>%s</small></span><span class="tokens">%s</span>
+<svg aria-hidden="true"><rect width="%.1f%%" height="100%%" rx="3"/></svg></div>`,
+			class, bar.Name, detail, tokens, 100*float64(bar.Tokens)/float64(longest))
+	}
+	p.add(`</div>`)
+}
+
+func (p *page) sources() {
+	if len(p.Machines) > 0 {
+		p.table("sources", "Machines", "Machine", "Scanned", "mcpvet")
+		for _, o := range p.Machines {
+			p.add(`<tr><th scope="row">%s</th><td>%s</td><td>%s</td></tr>`, o.Machine, o.GeneratedAt.Format(time.DateOnly), o.Version)
+		}
+	} else {
+		p.table("sources", "Files", "File", "Client", "Scope", "Status")
+		for _, file := range p.Files {
+			p.add(`<tr><th scope="row"><code>%s</code></th><td>%s</td><td>%s</td><td>%s</td></tr>`, p.view.Path(file.Path), file.Client, file.Scope, file.Status)
+		}
+	}
+	p.add(`</tbody></table></div></section>`)
+}

@@ -1,0 +1,64 @@
+package render
+
+import (
+	"bufio"
+	"cmp"
+	"io"
+
+	"github.com/mcpvet/mcpvet/internal/base/store"
+	"github.com/mcpvet/mcpvet/internal/model/client"
+	"github.com/mcpvet/mcpvet/internal/output/report"
+)
+
+// WriteJSONL writes one line for each entry. A file without entries gets a line too if it has findings,
+// so that what could not be read never looks clean.
+func WriteJSONL(w io.Writer, r *report.Report) error {
+	findings, byFile := make([][]report.Finding, len(r.Servers)), map[entryKey][]report.Finding{}
+	owners := r.Owners()
+	var bare []entryKey
+	for i, f := range r.Findings {
+		for _, owner := range owners[i] {
+			findings[owner] = append(findings[owner], f)
+		}
+		if len(owners[i]) == 0 {
+			key := entryKey{machine: f.Machine, file: string(f.File)}
+			if byFile[key] = append(byFile[key], f); len(byFile[key]) == 1 {
+				bare = append(bare, key)
+			}
+		}
+	}
+	origins, out := originsOf(r), bufio.NewWriter(w)
+	write := func(s report.Server, findings []report.Finding) error {
+		header := report.Header{Schema: store.Schema("entry", 1), Version: r.Version, GeneratedAt: r.GeneratedAt}
+		if origin, merged := origins[s.Machine]; merged {
+			header.Version, header.GeneratedAt = origin.Version, origin.GeneratedAt
+		}
+		for i := range findings {
+			findings[i].Machine = ""
+		}
+		return writeJSON(out, report.Entry{
+			Header: header, Machine: report.Optional(s.Machine), Name: report.Optional(s.Name),
+			Server: s, Findings: report.List(findings),
+		}, "")
+	}
+	for i, s := range r.Servers {
+		if err := write(s, findings[i]); err != nil {
+			return err
+		}
+	}
+	scopes := map[entryKey]string{}
+	for _, file := range r.Files {
+		scopes[entryKey{machine: file.Machine, file: file.Path}] = file.Scope
+	}
+	for _, key := range bare {
+		// A project's broken policy is no config, and so is not among the files.
+		row := report.Server{
+			Machine: key.machine, Client: string(byFile[key][0].Client), Scope: cmp.Or(scopes[key], string(client.Project)), File: key.file,
+			Note: "a file, not an entry", Args: []string{}, Env: []report.Variable{}, Headers: []report.Variable{},
+		}
+		if err := write(row, byFile[key]); err != nil {
+			return err
+		}
+	}
+	return out.Flush()
+}

@@ -1,0 +1,226 @@
+package render
+
+import (
+	"bytes"
+	"cmp"
+	"compress/gzip"
+	"fmt"
+	"io"
+	"net/url"
+	"strings"
+
+	"github.com/mcpvet/mcpvet/internal/base/host"
+	"github.com/mcpvet/mcpvet/internal/base/secret"
+	"github.com/mcpvet/mcpvet/internal/judge/rule"
+	"github.com/mcpvet/mcpvet/internal/output/report"
+)
+
+// GitHub refuses an upload past any of these.
+const (
+	sarifResults     = 25_000
+	sarifPackedBytes = 10_000_000
+	sarifText        = 1024
+	sarifRelated     = 100
+)
+
+type sarifLog struct {
+	Schema  string     `json:"$schema"`
+	Version string     `json:"version"`
+	Runs    []sarifRun `json:"runs"`
+}
+
+type sarifRun struct {
+	Tool struct {
+		Driver struct {
+			Name    string      `json:"name"`
+			Version string      `json:"version"`
+			Rules   []sarifRule `json:"rules"`
+		} `json:"driver"`
+	} `json:"tool"`
+	Automation  map[string]string        `json:"automationDetails,omitempty"`
+	Invocations []sarifInvocation        `json:"invocations"`
+	ColumnKind  string                   `json:"columnKind"`
+	Results     []sarifResult            `json:"results"`
+	Properties  map[string]report.Hidden `json:"properties"`
+}
+
+type sarifInvocation struct {
+	Successful    bool                `json:"executionSuccessful"`
+	Notifications []sarifNotification `json:"toolExecutionNotifications,omitempty"`
+}
+
+type sarifNotification struct {
+	Message sarifMessage `json:"message"`
+}
+
+type sarifMessage struct {
+	Text string `json:"text"`
+}
+
+type sarifRule struct {
+	ID            string            `json:"id"`
+	Short         sarifMessage      `json:"shortDescription"`
+	Full          sarifMessage      `json:"fullDescription"`
+	Help          sarifMessage      `json:"help"`
+	Configuration map[string]string `json:"defaultConfiguration"`
+	Properties    map[string]any    `json:"properties"`
+}
+
+type sarifResult struct {
+	RuleID       string            `json:"ruleId"`
+	RuleIndex    int               `json:"ruleIndex"`
+	Level        string            `json:"level"`
+	Message      sarifMessage      `json:"message"`
+	Locations    []sarifLocation   `json:"locations"`
+	Related      []sarifLocation   `json:"relatedLocations,omitempty"`
+	Fingerprints map[string]string `json:"partialFingerprints"`
+}
+
+type sarifLocation struct {
+	ID       int `json:"id,omitempty"`
+	Physical struct {
+		Artifact struct {
+			URI string `json:"uri"`
+		} `json:"artifactLocation"`
+		Region sarifRegion `json:"region"`
+	} `json:"physicalLocation"`
+	Message *sarifMessage `json:"message,omitempty"`
+}
+
+type sarifRegion struct {
+	StartLine   report.Place `json:"startLine"`
+	StartColumn report.Place `json:"startColumn"`
+	EndLine     report.Place `json:"endLine"`
+	EndColumn   report.Place `json:"endColumn"`
+}
+
+// WriteSARIF writes SARIF 2.1.0. Where GitHub's limits leave no room for every finding, the mildest go, and the log says so.
+func WriteSARIF(w io.Writer, r *report.Report, v View) error {
+	for count := min(len(r.Findings), sarifResults); ; {
+		var text bytes.Buffer
+		if err := WriteJSON(&text, v.sarif(r, count)); err != nil {
+			return err
+		}
+		size := text.Len()
+		if size > sarifPackedBytes {
+			size = packedSize(text.Bytes())
+		}
+		if size <= sarifPackedBytes || count == 0 {
+			_, err := text.WriteTo(w)
+			return err
+		}
+		count = int(0.95 * float64(count) * sarifPackedBytes / float64(size))
+	}
+}
+
+func packedSize(data []byte) int {
+	var packed bytes.Buffer
+	writer, _ := gzip.NewWriterLevel(&packed, gzip.BestSpeed) // the level is valid, and a buffer never fails
+	_, _ = writer.Write(data)
+	_ = writer.Close()
+	return packed.Len()
+}
+
+func (v View) sarif(r *report.Report, count int) sarifLog {
+	run := sarifRun{
+		ColumnKind: "unicodeCodePoints", Results: make([]sarifResult, 0, count),
+		Invocations: []sarifInvocation{{Successful: true}}, Properties: map[string]report.Hidden{"hidden": r.Hidden},
+	}
+	driver := &run.Tool.Driver
+	driver.Name, driver.Version, driver.Rules = "mcpvet", r.Version, []sarifRule{}
+	if r.Machine != "" {
+		run.Automation = map[string]string{"id": "mcpvet/" + url.PathEscape(string(r.Machine)) + "/"}
+	}
+	if left := len(r.Findings) - count; left > 0 {
+		text := fmt.Sprintf("The %d mildest findings are left out, to stay within GitHub's limits. --json has them all.", left)
+		run.Invocations[0].Notifications = []sarifNotification{{sarifMessage{text}}}
+	}
+	index := map[string]int{}
+	for _, f := range r.Findings[:count] {
+		manual := cmp.Or(rule.ByID(f.Rule), &rule.Rule{Severity: f.Severity})
+		// GitHub takes the severity from the rule, so each severity needs a rule of its own.
+		id := clip(f.Rule, 200)
+		if f.Severity != manual.Severity {
+			id += "/" + f.Severity.String()
+		}
+		if _, listed := index[id]; !listed {
+			index[id], driver.Rules = len(driver.Rules), append(driver.Rules, newSARIFRule(id, manual, f.Severity))
+		}
+		run.Results = append(run.Results, v.sarifResult(r, f, id, index[id]))
+	}
+	return sarifLog{Schema: "https://json.schemastore.org/sarif-2.1.0.json", Version: "2.1.0", Runs: []sarifRun{run}}
+}
+
+func newSARIFRule(id string, manual *rule.Rule, severity report.Severity) sarifRule {
+	text := func(words ...string) sarifMessage {
+		return sarifMessage{clip(cmp.Or(strings.TrimSpace(strings.Join(words, " ")), id), sarifText)}
+	}
+	short := id
+	if manual.Summary != "" {
+		short = manual.ID + ": " + manual.Summary
+	}
+	score := [...]string{report.Info: "0.1", report.Low: "2.0", report.Medium: "5.5", report.High: "8.0", report.Critical: "9.5"}[severity]
+	return sarifRule{
+		ID: id, Short: text(short), Full: text(manual.Fires), Help: text(manual.Why, manual.Advice),
+		Configuration: map[string]string{"level": sarifLevel(severity)},
+		Properties:    map[string]any{"security-severity": score, "tags": []string{"security", "mcp"}},
+	}
+}
+
+func sarifLevel(severity report.Severity) string {
+	return [...]string{report.Info: "note", report.Low: "note", report.Medium: "warning", report.High: "error", report.Critical: "error"}[severity]
+}
+
+func (v View) sarifResult(r *report.Report, f report.Finding, id string, index int) sarifResult {
+	message, fingerprint := clip(explained(f), sarifText)+". Remedy: "+clip(f.Remedy, sarifText), cmp.Or(f.Fingerprint, id)
+	if f.Server != "" {
+		message = clip(string(f.Server), sarifText) + ": " + message
+	}
+	if len(r.Machines) > 0 {
+		message, fingerprint = "On "+f.Machine+", "+message, fingerprint+":"+f.Machine
+	}
+	result := sarifResult{
+		RuleID: id, RuleIndex: index, Level: sarifLevel(f.Severity), Message: sarifPlain(message),
+		Locations:    []sarifLocation{v.sarifLocation(r, string(f.File), f.Line, f.Column)},
+		Fingerprints: map[string]string{"primaryLocationLineHash": fingerprint},
+	}
+	for i, related := range f.Related[:min(len(f.Related), sarifRelated)] {
+		location := v.sarifLocation(r, related.File, related.Line, 0)
+		label := sarifPlain(clip(related.Server+" in "+related.Client, sarifText))
+		location.ID, location.Message = i+1, &label
+		result.Related = append(result.Related, location)
+	}
+	return result
+}
+
+// sarifPlain escapes the brackets with which SARIF's plain text makes a link.
+func sarifPlain(text string) sarifMessage {
+	text = secret.Printable(text)
+	for _, special := range []string{`\`, "[", "]"} {
+		text = strings.ReplaceAll(text, special, `\`+special)
+	}
+	return sarifMessage{text}
+}
+
+func (v View) sarifLocation(r *report.Report, file string, line, column report.Place) sarifLocation {
+	var location sarifLocation
+	line, column = max(line, 1), max(column, 1)
+	location.Physical.Region = sarifRegion{line, column, line, column + 1}
+	address := url.URL{Scheme: "file", Path: "/" + strings.TrimPrefix(host.Slashed(file), "/")}
+	if _, inProject := host.WithinPortable(string(r.Project), file); inProject {
+		rest, _ := host.WithinPortable(cmp.Or(v.Root, string(r.Project)), file)
+		address = url.URL{Path: rest}
+	}
+	location.Physical.Artifact.URI = address.String()
+	return location
+}
+
+// clip shortens text to at most that many characters.
+func clip(text string, most int) string {
+	if len(text) > most {
+		if characters := []rune(text); len(characters) > most {
+			return string(characters[:most-1]) + "…"
+		}
+	}
+	return text
+}

@@ -1,0 +1,184 @@
+package render
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/mcpvet/mcpvet/internal/base/launch"
+	"github.com/mcpvet/mcpvet/internal/base/secret"
+	"github.com/mcpvet/mcpvet/internal/base/tty"
+	"github.com/mcpvet/mcpvet/internal/model/client"
+	"github.com/mcpvet/mcpvet/internal/model/client/known"
+	"github.com/mcpvet/mcpvet/internal/model/inventory"
+	"github.com/mcpvet/mcpvet/internal/output/report"
+)
+
+// Scan shows what the user has, then what is wrong, worst first.
+func (v View) Scan(r *report.Report) string {
+	sections := []string{v.Wrap("", "", Overview(r))}
+	switch {
+	case len(r.Machines) > 0:
+		sections = append(sections, v.machineTable(r), v.usageTable(r), v.sharedFindings(r))
+	case v.Verbose:
+		sections = append(sections, v.fileList(r), v.entryList(r), v.Findings(r.Findings))
+	default:
+		sections = append(sections, v.serverTable(r), v.Findings(r.Findings))
+	}
+	if v.Verbose {
+		sections = append(sections, v.hiddenList(r))
+	}
+	sections = append(sections, v.Wrap("", "", v.Bold(Summary(r)))+v.offerFix(r))
+	return strings.Join(slices.DeleteFunc(sections, func(section string) bool { return section == "" }), "\n")
+}
+
+func (v View) offerFix(r *report.Report) string {
+	fixable := 0
+	for _, f := range r.Findings {
+		if f.Fixable {
+			fixable++
+		}
+	}
+	if fixable == 0 || len(r.Machines) > 0 {
+		return ""
+	}
+	return v.Next("", fmt.Sprintf("mcpvet fix can fix %d of them", fixable))
+}
+
+func (v View) serverTable(r *report.Report) string {
+	if len(r.Servers) == 0 {
+		return ""
+	}
+	drifted := driftedEntries(r)
+	var rows [][]string
+	for _, copies := range byName(r) {
+		var clients []string
+		shown, found := copies[0], false
+		for _, s := range copies {
+			label, odd := s.Client, drifted[keyOf(s)]
+			if odd {
+				label = v.Yellow(label + "≠")
+			} else if !found && s.Transport != "" {
+				shown, found = s, true
+			}
+			if !s.Enabled {
+				label = v.Dim("(") + label + v.Dim(")")
+			}
+			if !slices.Contains(clients, label) {
+				clients = append(clients, label)
+			}
+		}
+		rows = append(rows, []string{secret.Printable(shown.Name), secret.Printable(shown.Runs()), strings.Join(clients, " ")})
+	}
+	table := v.Table([]tty.Column{{Title: "SERVER", Min: 16}, {Title: "RUNS", Min: 43}, {Title: "CLIENTS", Min: 17}}, rows)
+	var legend []string
+	if len(drifted) > 0 {
+		legend = append(legend, "≠ has drifted")
+	}
+	if slices.ContainsFunc(r.Servers, func(s report.Server) bool { return !s.Enabled }) {
+		legend = append(legend, "(client) is switched off")
+	}
+	if len(legend) > 0 {
+		table += v.Dim(strings.Join(legend, " · ")) + "\n"
+	}
+	return table
+}
+
+func (v View) fileList(r *report.Report) string {
+	var out strings.Builder
+	for _, file := range r.Files {
+		about := file.Client + ", " + file.Scope
+		if len(file.Readers) > 0 {
+			about += "; also read by " + strings.Join(file.Readers, ", ")
+		}
+		if file.Status != "ok" {
+			about += "; " + v.Red(file.Status)
+		}
+		out.WriteString(v.Wrap("", "  ", v.Where(file.Path, 0)+"  "+about))
+	}
+	return out.String()
+}
+
+func (v View) entryList(r *report.Report) string {
+	var blocks []string
+	for _, copies := range byName(r) {
+		var out strings.Builder
+		out.WriteString(v.Wrap("", "  ", v.Bold(secret.Printable(copies[0].Name))))
+		for _, s := range copies {
+			scope := s.Scope
+			if s.Scope == string(client.Local) {
+				scope += " to " + v.Where(string(s.Project), 0)
+			}
+			out.WriteString(v.Wrap("  ", "      ", s.Client+", "+scope+"  "+v.Where(s.File, s.Line)))
+			line := strings.TrimSpace(string(s.Transport) + " " + string(s.URL))
+			if s.Command != "" {
+				line = launch.Join(append([]string{string(s.Command)}, s.Args...))
+			}
+			for _, detail := range []string{line, listVariables("env", s.Env), listVariables("headers", s.Headers), string(s.Note)} {
+				if detail != "" {
+					out.WriteString(v.Wrap("    ", "      ", secret.Printable(detail)))
+				}
+			}
+		}
+		blocks = append(blocks, out.String())
+	}
+	return strings.Join(blocks, "\n")
+}
+
+func (v View) hiddenList(r *report.Report) string {
+	var out strings.Builder
+	for _, file := range r.Policies {
+		out.WriteString(v.Wrap("", "  ", v.Dim("policy")+"  "+v.Where(file, 0)))
+	}
+	for _, f := range r.Hidden.Findings {
+		subject := secret.Printable(strings.TrimSpace(f.Machine + " " + string(f.Server)))
+		out.WriteString(v.Wrap("", "  ", v.Dim("hidden")+"  "+f.Rule+"  "+subject))
+		out.WriteString(v.Wrap("  ", "    ", v.Where(string(f.File), f.Line)+"  "+secret.Printable(cmp.Or(f.Reason, "it is in the baseline"))))
+	}
+	return out.String()
+}
+
+func listVariables(title string, variables []report.Variable) string {
+	if len(variables) == 0 {
+		return ""
+	}
+	var names []string
+	for _, variable := range variables {
+		names = append(names, variable.Name+" ("+variable.State+")")
+	}
+	return title + ": " + strings.Join(names, ", ")
+}
+
+// NothingFound says where a scan that found no config file looked.
+func NothingFound(v View, inv *inventory.Inventory) string {
+	var out strings.Builder
+	out.WriteString("No MCP config files found.\n\n")
+	const named = 9
+	var rows [][]string
+	var others []string
+	for _, c := range known.Clients {
+		var paths []string
+		taken := map[client.Scope]bool{}
+		for _, source := range inv.Looked {
+			if scope := source.DefaultScope(); source.Client == c && !slices.Contains(paths, v.Where(source.File, 0)) && (v.Verbose || !taken[scope] && !source.Legacy && source.Instead == "" && scope != client.Plugin) {
+				taken[scope] = true
+				paths = append(paths, v.Where(source.File, 0))
+			}
+		}
+		switch {
+		case len(paths) == 0:
+		case len(rows) < named || v.Verbose:
+			rows = append(rows, []string{c.ID, strings.Join(paths, "  ")})
+		default:
+			others = append(others, c.ID)
+		}
+	}
+	out.WriteString(v.Table([]tty.Column{{Title: "CLIENT"}, {Title: "LOOKED IN", Min: 40}}, rows))
+	if len(others) > 0 {
+		out.WriteString(v.Wrap("", "", "and in the files of "+tty.Count(len(others), "more client")+"; --verbose lists every path."))
+	}
+	out.WriteString("\n" + v.Wrap("", "  ", "home: "+secret.Printable(inv.Machine.Home)))
+	out.WriteString(v.Wrap("", "  ", "project: "+secret.Printable(cmp.Or(inv.Machine.Project, "none"))))
+	return out.String() + v.Next("", "name another project with --project DIR, or a file with mcpvet scan FILE")
+}

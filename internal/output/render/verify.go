@@ -1,0 +1,94 @@
+package render
+
+import (
+	"fmt"
+	"strings"
+
+	"github.com/mcpvet/mcpvet/internal/base/secret"
+	"github.com/mcpvet/mcpvet/internal/base/tty"
+	"github.com/mcpvet/mcpvet/internal/output/report"
+)
+
+// Verification shows the targets worst first, each with the checks that did not pass.
+func (v View) Verification(d *report.Verification) string {
+	if len(d.Results) == 0 {
+		return "Your clients launch no servers here.\n" + v.Next("", "name one, as in mcpvet verify npm:PKG, or pass --all for the catalog")
+	}
+	width := 0
+	for _, r := range d.Results {
+		width = max(width, len(r.Status))
+	}
+	var out strings.Builder
+	var tally []string
+	for _, status := range report.VerifyStatuses() {
+		count := 0
+		for _, r := range d.Results {
+			if r.Status == status {
+				count++
+				out.WriteString(v.verified(r, width))
+			}
+		}
+		if count > 0 {
+			tally = append(tally, fmt.Sprintf("%d %s", count, status))
+		}
+	}
+	out.WriteString("\n" + v.Wrap("", "", v.Bold(tty.Count(len(d.Results), "target")+": "+strings.Join(tally, ", "))))
+	switch {
+	case d.Offline:
+		out.WriteString("offline: stored hashes and embedded advisories only; nothing was downloaded\n")
+	case !d.Audited:
+		out.WriteString("OSV was not asked: only the embedded advisories count\n")
+	}
+	return out.String()
+}
+
+func (v View) verified(r report.VerifyResult, width int) string {
+	indent := strings.Repeat(" ", width+2)
+	title := v.Bold(r.Target)
+	// A digest is long, and the checks show it.
+	if resolved, _, _ := strings.Cut(string(r.Resolved), "@sha256:"); !strings.HasPrefix(r.Target, resolved) {
+		if version, extends := strings.CutPrefix(resolved, r.Target+"@"); extends {
+			resolved = version
+		}
+		title += "  " + resolved
+	}
+	var out strings.Builder
+	title = strings.Replace(title, "@sha256:", " @sha256:", 1)
+	out.WriteString(v.Wrap(tty.Pad(v.verifyStatus(r.Status), width)+"  ", hanging(indent, title), title))
+	if len(r.UsedBy) > 0 {
+		out.WriteString(v.Wrap(indent, indent, v.Dim("used by "+secret.Printable(strings.Join(r.UsedBy, ", ")))))
+	}
+	for _, c := range r.Checks {
+		switch {
+		case c.Check == "remedy":
+			out.WriteString(v.Next(indent, c.Detail))
+		case c.Status != report.VerifyOK || v.Verbose:
+			text := strings.TrimSpace(c.Check + ": " + c.Detail + " " + string(c.URL))
+			if c.Status != r.Status {
+				text = v.verifyStatus(c.Status) + " " + text
+			}
+			out.WriteString(v.Wrap(indent, hanging(indent+"  ", text), text))
+		}
+	}
+	return out.String()
+}
+
+// hanging leaves room in 80 columns for a whole digest, which people copy.
+func hanging(indent, text string) string {
+	if strings.Contains(text, "sha256:") {
+		return indent[:min(len(indent), 8)]
+	}
+	return indent
+}
+
+func (v View) verifyStatus(status string) string {
+	switch status {
+	case "FAIL", "CVE":
+		return v.Red(status)
+	case "UNVERIFIED", "WARN", "HOOK":
+		return v.Yellow(status)
+	case report.VerifyOK:
+		return v.Green(status)
+	}
+	return v.Dim(status)
+}
