@@ -1,11 +1,32 @@
 package launch
 
-import "strings"
+import (
+	"slices"
+	"strings"
+)
+
+// readBridge reports whether the program is a bridge with an address, and records it if so.
+func (c *command) readBridge(name string, args []word) bool {
+	c.RemoteURL = bridgedURL(name, texts(args))
+	if c.RemoteURL == "" {
+		return false
+	}
+	bridge := Wrapper{Name: name, Traits: Bridge}
+	if name == "mcpvet" {
+		bridge.Traits |= Guard
+	}
+	c.addWrapper(bridge, 0)
+	return true
+}
 
 // bridgedURL returns the server that a stdio bridge connects to, or "" if the
 // program is no bridge or is given no address.
 func bridgedURL(program string, args []string) string {
 	switch program {
+	case "mcpvet":
+		if slices.Contains(args, "run") && !slices.Contains(args, "--") {
+			return flagValue(args, "--url")
+		}
 	case "supergateway":
 		return flagValue(args, "--sse --streamableHttp --streamable-http")
 	case "fastmcp":
@@ -61,12 +82,12 @@ func firstAddress(args []string, orReference bool) string {
 // readServer takes rest as a downloaded package, or one of its commands if
 // named, and then that server's arguments. Some packages start another.
 func (c *command) readServer(named bool, rest []word) {
-	name, args := c.Package.Name[strings.LastIndexByte(c.Package.Name, '/')+1:], rest[1:]
+	name, args := c.Package.baseName(), rest[1:]
 	if named {
-		name, _ = splitAtVersion(programName(rest[0].text))
+		name, _ = splitAtVersion(ProgramName(rest[0].text))
 	}
 	c.Args = texts(args)
-	if c.RemoteURL = bridgedURL(name, c.Args); c.RemoteURL != "" {
+	if c.readBridge(name, args) {
 		return
 	}
 	inner := c.child()
@@ -83,9 +104,24 @@ func (c *command) readServer(named bool, rest []word) {
 		inner.readInterpreter(name, args)
 		c.absorb(inner)
 	default:
-		if !listed("cross-env dotenv dotenv-cli dotenvx", name) || !inner.readWrapper(name, args) {
-			inner.readUnknown(name, args)
-		}
-		c.adopt(inner)
+		c.readDownloaded(name, args)
 	}
+}
+
+// readDownloaded reads a downloaded program that may be a wrapper.
+func (c *command) readDownloaded(name string, args []word) {
+	inner := c.child()
+	if !listed("cross-env dotenv dotenv-cli dotenvx mcpvet", name) || !inner.readWrapper(name, args) {
+		inner.readUnknown(name, args)
+	}
+	if len(inner.Wrappers) > 0 {
+		w := &inner.Wrappers[0]
+		if !w.Has(Guard) {
+			w.Traits &^= KeepsPath // these are used to start a project's own dependencies, which the launcher puts on PATH
+		}
+		if len(c.Extras) > 0 || !strings.Contains(c.Package.baseName(), name) {
+			w.Inner = nil // the launcher downloads for the server too
+		}
+	}
+	c.adopt(inner)
 }

@@ -64,7 +64,7 @@ func (c *command) readRun(engine string, args []word) {
 	}
 	if c.Package != nil {
 		c.Launcher, c.Args = engine, texts(rest[1:])
-		c.RemoteURL = bridgedURL(path.Base(c.Package.Name), c.Args)
+		c.readBridge(c.Package.baseName(), rest[1:])
 	}
 	c.readInside(append(entrypoint, rest[1:]...))
 }

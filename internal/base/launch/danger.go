@@ -137,7 +137,7 @@ func handsOverShell(name string, args []word) bool {
 		}
 		program, _, _ = strings.Cut(program, ",")
 		program, _, _ = strings.Cut(program, " ")
-		if base := programName(program); isShell(base) || listed("cmd powershell pwsh", base) {
+		if base := ProgramName(program); isShell(base) || listed("cmd powershell pwsh", base) {
 			return true
 		}
 	}
@@ -155,7 +155,7 @@ func savedFile(name string, args []string) string {
 		short := isFlag(arg) && arg[1] != '-' && len(arg) < 8
 		switch {
 		case i+1 < len(args) && (short && arg[len(arg)-1] == named || listed("--output --output-document -outfile", strings.ToLower(arg))):
-			return programName(args[i+1])
+			return ProgramName(args[i+1])
 		case short && name == "curl" && strings.Contains(arg, "O"):
 			remote = true
 		case isURL(arg):
@@ -163,7 +163,7 @@ func savedFile(name string, args []string) string {
 		}
 	}
 	if remote {
-		return programName(bareURL(address))
+		return ProgramName(bareURL(address))
 	}
 	return ""
 }

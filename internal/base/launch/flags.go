@@ -35,6 +35,16 @@ func (o option) String() string {
 	return o.name
 }
 
+// valueOf is the value of the first option that has one of the names.
+func valueOf(options []option, names string) string {
+	for _, o := range options {
+		if listed(names, o.name) {
+			return o.value.text
+		}
+	}
+	return ""
+}
+
 func isFlag(text string) bool { return len(text) > 1 && text[0] == '-' }
 
 // nextOption reads the flag that opens words. valued lists the flags that take
@@ -109,7 +119,7 @@ func (c *command) keepOption(o option) {
 // keepCommandName records which of a package's programs runs, unless it is
 // the one that would run anyway.
 func (c *command) keepCommandName(name string) {
-	if c.Package == nil || c.Package.Name[strings.LastIndexByte(c.Package.Name, '/')+1:] != name {
+	if c.Package == nil || c.Package.baseName() != name {
 		c.Options = append(c.Options, name)
 	}
 }

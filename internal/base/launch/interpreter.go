@@ -46,8 +46,7 @@ func (c *command) readCodeFlag(name string, args []word, codeFlags, valued strin
 		return true
 	}
 	c.runsFile(args[0])
-	c.RemoteURL = bridgedURL(installedBridge(args[0].text), texts(args[1:]))
-	return c.RemoteURL != ""
+	return c.readBridge(installedBridge(args[0].text), args[1:])
 }
 
 // installedBridge names the package that a script's path runs from.
@@ -76,8 +75,7 @@ func (c *command) readPython(args []word) bool {
 			if listed("uv pipx pip", module) {
 				return c.readLauncher(module, args[2:])
 			}
-			c.RemoteURL = bridgedURL(module, texts(args[2:]))
-			return c.RemoteURL != ""
+			return c.readBridge(module, args[2:])
 		}
 		args = args[1:]
 	}
@@ -107,7 +105,7 @@ func (c *command) readShellProgram(name string, args []word) {
 	case inline && len(args) > 0:
 		c.setScript(name+" -c", args[0].text)
 		c.runs(args[0].origin)
-		c.Wrappers = append(c.Wrappers, name)
+		c.addWrapper(Wrapper{Name: name}, len(args))
 		script := sourceOf(args[:1], nil)
 		script.parameters = args[1:]
 		c.readShell(script)

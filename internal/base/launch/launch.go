@@ -13,6 +13,8 @@ import (
 
 // Launch is what a command line does.
 type Launch struct {
+	Words []string // the command and its arguments, as written
+
 	Package *Package  // nil when nothing is downloaded
 	Extras  []Package // further downloads: more -p, --with, other commands of a script
 	Pinned  bool      // something is downloaded, and all of it is pinned
@@ -25,7 +27,7 @@ type Launch struct {
 	// Options are the launcher's options that change what runs, each as
 	// "--name" or "--name=value". A variable appears by name only.
 	Options  []string
-	Wrappers []string // outermost first
+	Wrappers []Wrapper // outermost first
 	Env      []Variable
 
 	RemoteURL string // the server behind a bridge
@@ -61,6 +63,7 @@ type word struct {
 // command is a Launch under construction, with what a pipeline needs to know.
 type command struct {
 	Launch
+	words  []word // the program being read, and its arguments
 	depth  int
 	budget *int // commands left to read in the whole launch
 
@@ -84,8 +87,8 @@ func Parse(program string, args []string) Launch {
 		words = append(words, word{text: arg, arg: i})
 	}
 	budget := maxCommands
-	c := command{budget: &budget}
-	if c.Unsplit = holdsCommandLine(program); c.Unsplit {
+	c := command{Launch: Launch{Words: texts(words), Unsplit: holdsCommandLine(program)}, budget: &budget}
+	if c.Unsplit {
 		c.readUnsplit(words)
 	} else {
 		c.read(words)
@@ -103,13 +106,13 @@ func (c *command) read(words []word) {
 		return
 	}
 	defer c.leave()
-	c.Program, c.Args = words[0].text, texts(words[1:])
+	c.words, c.Program, c.Args = words, words[0].text, texts(words[1:])
 	c.runs(words[0].origin)
-	name, args := programName(words[0].text), words[1:]
+	name, args := ProgramName(words[0].text), words[1:]
 	if c.readLauncher(name, args) || c.readWrapper(name, args) || c.readInterpreter(name, args) || c.readUtility(name, args) {
 		return
 	}
-	if c.RemoteURL = bridgedURL(name, c.Args); c.RemoteURL == "" {
+	if !c.readBridge(name, args) {
 		c.readUnknown(name, args)
 	}
 }
@@ -146,7 +149,8 @@ func (c *command) readLauncher(name string, args []word) bool {
 
 // enter accounts for one more level of nesting, and refuses past the limits.
 func (c *command) enter(text string) bool {
-	if *c.budget--; c.depth >= maxDepth || *c.budget < 0 {
+	*c.budget--
+	if c.depth >= maxDepth || *c.budget < 0 {
 		c.unparsed("nested commands", text)
 		return false
 	}
@@ -169,7 +173,7 @@ func (c *command) setScript(interpreter, text string) {
 }
 
 // child returns a command for something that c starts.
-func (c *command) child() *command { return &command{depth: c.depth, budget: c.budget} }
+func (c *command) child() *command { return &command{words: c.words, depth: c.depth, budget: c.budget} }
 
 func (c *command) download(p *Package) {
 	switch {
@@ -188,8 +192,8 @@ func (c *command) adopt(inner *command) {
 		c.Package, inner.Package = inner.Package, outer
 		c.Launcher, c.PrefersLocal, c.Options = inner.Launcher, inner.PrefersLocal, inner.Options
 		c.Program, c.Args = inner.Program, inner.Args
-		c.Wrappers = append(c.Wrappers, inner.Wrappers...)
 	}
+	c.Wrappers = append(c.Wrappers, inner.Wrappers...)
 	c.output, c.runsInput, c.saved = inner.output, inner.runsInput, inner.saved
 	c.absorb(inner)
 }
@@ -232,8 +236,8 @@ func strayOperators(args []string) []string {
 
 func isOperator(text string) bool { return text == "&&" || text == "||" || text == "|" || text == ";" }
 
-// programName is a program's name without folder, quotes, case or extension.
-func programName(path string) string {
+// ProgramName is a program's name without folder, quotes, case or extension.
+func ProgramName(path string) string {
 	path = strings.Trim(path, "\"' \t")
 	name := strings.ToLower(path[strings.LastIndexAny(path, `/\`)+1:])
 	if dot := strings.LastIndexByte(name, '.'); dot > 0 && listed("exe cmd bat ps1 com", name[dot+1:]) {

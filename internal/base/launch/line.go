@@ -90,7 +90,7 @@ func holdsCommandLine(program string) bool {
 	}
 	continues := strings.ContainsAny(later[len(later)-1], `/\`) || hasExtension(strings.ToLower(program), "exe cmd bat")
 	if !strings.ContainsAny(first, `/\`) {
-		return !continues || knownProgram(programName(first)) || strings.Contains(first, "=")
+		return !continues || knownProgram(ProgramName(first)) || strings.Contains(first, "=")
 	}
 	if end := programEnd(fields); end < len(fields) {
 		return true

@@ -117,7 +117,7 @@ func (c *command) readNodeRunner(launcher string, args []word) {
 		}
 		c.readServer(named, rest)
 	case len(rest) > 0:
-		c.RemoteURL = bridgedURL(programName(rest[0].text), texts(rest[1:]))
+		c.readBridge(ProgramName(rest[0].text), rest[1:])
 	}
 }
 

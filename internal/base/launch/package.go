@@ -33,6 +33,9 @@ type Package struct {
 // Key identifies the package whatever its version and spelling.
 func (p Package) Key() string { return p.Ecosystem + ":" + CanonicalName(p.Ecosystem, p.Name) }
 
+// baseName is the name without its scope or owner.
+func (p Package) baseName() string { return p.Name[strings.LastIndexByte(p.Name, '/')+1:] }
+
 // CanonicalName is the one spelling of all that name the same package.
 func CanonicalName(ecosystem, name string) string {
 	switch ecosystem {

@@ -6,6 +6,7 @@ import (
 	"testing"
 
 	"github.com/google/go-cmp/cmp"
+	"github.com/google/go-cmp/cmp/cmpopts"
 	"pgregory.net/rapid"
 )
 
@@ -150,11 +151,12 @@ func TestScripts(t *testing.T) {
 }
 
 func TestWholeLaunch(t *testing.T) {
+	byName := cmp.Comparer(func(a, b Wrapper) bool { return a.Name == b.Name })
 	for line, want := range map[string]Launch{
 		"cmd · /c · set A=b&& npx -y --registry https://r.example quill@1.0.0 x": {
 			Package: &Package{Ecosystem: NPM, Name: "quill", Version: "1.0.0", Pinned: true, Spec: "quill@1.0.0", Arg: 1}, Pinned: true,
 			Launcher: "npx", PrefersLocal: true, Program: "npx", Args: []string{"x"}, Options: []string{"--registry=https://r.example"},
-			Wrappers: []string{"cmd"}, Env: []Variable{{Name: "A", Value: "b"}}, Chains: []string{"&&"},
+			Wrappers: []Wrapper{{Name: "cmd"}}, Env: []Variable{{Name: "A", Value: "b"}}, Chains: []string{"&&"},
 			Script: &Script{Interpreter: "cmd /c", Text: "set A=b&& npx -y --registry https://r.example quill@1.0.0 x"},
 		},
 		`docker run --rm -i -e A -e B=c --transport stdio -v C:\x:/x:ro -v /:/h --mount src=/run/docker.sock,dst=/s --cap-add=sys_admin a/heron go`: {
@@ -167,12 +169,12 @@ func TestWholeLaunch(t *testing.T) {
 			},
 		},
 		"op run -- env A=b node s.js && x": {
-			Program: "node", Args: []string{"s.js", "&&", "x"}, Wrappers: []string{"op", "env"},
+			Program: "node", Args: []string{"s.js", "&&", "x"}, Wrappers: []Wrapper{{Name: "op"}, {Name: "env"}},
 			Env: []Variable{{Name: "A", Value: "b"}}, StrayOperators: []string{"&&"},
 		},
-		"sh · -c · node 'x": {Program: "node", Args: []string{"x"}, Wrappers: []string{"sh"}, Script: &Script{"sh -c", "node 'x", true}},
+		"sh · -c · node 'x": {Program: "node", Args: []string{"x"}, Wrappers: []Wrapper{{Name: "sh"}}, Script: &Script{"sh -c", "node 'x", true}},
 	} {
-		if diff := cmp.Diff(want, parse(line)); diff != "" {
+		if diff := cmp.Diff(want, parse(line), cmpopts.IgnoreFields(Launch{}, "Words"), byName); diff != "" {
 			t.Errorf("%s:\n%s", line, diff)
 		}
 	}
@@ -253,7 +255,7 @@ func TestLimitsAreReported(t *testing.T) {
 		Parse("pwsh", []string{"-c", strings.Repeat("(", 1<<20)}),
 	} {
 		if l.Script == nil || !l.Script.Unparsed {
-			t.Errorf("%q is not reported as unparsed", l.Wrappers)
+			t.Errorf("%s is not reported as unparsed", l.Words[0])
 		}
 	}
 }

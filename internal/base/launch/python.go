@@ -127,8 +127,9 @@ func (c *command) readUVRun(args []word) {
 		return
 	}
 	inner := c.child()
-	if inner.read(rest); inner.Package != nil {
-		c.Wrappers = append(c.Wrappers, "uv")
+	inner.read(rest)
+	if inner.Package != nil {
+		c.addWrapper(Wrapper{Name: "uv"}, len(rest))
 		c.adopt(inner)
 	} else {
 		c.absorb(inner)

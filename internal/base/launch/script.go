@@ -74,12 +74,12 @@ func (s *script) run(words []word, input origin) origin {
 // downloaded: curl | sh in two steps.
 func (s *script) runsSavedFile(c *command) bool {
 	file := c.Program
-	if name := programName(file); (isShell(name) || name == "source" || name == ".") && len(c.Args) > 0 {
+	if name := ProgramName(file); (isShell(name) || name == "source" || name == ".") && len(c.Args) > 0 {
 		file = c.Args[0]
 	} else if !hasExtension(file, "sh ps1 bat") {
 		return false
 	}
-	name := programName(file)
+	name := ProgramName(file)
 	return name != "" && slices.ContainsFunc(s.commands, func(earlier *command) bool { return earlier.saved == name })
 }
 
@@ -110,7 +110,7 @@ func (c *command) rank() int {
 	switch {
 	case c.Package != nil && !strings.HasSuffix(c.Launcher, "install"), c.RemoteURL != "":
 		return 2
-	case listed("cd echo printf tee cat grep sed awk tr jq true false exit wait sleep source . set export test [ rm mkdir kill trap", programName(c.Program)):
+	case listed("cd echo printf tee cat grep sed awk tr jq true false exit wait sleep source . set export test [ rm mkdir kill trap", ProgramName(c.Program)):
 		return 0
 	}
 	return 1

@@ -36,13 +36,38 @@ func (c *command) readCmd(args []word) {
 		}
 		line = firstAsWritten(rest, quoteForWindows)
 	}
-	c.Wrappers = append(c.Wrappers, "cmd")
 	c.shellArgv = true
 	inner := c.child()
-	if inner.readLoosely(line, batch); len(inner.Chains) > 0 && inner.Script == nil {
+	inner.readLoosely(line, batch)
+	if len(inner.Chains) > 0 && inner.Script == nil {
 		c.setScript("cmd /c", line.text)
 	}
+	cmd := Wrapper{Name: "cmd", Traits: Transparent | KeepsPath | Batch}
+	if attached == "" {
+		cmd.Inner = plainCommand(texts(rest))
+	}
+	c.addWrapper(cmd, len(args)-i-1)
 	c.adopt(inner)
+}
+
+// plainCommand gives what follows cmd /c as a program and its arguments, or nil if it takes cmd to read it.
+func plainCommand(words []string) []string {
+	if holdsCommandLine(words[0]) {
+		if strings.ContainsAny(words[0], `"^`) {
+			return nil
+		}
+		words = append(strings.Fields(words[0]), words[1:]...)
+	}
+	isSyntax := func(text string) bool {
+		// An ampersand in a URL, and anything in a word that Windows quotes, is meant literally.
+		isLiteral := quoteForWindows(text) != text || isURL(text)
+		return !isLiteral && strings.ContainsAny(text, "&|<>")
+	}
+	isBuiltin := listed("call start set cd echo", ProgramName(words[0]))
+	if isBuiltin || slices.ContainsFunc(words, isSyntax) {
+		return nil
+	}
+	return words
 }
 
 // firstAsWritten joins words into a line, quoting all but the first.
@@ -106,7 +131,7 @@ func (c *command) readPowerShellScript(name string, args []word) {
 	}
 	src := sourceOf(args, nil)
 	c.setScript(name+" -Command", src.text)
-	c.Wrappers = append(c.Wrappers, name)
+	c.addWrapper(Wrapper{Name: name}, len(args))
 	c.shellArgv = true
 	c.readLoosely(src, powershell)
 }

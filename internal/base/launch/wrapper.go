@@ -7,6 +7,7 @@ import (
 
 // readWrapper reads the programs whose job is to start another.
 func (c *command) readWrapper(name string, args []word) bool {
+	plain := Wrapper{Name: name, Traits: Transparent | KeepsPath}
 	switch name {
 	case "cmd":
 		c.readCmd(args)
@@ -18,37 +19,92 @@ func (c *command) readWrapper(name string, args []word) bool {
 		c.readEnv(name, args)
 	case "sudo", "doas", "pkexec", "gsudo":
 		c.warn(runsSudo)
-		_, rest := leadingOptions(args, "-u --user -g --group -h --host -p --prompt -C -D --chdir -R -T -U")
-		c.wrap(name, c.readAssignments(rest))
-	case "exec", "command", "nohup", "setsid", "nice", "stdbuf", "time", "caffeinate", "call", "busybox", "xargs":
-		options, rest := leadingOptions(args, "-n -a -i -o -e -I")
+		options, rest := leadingOptions(args, "-u --user -g --group -h --host -p --prompt -C -D --chdir -R -T -U")
+		c.wrap(Wrapper{Name: name, Place: valueOf(options, "-u --user")}, c.readAssignments(rest))
+	case "exec", "command", "call": // a shell's own words
+		options, rest := leadingOptions(args, "-a")
 		if name != "command" || len(options) == 0 { // command -v only looks
-			c.wrap(name, rest)
+			c.read(rest)
 		}
+	case "busybox", "xargs":
+		_, rest := leadingOptions(args, "-n -a -i -o -e -I")
+		c.wrap(Wrapper{Name: name}, rest)
+	case "nohup", "setsid", "nice", "stdbuf", "time":
+		_, rest := leadingOptions(args, "-n -i -o -e")
+		c.wrap(plain, rest)
+	case "caffeinate":
+		_, rest := leadingOptions(args, "-t -w")
+		c.wrap(plain, rest)
 	case "timeout":
 		if _, rest := leadingOptions(args, "-s --signal -k --kill-after"); len(rest) > 0 {
-			c.wrap(name, rest[1:])
+			c.wrap(plain, rest[1:])
 		}
-	case "mise", "op", "doppler", "infisical", "dotenv", "dotenv-cli", "dotenvx", "aws-vault", "bws", "chamber", "devbox":
-		dashes := slices.IndexFunc(args, func(w word) bool { return w.text == "--" })
-		if dashes < 0 {
-			return false
+	case "mcpvet":
+		return c.readGuard(args)
+	case "op":
+		// Without a file of its own it only fills in the variables that it is given.
+		inner := afterRun(args)
+		if slices.ContainsFunc(args[:len(args)-len(inner)], func(w word) bool { return strings.HasPrefix(w.text, "--env") }) {
+			plain.Traits |= SuppliesEnv
 		}
-		c.wrap(name, args[dashes+1:])
+		return c.wrap(plain, inner)
+	case "doppler", "infisical", "aws-vault", "bws", "chamber":
+		return c.wrap(Wrapper{Name: name, Traits: Transparent | KeepsPath | SuppliesEnv}, afterRun(args))
+	case "dotenv", "dotenv-cli", "dotenvx":
+		return c.wrap(Wrapper{Name: name, Traits: Transparent | SuppliesEnv}, afterRun(args))
+	case "mise", "devbox":
+		if _, runsTask := subcommand(args, "run"); runsTask && name == "mise" {
+			return false // what follows the dashes is a task's arguments
+		}
+		return c.wrap(Wrapper{Name: name, Traits: Transparent}, afterDashes(args))
 	default:
 		return false
 	}
 	return true
 }
 
-func (c *command) wrap(name string, inner []word) {
+func afterDashes(args []word) []word {
+	if dashes := slices.IndexFunc(args, func(w word) bool { return w.text == "--" }); dashes >= 0 {
+		return args[dashes+1:]
+	}
+	return nil
+}
+
+// afterRun finds the command in "run [flags] -- COMMAND", which needs no dashes where it has no flags.
+func afterRun(args []word) []word {
+	if rest, ok := subcommand(args, "run"); ok && len(rest) > 0 && !isFlag(rest[0].text) {
+		return rest
+	}
+	return afterDashes(args)
+}
+
+// readGuard reads mcpvet run, and reports false for mcpvet's other commands.
+func (c *command) readGuard(args []word) bool {
+	run := slices.IndexFunc(args, func(w word) bool { return w.text == "run" || w.text == "--" })
+	if run < 0 || args[run].text != "run" || run > 0 && !isFlag(args[0].text) {
+		return false
+	}
+	return c.wrap(Wrapper{Name: "mcpvet", Traits: Transparent | KeepsPath | Guard}, afterRun(args[run:])) || c.readBridge("mcpvet", args)
+}
+
+// wrap reads the command that a wrapper starts, and reports whether there is one.
+func (c *command) wrap(w Wrapper, inner []word) bool {
 	if len(inner) == 0 {
-		return
+		return false
 	}
-	if name != "exec" && name != "command" && name != "call" { // a shell's own words
-		c.Wrappers = append(c.Wrappers, name)
+	// With env -S, the command is inside one of the wrapper's own words.
+	if w.Has(Transparent) && len(inner) < len(c.words) && slices.Equal(inner, c.words[len(c.words)-len(inner):]) {
+		w.Inner = texts(inner)
 	}
+	c.addWrapper(w, len(inner))
 	c.read(inner)
+	return true
+}
+
+// addWrapper records the program being read as a wrapper, whose last words are those of what it starts.
+func (c *command) addWrapper(w Wrapper, started int) {
+	w.Words, w.Arg = texts(c.words[:max(1, len(c.words)-started)]), c.words[0].arg
+	c.Wrappers = append(c.Wrappers, w)
 }
 
 func (c *command) readEnv(name string, args []word) {
@@ -61,10 +117,17 @@ func (c *command) readEnv(name string, args []word) {
 			rest = append(wordsOf(fields, o.value.arg), rest...)
 		}
 	}
-	if after, ok := subcommand(rest, "-"); ok {
+	after, clears := subcommand(rest, "-")
+	if clears {
 		rest = after
 	}
-	c.wrap(name, c.readAssignments(rest))
+	rest = c.readAssignments(rest)
+	w := Wrapper{Name: name, Traits: Transparent}
+	setsPath := slices.ContainsFunc(c.Env, func(v Variable) bool { return strings.EqualFold(v.Name, "PATH") })
+	if len(options) == 0 && !clears && !setsPath {
+		w.Traits |= KeepsPath
+	}
+	c.wrap(w, rest)
 }
 
 func wordsOf(fields []string, arg int) []word {
@@ -96,35 +159,42 @@ func (c *command) readWSL(args []word) {
 	options, rest := leadingOptions(args, "-d --distribution --distribution-id -u --user --cd --shell-type")
 	direct := slices.ContainsFunc(options, func(o option) bool { return o.name == "-e" || o.name == "--exec" || o.value.text == "none" })
 	hasOperator := slices.ContainsFunc(rest, func(w word) bool { return isOperator(w.text) })
+	wsl := Wrapper{Name: "wsl", Traits: ShellWords, Place: valueOf(options, "-d --distribution --distribution-id")}
 	switch {
 	case !direct && len(rest) == 1 && strings.Contains(rest[0].text, " "):
-		c.wrapLine("wsl", sourceOf(rest, nil))
+		c.wrapLine(wsl, rest, nil)
 	case !direct && hasOperator:
-		c.wrapLine("wsl", sourceOf(rest, quoteUnlessOperator))
+		c.wrapLine(wsl, rest, quoteUnlessOperator)
 	default:
-		c.wrap("wsl", c.readAssignments(rest))
+		c.wrap(wsl, c.readAssignments(rest))
 	}
 }
 
 // readSSH reads ssh, which joins its words for the other machine's shell.
 func (c *command) readSSH(args []word) {
 	const valued = "-B -b -c -D -E -e -F -I -i -J -L -l -m -O -o -p -R -S -W -w"
-	if _, rest := leadingOptions(args, valued); len(rest) > 1 {
-		if _, rest = leadingOptions(rest[1:], valued); len(rest) > 0 {
-			inner := c.child()
-			if inner.wrapLine("ssh", sourceOf(rest, nil)); inner.Package != nil {
-				c.adopt(inner)
-			} else {
-				c.absorb(inner) // the host is part of what runs, so ssh stays the program
-			}
-		}
+	_, operands := leadingOptions(args, valued)
+	if len(operands) < 2 {
+		return
+	}
+	_, rest := leadingOptions(operands[1:], valued)
+	if len(rest) == 0 {
+		return
+	}
+	inner := c.child()
+	inner.wrapLine(Wrapper{Name: "ssh", Traits: ShellWords, Place: operands[0].text}, rest, nil)
+	if inner.Package != nil {
+		c.adopt(inner)
+	} else {
+		c.absorb(inner) // the host is part of what runs, so ssh stays the program
 	}
 }
 
-func (c *command) wrapLine(name string, line source) {
-	c.Wrappers = append(c.Wrappers, name)
+// wrapLine reads words that a wrapper joins for a shell, each through quote unless that is nil.
+func (c *command) wrapLine(w Wrapper, words []word, quote func(string) string) {
+	c.addWrapper(w, len(words))
 	c.shellArgv = true
-	c.readShell(line)
+	c.readShell(sourceOf(words, quote))
 }
 
 // readUnknown looks for a launch among the arguments of a program that is not
@@ -139,13 +209,14 @@ func (c *command) readUnknown(name string, args []word) {
 			afterFlag = w.text != "--"
 			continue
 		}
-		if i+1 == len(args) || !startsLaunches(programName(w.text)) {
+		if i+1 == len(args) || !startsLaunches(ProgramName(w.text)) {
 			continue
 		}
 		tries++
 		inner := c.child()
-		if inner.read(args[i:]); inner.convincing(afterFlag, args[i+1].text) {
-			c.Wrappers = append(c.Wrappers, name)
+		inner.read(args[i:])
+		if inner.convincing(afterFlag, args[i+1].text) {
+			c.addWrapper(Wrapper{Name: name}, len(args)-i)
 			c.adopt(inner)
 			return
 		}
@@ -155,7 +226,7 @@ func (c *command) readUnknown(name string, args []word) {
 func startsLaunches(name string) bool {
 	switch name {
 	case "npx", "pnpx", "pnx", "bunx", "npm", "pnpm", "yarn", "bun", "deno", "uvx", "uv", "pipx", "docker", "podman", "nerdctl",
-		"go", "dnx", "dotnet", "cmd", "powershell", "pwsh", "mcp-remote", "supergateway":
+		"go", "dnx", "dotnet", "cmd", "powershell", "pwsh", "mcp-remote", "supergateway", "mcpvet":
 		return true
 	}
 	return isShell(name)

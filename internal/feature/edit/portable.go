@@ -8,6 +8,7 @@ import (
 
 	"github.com/mcpvet/mcpvet/internal/base/document"
 	"github.com/mcpvet/mcpvet/internal/base/host"
+	"github.com/mcpvet/mcpvet/internal/base/launch"
 	"github.com/mcpvet/mcpvet/internal/judge/rule"
 	"github.com/mcpvet/mcpvet/internal/model/client"
 	"github.com/mcpvet/mcpvet/internal/model/inventory"
@@ -44,7 +45,7 @@ func (e *Editor) portable(s *inventory.Server) client.Portable {
 	}
 	if s.Transport != client.Stdio {
 		p.Command, p.Args, p.Env, p.Cwd = "", nil, nil, ""
-	} else if slices.Equal(s.Launch.Wrappers, []string{"cmd"}) && s.Launch.Script == nil && e.machine.OS != host.Windows {
+	} else if len(s.Launch.Wrappers) == 1 && s.Launch.Has(launch.Batch) && s.Launch.Script == nil && e.machine.OS != host.Windows {
 		if at := slices.Index(p.Args, s.Launch.Program); at >= 0 {
 			p.Command, p.Args = p.Args[at], p.Args[at+1:]
 		}

@@ -84,11 +84,11 @@ func hasValue(text string) bool { return strings.Contains(text, mark) }
 // checkValues refuses a command whose marks stand where they would be run.
 func checkValues(words []string) error {
 	l := launch.Parse(words[0], words[1:])
-	program := programName(l.Program)
+	program := unversioned(l.Program)
 	switch {
 	case hasValue(words[0]) || hasValue(l.Program) || l.Package != nil && hasValue(l.Package.Spec):
 		return errChoosesProgram
-	case l.Script != nil && hasValue(l.Script.Text), slices.ContainsFunc(words, hasValue) && (usesShell(programName(words[0])) || usesShell(program)):
+	case l.Script != nil && hasValue(l.Script.Text), slices.ContainsFunc(words, hasValue) && (usesShell(unversioned(words[0])) || usesShell(program)):
 		return errReadAsCode
 	case slices.Contains([]string{"awk", "gawk", "mawk", "sed"}, program):
 		for i, arg := range l.Args {
@@ -104,9 +104,9 @@ func checkValues(words []string) error {
 	return nil
 }
 
-// programName drops the folder, and the version of python3.12.
-func programName(program string) string {
-	return strings.TrimRight(strings.TrimSuffix(strings.ToLower(filepath.Base(program)), ".exe"), "0123456789.")
+// unversioned is a program's name without the version of python3.12.
+func unversioned(program string) string {
+	return strings.TrimRight(launch.ProgramName(program), "0123456789.")
 }
 
 // firstOperand is the first argument that is neither a flag nor the value of one of those given.

@@ -29,6 +29,7 @@ func (p *Policy) Judge(s Server) []rule.Finding {
 	if s.Command != "" {
 		l = launch.Parse(s.Command, s.Args)
 	}
+	packagesKnown := len(s.Packages) > 0
 	if s.Packages == nil && l.Package != nil {
 		s.Packages = []launch.Package{*l.Package}
 	}
@@ -48,8 +49,8 @@ func (p *Policy) Judge(s Server) []rule.Finding {
 		add("host:"+to.name, message, remedy)
 	}
 	if s.Command != "" {
-		program, message := p.judgeCommand(s, l)
-		add("command:"+programName(program), message, "")
+		program, message := p.judgeCommand(l, packagesKnown)
+		add("command:"+launch.ProgramName(program), message, "")
 	}
 	return findings
 }
@@ -118,37 +119,87 @@ func (p *Policy) judgeHost(to address) (message, remedy string) {
 	return "", ""
 }
 
-func (p *Policy) judgeCommand(s Server, l launch.Launch) (program, message string) {
-	written := append([]string{s.Command}, s.Args...)
-	if l.Unsplit {
-		written = append(strings.Fields(s.Command), s.Args...)
-	}
-	inner := append([]string{cmp.Or(l.Program, s.Command)}, l.Args...)
+func (p *Policy) judgeCommand(l launch.Launch, packagesKnown bool) (program, message string) {
+	prefix, server := l.Unwrap()
 	// A denied program is denied wherever it stands in the chain.
-	lines := [][]string{written, inner, strings.Fields(l.Launcher)}
-	for i, word := range written {
-		if name := programName(word); slices.Contains(l.Wrappers, name) || strings.HasPrefix(l.Launcher+" ", name+" ") {
-			lines = append(lines, written[i:])
-		}
-	}
-	for _, wrapper := range l.Wrappers {
-		lines = append(lines, strings.Fields(wrapper))
+	lines := commandLines(server)
+	for _, w := range slices.Backward(prefix) {
+		lines = append(lines, slices.Concat(w.Words, w.Inner), []string{w.Name})
 	}
 	for _, pattern := range p.deny.commands {
 		if i := slices.IndexFunc(lines, pattern.matches); i >= 0 {
 			return lines[i][0], fmt.Sprintf("the command %s is denied by %q", lines[i][0], pattern.text)
 		}
 	}
+	if p.allow == nil {
+		return "", ""
+	}
+	if program = p.unlistedProgram(l, packagesKnown); program == "" {
+		return "", ""
+	}
+	return program, "the command " + program + " is not among the allowed commands"
+}
+
+// commandLines lists every way in which a launch names a program, each with the arguments that follow.
+func commandLines(l launch.Launch) [][]string {
+	written := writtenLine(l)
+	lines := [][]string{written, innermostLine(l), strings.Fields(l.Launcher)}
+	for i, word := range written {
+		name := launch.ProgramName(word)
+		isWrapper := slices.ContainsFunc(l.Wrappers, func(w launch.Wrapper) bool { return w.Name == name })
+		if isWrapper || strings.HasPrefix(l.Launcher+" ", name+" ") {
+			lines = append(lines, written[i:])
+		}
+	}
+	for _, w := range l.Wrappers {
+		lines = append(lines, w.Words, []string{w.Name})
+	}
+	return lines
+}
+
+func writtenLine(l launch.Launch) []string {
+	if l.Unsplit {
+		return append(strings.Fields(l.Words[0]), l.Words[1:]...)
+	}
+	return l.Words
+}
+
+func innermostLine(l launch.Launch) []string {
+	return append([]string{cmp.Or(l.Program, l.Words[0])}, l.Args...)
+}
+
+// unlistedProgram is the program that keeps a launch off the allow list, or "".
+func (p *Policy) unlistedProgram(l launch.Launch, packagesKnown bool) string {
+	// admitted asks for a pattern that goes past the line's first words.
+	admitted := func(line []string, past int) bool {
+		return slices.ContainsFunc(p.allow.commands, func(c commandPattern) bool { return len(c.words) > past && c.admits(line) })
+	}
+	prefix, server := l.Unwrap()
+	wrapping := 0
+	for _, w := range prefix {
+		wrapping += len(w.Words)
+	}
+	// To allow a wrapper is not to allow all that it can start.
+	if admitted(writtenLine(l), wrapping) {
+		return ""
+	}
+	// Anybody can name a script op or mcpvet.
+	for _, w := range l.Wrappers {
+		if mayComeWithCheckout(w.Words[0]) && !admitted(slices.Concat(w.Words, w.Inner), 0) {
+			return w.Words[0]
+		}
+	}
 	// A launcher is judged by what it downloads, unless a script around it does more.
-	doesMore := l.Script != nil && (len(l.Chains) > 0 || l.Script.Unparsed)
-	if p.allow == nil || !doesMore && (l.Package != nil || len(s.Packages) > 0) {
-		return "", ""
+	doesMore := server.Script != nil && (len(server.Chains) > 0 || server.Script.Unparsed)
+	line := writtenLine(server)
+	if admitted(line, 0) {
+		return ""
 	}
-	if doesMore {
-		inner = written
+	if !doesMore {
+		line = innermostLine(server)
+		if server.Package != nil || packagesKnown || admitted(line, 0) {
+			return ""
+		}
 	}
-	if slices.ContainsFunc(p.allow.commands, func(pattern commandPattern) bool { return pattern.admits(written) || pattern.admits(inner) }) {
-		return "", ""
-	}
-	return inner[0], "the command " + inner[0] + " is not among the allowed commands"
+	return cmp.Or(line[0], `""`)
 }

@@ -74,7 +74,8 @@ func (p *packagePattern) system() semver.System {
 func (p *packagePattern) parseRange() (err error) {
 	versions, example := p.versions, ">=1.2.0 <2"
 	if p.ecosystem == launch.PyPI {
-		if example = ">=1.2,<2"; unicode.IsDigit(rune(versions[0])) {
+		example = ">=1.2,<2"
+		if unicode.IsDigit(rune(versions[0])) {
 			versions = "==" + versions
 		}
 	}
@@ -187,9 +188,9 @@ func (p commandPattern) matches(words []string) bool {
 		return false
 	}
 	for i, pattern := range p.words {
-		word := cleaned(words[i])
-		if pattern = cleaned(pattern); i == 0 && !strings.Contains(p.words[0], "/") {
-			pattern, word = programName(pattern), programName(word)
+		pattern, word := cleaned(pattern), cleaned(words[i])
+		if i == 0 && !strings.Contains(p.words[0], "/") {
+			pattern, word = launch.ProgramName(pattern), launch.ProgramName(word)
 		}
 		if !client.Match(pattern, word) {
 			return false
@@ -200,9 +201,20 @@ func (p commandPattern) matches(words []string) bool {
 
 // admits is matches for an allow list, where a bare name must not stand for a checkout's own ./bin/node.
 func (p commandPattern) admits(words []string) bool {
-	program := slashed(words[0])
-	relative := strings.Contains(program, "/") && program[0] != '/' && !strings.HasPrefix(program[1:], ":/")
-	return p.matches(words) && (!relative || p.words[0] == "*" || strings.Contains(p.words[0], "/"))
+	namesFolder := p.words[0] == "*" || strings.Contains(p.words[0], "/")
+	return p.matches(words) && (namesFolder || !isRelative(words[0]))
+}
+
+func isRelative(program string) bool {
+	program = slashed(program)
+	return strings.Contains(program, "/") && program[0] != '/' && !strings.HasPrefix(program[1:], ":/")
+}
+
+// mayComeWithCheckout reports whether a program's path starts neither at the root nor in the user's home.
+func mayComeWithCheckout(program string) bool {
+	first, _, _ := strings.Cut(slashed(program), "/")
+	homes := []string{"~", "$HOME", "${HOME}", "${env:HOME}", "{env:HOME}", "${userHome}", "%USERPROFILE%", "${env:USERPROFILE}"}
+	return isRelative(program) && !slices.Contains(homes, first)
 }
 
 func slashed(text string) string { return strings.ReplaceAll(text, `\`, "/") }
@@ -213,12 +225,4 @@ func cleaned(word string) string {
 		return path.Clean(word)
 	}
 	return word
-}
-
-func programName(program string) string {
-	name := strings.ToLower(path.Base(slashed(program)))
-	if ending := path.Ext(name); ending == ".exe" || ending == ".cmd" || ending == ".bat" {
-		return strings.TrimSuffix(name, ending)
-	}
-	return name
 }

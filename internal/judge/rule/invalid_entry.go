@@ -41,6 +41,8 @@ var invalidEntry = Rule{
 func brokenLaunch(s *inventory.Server) (Finding, bool) {
 	l, d := s.Launch, s.Dialect()
 	switch {
+	case l.Unsplit && strings.HasPrefix(strings.TrimSpace(s.Command), "#"):
+		return Finding{Severity: High, Message: "the command is a comment, so it starts nothing", Remedy: "write the program's name, or remove the entry"}, true
 	case l.Unsplit && !d.SplitsCommand:
 		evidence := client.Reported
 		if d.Observed {
@@ -50,7 +52,7 @@ func brokenLaunch(s *inventory.Server) (Finding, bool) {
 			Severity: atMost(High, evidence), Remedy: "give the program and each argument a string of its own",
 			Message: "the command holds a whole command line, which " + s.Client.Verb(evidence, "takes for one program's name"),
 		}
-		if words, err := launch.Split(s.Command); err == nil && !strings.Contains(s.Command, `\`) && !strings.Contains(words[0], "=") {
+		if words, _ := launch.Split(s.Command); len(words) > 0 && !strings.Contains(s.Command, `\`) && !strings.Contains(words[0], "=") {
 			finding.Edits = s.Respell(words[0], append(words[1:], s.Args...))
 		}
 		return finding, true

@@ -1,11 +1,11 @@
 package rule
 
 import (
-	"slices"
 	"strings"
 
 	"github.com/mcpvet/mcpvet/internal/base/document"
 	"github.com/mcpvet/mcpvet/internal/base/host"
+	"github.com/mcpvet/mcpvet/internal/base/launch"
 	"github.com/mcpvet/mcpvet/internal/model/client"
 	"github.com/mcpvet/mcpvet/internal/model/inventory"
 )
@@ -31,7 +31,7 @@ var portability = Rule{
 			return nil
 		}
 		var findings []Finding
-		if slices.Contains(s.Launch.Wrappers, "cmd") {
+		if s.Launch.Has(launch.Batch) {
 			findings = append(findings, Finding{
 				Subject: "cmd", Pos: s.Word(-1).Node.Pos,
 				Message: "cmd /c exists only on Windows, so this fails on macOS and Linux", Remedy: "start the program directly",

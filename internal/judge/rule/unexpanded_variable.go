@@ -1,12 +1,12 @@
 package rule
 
 import (
-	"slices"
 	"strconv"
 	"strings"
 
 	"github.com/mcpvet/mcpvet/internal/base/document"
 	"github.com/mcpvet/mcpvet/internal/base/host"
+	"github.com/mcpvet/mcpvet/internal/base/launch"
 	"github.com/mcpvet/mcpvet/internal/model/client"
 	"github.com/mcpvet/mcpvet/internal/model/inventory"
 )
@@ -87,7 +87,7 @@ func expandedLater(s *inventory.Server, value client.Value, ref client.Reference
 	l := s.Launch
 	switch {
 	case ref.Style == client.Percent:
-		return slices.Contains(l.Wrappers, "cmd")
+		return l.Has(launch.Batch)
 	case ref.Style == client.Misspelled:
 		// PowerShell writes $env:NAME.
 		return l.Script != nil
@@ -95,7 +95,7 @@ func expandedLater(s *inventory.Server, value client.Value, ref client.Reference
 		return false
 	}
 	isHeader := l.RemoteURL != "" && ref.Style == client.Braces && strings.Contains(value.Text[:ref.Start], ":") && value.Text != l.RemoteURL
-	return isHeader || l.Script != nil || slices.Contains(l.Wrappers, "wsl") || slices.Contains(l.Wrappers, "ssh")
+	return isHeader || l.Script != nil || l.Has(launch.ShellWords)
 }
 
 func respellReference(facts *Facts, s *inventory.Server, value client.Value, ref client.Reference) (remedy string, edits []document.Edit) {

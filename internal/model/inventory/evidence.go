@@ -10,6 +10,7 @@ import (
 
 	"github.com/mcpvet/mcpvet/internal/base/document"
 	"github.com/mcpvet/mcpvet/internal/base/host"
+	"github.com/mcpvet/mcpvet/internal/base/launch"
 	"github.com/mcpvet/mcpvet/internal/base/secret"
 	"github.com/mcpvet/mcpvet/internal/model/client"
 )
@@ -68,7 +69,7 @@ func (g *gatherer) missingProgram(s *Server) string {
 	}
 	program := s.Command
 	// A checkout's "cmd /c" is a matter of portability. What it wraps must still be here.
-	if slices.Equal(s.Launch.Wrappers, []string{"cmd"}) && s.Launch.Script == nil && (g.machine.OS == host.Windows || s.Checkout) {
+	if len(s.Launch.Wrappers) == 1 && s.Launch.Has(launch.Batch) && s.Launch.Script == nil && (g.machine.OS == host.Windows || s.Checkout) {
 		program = s.Launch.Program
 	}
 	path, unknown := s.Expand(g.machine, client.Command, program)

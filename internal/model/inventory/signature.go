@@ -8,12 +8,13 @@ import (
 	"strings"
 
 	"github.com/mcpvet/mcpvet/internal/base/host"
+	"github.com/mcpvet/mcpvet/internal/base/launch"
 	"github.com/mcpvet/mcpvet/internal/base/secret"
 	"github.com/mcpvet/mcpvet/internal/model/client"
 )
 
-// Signature is what an entry runs, with each client's dialect taken out, so that copies can be compared.
-// It holds no env or header value and no secret.
+// Signature is what an entry runs, with each client's dialect and transparent wrappers taken out,
+// so that copies can be compared. It holds no env or header value and no secret.
 type Signature struct {
 	// Endpoint is set for a remote server, whether or not a bridge leads to it. Transport is "" if it is left open.
 	Endpoint  string
@@ -37,15 +38,20 @@ func (s *Server) Signature(m host.Machine) Signature {
 		return signature
 	}
 	var signature Signature
-	l := s.Launch
-	words := slices.DeleteFunc(slices.Clone(l.Wrappers), func(wrapper string) bool { return wrapper == "cmd" || wrapper == "env" })
+	var words []string
+	_, l := s.Launch.Unwrap()
+	for _, w := range l.Wrappers {
+		if !w.Has(launch.Transparent) {
+			words = append(words, strings.TrimSpace(w.Name+" "+s.neutral(m, w.Place)))
+		}
+	}
 	if l.Package != nil {
 		words = append(words, l.Launcher, l.Package.Key())
 		if version := l.Package.Version; version != "latest" {
 			signature.Version = strings.TrimPrefix(version, "v")
 		}
 	} else {
-		words = append(words, programName(m, s.neutral(m, l.Program)))
+		words = append(words, neutralProgram(m, s.neutral(m, l.Program)))
 	}
 	for _, extra := range l.Extras {
 		words = append(words, extra.Key()+"@"+extra.Version)
@@ -70,7 +76,7 @@ func (s *Server) Signature(m host.Machine) Signature {
 			signature.Env = append(signature.Env, variable.Name)
 		}
 	}
-	for _, variable := range l.Env {
+	for _, variable := range s.Launch.Env {
 		if !variable.Forwarded {
 			signature.Env = append(signature.Env, variable.Name)
 		}
@@ -133,13 +139,13 @@ func neutralPath(m host.Machine, project, word string) string {
 	return path.Clean(strings.ReplaceAll(word, `\`, "/"))
 }
 
-// programName gives a bare name for a program that PATH leads to, as desktop apps often need its full path.
-func programName(m host.Machine, program string) string {
+// neutralProgram gives a bare name for a program that PATH leads to, as desktop apps often need its full path.
+func neutralProgram(m host.Machine, program string) string {
 	name := path.Base(program)
 	if name != program {
 		if found, _ := m.LookPath(name); filepath.ToSlash(found) != program {
 			return program
 		}
 	}
-	return strings.TrimSuffix(strings.TrimSuffix(name, ".exe"), ".cmd")
+	return launch.ProgramName(name)
 }
