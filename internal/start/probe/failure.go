@@ -13,6 +13,7 @@ import (
 
 	"github.com/mcpvet/mcpvet/internal/base/secret"
 	"github.com/mcpvet/mcpvet/internal/base/tty"
+	"github.com/mcpvet/mcpvet/internal/start/wire"
 )
 
 // Class says what kind of thing went wrong.
@@ -83,36 +84,41 @@ func (a *attempt) noise() string {
 	if a.child == nil {
 		return ""
 	}
-	first, _, _ := strings.Cut(strings.TrimSpace(a.plain(a.child.noise.String())), "\n")
+	first, _, _ := strings.Cut(strings.TrimSpace(a.plain(a.child.Noise.String())), "\n")
 	return first
 }
 
 // classify runs only after a failure: servers that mention a missing key often work all the same.
 func (a *attempt) classify(ctx context.Context, err error) *Failure {
 	class, detail := a.explain(ctx, err)
-	_, unstarted := errors.AsType[startError](err)
-	failure := &Failure{Class: class, Detail: a.line(detail), Unreached: unstarted || class == Timeout || class == NeedsNet && ctx.Err() != nil}
-	if a.web != nil {
-		last, _ := a.web.state()
-		failure.Unreached, failure.ClientOnly = failure.Unreached || class == NeedsNet && last.err != nil, a.wantsOAuth()
-	}
-	return failure
+	unconnected := class == NeedsNet && (ctx.Err() != nil || errors.As(err, new(wire.NetworkError)))
+	unreached := errors.As(err, new(wire.StartError)) || class == Timeout || unconnected
+	return &Failure{Class: class, Detail: a.line(detail), Unreached: unreached, ClientOnly: a.wantsOAuth(err)}
+}
+
+// refusalIn gives the HTTP refusal behind an error. Its Status is 0 if there is none.
+func refusalIn(err error) *wire.StatusError {
+	refused, _ := errors.AsType[*wire.StatusError](err)
+	return cmp.Or(refused, &wire.StatusError{})
+}
+
+func wantsLogin(err error) bool {
+	status := refusalIn(err).Status
+	return status == http.StatusUnauthorized || status == http.StatusForbidden
 }
 
 // wantsOAuth tells a login that the client would make from a key of the entry's own that was refused.
-func (a *attempt) wantsOAuth() bool {
+func (a *attempt) wantsOAuth(err error) bool {
 	for name := range a.spec.Headers {
 		if secret.SensitiveName(name) {
 			return false
 		}
 	}
-	last, _ := a.web.state()
-	return a.web.wantsLogin() && strings.Contains(last.challenge, "resource_metadata")
+	return wantsLogin(err) && strings.Contains(refusalIn(err).Challenge, "resource_metadata")
 }
 
 func (a *attempt) explain(ctx context.Context, err error) (Class, string) {
 	var broken protocolError
-	var unstarted startError
 	var answer *jsonrpc.Error
 	switch {
 	case errors.Is(ctx.Err(), context.Canceled):
@@ -123,20 +129,24 @@ func (a *attempt) explain(ctx context.Context, err error) (Class, string) {
 		return NoTools, "declares no tools, and gives no list when asked"
 	case errors.As(err, &broken):
 		return Protocol, broken.Error()
-	case errors.As(err, &unstarted):
+	case errors.Is(err, wire.ErrAddress):
+		return Protocol, wire.ErrAddress.Error()
+	case errors.Is(err, wire.ErrTooLarge):
+		return Protocol, wire.ErrTooLarge.Error()
+	case errors.As(err, new(wire.StartError)):
 		detail := "cannot start: " + strings.TrimPrefix(err.Error(), "fork/exec ")
 		if errors.Is(err, fs.ErrNotExist) || errors.Is(err, fs.ErrPermission) {
 			return NotFound, detail
 		}
 		return Crash, detail
 	}
-	if a.web != nil {
-		if class, detail := a.explainWeb(ctx); class != "" {
+	if a.spec.URL != "" {
+		if class, detail := a.explainWeb(ctx, err); class != "" {
 			return class, detail
 		}
 	}
 	switch {
-	case errors.As(err, &answer) && !isTransportCode(answer.Code):
+	case errors.As(err, &answer):
 		class, _ := readSymptoms(a.plain(answer.Message))
 		return cmp.Or(class, Protocol), fmt.Sprintf("%s failed with error %d: %s", a.stage, answer.Code, answer.Message)
 	case a.child != nil:
@@ -147,53 +157,47 @@ func (a *attempt) explain(ctx context.Context, err error) (Class, string) {
 	return Protocol, "does not answer as an MCP server: " + strings.ReplaceAll(err.Error(), a.spec.URL, "its address")
 }
 
-// isTransportCode recognises the error with which the SDK marks a request that it could not deliver.
-func isTransportCode(code int64) bool { return code == -32005 }
-
 func (a *attempt) silence() string {
 	return fmt.Sprintf("no answer to %s within %s", a.stage, a.options.Timeout)
 }
 
-func (a *attempt) explainWeb(ctx context.Context) (Class, string) {
-	last, tooLarge := a.web.state()
-	status := fmt.Sprintf("HTTP %d %s", last.status, http.StatusText(last.status))
-	if last.elsewhere != "" {
-		status += " from " + last.elsewhere + ", which is not sent the entry's headers"
+func (a *attempt) explainWeb(ctx context.Context, err error) (Class, string) {
+	refused := refusalIn(err)
+	cause, unconnected := errors.AsType[wire.NetworkError](err)
+	status := fmt.Sprintf("HTTP %d %s", refused.Status, http.StatusText(refused.Status))
+	if refused.Elsewhere != "" {
+		status += " from " + refused.Elsewhere + ", which is not sent the entry's headers"
 	}
 	switch {
-	case tooLarge:
-		return Protocol, errTooLarge.Error()
-	case a.wantsOAuth():
+	case a.wantsOAuth(err):
 		return NeedsAuth, status + "; it takes an OAuth login, which only your client holds"
-	case a.web.wantsLogin():
+	case wantsLogin(err):
 		return NeedsAuth, status + "; it wants a login or a valid key"
 	case ctx.Err() != nil:
 		return Timeout, a.silence()
-	case last.err != nil && strings.Contains(last.err.Error(), "invalid header"):
+	case unconnected && strings.Contains(cause.Error(), "invalid header"):
 		return Protocol, "a header of the entry holds characters that HTTP does not allow"
-	case last.err != nil:
-		return NeedsNet, "cannot connect: " + last.err.Error()
-	case last.status == http.StatusNotFound || last.status == http.StatusGone:
+	case unconnected:
+		return NeedsNet, "cannot connect: " + cause.Error()
+	case refused.Status == http.StatusNotFound || refused.Status == http.StatusGone:
 		return NotFound, status
-	case last.status >= http.StatusInternalServerError:
+	case refused.Status >= http.StatusInternalServerError:
 		return Crash, status
-	case last.status > http.StatusBadRequest:
+	case refused.Status > http.StatusBadRequest:
 		return Protocol, status
 	}
 	return "", ""
 }
 
 func (a *attempt) explainChild(ctx context.Context) (Class, string) {
-	if a.child.tooLarge.Load() {
-		return Protocol, errTooLarge.Error()
-	}
-	outcome := a.child.Outcome()
-	stderr := a.plain(a.child.Stderr.String())
-	class, evidence := readSymptoms(stderr + "\n" + a.plain(a.child.noise.String()))
+	outcome := a.child.Process.Outcome()
+	stderr := a.plain(a.child.Process.Stderr.String())
+	class, evidence := readSymptoms(stderr + "\n" + a.plain(a.child.Noise.String()))
 	noise := a.noise()
-	switch {
 	// A server that still runs has not given up over a variable that it mentioned.
-	case class != "" && (outcome != nil || class == NeedsNet || class == NeedsAuth):
+	gaveUp := outcome != nil || class == NeedsNet || class == NeedsAuth
+	switch {
+	case class != "" && gaveUp:
 		return class, evidence
 	case outcome != nil && outcome.Success() && noise != "":
 		return Protocol, "wrote text that is not MCP and left: " + noise

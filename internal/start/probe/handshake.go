@@ -4,6 +4,7 @@ import (
 	"context"
 	"encoding/json"
 	"errors"
+	"net/http"
 	"slices"
 	"strings"
 	"time"
@@ -11,6 +12,7 @@ import (
 	"github.com/modelcontextprotocol/go-sdk/jsonrpc"
 
 	"github.com/mcpvet/mcpvet/internal/model/tooldef"
+	"github.com/mcpvet/mcpvet/internal/start/wire"
 )
 
 const (
@@ -34,9 +36,8 @@ type attempt struct {
 	result  Result
 
 	session *session
-	// One of these two is set once a connection was tried.
-	child *child
-	web   *web
+	// child is the latest program that was started. It is kept after a hang-up, for what it wrote.
+	child *wire.Stdio
 	// modern is set when requests carry the protocol's fields themselves, without a handshake.
 	modern bool
 	// toolless is set when the server declares other capabilities only. It is asked for tools all the same.
@@ -56,19 +57,23 @@ func (a *attempt) converse(ctx context.Context) error {
 		first, second = SSE, HTTP
 	}
 	err := a.open(ctx, first)
-	if err != nil && a.web != nil && a.web.suggestsOtherTransport() && ctx.Err() == nil {
-		firstAnswer := a.web
-		if other := a.open(ctx, second); other == nil || a.web.wantsLogin() {
+	if first != Stdio && suggestsOtherTransport(err) && ctx.Err() == nil {
+		if other := a.open(ctx, second); other == nil || wantsLogin(other) {
 			err = other
-		} else {
-			a.hangUp()
-			a.web = firstAnswer
 		}
 	}
 	if err != nil {
 		return err
 	}
 	return a.listTools(ctx)
+}
+
+// suggestsOtherTransport reports whether something answered, and neither asked for a login nor broke down.
+func suggestsOtherTransport(err error) bool {
+	status := refusalIn(err).Status
+	unanswered := errors.Is(err, wire.ErrAddress) || errors.As(err, new(wire.NetworkError))
+	brokeDown := errors.Is(err, wire.ErrTooLarge) || status >= http.StatusInternalServerError && status != http.StatusNotImplemented
+	return err != nil && !unanswered && !brokeDown && !wantsLogin(err)
 }
 
 func (a *attempt) open(ctx context.Context, transport string) error {
@@ -90,28 +95,34 @@ func (a *attempt) open(ctx context.Context, transport string) error {
 func (a *attempt) dial(ctx context.Context, transport string) (err error) {
 	a.hangUp()
 	a.result.Transport, a.stage = transport, "the handshake"
+	endpoint := wire.Endpoint{URL: a.spec.URL, Headers: a.spec.Headers, UserAgent: "mcpvet/" + a.options.Version, Proxy: a.options.Proxy}
+	var conn wire.Conn
 	switch {
 	case ctx.Err() != nil:
 		err = ctx.Err()
 	case transport == Stdio:
-		a.child, a.session, err = startChild(ctx, a.spec.Program)
+		a.child, err = wire.Start(ctx, a.spec.Program)
+		conn = a.child
+	case transport == SSE:
+		conn, err = wire.DialSSE(ctx, endpoint)
 	default:
-		a.web, a.session, err = dialWeb(ctx, a.spec, transport, a.options)
+		conn, err = wire.DialStreamable(ctx, endpoint)
+	}
+	if err == nil {
+		a.session = newSession(ctx, conn)
 	}
 	return err
 }
 
+// hangUp has a time limit of its own, as the probe's may have run out.
 func (a *attempt) hangUp() {
-	if a.child != nil {
-		a.child.Stop()
+	if a.session == nil {
+		return
 	}
-	if a.session != nil {
-		a.session.conn.Close()
-		a.session = nil
-	}
-	if a.web != nil {
-		a.web.base.CloseIdleConnections()
-	}
+	ctx, cancel := context.WithTimeout(context.Background(), time.Second)
+	defer cancel()
+	a.session.conn.Close(ctx)
+	a.session = nil
 }
 
 // negotiate finds the server's era. Silence proves nothing, as the server may still be starting,
@@ -128,13 +139,15 @@ func (a *attempt) negotiate(ctx context.Context) error {
 		select {
 		case discovered = <-discovery:
 			discovery = nil
-			if a.modern = a.acceptDiscovery(discovered); a.modern && handshake == nil {
+			a.modern = a.acceptDiscovery(discovered)
+			if a.modern && handshake == nil {
 				return nil
 			}
 			tick.Reset(patience)
 		case answer := <-handshake:
 			handshake = nil
-			if refusal = a.initialized(ctx, answer); refusal == nil {
+			refusal = a.initialized(ctx, answer)
+			if refusal == nil {
 				return nil
 			}
 			tick.Reset(patience)
@@ -148,7 +161,7 @@ func (a *attempt) negotiate(ctx context.Context) error {
 				return errChoked
 			}
 			// Some servers log that they cannot parse the request, and then stay up but deaf.
-			complained = tried && discovery != nil && a.child != nil && strings.Contains(a.child.Stderr.String(), methodDiscover)
+			complained = tried && discovery != nil && a.logged(methodDiscover)
 		}
 		switch {
 		case ctx.Err() != nil:
@@ -164,6 +177,10 @@ func (a *attempt) negotiate(ctx context.Context) error {
 	}
 }
 
+func (a *attempt) logged(text string) bool {
+	return a.child != nil && strings.Contains(a.child.Process.Stderr.String(), text)
+}
+
 // refused explains why neither opening worked.
 func (a *attempt) refused(discovered reply, refusal error) error {
 	var answer *jsonrpc.Error
@@ -175,7 +192,9 @@ func (a *attempt) refused(discovered reply, refusal error) error {
 	if versions := slices.Concat(offered.Supported, offered.SupportedVersions); len(versions) > 0 {
 		return protocolError("speaks only protocol " + strings.Join(versions, ", "))
 	}
-	if errors.As(refusal, new(lostError)) || a.child != nil && !errors.As(refusal, &answer) && !errors.As(refusal, new(protocolError)) {
+	answered := errors.As(refusal, &answer) || errors.As(refusal, new(protocolError))
+	stoppedReading := a.child != nil && !answered
+	if errors.As(refusal, new(lostError)) || stoppedReading {
 		return errChoked
 	}
 	return refusal
@@ -228,10 +247,7 @@ func (a *attempt) initialized(ctx context.Context, r reply) error {
 	}
 	a.noteOffer(result)
 	a.modern = false
-	if a.web != nil {
-		a.web.agreeOn(revision)
-	}
-	a.session.notify(ctx, "notifications/initialized")
+	_ = a.session.write(ctx, &jsonrpc.Request{Method: "notifications/initialized"}) // the next request shows whether it mattered
 	return nil
 }
 

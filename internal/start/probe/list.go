@@ -12,12 +12,9 @@ import (
 )
 
 const (
-	maxMessage = 16 << 20
 	maxListing = 128 << 20
 	maxPages   = 1000
 	maxTools   = 10000
-
-	errTooLarge = protocolError("sent a message over the limit of 16 MiB")
 )
 
 var errNoTools = errors.New("offers no tools")
@@ -30,7 +27,8 @@ func (a *attempt) listTools(ctx context.Context) error {
 		tools, next, err := a.page(ctx, cursor)
 		// Before 2026-07-28, some servers meant "no more" by an empty cursor.
 		doubtful := !a.modern && cursor != nil && *cursor == ""
-		if err != nil && (!doubtful || !errors.As(err, new(*jsonrpc.Error))) {
+		refused := errors.As(err, new(*jsonrpc.Error)) || refusalIn(err).Status != 0
+		if err != nil && (!doubtful || !refused) {
 			return err
 		}
 		for _, tool := range tools {

@@ -3,7 +3,6 @@ package probe
 import (
 	"bytes"
 	"context"
-	"encoding/json"
 	"flag"
 	"os"
 	"path/filepath"
@@ -181,30 +180,14 @@ func TestNothingStartsAfterAnInterrupt(t *testing.T) {
 	}
 }
 
-// Whatever a server writes, only whole messages reach the SDK, and a sound message after it still does.
-func FuzzReader(f *testing.F) {
-	const sound = `{"jsonrpc":"2.0","id":7,"result":{"tools":[{"name":"a"}]}}`
-	for _, seed := range []string{sound, "[" + sound + ",1]", "ready" + sound, "\ufeff{\r\n", `{"jsonrpc":"2.0","id":null,"error":{}}`, "[]"} {
-		f.Add([]byte(seed))
-	}
-	f.Fuzz(func(t *testing.T, output []byte) {
-		var messages bytes.Buffer
-		if err := filterMessages(strings.NewReader(string(output)+"\n"+sound), &messages, &process.Tail{}); err != nil {
-			t.Fatal(err)
-		}
-		if !strings.HasSuffix(messages.String(), sound+"\n") {
-			t.Fatalf("the sound message was lost: %q", messages.String())
-		}
-		for line := range bytes.Lines(messages.Bytes()) {
-			var message struct{ Result json.RawMessage }
-			if !isMessage(line) || json.Unmarshal(line, &message) != nil {
-				t.Fatalf("passed on %q", line)
-			}
-			tools, _, _ := readPage(message.Result)
-			for _, tool := range tools {
-				if tool.Name == "" || !bytes.Contains(line, tool.Raw) {
-					t.Fatalf("read %q from %q", tool.Raw, line)
-				}
+// Whatever a server lists, a tool has a name and is the bytes that came.
+func FuzzPage(f *testing.F) {
+	f.Add([]byte(`{"tools":[{"name":"a"}],"nextCursor":"b"}`))
+	f.Fuzz(func(t *testing.T, result []byte) {
+		tools, _, _ := readPage(result)
+		for _, tool := range tools {
+			if tool.Name == "" || !bytes.Contains(result, tool.Raw) {
+				t.Fatalf("read %q from %q", tool.Raw, result)
 			}
 		}
 	})

@@ -4,19 +4,19 @@ import (
 	"context"
 	"encoding/json"
 	"errors"
-	"io"
+	"fmt"
+	"net/http"
 	"sync"
 
 	"github.com/modelcontextprotocol/go-sdk/jsonrpc"
-	"github.com/modelcontextprotocol/go-sdk/mcp"
+
+	"github.com/mcpvet/mcpvet/internal/start/wire"
 )
 
 // A session pairs requests with replies on one connection. The SDK's client is not used, because it
 // decodes tools and so alters them.
 type session struct {
-	conn mcp.Connection
-	// skipsJunk is set where a message that does not decode leaves the connection usable.
-	skipsJunk bool
+	conn wire.Conn
 
 	mu      sync.Mutex
 	lastID  int
@@ -34,8 +34,8 @@ type lostError struct{ error }
 
 func (e lostError) Unwrap() error { return e.error }
 
-func newSession(ctx context.Context, conn mcp.Connection, skipsJunk bool) *session {
-	s := &session{conn: conn, skipsJunk: skipsJunk, waiting: map[jsonrpc.ID]chan reply{}}
+func newSession(ctx context.Context, conn wire.Conn) *session {
+	s := &session{conn: conn, waiting: map[jsonrpc.ID]chan reply{}}
 	go s.read(ctx)
 	return s
 }
@@ -46,23 +46,22 @@ func (s *session) read(ctx context.Context) {
 	defer close(answers)
 	go func() {
 		for answer := range answers {
-			_ = s.conn.Write(ctx, answer) // a lost connection shows in Read
+			_ = s.write(ctx, answer) // a lost connection shows in Receive
 		}
 	}()
 	for {
-		message, err := s.conn.Read(ctx)
-		if err != nil && (!s.skipsJunk || errors.Is(err, io.EOF) || ctx.Err() != nil) {
+		data, err := s.conn.Receive()
+		if err != nil {
 			s.fail(lostError{err})
 			return
 		}
-		switch message := message.(type) {
-		case *jsonrpc.Response:
-			s.deliver(message.ID, reply{message.Result, message.Error})
-		case *jsonrpc.Request:
-			if message.IsCall() {
-				select {
-				case answers <- answerTo(message):
-				default:
+		for _, message := range wire.Decode(data) {
+			switch message := message.(type) {
+			case *jsonrpc.Response:
+				s.deliver(message.ID, reply{message.Result, message.Error})
+			case *jsonrpc.Request:
+				if message.IsCall() && len(answers) < cap(answers) {
+					answers <- answerTo(message)
 				}
 			}
 		}
@@ -109,21 +108,30 @@ func (s *session) send(ctx context.Context, method string, params map[string]any
 	id, _ := jsonrpc.MakeID(float64(s.lastID)) // numbers are always valid
 	s.waiting[id] = waiter
 	go func() {
-		if err := s.conn.Write(ctx, &jsonrpc.Request{ID: id, Method: method, Params: encoded}); err != nil {
-			s.deliver(id, reply{err: err})
+		if err := s.write(ctx, &jsonrpc.Request{ID: id, Method: method, Params: encoded}); err != nil {
+			s.deliver(id, reply{err: fmt.Errorf("sending %q: %w", method, err)})
 		}
 	}()
 	return waiter
 }
 
-func (s *session) notify(ctx context.Context, method string) {
-	written := make(chan struct{})
-	go func() {
-		defer close(written)
-		_ = s.conn.Write(ctx, &jsonrpc.Request{Method: method}) // the next request shows whether it mattered
-	}()
-	select {
-	case <-written:
-	case <-ctx.Done():
+// write adds to an HTTP refusal the JSON-RPC error that came with it.
+func (s *session) write(ctx context.Context, message jsonrpc.Message) error {
+	data, err := jsonrpc.EncodeMessage(message)
+	if err != nil {
+		return err
 	}
+	err = s.conn.Send(ctx, data)
+	if errors.Is(err, wire.ErrMalformed) {
+		// The server may be left in any state, and only a new connection is sure to be sound.
+		s.fail(lostError{err})
+	}
+	if refused := refusalIn(err); refused.Status < http.StatusInternalServerError {
+		for _, message := range wire.Decode(refused.Body) {
+			if answer, ok := message.(*jsonrpc.Response); ok && answer.Error != nil {
+				return errors.Join(err, answer.Error)
+			}
+		}
+	}
+	return err
 }
