@@ -26,7 +26,7 @@ func Printable(text string) string {
 		case r == utf8.RuneError && size == 1:
 			fmt.Fprintf(&out, `\x%02x`, text[i])
 			r = 0
-		case !invisible(r) || joins(previous, r, next):
+		case !Invisible(r) || joins(previous, r, next):
 			out.WriteString(text[i : i+size])
 		default:
 			out.WriteString(escape(r))
@@ -62,10 +62,6 @@ func escape(r rune) string {
 	return fmt.Sprintf(`\U%08x`, r)
 }
 
-func invisible(r rune) bool {
-	return unicode.In(r, unicode.Cc, unicode.Cf, unicode.Zl, unicode.Zp, unicode.Variation_Selector, unicode.Other_Default_Ignorable_Code_Point)
-}
-
 // joins reports whether an invisible character is doing its ordinary work:
 // building an emoji, or shaping a script that needs joiners.
 func joins(previous, r, next rune) bool {
@@ -83,7 +79,7 @@ func pictograph(r rune) bool {
 }
 
 // shaped covers the letters from Arabic to Sinhala.
-func shaped(r rune) bool { return 0x620 <= r && r <= 0xDFF && !invisible(r) }
+func shaped(r rune) bool { return 0x620 <= r && r <= 0xDFF && !Invisible(r) }
 
 // flagTagsLength measures the tags of the three flags that are spelled with
 // them: England, Scotland and Wales. Any other tags are hidden text.

@@ -6,14 +6,11 @@ import (
 	"bytes"
 	"cmp"
 	"context"
-	"encoding/json"
-	"fmt"
 	"path/filepath"
 	"slices"
-	"unicode"
-	"unicode/utf16"
 
 	"github.com/mcpvet/mcpvet/internal/base/host"
+	"github.com/mcpvet/mcpvet/internal/base/secret"
 	"github.com/mcpvet/mcpvet/internal/base/store"
 	"github.com/mcpvet/mcpvet/internal/model/tooldef"
 )
@@ -185,38 +182,18 @@ func (f *File) Remove(key Key) {
 	f.Servers = kept
 }
 
-func (t text) MarshalJSON() ([]byte, error) { return visibleJSON(string(t)) }
+// MarshalJSON escapes what cannot be seen, because a lock is read in code review.
+func (t text) MarshalJSON() ([]byte, error) { return secret.PrintableJSON(string(t), "") }
 
-func (t tool) MarshalJSON() ([]byte, error) { return visibleJSON(map[string]any(t)) }
+func (t tool) MarshalJSON() ([]byte, error) { return secret.PrintableJSON(map[string]any(t), "") }
 
 func (t *tool) UnmarshalJSON(data []byte) error {
 	*t = tooldef.Tool{Raw: data}.Tree()
 	return nil
 }
 
-// visibleJSON escapes what cannot be seen, because a lock is read in code review.
-func visibleJSON(value any) ([]byte, error) {
-	var plain bytes.Buffer
-	encoder := json.NewEncoder(&plain)
-	encoder.SetEscapeHTML(false)
-	if err := encoder.Encode(value); err != nil {
-		return nil, err
-	}
-	var visible []byte
-	for _, r := range string(bytes.TrimSpace(plain.Bytes())) {
-		if unicode.IsGraphic(r) && !unicode.In(r, unicode.Variation_Selector, unicode.Other_Default_Ignorable_Code_Point) {
-			visible = append(visible, string(r)...)
-			continue
-		}
-		for _, unit := range utf16.AppendRune(nil, r) {
-			visible = fmt.Appendf(visible, `\u%04x`, unit)
-		}
-	}
-	return visible, nil
-}
-
 // show is a value as compact JSON.
 func show(value any) string {
-	data, _ := visibleJSON(value) // it was decoded from JSON
-	return string(data)
+	data, _ := secret.PrintableJSON(value, "") // it was decoded from JSON
+	return string(bytes.TrimSpace(data))
 }

@@ -35,12 +35,7 @@ type app struct {
 // Run runs one command line, and returns the exit code.
 func Run(ctx context.Context, env Env, args []string) int {
 	a := &app{Env: env}
-	// Setting up the other commands takes a twentieth of a whole scan.
-	groups := []commandGroup{{"Inspect", []*cobra.Command{a.scanCommand()}}}
-	if len(args) > 0 && args[0] != "scan" {
-		groups = a.commandGroups()
-	}
-	root := a.root(groups)
+	root := a.root()
 	root.SetArgs(append([]string{}, args...))
 	root.SetIn(env.Stdin)
 	root.SetOut(env.Stdout)
@@ -61,7 +56,7 @@ func Run(ctx context.Context, env Env, args []string) int {
 	return a.exitCode(cmd, err)
 }
 
-func (a *app) root(groups []commandGroup) *cobra.Command {
+func (a *app) root() *cobra.Command {
 	root := a.scanCommand()
 	root.Use, root.Version = "mcpvet [FILE…]", a.Version
 	root.Long = `mcpvet finds the MCP servers of all your AI clients, and tells you where they
@@ -76,7 +71,7 @@ have drifted, what is risky and what will not load. With no command it scans.`
 	for _, name := range []string{"home", "project", "cwd"} {
 		must(root.MarkPersistentFlagDirname(name))
 	}
-	for _, group := range groups {
+	for _, group := range a.commandGroups() {
 		root.AddGroup(&cobra.Group{ID: group.title, Title: group.title + ":"})
 		for _, cmd := range group.commands {
 			cmd.GroupID = group.title

@@ -16,10 +16,7 @@ func FormatNames() []string {
 	return names
 }
 
-func fullRoot() *cobra.Command {
-	a := new(app)
-	return a.root(a.commandGroups())
-}
+func fullRoot() *cobra.Command { return new(app).root() }
 
 func allCommands(cmd *cobra.Command) []*cobra.Command {
 	all := []*cobra.Command{cmd}

@@ -4,6 +4,8 @@ import (
 	"fmt"
 	"strings"
 	"unicode"
+
+	"github.com/mcpvet/mcpvet/internal/base/secret"
 )
 
 const (
@@ -41,7 +43,7 @@ func hiddenRunes(text []rune) []rune {
 			i += regionTags(text[i+1:])
 			continue
 		}
-		if !invisible(text[i]) {
+		if !hiddenRune(text[i]) {
 			continue
 		}
 		var before, after rune
@@ -58,12 +60,10 @@ func hiddenRunes(text []rune) []rune {
 	return found
 }
 
-func invisible(r rune) bool {
-	if r < unicode.MaxASCII {
-		return r < ' ' && r != '\n' && r != '\r' && r != '\t'
-	}
-	return unicode.In(r, unicode.Cc, unicode.Variation_Selector, unicode.Other_Default_Ignorable_Code_Point) ||
-		unicode.Is(unicode.Cf, r) && !unicode.Is(unicode.Prepended_Concatenation_Mark, r)
+// hiddenRune leaves out line breaks, tabs, and the marks that Arabic draws around a number.
+func hiddenRune(r rune) bool {
+	return secret.Invisible(r) && !strings.ContainsRune("\n\r\t\u2028\u2029", r) &&
+		!unicode.Is(unicode.Prepended_Concatenation_Mark, r)
 }
 
 // shapes reports whether an invisible character changes how its neighbours are drawn.

@@ -110,7 +110,7 @@ func fold(text string) string {
 			return unicode.ToLower(r - firstTag)
 		case r >= '！' && r <= '～':
 			return r - '！' + '!'
-		case invisible(r):
+		case hiddenRune(r):
 			return -1
 		}
 		if i := strings.IndexRune(lookalikes, r); i >= 0 {
@@ -165,5 +165,5 @@ func notBase64(r rune) bool {
 }
 
 func isProse(text string) bool {
-	return utf8.ValidString(text) && !strings.HasPrefix(text, "{") && !strings.ContainsFunc(text, invisible)
+	return utf8.ValidString(text) && !strings.HasPrefix(text, "{") && !strings.ContainsFunc(text, hiddenRune)
 }

@@ -3,12 +3,9 @@
 package render
 
 import (
-	"encoding/json"
-	"fmt"
 	"io"
-	"unicode"
-	"unicode/utf16"
-	"unicode/utf8"
+
+	"github.com/mcpvet/mcpvet/internal/base/secret"
 )
 
 // WriteJSON writes an indented document.
@@ -17,52 +14,9 @@ func WriteJSON(w io.Writer, document any) error {
 }
 
 func writeJSON(w io.Writer, document any, indent string) error {
-	encoder := newEncoder(w)
-	encoder.SetIndent("", indent)
-	return encoder.Encode(document)
-}
-
-func newEncoder(w io.Writer) *json.Encoder {
-	encoder := json.NewEncoder(invisibleEscaper{w})
-	encoder.SetEscapeHTML(false)
-	return encoder
-}
-
-// invisibleEscaper spells out the control and direction characters that JSON allows raw, since JSON gets printed too.
-// It relies on the encoder writing a whole document at once.
-type invisibleEscaper struct{ io.Writer }
-
-func (e invisibleEscaper) Write(data []byte) (int, error) {
-	for rest := data; len(rest) > 0; {
-		at := visiblePrefix(rest)
-		if _, err := e.Writer.Write(rest[:at]); err != nil {
-			return 0, err
-		}
-		if at == len(rest) {
-			break
-		}
-		r, size := utf8.DecodeRune(rest[at:])
-		for _, unit := range utf16.AppendRune(nil, r) {
-			if _, err := fmt.Fprintf(e.Writer, `\u%04x`, unit); err != nil {
-				return 0, err
-			}
-		}
-		rest = rest[at+size:]
+	text, err := secret.PrintableJSON(document, indent)
+	if err == nil {
+		_, err = w.Write(text)
 	}
-	return len(data), nil
-}
-
-func visiblePrefix(text []byte) (length int) {
-	for length < len(text) {
-		if text[length] <= '~' {
-			length++
-			continue
-		}
-		r, size := utf8.DecodeRune(text[length:])
-		if unicode.In(r, unicode.Cc, unicode.Cf) {
-			break
-		}
-		length += size
-	}
-	return length
+	return err
 }

@@ -211,9 +211,8 @@ func snippet(s report.AdvisedServer) string {
 			config.Env[name] = "${" + name + "}"
 		}
 	}
-	var out strings.Builder
-	_ = writeJSON(&out, map[string]any{s.Name: config}, "") // strings always encode
-	return strings.TrimSpace(out.String())
+	text, _ := secret.PrintableJSON(map[string]any{s.Name: config}, "") // strings always encode
+	return strings.TrimSpace(string(text))
 }
 
 // skipped gives the first so many a line each, and names the rest on one.

@@ -97,16 +97,16 @@ type sarifRegion struct {
 // WriteSARIF writes SARIF 2.1.0. Where GitHub's limits leave no room for every finding, the mildest go, and the log says so.
 func WriteSARIF(w io.Writer, r *report.Report, v View) error {
 	for count := min(len(r.Findings), sarifResults); ; {
-		var text bytes.Buffer
-		if err := WriteJSON(&text, v.sarif(r, count)); err != nil {
+		text, err := secret.PrintableJSON(v.sarif(r, count), "  ")
+		if err != nil {
 			return err
 		}
-		size := text.Len()
+		size := len(text)
 		if size > sarifPackedBytes {
-			size = packedSize(text.Bytes())
+			size = packedSize(text)
 		}
 		if size <= sarifPackedBytes || count == 0 {
-			_, err := text.WriteTo(w)
+			_, err := w.Write(text)
 			return err
 		}
 		count = int(0.95 * float64(count) * sarifPackedBytes / float64(size))

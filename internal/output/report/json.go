@@ -6,7 +6,6 @@ import (
 	"bytes"
 	"encoding/json"
 	"strconv"
-	"strings"
 	"time"
 )
 
@@ -29,10 +28,6 @@ type Optional string
 func (o Optional) MarshalJSON() ([]byte, error) {
 	if o == "" {
 		return []byte("null"), nil
-	}
-	// Most texts need no escapes, and so no encoder of their own.
-	if !strings.ContainsFunc(string(o), func(r rune) bool { return r < ' ' || r > '~' || r == '"' || r == '\\' }) {
-		return []byte(`"` + o + `"`), nil
 	}
 	var out bytes.Buffer
 	encoder := json.NewEncoder(&out)
