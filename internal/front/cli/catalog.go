@@ -21,6 +21,7 @@ func (a *app) catalogCommand() *cobra.Command {
 		RunE: func(cmd *cobra.Command, _ []string) error { return cmd.Help() },
 	}
 	cmd.AddCommand(a.catalogListCommand(), a.catalogShowCommand(), a.catalogScoreCommand(), a.catalogRefreshCommand())
+	acceptNoSpawn(cmd)
 	return cmd
 }
 
@@ -53,6 +54,7 @@ func (a *app) catalogListCommand() *cobra.Command {
 	must(cmd.RegisterFlagCompletionFunc("classification", completeFrom(classifications)))
 	bindDB(cmd, &db)
 	bindJSON(cmd, &asJSON)
+	acceptNoSpawn(cmd)
 	return cmd
 }
 
@@ -99,6 +101,7 @@ func (a *app) catalogShowCommand() *cobra.Command {
 	}
 	bindDB(cmd, &db)
 	bindJSON(cmd, &asJSON)
+	acceptNoSpawn(cmd)
 	return cmd
 }
 

@@ -34,6 +34,7 @@ figure, and exits 3. After a rate limit, run it again: it resumes.`,
 	bindDB(cmd, &options.db)
 	bindServiceTimeout(cmd, &options.timeout)
 	bindJSON(cmd, &options.asJSON)
+	acceptNoSpawn(cmd)
 	return cmd
 }
 

@@ -41,6 +41,7 @@ or false), its critical issues (open issues ÷ 10) and its SPDX licence.`,
 		},
 	}
 	bindJSON(cmd, &asJSON)
+	acceptNoSpawn(cmd)
 	return cmd
 }
 

@@ -202,3 +202,14 @@ func offline(t *testing.T, m host.Machine) host.Machine {
 	}
 	return m
 }
+
+func TestEveryCommandThatInspectsOrLooksUpTakesNoSpawn(t *testing.T) {
+	others := []string{"install", "remove", "sync", "fix", "serve"}
+	m := hosttest.New(t)
+	for _, path := range cli.CommandPaths() {
+		if name := strings.Join(path, " "); !slices.Contains(others, name) {
+			clitest.Run(t, m, append(path, "--no-spawn", "--help")...).Expect(t, 0, "Usage")
+		}
+	}
+	clitest.Run(t, m, "remove", "--no-spawn", "--help").Expect(t, 2, "--no-spawn")
+}

@@ -44,6 +44,7 @@ been disclosed since their scan. It exits 1 on a critical or high finding.`,
 	options.format.bindOutput(cmd)
 	bindPolicy(cmd, &options.policy)
 	bindBaseline(cmd, &options.baseline)
+	acceptNoSpawn(cmd)
 	return cmd
 }
 

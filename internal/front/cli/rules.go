@@ -26,6 +26,7 @@ func (a *app) rulesCommand() *cobra.Command {
 		},
 	}
 	bindJSON(cmd, &asJSON)
+	acceptNoSpawn(cmd)
 	return cmd
 }
 

@@ -36,6 +36,7 @@ since, it reverses only mcpvet's own edit, or refuses and names the backup.`,
 	}
 	c.bindEditing(cmd)
 	cmd.Flags().BoolVar(&list, "list", false, "list the changes that can be undone")
+	acceptNoSpawn(cmd)
 	return cmd
 }
 

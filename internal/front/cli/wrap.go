@@ -58,6 +58,7 @@ never pass through a shell, cannot become flags, and are escaped in URLs.`,
 	bindJSON(cmd, &asJSON)
 	cmd.MarkFlagsMutuallyExclusive("list", "tool")
 	cmd.MarkFlagsMutuallyExclusive("list", "note")
+	acceptNoSpawn(cmd)
 	return cmd
 }
 
