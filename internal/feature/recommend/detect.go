@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/mcpvet/mcpvet/internal/feature/stack"
+	"github.com/mcpvet/mcpvet/internal/output/report"
 )
 
 // maxEvidence keeps a monorepo from listing a dependency once for each of its packages.
@@ -73,9 +74,9 @@ func (n *need) selfHosted(project *stack.Project) bool {
 	})
 }
 
-func summarise(project *stack.Project, found []*need) Stack {
+func summarise(project *stack.Project, found []*need) report.AdviceStack {
 	names := func(part string) []string {
-		var names []string
+		names := []string{}
 		for _, n := range found {
 			if n.part == part {
 				names = append(names, n.name)
@@ -84,5 +85,8 @@ func summarise(project *stack.Project, found []*need) Stack {
 		slices.Sort(names)
 		return slices.Compact(names)
 	}
-	return Stack{project.Languages, names("framework"), names("db"), names("infra"), names("need")}
+	return report.AdviceStack{
+		Languages:  report.List(project.Languages),
+		Frameworks: names("framework"), Databases: names("db"), Infra: names("infra"), Needs: names("need"),
+	}
 }

@@ -47,7 +47,7 @@ func (a *adviser) consider(e catalog.Entry) Pick {
 	}
 	lists, err := stored.ForPackage(a.machine, e.Ecosystem, e.Package)
 	if err != nil {
-		a.Warnings = append(a.Warnings, stack.Warning{File: "the smoke results of " + e.Name, Cause: err.Error()})
+		a.warnings = append(a.warnings, stack.Warning{File: "the smoke results of " + e.Name, Cause: err.Error()})
 	}
 	for _, listed := range lists {
 		// Only a smoke test has conditions, and it runs the server without the user's filters.

@@ -6,73 +6,58 @@ import (
 	"cmp"
 	"slices"
 	"strings"
-	"sync"
 
 	"github.com/mcpvet/mcpvet/internal/base/host"
 	"github.com/mcpvet/mcpvet/internal/feature/stack"
 	"github.com/mcpvet/mcpvet/internal/model/catalog"
 	"github.com/mcpvet/mcpvet/internal/model/inventory"
+	"github.com/mcpvet/mcpvet/internal/output/report"
 )
 
-// Result is the advice for one project.
-type Result struct {
-	Query string
-	Stack Stack
-	// Picks are sorted by category and name.
-	Picks   []Pick
-	Skipped []Skip
-	// Unmet are words to search for: needs that the catalog has no sound server for.
-	Unmet []string
-	// Miss says that the catalog has no answer to the query.
-	Miss     bool
-	Warnings []stack.Warning
+// Options say what to advise on.
+type Options struct {
+	// Version is mcpvet's own, and DB is as for catalog.Open.
+	Version, DB string
+	// Query is the job to find a server for. Where it is nil, the project's stack decides.
+	Query *string
 }
 
-// Stack sums a project up, in sorted lists.
-type Stack struct {
-	Languages, Frameworks, Databases, Infra, Needs []string
-}
-
-// Skip is a server that came into question and was left out.
-type Skip struct {
-	Name, Rule, Reason string
-	// Superseded marks a deprecated server that is not installed and whose need is met, which few will ask about.
-	Superseded bool
-}
-
-// For advises on the machine's project or, given a query, on that. db is as for catalog.Open.
-// The error is a catalog that cannot be read.
-func For(m host.Machine, db, query string) (*Result, error) {
-	a := adviser{machine: m, Result: &Result{Query: query}}
-	// Decoding the catalog takes as long as all the reading.
-	var reading sync.WaitGroup
-	reading.Go(func() { a.project, a.inventory = stack.Read(m), inventory.Load(m, inventory.Options{}) })
-	c, err := catalog.Open(m, db)
-	var needs []*need
-	if err == nil {
-		needs = needsFor(c.Entries())
+// Advise fills the advice for the machine's project, or for the query.
+func Advise(m host.Machine, options Options) (*report.Advice, error) {
+	a := adviser{machine: m}
+	if options.Query != nil {
+		a.query = *options.Query
+		if len(Words(a.query)) == 0 {
+			return nil, host.Mistakef("say what the server is for, as in postgres or jira")
+		}
 	}
-	if reading.Wait(); err != nil {
+	c, err := catalog.Open(m, options.DB)
+	if err != nil {
 		return nil, err
 	}
+	a.project, a.inventory = stack.Read(m), inventory.Load(m, inventory.Options{})
+	needs := needsFor(c.Entries())
 	wanted := detect(needs, a.project)
-	a.Stack, a.Warnings = summarise(a.project, wanted), a.project.Warnings
-	if query != "" {
-		wanted, a.fit = asked(needs, query)
+	summary := summarise(a.project, wanted)
+	if a.query != "" {
+		wanted, a.fit = asked(needs, a.query)
 		// In a project on Postgres, "database" means that one.
-		if own := slices.DeleteFunc(slices.Clone(wanted), func(n *need) bool { return n.evidence == nil }); len(own) > 0 && a.fit == byCategory {
+		own := slices.DeleteFunc(slices.Clone(wanted), func(n *need) bool { return n.evidence == nil })
+		if len(own) > 0 && a.fit == byCategory {
 			wanted = own
 		}
 	}
 	a.meetAll(wanted)
-	a.Miss = query != "" && len(a.Picks) == 0 && !slices.ContainsFunc(a.Skipped, func(s Skip) bool {
-		return s.Rule == Native || s.Rule == NoSign && a.fit == byCategory
-	})
-	return a.Result, nil
+	return a.advice(report.NewHeader("recommend", options.Version, m.Now()), summary), nil
 }
 
 type adviser struct {
-	*Result
+	query    string
+	picks    []Pick
+	skipped  []report.SkippedServer
+	unmet    []string
+	warnings []stack.Warning
+
 	machine   host.Machine
 	project   *stack.Project
 	inventory *inventory.Inventory
@@ -92,44 +77,48 @@ func (a *adviser) meetAll(wanted []*need) {
 			covering[n.covers] = winner
 		}
 	}
-	a.Skipped = slices.DeleteFunc(a.Skipped, func(s Skip) bool { return a.picked(s.Name) != nil })
+	a.skipped = slices.DeleteFunc(a.skipped, func(s report.SkippedServer) bool { return a.picked(s.Name) != nil })
 	rules := []string{Unsafe, Deprecated, Bloat, Duplicate, NoSign, Native}
-	slices.SortStableFunc(a.Skipped, func(x, y Skip) int {
+	slices.SortStableFunc(a.skipped, func(x, y report.SkippedServer) int {
 		return cmp.Or(cmp.Compare(slices.Index(rules, x.Rule), slices.Index(rules, y.Rule)), strings.Compare(x.Name, y.Name))
 	})
-	a.Skipped = slices.CompactFunc(a.Skipped, func(x, y Skip) bool { return x.Name == y.Name })
-	slices.SortFunc(a.Picks, func(x, y Pick) int {
+	a.skipped = slices.CompactFunc(a.skipped, func(x, y report.SkippedServer) bool { return x.Name == y.Name })
+	slices.SortFunc(a.picks, func(x, y Pick) int {
 		return cmp.Or(strings.Compare(x.Category, y.Category), strings.Compare(x.Name, y.Name))
 	})
-	slices.Sort(a.Unmet)
+	slices.Sort(a.unmet)
 }
 
 // meet picks one server for a need, unless cover names one that does the job already, and returns its name.
 func (a *adviser) meet(n *need, cover string) string {
 	sound := make([]Pick, 0, len(n.servers))
-	var skipped []Skip
+	var skipped []report.SkippedServer
+	vendor, _, _ := strings.Cut(n.name, "-")
+	unsought := a.fit != byName && n.evidence == nil && !slices.Contains(Words(a.query), vendor)
 	for _, e := range n.servers {
 		p := a.consider(e)
 		rule, reason := objection(p)
 		switch {
 		case rule != "":
-		case e.Ecosystem == catalog.Remote && n.selfHosted(a.project) && a.Query == "":
+		case e.Ecosystem == catalog.Remote && n.selfHosted(a.project) && a.query == "":
 			rule, reason = NoSign, "the git remote is not on "+n.hosted
-		case a.fit != byName && n.evidence == nil && needsAccount(e) && !slices.Contains(Words(a.Query), strings.Split(n.name, "-")[0]):
+		case unsought && needsAccount(e):
 			rule, reason = NoSign, "no sign of its vendor; ask for it by name"
 		default:
 			sound = append(sound, p)
 			continue
 		}
-		skipped = append(skipped, Skip{e.Name, rule, reason, rule == Deprecated && p.InstalledIn == nil && (a.Query == "" || a.fit != byName)})
+		named := a.query != "" && a.fit == byName
+		superseded := rule == Deprecated && p.InstalledIn == nil && !named
+		skipped = append(skipped, report.SkippedServer{Name: e.Name, Rule: rule, Reason: reason, Superseded: superseded})
 	}
 	for _, s := range skipped {
 		s.Superseded = s.Superseded && len(sound) > 0
-		a.Skipped = append(a.Skipped, s)
+		a.skipped = append(a.skipped, s)
 	}
 	if len(sound) == 0 {
 		if n.search != "" {
-			a.Unmet = append(a.Unmet, n.search)
+			a.unmet = append(a.unmet, n.search)
 		}
 		return ""
 	}
@@ -137,7 +126,7 @@ func (a *adviser) meet(n *need, cover string) string {
 	if cover == "" {
 		cover = sound[0].Name
 		if a.picked(cover) == nil {
-			a.Picks = append(a.Picks, sound[0])
+			a.picks = append(a.picks, sound[0])
 		}
 		sound = sound[1:]
 	}
@@ -147,14 +136,14 @@ func (a *adviser) meet(n *need, cover string) string {
 		if !slices.Contains(winner.Alternatives, loser.Name) {
 			winner.Alternatives = append(winner.Alternatives, loser.Name)
 		}
-		a.Skipped = append(a.Skipped, Skip{Name: loser.Name, Rule: Duplicate, Reason: "covered by " + cover})
+		a.skipped = append(a.skipped, report.SkippedServer{Name: loser.Name, Rule: Duplicate, Reason: "covered by " + cover})
 	}
 	return cover
 }
 
 func (a *adviser) picked(name string) *Pick {
-	if at := slices.IndexFunc(a.Picks, func(p Pick) bool { return p.Name == name }); at >= 0 {
-		return &a.Picks[at]
+	if at := slices.IndexFunc(a.picks, func(p Pick) bool { return p.Name == name }); at >= 0 {
+		return &a.picks[at]
 	}
 	return nil
 }

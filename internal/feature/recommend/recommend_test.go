@@ -10,18 +10,23 @@ import (
 	"github.com/mcpvet/mcpvet/internal/base/host/hosttest"
 	"github.com/mcpvet/mcpvet/internal/model/catalog"
 	"github.com/mcpvet/mcpvet/internal/model/tooldef"
+	"github.com/mcpvet/mcpvet/internal/output/report"
 	"github.com/mcpvet/mcpvet/internal/start/probe"
 	"github.com/mcpvet/mcpvet/internal/start/stored"
 )
 
 // outcome gives the picks, and after a bar each skipped server with its rule.
 func outcome(t *testing.T, m host.Machine, db, query string) string {
-	result, err := For(m, db, query)
+	result, err := Advise(m, Options{DB: db, Query: report.Known(query)})
 	if err != nil {
 		t.Fatal(err)
 	}
 	var words []string
-	for _, p := range result.Picks {
+	picks := result.Picks()
+	slices.SortFunc(picks, func(a, b report.AdvisedServer) int {
+		return strings.Compare(a.Category+" "+a.Name, b.Category+" "+b.Name)
+	})
+	for _, p := range picks {
 		words = append(words, p.Name)
 	}
 	words = append(words, "|")
@@ -88,7 +93,7 @@ func TestASmokeTestCountsAnImagesTools(t *testing.T) {
 		if err := stored.Save(t.Context(), m, stored.Subject{Ecosystem: e.Ecosystem, Package: e.Package}, listed, conditions); err != nil {
 			t.Fatal(err)
 		}
-		if result, err := For(m, "", "terraform"); err != nil || result.Picks[0].Heavy() != heavy {
+		if result, err := Advise(m, Options{Query: new("terraform")}); err != nil || len(result.Picks()) != 1 || (len(result.Heavy) == 1) != heavy {
 			t.Errorf("after a probe with %+v: got %+v, %v", conditions, result, err)
 		}
 	}

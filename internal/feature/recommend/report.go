@@ -2,6 +2,7 @@ package recommend
 
 import (
 	"cmp"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -11,27 +12,23 @@ import (
 	"github.com/mcpvet/mcpvet/internal/output/report"
 )
 
-// BuildAdvice makes the document of a recommendation.
-func BuildAdvice(header report.Header, result *Result) *report.Advice {
-	s := result.Stack
+// advice masks what the adviser found into the document.
+func (a *adviser) advice(header report.Header, summary report.AdviceStack) *report.Advice {
 	advice := &report.Advice{
-		Header: header, Query: report.Optional(secret.Mask(result.Query)),
-		Stack: report.AdviceStack{
-			Languages: report.List(s.Languages), Frameworks: report.List(s.Frameworks), Databases: report.List(s.Databases),
-			Infra: report.List(s.Infra), Needs: report.List(s.Needs),
-		},
-		Recommended: []report.AdvisedServer{}, Heavy: []report.AdvisedServer{}, Skipped: []report.SkippedServer{},
-		Unmet: report.List(result.Unmet), Warnings: []string{}, Sources: []report.SearchedSource{},
+		Header: header, Query: report.Optional(secret.Mask(a.query)), Stack: summary,
+		Recommended: []report.AdvisedServer{}, Heavy: []report.AdvisedServer{}, Skipped: report.List(a.skipped),
+		Unmet: report.List(a.unmet), Warnings: []string{}, Sources: []report.SearchedSource{},
 	}
-	for _, pick := range result.Picks {
+	for _, pick := range a.picks {
 		advice.Add(pick.Row(), pick.Heavy())
 	}
-	for _, skip := range result.Skipped {
-		advice.Skipped = append(advice.Skipped, report.SkippedServer{
-			Name: secret.Mask(skip.Name), Rule: skip.Rule, Reason: secret.Mask(skip.Reason), Superseded: skip.Superseded,
-		})
+	answered := len(a.picks) > 0
+	for i, skip := range advice.Skipped {
+		advice.Skipped[i].Name, advice.Skipped[i].Reason = secret.Mask(skip.Name), secret.Mask(skip.Reason)
+		answered = answered || skip.Rule == Native || (skip.Rule == NoSign && a.fit == byCategory)
 	}
-	for _, warning := range result.Warnings {
+	advice.Miss = a.query != "" && !answered
+	for _, warning := range slices.Concat(a.project.Warnings, a.warnings) {
 		if warning.Line > 0 {
 			warning.File += ":" + strconv.Itoa(warning.Line)
 		}

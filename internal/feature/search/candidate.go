@@ -18,7 +18,7 @@ type Candidate struct {
 	catalog.Entry
 	// Listed is its name in the directory, which Source names.
 	Listed, Source string
-	Checks         [checks]Check
+	Checks         [checks]report.CandidateCheck
 	// InCatalog says that the catalog has it under Name; Saved, that this search put it there.
 	InCatalog, Saved bool
 
@@ -43,13 +43,10 @@ const (
 	checks
 )
 
-// Check is one of the five.
-type Check struct{ Name, Status, Detail string }
-
 func newCandidate(listed, description string) *Candidate {
 	c := &Candidate{Listed: listed, Entry: catalog.Entry{Category: "discovered", Description: description}}
 	for i, name := range []string{"install", "wiring", "tools", "commit", "integrity"} {
-		c.Checks[i] = Check{name, report.CheckNotRun, "another check failed first"}
+		c.Checks[i] = report.CandidateCheck{Check: name, Status: report.CheckNotRun, Detail: "another check failed first"}
 	}
 	return c
 }
@@ -70,7 +67,8 @@ func (c *Candidate) Rejection() string {
 	if c.unknown {
 		return "it could not be checked: " + c.Checks[install].Detail
 	}
-	if at := slices.IndexFunc(c.Checks[:], func(check Check) bool { return check.Status == report.CheckFailed }); at >= 0 {
+	failed := func(check report.CandidateCheck) bool { return check.Status == report.CheckFailed }
+	if at := slices.IndexFunc(c.Checks[:], failed); at >= 0 {
 		return c.Checks[at].Detail
 	}
 	return ""

@@ -11,15 +11,11 @@ import (
 	"github.com/mcpvet/mcpvet/internal/output/report"
 )
 
-// AddSearch puts what a search found beside what the catalog had.
-func AddSearch(a *report.Advice, result *Result) {
-	a.Unchecked, a.Words = result.Unchecked, recommend.Words(string(a.Query))
-	for _, s := range result.Sources {
-		a.Sources = append(a.Sources, report.SearchedSource{
-			Name: s.Name, Tier: s.Tier, Status: s.Status, Matches: s.Matches, Detail: report.Optional(secret.Mask(s.Detail)),
-		})
-	}
-	for _, c := range result.Viable {
+// addTo puts what a search found beside what the catalog had.
+func (r *Matches) addTo(a *report.Advice) {
+	a.Unchecked, a.Words = r.Unchecked, recommend.Words(string(a.Query))
+	a.Sources = r.Sources
+	for _, c := range r.Viable {
 		pick := recommend.Pick{Entry: c.Entry}
 		server := pick.Row()
 		server.Description, server.Discovery = brief(c.Description), discovery(c)
@@ -34,9 +30,10 @@ func AddSearch(a *report.Advice, result *Result) {
 		a.Recommended, a.Heavy = slices.DeleteFunc(a.Recommended, same), slices.DeleteFunc(a.Heavy, same)
 		a.Add(server, pick.Heavy())
 	}
-	for _, c := range result.Rejected {
+	for _, c := range r.Rejected {
 		a.Skipped = append(a.Skipped, report.SkippedServer{Name: brief(c.Name), Rule: "rejected", Reason: brief(c.Rejection()), Discovery: discovery(c)})
 	}
+	a.Incomplete = len(a.Picks()) == 0 && r.Incomplete()
 	a.WrapName = strings.Join(a.Words, "-")
 	taken := slices.ContainsFunc(a.Skipped, func(s report.SkippedServer) bool { return s.Name == a.WrapName })
 	if taken || wrap.CheckName(a.WrapName) != nil {
@@ -47,7 +44,8 @@ func AddSearch(a *report.Advice, result *Result) {
 func discovery(c *Candidate) *report.Discovery {
 	d := &report.Discovery{Source: c.Source, ListedAs: brief(c.Listed), InCatalog: c.InCatalog, Saved: c.Saved}
 	for _, check := range c.Checks {
-		d.Checks = append(d.Checks, report.CandidateCheck{Check: check.Name, Status: check.Status, Detail: brief(check.Detail)})
+		check.Detail = brief(check.Detail)
+		d.Checks = append(d.Checks, check)
 	}
 	return d
 }

@@ -9,20 +9,58 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"time"
 
 	"github.com/mcpvet/mcpvet/internal/base/host"
+	"github.com/mcpvet/mcpvet/internal/base/secret"
 	"github.com/mcpvet/mcpvet/internal/feature/recommend"
 	"github.com/mcpvet/mcpvet/internal/feature/smoke"
 	"github.com/mcpvet/mcpvet/internal/model/catalog"
 	"github.com/mcpvet/mcpvet/internal/output/report"
+	"github.com/mcpvet/mcpvet/internal/start/probe"
 	"github.com/mcpvet/mcpvet/internal/start/upstream"
 )
 
-// Matches are checked a batch at a time, best first, since GitHub allows a stranger 60 calls an hour.
+// Candidates are checked a batch at a time, best first, since GitHub allows a stranger 60 calls an hour.
 const (
 	batch      = 5
 	maxChecked = 15
 )
+
+// Options say what to search for, and how.
+type Options struct {
+	recommend.Options
+	// Timeout is for each look-up and each start. 0 is the default.
+	Timeout time.Duration
+	// Sandbox starts candidates in a jail to list their tools, and Unsafe on this machine. Save keeps the viable ones.
+	Sandbox, Unsafe, Save bool
+	// Progress, if set, hears what is being done.
+	Progress func(doing string)
+}
+
+// Extend searches for the query, which must be set, and adds the matches to what recommend.Advise gave.
+// Where only the saving fails, it gives both the advice and the error.
+func Extend(ctx context.Context, m host.Machine, advice *report.Advice, options Options) (*report.Advice, error) {
+	c, err := catalog.Open(m, options.DB)
+	if err != nil {
+		return nil, err
+	}
+	services := upstream.New(m, upstream.Options{Version: options.Version, Timeout: options.Timeout})
+	s := Searcher{Machine: m, Services: services, Catalog: c, Progress: options.Progress}
+	if options.Sandbox || options.Unsafe {
+		starting := probe.Options{Timeout: options.Timeout, Version: options.Version}
+		s.Smoke = &smoke.Options{Options: starting, Unsafe: options.Unsafe}
+	}
+	matches, err := s.Run(ctx, *options.Query)
+	if err != nil {
+		return nil, err
+	}
+	if options.Save {
+		err = s.Save(ctx, matches)
+	}
+	matches.addTo(advice)
+	return advice, err
+}
 
 // Searcher holds what a search needs.
 type Searcher struct {
@@ -35,31 +73,25 @@ type Searcher struct {
 	Progress func(doing string)
 }
 
-// Result is what a search found.
-type Result struct {
-	// Sources are the directories of each tier that was reached.
-	Sources []Source
+// Matches are what a search found.
+type Matches struct {
+	// Sources are the directories of each tier that was reached. One that went down may have given matches first.
+	Sources []report.SearchedSource
 	// Viable is sorted by score, best first.
 	Viable, Rejected []*Candidate
 	// Unchecked counts the matches that ranked too low to be checked.
 	Unchecked int
 }
 
-// Source is one directory's answer. One that went report.SourceDown may have given matches first.
-type Source struct {
-	Name, Status, Detail string
-	Tier, Matches        int
-}
-
 // Incomplete reports whether a directory could not be asked, or a candidate could not be looked up.
-func (r *Result) Incomplete() bool {
-	return slices.ContainsFunc(r.Sources, func(s Source) bool { return s.Status == report.SourceDown }) ||
+func (r *Matches) Incomplete() bool {
+	return slices.ContainsFunc(r.Sources, func(s report.SearchedSource) bool { return s.Status == report.SourceDown }) ||
 		slices.ContainsFunc(r.Rejected, func(c *Candidate) bool { return c.unknown })
 }
 
 // Run stops at the first tier that has a viable candidate. Its errors are an interrupt and a jail that does not work.
-func (s Searcher) Run(ctx context.Context, query string) (*Result, error) {
-	result, words := &Result{}, recommend.Words(query)
+func (s Searcher) Run(ctx context.Context, query string) (*Matches, error) {
+	result, words := &Matches{}, recommend.Words(query)
 	for i, tier := range s.tiers() {
 		matches := s.ask(ctx, i+1, tier, words, result)
 		matches = slices.DeleteFunc(matches, func(c *Candidate) bool { return slices.ContainsFunc(result.Rejected, c.sameListing) })
@@ -82,22 +114,24 @@ func (s Searcher) Run(ctx context.Context, query string) (*Result, error) {
 	return result, ctx.Err()
 }
 
-func (s Searcher) ask(ctx context.Context, number int, tier []directory, words []string, result *Result) []*Candidate {
-	sources, found := make([]Source, len(tier)), make([][]*Candidate, len(tier))
+func (s Searcher) ask(ctx context.Context, number int, tier []directory, words []string, result *Matches) []*Candidate {
+	sources, found := make([]report.SearchedSource, len(tier)), make([][]*Candidate, len(tier))
 	var asking sync.WaitGroup
 	for i, d := range tier {
-		if sources[i] = (Source{Name: d.name, Tier: number, Status: report.SourceAsked}); d.missingKey != "" {
-			sources[i].Status, sources[i].Detail = report.SourceOff, d.missingKey+" is not set"
+		sources[i] = report.SearchedSource{Name: d.name, Tier: number, Status: report.SourceAsked}
+		if d.missingKey != "" {
+			sources[i].Status, sources[i].Detail = report.SourceOff, report.Optional(d.missingKey+" is not set")
 			continue
 		}
 		s.progress("asking " + d.name)
 		asking.Go(func() {
 			matches, err := d.find(ctx, words)
 			if err != nil {
-				sources[i].Status, sources[i].Detail = report.SourceDown, err.Error()
+				sources[i].Status, sources[i].Detail = report.SourceDown, report.Optional(secret.Mask(err.Error()))
 			}
 			for _, c := range matches {
-				if c.Source = d.name; c.rank(words) {
+				c.Source = d.name
+				if c.rank(words) {
 					found[i] = append(found[i], c)
 				}
 			}
@@ -110,7 +144,7 @@ func (s Searcher) ask(ctx context.Context, number int, tier []directory, words [
 }
 
 // admit files a candidate, unless another directory has led to the same server.
-func (s Searcher) admit(c *Candidate, result *Result) {
+func (s Searcher) admit(c *Candidate, result *Matches) {
 	switch {
 	case c.Rejection() != "":
 		c.Name = c.Listed
@@ -122,7 +156,7 @@ func (s Searcher) admit(c *Candidate, result *Result) {
 }
 
 // Save puts the viable candidates in the user's catalog. It replaces only what it saved before.
-func (s Searcher) Save(ctx context.Context, result *Result) error {
+func (s Searcher) Save(ctx context.Context, result *Matches) error {
 	var change catalog.Change
 	for _, c := range result.Viable {
 		if !c.InCatalog || c.improves {

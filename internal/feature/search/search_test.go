@@ -48,7 +48,7 @@ func server(name, kind, identifier string) upstream.Server {
 }
 
 // search also saves.
-func (w *world) search(query string) (*Result, *catalog.Catalog) {
+func (w *world) search(query string) (*Matches, *catalog.Catalog) {
 	c, err := catalog.Open(w.m, "")
 	if err != nil {
 		w.t.Fatal(err)
@@ -65,7 +65,7 @@ func (w *world) search(query string) (*Result, *catalog.Catalog) {
 }
 
 // verdict is the first candidate's five checks by their initials, and its trust or its rejection.
-func verdict(r *Result) string {
+func verdict(r *Matches) string {
 	all := slices.Concat(r.Viable, r.Rejected)
 	if len(all) == 0 {
 		return "nothing"
@@ -133,7 +133,7 @@ func TestOtherEcosystems(t *testing.T) {
 }
 
 func TestTiers(t *testing.T) {
-	sources := func(r *Result) (text string) {
+	sources := func(r *Matches) (text string) {
 		for _, s := range r.Sources {
 			text += fmt.Sprintf("%s:%d ", s.Status, s.Matches)
 		}

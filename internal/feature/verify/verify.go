@@ -74,7 +74,8 @@ func (v Verifier) run(ctx context.Context, subjects []Subject, updating bool) []
 		}
 		counting.Lock()
 		defer counting.Unlock()
-		if done++; v.Progress != nil {
+		done++
+		if v.Progress != nil {
 			v.Progress(done, len(jobs))
 		}
 	})

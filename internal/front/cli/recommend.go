@@ -23,12 +23,15 @@ variables, and picks one catalog server for each need. It works offline; only a
   mcpvet recommend --query postgres`,
 		Args: cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
-			advice, miss, err := a.advise(options.db, query, cmd.Flags().Changed("query"))
+			if cmd.Flags().Changed("query") {
+				options.Query = &query
+			}
+			advice, err := a.advise(options)
 			switch {
 			case err != nil:
 				return err
-			case miss && !offline:
-				return a.search(cmd.Context(), options, advice, query)
+			case advice.Miss && !offline:
+				return a.search(cmd.Context(), options, advice)
 			}
 			return show(a, options.json, advice, render.View.Advice)
 		},

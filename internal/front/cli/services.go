@@ -19,14 +19,8 @@ func bindDB(cmd *cobra.Command, into *string) {
 	cmd.Flags().StringVar(into, "db", "", "use this `FILE` in place of the catalog")
 }
 
-// openCatalog opens the catalog, or the file that --db names. A fault in that file is a usage error.
-func (a *app) openCatalog(db string) (*catalog.Catalog, error) {
-	c, err := catalog.Open(a.Machine, db)
-	if err != nil && db != "" {
-		return nil, usagef("%v", err)
-	}
-	return c, err
-}
+// openCatalog opens the catalog, or the file that --db names.
+func (a *app) openCatalog(db string) (*catalog.Catalog, error) { return catalog.Open(a.Machine, db) }
 
 // catalogNames completes the names of entries.
 func (a *app) catalogNames() []string {

@@ -3,24 +3,20 @@ package cli
 import (
 	"cmp"
 	"context"
-	"slices"
-	"time"
 
 	"github.com/spf13/cobra"
 
 	"github.com/mcpvet/mcpvet/internal/feature/verify"
 	"github.com/mcpvet/mcpvet/internal/judge/rule"
-	"github.com/mcpvet/mcpvet/internal/model/catalog"
-	"github.com/mcpvet/mcpvet/internal/model/target"
+	"github.com/mcpvet/mcpvet/internal/model/inventory"
 	"github.com/mcpvet/mcpvet/internal/output/render"
 )
 
 type verifyOptions struct {
-	selection                             selection
-	threshold                             threshold
-	db                                    string
-	timeout                               time.Duration
-	all, offline, noAudit, update, asJSON bool
+	verify.Options
+	selection selection
+	threshold threshold
+	asJSON    bool
 }
 
 func (a *app) verifyCommand() *cobra.Command {
@@ -39,92 +35,47 @@ high or critical CVE, and else 3 if something could not be looked up.`,
 		RunE:              func(cmd *cobra.Command, args []string) error { return a.verify(cmd.Context(), options, args) },
 	}
 	flags := cmd.Flags()
-	flags.BoolVar(&options.all, "all", false, "check the whole catalog")
-	flags.BoolVar(&options.offline, "offline", false, "use stored hashes and embedded advisories only")
-	flags.BoolVar(&options.noAudit, "no-audit", false, "do not ask OSV for advisories")
-	flags.BoolVar(&options.update, "update", false, "store hashes, and move catalog names to their latest version")
+	flags.BoolVar(&options.All, "all", false, "check the whole catalog")
+	flags.BoolVar(&options.Offline, "offline", false, "use stored hashes and embedded advisories only")
+	flags.BoolVar(&options.NoAudit, "no-audit", false, "do not ask OSV for advisories")
+	flags.BoolVar(&options.Update, "update", false, "store hashes, and move catalog names to their latest version")
 	options.threshold.bind(cmd)
 	flags.Lookup("strict").Usage = "exit 1 on HOOK, WARN, SKIP and medium CVEs too"
 	flags.Lookup("fail-on").Usage = "exit 1 on a CVE from this `SEVERITY` up, or none (default high)"
 	options.selection.bind(cmd)
-	bindDB(cmd, &options.db)
+	bindDB(cmd, &options.DB)
 	acceptNoSpawn(cmd)
-	bindServiceTimeout(cmd, &options.timeout)
+	bindServiceTimeout(cmd, &options.Timeout)
 	bindJSON(cmd, &options.asJSON)
 	return cmd
 }
 
-func (a *app) verify(ctx context.Context, options verifyOptions, args []string) error {
-	if options.offline && options.update {
-		return usagef("--update stores what it downloads, so it cannot go with --offline")
-	}
-	c, err := a.openCatalog(options.db)
-	if err != nil {
+func (a *app) verify(ctx context.Context, options verifyOptions, targets []string) error {
+	if err := checkClients(options.selection.clients...); err != nil {
 		return err
 	}
-	subjects, err := a.verifySubjects(c, options, args)
-	if err != nil {
-		return err
-	}
-	verifier := verify.Verifier{
-		Services: a.services(options.timeout), Catalog: c, Now: a.Machine.Now,
-		Offline: options.offline, NoAudit: options.noAudit, Progress: a.counter("verifying"),
-	}
-	var results []verify.Result
-	var errStore error
-	if options.update {
-		results, errStore = verifier.Update(ctx, subjects)
-	} else {
-		results = verifier.All(ctx, subjects)
-	}
-	a.Stderr.Progress("")
-	if err := show(a, options.asJSON, verify.BuildVerification(a.header("verify"), verifier, results), render.View.Verification); err != nil {
-		return err
-	}
-	if errStore != nil {
-		a.warn("%v", errStore)
-	}
-	severity := "none"
+	options.Version, options.Targets, options.Progress = a.Version, targets, a.counter("verifying")
+	options.Selection = inventory.Options{ProjectOnly: options.selection.projectOnly, Clients: options.selection.clients}
+	options.FailOn, options.Strict = "none", options.threshold.strict
 	if options.threshold.failOn != never {
-		severity = cmp.Or(options.threshold.failOn, rule.High).String()
+		options.FailOn = cmp.Or(options.threshold.failOn, rule.High).String()
+	}
+	document, errRun := verify.Run(ctx, a.Machine, options.Options)
+	a.Stderr.Progress("")
+	if document == nil {
+		return errRun
+	}
+	if err := show(a, options.asJSON, document, render.View.Verification); err != nil {
+		return err
+	}
+	if errRun != nil {
+		a.warn("%v", errRun)
 	}
 	switch {
-	case slices.ContainsFunc(results, func(r verify.Result) bool { return r.FailedFrom(severity, options.threshold.strict) }):
+	case document.Failed:
 		return exitWith(exitFailed)
-	case errStore != nil || slices.ContainsFunc(results, verify.Result.Incomplete):
+	case errRun != nil || document.Incomplete:
 		return exitWith(exitUnfinished)
 	}
 	return nil
-}
-
-func (a *app) verifySubjects(c *catalog.Catalog, options verifyOptions, args []string) ([]verify.Subject, error) {
-	var subjects []verify.Subject
-	switch selects := options.selection.projectOnly || len(options.selection.clients) > 0; {
-	case options.all && len(args) > 0:
-		return nil, usagef("give targets or --all, not both")
-	case selects && (options.all || len(args) > 0):
-		return nil, usagef("--client and --project-only select among your own servers; give no target")
-	case options.all:
-		for _, e := range c.Entries() {
-			subjects = append(subjects, verify.OfEntry(e))
-		}
-	case len(args) == 0:
-		inv, err := a.inventory(options.selection)
-		if err != nil {
-			return nil, err
-		}
-		subjects = verify.Launched(inv)
-	}
-	for _, arg := range slices.Compact(slices.Sorted(slices.Values(args))) {
-		t, err := target.Parse(arg)
-		if err != nil {
-			return nil, usagef("%v", err)
-		}
-		subject, err := verify.Named(c, t)
-		if err != nil {
-			return nil, usagef("%v", err)
-		}
-		subjects = append(subjects, subject)
-	}
-	return subjects, nil
 }

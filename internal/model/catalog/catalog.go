@@ -32,19 +32,23 @@ type Catalog struct {
 }
 
 // Open reads the embedded entries and the user's overlay, or, if db is not "", that file in place of both.
+// A fault in db is a host.Mistake.
 func Open(m host.Machine, db string) (*Catalog, error) {
 	c := &Catalog{path: filepath.Join(m.StateDir(), "catalog.json")}
 	if db != "" {
 		c.path, c.standalone = m.Abs(db), true
 	}
 	f, err := c.read()
-	if err != nil {
-		return nil, err
+	if err == nil {
+		err = c.build(f)
 	}
-	if err := c.build(f); err != nil {
-		return nil, err
+	switch {
+	case err == nil:
+		return c, nil
+	case db != "":
+		return nil, host.Mistakef("%v", err)
 	}
-	return c, nil
+	return nil, err
 }
 
 // builtIn gives the embedded entries, and the hashes of versions that they used to pin.

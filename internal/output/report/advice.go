@@ -17,6 +17,10 @@ type Advice struct {
 	// Sources are the directories that a search reached. There are none where only the catalog was asked.
 	Sources []SearchedSource `json:"sources"`
 
+	// Miss says that the catalog has no answer to the query.
+	Miss bool `json:"-"`
+	// Incomplete says that a search found nothing, and that a look-up failed.
+	Incomplete bool `json:"-"`
 	// For a terminal, after a search: how many listings ranked too low to be checked, the words that were searched for,
 	// and the name to suggest for a wrapper.
 	Unchecked int      `json:"-"`
@@ -24,7 +28,7 @@ type Advice struct {
 	WrapName  string   `json:"-"`
 }
 
-// AdviceStack sums a project up.
+// AdviceStack sums a project up, in sorted lists.
 type AdviceStack struct {
 	Languages  []string `json:"languages"`
 	Frameworks []string `json:"frameworks"`
@@ -74,7 +78,7 @@ type SkippedServer struct {
 	Reason    string     `json:"reason"`
 	Discovery *Discovery `json:"discovery,omitempty"`
 
-	// Superseded servers are shown only by --verbose.
+	// Superseded marks a deprecated server that is not installed and whose need is met, which few will ask about.
 	Superseded bool `json:"-"`
 }
 

@@ -7,6 +7,8 @@ type Verification struct {
 	Offline bool           `json:"offline"`
 	Audited bool           `json:"audited"`
 	Results []VerifyResult `json:"results"`
+	// Failed says that a check reached the threshold, and Incomplete that a look-up failed.
+	Failed, Incomplete bool `json:"-"`
 }
 
 // VerifyResult is one target, with the status of its worst check.
