@@ -4,6 +4,7 @@ TOOLS := $(CURDIR)/.tools
 GOLANGCI := $(TOOLS)/golangci-lint-$(GOLANGCI_VERSION)/bin/golangci-lint
 NPM_SETS := $(filter-out e2e/testdata/npm/extra-%,$(patsubst %/package-lock.json,%,$(wildcard e2e/testdata/npm/*/package-lock.json)))
 BINARY := $(CURDIR)/bin/mcpvet
+RACE_BINARY := $(CURDIR)/bin/mcpvet-race
 
 # Each file in make/ may add to these: Debian packages and other tools for CI, and what the tests need first.
 CI_APT :=
@@ -13,13 +14,18 @@ TEST_NEEDS :=
 .DEFAULT_GOAL := build
 include $(wildcard make/*.mk)
 
-.PHONY: build test lint docs bench cross npm-sets ci-apt ci-tools
+.PHONY: build check test lint docs bench cross npm-sets ci-apt ci-tools
 
 build:
 	CGO_ENABLED=0 go build -trimpath -ldflags='-s -w' -o $(BINARY) ./cmd/mcpvet
 
+# The quick loop: everything but the end-to-end tests and the race detector.
+check: lint
+	go test ./cmd/... ./internal/... ./packaging/...
+
 test: lint build npm-sets $(TEST_NEEDS)
-	MCPVET_TEST_BINARY=$(BINARY) go test -race ./...
+	go build -race -o $(RACE_BINARY) ./cmd/mcpvet
+	MCPVET_TEST_BINARY=$(BINARY) MCPVET_TEST_RACE_BINARY=$(RACE_BINARY) go test -race ./...
 
 lint: $(GOLANGCI)
 	@unformatted=$$(gofmt -l cmd internal $$(find e2e -name '*.go' -not -path '*/testdata/*')); \

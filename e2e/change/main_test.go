@@ -42,7 +42,7 @@ func inRole(t testing.TB, m host.Machine, role, argument string) *exec.Cmd {
 		t.Fatal(err)
 	}
 	cmd := harness.Command(t, m, self, argument)
-	cmd.Env = append(cmd.Env, roleVariable+"="+role, "GORACE=atexit_sleep_ms=0")
+	cmd.Env = append(cmd.Env, roleVariable+"="+role)
 	return cmd
 }
 

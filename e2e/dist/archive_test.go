@@ -15,7 +15,7 @@ import (
 	"github.com/mcpvet/mcpvet/internal/base/host/hosttest"
 )
 
-// TestThisPlatform packs the binary that the other tests use, so that nothing large is compiled again.
+// TestThisPlatform packs the release build that the harness has, so that nothing large is compiled again.
 func TestThisPlatform(t *testing.T) {
 	const version = "1.2.3"
 	m := builder(t)
@@ -24,7 +24,7 @@ func TestThisPlatform(t *testing.T) {
 	succeed(t, m, "go", "build", "-buildvcs=false", "-o", packaging, "./packaging")
 
 	for _, bad := range []string{"", "1.2", "v1.2.3", "1.2.3 -X main.other=x"} {
-		got := harness.Finish(t, harness.Command(t, m, packaging, "-version", bad, "-binary", harness.Binary(), "-out", out))
+		got := harness.Finish(t, harness.Command(t, m, packaging, "-version", bad, "-binary", harness.ReleaseBinary(), "-out", out))
 		if got.Exit != 1 || !strings.Contains(got.Stderr, "is not a version") {
 			t.Errorf("version %q: exit %d, %s", bad, got.Exit, got.Stderr)
 		}
@@ -36,7 +36,7 @@ func TestThisPlatform(t *testing.T) {
 		hosttest.Write(t, m, "dist/npm/platforms/mcpvet-linux-x64-1.0.0.tgz", ""),
 	}
 	foreign := hosttest.Write(t, m, "dist/notes.txt", "mine")
-	succeed(t, m, packaging, "-version", version, "-binary", harness.Binary(), "-out", out)
+	succeed(t, m, packaging, "-version", version, "-binary", harness.ReleaseBinary(), "-out", out)
 	for _, path := range earlier {
 		if _, err := os.Stat(path); err == nil {
 			t.Errorf("%s would be released with %s", path, version)

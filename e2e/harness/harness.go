@@ -9,19 +9,18 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"slices"
+	"strings"
 	"testing"
 
 	"github.com/mcpvet/mcpvet/internal/base/host"
 	"github.com/mcpvet/mcpvet/internal/base/host/hosttest"
 )
 
-const (
-	binaryVariable   = "MCPVET_TEST_BINARY"
-	isolatedVariable = "MCPVET_TEST_ISOLATED"
-)
+const isolatedVariable = "MCPVET_TEST_ISOLATED"
 
-// Main is the TestMain of every end-to-end package. It builds the binary, unless MCPVET_TEST_BINARY
-// names one, and runs the tests again in their own network namespace.
+// Main is the TestMain of every end-to-end package. It builds the binaries, unless variables name them, and runs the
+// tests again in their own network namespace.
 func Main(m *testing.M) {
 	if os.Getenv(isolatedVariable) != "" {
 		if err := raiseLoopback(); err != nil {
@@ -48,22 +47,19 @@ func Main(m *testing.M) {
 var errNoNamespace = errors.New("these tests need Linux with user namespaces allowed")
 
 func rerunIsolated() error {
-	binary := os.Getenv(binaryVariable)
-	if binary == "" {
-		dir, err := os.MkdirTemp("", "mcpvet-e2e")
-		if err != nil {
-			return err
-		}
-		defer os.RemoveAll(dir)
-		binary = filepath.Join(dir, "mcpvet")
-		build := exec.Command("go", "build", "-trimpath", "-o", binary, "github.com/mcpvet/mcpvet/cmd/mcpvet")
-		build.Env = append(os.Environ(), "CGO_ENABLED=0")
-		if output, err := build.CombinedOutput(); err != nil {
-			return errors.New("cannot build mcpvet: " + err.Error() + "\n" + string(output))
-		}
+	dir, err := os.MkdirTemp("", "mcpvet-e2e")
+	if err != nil {
+		return err
 	}
-	tests := exec.Command(os.Args[0], os.Args[1:]...)
-	tests.Env = append(os.Environ(), isolatedVariable+"=1", binaryVariable+"="+binary)
+	defer os.RemoveAll(dir)
+	if err := provideBinaries(dir); err != nil {
+		return err
+	}
+	// Go caches a result only if the test logs the files that it read. That log would miss the binary's source and
+	// every program that we start, so none is written.
+	args := slices.DeleteFunc(slices.Clone(os.Args[1:]), func(arg string) bool { return strings.HasPrefix(arg, "-test.testlogfile=") })
+	tests := exec.Command(os.Args[0], args...)
+	tests.Env = append(os.Environ(), isolatedVariable+"=1")
 	tests.Stdout, tests.Stderr = os.Stdout, os.Stderr
 	if err := startIsolated(tests); err != nil {
 		return fmt.Errorf("%w: %w", errNoNamespace, err)
@@ -72,9 +68,6 @@ func rerunIsolated() error {
 }
 
 func inCI() bool { return os.Getenv("CI") != "" }
-
-// Binary is the path of the built mcpvet.
-func Binary() string { return os.Getenv(binaryVariable) }
 
 // Missing ends a test that lacks something: with a skip that says how to get it, or in CI with a failure.
 func Missing(t testing.TB, what, howToInstall string) {
@@ -108,12 +101,15 @@ func NodeModules(t testing.TB, set string) string {
 }
 
 // Command prepares a program to run in the machine's project with its scratch home, this machine's PATH,
-// the machine's other variables and nothing else.
+// the machine's other variables and nothing else but the race detector's settings.
 func Command(t testing.TB, m host.Machine, program string, args ...string) *exec.Cmd {
 	cmd := exec.CommandContext(t.Context(), program, args...)
 	cmd.Dir = m.WorkDir
 	cmd.Env = append([]string{"HOME=" + m.Home, "MCPVET_HOME=" + m.Home}, m.Environ...)
 	cmd.Env = append(cmd.Env, "PATH="+m.Getenv("PATH")+string(os.PathListSeparator)+os.Getenv("PATH"))
+	if raceEnabled {
+		cmd.Env = append(cmd.Env, failOnRace(t))
+	}
 	return cmd
 }
 

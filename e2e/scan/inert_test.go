@@ -29,7 +29,7 @@ func TestScanStartsNothingAndWritesNothing(t *testing.T) {
 	call := regexp.MustCompile(`^\d+ +(\w+)\(`)
 	for _, args := range [][]string{{"scan"}, {"scan", "--verbose"}, {"export", "--json"}, {"export", "--md"}} {
 		trace := filepath.Join(t.TempDir(), "trace")
-		traced := append([]string{"-f", "-o", trace, "-e", "trace=%file,%process,%network", harness.Binary()}, args...)
+		traced := append([]string{"-f", "-o", trace, "-e", "trace=%file,%process,%network", harness.ReleaseBinary()}, args...)
 		if result := harness.Finish(t, harness.Command(t, m, strace, traced...)); !strings.Contains(result.Stdout, "hardcoded-secret") {
 			t.Fatalf("%v did not scan:\n%s%s", args, result.Stdout, result.Stderr)
 		}

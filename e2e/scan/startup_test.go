@@ -14,7 +14,7 @@ import (
 func TestNothingHeavyRunsAtStartUp(t *testing.T) {
 	m := hosttest.New(t)
 	m.Environ = append(m.Environ, "GODEBUG=inittrace=1")
-	trace := harness.Run(t, m, "--version").Stderr
+	trace := harness.Finish(t, harness.Command(t, m, harness.ReleaseBinary(), "--version")).Stderr
 	inits := regexp.MustCompile(`(?m)^init (\S+) .* (\d+) bytes, (\d+) allocs$`).FindAllStringSubmatch(trace, -1)
 	total := 0
 	for _, init := range inits {
