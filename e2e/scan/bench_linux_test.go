@@ -93,24 +93,44 @@ func homeOf(b *testing.B, entries int) host.Machine {
 
 func BenchmarkUsualHome(b *testing.B) {
 	m := homeOf(b, 40)
-	binary, scanner := installed(b), filepath.Join(harness.NodeModules(b, "extra-scanner"), ".bin/mcp-scan")
-	// The two take turns, so that they meet the same load, and the round with the median ratio is reported.
+	binary, scanner := installed(b, harness.Binary()), filepath.Join(harness.NodeModules(b, "extra-scanner"), ".bin/mcp-scan")
+	ours, theirs := inTurns(
+		func() usage { return measure(b, m, 41, "40 entries", binary) },
+		func() usage { return measure(b, m, 1, "quill", scanner, "scan", "--offline") },
+	)
+	ours.report(b, "")
+	theirs.report(b, "mcp-scan-")
+	b.ReportMetric(theirs.cpu.Seconds()/ours.cpu.Seconds(), "times-less-cpu")
+}
+
+func BenchmarkAgainstRelease(b *testing.B) {
+	m := homeOf(b, 40)
+	binary, earlier := installed(b, harness.Binary()), installed(b, released(b))
+	now, then := inTurns(
+		func() usage { return measure(b, m, 41, "40 entries", binary) },
+		func() usage { return measure(b, m, 41, "40 entries", earlier) },
+	)
+	now.report(b, "")
+	then.report(b, "released-")
+	b.ReportMetric(now.cpu.Seconds()/then.cpu.Seconds(), "times-released-cpu")
+}
+
+// inTurns lets two programs take turns, so that they meet the same load, and gives the round with the median ratio.
+func inTurns(first, second func() usage) (usage, usage) {
 	rounds := make([][2]usage, 9)
 	for i := range rounds {
-		rounds[i] = [2]usage{measure(b, m, 41, "40 entries", binary), measure(b, m, 1, "quill", scanner, "scan", "--offline")}
+		rounds[i] = [2]usage{first(), second()}
 	}
 	ratio := func(round [2]usage) float64 { return round[1].cpu.Seconds() / round[0].cpu.Seconds() }
 	slices.SortFunc(rounds, func(x, y [2]usage) int { return cmp.Compare(ratio(x), ratio(y)) })
 	median := rounds[len(rounds)/2]
-	median[0].report(b, "")
-	median[1].report(b, "mcp-scan-")
-	b.ReportMetric(ratio(median), "times-less-cpu")
+	return median[0], median[1]
 }
 
 // installed copies the binary, as any installation does. The file that the linker wrote takes a millisecond longer to start.
-func installed(b *testing.B) string {
+func installed(b *testing.B, binary string) string {
 	path := filepath.Join(b.TempDir(), "mcpvet")
-	if output, err := exec.Command("cp", harness.Binary(), path).CombinedOutput(); err != nil {
+	if output, err := exec.Command("cp", binary, path).CombinedOutput(); err != nil {
 		b.Fatalf("%v: %s", err, output)
 	}
 	return path
