@@ -7,6 +7,8 @@ import (
 
 	"github.com/mcpvet/mcpvet/internal/base/document"
 	"github.com/mcpvet/mcpvet/internal/base/secret"
+	"github.com/mcpvet/mcpvet/internal/model/client"
+	"github.com/mcpvet/mcpvet/internal/model/client/known"
 )
 
 // masked gives a file's text, and its lines as they may be shown, one for one. It goes by the tree, because a line
@@ -77,7 +79,8 @@ func eachLine(text string, change func(string) string) string {
 	for line := range strings.Lines(text) {
 		start := len(line) - len(strings.TrimLeft(line, " \t\r\n"))
 		end := max(start, len(strings.TrimRight(line, "\r\n")))
-		if out.WriteString(line[:start]); end > start {
+		out.WriteString(line[:start])
+		if end > start {
 			out.WriteString(change(line[start:end]))
 		}
 		out.WriteString(line[end:])
@@ -154,26 +157,22 @@ func (m *masker) scalar(piece document.Piece) string {
 	return strings.Join(secret.MaskArgs(strings.Split(m.known.Mask(text), " ")), " ")
 }
 
-// namesVariables reports whether a key's values are the names of variables, not their content.
-func namesVariables(key string) bool {
-	return key == "env_vars" || key == "env_keys" || key == "env_http_headers" || strings.HasSuffix(key, "_env_var")
-}
-
 func holdsVariables(route document.Route) bool {
 	return slices.ContainsFunc(route, func(key string) bool {
-		switch name := strings.ToLower(key); {
-		case namesVariables(name):
-			return false
-		case name == "env", name == "envs", name == "envvars", name == "header", strings.HasPrefix(name, "environment"):
-			return true
-		default:
-			return strings.HasSuffix(name, "headers") || strings.HasSuffix(name, "_env") || strings.HasSuffix(key, "Env")
-		}
+		name := strings.ToLower(key)
+		return !known.NamesVariables(name) && (client.RoleUnder(name) != client.Other || suggestsVariables(key))
 	})
+}
+
+// suggestsVariables covers misspelt keys and those of clients that we do not know, which hold secrets all the same.
+func suggestsVariables(key string) bool {
+	name := strings.ToLower(key)
+	return name == "envvars" || name == "header" || strings.HasPrefix(name, "environment") ||
+		strings.HasSuffix(name, "headers") || strings.HasSuffix(name, "_env") || strings.HasSuffix(key, "Env")
 }
 
 // isUnderSecretName looks at the keys within an entry. A server's own name says nothing about its command.
 func isUnderSecretName(route document.Route) bool {
 	within := route[max(0, min(len(areaOf(route))+1, len(route)-1)):]
-	return slices.ContainsFunc(within, func(key string) bool { return !namesVariables(key) && secret.SensitiveName(key) })
+	return slices.ContainsFunc(within, func(key string) bool { return !known.NamesVariables(key) && secret.SensitiveName(key) })
 }

@@ -24,8 +24,8 @@ func (e *Entry) check() {
 		e.checkURL()
 	}
 	e.checkType()
-	e.checkNamed(e.Dialect().envKey(), "env", "environment", "envs")
-	e.checkNamed(e.Dialect().headersKey(), "headers", "http_headers")
+	e.checkNamed(e.Dialect().envKey(), envKeys...)
+	e.checkNamed(e.Dialect().headersKey(), headerKeys...)
 }
 
 // Incomplete records that the entry names nothing to start or to connect to.

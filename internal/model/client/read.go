@@ -43,14 +43,14 @@ func (e *Entry) readFields(node *document.Node) {
 		if e.readForwarded(field) {
 			continue
 		}
+		if role := RoleUnder(field.Key); role != Other {
+			e.readNamed(role, field.Key, field.Value)
+			continue
+		}
 		switch value := field.Value; field.Key {
 		case "command", "cmd":
 		case "args":
 			e.readArguments(value)
-		case "env", "environment", "envs":
-			e.readNamed(Env, field.Key, value)
-		case "headers", "http_headers":
-			e.readNamed(Header, field.Key, value)
 		case "url", "serverUrl", "httpUrl", "uri":
 			e.readText(URL, field.Key, value, &e.URL)
 		case "cwd", "working_directory":

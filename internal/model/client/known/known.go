@@ -1,7 +1,11 @@
 // Package known holds the clients that mcpvet reads, one to a file.
 package known
 
-import "github.com/mcpvet/mcpvet/internal/model/client"
+import (
+	"slices"
+
+	"github.com/mcpvet/mcpvet/internal/model/client"
+)
 
 // Clients lists every client. Where two could claim a file, the earlier does.
 var Clients = []*client.Client{
@@ -31,4 +35,12 @@ func IDs() []string {
 		ids[i] = c.ID
 	}
 	return ids
+}
+
+// NamesVariables reports whether some client takes the values under a key for the names of variables, not their content.
+func NamesVariables(key string) bool {
+	return key != "" && slices.ContainsFunc(Clients, func(c *client.Client) bool {
+		forward := c.Dialect.Forward
+		return key == forward.Env || key == forward.Headers || key == forward.Bearer
+	})
 }
