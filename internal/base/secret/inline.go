@@ -98,9 +98,6 @@ func worthDoubting(value string) bool {
 
 // modeWord lists the values that choose a behaviour or report a state.
 func modeWord(value string) bool {
-	if len(value) > 20 {
-		return false
-	}
 	switch strings.ToLower(value) {
 	case "true", "false", "yes", "no", "on", "off", "none", "null", "nil", "undefined", "n/a", "auto", "default", "enabled", "disabled",
 		"required", "optional", "always", "never", "env", "environment", "file", "stdin", "prompt", "interactive", "keychain", "keyring",
@@ -113,15 +110,11 @@ func modeWord(value string) bool {
 
 // isPath tells a file's name from base64, which can also start with a slash.
 func isPath(value string) bool {
-	for _, prefix := range [...]string{"./", "../", "~/", `.\`, `..\`, `~\`, `\\`} {
-		if strings.HasPrefix(value, prefix) {
-			return true
-		}
+	if anyOf(value, strings.HasPrefix, "./", "../", "~/", `.\`, `..\`, `~\`, `\\`) {
+		return true
 	}
-	for _, sshKey := range [...]string{"id_rsa", "id_ed25519", "id_ecdsa"} {
-		if strings.HasPrefix(value, sshKey) || strings.HasPrefix(value, ".ssh/"+sshKey) {
-			return true
-		}
+	if anyOf(strings.TrimPrefix(value, ".ssh/"), strings.HasPrefix, "id_rsa", "id_ed25519", "id_ecdsa") {
+		return true
 	}
 	if len(value) > 3 && isLetter(value[0]) && value[1] == ':' && oneOf(value[2], `/\`) {
 		return true
@@ -141,17 +134,12 @@ func isPath(value string) bool {
 
 // isPublic matches keys that are made to be shipped to browsers.
 func isPublic(value string) bool {
-	for _, prefix := range [...]string{"pk_live_", "pk_test_", "pk-lf-", "sb_publishable_", "phc_", "pk.eyJ", "ssh-rsa ", "ssh-ed25519 "} {
-		if strings.HasPrefix(value, prefix) {
-			return true
-		}
-	}
-	return false
+	return anyOf(value, strings.HasPrefix, "pk_live_", "pk_test_", "pk-lf-", "sb_publishable_", "phc_", "pk.eyJ", "ssh-rsa ", "ssh-ed25519 ")
 }
 
 // isAddress matches a URL, whose password and query are judged by themselves.
 func isAddress(value string) bool {
-	return strings.HasPrefix(value, "https://") || strings.HasPrefix(value, "http://") || strings.HasPrefix(value, "file://")
+	return anyOf(value, strings.HasPrefix, "https://", "http://", "file://")
 }
 
 // secretDefaults finds ${API_KEY:-literal} wherever it stands.

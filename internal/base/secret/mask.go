@@ -109,7 +109,8 @@ func partsOf(value string) []string {
 		}
 	}
 	for line := range strings.Lines(value) {
-		if line = strings.TrimSpace(line); opaque(line) {
+		line = strings.TrimSpace(line)
+		if opaque(line) {
 			parts = append(parts, line)
 		}
 	}

@@ -20,8 +20,7 @@ func strengthOf(name string) strength {
 	if len(name) > 128 || !mayHoldKeyword(name) {
 		return plain
 	}
-	var buffer [12]string
-	words := appendWords(buffer[:0], name)
+	words := wordsOf(name)
 	if len(words) > 1 && switchWord(words[0]) {
 		return plain
 	}
@@ -69,15 +68,11 @@ func keyword(word string) strength {
 	case "auth", "authentication", "credential", "credentials", "creds", "keys", "tokens", "secrets", "sig", "signature":
 		return possible
 	}
-	for _, suffix := range [...]string{"password", "passwd", "passphrase", "dbpass", "pgpass", "smtppass", "sshpass", "userpass", "adminpass", "dbpwd", "mysqlpwd"} {
-		if strings.HasSuffix(word, suffix) {
-			return password
-		}
+	if anyOf(word, strings.HasSuffix, "password", "passwd", "passphrase", "dbpass", "pgpass", "smtppass", "sshpass", "userpass", "adminpass", "dbpwd", "mysqlpwd") {
+		return password
 	}
-	for _, suffix := range [...]string{"token", "secret", "apikey", "accesskey", "secretkey", "privatekey", "authkey", "appkey", "licensekey", "masterkey", "accountkey"} {
-		if strings.HasSuffix(word, suffix) && word != "tiktoken" {
-			return likely
-		}
+	if word != "tiktoken" && anyOf(word, strings.HasSuffix, "token", "secret", "apikey", "accesskey", "secretkey", "privatekey", "authkey", "appkey", "licensekey", "masterkey", "accountkey") {
+		return likely
 	}
 	return plain
 }

@@ -42,7 +42,7 @@ func asksInWords(value string) bool {
 	if len(value) >= 48 || !strings.Contains(value, " ") || !all(strings.Trim(value, "[](){}"), func(c byte) bool { return isLetter(c) || c == ' ' }) {
 		return false
 	}
-	words := appendWords(nil, value)
+	words := wordsOf(value)
 	if len(words) < 2 || !placeholderWords(value) {
 		return false
 	}
@@ -106,11 +106,10 @@ func angledAt(value string, i int) bool {
 // placeholderWords matches names that address the reader: YOUR_KEY,
 // token-goes-here, REPLACE_ME.
 func placeholderWords(text string) bool {
-	if len(text) < 7 || len(text) > 96 || !mayAddressReader(text) {
+	if len(text) < 7 || len(text) > 96 {
 		return false
 	}
-	var buffer [12]string
-	words := appendWords(buffer[:0], text)
+	words := wordsOf(text)
 	if slices.ContainsFunc(words, func(w string) bool { return len(w) > 24 }) || changesOfClass(text) > 6 {
 		return false
 	}
@@ -152,17 +151,6 @@ func placeholderWords(text string) bool {
 	return false
 }
 
-// mayAddressReader spares nearly every value the cost of being cut into words.
-func mayAddressReader(text string) bool {
-	for i := 0; i+4 <= len(text); i++ {
-		switch string([]byte{text[i] | 0x20, text[i+1] | 0x20, text[i+2] | 0x20, text[i+3] | 0x20}) {
-		case "your", "here", "chan", "plac", "fill", "inse", "past", "ente":
-			return true
-		}
-	}
-	return false
-}
-
 func thingToFillIn(word string) bool {
 	switch word {
 	case "id", "url", "name", "username", "user", "email", "domain", "host", "path", "project", "org", "company", "value", "api", "string", "database", "instance":
@@ -181,8 +169,7 @@ func echoesName(value string) bool {
 	if count(inner, isLower) == 0 && strings.Contains(inner, "_") && count(inner, isDigit) == 0 && !strings.Contains(inner, "SECRET_") || inner != value && value[0] != '_' {
 		return strengthOf(inner) >= likely
 	}
-	var buffer [8]string
-	words := appendWords(buffer[:0], inner)
+	words := wordsOf(inner)
 	for _, word := range words {
 		switch word {
 		case "my", "api", "access", "example", "sample", "dummy", "personal", "key", "token", "apikey":

@@ -101,7 +101,8 @@ func closing(text string, i int, opener, closer byte) int {
 		case opener:
 			depth++
 		case closer:
-			if depth--; depth == 0 {
+			depth--
+			if depth == 0 {
 				return i + 1
 			}
 		}

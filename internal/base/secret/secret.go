@@ -8,7 +8,10 @@
 // it runs over every string of every entry.
 package secret
 
-import "strings"
+import (
+	"slices"
+	"strings"
+)
 
 // Hidden stands in for a secret, whatever its length.
 const Hidden = "****"
@@ -74,8 +77,13 @@ func hasPrefixFold(text, prefix string) bool {
 	return len(text) >= len(prefix) && strings.EqualFold(text[:len(prefix)], prefix)
 }
 
-// appendWords adds the lower-case words of a snake, kebab or camel name.
-func appendWords(words []string, name string) []string {
+// anyOf reports whether text passes a test, such as strings.HasPrefix, with one of the parts.
+func anyOf(text string, test func(text, part string) bool, parts ...string) bool {
+	return slices.ContainsFunc(parts, func(part string) bool { return test(text, part) })
+}
+
+// wordsOf gives the lower-case words of a snake, kebab or camel name.
+func wordsOf(name string) (words []string) {
 	for i := 0; i < len(name); {
 		if !isAlnum(name[i]) {
 			i++

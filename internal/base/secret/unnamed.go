@@ -58,12 +58,7 @@ func singleDashOption(word string) bool {
 
 func asksForPassword(word string) bool {
 	word = word[strings.LastIndexAny(word, `/\`)+1:]
-	for _, program := range [...]string{"mysql", "mariadb", "mongo", "sshpass"} {
-		if strings.Contains(word, program) {
-			return true
-		}
-	}
-	return false
+	return anyOf(word, strings.Contains, "mysql", "mariadb", "mongo", "sshpass")
 }
 
 func mayBePassword(value string) bool {
@@ -130,7 +125,7 @@ func namesAnID(flag string) bool {
 	if !strings.HasPrefix(flag, "--") || !isBareFlag(flag) {
 		return false
 	}
-	words := appendWords(nil, flag)
+	words := wordsOf(flag)
 	if len(words) == 0 {
 		return false
 	}

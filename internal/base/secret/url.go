@@ -126,7 +126,7 @@ func isPort(text string) bool {
 // appendDSNPasswords adds those of addresses that have no scheme: MySQL's
 // user:password@tcp(host) and Oracle's thin:user/password@host.
 func appendDSNPasswords(found []credential, text string) []credential {
-	if !strings.Contains(text, "@tcp(") && !strings.Contains(text, "@unix(") && !strings.Contains(text, "oracle:thin:") {
+	if !anyOf(text, strings.Contains, "@tcp(", "@unix(", "oracle:thin:") {
 		return found
 	}
 	inWord := func(c byte) bool { return !isSpace(c) && c != '"' }
@@ -179,7 +179,7 @@ func mayBeKey(before, segment string) bool {
 		return false
 	}
 	if name, isQuery := strings.CutSuffix(before, "="); isQuery {
-		words := appendWords(nil, name[skipBack(name, len(name), isSlug):])
+		words := wordsOf(name[skipBack(name, len(name), isSlug):])
 		if len(words) > 0 && describes(words[len(words)-1]) && keyword(words[0]) == plain && words[0] != "session" {
 			return false // project_ref, workspaceId
 		}
@@ -197,10 +197,8 @@ func isRevision(before, segment string) bool {
 		return false
 	}
 	before = before[:min(len(before), 256)]
-	for _, sign := range [...]string{"github", "gitlab", "/commit", "/blob", "/tree", "/raw", "/archive", "/tarball", "/packages", "/resolve", "sha", "digest", "rev", "ref"} {
-		if strings.Contains(before, sign) {
-			return true
-		}
+	if anyOf(before, strings.Contains, "github", "gitlab", "/commit", "/blob", "/tree", "/raw", "/archive", "/tarball", "/packages", "/resolve", "sha", "digest", "rev", "ref") {
+		return true
 	}
 	return len(segment) == 40 && !strings.Contains(before, "mcp")
 }
