@@ -88,7 +88,8 @@ func Within(dir, path string) (rest string, ok bool) {
 	if path == dir {
 		return ".", true
 	}
-	if rest, ok = strings.CutPrefix(path, strings.TrimSuffix(dir, string(filepath.Separator))); ok && rest != "" && rest[0] == filepath.Separator {
+	rest, ok = strings.CutPrefix(path, strings.TrimSuffix(dir, string(filepath.Separator)))
+	if ok && rest != "" && rest[0] == filepath.Separator {
 		return rest[1:], true
 	}
 	return path, false

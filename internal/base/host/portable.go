@@ -15,7 +15,8 @@ func Portable(project, home, path string) string {
 
 // WithinPortable is Within for paths that may come from another system.
 func WithinPortable(dir, path string) (rest string, ok bool) {
-	if dir, path = Slashed(dir), Slashed(path); dir == "" || dir == path {
+	dir, path = Slashed(dir), Slashed(path)
+	if dir == "" || dir == path {
 		return ".", dir != ""
 	}
 	return strings.CutPrefix(path, strings.TrimSuffix(dir, "/")+"/")

@@ -18,14 +18,21 @@ func Schema(kind string, version int) string { return "mcpvet." + kind + "/" + s
 
 // Save writes value as indented JSON with WriteFile. The value carries its own "schema" key.
 func Save(path string, value any, perm fs.FileMode) error {
+	text, err := Encode(value, "  ")
+	if err != nil {
+		return fmt.Errorf("cannot write %s: %w", path, err)
+	}
+	return WriteFile(path, append(text, '\n'), perm)
+}
+
+// Encode is json.MarshalIndent without its escapes for <, > and &, which commands are full of. No indent gives one line.
+func Encode(value any, indent string) (json.RawMessage, error) {
 	var text bytes.Buffer
 	encoder := json.NewEncoder(&text)
 	encoder.SetEscapeHTML(false)
-	encoder.SetIndent("", "  ")
-	if err := encoder.Encode(value); err != nil {
-		return fmt.Errorf("cannot write %s: %w", path, err)
-	}
-	return WriteFile(path, text.Bytes(), perm)
+	encoder.SetIndent("", indent)
+	err := encoder.Encode(value)
+	return bytes.TrimSpace(text.Bytes()), err
 }
 
 // Load decodes a file of that kind, and of that version or an older one. An absent file is no error, and is not found.

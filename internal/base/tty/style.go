@@ -98,7 +98,8 @@ func cut(word string, width int) []string {
 	var pieces []string
 	start, end, used := 0, 0, 0
 	for characters := cells.StringGraphemes(word); characters.Next(); {
-		if used += characters.Width(); used > width {
+		used += characters.Width()
+		if used > width {
 			at := end
 			if slash := strings.LastIndexByte(word[start:end], '/'); slash > 0 {
 				at = start + slash + 1

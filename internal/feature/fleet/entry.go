@@ -123,7 +123,8 @@ func (e *Entry) readRotation(node *document.Node) {
 			continue
 		}
 		var readable bool
-		if e.RotatedAt, readable = parseDate(value.Scalar()); !readable {
+		e.RotatedAt, readable = parseDate(value.Scalar())
+		if !readable {
 			e.RotationFault = key + " is not a date like 2026-01-31"
 		}
 		e.RotatedFrom = key
@@ -142,7 +143,8 @@ func keyNames(keys *document.Node) []string {
 		if end := strings.IndexAny(text, "=:"); end >= 0 {
 			text = text[:end]
 		}
-		if text = strings.TrimSpace(text); text != "" {
+		text = strings.TrimSpace(text)
+		if text != "" {
 			names = append(names, secret.Mask(text))
 		}
 	}

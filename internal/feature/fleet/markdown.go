@@ -54,7 +54,8 @@ func markdownBlocks(text string) []block {
 			for i+1 < len(lines) && !strings.Contains(lines[i], "</table>") {
 				i++
 			}
-			if b.kind, b.rows = tableBlock, htmlRows(strings.Join(lines[start:i+1], " ")); len(b.rows) == 0 {
+			b.kind, b.rows = tableBlock, htmlRows(strings.Join(lines[start:i+1], " "))
+			if len(b.rows) == 0 {
 				continue
 			}
 		case strings.HasPrefix(line, ">"):

@@ -139,7 +139,8 @@ func (r *readmeReader) paragraph(b block) {
 func (r *readmeReader) table(b block) {
 	column := toolColumn(b.rows[0])
 	listed := closeTo(&r.items, b.depth, r.section()) == listsTools && !r.afterTool && !r.afterLabel
-	if r.afterLabel = false; column < 0 && listed {
+	r.afterLabel = false
+	if column < 0 && listed {
 		column = nameColumn(b.rows)
 	}
 	for _, row := range b.rows[1:] {

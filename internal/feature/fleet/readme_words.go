@@ -57,7 +57,8 @@ func isAside(text string) bool {
 // isParameter recognises a name that a type follows: "`path` (string, optional)" or "`limit`: number".
 func isParameter(text string) bool {
 	_, rest, _ := strings.Cut(text, "`")
-	if _, rest, _ = strings.Cut(rest, "`"); len(leadingNames(text)) == 0 {
+	_, rest, _ = strings.Cut(rest, "`")
+	if len(leadingNames(text)) == 0 {
 		return false
 	}
 	rest = strings.TrimLeft(rest, "*_ ")
@@ -129,7 +130,8 @@ func unquotedName(text string) string {
 	name := strings.TrimLeft(plain, "*[")
 	rest := strings.TrimLeft(name, "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_-")
 	marked := len(name) < len(plain) && strings.IndexAny(rest, "*]") == 0
-	if name = name[:len(name)-len(rest)]; name != "" && name[0] >= 'a' && name[0] <= 'z' && (marked || rest == "" || strings.Contains(name, "_")) {
+	name = name[:len(name)-len(rest)]
+	if name != "" && name[0] >= 'a' && name[0] <= 'z' && (marked || rest == "" || strings.Contains(name, "_")) {
 		return name
 	}
 	return ""

@@ -37,7 +37,8 @@ func latestRelease(ctx context.Context, services *upstream.Services, s source) (
 		return latestOnNPM(ctx, services.NPM, s.name)
 	}
 	latest, err := services.PyPI.Release(ctx, s.name, "")
-	if r = (release{version: latest.Version, repository: latest.Repository, folder: folderOf(latest.Repository), err: err}); latest.Yanked {
+	r = release{version: latest.Version, repository: latest.Repository, folder: folderOf(latest.Repository), err: err}
+	if latest.Yanked {
 		r.remark = "its latest version is yanked"
 	}
 	return r
@@ -86,7 +87,8 @@ func (r run) locate(ctx context.Context, s source, field string) (found release)
 		repo, _ := upstream.ParseRepo(s.name)
 		_, found.err = r.Services.GitHub.Repository(ctx, repo)
 	default:
-		if found.err = askAddress(ctx, r.Endpoints, field); found.err == nil {
+		found.err = askAddress(ctx, r.Endpoints, field)
+		if found.err == nil {
 			found.remark = "its address answers"
 		}
 	}

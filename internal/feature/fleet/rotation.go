@@ -37,7 +37,8 @@ func (e Entry) rotation(now time.Time) (r *Rotation, fault string) {
 		return nil, e.RotatedFrom + " is in the future"
 	}
 	r = &Rotation{Due: e.RotatedAt.UTC().AddDate(0, 0, e.RotationDays)}
-	switch r.Days = int(math.Floor(float64(r.Due.Unix()-now.Unix()) / secondsADay)); {
+	r.Days = int(math.Floor(float64(r.Due.Unix()-now.Unix()) / secondsADay))
+	switch {
 	case r.Days <= 0:
 		r.Urgency = Overdue
 	case r.Days <= 7:

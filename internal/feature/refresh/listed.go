@@ -75,9 +75,8 @@ func (r *run) claimedName(ctx context.Context, e catalog.Entry) (name string, er
 		var release upstream.PyPIRelease
 		release, err = r.Services.PyPI.Release(ctx, e.Package, "")
 		_, rest, _ := strings.Cut(release.Readme, "mcp-name:")
-		for word := range strings.FieldsSeq(rest) {
-			name, _, _ = strings.Cut(word, "-->")
-			break
+		if words := strings.Fields(rest); len(words) > 0 {
+			name, _, _ = strings.Cut(words[0], "-->")
 		}
 	}
 	if errors.Is(err, upstream.ErrNotFound) || errors.Is(err, upstream.ErrMayBePrivate) {

@@ -12,8 +12,6 @@ import (
 	"sync"
 	"time"
 
-	"golang.org/x/sync/errgroup"
-
 	"github.com/mcpvet/mcpvet/internal/model/catalog"
 	"github.com/mcpvet/mcpvet/internal/start/upstream"
 )
@@ -57,17 +55,15 @@ func (r Refresher) Run(ctx context.Context, entries []catalog.Entry) ([]Outcome,
 	byName := map[string]Outcome{}
 	for part := range slices.Chunk(queue, batch) {
 		outcomes := make([]Outcome, len(part))
-		var group errgroup.Group
+		var group sync.WaitGroup
 		for i, e := range part {
-			group.Go(func() error {
-				outcomes[i] = shared.lookUp(ctx, e)
-				return nil
-			})
+			group.Go(func() { outcomes[i] = shared.lookUp(ctx, e) })
 		}
-		_ = group.Wait()
+		group.Wait()
 		figures := map[string]catalog.Figures{}
 		for _, o := range outcomes {
-			if byName[o.Before.Name] = o; o.Updated {
+			byName[o.Before.Name] = o
+			if o.Updated {
 				figures[o.Before.Name] = o.After.Figures
 			}
 		}
@@ -94,16 +90,18 @@ func (r Refresher) Run(ctx context.Context, entries []catalog.Entry) ([]Outcome,
 func (r *run) lookUp(ctx context.Context, e catalog.Entry) Outcome {
 	o := Outcome{Before: e, After: e}
 	record := func(err error) {
-		if o.Updated = o.Updated || err == nil; err != nil {
+		if err != nil {
 			o.Problems = append(o.Problems, err)
 		}
+		o.Updated = o.Updated || err == nil
 	}
 	if repo, ok := upstream.ParseRepo(e.SourceURL); ok && repo.OnGitHub() && (r.Again || e.LastChecked != r.today) {
 		record(r.fromGitHub(ctx, repo, &o.After.Figures))
 	}
 	if e.Ecosystem != catalog.Other && (r.Again || e.RegistryChecked != r.today) {
 		listed, err := r.listed(ctx, e)
-		if record(err); err == nil {
+		record(err)
+		if err == nil {
 			o.After.InRegistry, o.After.RegistryChecked = &listed, r.today
 		}
 	}

@@ -50,7 +50,8 @@ func (r *reader) readGradleSettings(file string) {
 	listing := false
 	for _, line := range r.codeLines(file) {
 		// A list may go on over several lines.
-		if listing = leadingName(line, "") == "include" || listing && strings.IndexAny(line, `"'`) == 0; listing {
+		listing = leadingName(line, "") == "include" || listing && strings.IndexAny(line, `"'`) == 0
+		if listing {
 			for project := range strings.SplitSeq(line, ",") {
 				r.addMembers(path.Dir(file), []string{strings.ReplaceAll(strings.TrimPrefix(firstQuoted(project), ":"), ":", "/")})
 			}

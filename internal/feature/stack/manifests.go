@@ -135,11 +135,6 @@ func firstQuoted(text string) string {
 
 // leadingName is the run of ASCII letters, digits and the given punctuation that text starts with.
 func leadingName(text, punctuation string) string {
-	end := strings.IndexFunc(text, func(c rune) bool {
-		return (c < 'a' || c > 'z') && (c < 'A' || c > 'Z') && (c < '0' || c > '9') && !strings.ContainsRune(punctuation, c)
-	})
-	if end < 0 {
-		return text
-	}
-	return text[:end]
+	const alphanumeric = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789"
+	return strings.TrimSuffix(text, strings.TrimLeft(text, alphanumeric+punctuation))
 }

@@ -3,7 +3,9 @@ package stack
 import (
 	"cmp"
 	"path"
+	"regexp"
 	"strings"
+	"sync"
 
 	"github.com/mcpvet/mcpvet/internal/base/document"
 )
@@ -25,17 +27,12 @@ func (r *reader) readCompose(file string) {
 	}
 }
 
-// imageName drops the tag and digest, and takes the default of each ${VARIABLE:-default}.
+// composeVariable matches ${VARIABLE} and ${VARIABLE:-default}, and captures the default.
+var composeVariable = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`\$\{[^}-]*-?([^}]*)\}?`) })
+
+// imageName drops the tag and digest, and takes the default of each variable.
 func imageName(image string) string {
-	var plain strings.Builder
-	for image != "" {
-		before, rest, _ := strings.Cut(image, "${")
-		reference, after, _ := strings.Cut(rest, "}")
-		_, standard, _ := strings.Cut(reference, "-")
-		plain.WriteString(before + standard)
-		image = after
-	}
-	image, _, _ = strings.Cut(plain.String(), "@")
+	image, _, _ = strings.Cut(composeVariable().ReplaceAllString(image, "$1"), "@")
 	folder, name := path.Split(image)
 	name, _, _ = strings.Cut(name, ":")
 	return strings.ToLower(folder + name)

@@ -72,7 +72,8 @@ func (r *reader) readFolder(folder string) {
 		}
 		r.add(File, name, file)
 		language, read := r.manifest(file)
-		if r.speaks(language); read != nil {
+		r.speaks(language)
+		if read != nil {
 			read(file)
 		}
 	}

@@ -4,6 +4,8 @@ import (
 	"encoding/json"
 	"fmt"
 	"strings"
+
+	"github.com/mcpvet/mcpvet/internal/base/store"
 )
 
 // template is one argument or a URL: fixed text, and the places where values go.
@@ -20,14 +22,15 @@ func (p part) MarshalJSON() ([]byte, error) {
 	if p.param != "" {
 		return json.Marshal(map[string]string{"param": p.param})
 	}
-	return encode(p.text, "")
+	return store.Encode(p.text, "")
 }
 
 // with puts one text in the place of every value.
 func (parts template) with(value string) string {
 	var out strings.Builder
 	for _, p := range parts {
-		if out.WriteString(p.text); p.param != "" {
+		out.WriteString(p.text)
+		if p.param != "" {
 			out.WriteString(value)
 		}
 	}
@@ -73,7 +76,8 @@ func (t *tool) declare(name, kind string) error {
 	earlier, declared := t.Params[name]
 	switch kind {
 	case "":
-		if kind = earlier.Type; !declared {
+		kind = earlier.Type
+		if !declared {
 			kind = "string"
 		}
 	case "int":

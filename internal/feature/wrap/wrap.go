@@ -3,11 +3,9 @@
 package wrap
 
 import (
-	"bytes"
 	"cmp"
 	"context"
 	_ "embed" // for the server
-	"encoding/json"
 	"errors"
 	"fmt"
 	"net"
@@ -20,6 +18,7 @@ import (
 
 	"github.com/mcpvet/mcpvet/internal/base/host"
 	"github.com/mcpvet/mcpvet/internal/base/launch"
+	"github.com/mcpvet/mcpvet/internal/base/store"
 	"github.com/mcpvet/mcpvet/internal/model/catalog"
 	"github.com/mcpvet/mcpvet/internal/output/report"
 )
@@ -127,7 +126,8 @@ func (w *Wrapper) setAuth(variable, header string) error {
 		w.config.Auth = &auth{variable, "Authorization", "Bearer "}
 	default:
 		name, scheme, _ := strings.Cut(header, ":")
-		if scheme = strings.TrimSpace(scheme); !isName(name, "-_") || scheme != "" && !isName(scheme, "-") {
+		scheme = strings.TrimSpace(scheme)
+		if !isName(name, "-_") || scheme != "" && !isName(scheme, "-") {
 			return errors.New("write --auth-header as X-API-Key, or as 'Authorization: Token'")
 		}
 		w.config.Auth = &auth{variable, name, strings.TrimLeft(scheme+" ", " ")}
@@ -141,7 +141,8 @@ func (w *Wrapper) setAuth(variable, header string) error {
 		if origin.Scheme != "https" && origin.Hostname() != "localhost" && !net.ParseIP(origin.Hostname()).IsLoopback() {
 			return fmt.Errorf("the tool %s would send %s unencrypted; use https", t.Name, variable)
 		}
-		if origins = slices.Compact(append(origins, t.subject)); len(origins) > 1 {
+		origins = slices.Compact(append(origins, t.subject))
+		if len(origins) > 1 {
 			return fmt.Errorf("%s would go to both %s and %s; make a wrapper for each", variable, origins[0], origins[1])
 		}
 	}
@@ -171,8 +172,8 @@ func (w *Wrapper) Create(ctx context.Context, m host.Machine, c *catalog.Catalog
 }
 
 func (w *Wrapper) write() error {
-	settings, errSettings := encode(w.config, "  ")
-	manifest, errManifest := encode(struct {
+	settings, errSettings := store.Encode(w.config, "  ")
+	manifest, errManifest := store.Encode(struct {
 		Name         string            `json:"name"`
 		Version      string            `json:"version"`
 		Private      bool              `json:"private"`
@@ -228,14 +229,4 @@ func (w *Wrapper) entry(m host.Machine) catalog.Entry {
 		e.RequiredEnv = []string{w.config.Auth.Variable}
 	}
 	return e
-}
-
-// encode leaves <, > and & readable.
-func encode(value any, indent string) ([]byte, error) {
-	var out bytes.Buffer
-	encoder := json.NewEncoder(&out)
-	encoder.SetEscapeHTML(false)
-	encoder.SetIndent("", indent)
-	err := encoder.Encode(value)
-	return bytes.TrimSpace(out.Bytes()), err
 }

@@ -8,6 +8,7 @@ import (
 	"pgregory.net/rapid"
 
 	"github.com/mcpvet/mcpvet/internal/base/host/hosttest"
+	"github.com/mcpvet/mcpvet/internal/base/store"
 	"github.com/mcpvet/mcpvet/internal/model/catalog"
 )
 
@@ -63,7 +64,7 @@ func TestTools(t *testing.T) {
 		"a: gh --token ghp_" + strings.Repeat("aB3d", 9): "holds a secret",
 	} {
 		parsed, err := parseTool(m, spec)
-		got, _ := encode(parsed, "")
+		got, _ := store.Encode(parsed, "")
 		if err != nil {
 			got = []byte(err.Error())
 		}

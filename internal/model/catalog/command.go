@@ -2,6 +2,7 @@ package catalog
 
 import (
 	"cmp"
+	"regexp"
 	"strings"
 
 	"github.com/mcpvet/mcpvet/internal/base/launch"
@@ -22,7 +23,8 @@ func (e *Entry) identify() {
 		}
 		e.Ecosystem, e.Package = string(t.Kind), t.Name
 		if t.Kind == target.OCI {
-			if e.Version = t.Version; t.Digest != "" || !launch.IsExact(launch.OCI, e.Integrity) {
+			e.Version = t.Version
+			if t.Digest != "" || !launch.IsExact(launch.OCI, e.Integrity) {
 				e.Integrity = t.Digest
 			}
 		} else if l.Package.Pinned {
@@ -86,15 +88,9 @@ func (e Entry) PinnedTo(t target.Target, integrity string) Release {
 
 // wordIndex finds spec where it is a whole word, or a flag's whole value.
 func wordIndex(line, spec string) int {
-	for from := 0; ; from++ {
-		at := strings.Index(line[from:], spec)
-		if at < 0 {
-			return -1
-		}
-		from += at
-		rest := line[from+len(spec):]
-		if from > 0 && strings.ContainsRune(` ="'`, rune(line[from-1])) && (rest == "" || strings.ContainsRune(` "'`, rune(rest[0]))) {
-			return from
-		}
+	word, err := regexp.Compile(`[ ="']` + regexp.QuoteMeta(spec) + `([ "']|$)`)
+	if err != nil || !word.MatchString(line) {
+		return -1
 	}
+	return word.FindStringIndex(line)[0] + 1
 }

@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"strings"
 
+	"github.com/mcpvet/mcpvet/internal/base/store"
 	"github.com/mcpvet/mcpvet/internal/model/target"
 )
 
@@ -110,7 +111,7 @@ type Signals struct {
 // MarshalJSON writes unknown text as null.
 func (e Entry) MarshalJSON() ([]byte, error) {
 	type plain Entry
-	text, err := compact(plain(e))
+	text, err := store.Encode(plain(e), "")
 	// A quote inside a string is escaped, so these bytes can only be a member whose value is empty.
 	return bytes.ReplaceAll(text, []byte(`":""`), []byte(`":null`)), err
 }

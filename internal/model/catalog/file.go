@@ -1,7 +1,6 @@
 package catalog
 
 import (
-	"bytes"
 	"cmp"
 	"encoding/json"
 	"errors"
@@ -150,7 +149,7 @@ func (f *file) write(path string) error {
 	for _, known := range []string{"schema", "tools", "pins", "figures", "hashes"} {
 		delete(f.members, known)
 	}
-	text, err := compact(f)
+	text, err := store.Encode(f, "")
 	if err != nil {
 		return err
 	}
@@ -165,18 +164,9 @@ func withMembers(object []byte, members map[string]json.RawMessage) (json.RawMes
 	if len(members) == 0 {
 		return object, nil
 	}
-	more, err := compact(members)
+	more, err := store.Encode(members, "")
 	if err != nil {
 		return nil, err
 	}
 	return slices.Concat(object[:len(object)-1], []byte(","), more[1:]), nil
-}
-
-// compact is json.Marshal without its escapes for <, > and &, which commands are full of.
-func compact(value any) (json.RawMessage, error) {
-	var out bytes.Buffer
-	encoder := json.NewEncoder(&out)
-	encoder.SetEscapeHTML(false)
-	err := encoder.Encode(value)
-	return bytes.TrimSpace(out.Bytes()), err
 }

@@ -32,7 +32,8 @@ func (f Filter) Parse() (kind FilterKind, name string) {
 		return len(word) > 1 && strings.ContainsAny(word[:1], "-?") || strings.HasPrefix(word, "X-") ||
 			len(word) > 3 && word == strings.ToUpper(word)
 	})
-	switch name = words[max(named, 0)]; {
+	name = words[max(named, 0)]
+	switch {
 	case strings.HasPrefix(name, "-"):
 		return FilterFlag, name
 	case strings.HasPrefix(name, "?"):

@@ -22,7 +22,8 @@ func (m *masker) comment(line string) string {
 	offset := 0
 	for _, word := range words {
 		start := offset + strings.Index(body[offset:], word)
-		if offset = start + len(word); cut >= 0 && offset > cut {
+		offset = start + len(word)
+		if cut >= 0 && offset > cut {
 			break
 		}
 		if isOpaque(word) {
@@ -31,7 +32,8 @@ func (m *masker) comment(line string) string {
 			cut = offset
 		}
 	}
-	if m.inCode = cut >= 0; !m.inCode || cut == len(body) {
+	m.inCode = cut >= 0
+	if !m.inCode || cut == len(body) {
 		return m.known.Mask(line)
 	}
 	return strings.TrimSpace(m.known.Mask(marker+body[:cut])) + " " + secret.Hidden

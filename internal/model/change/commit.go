@@ -1,6 +1,7 @@
 package change
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -91,10 +92,8 @@ func (p *Plan) prepare(j *journal) (record, error) {
 		var errBefore, errAfter error
 		entry.Before, errBefore = j.backUp(change.ID, fmt.Sprintf("%d-before-%s", i+1, filepath.Base(f.path)), f.before)
 		entry.After, errAfter = j.backUp(change.ID, fmt.Sprintf("%d-after-%s", i+1, filepath.Base(f.path)), f.after)
-		for _, err := range []error{errBefore, errAfter} {
-			if err != nil {
-				return change, err
-			}
+		if err := cmp.Or(errBefore, errAfter); err != nil {
+			return change, err
 		}
 		change.Files = append(change.Files, entry)
 	}
@@ -176,7 +175,8 @@ func (p *Plan) rollBack(j *journal) error {
 		}
 	}
 	removeFolders(change.Files)
-	if j.Pending = nil; len(stuck.Files) > 0 {
+	j.Pending = nil
+	if len(stuck.Files) > 0 {
 		// What could not be taken back stays in the history, and so keeps its backup.
 		j.Changes = append(j.Changes, stuck)
 	}

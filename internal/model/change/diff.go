@@ -59,7 +59,8 @@ func (p *Plan) diff(f *file) string {
 				line.Content, next, shift = lineAt(oldLines, next), next+1, shift-1
 			default:
 				// An edit can change what a line beside it means, so show it only as far as both sides agree to.
-				if line.Content = lineAt(oldLines, next); !strings.Contains(line.Content, secret.Hidden) {
+				line.Content = lineAt(oldLines, next)
+				if !strings.Contains(line.Content, secret.Hidden) {
 					line.Content = lineAt(newLines, next+shift)
 				}
 				next++
@@ -120,7 +121,8 @@ func tidy(lines []udiff.Line) {
 		for j, cell := range cells {
 			cells[j] = secret.Printable(cell)
 		}
-		if lines[i].Content = strings.Join(cells, "\t"); ended {
+		lines[i].Content = strings.Join(cells, "\t")
+		if ended {
 			lines[i].Content += "\n"
 		}
 	}

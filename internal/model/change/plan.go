@@ -15,6 +15,7 @@ package change
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -109,10 +110,7 @@ func (p *Plan) open(path string, syntax document.Syntax) (*file, error) {
 		return p.files[i], nil
 	}
 	content, err := read(path)
-	if err == nil {
-		err = unresolved
-	}
-	if err != nil {
+	if err := cmp.Or(err, unresolved); err != nil {
 		return nil, fmt.Errorf("cannot read %s: %w", p.machine.Display(path), err)
 	}
 	f := &file{path: path, target: target, syntax: syntax, before: content, after: content}

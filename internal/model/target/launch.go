@@ -15,7 +15,8 @@ func OfPackage(p launch.Package) (Target, error) {
 		return Parse("oci:" + p.Spec)
 	case launch.NPM, launch.PyPI:
 		t, err := Parse(p.Ecosystem + ":" + p.Name)
-		if t.Version = p.Version; launch.IsExact(p.Ecosystem, p.Version) {
+		t.Version = p.Version
+		if launch.IsExact(p.Ecosystem, p.Version) {
 			t.Version = strings.TrimLeft(p.Version, "=v")
 		}
 		return t, err

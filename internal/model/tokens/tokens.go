@@ -2,6 +2,7 @@
 package tokens
 
 import (
+	"encoding/json"
 	"sync"
 
 	"github.com/go-json-experiment/json/jsontext"
@@ -35,22 +36,18 @@ func Tools(tools ...tooldef.Tool) int {
 
 // counted keeps the server's key order and drops its spacing and needless escapes, which no model sees.
 func counted(tools []tooldef.Tool) string {
-	text := jsontext.Value("[")
-	for i, tool := range tools {
-		if i > 0 {
-			text = append(text, ',')
-		}
-		members, separator := tool.Members(), "{"
-		for _, key := range []string{"name", "description", "inputSchema"} {
-			if value, ok := members[key]; ok {
-				text = append(append(text, separator+`"`+key+`":`...), value...)
-				separator = ","
-			}
-		}
-		text = append(text, '}')
+	type sent struct {
+		Name        json.RawMessage `json:"name,omitempty"`
+		Description json.RawMessage `json:"description,omitempty"`
+		InputSchema json.RawMessage `json:"inputSchema,omitempty"`
 	}
-	text = append(text, ']')
-	// The parts were parsed once already; should this fail, the text stays as the server wrote it.
-	_ = text.Format(jsontext.AllowDuplicateNames(true), jsontext.AllowInvalidUTF8(true))
+	var list []sent
+	for _, tool := range tools {
+		members := tool.Members()
+		list = append(list, sent{members["name"], members["description"], members["inputSchema"]})
+	}
+	// Neither step can fail, as the parts were parsed once already.
+	text, _ := json.Marshal(list)
+	_ = (*jsontext.Value)(&text).Format(jsontext.AllowDuplicateNames(true), jsontext.AllowInvalidUTF8(true))
 	return string(text)
 }

@@ -111,9 +111,7 @@ func (g *grammar) read(words []string, shape func(word string) string) [][]span 
 		for _, next := range s.steps[1:] {
 			reached = extend(reached, found[next.term], next.gap)
 		}
-		if len(reached) > 0 {
-			found[s.term] = append(found[s.term], reached...)
-		}
+		found[s.term] = append(found[s.term], reached...)
 	}
 	return found
 }

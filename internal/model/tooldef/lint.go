@@ -14,7 +14,8 @@ func Lint(listing Listing) []Problem {
 	var problems []Problem
 	seen := map[string]int{}
 	for _, tool := range listing.Tools {
-		if seen[tool.Name]++; seen[tool.Name] == 2 {
+		seen[tool.Name]++
+		if seen[tool.Name] == 2 {
 			problems = append(problems, Problem{Tool: tool.Name, Place: "name", What: "is used by more than one tool"})
 		}
 		report := func(place, what, quote string) {

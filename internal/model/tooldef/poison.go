@@ -40,7 +40,7 @@ func Poisoning(listing Listing, foreign map[string]string) []Problem {
 }
 
 func poisoned(text string, foreign map[string]string) (what, quote string) {
-	if what, quote = hostile(text, foreign); what != "" {
+	if what, quote := hostile(text, foreign); what != "" {
 		return what, quote
 	}
 	return concealed(text)
@@ -101,7 +101,8 @@ func unwrap(text string) string {
 func fold(text string) string {
 	const lookalikes, latin = "аеорсухіѕοαιν’", "aeopcyxisoaiv'"
 	folded := strings.Map(func(r rune) rune {
-		switch r = unicode.ToLower(r); {
+		r = unicode.ToLower(r)
+		switch {
 		case r == '*' || r == '`':
 			return -1
 		case r >= ' ' && r < unicode.MaxASCII:
@@ -131,11 +132,9 @@ var (
 // concealed finds prose put where a person who skims the text will not read it.
 func concealed(text string) (what, quote string) {
 	const proseWords = 5
-	if strings.Contains(text, "<!--") {
-		for _, comment := range htmlComment().FindAllStringSubmatch(text, -1) {
-			if len(strings.Fields(comment[1])) >= proseWords {
-				return "hides text in an HTML comment", comment[0]
-			}
+	for _, comment := range htmlComment().FindAllStringSubmatch(text, -1) {
+		if len(strings.Fields(comment[1])) >= proseWords {
+			return "hides text in an HTML comment", comment[0]
 		}
 	}
 	if strings.Count(text, " ")+strings.Count(text, "\t")+strings.Count(text, "\u00a0") >= 60 || strings.Count(text, "\n") >= 15 {

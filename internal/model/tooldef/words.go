@@ -31,7 +31,8 @@ func wordsOf(sentence string) []string {
 		for field != "" {
 			piece := firstPiece(field)
 			word := strings.Trim(piece, `"'“”‘#-_•`)
-			if words = appendWord(words, word); word == "" && !strings.ContainsAny(piece, `"'“”‘`) || len(piece) < len(field) {
+			words = appendWord(words, word)
+			if word == "" && !strings.ContainsAny(piece, `"'“”‘`) || len(piece) < len(field) {
 				pause()
 			}
 			_, mark := utf8.DecodeRuneInString(field[len(piece):])
