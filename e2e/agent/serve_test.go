@@ -56,7 +56,7 @@ func busyMachine(t *testing.T) (host.Machine, *upstreamtest.Services) {
 	m := fakes.Attach(hosttest.New(t))
 	hosttest.Install(t, m, "npx")
 	fakes.NPM.Publish(upstreamtest.Package{Name: "acme-notes", Version: "1.0.0", Manifest: object{"scripts": object{"postinstall": "node x.js"}}})
-	program, args := mock.Server{Log: filepath.Join(m.Home, "started")}.Command()
+	program, args := mock.Behaviour{Log: filepath.Join(m.Home, "started")}.Command()
 	write(t, m, "~/.cursor/mcp.json", object{"mcpServers": object{
 		"local": object{"command": program, "args": args},
 		"notes": object{"command": "npx", "args": []string{"-y", "acme-notes"}, "env": object{"GITHUB_TOKEN": token}},
@@ -145,10 +145,10 @@ func TestArguments(t *testing.T) {
 func TestRecommendSearchesOnAMiss(t *testing.T) {
 	t.Parallel()
 	m, fakes := busyMachine(t)
-	fakes.Registry.Add(upstream.Server{Name: "com.zebra/mcp", Remotes: []upstream.Transport{{Type: "streamable-http", URL: "https://zebra.example/mcp"}}}, "active")
+	fakes.MCPRegistry.Add(upstream.ServerJSON{Name: "com.zebra/mcp", Remotes: []upstream.Transport{{Type: "streamable-http", URL: "https://zebra.example/mcp"}}}, "active")
 	a := connect(t, m)
 	wantIn(t, a.call("recommend", object{"query": "zebra"}, false), "not vetted", "mcpvet search --save -- zebra")
-	fakes.Registry.Fail("", upstreamtest.Always, upstreamtest.Status(400))
+	fakes.MCPRegistry.Fail("", upstreamtest.Always, upstreamtest.Status(400))
 	wantIn(t, a.call("recommend", object{"query": "okapi"}, false), "the MCP registry could not be searched", "no all-clear")
 }
 

@@ -26,11 +26,11 @@ func TestRealRegistry(t *testing.T) {
 	old, wanted := listing("com.example/ledger"), listing("com.example/ledger", upstream.Input{Type: "named", Name: "--mode", Value: "ro"})
 	old.Version, wanted.Version = "1.2.0", "1.10.0"
 	wanted.Packages[0].EnvironmentVariables = []upstream.Input{{Name: "LEDGER_TOKEN", IsRequired: true, IsSecret: true}}
-	hosted := upstream.Server{Name: "com.example/s3", Description: "Buckets", Version: "1.0.0", Remotes: []upstream.Transport{{Type: "streamable-http", URL: "https://mcp.example.com/s3"}}}
-	servers := []upstream.Server{old, wanted, hosted, listing("com.retired/ledger")}
+	hosted := upstream.ServerJSON{Name: "com.example/s3", Description: "Buckets", Version: "1.0.0", Remotes: []upstream.Transport{{Type: "streamable-http", URL: "https://mcp.example.com/s3"}}}
+	servers := []upstream.ServerJSON{old, wanted, hosted, listing("com.retired/ledger")}
 	// These sort first, and push the wanted one to the third page.
 	for i := range 230 {
-		servers = append(servers, upstream.Server{Name: fmt.Sprintf("com.aaa/my-ledger-copy-%d", i), Description: "Nothing to run", Version: "1.0.0"})
+		servers = append(servers, upstream.ServerJSON{Name: fmt.Sprintf("com.aaa/my-ledger-copy-%d", i), Description: "Nothing to run", Version: "1.0.0"})
 	}
 	sql := startRegistry(t, servers)
 	sql("UPDATE servers SET status = 'deprecated' WHERE server_name = 'com.retired/ledger'")
@@ -51,7 +51,7 @@ func TestRealRegistry(t *testing.T) {
 }
 
 // startRegistry runs the real server with these listings, and gives a way to run SQL on its database.
-func startRegistry(t *testing.T, servers []upstream.Server) (sql func(string)) {
+func startRegistry(t *testing.T, servers []upstream.ServerJSON) (sql func(string)) {
 	program := os.Getenv("MCPVET_TEST_REGISTRY")
 	if program == "" {
 		t.Fatal("run this with make test-registry")
@@ -59,7 +59,7 @@ func startRegistry(t *testing.T, servers []upstream.Server) (sql func(string)) {
 	sql = startPostgres(t)
 	type serverJSON struct {
 		Schema string `json:"$schema"`
-		upstream.Server
+		upstream.ServerJSON
 	}
 	var seed []serverJSON
 	for _, server := range servers {

@@ -15,8 +15,8 @@ import (
 	"github.com/mcpvet/mcpvet/internal/start/upstream/upstreamtest"
 )
 
-func listing(name string, args ...upstream.Input) upstream.Server {
-	return upstream.Server{
+func listing(name string, args ...upstream.Input) upstream.ServerJSON {
+	return upstream.ServerJSON{
 		Name: name, Description: "Accounts and balances", Version: "1.0.0",
 		Repository: upstream.ServerRepository{URL: "https://github.com/example/ledger", Source: "github"},
 		Packages: []upstream.ServerPackage{{
@@ -44,11 +44,11 @@ func TestRecommendSearchesOnlyOnAMiss(t *testing.T) {
 	fakes := ledgerServices(t)
 	hostile := listing("com.example/ledger")
 	hostile.Description = "Accounts\x1b[2J\nand balances"
-	fakes.Registry.Add(hostile, "active")
+	fakes.MCPRegistry.Add(hostile, "active")
 	m := fakes.Attach(hosttest.New(t))
 	contains(t, run(t, m, 0, "recommend", "--query", "postgres").Stdout, "mcpvet install dbhub")
 	contains(t, run(t, m, 0, "recommend", "--query", "ledger", "--offline").Stdout, "mcpvet search ledger")
-	if asked := fakes.Registry.Requests(""); len(asked) != 0 {
+	if asked := fakes.MCPRegistry.Requests(""); len(asked) != 0 {
 		t.Errorf("the registry got %d requests", len(asked))
 	}
 	screen := run(t, m, 0, "recommend", "--query", "ledger").Stdout
@@ -66,7 +66,7 @@ func TestNothingViable(t *testing.T) {
 	fakes := upstreamtest.New(t)
 	m := fakes.Attach(hosttest.New(t))
 	contains(t, run(t, m, 0, "search", "abacus").Stdout, "PULSEMCP_API_KEY is not set", "mcpvet wrap abacus --tool")
-	fakes.Registry.Fail("", upstreamtest.Always, upstreamtest.Status(http.StatusBadRequest))
+	fakes.MCPRegistry.Fail("", upstreamtest.Always, upstreamtest.Status(http.StatusBadRequest))
 	contains(t, run(t, m, 3, "search", "ledger").Stdout, "the MCP registry is down", "GitHub: 0 matching")
 }
 
@@ -74,8 +74,8 @@ func TestTheWholeWay(t *testing.T) {
 	t.Parallel()
 	harness.Need(t, "bwrap", "apt-get install bubblewrap")
 	fakes, npm := ledgerServices(t), harness.StartVerdaccio(t)
-	fakes.Registry.Add(listing("com.example/ledger"), "active")
-	fakes.Registry.Add(listing("org.other/ledger-idle", upstream.Input{Type: "positional", Value: "--idle"}), "active")
+	fakes.MCPRegistry.Add(listing("com.example/ledger"), "active")
+	fakes.MCPRegistry.Add(listing("org.other/ledger-idle", upstream.Input{Type: "positional", Value: "--idle"}), "active")
 	m := npm.Attach(fakes.Attach(hosttest.New(t)))
 	source, err := os.ReadFile("testdata/ledger.js")
 	must(t, err)
@@ -124,7 +124,7 @@ func TestTheWholeWay(t *testing.T) {
 func TestAListingCannotBorrowStars(t *testing.T) {
 	for name, counted := range map[string]bool{"com.example/ledger": true, "io.github.Example/ledger": true, "io.github.other/ledger": false} {
 		fakes := ledgerServices(t)
-		fakes.Registry.Add(listing(name), "active")
+		fakes.MCPRegistry.Add(listing(name), "active")
 		found := advice(t, fakes.Attach(hosttest.New(t)), "search", "ledger").Recommended[0]
 		if got := found.Breakdown.Popularity > 0; got != counted || found.Provisional == counted {
 			t.Errorf("%s: got %+v, provisional %v", name, found.Breakdown, found.Provisional)
@@ -135,7 +135,7 @@ func TestAListingCannotBorrowStars(t *testing.T) {
 func TestAHostedServerIsSavedWhole(t *testing.T) {
 	fakes := upstreamtest.New(t)
 	for _, owner := range strings.Fields("a b c d e f g") {
-		fakes.Registry.Add(upstream.Server{Name: "com." + owner + "/ledger", Version: "1.0.0", Remotes: []upstream.Transport{{
+		fakes.MCPRegistry.Add(upstream.ServerJSON{Name: "com." + owner + "/ledger", Version: "1.0.0", Remotes: []upstream.Transport{{
 			Type: "sse", URL: "https://" + owner + ".example.com/events", Headers: []upstream.Input{{Name: "X-Api-Key", IsRequired: true}},
 		}}}, "active")
 	}

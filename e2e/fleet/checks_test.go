@@ -23,8 +23,8 @@ func TestHandshakes(t *testing.T) {
 	closed.Close()
 	fakes.NPM.Publish(upstreamtest.Package{Name: "published", Version: "1.0.0"})
 	write(t, m, cursorFile, object{"mcpServers": object{
-		"both": mocked(offering("new")), "crash": mocked(mock.Server{Exit: 1}), "mute": mocked(mock.Server{Hang: "initialize"}),
-		"empty": mocked(mock.Server{NoTools: true}), "missing": object{"command": "no-such-program"},
+		"both": mocked(offering("new")), "crash": mocked(mock.Behaviour{Exit: 1}), "mute": mocked(mock.Behaviour{Hang: "initialize"}),
+		"empty": mocked(mock.Behaviour{NoTools: true}), "missing": object{"command": "no-such-program"},
 		"key": object{"url": web.URL + "/401"}, "oauth": object{"url": web.URL + "/oauth"}, "refused": object{"url": closed.URL},
 		"expired": object{"url": web.URL + "/oauth", "headers": object{"Authorization": "Bearer old"}},
 		"stalled": object{"command": "/bin/sh", "args": []string{hosttest.Write(t, m, "stall.sh", "echo ECONNREFUSED >&2; while read -r _; do :; done")}},
@@ -52,7 +52,7 @@ func TestMatchByPackageRunsTheProbeRules(t *testing.T) {
 	t.Parallel()
 	m, _ := faked(t)
 	tools := hosttest.Write(t, m, "tools.json", "["+mock.Tool("add", "Adds.")+"]")
-	program, args := mock.Server{ToolsFile: tools}.Command()
+	program, args := mock.Behaviour{ToolsFile: tools}.Command()
 	hosttest.Install(t, m, "npx")
 	hosttest.Write(t, m, "/bin/npx", "#!/bin/sh\nexec "+launch.Join(append([]string{program}, args...))+"\n")
 	write(t, m, cursorFile, object{"mcpServers": object{"other-name": object{"command": "npx", "args": []string{"-y", "@acme/sums@1.2.3"}}}})

@@ -133,12 +133,12 @@ func TestInitThenAuditShowsNoDrift(t *testing.T) {
 	memory := realServer(t, "mcp-server-memory")
 	memory["env"] = object{"GITHUB_TOKEN": token, "LOG_LEVEL": "info"}
 	write(t, m, cursorFile, object{"mcpServers": object{
-		"memory": memory, "broken": mocked(mock.Server{Exit: 3}), "twin": mocked(offering("old", "both")),
+		"memory": memory, "broken": mocked(mock.Behaviour{Exit: 3}), "twin": mocked(offering("old", "both")),
 		"remote": object{"url": remote.URL + "/mcp?key=" + token},
 	}})
 	write(t, m, "~/.gemini/settings.json", object{"mcpServers": object{"twin": mocked(offering("both", "new"))}})
 	started := filepath.Join(m.Home, "started")
-	write(t, m, ".mcp.json", object{"mcpServers": object{"stranger": mocked(mock.Server{Log: started})}})
+	write(t, m, ".mcp.json", object{"mcpServers": object{"stranger": mocked(mock.Behaviour{Log: started})}})
 
 	wantIn(t, run(t, m, 0, "audit").Stdout, "no registry", "audit --init")
 	wantIn(t, run(t, m, 0, "audit", "--init", "--yes", "--timeout", "2m").Stdout, "stranger is left out", "broken is degraded")

@@ -141,12 +141,12 @@ func read(t testing.TB, path string) string {
 	return string(data)
 }
 
-func mocked(s mock.Server) object {
+func mocked(s mock.Behaviour) object {
 	program, args := s.Command()
 	return object{"command": program, "args": args}
 }
 
-func offering(names ...string) (s mock.Server) {
+func offering(names ...string) (s mock.Behaviour) {
 	for _, name := range names {
 		s.Tools = append(s.Tools, mock.Tool(name, "Does a thing."))
 	}
@@ -154,8 +154,8 @@ func offering(names ...string) (s mock.Server) {
 }
 
 // endpoints answers /STATUS with that status, and never answers /hang.
-func endpoints(t testing.TB) *upstreamtest.Server {
-	server := upstreamtest.NewServer(t)
+func endpoints(t testing.TB) *upstreamtest.Fake {
+	server := upstreamtest.NewFake(t)
 	server.Fail("/hang", upstreamtest.Always, func(_ http.ResponseWriter, r *http.Request) { <-r.Context().Done() })
 	for _, status := range []int{200, 204, 401, 503} {
 		server.Fail("/"+strconv.Itoa(status), upstreamtest.Always, upstreamtest.Status(status))

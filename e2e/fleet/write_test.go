@@ -41,7 +41,7 @@ func commentedFleet(t *testing.T) (m host.Machine, path string) {
 	m, fakes := faked(t)
 	fakes.NPM.Publish(upstreamtest.Package{Name: "mcp-server-acme", Version: "1.0.0", Manifest: object{"repository": "acme/server"}})
 	fakes.GitHub.Add(upstreamtest.Repo{Name: "acme/server", Files: map[string]string{"README.md": "## Tools\n- `other`\n"}})
-	write(t, m, cursorFile, object{"mcpServers": object{"live": mocked(offering("alpha", "fresh", "zeta")), "crash": mocked(mock.Server{Exit: 1})}})
+	write(t, m, cursorFile, object{"mcpServers": object{"live": mocked(offering("alpha", "fresh", "zeta")), "crash": mocked(mock.Behaviour{Exit: 1})}})
 	return m, hosttest.Write(t, m, registryFile, commented)
 }
 

@@ -25,7 +25,7 @@ func cost(b *testing.B, m host.Machine, servers int) {
 func BenchmarkFiftySlowServers(b *testing.B) {
 	m, servers := hosttest.New(b), entries{}
 	for i := range 50 {
-		servers["slow-"+strconv.Itoa(i)] = mocked(mock.Server{DelayMS: 1000, Instructions: strconv.Itoa(i)})
+		servers["slow-"+strconv.Itoa(i)] = mocked(mock.Behaviour{DelayMS: 1000, Instructions: strconv.Itoa(i)})
 	}
 	configure(b, m, cursor, servers)
 	for b.Loop() {

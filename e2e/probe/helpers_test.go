@@ -85,7 +85,7 @@ type (
 )
 
 // mocked is a config entry for a mock, with further keys and values.
-func mocked(s mock.Server, more ...any) entry {
+func mocked(s mock.Behaviour, more ...any) entry {
 	program, args := s.Command()
 	e := entry{"command": program, "args": args}
 	for i := 0; i < len(more); i += 2 {
@@ -104,7 +104,7 @@ func configure(t testing.TB, m host.Machine, file string, servers entries) {
 }
 
 // codexEntry is a mock in Codex's TOML, open for more keys.
-func codexEntry(name string, s mock.Server) string {
+func codexEntry(name string, s mock.Behaviour) string {
 	program, args := s.Command()
 	return "[mcp_servers." + name + "]\ncommand = " + encode(program) + "\nargs = " + encode(args) + "\n"
 }

@@ -16,7 +16,7 @@ func TestLockLifeCycle(t *testing.T) {
 		return hosttest.Write(t, m, "~/tools.json", "["+strings.Join(tools, ",")+"]")
 	}
 	a, b := mock.Tool("a", "Reads a file."), mock.Tool("b", "Writes.")
-	heron := mocked(mock.Server{ToolsFile: offer(a, b), NoTools: true})
+	heron := mocked(mock.Behaviour{ToolsFile: offer(a, b), NoTools: true})
 	configure(t, m, cursor, entries{"heron": heron})
 	path := filepath.Join(m.Home, ".local/state/mcpvet/mcpvet.lock")
 
@@ -67,8 +67,8 @@ func TestLockLifeCycle(t *testing.T) {
 
 func TestProjectLock(t *testing.T) {
 	m := hosttest.New(t)
-	configure(t, m, ".mcp.json", entries{"shared": mocked(mock.Server{})})
-	configure(t, m, cursor, entries{"mine": mocked(mock.Server{Generated: 2})})
+	configure(t, m, ".mcp.json", entries{"shared": mocked(mock.Behaviour{})})
+	configure(t, m, cursor, entries{"mine": mocked(mock.Behaviour{Generated: 2})})
 	path := filepath.Join(m.Project, "mcpvet.lock")
 	if run(t, m, 0, "lock"); read(path) != "" {
 		t.Fatal("the project got a lock without --trust-project")
@@ -96,7 +96,7 @@ func TestOneNameInTwoProfiles(t *testing.T) {
 	m := hosttest.New(t)
 	offer := func(tools string) string { return hosttest.Write(t, m, "~/tools.json", tools) }
 	tools := "[" + mock.Tool("a", "") + "]"
-	for file, server := range map[string]mock.Server{"mcp.json": {Generated: 2}, "profiles/work/mcp.json": {ToolsFile: offer(tools), NoTools: true}} {
+	for file, server := range map[string]mock.Behaviour{"mcp.json": {Generated: 2}, "profiles/work/mcp.json": {ToolsFile: offer(tools), NoTools: true}} {
 		hosttest.Write(t, m, "~/.config/Code/User/"+file, encode(entry{"servers": entries{"heron": mocked(server)}}))
 	}
 	run(t, m, 0, "lock")
@@ -109,15 +109,15 @@ func TestOneNameInTwoProfiles(t *testing.T) {
 
 func TestUntrustedCheckout(t *testing.T) {
 	m := hosttest.New(t)
-	configure(t, m, ".mcp.json", entries{"shared": mocked(mock.Server{})})
+	configure(t, m, ".mcp.json", entries{"shared": mocked(mock.Behaviour{})})
 	wantIn(t, harness.Run(t, m, "lock", "--check").Stdout, "No server was compared")
 	run(t, m, 1, "lock", "shared")
 
-	configure(t, m, cursor, entries{"mine": mocked(mock.Server{})})
+	configure(t, m, cursor, entries{"mine": mocked(mock.Behaviour{})})
 	hosttest.Write(t, m, "mcpvet.lock", "<<<<<<<")
 	wantIn(t, run(t, m, 0, "lock").Stderr, "the project's lock was not read")
 	run(t, m, 1, "lock", "--check")
-	configure(t, m, cursor, entries{"mine": mocked(mock.Server{Generated: 1, Instructions: "New."})})
+	configure(t, m, cursor, entries{"mine": mocked(mock.Behaviour{Generated: 1, Instructions: "New."})})
 	if d := run(t, m, 0, "cost"); d.count("tool-changed") != 1 {
 		t.Errorf("the checkout's lock hid a change: %s", d.Stdout)
 	}

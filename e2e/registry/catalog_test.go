@@ -64,7 +64,7 @@ func TestRefreshResumes(t *testing.T) {
 	for _, name := range []string{"redis/mcp-redis", "microsoft/playwright-mcp"} {
 		services.GitHub.Add(fake.Repo{Name: name, Stars: 500, PushedAt: time.Now(), License: "MIT"})
 	}
-	services.Registry.Add(upstream.Server{Name: "io.github.redis/mcp-redis", Packages: []upstream.ServerPackage{{RegistryType: "pypi", Identifier: "redis-mcp-server"}}}, "active")
+	services.MCPRegistry.Add(upstream.ServerJSON{Name: "io.github.redis/mcp-redis", Packages: []upstream.ServerPackage{{RegistryType: "pypi", Identifier: "redis-mcp-server"}}}, "active")
 	services.GitHub.Fail("playwright", 1, fake.Status(500))
 	var outcome any
 	runJSON(t, m, "refresh", 3, &outcome, "catalog", "refresh", "redis", "playwright", "--timeout", "900")

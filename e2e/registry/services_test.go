@@ -27,13 +27,13 @@ func TestAFaultyServiceIsUnverified(t *testing.T) {
 			verify(t, m, 0, "npm:a@1.0.0", "--update")
 			before := overlay(m)
 			for _, c := range []struct {
-				server       *fake.Server
+				server       *fake.Fake
 				path, target string
 			}{
-				{services.NPM.Server, "/a", "npm:a"},
-				{services.PyPI.Server, "/json", "pypi:p"},
-				{services.OSV.Server, "querybatch", "npm:a"},
-				{services.OCI.Server, "/token", "oci:" + services.OCI.Host + "/image:1.0.0"},
+				{services.NPM.Fake, "/a", "npm:a"},
+				{services.PyPI.Fake, "/json", "pypi:p"},
+				{services.OSV.Fake, "querybatch", "npm:a"},
+				{services.OCI.Fake, "/token", "oci:" + services.OCI.Host + "/image:1.0.0"},
 			} {
 				c.server.Fail(c.path, fake.Always, fault)
 				expect(t, m, 3, "UNVERIFIED", "", c.target, "--update", "--timeout", "500")

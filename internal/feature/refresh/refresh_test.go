@@ -50,7 +50,7 @@ func TestInRegistry(t *testing.T) {
 	services, m := fake.New(t), hosttest.New(t)
 	services.GitHub.Add(fake.Repo{Name: "acme/a"})
 	offer := func(name, kind, identifier, status string) {
-		services.Registry.Add(upstream.Server{Name: name, Packages: []upstream.ServerPackage{{RegistryType: kind, Identifier: identifier}}}, status)
+		services.MCPRegistry.Add(upstream.ServerJSON{Name: name, Packages: []upstream.ServerPackage{{RegistryType: kind, Identifier: identifier}}}, status)
 	}
 	offer("io.github.Acme/one", "npm", "by-owner", "active")
 	offer("io.github.Acme/two", "npm", "retired", "deprecated")
@@ -60,8 +60,8 @@ func TestInRegistry(t *testing.T) {
 	services.NPM.Publish(fake.Package{Name: "by-claim", Version: "1.0.0", Manifest: map[string]any{"mcpName": "com.other/npm"}})
 	services.NPM.Publish(fake.Package{Name: "false-claim", Version: "1.0.0", Manifest: map[string]any{"mcpName": "com.other/npm"}})
 	services.PyPI.Publish(fake.Project{Name: "by-readme", Version: "1", Info: map[string]any{"description": "<!-- mcp-name: com.other/pypi-->"}})
-	services.Registry.Add(upstream.Server{Name: "com.example/x", Remotes: []upstream.Transport{{URL: "https://mcp.example.com/sse"}}}, "active")
-	services.Registry.Add(upstream.Server{Name: "org.example-fans/x", Remotes: []upstream.Transport{{URL: "https://example.org/mcp"}}}, "active")
+	services.MCPRegistry.Add(upstream.ServerJSON{Name: "com.example/x", Remotes: []upstream.Transport{{URL: "https://mcp.example.com/sse"}}}, "active")
+	services.MCPRegistry.Add(upstream.ServerJSON{Name: "org.example-fans/x", Remotes: []upstream.Transport{{URL: "https://example.org/mcp"}}}, "active")
 
 	want := map[string]bool{
 		"npx by-owner": true, "npx by-claim": true, "uvx by-readme": true, "docker run acme/image": true, "https://mcp.example.com/mcp": true,
@@ -87,7 +87,7 @@ func TestAFailureChangesNothing(t *testing.T) {
 	for _, fault := range []http.HandlerFunc{fake.Status(500), fake.Status(429), http.NotFound, fake.CutOff, fake.Body(""), fake.Body(`{"full_name": "acme/a"}`)} {
 		services, m := fake.New(t), hosttest.New(t)
 		services.GitHub.Fail("", fake.Always, fault)
-		services.Registry.Fail("", fake.Always, fault)
+		services.MCPRegistry.Fail("", fake.Always, fault)
 		path := hosttest.Write(t, m, "db.json", stored)
 		o := refresh(t, services, m)[0]
 		if now, _ := os.ReadFile(path); o.Updated || len(o.Problems) != 2 || string(now) != stored {

@@ -23,7 +23,7 @@ type Candidate struct {
 	InCatalog, Saved bool
 
 	// listing is its server.json, if it has one.
-	listing *upstream.Server
+	listing *upstream.ServerJSON
 	// repository is set where GitHub's search has described it already.
 	repository *upstream.Repository
 	relevance  int

@@ -51,7 +51,7 @@ func (s Searcher) inRegistry(ctx context.Context, words []string) (found []*Cand
 			return false
 		}
 		var more []upstream.Listing
-		more, complete, err = s.Services.Registry.SearchPages(ctx, text, maxPages)
+		more, complete, err = s.Services.MCPRegistry.SearchPages(ctx, text, maxPages)
 		listings = append(listings, more...)
 		return complete
 	}

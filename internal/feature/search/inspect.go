@@ -77,7 +77,7 @@ func (s Searcher) readRepository(ctx context.Context, c *Candidate) error {
 		if err != nil || doc.Root.Get("private").IsTrue() {
 			continue
 		}
-		var server upstream.Server
+		var server upstream.ServerJSON
 		switch root := doc.Root; {
 		case file == "server.json" && json.Unmarshal([]byte(text), &server) == nil && len(server.Packages)+len(server.Remotes) > 0:
 			c.listing = &server

@@ -25,7 +25,7 @@ type way struct {
 }
 
 // chooseWay prefers what can be pinned and checked. The error is about the first way that the listing offers.
-func chooseWay(server *upstream.Server) (way, error) {
+func chooseWay(server *upstream.ServerJSON) (way, error) {
 	kinds := []string{launch.OCI, launch.PyPI, launch.NPM}
 	packages := slices.SortedStableFunc(slices.Values(server.Packages), func(a, b upstream.ServerPackage) int {
 		return cmp.Compare(slices.Index(kinds, b.RegistryType), slices.Index(kinds, a.RegistryType))

@@ -47,7 +47,7 @@ func TestLaunch(t *testing.T) {
 		{`{"remotes": [{"type": "sse", "url": "https://a.io/sse?k=${KEY}"}]}`, "not plain text"},
 		{`{"remotes": [{"type": "sse", "url": "https://{team}.a.io", "variables": {"team": {}}}]}`, "only you know"},
 	} {
-		var server upstream.Server
+		var server upstream.ServerJSON
 		if err := json.Unmarshal([]byte(c.server), &server); err != nil {
 			t.Fatal(err)
 		}

@@ -40,8 +40,8 @@ func (w *world) publish(changes object) {
 	w.NPM.Publish(upstreamtest.Package{Name: "ledger-mcp", Version: "1.0.0", Manifest: manifest})
 }
 
-func server(name, kind, identifier string) upstream.Server {
-	return upstream.Server{
+func server(name, kind, identifier string) upstream.ServerJSON {
+	return upstream.ServerJSON{
 		Name: name, Repository: upstream.ServerRepository{URL: "https://github.com/acme/ledger"},
 		Packages: []upstream.ServerPackage{{RegistryType: kind, Identifier: identifier, Version: "1.0.0"}},
 	}
@@ -96,7 +96,7 @@ func TestChecksOfAListing(t *testing.T) {
 		"ppnpn candidate":                        func(w *world) { w.OSV.Fail("", upstreamtest.Always, down) },
 	} {
 		w := newWorld(t)
-		w.Registry.Add(server("com.acme/ledger", "npm", "ledger-mcp"), "active")
+		w.MCPRegistry.Add(server("com.acme/ledger", "npm", "ledger-mcp"), "active")
 		spoil(w)
 		result, c := w.search("ledger")
 		if got := verdict(result); !strings.HasPrefix(got, want) {
@@ -110,7 +110,7 @@ func TestChecksOfAListing(t *testing.T) {
 
 func TestMalwareIsNotFetched(t *testing.T) {
 	w := newWorld(t)
-	w.Registry.Add(server("com.acme/abacus", "npm", "mcp-server-git"), "active")
+	w.MCPRegistry.Add(server("com.acme/abacus", "npm", "mcp-server-git"), "active")
 	w.NPM.Publish(upstreamtest.Package{Name: "mcp-server-git", Version: "1.0.0", Manifest: object{"bin": "x.js"}})
 	if result, _ := w.search("abacus"); !strings.HasPrefix(verdict(result), "ppnpf") || len(w.NPM.Requests("tarball")) > 0 {
 		t.Errorf("got %q after %d downloads", verdict(result), len(w.NPM.Requests("tarball")))
@@ -121,9 +121,9 @@ func TestOtherEcosystems(t *testing.T) {
 	w := newWorld(t)
 	digest := w.OCI.Push("till:1.0.0")
 	w.PyPI.Publish(upstreamtest.Project{Name: "abacus", Version: "1.0.0"})
-	w.Registry.Add(server("com.acme/abacus", "pypi", "abacus"), "active")
-	w.Registry.Add(server("com.acme/till", "oci", w.OCI.Host+"/till:1.0.0"), "active")
-	w.Registry.Add(upstream.Server{Name: "com.vault/mcp", Remotes: []upstream.Transport{{Type: "streamable-http", URL: "https://vault.example/mcp"}}}, "active")
+	w.MCPRegistry.Add(server("com.acme/abacus", "pypi", "abacus"), "active")
+	w.MCPRegistry.Add(server("com.acme/till", "oci", w.OCI.Host+"/till:1.0.0"), "active")
+	w.MCPRegistry.Add(upstream.ServerJSON{Name: "com.vault/mcp", Remotes: []upstream.Transport{{Type: "streamable-http", URL: "https://vault.example/mcp"}}}, "active")
 	for query, want := range map[string]string{"abacus": "verified uvx abacus==1.0.0", "till": "/till:1.0.0@" + digest, "vault": "ppnnn candidate https://vault.example/mcp"} {
 		result, c := w.search(query)
 		if _, err := c.Get(query); err != nil || !strings.HasSuffix(verdict(result), want) {
@@ -142,12 +142,12 @@ func TestTiers(t *testing.T) {
 	readme := `"command": "npx", "args": ["-y", "ledger-mcp@latest"]`
 	for want, arrange := range map[string]func(*world){
 		"asked:1 ppnpp": func(w *world) {
-			w.Registry.Add(server("com.acme/ledger", "npm", "ledger-mcp"), "active")
-			w.Registry.Add(server("com.old/ledger", "npm", "ledger-mcp"), "deprecated")
+			w.MCPRegistry.Add(server("com.acme/ledger", "npm", "ledger-mcp"), "active")
+			w.MCPRegistry.Add(server("com.old/ledger", "npm", "ledger-mcp"), "deprecated")
 		},
 		"down:0 asked:1 asked:1 ppnpp": func(w *world) {
 			w.m.Environ = append(w.m.Environ, "PULSEMCP_API_KEY="+upstreamtest.APIKey, "SMITHERY_API_KEY="+upstreamtest.APIKey)
-			w.Registry.Fail("", upstreamtest.Always, upstreamtest.Status(http.StatusBadGateway))
+			w.MCPRegistry.Fail("", upstreamtest.Always, upstreamtest.Status(http.StatusBadGateway))
 			w.PulseMCP.Add(server("com.acme/ledger", "npm", "ledger-mcp"), "")
 			w.Smithery.Add(upstream.SmitheryHit{QualifiedName: "x/ledger"})
 		},
@@ -185,9 +185,9 @@ func TestTiers(t *testing.T) {
 func TestRankingAndNames(t *testing.T) {
 	w := newWorld(t)
 	for i := range 130 {
-		w.Registry.Add(upstream.Server{Name: fmt.Sprintf("com.a%d/old-ledger-notes", i)}, "active")
+		w.MCPRegistry.Add(upstream.ServerJSON{Name: fmt.Sprintf("com.a%d/old-ledger-notes", i)}, "active")
 	}
-	w.Registry.Add(server("org.acme/ledger", "npm", "ledger-mcp"), "active")
+	w.MCPRegistry.Add(server("org.acme/ledger", "npm", "ledger-mcp"), "active")
 	if result, _ := w.search("Ledger MCP"); result.Sources[0].Matches != 131 || len(result.Viable) != 1 || result.Viable[0].Name != "ledger" {
 		t.Errorf("the best match, on the second page, was missed: %+v", result)
 	}
@@ -196,8 +196,8 @@ func TestRankingAndNames(t *testing.T) {
 	}
 
 	w = newWorld(t)
-	w.Registry.Add(server("org.acme/github-mcp-server", "npm", "ledger-mcp"), "active")
-	w.Registry.Add(upstream.Server{Name: "io.github.a/weather"}, "active")
+	w.MCPRegistry.Add(server("org.acme/github-mcp-server", "npm", "ledger-mcp"), "active")
+	w.MCPRegistry.Add(upstream.ServerJSON{Name: "io.github.a/weather"}, "active")
 	result, c := w.search("github")
 	if builtIn, _ := c.Get("github"); result.Sources[0].Matches != 1 || result.Viable[0].Name != "acme-github" || !builtIn.Vendor {
 		t.Errorf("a stranger took the name github: %+v", result)
@@ -206,7 +206,7 @@ func TestRankingAndNames(t *testing.T) {
 
 func TestASecondSaveOnlyRaisesTrust(t *testing.T) {
 	w := newWorld(t)
-	w.Registry.Add(server("com.acme/ledger", "npm", "ledger-mcp"), "active")
+	w.MCPRegistry.Add(server("com.acme/ledger", "npm", "ledger-mcp"), "active")
 	for i, want := range []string{catalog.Candidate, catalog.Verified, catalog.Verified} {
 		if w.NPM.Heal(); i != 1 {
 			w.NPM.Fail("tarball", upstreamtest.Always, upstreamtest.Status(http.StatusBadGateway))

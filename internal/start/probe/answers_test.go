@@ -51,7 +51,7 @@ func TestValuesInALogAreMasked(t *testing.T) {
 		"login with canary-0009":  "login with ****",
 		"no /srv/data2024/a.json": "no /srv/data2024/a.json",
 	} {
-		spec := specOf(mock.Server{Exit: 1, Stderr: "%{LOGGED}"})
+		spec := specOf(mock.Behaviour{Exit: 1, Stderr: "%{LOGGED}"})
 		spec.Program.Args = append(spec.Program.Args, "postgres://heron:canary-0008@db/x", "--user", "heron:canary-0009")
 		spec.Program.Env = []string{"LOGGED=" + logged}
 		spec.Secrets, spec.Settings = []string{"c4n4ry0002long", "/srv/data2024/b.json"}, []string{"swordfish"}
@@ -82,7 +82,7 @@ func TestServerOfResourcesOnly(t *testing.T) {
 }
 
 func TestProxyComesFromTheOptions(t *testing.T) {
-	proxy, err := url.Parse(serve(t, mock.Server{Generated: 2}.Streamable(true)))
+	proxy, err := url.Parse(serve(t, mock.Behaviour{Generated: 2}.Streamable(true)))
 	if err != nil {
 		t.Fatal(err)
 	}

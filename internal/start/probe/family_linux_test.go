@@ -14,15 +14,15 @@ import (
 func TestNoProcessIsLeft(t *testing.T) {
 	for _, c := range []struct {
 		name      string
-		server    mock.Server
+		server    mock.Behaviour
 		timeout   time.Duration
 		interrupt bool
 		class     Class
 	}{
 		{name: "success"},
-		{name: "time-out", server: mock.Server{Hang: "tools/list"}, timeout: 1500 * time.Millisecond, class: Timeout},
-		{name: "interrupt", server: mock.Server{Hang: "tools/list"}, interrupt: true, class: Timeout},
-		{name: "crash while children hold the pipes", server: mock.Server{Exit: 1}, class: Crash},
+		{name: "time-out", server: mock.Behaviour{Hang: "tools/list"}, timeout: 1500 * time.Millisecond, class: Timeout},
+		{name: "interrupt", server: mock.Behaviour{Hang: "tools/list"}, interrupt: true, class: Timeout},
+		{name: "crash while children hold the pipes", server: mock.Behaviour{Exit: 1}, class: Crash},
 	} {
 		t.Run(c.name, func(t *testing.T) {
 			c.server.Family = filepath.Join(t.TempDir(), "pids")

@@ -22,7 +22,7 @@ func TestMain(m *testing.M) {
 	os.Exit(m.Run())
 }
 
-func specOf(server mock.Server) Spec {
+func specOf(server mock.Behaviour) Spec {
 	program, args := server.Command()
 	return Spec{Program: process.Command{Path: program, Args: args}}
 }
@@ -30,32 +30,32 @@ func specOf(server mock.Server) Spec {
 func TestListsDespiteFaults(t *testing.T) {
 	for _, c := range []struct {
 		name     string
-		server   mock.Server
+		server   mock.Behaviour
 		tools    int
 		protocol string
 		warning  string
 	}{
-		{"first revision", mock.Server{Revision: "2024-11-05"}, 1, "2024-11-05", ""},
-		{"batches", mock.Server{Revision: "2025-03-26", Batch: true}, 1, "2025-03-26", ""},
-		{"asks the client", mock.Server{Revision: "2025-06-18", Ping: true}, 1, "2025-06-18", ""},
-		{"stateless", mock.Server{Discovery: "modern", Generated: 5, PageSize: 2}, 5, modernRevision, ""},
-		{"stateless and slow", mock.Server{Discovery: "modern", DelayMS: 1000}, 1, modernRevision, ""},
-		{"stateless, slow and deaf to initialize", mock.Server{Discovery: "modern", DelayMS: 1000, Hang: "initialize"}, 1, modernRevision, ""},
-		{"both eras and slow", mock.Server{Discovery: "both", DelayMS: 1000}, 1, modernRevision, ""},
-		{"ignores discovery", mock.Server{Discovery: "ignore"}, 1, legacyRevision, ""},
-		{"dies on discovery", mock.Server{Discovery: "die"}, 1, legacyRevision, ""},
-		{"goes deaf on discovery", mock.Server{Discovery: "deaf"}, 1, legacyRevision, ""},
-		{"null id", mock.Server{Discovery: "null-id"}, 1, legacyRevision, ""},
-		{"unknown revision", mock.Server{Revision: "1.0"}, 1, "1.0", "unknown protocol version"},
-		{"banner", mock.Server{Banner: "\x1b[1mready\x1b[0m\n{\"level\":30}\n[1]\n"}, 1, legacyRevision, "survive: ready"},
-		{"banner with no line break", mock.Server{Banner: "ready"}, 1, legacyRevision, "survive: ready"},
-		{"floods stderr", mock.Server{Flood: 1 << 20}, 1, legacyRevision, ""},
-		{"mentions a key and works", mock.Server{Stderr: "HERON_KEY is required for search\n"}, 1, legacyRevision, ""},
-		{"line of 300 KiB", mock.Server{Padding: 300 << 10}, 1, legacyRevision, ""},
-		{"repeats a cursor", mock.Server{Generated: 4, PageSize: 2, Cursor: "repeat"}, 4, legacyRevision, "repeats a page cursor"},
-		{"repeats its only page", mock.Server{Generated: 3, Cursor: "empty-end"}, 3, legacyRevision, ""},
-		{"empty cursor is a cursor", mock.Server{Discovery: "modern", Generated: 4, PageSize: 2, Cursor: "empty"}, 4, modernRevision, ""},
-		{"duplicate in one page", mock.Server{Tools: []string{mock.Tool("a", ""), mock.Tool("a", "")}}, 2, legacyRevision, ""},
+		{"first revision", mock.Behaviour{Revision: "2024-11-05"}, 1, "2024-11-05", ""},
+		{"batches", mock.Behaviour{Revision: "2025-03-26", Batch: true}, 1, "2025-03-26", ""},
+		{"asks the client", mock.Behaviour{Revision: "2025-06-18", Ping: true}, 1, "2025-06-18", ""},
+		{"stateless", mock.Behaviour{Discovery: "modern", Generated: 5, PageSize: 2}, 5, modernRevision, ""},
+		{"stateless and slow", mock.Behaviour{Discovery: "modern", DelayMS: 1000}, 1, modernRevision, ""},
+		{"stateless, slow and deaf to initialize", mock.Behaviour{Discovery: "modern", DelayMS: 1000, Hang: "initialize"}, 1, modernRevision, ""},
+		{"both eras and slow", mock.Behaviour{Discovery: "both", DelayMS: 1000}, 1, modernRevision, ""},
+		{"ignores discovery", mock.Behaviour{Discovery: "ignore"}, 1, legacyRevision, ""},
+		{"dies on discovery", mock.Behaviour{Discovery: "die"}, 1, legacyRevision, ""},
+		{"goes deaf on discovery", mock.Behaviour{Discovery: "deaf"}, 1, legacyRevision, ""},
+		{"null id", mock.Behaviour{Discovery: "null-id"}, 1, legacyRevision, ""},
+		{"unknown revision", mock.Behaviour{Revision: "1.0"}, 1, "1.0", "unknown protocol version"},
+		{"banner", mock.Behaviour{Banner: "\x1b[1mready\x1b[0m\n{\"level\":30}\n[1]\n"}, 1, legacyRevision, "survive: ready"},
+		{"banner with no line break", mock.Behaviour{Banner: "ready"}, 1, legacyRevision, "survive: ready"},
+		{"floods stderr", mock.Behaviour{Flood: 1 << 20}, 1, legacyRevision, ""},
+		{"mentions a key and works", mock.Behaviour{Stderr: "HERON_KEY is required for search\n"}, 1, legacyRevision, ""},
+		{"line of 300 KiB", mock.Behaviour{Padding: 300 << 10}, 1, legacyRevision, ""},
+		{"repeats a cursor", mock.Behaviour{Generated: 4, PageSize: 2, Cursor: "repeat"}, 4, legacyRevision, "repeats a page cursor"},
+		{"repeats its only page", mock.Behaviour{Generated: 3, Cursor: "empty-end"}, 3, legacyRevision, ""},
+		{"empty cursor is a cursor", mock.Behaviour{Discovery: "modern", Generated: 4, PageSize: 2, Cursor: "empty"}, 4, modernRevision, ""},
+		{"duplicate in one page", mock.Behaviour{Tools: []string{mock.Tool("a", ""), mock.Tool("a", "")}}, 2, legacyRevision, ""},
 	} {
 		t.Run(c.name, func(t *testing.T) {
 			t.Parallel()
@@ -74,7 +74,7 @@ func TestListsDespiteFaults(t *testing.T) {
 func TestKeepsBytesAndCallsNoTool(t *testing.T) {
 	const raw = `{"z":1,"name":"a","annotations":{"readOnlyHint":"yes"},"inputSchema":{"type":"object","maximum":9007199254740993}}`
 	log := filepath.Join(t.TempDir(), "log")
-	r := Run(t.Context(), specOf(mock.Server{Tools: []string{raw}, Log: log}), Options{})
+	r := Run(t.Context(), specOf(mock.Behaviour{Tools: []string{raw}, Log: log}), Options{})
 	if len(r.Tools) != 1 || string(r.Tools[0].Raw) != raw {
 		t.Errorf("got %s, failure %v", r.Tools, r.Failure)
 	}
@@ -84,11 +84,11 @@ func TestKeepsBytesAndCallsNoTool(t *testing.T) {
 }
 
 func TestFailures(t *testing.T) {
-	dies := func(stderr string) mock.Server { return mock.Server{Exit: 1, Stderr: stderr} }
+	dies := func(stderr string) mock.Behaviour { return mock.Behaviour{Exit: 1, Stderr: stderr} }
 	deep := `{"name":"a","inputSchema":` + strings.Repeat("[", 201) + strings.Repeat("]", 201) + `}`
 	for _, c := range []struct {
 		name   string
-		server mock.Server
+		server mock.Behaviour
 		class  Class
 		detail string
 	}{
@@ -106,26 +106,26 @@ func TestFailures(t *testing.T) {
 		{"argument in capitals", dies("usage: h DB_PATH\nh: error: the following arguments are required: DB_PATH\n"), NeedsArgs, "required: DB_PATH"},
 		{"usage", dies("Usage: heron <directory>\n"), NeedsArgs, "Usage: heron"},
 		{"argument", dies("Please provide a database URL as a command-line argument\n"), NeedsArgs, "database URL"},
-		{"offline and alive", mock.Server{Stderr: "getaddrinfo EAI_AGAIN mcp.example\n", Hang: "initialize"}, NeedsNet, "EAI_AGAIN"},
-		{"offline in the list", mock.Server{ListError: `{"code":-32603,"message":"fetch failed"}`}, NeedsNet, "fetch failed"},
+		{"offline and alive", mock.Behaviour{Stderr: "getaddrinfo EAI_AGAIN mcp.example\n", Hang: "initialize"}, NeedsNet, "EAI_AGAIN"},
+		{"offline in the list", mock.Behaviour{ListError: `{"code":-32603,"message":"fetch failed"}`}, NeedsNet, "fetch failed"},
 		{"refused key", dies("request failed: HTTP 401\n"), NeedsAuth, "401"},
 		{"no such package", dies("npm error code E404\nnpm error 404 Not Found - GET x\n"), NotFound, "404 Not Found"},
 		{"no such script", dies("Error: Cannot find module '/a.js'\n  code: 'MODULE_NOT_FOUND',\n"), NotFound, "/a.js"},
 		{"native module", dies("Error: Cannot find module '../keytar.node'\n"), Crash, "install script"},
 		{"old runtime", dies("Error [ERR_UNKNOWN_BUILTIN_MODULE]: must have node:sqlite\n"), Crash, "exit status 1: Error [ERR_UNKNOWN"},
-		{"crash after a flood", mock.Server{Exit: 3, Flood: 1 << 20, Stderr: "\npanic: boom\n"}, Crash, "exit status 3: panic: boom"},
-		{"hangs", mock.Server{Hang: "initialize", Stderr: "HERON_KEY is not set, using the free tier\n"}, Timeout, "no answer to the handshake within 2s"},
-		{"hangs in the list", mock.Server{Hang: "tools/list"}, Timeout, "tools/list"},
-		{"wrong transport", mock.Server{Hang: "initialize", Banner: "listening on 3333\n"}, Timeout, "stdio? it wrote: listening"},
-		{"empty", mock.Server{NoTools: true}, NoTools, "no tools"},
-		{"no such method", mock.Server{ListError: `{"code":-32601,"message":"no"}`}, NoTools, "no tools"},
-		{"other error", mock.Server{ListError: `{"code":-32603,"message":"oops"}`}, Protocol, "tools/list failed with error -32603: oops"},
-		{"future", mock.Server{Discovery: "future"}, Protocol, "2031-01-01"},
-		{"huge line", mock.Server{Padding: 17 << 20}, Protocol, "16 MiB"},
-		{"endless pages", mock.Server{Cursor: "endless"}, Protocol, "1,000 pages"},
-		{"too many tools", mock.Server{Generated: 10001}, Protocol, "10,000 tools"},
-		{"nameless tool", mock.Server{Tools: []string{`{"Name":"a"}`}}, Protocol, "no name"},
-		{"deep tool", mock.Server{Tools: []string{deep}}, Protocol, "limit of 200"},
+		{"crash after a flood", mock.Behaviour{Exit: 3, Flood: 1 << 20, Stderr: "\npanic: boom\n"}, Crash, "exit status 3: panic: boom"},
+		{"hangs", mock.Behaviour{Hang: "initialize", Stderr: "HERON_KEY is not set, using the free tier\n"}, Timeout, "no answer to the handshake within 2s"},
+		{"hangs in the list", mock.Behaviour{Hang: "tools/list"}, Timeout, "tools/list"},
+		{"wrong transport", mock.Behaviour{Hang: "initialize", Banner: "listening on 3333\n"}, Timeout, "stdio? it wrote: listening"},
+		{"empty", mock.Behaviour{NoTools: true}, NoTools, "no tools"},
+		{"no such method", mock.Behaviour{ListError: `{"code":-32601,"message":"no"}`}, NoTools, "no tools"},
+		{"other error", mock.Behaviour{ListError: `{"code":-32603,"message":"oops"}`}, Protocol, "tools/list failed with error -32603: oops"},
+		{"future", mock.Behaviour{Discovery: "future"}, Protocol, "2031-01-01"},
+		{"huge line", mock.Behaviour{Padding: 17 << 20}, Protocol, "16 MiB"},
+		{"endless pages", mock.Behaviour{Cursor: "endless"}, Protocol, "1,000 pages"},
+		{"too many tools", mock.Behaviour{Generated: 10001}, Protocol, "10,000 tools"},
+		{"nameless tool", mock.Behaviour{Tools: []string{`{"Name":"a"}`}}, Protocol, "no name"},
+		{"deep tool", mock.Behaviour{Tools: []string{deep}}, Protocol, "limit of 200"},
 	} {
 		t.Run(c.name, func(t *testing.T) {
 			t.Parallel()
@@ -149,7 +149,7 @@ func TestMissingProgram(t *testing.T) {
 }
 
 func TestEchoedSecretIsMasked(t *testing.T) {
-	spec := specOf(mock.Server{Exit: 1, Stderr: "error: " + strings.Repeat("a", 185) + " bad value %{WREN} \x1b]0;title\a\u202e\n"})
+	spec := specOf(mock.Behaviour{Exit: 1, Stderr: "error: " + strings.Repeat("a", 185) + " bad value %{WREN} \x1b]0;title\a\u202e\n"})
 	spec.Program.Env, spec.Secrets = []string{"WREN=canary-0002-long-enough"}, []string{"canary-0002-long-enough"}
 	r := Run(t.Context(), spec, Options{})
 	if r.Failure == nil || strings.Contains(r.Failure.Detail, "can") || strings.ContainsAny(r.Failure.Detail, "\x1b\a\u202e") || !strings.Contains(r.Failure.Detail, "bad value ****") {
@@ -160,7 +160,7 @@ func TestEchoedSecretIsMasked(t *testing.T) {
 func TestRunAllKeepsOrder(t *testing.T) {
 	var specs []Spec
 	for i := range Parallelism + 3 {
-		specs = append(specs, specOf(mock.Server{Generated: i + 1}))
+		specs = append(specs, specOf(mock.Behaviour{Generated: i + 1}))
 	}
 	var heard []int
 	for i, r := range RunAll(t.Context(), specs, Options{}, func(i int) { heard = append(heard, i) }) {
@@ -174,7 +174,7 @@ func TestNothingStartsAfterAnInterrupt(t *testing.T) {
 	ctx, cancel := context.WithCancel(t.Context())
 	cancel()
 	log := filepath.Join(t.TempDir(), "log")
-	r := Run(ctx, specOf(mock.Server{Log: log}), Options{})
+	r := Run(ctx, specOf(mock.Behaviour{Log: log}), Options{})
 	if _, err := os.Stat(log); err == nil || r.Failure == nil || r.Failure.Detail != "interrupted" {
 		t.Errorf("got %v; the server's log: %v", r.Failure, err)
 	}

@@ -40,8 +40,8 @@ func (r *recorder) heard(text string) bool {
 }
 
 func TestTransports(t *testing.T) {
-	paged := mock.Server{Generated: 3, PageSize: 2}
-	era := func(discovery string) mock.Server { return mock.Server{Generated: 3, Discovery: discovery} }
+	paged := mock.Behaviour{Generated: 3, PageSize: 2}
+	era := func(discovery string) mock.Behaviour { return mock.Behaviour{Generated: 3, Discovery: discovery} }
 	for _, c := range []struct {
 		name                string
 		handler             http.Handler
@@ -81,7 +81,7 @@ func TestWebFailures(t *testing.T) {
 			fmt.Fprint(w, body)
 		})
 	}
-	huge := mock.Server{Padding: 17 << 20}
+	huge := mock.Behaviour{Padding: 17 << 20}
 	for _, c := range []struct {
 		name    string
 		handler http.Handler
@@ -97,7 +97,7 @@ func TestWebFailures(t *testing.T) {
 		{"huge body", huge.Streamable(false), Protocol, "16 MiB"},
 		{"huge event", huge.Streamable(true), Protocol, "16 MiB"},
 		{"huge old event", huge.SSE("/messages"), Protocol, "16 MiB"},
-		{"hangs", mock.Server{Hang: "tools/list"}.Streamable(false), Timeout, "tools/list"},
+		{"hangs", mock.Behaviour{Hang: "tools/list"}.Streamable(false), Timeout, "tools/list"},
 		{"refuses", nil, NeedsNet, "refused"},
 	} {
 		t.Run(c.name, func(t *testing.T) {
@@ -127,7 +127,7 @@ func TestHeadersStayWithTheirOrigin(t *testing.T) {
 	}
 	t.Run("redirect to another port", func(t *testing.T) {
 		var other recorder
-		elsewhere := serve(t, other.before(mock.Server{}.Streamable(false)))
+		elsewhere := serve(t, other.before(mock.Behaviour{}.Streamable(false)))
 		probe(t, serve(t, http.RedirectHandler(elsewhere, http.StatusTemporaryRedirect)))
 		if other.heard("canary") {
 			t.Errorf("the other origin heard:\n%s", other.text)
@@ -136,7 +136,7 @@ func TestHeadersStayWithTheirOrigin(t *testing.T) {
 	t.Run("endpoint on another port", func(t *testing.T) {
 		var other recorder
 		elsewhere := httptest.NewUnstartedServer(nil)
-		handler := mock.Server{}.SSE("http://" + elsewhere.Listener.Addr().String() + "/messages")
+		handler := mock.Behaviour{}.SSE("http://" + elsewhere.Listener.Addr().String() + "/messages")
 		elsewhere.Config.Handler = other.before(handler)
 		elsewhere.Start()
 		defer elsewhere.Close()
@@ -149,7 +149,7 @@ func TestHeadersStayWithTheirOrigin(t *testing.T) {
 		var moved recorder
 		mux := http.NewServeMux()
 		mux.Handle("/old", http.RedirectHandler("/new", http.StatusPermanentRedirect))
-		mux.Handle("/new", moved.before(mock.Server{}.Streamable(false)))
+		mux.Handle("/new", moved.before(mock.Behaviour{}.Streamable(false)))
 		probe(t, serve(t, mux))
 		if !moved.heard("Bearer canary") {
 			t.Errorf("the new path heard:\n%s", moved.text)

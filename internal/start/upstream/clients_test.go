@@ -25,7 +25,7 @@ func TestWhichNPMRegistry(t *testing.T) {
 		"no variable for a guest": {"", "registry=URL/${PART}", "", ""},
 	} {
 		t.Run(name, func(t *testing.T) {
-			server, m := fake.NewServer(t), hosttest.New(t)
+			server, m := fake.NewFake(t), hosttest.New(t)
 			fill := strings.NewReplacer("URL", server.URL).Replace
 			m.Environ = append(m.Environ, "PART=filled", fill(c.environment))
 			hosttest.Write(t, m, ".npmrc", fill(c.project))
@@ -155,9 +155,9 @@ func TestGitHub(t *testing.T) {
 func TestRegistryPages(t *testing.T) {
 	services, m := fake.New(t), hosttest.New(t)
 	for i := range 200 {
-		services.Registry.Add(upstream.Server{Name: fmt.Sprintf("com.example/db-%03d", i)}, "active")
+		services.MCPRegistry.Add(upstream.ServerJSON{Name: fmt.Sprintf("com.example/db-%03d", i)}, "active")
 	}
-	registry := services.Clients(m).Registry
+	registry := services.Clients(m).MCPRegistry
 	for _, c := range []struct {
 		text        string
 		pages, want int
@@ -173,7 +173,7 @@ func TestRegistryPages(t *testing.T) {
 	if _, err := registry.Latest(t.Context(), "com.example/none"); !errors.Is(err, upstream.ErrNotFound) {
 		t.Errorf("an unknown server: %v", err)
 	}
-	services.Registry.Fail("", 1, http.NotFound)
+	services.MCPRegistry.Fail("", 1, http.NotFound)
 	if _, err := registry.Latest(t.Context(), "com.example/db-007"); err == nil || errors.Is(err, upstream.ErrNotFound) {
 		t.Errorf("a wrong route: %v", err)
 	}
@@ -181,7 +181,7 @@ func TestRegistryPages(t *testing.T) {
 
 func TestDirectoriesNeedAKey(t *testing.T) {
 	services, m := fake.New(t), hosttest.New(t)
-	services.PulseMCP.Add(upstream.Server{Name: "com.example/redis"}, "")
+	services.PulseMCP.Add(upstream.ServerJSON{Name: "com.example/redis"}, "")
 	services.Smithery.Add(upstream.SmitheryHit{QualifiedName: "redis"})
 	if clients := services.Clients(m); clients.PulseMCP != nil || clients.Smithery != nil {
 		t.Error("on without a key")

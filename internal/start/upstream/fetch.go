@@ -86,7 +86,7 @@ func (s *service) download(ctx context.Context, base, address, login string, rea
 // Ping makes one GET, with no retry, cache or queue, and gives the reply's status without waiting for its body.
 // Its only error is a *NetworkError.
 func (s *Services) Ping(ctx context.Context, address string) (status int, err error) {
-	endpoint := service{policy: s.policy, name: "the endpoint"}
+	endpoint := service{sender: s.sender, name: "the endpoint"}
 	err = endpoint.exchange(ctx, request{url: address}, func(reply *http.Response) error {
 		status = reply.StatusCode
 		return nil
@@ -96,7 +96,7 @@ func (s *Services) Ping(ctx context.Context, address string) (status int, err er
 
 // Post sends JSON to a webhook, with retries. Any status but 2xx is a *StatusError.
 func (s *Services) Post(ctx context.Context, address string, body []byte) error {
-	webhook := s.policy.service("the webhook", 1, 1000)
+	webhook := s.sender.service("the webhook", 1, 1000)
 	return webhook.send(ctx, post(address, body), func(reply *http.Response) error {
 		if reply.StatusCode/100 != 2 {
 			return &StatusError{Service: webhook.name, Status: reply.StatusCode}

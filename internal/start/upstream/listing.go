@@ -5,7 +5,7 @@ import "time"
 // Listing is one version of a server in the MCP registry. It proves that the publisher controls the namespace and
 // that the packages point back to it; it is no review. All of Server is the publisher's text.
 type Listing struct {
-	Server Server      `json:"server"`
+	Server ServerJSON  `json:"server"`
 	Meta   ListingMeta `json:"_meta"`
 }
 
@@ -30,8 +30,8 @@ func (l Listing) Active() bool {
 	return l.Meta.Official.Status == "active" || l.Meta.Official.Status == ""
 }
 
-// Server is a server.json. It may have only remotes, or neither packages nor remotes.
-type Server struct {
+// ServerJSON is a server.json. It may have only remotes, or neither packages nor remotes.
+type ServerJSON struct {
 	// Name is namespace/name.
 	Name        string           `json:"name"`
 	Title       string           `json:"title,omitempty"`

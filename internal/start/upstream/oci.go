@@ -22,7 +22,7 @@ const imageRegistry = "the image's registry"
 
 // OCI is the client of image registries. It signs in nowhere, so it sees public images only.
 type OCI struct {
-	policy *policy
+	sender *sender
 	// hosts maps a host to its *service, so that one registry's limit does not hold back another.
 	hosts sync.Map
 }
@@ -71,7 +71,7 @@ func (o *OCI) manifestDigest(ctx context.Context, method, image string) (string,
 
 var errBadManifest = fmt.Errorf("%s sent no valid token or manifest", imageRegistry)
 
-// ociTransport carries the requests of one look-up under our policy, in place of the library's own retries.
+// ociTransport carries the requests of one look-up through our sender, in place of the library's own retries.
 type ociTransport struct {
 	*OCI
 	mu sync.Mutex
@@ -108,8 +108,8 @@ func (t *ociTransport) RoundTrip(out *http.Request) (whole *http.Response, err e
 	for header, values := range out.Header {
 		r.header[header] = strings.Join(values, ",")
 	}
-	registry, _ := t.hosts.LoadOrStore(out.URL.Scheme+"://"+out.URL.Host, t.policy.service(imageRegistry, 8, 50))
-	err = registry.(*service).send(out.Context(), r, func(reply *http.Response) error {
+	host, _ := t.hosts.LoadOrStore(out.URL.Scheme+"://"+out.URL.Host, t.sender.service(imageRegistry, 8, 50))
+	err = host.(*service).send(out.Context(), r, func(reply *http.Response) error {
 		body, err := io.ReadAll(reply.Body)
 		reply.Body, whole = io.NopCloser(bytes.NewReader(body)), reply
 		return err

@@ -1,4 +1,4 @@
-// Package upstream talks to outside services: one small client a service, over one HTTP policy of time-outs, bounded
+// Package upstream talks to outside services: one small client a service, over one sender with time-outs, bounded
 // retries, rate limits, body caps and a disk cache. An error means "unknown" unless it is ErrNotFound, and no error
 // quotes a URL. Text that comes back is a stranger's: callers make it printable before they show it.
 package upstream
@@ -14,18 +14,18 @@ import (
 
 // The default addresses. npm has none: it is whichever registry the user's npx would use.
 const (
-	defaultRegistry = "https://registry.modelcontextprotocol.io"
-	defaultPyPI     = "https://pypi.org"
-	defaultOSV      = "https://api.osv.dev"
-	defaultGitHub   = "https://api.github.com"
-	defaultPulseMCP = "https://api.pulsemcp.com"
-	defaultSmithery = "https://api.smithery.ai"
+	defaultMCPRegistry = "https://registry.modelcontextprotocol.io"
+	defaultPyPI        = "https://pypi.org"
+	defaultOSV         = "https://api.osv.dev"
+	defaultGitHub      = "https://api.github.com"
+	defaultPulseMCP    = "https://api.pulsemcp.com"
+	defaultSmithery    = "https://api.smithery.ai"
 )
 
 // osvPages is linked to, and never contacted.
 const osvPages = "https://osv.dev/vulnerability/"
 
-// Options adjust the policy. The zero value is sound.
+// Options adjust how requests are sent. The zero value is sound.
 type Options struct {
 	// Version is mcpvet's own, for the User-Agent.
 	Version string
@@ -39,22 +39,22 @@ type Options struct {
 
 // Services are the clients. They are safe for concurrent use, and meant to last for one command.
 type Services struct {
-	NPM      *NPM
-	PyPI     *PyPI
-	OSV      *OSV
-	OCI      *OCI
-	GitHub   *GitHub
-	Registry *Registry
+	NPM         *NPM
+	PyPI        *PyPI
+	OSV         *OSV
+	OCI         *OCI
+	GitHub      *GitHub
+	MCPRegistry *MCPRegistry
 	// PulseMCP and Smithery are nil unless PULSEMCP_API_KEY or SMITHERY_API_KEY is set.
-	PulseMCP *Registry
+	PulseMCP *MCPRegistry
 	Smithery *Smithery
 
-	policy *policy
+	sender *sender
 }
 
 // New prepares the clients. It opens no socket and starts no program.
 func New(m host.Machine, options Options) *Services {
-	p := &policy{
+	shared := &sender{
 		client:     newHTTPClient(m),
 		cache:      &cache{dir: filepath.Join(m.CacheDir(), "http"), now: m.Now},
 		now:        m.Now,
@@ -67,23 +67,23 @@ func New(m host.Machine, options Options) *Services {
 		return strings.TrimRight(cmp.Or(m.Getenv(variable), standard), "/")
 	}
 	s := &Services{
-		NPM:      newNPM(m, p.service("the npm registry", 16, 200)),
-		PyPI:     newPyPI(m, p.service("PyPI", 16, 100), address("MCPVET_PYPI_URL", defaultPyPI)),
-		OSV:      &OSV{p.service("OSV", 8, 100), address("MCPVET_OSV_URL", defaultOSV)},
-		OCI:      &OCI{policy: p},
-		GitHub:   &GitHub{p.service("GitHub", 4, 15), address("MCPVET_GITHUB_URL", defaultGitHub), m.Getenv("GITHUB_TOKEN")},
-		Registry: &Registry{service: p.service("the MCP registry", 4, 30), base: address("MCPVET_REGISTRY_URL", defaultRegistry)},
-		policy:   p,
+		NPM:         newNPM(m, shared.service("the npm registry", 16, 200)),
+		PyPI:        newPyPI(m, shared.service("PyPI", 16, 100), address("MCPVET_PYPI_URL", defaultPyPI)),
+		OSV:         &OSV{shared.service("OSV", 8, 100), address("MCPVET_OSV_URL", defaultOSV)},
+		OCI:         &OCI{sender: shared},
+		GitHub:      &GitHub{shared.service("GitHub", 4, 15), address("MCPVET_GITHUB_URL", defaultGitHub), m.Getenv("GITHUB_TOKEN")},
+		MCPRegistry: &MCPRegistry{service: shared.service("the MCP registry", 4, 30), base: address("MCPVET_REGISTRY_URL", defaultMCPRegistry)},
+		sender:      shared,
 	}
 	if key := m.Getenv("PULSEMCP_API_KEY"); key != "" {
-		s.PulseMCP = &Registry{
-			service: p.service("PulseMCP", 2, 5),
+		s.PulseMCP = &MCPRegistry{
+			service: shared.service("PulseMCP", 2, 5),
 			base:    address("MCPVET_PULSEMCP_URL", defaultPulseMCP),
 			header:  map[string]string{"X-API-Key": key, "X-Tenant-ID": m.Getenv("PULSEMCP_TENANT_ID")},
 		}
 	}
 	if key := m.Getenv("SMITHERY_API_KEY"); key != "" {
-		s.Smithery = &Smithery{p.service("Smithery", 2, 5), address("MCPVET_SMITHERY_URL", defaultSmithery), key}
+		s.Smithery = &Smithery{shared.service("Smithery", 2, 5), address("MCPVET_SMITHERY_URL", defaultSmithery), key}
 	}
 	return s
 }

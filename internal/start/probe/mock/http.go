@@ -8,7 +8,7 @@ import (
 
 // Streamable serves Streamable HTTP, answering in JSON or as an event stream. It insists on the session
 // and version headers of its era.
-func (s Server) Streamable(events bool) http.Handler {
+func (s Behaviour) Streamable(events bool) http.Handler {
 	return http.HandlerFunc(func(w http.ResponseWriter, hr *http.Request) {
 		var r request
 		if hr.Method != http.MethodPost || json.NewDecoder(hr.Body).Decode(&r) != nil {
@@ -39,7 +39,7 @@ func (s Server) Streamable(events bool) http.Handler {
 }
 
 // SSE serves the transport of 2024-11-05 to one client. endpoint is where that client is told to post.
-func (s Server) SSE(endpoint string) http.Handler {
+func (s Behaviour) SSE(endpoint string) http.Handler {
 	answers := make(chan string, 16)
 	return http.HandlerFunc(func(w http.ResponseWriter, hr *http.Request) {
 		if hr.Method == http.MethodPost {

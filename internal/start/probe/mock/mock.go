@@ -11,8 +11,8 @@ import (
 	"strings"
 )
 
-// Server says how the mock behaves. The zero value is a sound legacy server with one tool.
-type Server struct {
+// Behaviour says how the mock behaves. The zero value is a sound legacy server with one tool.
+type Behaviour struct {
 	// Tools are raw definitions. %{NAME} in them is replaced by the variable, and %{PWD} by the working directory.
 	Tools []string `json:",omitempty"`
 	// ToolsFile holds a JSON array that replaces Tools, so that a test can change a server and not its launch.
@@ -87,7 +87,7 @@ func (r request) failure(body string) string {
 const unknownMethod = `{"code":-32601,"message":"Method not found"}`
 
 // answer gives the reply to a message, or "" for none.
-func (s Server) answer(r request) string {
+func (s Behaviour) answer(r request) string {
 	modernOnly := s.Discovery == "modern" || s.Discovery == "future"
 	switch {
 	case r.ID == nil || r.Method == "" || r.Method == s.Hang:
@@ -107,7 +107,7 @@ func (s Server) answer(r request) string {
 	return r.result(s.page(r.Params.Cursor))
 }
 
-func (s Server) discover(r request) string {
+func (s Behaviour) discover(r request) string {
 	switch s.Discovery {
 	case "modern", "both":
 		return r.result(`{"supportedVersions":["2026-07-28"],"capabilities":{"tools":{}},"instructions":` + encode(s.Instructions) + `}`)
@@ -121,7 +121,7 @@ func (s Server) discover(r request) string {
 	return r.failure(unknownMethod)
 }
 
-func (s Server) page(cursor *string) string {
+func (s Behaviour) page(cursor *string) string {
 	tools := s.tools()
 	size, start := cmp.Or(s.PageSize, len(tools)), 0
 	if cursor != nil {
@@ -142,7 +142,7 @@ func (s Server) page(cursor *string) string {
 	return `{"tools":[` + strings.Join(tools[min(start, len(tools)):min(end, len(tools))], ",") + `]` + next + `}`
 }
 
-func (s Server) tools() []string {
+func (s Behaviour) tools() []string {
 	var tools []string
 	for _, tool := range s.Tools {
 		tools = append(tools, expand(tool))

@@ -15,7 +15,7 @@ import (
 )
 
 // Command is the command line on which the test binary acts as this server. Its TestMain must call Intercept.
-func (s Server) Command() (program string, args []string) {
+func (s Behaviour) Command() (program string, args []string) {
 	program, err := os.Executable()
 	if err != nil {
 		panic(err)
@@ -31,7 +31,7 @@ func Intercept() {
 	}
 	switch os.Args[1] {
 	case "mock-server":
-		var s Server
+		var s Behaviour
 		settings, err := hex.DecodeString(os.Args[2])
 		if err != nil || json.Unmarshal(settings, &s) != nil {
 			os.Exit(2)
@@ -70,7 +70,7 @@ func record(path string, line any) {
 	}
 }
 
-func (s Server) serve() int {
+func (s Behaviour) serve() int {
 	record(s.Log, "start")
 	if s.Family != "" {
 		signal.Ignore(syscall.SIGTERM)
@@ -96,7 +96,7 @@ func (s Server) serve() int {
 	return status
 }
 
-func (s Server) converse(input *bufio.Scanner) int {
+func (s Behaviour) converse(input *bufio.Scanner) int {
 	deaf := false
 	for input.Scan() {
 		var r request

@@ -14,7 +14,7 @@ import (
 
 // GitHub is a fake of its REST API.
 type GitHub struct {
-	*Server
+	*Fake
 	repos []Repo
 }
 
@@ -34,7 +34,7 @@ type Repo struct {
 }
 
 func newGitHub(t testing.TB) *GitHub {
-	g := &GitHub{Server: NewServer(t)}
+	g := &GitHub{Fake: NewFake(t)}
 	g.handle("GET /repos/{owner}/{name}", g.repository)
 	g.handle("GET /repos/{owner}/{name}/{rest...}", g.repository)
 	g.handle("GET /search/repositories", g.search)

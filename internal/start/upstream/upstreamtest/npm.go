@@ -26,7 +26,7 @@ import (
 
 // NPM is a fake npm registry.
 type NPM struct {
-	*Server
+	*Fake
 	packages map[string]*npmPackage
 	tarballs [][]byte
 	signer   *ecdsa.PrivateKey
@@ -63,7 +63,7 @@ func orLongAgo(date time.Time) time.Time {
 }
 
 func newNPM(t testing.TB) *NPM {
-	n := &NPM{Server: NewServer(t), packages: map[string]*npmPackage{}}
+	n := &NPM{Fake: NewFake(t), packages: map[string]*npmPackage{}}
 	n.handle("GET /{name}", func(w http.ResponseWriter, r *http.Request) {
 		if p := n.packages[r.PathValue("name")]; p != nil {
 			reply(w, http.StatusOK, p)

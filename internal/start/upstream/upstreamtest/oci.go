@@ -15,13 +15,13 @@ import (
 
 // OCI is go-containerregistry's own registry, a real implementation, behind an anonymous token as public ones are.
 type OCI struct {
-	*Server
+	*Fake
 	// Host starts the name of each of its images.
 	Host string
 }
 
 func newOCI(t testing.TB) *OCI {
-	o := &OCI{Server: NewServer(t)}
+	o := &OCI{Fake: NewFake(t)}
 	o.Host = strings.TrimPrefix(o.URL, "http://")
 	images := registry.New(registry.Logger(log.New(io.Discard, "", 0)))
 	o.routes.HandleFunc("/token", func(w http.ResponseWriter, _ *http.Request) { reply(w, http.StatusOK, object{"token": "anonymous"}) })

@@ -13,13 +13,13 @@ import (
 
 // OSV is a fake of that database. It gives two records a page, so that a third needs paging.
 type OSV struct {
-	*Server
+	*Fake
 	records map[string]string
 	matches map[string][]string
 }
 
 func newOSV(t testing.TB) *OSV {
-	o := &OSV{NewServer(t), map[string]string{}, map[string][]string{}}
+	o := &OSV{NewFake(t), map[string]string{}, map[string][]string{}}
 	o.handle("POST /v1/querybatch", o.batch)
 	o.handle("GET /v1/vulns/{id}", func(w http.ResponseWriter, r *http.Request) {
 		if record, found := o.records[r.PathValue("id")]; found {

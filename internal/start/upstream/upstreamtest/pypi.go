@@ -15,7 +15,7 @@ import (
 
 // PyPI is a fake Python Package Index. It answers to normalised names only.
 type PyPI struct {
-	*Server
+	*Fake
 	// projects maps a name and a version, or "" for the latest, to a document.
 	projects map[string]map[string]object
 	files    map[string]string
@@ -33,7 +33,7 @@ type Project struct {
 }
 
 func newPyPI(t testing.TB) *PyPI {
-	p := &PyPI{NewServer(t), map[string]map[string]object{}, map[string]string{}}
+	p := &PyPI{NewFake(t), map[string]map[string]object{}, map[string]string{}}
 	release := func(w http.ResponseWriter, r *http.Request) {
 		if document := p.projects[r.PathValue("name")][r.PathValue("version")]; document != nil {
 			reply(w, http.StatusOK, document)

@@ -26,8 +26,8 @@ type Services struct {
 	OCI    *OCI
 	GitHub *GitHub
 	// PulseMCP and Smithery take only APIKey, and are asked only where the machine sets their key variables.
-	Registry, PulseMCP *Registry
-	Smithery           *Smithery
+	MCPRegistry, PulseMCP *MCPRegistry
+	Smithery              *Smithery
 }
 
 // APIKey is what the fakes of PulseMCP and Smithery accept.
@@ -45,7 +45,7 @@ func (s *Services) Attach(m host.Machine) host.Machine {
 		"MCPVET_PYPI_URL="+s.PyPI.URL,
 		"MCPVET_OSV_URL="+s.OSV.URL,
 		"MCPVET_GITHUB_URL="+s.GitHub.URL,
-		"MCPVET_REGISTRY_URL="+s.Registry.URL,
+		"MCPVET_REGISTRY_URL="+s.MCPRegistry.URL,
 		"MCPVET_PULSEMCP_URL="+s.PulseMCP.URL,
 		"MCPVET_SMITHERY_URL="+s.Smithery.URL,
 	)
@@ -57,8 +57,8 @@ func (s *Services) Clients(m host.Machine) *upstream.Services {
 	return upstream.New(s.Attach(m), upstream.Options{FirstRetry: time.Millisecond})
 }
 
-// Server is what every fake has: an address, a log and faults.
-type Server struct {
+// Fake is what every fake has: an address, a log and faults.
+type Fake struct {
 	URL string
 
 	t       testing.TB
@@ -78,9 +78,9 @@ type fault struct {
 // Always is a number of times without end.
 const Always = -1
 
-// NewServer starts a server that answers 404 to everything, until Fail says otherwise.
-func NewServer(t testing.TB) *Server {
-	s := &Server{t: t, routes: http.NewServeMux()}
+// NewFake starts a server that answers 404 to everything, until Fail says otherwise.
+func NewFake(t testing.TB) *Fake {
+	s := &Fake{t: t, routes: http.NewServeMux()}
 	server := httptest.NewServer(http.HandlerFunc(s.serve))
 	t.Cleanup(func() {
 		server.CloseClientConnections()
@@ -90,7 +90,7 @@ func NewServer(t testing.TB) *Server {
 	return s
 }
 
-func (s *Server) serve(w http.ResponseWriter, r *http.Request) {
+func (s *Fake) serve(w http.ResponseWriter, r *http.Request) {
 	var handler http.Handler = s.routes
 	s.mu.Lock()
 	s.log = append(s.log, r.Clone(r.Context()))
@@ -108,38 +108,38 @@ func (s *Server) serve(w http.ResponseWriter, r *http.Request) {
 }
 
 // handle adds a route whose handler runs under the lock.
-func (s *Server) handle(pattern string, handler http.HandlerFunc) {
+func (s *Fake) handle(pattern string, handler http.HandlerFunc) {
 	s.routes.HandleFunc(pattern, func(w http.ResponseWriter, r *http.Request) {
 		defer s.lock()()
 		handler(w, r)
 	})
 }
 
-func (s *Server) lock() (unlock func()) {
+func (s *Fake) lock() (unlock func()) {
 	s.mu.Lock()
 	return s.mu.Unlock
 }
 
 // Fail hands the next requests whose path and query contain that text to handler, so many times or Always.
-func (s *Server) Fail(path string, times int, handler http.HandlerFunc) {
+func (s *Fake) Fail(path string, times int, handler http.HandlerFunc) {
 	defer s.lock()()
 	s.faults = append(s.faults, &fault{path, times, handler})
 }
 
 // Heal ends all faults.
-func (s *Server) Heal() {
+func (s *Fake) Heal() {
 	defer s.lock()()
 	s.faults = nil
 }
 
 // Delay holds back every reply.
-func (s *Server) Delay(latency time.Duration) {
+func (s *Fake) Delay(latency time.Duration) {
 	defer s.lock()()
 	s.latency = latency
 }
 
 // Requests gives the requests so far whose path and query contain that text.
-func (s *Server) Requests(path string) []*http.Request {
+func (s *Fake) Requests(path string) []*http.Request {
 	defer s.lock()()
 	return slices.DeleteFunc(slices.Clone(s.log), func(r *http.Request) bool { return !strings.Contains(r.URL.RequestURI(), path) })
 }

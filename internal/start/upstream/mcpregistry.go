@@ -15,8 +15,8 @@ import (
 // searchAge is how long the result of any search is reused.
 const searchAge = 10 * time.Minute
 
-// Registry is the client of the official MCP registry, or of PulseMCP, which has the same API.
-type Registry struct {
+// MCPRegistry is the client of the official MCP registry, or of PulseMCP, which has the same API.
+type MCPRegistry struct {
 	*service
 	base   string
 	header map[string]string
@@ -31,7 +31,7 @@ type Page struct {
 
 // Search gives up to 100 latest versions whose name, not description, contains text, which needs three characters.
 // cursor is "" or the previous page's. Deprecated servers are included: see Listing.Active.
-func (r *Registry) Search(ctx context.Context, text, cursor string) (Page, error) {
+func (r *MCPRegistry) Search(ctx context.Context, text, cursor string) (Page, error) {
 	query := url.Values{"search": {text}, "version": {"latest"}, "limit": {"100"}}
 	if cursor != "" {
 		query.Set("cursor", cursor)
@@ -55,7 +55,7 @@ func (r *Registry) Search(ctx context.Context, text, cursor string) (Page, error
 
 // SearchPages follows the cursor for at most that many pages. complete says that there were no more.
 // On an error it still gives what the earlier pages held.
-func (r *Registry) SearchPages(ctx context.Context, text string, pages int) (listings []Listing, complete bool, err error) {
+func (r *MCPRegistry) SearchPages(ctx context.Context, text string, pages int) (listings []Listing, complete bool, err error) {
 	cursor := ""
 	for range pages {
 		page, err := r.Search(ctx, text, cursor)
@@ -74,7 +74,7 @@ func (r *Registry) SearchPages(ctx context.Context, text string, pages int) (lis
 }
 
 // Latest gets the latest version of the server with that namespace/name, or ErrNotFound.
-func (r *Registry) Latest(ctx context.Context, name string) (listing Listing, err error) {
+func (r *MCPRegistry) Latest(ctx context.Context, name string) (listing Listing, err error) {
 	one := request{url: r.base + "/v0.1/servers/" + url.PathEscape(name) + "/versions/latest", header: r.header}
 	err = r.send(ctx, one, func(reply *http.Response) error {
 		body, err := io.ReadAll(reply.Body)
@@ -93,6 +93,6 @@ func (r *Registry) Latest(ctx context.Context, name string) (listing Listing, er
 	return listing, err
 }
 
-func (r *Registry) wrongAddress() error {
+func (r *MCPRegistry) wrongAddress() error {
 	return fmt.Errorf("%s does not serve its API at that address (HTTP 404)", r.name)
 }

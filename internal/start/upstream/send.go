@@ -25,8 +25,8 @@ const (
 	hopeless = 3
 )
 
-// policy is what all services share.
-type policy struct {
+// sender is what all services share.
+type sender struct {
 	client              *http.Client
 	cache               *cache
 	now                 func() time.Time
@@ -37,7 +37,7 @@ type policy struct {
 
 // service sends requests to one service, at its pace.
 type service struct {
-	*policy
+	*sender
 	name  string
 	slots chan struct{}
 	pace  *rate.Limiter
@@ -54,9 +54,9 @@ type limit struct {
 	ends    time.Time
 }
 
-func (p *policy) service(name string, parallel, perSecond int) *service {
+func (s *sender) service(name string, parallel, perSecond int) *service {
 	return &service{
-		policy: p,
+		sender: s,
 		name:   name,
 		slots:  make(chan struct{}, parallel),
 		pace:   rate.NewLimiter(rate.Limit(perSecond), perSecond),
@@ -80,7 +80,7 @@ type request struct {
 	revision string
 }
 
-// send makes a request under the policy. It hands read every reply but a 5xx or a rate limit, again after a retry.
+// send makes a request, with retries. It hands read every reply but a 5xx or a rate limit, again after a retry.
 func (s *service) send(ctx context.Context, r request, read func(*http.Response) error) error {
 	select {
 	case s.slots <- struct{}{}:
@@ -189,7 +189,7 @@ func (s *service) pauseAsked(header http.Header) time.Duration {
 	return time.Minute
 }
 
-func (p *policy) silence() refusal { return refusal("no answer for " + p.timeout.String()) }
+func (s *sender) silence() refusal { return refusal("no answer for " + s.timeout.String()) }
 
 // exchange is one request and its reply, under the time-outs and the cap on size.
 func (s *service) exchange(ctx context.Context, r request, read func(*http.Response) error) error {

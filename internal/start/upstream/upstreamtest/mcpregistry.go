@@ -10,14 +10,14 @@ import (
 	"github.com/mcpvet/mcpvet/internal/start/upstream"
 )
 
-// Registry is a fake of the official MCP registry, or of PulseMCP. It holds latest versions only.
-type Registry struct {
-	*Server
+// MCPRegistry is a fake of the official MCP registry, or of PulseMCP. It holds latest versions only.
+type MCPRegistry struct {
+	*Fake
 	listings []upstream.Listing
 }
 
-func newRegistry(t testing.TB, key string) *Registry {
-	g := &Registry{Server: NewServer(t)}
+func newRegistry(t testing.TB, key string) *MCPRegistry {
+	g := &MCPRegistry{Fake: NewFake(t)}
 	g.handle("GET /v0.1/servers", func(w http.ResponseWriter, r *http.Request) {
 		if r.Header.Get("X-API-Key") != key {
 			problem(w, http.StatusUnauthorized, "Invalid API key")
@@ -39,7 +39,7 @@ func newRegistry(t testing.TB, key string) *Registry {
 }
 
 // Add lists a server with the status active or deprecated.
-func (g *Registry) Add(server upstream.Server, status string) {
+func (g *MCPRegistry) Add(server upstream.ServerJSON, status string) {
 	defer g.lock()()
 	listing := upstream.Listing{Server: server}
 	listing.Meta.Official.Status, listing.Meta.Official.IsLatest, listing.Meta.Official.PublishedAt = status, true, longAgo
@@ -48,7 +48,7 @@ func (g *Registry) Add(server upstream.Server, status string) {
 }
 
 // search gives a cursor with every full page, as the real one does, so the last page can be empty.
-func (g *Registry) search(w http.ResponseWriter, r *http.Request) {
+func (g *MCPRegistry) search(w http.ResponseWriter, r *http.Request) {
 	text, from, limit := r.FormValue("search"), number(r.FormValue("cursor")), number(r.FormValue("limit"))
 	if len(text) < 3 || limit < 1 || limit > 100 {
 		problem(w, http.StatusUnprocessableEntity, "validation failed")
@@ -69,12 +69,12 @@ func problem(w http.ResponseWriter, status int, detail string) {
 
 // Smithery is a fake of that directory's search.
 type Smithery struct {
-	*Server
+	*Fake
 	hits []upstream.SmitheryHit
 }
 
 func newSmithery(t testing.TB) *Smithery {
-	s := &Smithery{Server: NewServer(t)}
+	s := &Smithery{Fake: NewFake(t)}
 	s.handle("GET /servers", func(w http.ResponseWriter, r *http.Request) {
 		if r.Header.Get("Authorization") != "Bearer "+APIKey {
 			problem(w, http.StatusUnauthorized, "Invalid API key")

@@ -197,7 +197,7 @@ func TestAPackageIsAlwaysConfirmedWithTheRegistry(t *testing.T) {
 }
 
 func TestATokenDoesNotFollowARedirectElsewhere(t *testing.T) {
-	services, elsewhere, m := fake.New(t), fake.NewServer(t), hosttest.New(t)
+	services, elsewhere, m := fake.New(t), fake.NewFake(t), hosttest.New(t)
 	m.Environ = append(m.Environ, "GITHUB_TOKEN=mine")
 	services.GitHub.Fail("", 1, fake.Status(302, "Location", elsewhere.URL))
 	_, _ = services.Clients(m).GitHub.Repository(t.Context(), widget)
@@ -208,7 +208,7 @@ func TestATokenDoesNotFollowARedirectElsewhere(t *testing.T) {
 }
 
 func TestPingAndPost(t *testing.T) {
-	endpoint, clients := fake.NewServer(t), fake.New(t).Clients(hosttest.New(t))
+	endpoint, clients := fake.NewFake(t), fake.New(t).Clients(hosttest.New(t))
 	endpoint.Fail("/busy", fake.Always, fake.Status(503))
 	endpoint.Fail("/stream", fake.Always, fake.Stall)
 	endpoint.Fail("/hook", 1, fake.Status(429))
