@@ -8,6 +8,8 @@ import (
 	"strings"
 	"sync"
 
+	"golang.org/x/sync/errgroup"
+
 	"github.com/mcpvet/mcpvet/internal/base/secret"
 	"github.com/mcpvet/mcpvet/internal/judge"
 	"github.com/mcpvet/mcpvet/internal/output/report"
@@ -25,22 +27,25 @@ type machineScan struct {
 func readAll(paths []string) (scans []*machineScan, unread []error) {
 	labels := labelsFor(paths)
 	read, errs := make([][]*machineScan, len(paths)), make([]error, len(paths))
-	workers := min(runtime.GOMAXPROCS(0), 8)
-	var running sync.WaitGroup
-	for first := range workers {
-		running.Go(func() {
-			var masks masker
-			for i := first; i < len(paths); i += workers {
-				var r *report.Report
-				r, errs[i] = judge.ReadReport(paths[i])
-				if r != nil {
-					masks.clean(r)
-					read[i] = split(r, paths[i], labels[i])
-				}
+	// A masker remembers the texts that machines share, and is for one goroutine at a time.
+	maskers := sync.Pool{New: func() any { return new(masker) }}
+	var reading errgroup.Group
+	reading.SetLimit(min(runtime.GOMAXPROCS(0), 8))
+	for i, path := range paths {
+		reading.Go(func() error {
+			r, err := judge.ReadReport(path)
+			if err != nil {
+				errs[i] = err
+				return nil
 			}
+			masks := maskers.Get().(*masker)
+			defer maskers.Put(masks)
+			masks.clean(r)
+			read[i] = split(r, path, labels[i])
+			return nil
 		})
 	}
-	running.Wait()
+	_ = reading.Wait() // each file has its own error
 	return slices.Concat(read...), slices.DeleteFunc(errs, func(err error) bool { return err == nil })
 }
 

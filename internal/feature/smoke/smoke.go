@@ -3,7 +3,6 @@
 package smoke
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -13,6 +12,8 @@ import (
 	"strings"
 	"sync"
 	"time"
+
+	"golang.org/x/sync/errgroup"
 
 	"github.com/mcpvet/mcpvet/internal/base/host"
 	"github.com/mcpvet/mcpvet/internal/base/launch"
@@ -72,27 +73,26 @@ func Run(ctx context.Context, m host.Machine, subjects []Subject, options Option
 			return nil, err
 		}
 	}
-	outcomes, unsaved := make([]Outcome, len(subjects)), make([]error, len(subjects))
-	slots := make(chan struct{}, parallelism)
-	var running sync.WaitGroup
+	outcomes := make([]Outcome, len(subjects))
+	var running errgroup.Group
+	running.SetLimit(parallelism)
 	var reporting sync.Mutex
 	for i, subject := range subjects {
-		slots <- struct{}{}
-		running.Go(func() {
-			defer func() { <-slots }()
+		running.Go(func() (unsaved error) {
 			o := r.try(ctx, subject)
 			o.compareWithCatalog()
 			if o.Skipped == "" && !o.Unfinished && ctx.Err() == nil {
-				unsaved[i] = stored.Save(ctx, m, subject.evidence(), o.Result, o.Conditions)
+				unsaved = stored.Save(ctx, m, subject.evidence(), o.Result, o.Conditions)
 			}
 			outcomes[i] = o
 			reporting.Lock()
 			defer reporting.Unlock()
 			done(i)
+			return unsaved
 		})
 	}
-	running.Wait()
-	return outcomes, cmp.Or(append(unsaved, nil)...)
+	err := running.Wait()
+	return outcomes, err
 }
 
 type runner struct {

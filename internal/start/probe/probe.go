@@ -12,6 +12,8 @@ import (
 	"sync"
 	"time"
 
+	"golang.org/x/sync/errgroup"
+
 	"github.com/mcpvet/mcpvet/internal/base/secret"
 	"github.com/mcpvet/mcpvet/internal/model/tokens"
 	"github.com/mcpvet/mcpvet/internal/model/tooldef"
@@ -78,11 +80,6 @@ func (r Result) Mask(text string) string { return r.masker.Mask(text) }
 
 // Run probes one server.
 func Run(ctx context.Context, spec Spec, options Options) Result {
-	return run(ctx, spec, options, func() {})
-}
-
-// run calls answered once the server has had its say, before the wait for it to leave.
-func run(ctx context.Context, spec Spec, options Options, answered func()) Result {
 	go tokens.Load()
 	options.Timeout = cmp.Or(options.Timeout, DefaultTimeout)
 	ctx, cancel := context.WithTimeout(ctx, options.Timeout)
@@ -97,7 +94,6 @@ func run(ctx context.Context, spec Spec, options Options, answered func()) Resul
 	} else if noise := a.noise(); noise != "" {
 		a.warn("writes other text to stdout, which some clients do not survive: " + noise)
 	}
-	answered()
 	var leaving sync.WaitGroup
 	leaving.Go(a.hangUp)
 	a.result.Tokens = tokens.Tools(a.result.Tools...)
@@ -108,26 +104,26 @@ func run(ctx context.Context, spec Spec, options Options, answered func()) Resul
 // RunAll probes the servers in parallel and returns results in the same order. done hears of each result, one at a time.
 func RunAll(ctx context.Context, specs []Spec, options Options, done func(i int)) []Result {
 	results := make([]Result, len(specs))
-	slots := make(chan struct{}, Parallelism)
-	var running sync.WaitGroup
+	var running errgroup.Group
+	running.SetLimit(Parallelism)
 	var reporting sync.Mutex
 	room := 0
 	for i, spec := range specs {
-		slots <- struct{}{}
 		if spec.URL == "" {
 			if room == 0 {
 				room = waitForProcessors(ctx, i > 0)
 			}
 			room--
 		}
-		running.Go(func() {
-			results[i] = run(ctx, spec, options, func() { <-slots })
+		running.Go(func() error {
+			results[i] = Run(ctx, spec, options)
 			reporting.Lock()
 			defer reporting.Unlock()
 			done(i)
+			return nil
 		})
 	}
-	running.Wait()
+	_ = running.Wait() // a failure is part of its result
 	return results
 }
 

@@ -6,6 +6,8 @@ import (
 	"slices"
 	"strings"
 
+	cvss "github.com/pandatix/go-cvss/31"
+
 	"github.com/mcpvet/mcpvet/internal/base/launch"
 	"github.com/mcpvet/mcpvet/internal/model/advisory"
 )
@@ -74,8 +76,10 @@ func (r Record) Severity() string {
 		return "medium"
 	}
 	for _, score := range r.Scores {
-		if base, ok := cvss3(score.Vector); ok {
-			return cvssLabel(base)
+		// A 3.0 vector has the same base metrics as 3.1.
+		if vector, err := cvss.ParseVector(strings.Replace(score.Vector, "CVSS:3.0/", "CVSS:3.1/", 1)); err == nil {
+			rating, _ := cvss.Rating(max(vector.BaseScore(), 0.1)) // there is no severity below low
+			return strings.ToLower(rating)
 		}
 	}
 	return ""

@@ -55,31 +55,45 @@ func TestRecordAffects(t *testing.T) {
 }
 
 func TestCVSS3(t *testing.T) {
-	for vector, want := range map[string]float64{
-		"CVSS:3.1/AV:N/AC:L/PR:N/UI:N/S:U/C:H/I:H/A:H": 9.8,
-		"CVSS:3.1/AV:N/AC:L/PR:N/UI:R/S:C/C:H/I:H/A:H": 9.6,
-		"CVSS:3.1/AV:N/AC:L/PR:N/UI:N/S:C/C:H/I:H/A:H": 10,
-		"CVSS:3.0/AV:N/AC:L/PR:N/UI:R/S:C/C:L/I:L/A:N": 6.1,
-		"CVSS:3.1/AV:L/AC:L/PR:L/UI:N/S:U/C:H/I:H/A:H": 7.8,
-		"CVSS:3.1/AV:N/AC:H/PR:N/UI:N/S:U/C:L/I:N/A:N": 3.7,
-		"CVSS:3.1/AV:N": -1,
-		"CVSS:4.0/AV:N/AC:L/AT:N/PR:N/UI:N/VC:H/VI:H/VA:H/SC:N/SI:N/SA:N": -1,
+	for vector, want := range map[string]string{
+		"CVSS:3.1/AV:N/AC:L/PR:N/UI:N/S:U/C:H/I:H/A:H": "critical",
+		"CVSS:3.1/AV:N/AC:L/PR:N/UI:R/S:C/C:H/I:H/A:H": "critical",
+		"CVSS:3.1/AV:N/AC:L/PR:N/UI:N/S:C/C:H/I:H/A:H": "critical",
+		"CVSS:3.0/AV:N/AC:L/PR:N/UI:R/S:C/C:L/I:L/A:N": "medium",
+		"CVSS:3.1/AV:L/AC:L/PR:L/UI:N/S:U/C:H/I:H/A:H": "high",
+		"CVSS:3.1/AV:N/AC:H/PR:N/UI:N/S:U/C:L/I:N/A:N": "low",
+		"CVSS:3.1/AV:N/AC:L/PR:N/UI:N/S:U/C:N/I:N/A:N": "low",
+		"CVSS:3.1/AV:N": "",
+		"CVSS:4.0/AV:N/AC:L/AT:N/PR:N/UI:N/VC:H/VI:H/VA:H/SC:N/SI:N/SA:N": "",
 	} {
-		if got, ok := cvss3(vector); ok != (want >= 0) || ok && got != want {
-			t.Errorf("%s: %v, %t", vector, got, ok)
+		if got := (Record{Scores: []Score{{vector}}}).Severity(); got != want {
+			t.Errorf("%s: %q", vector, got)
 		}
 	}
 }
 
-func TestProxyFor(t *testing.T) {
-	m := host.Machine{Environ: []string{"https_proxy=proxy.test:3128", "NO_PROXY=.inner.test, 10.0.0.0/8,one.test:8443"}}
+func TestProxy(t *testing.T) {
+	m := host.Machine{Environ: []string{"https_proxy=proxy.test:3128", "NO_PROXY=.inner.test, 10.0.0.0/8,one.test:8443 two.test"}}
 	for address, proxied := range map[string]bool{
 		"https://outer.test": true, "https://winner.test": true, "https://one.test": true,
 		"http://outer.test": false, "https://a.inner.test": false, "https://10.1.2.3": false, "https://one.test:8443": false, "https://127.0.0.1": false,
+		"https://inner.test": false, "https://two.test": false,
 	} {
 		parsed, _ := url.Parse(address)
-		if proxy, err := proxyFor(m, parsed); err != nil || (proxy != nil) != proxied || proxied && proxy.String() != "http://proxy.test:3128" {
+		if proxy, err := Proxy(m)(&http.Request{URL: parsed}); err != nil || (proxy != nil) != proxied || proxied && proxy.String() != "http://proxy.test:3128" {
 			t.Errorf("%s: %v, %v", address, proxy, err)
+		}
+	}
+}
+
+func TestBrokenProxyIsNotBypassed(t *testing.T) {
+	for _, address := range []string{"proxy.test:port", "http://user:50%@proxy.test", "http://proxy.test:port"} {
+		choose := Proxy(host.Machine{Environ: []string{"HTTPS_PROXY=" + address}})
+		if proxy, err := choose(&http.Request{URL: &url.URL{Scheme: "https", Host: "outer.test"}}); err == nil || err.Error() != "HTTPS_PROXY is not a URL" {
+			t.Errorf("%s: %v, %v", address, proxy, err)
+		}
+		if proxy, err := choose(&http.Request{URL: &url.URL{Scheme: "https", Host: "127.0.0.1"}}); proxy != nil || err != nil {
+			t.Errorf("%s, for this machine: %v, %v", address, proxy, err)
 		}
 	}
 }

@@ -2,12 +2,13 @@ package upstream
 
 import (
 	"cmp"
-	"net"
 	"net/http"
 	"net/netip"
 	"net/url"
 	"strings"
 	"time"
+
+	"golang.org/x/net/http/httpproxy"
 
 	"github.com/mcpvet/mcpvet/internal/base/host"
 )
@@ -45,48 +46,26 @@ func isLoopback(name string) bool {
 	return name == "localhost" || err == nil && address.IsLoopback()
 }
 
-// Proxy chooses each request's proxy by the machine's variables.
+// Proxy chooses each request's proxy by the machine's variables. net/http would read those of the process.
 func Proxy(m host.Machine) func(*http.Request) (*url.URL, error) {
-	return func(r *http.Request) (*url.URL, error) { return proxyFor(m, r.URL) }
-}
-
-// proxyFor follows the usual variables. net/http would read them from the process, not from the machine.
-func proxyFor(m host.Machine, address *url.URL) (*url.URL, error) {
 	variable := func(name string) string { return cmp.Or(m.Getenv(strings.ToUpper(name)), m.Getenv(name)) }
-	proxy := variable(address.Scheme + "_proxy")
-	if proxy == "" || isLoopback(address.Hostname()) || exempt(variable("no_proxy"), address) {
-		return nil, nil
-	}
-	if !strings.Contains(proxy, "://") {
-		proxy = "http://" + proxy
-	}
-	parsed, err := url.Parse(proxy)
-	if err != nil {
-		return nil, refusal(strings.ToUpper(address.Scheme) + "_PROXY is not a URL")
-	}
-	return parsed, nil
-}
-
-// exempt reads NO_PROXY: a list of *, domains, addresses and address ranges, with optional ports.
-func exempt(list string, address *url.URL) bool {
-	name, port := strings.ToLower(address.Hostname()), address.Port()
-	if port == "" {
-		port = "80"
-		if address.Scheme == "https" {
-			port = "443"
+	// As for curl, spaces separate too, and .example.com includes example.com.
+	exempt := strings.NewReplacer(",*.", ",", ",.", ",").Replace("," + strings.Join(strings.Fields(variable("no_proxy")), ","))
+	// The library is asked only whether a proxy applies: given a broken address, it would connect directly.
+	applies := (&httpproxy.Config{HTTPProxy: "any", HTTPSProxy: "any", NoProxy: exempt}).ProxyFunc()
+	return func(r *http.Request) (*url.URL, error) {
+		name := r.URL.Scheme + "_proxy"
+		address := variable(name)
+		if due, _ := applies(r.URL); due == nil || address == "" {
+			return nil, nil
 		}
+		if !strings.Contains(address, "://") {
+			address = "http://" + address
+		}
+		proxy, err := url.Parse(address)
+		if err != nil {
+			return nil, refusal(strings.ToUpper(name) + " is not a URL")
+		}
+		return proxy, nil
 	}
-	ip, _ := netip.ParseAddr(name)
-	for _, item := range strings.Fields(strings.ReplaceAll(strings.ToLower(list), ",", " ")) {
-		if addresses, err := netip.ParsePrefix(item); item == "*" || err == nil && addresses.Contains(ip) {
-			return true
-		}
-		if itemName, itemPort, err := net.SplitHostPort(item); err == nil && itemPort == port {
-			item = itemName
-		}
-		if domain := strings.TrimLeft(item, "*."); name == domain || strings.HasSuffix(name, "."+domain) {
-			return true
-		}
-	}
-	return false
 }
