@@ -38,12 +38,12 @@ func Encode(value any, indent string) (json.RawMessage, error) {
 // Load decodes a file of that kind, and of that version or an older one. An absent file is no error, and is not found.
 // Errors name the file and never quote it.
 func Load(path, kind string, version int, into any) (found bool, err error) {
-	data, err := document.ReadFile(path)
+	text, err := document.ReadText(path)
 	if errors.Is(err, fs.ErrNotExist) {
 		return false, nil
 	}
 	if err == nil {
-		err = decode(data, kind, version, into)
+		err = decode([]byte(text), kind, version, into)
 	}
 	if err != nil {
 		return true, fmt.Errorf("%s: %w", path, err)
@@ -51,11 +51,7 @@ func Load(path, kind string, version int, into any) (found bool, err error) {
 	return true, nil
 }
 
-func decode(data []byte, kind string, version int, into any) error {
-	text, err := document.DecodeText(data)
-	if err != nil {
-		return err
-	}
+func decode(text []byte, kind string, version int, into any) error {
 	doc, err := document.Parse(text, document.JSON, document.Route{"schema"})
 	if err != nil {
 		return err

@@ -177,7 +177,7 @@ func (r *reader) tree(file string, syntax document.Syntax) *document.Node {
 
 // decodeXML leaves out of into what follows a fault.
 func (r *reader) decodeXML(file string, into any) {
-	decoder := xml.NewDecoder(strings.NewReader(strings.ToValidUTF8(r.text(file), "?")))
+	decoder := xml.NewDecoder(strings.NewReader(r.text(file)))
 	decoder.Strict = false
 	// The text is decoded already, whatever it declares.
 	decoder.CharsetReader = func(_ string, text io.Reader) (io.Reader, error) { return text, nil }
@@ -194,16 +194,8 @@ func (r *reader) text(file string) string {
 }
 
 func readText(file string) (string, error) {
-	data, err := document.ReadFile(file)
-	if err != nil {
-		return "", err
-	}
-	decoded, err := document.DecodeText(data)
-	if err != nil && !slices.Contains(data, 0) {
-		// Names are ASCII, so a comment in a legacy encoding does no harm.
-		decoded, err = data, nil
-	}
-	return strings.NewReplacer("\r\n", "\n", "\r", "\n", "\u00a0", " ").Replace(string(decoded)), err
+	text, err := document.ReadText(file)
+	return strings.NewReplacer("\r\n", "\n", "\r", "\n", "\u00a0", " ").Replace(text), err
 }
 
 func (r *reader) warn(file string, err error) {

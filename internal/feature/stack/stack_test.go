@@ -40,7 +40,7 @@ func TestSigns(t *testing.T) {
 			"~/outside/package.json": `{"dependencies": {"no": "1"}}`,
 		}, Dependency, "pg"},
 		"requirements": {files{
-			"requirements.txt": "-r deps/base.in\r\n--hash=sha256:00\r\n# no\r\nZope.Interface [a, b]>=1 # caf\xe9\r\n-e git+https://example.com/x#egg=thing\r\n",
+			"requirements.txt": "-r deps/base.in\r\n--hash=sha256:00\r\n# no\r\nZope.Interface [a, b]>=1 # café\r\n-e git+https://example.com/x#egg=thing\r\n",
 			"deps/base.in":     "-r ../requirements.txt\nredis",
 		}, Dependency, "redis thing zope-interface zope-interface[a] zope-interface[b]"},
 		"UTF-16":    {files{"requirements-dev.txt": "\xff\xfer\x00q\x00\n\x00"}, Dependency, "rq"},
@@ -53,7 +53,7 @@ func TestSigns(t *testing.T) {
 			".terraform.lock.hcl": `provider "r.io/hashicorp/aws" {`, "serverless.yml": "provider: {name: google}",
 		}, Dependency, "@a/b phoenix postgrex sentry serverless[google] supabase-flutter terraform[aws]"},
 		"maven": {files{
-			"pom.xml": "<?xml version='1.0' encoding='ISO-8859-1'?><project><name>caf\xe9&nbsp;</name><modules><module>m</module></modules></project>",
+			"pom.xml": "<?xml version='1.0' encoding='ISO-8859-1'?><project><name>café&nbsp;</name><modules><module>m</module></modules></project>",
 			"m/pom.xml": "<project><dependencies><!--\n<dependency><artifactId>no</artifactId></dependency>\n--><dependency><groupId>g</groupId>" +
 				"<artifactId>a</artifactId><exclusions><exclusion><artifactId>no</artifactId></exclusion></exclusions></dependency></dependencies></project>",
 		}, Dependency, "a g:a"},
@@ -94,13 +94,13 @@ func TestBrokenFilesAreWarnings(t *testing.T) {
 	p := read(t, files{
 		"package.json": "{\n\"a\" hunter2", "Cargo.toml": "a = hunter2", "go.mod": "module a\nrequire hunter2", "compose.yml": "- hunter2",
 		"pom.xml":          "<project>\n<hunter2",
-		"requirements.txt": "redis",
+		"requirements.txt": "redis", "Gemfile": "gem 'pg'\n# caf\xe9",
 	})
 	var got []string
 	for _, w := range p.Warnings {
 		got = append(got, fmt.Sprint(w.File, ":", w.Line))
 	}
-	if want := "[Cargo.toml:1 compose.yml:0 go.mod:2 package.json:2 pom.xml:2]"; fmt.Sprint(got) != want || strings.Contains(fmt.Sprint(p.Warnings), "hunter2") {
+	if want := "[Cargo.toml:1 Gemfile:2 compose.yml:0 go.mod:2 package.json:2 pom.xml:2]"; fmt.Sprint(got) != want || strings.Contains(fmt.Sprint(p.Warnings), "hunter2") {
 		t.Errorf("got %v, want %s and no quote", p.Warnings, want)
 	}
 	if got := names(p.Find(Dependency, "*")); got != "redis" {

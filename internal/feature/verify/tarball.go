@@ -10,6 +10,8 @@ import (
 	"io"
 	"path"
 	"strings"
+
+	"github.com/mcpvet/mcpvet/internal/base/document"
 )
 
 const (
@@ -76,10 +78,11 @@ func onlyPadding(rest io.Reader) bool {
 
 // readManifest adds to the scripts, so that a second package.json cannot hide the first one's.
 func (t *tarball) readManifest(file io.Reader) error {
-	text, err := io.ReadAll(io.LimitReader(file, maxManifest))
+	data, errRead := io.ReadAll(io.LimitReader(file, maxManifest))
+	text, errText := document.DecodeText(data)
 	// A map, since a struct would also take "Scripts", which npm does not.
 	var manifest map[string]any
-	if err != nil || json.Unmarshal(bytes.TrimPrefix(text, []byte("\ufeff")), &manifest) != nil {
+	if errors.Join(errRead, errText, json.Unmarshal(text, &manifest)) != nil {
 		return errors.New("its package.json is not valid")
 	}
 	scripts, _ := manifest["scripts"].(map[string]any)

@@ -105,16 +105,15 @@ func read(source *Source) (*document.Document, error) {
 
 // readFrontMatter parses only headers that mention servers: many others are not valid YAML, and work all the same.
 func readFrontMatter(file string) (*document.Document, error) {
-	text, err := document.ReadFile(file)
+	text, err := document.ReadText(file)
 	if err != nil {
 		return nil, err
 	}
-	text, err = document.DecodeText(text)
-	header, _, closed := bytes.Cut(text, []byte("\n---"))
-	if err != nil || !closed || !bytes.HasPrefix(header, []byte("---")) || !bytes.Contains(header, []byte("\nmcpServers:")) {
+	header, _, closed := strings.Cut(text, "\n---")
+	if !closed || !strings.HasPrefix(header, "---") || !strings.Contains(header, "\nmcpServers:") {
 		return &document.Document{Syntax: document.YAML}, nil
 	}
-	return document.Parse(header, document.YAML)
+	return document.Parse([]byte(header), document.YAML)
 }
 
 // Settings is a file that a client reads beside its entries.

@@ -90,8 +90,8 @@ func (e *Entry) Lookup(m host.Machine, ref Reference) (value string, known bool)
 	case ref.Style == Editor:
 		return e.editorValue(m, ref.Name)
 	case ref.Style&(File|CurlyFile) != 0:
-		text, err := document.ReadFile(e.ReferencedFile(m, ref))
-		return strings.TrimSpace(string(text)), err == nil
+		text, err := document.ReadText(e.ReferencedFile(m, ref))
+		return strings.TrimSpace(text), err == nil
 	}
 	return "", false
 }

@@ -4,11 +4,11 @@ import (
 	"context"
 	"encoding/json"
 	"maps"
-	"os"
 	"path"
 	"path/filepath"
 	"slices"
 
+	"github.com/mcpvet/mcpvet/internal/base/document"
 	"github.com/mcpvet/mcpvet/internal/base/host"
 	"github.com/mcpvet/mcpvet/internal/start/probe"
 )
@@ -44,8 +44,8 @@ func readNPM(r Request) (Package, error) {
 		Version string
 		Bin     json.RawMessage
 	}
-	data, err := os.ReadFile(filepath.Join(root, "package.json"))
-	if err != nil || json.Unmarshal(data, &manifest) != nil {
+	text, err := document.ReadText(filepath.Join(root, "package.json"))
+	if err != nil || json.Unmarshal([]byte(text), &manifest) != nil {
 		return Package{}, &probe.Failure{Class: probe.NotFound, Detail: "npm left no readable package.json for it"}
 	}
 	var only string

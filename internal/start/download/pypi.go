@@ -7,7 +7,9 @@ import (
 	"runtime"
 	"strings"
 
+	"github.com/mcpvet/mcpvet/internal/base/document"
 	"github.com/mcpvet/mcpvet/internal/base/host"
+	"github.com/mcpvet/mcpvet/internal/base/launch"
 	"github.com/mcpvet/mcpvet/internal/start/probe"
 	"github.com/mcpvet/mcpvet/internal/start/sandbox"
 )
@@ -46,12 +48,12 @@ func readPyPI(r Request) (Package, error) {
 	for _, entry := range entries {
 		stem, isRecord := strings.CutSuffix(entry.Name(), ".dist-info")
 		name, version, _ := strings.Cut(stem, "-")
-		if !isRecord || normalised(name) != normalised(r.Name) {
+		if !isRecord || launch.CanonicalName("pypi", name) != launch.CanonicalName("pypi", r.Name) {
 			continue
 		}
-		record, _ := os.ReadFile(filepath.Join(r.Dir, entry.Name(), "RECORD"))
+		record, _ := document.ReadText(filepath.Join(r.Dir, entry.Name(), "RECORD"))
 		var programs []string
-		for line := range strings.Lines(string(record)) {
+		for line := range strings.Lines(record) {
 			file, _, _ := strings.Cut(line, ",")
 			if program, ok := strings.CutPrefix(file, "bin/"); ok && filepath.IsLocal(program) {
 				programs = append(programs, program)
@@ -74,8 +76,4 @@ func pythonPath(r Request) string {
 		return sandbox.Inside(r.Dir)
 	}
 	return r.Dir
-}
-
-func normalised(name string) string {
-	return strings.ToLower(strings.NewReplacer("-", "_", ".", "_").Replace(name))
 }

@@ -1,6 +1,7 @@
 package upstream
 
 import (
+	"fmt"
 	"slices"
 	"testing"
 
@@ -35,6 +36,20 @@ func TestWhereALoginGoes(t *testing.T) {
 		registry, err := npm.Registry("@s/a")
 		if got := npm.login(registry, c.address); err != nil || got != c.want {
 			t.Errorf("%s: got %q, %v", name, got, err)
+		}
+	}
+}
+
+func TestNPMRCIsDecodedOrRefused(t *testing.T) {
+	for content, want := range map[string]string{
+		"\ufeffregistry=https://r.example":      "https://r.example <nil>",
+		"registry=https://r.example\n# caf\xe9": " cannot read the project's .npmrc: line 2: the file is not UTF-8: save it as UTF-8",
+	} {
+		m := hosttest.New(t)
+		hosttest.Write(t, m, "~/.npmrc", "registry=https://own.example")
+		hosttest.Write(t, m, ".npmrc", content)
+		if registry, err := New(m, Options{}).NPM.Registry("a"); fmt.Sprint(registry.base, " ", err) != want {
+			t.Errorf("%q: got %q, %v", content, registry.base, err)
 		}
 	}
 }

@@ -4,7 +4,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"io"
+	"fmt"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -12,6 +12,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/mcpvet/mcpvet/internal/base/document"
 	"github.com/mcpvet/mcpvet/internal/base/host"
 )
 
@@ -34,6 +35,8 @@ func (n *NPM) Registry(name string) (NPMRegistry, error) {
 		for _, source := range n.sources() {
 			value := source.settings[key]
 			switch {
+			case source.unread != nil:
+				return NPMRegistry{}, source.unread
 			case value == "":
 				continue
 			case source.projectFile != "" && strings.Contains(value, "${"):
@@ -56,6 +59,8 @@ func (n *NPM) IsAt(name, address string) bool {
 type npmSource struct {
 	settings    map[string]string
 	projectFile string
+	// unread is why a file could not be decoded. It may name any registry.
+	unread error
 }
 
 func npmSources(m host.Machine) []npmSource {
@@ -69,10 +74,12 @@ func npmSources(m host.Machine) []npmSource {
 	sources := []npmSource{{settings: environment}}
 	if root := npmProject(m); root != m.Home && root != m.RealHome {
 		file := filepath.Join(root, ".npmrc")
-		sources = append(sources, npmSource{readNPMRC(file), file})
+		project := readNPMRC(file, "the project's")
+		project.projectFile = file
+		sources = append(sources, project)
 	}
 	user := cmp.Or(m.PathVariable("npm_config_userconfig"), m.PathVariable("NPM_CONFIG_USERCONFIG"), filepath.Join(m.Home, ".npmrc"))
-	return append(sources, npmSource{settings: readNPMRC(user)})
+	return append(sources, readNPMRC(user, "your"))
 }
 
 // npmProject is the nearest folder with a package.json or node_modules, as npm finds it.
@@ -88,18 +95,14 @@ func npmProject(m host.Machine) string {
 }
 
 // readNPMRC keeps only the registries and, under lower-case keys, their logins.
-func readNPMRC(path string) map[string]string {
-	if info, err := os.Stat(path); err != nil || !info.Mode().IsRegular() {
-		return nil
-	}
-	file, err := os.Open(path)
+func readNPMRC(path, whose string) npmSource {
+	data, _ := document.ReadFile(path) // npm passes over what it cannot open too, and /dev/null is a usual choice
+	text, err := document.DecodeText(data)
 	if err != nil {
-		return nil
+		return npmSource{unread: fmt.Errorf("cannot read %s .npmrc: %w", whose, err)}
 	}
-	defer file.Close()
-	data, _ := io.ReadAll(io.LimitReader(file, 1<<20))
-	settings := map[string]string{}
-	for line := range strings.Lines(strings.TrimPrefix(string(data), "\ufeff")) {
+	source := npmSource{settings: map[string]string{}}
+	for line := range strings.Lines(string(text)) {
 		key, value, _ := strings.Cut(line, "=")
 		key = strings.Trim(key, " \t\"'")
 		if strings.HasPrefix(key, "[") {
@@ -108,14 +111,15 @@ func readNPMRC(path string) map[string]string {
 		if comment := strings.IndexAny(value, ";#"); comment >= 0 {
 			value = value[:comment]
 		}
-		switch value = strings.Trim(value, " \t\r\n\"'"); {
+		value = strings.Trim(value, " \t\r\n\"'")
+		switch {
 		case key == "registry" || strings.HasSuffix(key, ":registry"):
-			settings[key] = value
+			source.settings[key] = value
 		case strings.HasPrefix(key, "//"):
-			settings[strings.ToLower(key)] = value
+			source.settings[strings.ToLower(key)] = value
 		}
 	}
-	return settings
+	return source
 }
 
 // expand fills in ${NAME}, and ${NAME?}, which npm also takes.
