@@ -64,7 +64,8 @@ func applyBatch(text []byte, syntax Syntax, edits []Edit) (result []byte, count 
 	// Each round makes splices that cannot disturb one another, and reads the result. A level needs at most three;
 	// past that, the splices are not having the effect that we expect.
 	lastRound := 3 * (max(levels(doc.Root), levels(want.root)) + 1)
-	for round := 0; !Equal(doc.Root, want.root) && (doc.Root != nil || syntax != TOML || !isEmpty(want.root)); round++ {
+	emptiedTOML := func() bool { return syntax == TOML && doc.Root == nil && isEmpty(want.root) }
+	for round := 0; !Equal(doc.Root, want.root) && !emptiedTOML(); round++ {
 		s := splicer{text: text, syntax: syntax, style: habits}
 		switch {
 		case edits[0].verb != renaming:

@@ -178,7 +178,8 @@ func (in *intent) put(parent *Node, index int, key string, value *Node, edit Edi
 	default:
 		parent.Fields[index].Value = value
 	}
-	if edit.verb == deleting && isEmpty(parent) && (parent.form == implicit || parent.form == dotted || parent.form == tables) {
+	needsMembers := parent.form == implicit || parent.form == dotted || parent.form == tables
+	if edit.verb == deleting && isEmpty(parent) && needsMembers {
 		return nil
 	}
 	return parent

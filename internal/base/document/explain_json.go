@@ -23,7 +23,8 @@ func jsonContextAt(text []byte, offset int) jsonContext {
 			i++
 		}
 		c.token = span{i, jsonTokenEnd(text, i)}
-		if i == len(text) || c.token.end > offset || c.token.end == len(text) && strings.IndexByte(`"/`, text[i]) >= 0 && !isClosed(text[i:]) {
+		neverClosed := c.token.end == len(text) && strings.IndexByte(`"/`, byteAt(text, i)) >= 0 && !isClosed(text[i:])
+		if i == len(text) || c.token.end > offset || neverClosed {
 			return c
 		}
 		if commentEnd(text, i, JSON) > i {
@@ -66,7 +67,10 @@ func jsonTokenEnd(text []byte, start int) int {
 func explainJSON(text []byte, offset int) *Error {
 	c := jsonContextAt(text, offset)
 	// One parser blames a separator where the other blames the token that cannot follow it.
-	if first := byteAt(text, c.token.start); first == ',' && c.afterValue() && !c.afterKey && len(c.open) > 0 || first == ':' && c.afterKey {
+	first := byteAt(text, c.token.start)
+	soundComma := first == ',' && c.afterValue() && !c.afterKey && len(c.open) > 0
+	soundColon := first == ':' && c.afterKey
+	if soundComma || soundColon {
 		c = jsonContextAt(text, skipTrivia(text, c.token.end, JSON))
 	}
 	at, cause := c.explain(text)

@@ -87,11 +87,14 @@ func surveyJSON(text []byte) (blanked []byte, comment, comma, deep int) {
 				continue
 			}
 		case ',':
-			if next := byteAt(text, skipTrivia(text, i+1, JSON)); (next == '}' || next == ']') && previous != '{' && previous != '[' {
+			next := byteAt(text, skipTrivia(text, i+1, JSON))
+			last, first := next == '}' || next == ']', previous == '{' || previous == '['
+			if last && !first {
 				blank(&comma, i, i+1)
 			}
 		case '{', '[':
-			if depth++; depth > maxDepth {
+			depth++
+			if depth > maxDepth {
 				return nil, comment, comma, i
 			}
 		case '}', ']':

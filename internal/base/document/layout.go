@@ -136,7 +136,8 @@ func (s selection) under(key string) (rest selection, wanted bool) {
 func (s selection) covers(route Route) bool {
 	for _, step := range route {
 		var wanted bool
-		if s, wanted = s.under(step); !wanted {
+		s, wanted = s.under(step)
+		if !wanted {
 			return false
 		}
 	}

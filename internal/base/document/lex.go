@@ -60,7 +60,8 @@ func skipTrivia(text []byte, offset int, syntax Syntax) int {
 
 // skipSeparator passes white space, comments and one separator among them.
 func skipSeparator(text []byte, offset int, separator byte, syntax Syntax) int {
-	if offset = skipTrivia(text, offset, syntax); byteAt(text, offset) == separator {
+	offset = skipTrivia(text, offset, syntax)
+	if byteAt(text, offset) == separator {
 		return skipTrivia(text, offset+1, syntax)
 	}
 	return offset

@@ -17,7 +17,8 @@ type place struct {
 
 // inside is the place as n's own members see it.
 func (p place) inside(n *Node) place {
-	if p.parent = n; n.form != dotted {
+	p.parent = n
+	if n.form != dotted {
 		p.owner, p.dots = n, nil
 	}
 	return p
@@ -106,7 +107,8 @@ func (s *splicer) begin(want *Node) {
 	default:
 		text = s.bracketed(want, "", s.syntax == JSON)
 	}
-	if text = trimBreaks(text); len(s.text) == 0 || s.text[len(s.text)-1] == '\n' {
+	text = trimBreaks(text)
+	if len(s.text) == 0 || s.text[len(s.text)-1] == '\n' {
 		s.insert(len(s.text), text+"\n")
 	} else {
 		s.insert(len(s.text), "\n"+text)
@@ -242,7 +244,8 @@ func commonItems(a, b []*Node) (matches [][2]int) {
 		cell := func(i, j int) *int { return &longest[(i-from)*(columns+1)+j-from] }
 		for i := endA - 1; i >= from; i-- {
 			for j := endB - 1; j >= from; j-- {
-				if *cell(i, j) = max(*cell(i+1, j), *cell(i, j+1)); Equal(a[i], b[j]) {
+				*cell(i, j) = max(*cell(i+1, j), *cell(i, j+1))
+				if Equal(a[i], b[j]) {
 					*cell(i, j) = *cell(i+1, j+1) + 1
 				}
 			}

@@ -91,7 +91,7 @@ func quote(text string) string {
 }
 
 func needsEscape(r rune) bool {
-	return unicode.IsControl(r) || r == '\u2028' || r == '\u2029' || r == '\uFEFF' || r == '\uFFFE' || r == '\uFFFF'
+	return unicode.IsControl(r) || strings.ContainsRune("\u2028\u2029\uFEFF\uFFFE\uFFFF", r)
 }
 
 func isLetter(r rune) bool { return r >= 'a' && r <= 'z' || r >= 'A' && r <= 'Z' }
@@ -105,7 +105,8 @@ func isPlainYAML(text string, inBrackets bool) bool {
 		return false
 	}
 	start := strings.TrimPrefix(strings.TrimPrefix(text, "-"), "-")
-	if start == "" || !isLetter(rune(start[0])) && start[0] != '/' && start[0] != '$' && !strings.HasPrefix(start, "./") {
+	likeWordOrPath := start != "" && (isLetter(rune(start[0])) || strings.IndexAny(start, "/$") == 0 || strings.HasPrefix(start, "./"))
+	if !likeWordOrPath {
 		return false
 	}
 	allowed := "_-./@=+$ "

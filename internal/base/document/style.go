@@ -39,7 +39,8 @@ func styleOf(text []byte, root *Node, syntax Syntax) style {
 		return l.style
 	}
 	walk(root, l.observe)
-	if l.oneLine = syntax == JSON && isFilled(root) && lineEnd(text, root.start) >= root.end; l.oneLine && l.assign == ":" {
+	l.oneLine = syntax == JSON && isFilled(root) && lineEnd(text, root.start) >= root.end
+	if l.oneLine && l.assign == ":" {
 		l.comma = ","
 	}
 	if syntax == YAML && !l.learned[&l.listIndent] {

@@ -132,7 +132,8 @@ func (r *tomlReader) header(root *Node, expression *unstable.Node) (*Node, int, 
 	keys := r.keys(expression)
 	last, n, depth, brackets := keys[len(keys)-1], root, len(keys)+1, 1
 	for _, key := range keys[:len(keys)-1] {
-		switch n = r.enter(n, key, Map, implicit); n.form {
+		n = r.enter(n, key, Map, implicit)
+		switch n.form {
 		case inline:
 			return nil, 0, repeated("key", key, n)
 		case tables:
@@ -146,8 +147,11 @@ func (r *tomlReader) header(root *Node, expression *unstable.Node) (*Node, int, 
 		}
 		n, depth, brackets = &Node{Kind: Map}, depth+1, 2
 		list.Items = append(list.Items, n)
-	} else if n = r.enter(n, last, Map, implicit); n.form != implicit {
-		return nil, 0, repeated("table", last, n)
+	} else {
+		n = r.enter(n, last, Map, implicit)
+		if n.form != implicit {
+			return nil, 0, repeated("table", last, n)
+		}
 	}
 	if depth > maxDepth {
 		return nil, 0, &Error{Pos: last.pos, Cause: tooDeep}
@@ -162,11 +166,13 @@ func (r *tomlReader) header(root *Node, expression *unstable.Node) (*Node, int, 
 func (r *tomlReader) keyValue(parent *Node, expression *unstable.Node, depth int) (int, *Error) {
 	keys := r.keys(expression)
 	last := keys[len(keys)-1]
-	if depth += len(keys) - 1; depth > maxDepth {
+	depth += len(keys) - 1
+	if depth > maxDepth {
 		return 0, &Error{Pos: last.pos, Cause: tooDeep}
 	}
 	for _, key := range keys[:len(keys)-1] {
-		if parent = r.enter(parent, key, Map, dotted); parent.form != dotted {
+		parent = r.enter(parent, key, Map, dotted)
+		if parent.form != dotted {
 			return 0, repeated("key", key, parent)
 		}
 	}

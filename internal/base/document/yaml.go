@@ -79,7 +79,8 @@ func isBlank(n *yaml.Node) bool {
 // value converts a node. A blank one has no place of its own, and is put at after.
 func (r *yamlReader) value(source *yaml.Node, after int) (*Node, *Error) {
 	n := &Node{Pos: yamlPos(source)}
-	if n.start = after; !isBlank(source) {
+	n.start = after
+	if !isBlank(source) {
 		n.start = r.cursor.seek(n.Pos)
 	}
 	n.lead, n.end = n.start, n.start
@@ -142,7 +143,8 @@ func (r *yamlReader) child(step string, source *yaml.Node, after int) (*Node, *E
 }
 
 func (r *yamlReader) collection(n *Node, source *yaml.Node) *Error {
-	if r.deepest++; r.deepest > maxDepth {
+	r.deepest++
+	if r.deepest > maxDepth {
 		return &Error{Pos: n.Pos, Cause: tooDeep}
 	}
 	text := r.cursor.text

@@ -22,7 +22,8 @@ func (c *yamlCursor) seek(pos Pos) int {
 	for c.offset < len(c.text) && (c.line < line || c.line == line && c.column < column) {
 		r, size := utf8.DecodeRune(c.text[c.offset:])
 		c.offset, c.column = c.offset+size, c.column+1
-		if r == '\n' || r == '\r' && byteAt(c.text, c.offset) != '\n' || r == '\u0085' || r == '\u2028' || r == '\u2029' {
+		loneReturn := r == '\r' && byteAt(c.text, c.offset) != '\n'
+		if loneReturn || strings.ContainsRune("\n\u0085\u2028\u2029", r) {
 			c.line, c.column = c.line+1, 0
 		}
 	}

@@ -127,7 +127,8 @@ func Resolve(path string) (string, error) {
 		if err != nil {
 			return path, nil
 		}
-		if path = target; !filepath.IsAbs(target) {
+		path = target
+		if !filepath.IsAbs(target) {
 			path = filepath.Join(dir, target)
 		}
 	}

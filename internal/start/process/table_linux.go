@@ -24,7 +24,8 @@ func adoptOrphans(attributes *syscall.SysProcAttr) {
 	attributes.Pdeathsig = syscall.SIGKILL
 	adoption.Lock()
 	defer adoption.Unlock()
-	if adoption.trees++; adoption.trees > 1 {
+	adoption.trees++
+	if adoption.trees > 1 {
 		return
 	}
 	adoption.earlier = map[identity]bool{}
@@ -37,7 +38,8 @@ func adoptOrphans(attributes *syscall.SysProcAttr) {
 func endOrphans() {
 	adoption.Lock()
 	defer adoption.Unlock()
-	if adoption.trees--; adoption.trees > 0 {
+	adoption.trees--
+	if adoption.trees > 0 {
 		return
 	}
 	self := os.Getpid()

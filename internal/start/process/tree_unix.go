@@ -43,7 +43,8 @@ func (t *tree) note() []int {
 	for grew := true; grew; {
 		grew = false
 		for _, p := range table {
-			if !inTree[p.pid] && (t.members[p.identity] || inTree[p.parent] || p.group == t.leader || p.session == t.leader) {
+			related := t.members[p.identity] || inTree[p.parent] || p.group == t.leader || p.session == t.leader
+			if related && !inTree[p.pid] {
 				inTree[p.pid], t.members[p.identity], grew = true, true, true
 				pids = append(pids, p.pid)
 			}

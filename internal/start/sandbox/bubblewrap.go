@@ -1,6 +1,7 @@
 package sandbox
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"os"
@@ -92,10 +93,7 @@ func (b bubblewrap) command(job Job, standIns []string) process.Command {
 			given = append(given, pair)
 		}
 	}
-	dir := job.Dir
-	if dir == "" {
-		dir = home
-	}
+	dir := cmp.Or(job.Dir, home)
 	args = append(args, "--proc", "/proc", "--dev", "/dev", "--dir", dir, "--remount-ro", "/", "--chdir", dir, "--")
 	// Coarse caps, for each process. Some real servers fail under 2 GiB.
 	if _, err := os.Stat(prlimit); err == nil {
@@ -137,7 +135,8 @@ func (b bubblewrap) mounts(paths []string) []string {
 		}
 		switch covered := isCovered(shown, path); {
 		case slices.Contains(homes, resolved):
-			if shown[path] = false; covered && path == resolved {
+			shown[path] = false
+			if covered && path == resolved {
 				args = append(args, "--tmpfs", path)
 			} else if !covered {
 				args = append(args, "--dir", path)

@@ -70,7 +70,8 @@ func (s *service) download(ctx context.Context, base, address, login string, rea
 	if cmp.Or(errBase, errFile) != nil || address == "" {
 		return s.unreadable()
 	}
-	if file = registry.ResolveReference(file); downgrades(registry, file) {
+	file = registry.ResolveReference(file)
+	if downgrades(registry, file) {
 		return fmt.Errorf("%s offers the file over plain HTTP", s.name)
 	}
 	// With identity, net/http does not unpack a .tgz that is mislabelled as gzip-encoded, which would change its hash.

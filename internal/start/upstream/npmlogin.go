@@ -52,7 +52,8 @@ func loginPrefixes(address *url.URL) []string {
 	var prefixes []string
 	for path := strings.TrimSuffix(address.Path, "/"); ; path = path[:max(0, strings.LastIndexByte(path, '/'))] {
 		place := strings.ToLower("//" + address.Host + path)
-		if prefixes = append(prefixes, place+"/:", place+":"); path == "" {
+		prefixes = append(prefixes, place+"/:", place+":")
+		if path == "" {
 			return prefixes
 		}
 	}

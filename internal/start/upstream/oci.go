@@ -116,7 +116,8 @@ func (t *ociTransport) RoundTrip(out *http.Request) (whole *http.Response, err e
 	})
 	t.mu.Lock()
 	defer t.mu.Unlock()
-	if t.failure = err; err != nil {
+	t.failure = err
+	if err != nil {
 		return nil, err
 	}
 	return whole, nil

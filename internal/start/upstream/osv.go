@@ -95,12 +95,14 @@ func (o *OSV) match(ctx context.Context, queries []Query, refs [][]recordRef) (u
 		more := 0
 		for i, result := range page.Results {
 			refs[unfinished[i]] = append(refs[unfinished[i]], result.Vulns...)
-			if batch[i].PageToken = result.NextPageToken; result.NextPageToken != "" {
+			batch[i].PageToken = result.NextPageToken
+			if result.NextPageToken != "" {
 				batch[more], unfinished[more] = batch[i], unfinished[i]
 				more++
 			}
 		}
-		if batch, unfinished = batch[:more], unfinished[:more]; more == 0 {
+		batch, unfinished = batch[:more], unfinished[:more]
+		if more == 0 {
 			return nil, nil
 		}
 	}

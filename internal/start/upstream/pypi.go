@@ -95,7 +95,8 @@ func (p *PyPI) Release(ctx context.Context, name, version string) (PyPIRelease, 
 	d, err := fetchJSON(ctx, p.service, request{url: address + "/json"}, func(d *pypiDocument) bool { return d.Info.Version != "" && d.URLs != nil })
 	if errors.Is(err, ErrNotFound) {
 		versions, errIndex := p.Versions(ctx, name)
-		if errIndex == nil && (version == "" && len(versions) > 0 || slices.Contains(versions, version)) {
+		listed := version == "" && len(versions) > 0 || slices.Contains(versions, version)
+		if errIndex == nil && listed {
 			return PyPIRelease{}, errors.New("PyPI lists the release but has no details of it")
 		}
 		err = cmp.Or(errIndex, err)

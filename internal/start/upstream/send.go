@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"io"
 	"net/http"
+	"slices"
 	"strconv"
 	"sync"
 	"time"
@@ -147,7 +148,8 @@ func passing(err error) bool {
 		return !network.lasting
 	}
 	status, ok := errors.AsType[*StatusError](err)
-	return ok && (status.Status >= 500 && status.Status != http.StatusNotImplemented || RateLimited(err))
+	brokeDown := ok && status.Status >= 500 && status.Status != http.StatusNotImplemented
+	return brokeDown || RateLimited(err)
 }
 
 // attempt makes one request, and gives the pause that the service asked for, if any.
@@ -201,7 +203,7 @@ func (s *service) exchange(ctx context.Context, r request, read func(*http.Respo
 	defer silence.Stop()
 
 	out, err := http.NewRequestWithContext(ctx, cmp.Or(r.method, http.MethodGet), r.url, bytes.NewReader(r.body))
-	if err != nil || out.URL.Host == "" || out.URL.Scheme != "http" && out.URL.Scheme != "https" {
+	if err != nil || out.URL.Host == "" || !slices.Contains([]string{"http", "https"}, out.URL.Scheme) {
 		return networkError(ctx, s.name, refusal("its address is not an http(s) URL"))
 	}
 	for name, value := range r.header {
@@ -244,7 +246,8 @@ func (b *guardedBody) Read(buffer []byte) (int, error) {
 	}
 	n, err := b.source.Read(buffer)
 	b.heard()
-	if b.seen += int64(n); max(b.seen, b.announced) > b.limit {
+	b.seen += int64(n)
+	if max(b.seen, b.announced) > b.limit {
 		n, err = 0, refusal(fmt.Sprintf("the reply is over the limit of %d MiB", b.limit>>20))
 	}
 	if err != nil && err != io.EOF { //nolint:errorlint // a reader's clean end is io.EOF itself
