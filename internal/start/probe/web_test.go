@@ -9,6 +9,8 @@ import (
 	"testing"
 	"time"
 
+	"github.com/modelcontextprotocol/go-sdk/mcp"
+
 	"github.com/mcpvet/mcpvet/internal/start/probe/mock"
 )
 
@@ -70,6 +72,27 @@ func TestTransports(t *testing.T) {
 				t.Errorf("the server heard:\n%s", requests.text)
 			}
 		})
+	}
+}
+
+// The mock shares its authors' reading of the protocol with wire, and the SDK's server does not.
+func TestServersOfTheSDK(t *testing.T) {
+	server := mcp.NewServer(&mcp.Implementation{Name: "heron"}, nil)
+	server.AddTool(&mcp.Tool{Name: "a", InputSchema: map[string]any{"type": "object"}}, nil)
+	get := func(*http.Request) *mcp.Server { return server }
+	for name, c := range map[string]struct {
+		handler  http.Handler
+		protocol string
+	}{
+		"events":    {mcp.NewStreamableHTTPHandler(get, nil), legacyRevision},
+		"json":      {mcp.NewStreamableHTTPHandler(get, &mcp.StreamableHTTPOptions{JSONResponse: true}), legacyRevision},
+		"resumable": {mcp.NewStreamableHTTPHandler(get, &mcp.StreamableHTTPOptions{EventStore: mcp.NewMemoryEventStore(nil)}), legacyRevision},
+		"stateless": {mcp.NewStreamableHTTPHandler(get, &mcp.StreamableHTTPOptions{Stateless: true}), modernRevision},
+		"sse":       {mcp.NewSSEHandler(get, nil), legacyRevision},
+	} {
+		if r := Run(t.Context(), Spec{URL: serve(t, c.handler)}, Options{}); len(r.Tools) != 1 || r.Protocol != c.protocol {
+			t.Errorf("%s: got %d tools in %s, failure %v", name, len(r.Tools), r.Protocol, r.Failure)
+		}
 	}
 }
 
