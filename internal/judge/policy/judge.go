@@ -152,7 +152,7 @@ func commandLines(l launch.Launch) [][]string {
 		}
 	}
 	for _, w := range l.Wrappers {
-		lines = append(lines, w.Words, []string{w.Name})
+		lines = append(lines, w.Words, w.Inner, []string{w.Name})
 	}
 	return lines
 }
@@ -166,6 +166,16 @@ func writtenLine(l launch.Launch) []string {
 
 func innermostLine(l launch.Launch) []string {
 	return append([]string{cmp.Or(l.Program, l.Words[0])}, l.Args...)
+}
+
+// lastStarted is what the innermost transparent wrapper starts, even behind sudo or in a script.
+func lastStarted(l launch.Launch) launch.Launch {
+	for _, w := range slices.Backward(l.Wrappers) {
+		if w.Inner != nil {
+			return launch.Parse(w.Inner[0], w.Inner[1:])
+		}
+	}
+	return l
 }
 
 // unlistedProgram is the program that keeps a launch off the allow list, or "".
@@ -196,8 +206,11 @@ func (p *Policy) unlistedProgram(l launch.Launch, packagesKnown bool) string {
 		return ""
 	}
 	if !doesMore {
+		server = lastStarted(server)
 		line = innermostLine(server)
-		if server.Package != nil || packagesKnown || admitted(line, 0) {
+		// mcpvet run --url is judged by its host alone.
+		onlyRelays := server.RemoteURL != "" && launch.ProgramName(line[0]) == "mcpvet"
+		if server.Package != nil || packagesKnown || onlyRelays || admitted(line, 0) {
 			return ""
 		}
 	}
