@@ -37,6 +37,11 @@ func (w Wrapper) Resolves(value string) bool {
 	return w.Name == "op" && strings.HasPrefix(value, "op://")
 }
 
+// Sets reports whether the wrapper gives a variable its value, as env NAME=value does.
+func (w Wrapper) Sets(name string) bool {
+	return slices.ContainsFunc(w.Words, func(text string) bool { return strings.HasPrefix(text, name+"=") })
+}
+
 // Has reports whether any wrapper has any of the traits.
 func (l Launch) Has(traits Trait) bool {
 	return slices.ContainsFunc(l.Wrappers, func(w Wrapper) bool { return w.Has(traits) })
@@ -45,6 +50,12 @@ func (l Launch) Has(traits Trait) bool {
 // Resolves reports whether any wrapper fills in a variable's value.
 func (l Launch) Resolves(value string) bool {
 	return slices.ContainsFunc(l.Wrappers, func(w Wrapper) bool { return w.Resolves(value) })
+}
+
+// Sets reports whether a wrapper of Unwrap gives a variable its value.
+func (l Launch) Sets(name string) bool {
+	prefix, _ := l.Unwrap()
+	return slices.ContainsFunc(prefix, func(w Wrapper) bool { return w.Sets(name) })
 }
 
 // Unwrap parts the transparent wrappers that open the command line from the server's own launch.

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/mcpvet/mcpvet/internal/base/launch"
 	"github.com/mcpvet/mcpvet/internal/model/advisory"
 	"github.com/mcpvet/mcpvet/internal/model/client"
 	"github.com/mcpvet/mcpvet/internal/model/inventory"
@@ -28,26 +29,29 @@ func (e *Editor) align(s, origin *inventory.Server, server client.Portable) erro
 		}
 		server.Transport = cmp.Or(want.Transport, s.Transport)
 	}
-	server = e.keepLine(s, origin.Merged(), carried(server, origin, s.Source))
-	if !server.Kept {
+	if edit, bridged := redirectBridge(s, origin.Merged().Endpoint()); sameServer && bridged {
+		_, server = withoutWrappers(server)
 		if err := refuseSecretInLine(origin, server, s); err != nil {
 			return err
 		}
-	}
-	if edit, bridged := redirectBridge(s, origin.Merged().Endpoint()); sameServer && bridged {
 		return e.apply(s.Source, edit)
 	}
-	if sameServer {
-		server.Env = e.keepOwn(s, origin, client.Env, server.Env)
-		server.Headers = e.keepOwn(s, origin, client.Header, server.Headers)
+	server, err := e.adapted(s, origin.Merged(), carried(server, origin, s.Source), sameServer)
+	if err != nil || e.alreadyRuns(s, server) {
+		return err
 	}
-	if e.alreadyRuns(s, server) {
-		return nil
-	}
-	e.noteWithheld(origin, func(value client.Value) bool { return sameServer && ownValue(s, value.Role, value.Name) != nil })
+	e.noteWithheld(origin, func(value client.Value) bool { return sameServer && !takes(s, server, value) })
 	e.noteDropped(s, server, where)
-	if s.Dialect().NeedsBridge(server.Transport) {
-		server = bridge(server)
+	if origin.Merged().Launch.Has(launch.SuppliesEnv) && !s.Launch.Has(launch.SuppliesEnv) {
+		e.note(fmt.Sprintf("the %s entry gets variables from a wrapper, which the copy in %s does not", origin.Client.ID, where))
+	}
+	if !server.Kept {
+		if server, err = e.rewrap(s.Source, s.Launch, keepable(s.Launch), server); err != nil {
+			return err
+		}
+	}
+	if err := e.checkWrappers(s.Source, s.Launch, server); err != nil {
+		return err
 	}
 	spelling, err := s.Source.Spell(e.machine, server)
 	if err != nil {
@@ -56,6 +60,39 @@ func (e *Editor) align(s, origin *inventory.Server, server client.Portable) erro
 	e.noteSpelling(spelling)
 	e.noteDowngrade(s, origin.Merged(), where)
 	return e.apply(s.Source, s.Alignment(spelling, server.Transport)...)
+}
+
+// adapted is the origin's server as a copy should run it: with the copy's own values, and with only those of the
+// origin's wrappers that it cannot do without.
+func (e *Editor) adapted(s, origin *inventory.Server, server client.Portable, sameServer bool) (client.Portable, error) {
+	prefix, server := withoutWrappers(server)
+	if sameServer {
+		server.Env = keepResolved(s.Entry, s.Launch, e.keepOwn(s, origin, client.Env, server.Env))
+		server.Headers = e.keepOwn(s, origin, client.Header, server.Headers)
+	}
+	isLacking := func(w launch.Wrapper) bool { return lacks(s, origin, w, server.Env) }
+	if !slices.ContainsFunc(origin.Launch.Wrappers, isLacking) {
+		server = e.keepLine(s, origin, server)
+	}
+	if server.Kept {
+		return server, nil
+	}
+	// Windows starts npx and other batch files only through cmd.
+	needsBatch := !s.Launch.Has(launch.Batch) && launch.ProgramName(s.Launch.Program) != launch.ProgramName(origin.Launch.Program)
+	var line []string
+	for _, w := range prefix {
+		if isLacking(w) || w.Has(launch.Batch) && needsBatch {
+			line = append(line, w.Words...)
+		}
+	}
+	line = slices.Concat(line, []string{server.Command}, server.Args)
+	server.Command, server.Args = line[0], line[1:]
+	return server, refuseSecretInLine(origin, server, s)
+}
+
+// takes reports whether a copy is given one of the origin's variables or headers that it had no value for.
+func takes(s *inventory.Server, server client.Portable, value client.Value) bool {
+	return ownValue(s, value.Role, value.Name) == nil && hasSetting(slices.Concat(server.Env, server.Headers), value.Name)
 }
 
 // alreadyRuns reports whether a copy says just that, perhaps in an older or nested form that its client takes too.
@@ -74,7 +111,9 @@ func (e *Editor) alreadyRuns(s *inventory.Server, server client.Portable) bool {
 // noteDropped names the values that a copy loses, as the diff hides them and they may be written nowhere else.
 func (e *Editor) noteDropped(s *inventory.Server, server client.Portable, where string) {
 	for _, value := range s.Values {
-		if value.Role == client.Env && !hasSetting(server.Env, value.Name) || value.Role == client.Header && !hasSetting(server.Headers, value.Name) {
+		losesVariable := value.Role == client.Env && !hasSetting(server.Env, value.Name)
+		losesHeader := value.Role == client.Header && !hasSetting(server.Headers, value.Name)
+		if losesVariable || losesHeader {
 			e.note(fmt.Sprintf("the copy in %s loses %s; the backup of this change keeps it", where, value.Name))
 		}
 	}
@@ -87,7 +126,9 @@ func originOf(address string) string {
 }
 
 func (e *Editor) noteDowngrade(s, origin *inventory.Server, where string) {
-	have, want := s.Launch.Package, origin.Launch.Package
+	_, own := s.Launch.Unwrap()
+	_, model := origin.Launch.Unwrap()
+	have, want := own.Package, model.Package
 	if have == nil || want == nil || have.Key() != want.Key() || !have.Pinned {
 		return
 	}

@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/mcpvet/mcpvet/internal/base/document"
+	"github.com/mcpvet/mcpvet/internal/base/launch"
 	"github.com/mcpvet/mcpvet/internal/base/secret"
 	"github.com/mcpvet/mcpvet/internal/model/client"
 	"github.com/mcpvet/mcpvet/internal/model/inventory"
@@ -14,7 +15,7 @@ import (
 const bridgePackage = "mcp-remote@0.15.1"
 
 func bridge(remote client.Portable) client.Portable {
-	local := client.Portable{Transport: client.Stdio, Command: "npx", Args: []string{"-y", bridgePackage, remote.URL}, Bridged: true}
+	local := client.Portable{Transport: client.Stdio, Command: "npx", Args: []string{"-y", bridgePackage, remote.URL}, Bridged: true, Prefix: remote.Prefix}
 	if remote.Transport == client.SSE {
 		local.Args = append(local.Args, "--transport", "sse-only")
 	}
@@ -24,10 +25,13 @@ func bridge(remote client.Portable) client.Portable {
 	return local
 }
 
-// unbridge gives the remote server behind mcp-remote, unless the bridge has options or variables that no client has.
+// unbridge gives the remote server behind mcp-remote, unless the bridge has options, variables or wrappers that no client has.
 func unbridge(s *inventory.Server, local client.Portable) (remote client.Portable, ok bool) {
 	pkg := s.Launch.Package
 	if pkg == nil || pkg.Name != "mcp-remote" || s.Launch.RemoteURL == "" || len(s.Launch.Args) > len(local.Args) {
+		return remote, false
+	}
+	if slices.ContainsFunc(s.Launch.Wrappers, func(w launch.Wrapper) bool { return !w.Has(launch.Batch | launch.Bridge) }) {
 		return remote, false
 	}
 	// The bridge fills in its headers from the entry's own variables.
@@ -50,7 +54,8 @@ func unbridge(s *inventory.Server, local client.Portable) (remote client.Portabl
 			remote.URL = client.Replace(args[0], fill)
 		case args[0] == "--allow-http":
 		case args[0] == "--transport" && len(args) > 1:
-			if args = args[1:]; args[0] == "sse-only" {
+			args = args[1:]
+			if args[0] == "sse-only" {
 				remote.Transport = client.SSE
 			}
 		case args[0] == "--header" && len(args) > 1:
@@ -67,10 +72,11 @@ func unbridge(s *inventory.Server, local client.Portable) (remote client.Portabl
 // redirectBridge changes only a bridge's address, and so keeps the credentials in its headers and variables.
 // It is false for any other entry, and where the old options or a reference might not suit the new address.
 func redirectBridge(s *inventory.Server, address string) (document.Edit, bool) {
-	at := slices.Index(s.Args, s.Launch.RemoteURL)
+	at := slices.IndexFunc(s.Args, func(arg string) bool { return strings.TrimPrefix(arg, "--url=") == s.Launch.RemoteURL })
 	if s.Launch.RemoteURL == "" || at < 0 || !isSoundEntry(s) || secret.HasReference(address) || slices.Contains(s.Args, "--transport") {
 		return document.Edit{}, false
 	}
 	word := s.Word(at).Node
-	return document.Set(s.RouteTo(word), document.NewString(address)), word.Text == s.Launch.RemoteURL
+	flag := strings.TrimSuffix(s.Args[at], s.Launch.RemoteURL)
+	return document.Set(s.RouteTo(word), document.NewString(flag+address)), word.Text == s.Args[at]
 }

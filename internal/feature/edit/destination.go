@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/mcpvet/mcpvet/internal/base/document"
+	"github.com/mcpvet/mcpvet/internal/base/launch"
 	"github.com/mcpvet/mcpvet/internal/model/client"
 	"github.com/mcpvet/mcpvet/internal/model/client/known"
 )
@@ -56,18 +57,10 @@ func exists(path string) bool {
 	return err == nil
 }
 
-// put writes an entry. One of that name that already runs the same is left alone, and any other needs replace.
+// put writes an entry. One of that name that already runs the same is left alone, and any other needs replace
+// and keeps its wrappers.
 func (e *Editor) put(to *destination, name string, server client.Portable, filter []document.Field, replace bool) error {
 	source := to.source
-	if source.Speaks().NeedsBridge(server.Transport) {
-		server = bridge(server)
-		e.note(fmt.Sprintf("%s reaches this server through %s, which needs Node.js", source.Client.Name, bridgePackage))
-	}
-	spelling, err := source.Spell(e.machine, server)
-	if err != nil {
-		return &Refusal{err.Error()}
-	}
-	spelling.Fields = append(spelling.Fields, filter...)
 	doc, err := e.open(source)
 	if err != nil {
 		return err
@@ -75,9 +68,27 @@ func (e *Editor) put(to *destination, name string, server client.Portable, filte
 	if doc.Root != nil && !doc.Root.Is(document.Map) && !doc.Root.Is(document.Null) {
 		return fmt.Errorf("cannot edit %s: it is not a map of settings", e.machine.Display(source.File))
 	}
+	present := findEntry(source, doc, name)
+	var old launch.Launch
+	if present != nil && present.Transport == client.Stdio {
+		old = launch.Parse(present.Command, present.Args)
+		if server.Transport == client.Stdio {
+			server.Env = keepResolved(present, old, server.Env)
+		}
+	}
+	brought := keepable(launch.Parse(server.Command, server.Args))
+	kept := slices.DeleteFunc(keepable(old), func(w launch.Wrapper) bool { return hasWrapper(brought, w.Name) })
+	if server, err = e.rewrap(source, old, kept, server); err != nil {
+		return err
+	}
+	spelling, err := source.Spell(e.machine, server)
+	if err != nil {
+		return &Refusal{err.Error()}
+	}
+	spelling.Fields = append(spelling.Fields, filter...)
 	entry := source.NewEntry(name, spelling)
 	edits := source.Insertion(doc, name, entry)
-	if present := findEntry(source, doc, name); present != nil {
+	if present != nil {
 		if present.Matches(spelling, server.Transport) {
 			return nil
 		}
@@ -86,6 +97,9 @@ func (e *Editor) put(to *destination, name string, server client.Portable, filte
 		}
 		if !replace {
 			return refusef("%s already has a different %q; pass --replace to overwrite it, or --as to choose another name", e.machine.Display(source.File), name)
+		}
+		if err := e.checkWrappers(source, old, server); err != nil {
+			return err
 		}
 		edits = []document.Edit{document.Set(present.Route, entry)}
 	}

@@ -77,7 +77,8 @@ func (f *fixer) run(ctx context.Context, e *Editor) ([]rule.Finding, error) {
 			}
 		}
 		known = keysOf(result.Findings)
-		if due = f.due(result.Findings, tried); len(due) == 0 {
+		due = f.due(result.Findings, tried)
+		if len(due) == 0 {
 			return result.Findings, nil
 		}
 		for _, finding := range due {

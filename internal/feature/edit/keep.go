@@ -13,7 +13,8 @@ import (
 
 func ownValue(s *inventory.Server, role client.Role, name string) *client.Value {
 	for value := range s.With(role) {
-		if (value.Name == name || role == client.Header && strings.EqualFold(value.Name, name)) && !secret.Placeholder(value.Text) && value.Text+value.From != "" {
+		named := value.Name == name || role == client.Header && strings.EqualFold(value.Name, name)
+		if named && !secret.Placeholder(value.Text) && value.Text+value.From != "" {
 			return &value
 		}
 	}
@@ -22,6 +23,7 @@ func ownValue(s *inventory.Server, role client.Role, name string) *client.Value 
 
 // keepOwn leaves a copy its own credentials, its own way to refer to a value and what had to be added to it by hand,
 // with its further headers and the variables that it forwards by name, which other clients do unasked.
+// Where either has a wrapper that supplies variables, it is taken to supply those that only the other has.
 func (e *Editor) keepOwn(s, origin *inventory.Server, role client.Role, settings []client.Setting) []client.Setting {
 	asSetting := func(value client.Value) client.Setting {
 		if value.From != "" {
@@ -33,16 +35,20 @@ func (e *Editor) keepOwn(s, origin *inventory.Server, role client.Role, settings
 	for _, setting := range settings {
 		own, model := ownValue(s, role, setting.Name), ownValue(origin.Merged(), role, setting.Name)
 		_, spelled := s.Source.SpellText(e.machine, role, setting.Text)
+		isReference := secret.HasReference(setting.Text) && !isPath(setting.Text)
+		isSupplied := s.Launch.Sets(setting.Name) || isReference && s.Launch.Has(launch.SuppliesEnv)
+		isInherited := model != nil && model.From != "" && s.Client.Inherits == nil
 		switch {
-		case own != nil && !isStranded(s, *own) && (!spelled || secret.HasReference(setting.Text) && !isPath(setting.Text) || isLiteralSecret(s, *own)):
+		case own != nil && !isStranded(s, *own) && (!spelled || isReference || isLiteralSecret(s, *own)):
 			setting = asSetting(*own)
-		case own == nil && model != nil && model.From != "" && role == client.Env && s.Client.Inherits == nil:
+		case own == nil && role == client.Env && (isSupplied || isInherited):
 			continue
 		}
 		merged = append(merged, setting)
 	}
 	for value := range s.With(role) {
-		if !hasSetting(merged, value.Name) && (role == client.Header || value.From != "") {
+		originGetsIt := origin.Launch.Sets(value.Name) || origin.Launch.Has(launch.SuppliesEnv)
+		if !hasSetting(merged, value.Name) && (role == client.Header || value.From != "" || originGetsIt) {
 			merged = append(merged, asSetting(value))
 		}
 	}
@@ -65,7 +71,9 @@ func isPath(text string) bool { return strings.Contains(text, "}/") }
 // keepLine leaves a copy its own way to write the same command line or URL, with at most the version changed.
 func (e *Editor) keepLine(s, origin *inventory.Server, server client.Portable) client.Portable {
 	have, want := s.Signature(e.machine), origin.Signature(e.machine)
-	sameVariables := slices.EqualFunc(s.Launch.Env, origin.Launch.Env, func(a, b launch.Variable) bool { return a.Name == b.Name })
+	_, own := s.Launch.Unwrap()
+	_, model := origin.Launch.Unwrap()
+	sameVariables := slices.EqualFunc(own.Env, model.Env, func(a, b launch.Variable) bool { return a.Name == b.Name })
 	if have.Endpoint != want.Endpoint || have.Line != want.Line || !sameVariables || !isSoundEntry(s) {
 		return server
 	}

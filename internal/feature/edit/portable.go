@@ -45,10 +45,8 @@ func (e *Editor) portable(s *inventory.Server) client.Portable {
 	}
 	if s.Transport != client.Stdio {
 		p.Command, p.Args, p.Env, p.Cwd = "", nil, nil, ""
-	} else if len(s.Launch.Wrappers) == 1 && s.Launch.Has(launch.Batch) && s.Launch.Script == nil && e.machine.OS != host.Windows {
-		if at := slices.Index(p.Args, s.Launch.Program); at >= 0 {
-			p.Command, p.Args = p.Args[at], p.Args[at+1:]
-		}
+	} else if prefix, _ := launch.Parse(p.Command, p.Args).Unwrap(); len(prefix) > 0 && prefix[0].Has(launch.Batch) && e.machine.OS != host.Windows {
+		p.Command, p.Args = prefix[0].Inner[0], prefix[0].Inner[1:]
 	}
 	if remote, ok := unbridge(s, p); ok {
 		return remote

@@ -67,7 +67,8 @@ func pickOrigin(copies []*inventory.Server, from *client.Client) *inventory.Serv
 	merit := func(s *inventory.Server) int {
 		total := 0
 		for _, good := range []bool{s.Client == from, !s.Ignored, s.HiddenBy == nil, !s.Source.Optional, s.Enabled()} {
-			if total *= 2; good {
+			total *= 2
+			if good {
 				total++
 			}
 		}

@@ -79,12 +79,23 @@ func variantsOf(m host.Machine, group []*inventory.Server) (variants []*variant,
 		key := fmt.Sprint(signature.Endpoint, "\n", signature.Transport, "\n", signature.Line, "\n", signature.Version, signature.Env)
 		found.add(s, key, strings.Join(parts, "; "))
 	}
+	if env {
+		// A sync keeps what belongs to a wrapper, so only one from that copy ends the difference.
+		slices.SortStableFunc(found.list, func(a, b *variant) int { return compareBool(b.hasWrapperValues(), a.hasWrapperValues()) })
+	}
 	return found.list, aspects
+}
+
+func (v *variant) hasWrapperValues() bool {
+	s := v.servers[0].Merged()
+	isResolved := func(value client.Value) bool { return s.Launch.Resolves(value.Text) }
+	isSet := func(v launch.Variable) bool { return s.Launch.Sets(v.Name) }
+	return slices.ContainsFunc(s.Launch.Env, isSet) || slices.ContainsFunc(s.Values, isResolved)
 }
 
 // settledSignatures resolves what can only be judged among all the copies. A forwarded variable counts only if
 // another copy sets it, since most clients forward everything unasked; an open transport agrees with the others,
-// and so does an env file.
+// and so does an env file or a wrapper that supplies variables.
 func settledSignatures(m host.Machine, group []*inventory.Server) []inventory.Signature {
 	signatures := make([]inventory.Signature, len(group))
 	set := map[string]bool{}
@@ -99,7 +110,7 @@ func settledSignatures(m host.Machine, group []*inventory.Server) []inventory.Si
 	for i := range signatures {
 		signature := &signatures[i]
 		signature.Env = append(signature.Env, slices.DeleteFunc(signature.Forwarded, func(name string) bool { return !set[name] })...)
-		if signature.EnvFile {
+		if signature.EnvFile || group[i].Merged().Launch.Has(launch.SuppliesEnv) {
 			signature.Env = slices.Collect(maps.Keys(set))
 		}
 		slices.Sort(signature.Env)

@@ -20,6 +20,8 @@ type Portable struct {
 	Env, Headers []Setting
 	// Bridged is set where the arguments go to a bridge, which fills in the references in its headers itself.
 	Bridged bool
+	// Prefix stands before Command: the words of wrappers, already in the destination's dialect.
+	Prefix []string
 	// Kept is set where Command, Args and URL are already in the destination's dialect.
 	Kept bool
 }
@@ -111,11 +113,12 @@ func (w *speller) command(p Portable) {
 			}
 		}
 	}
+	line := slices.Concat(p.Prefix, []string{command}, args)
 	if w.d.CommandList {
-		w.add(w.d.commandKey(), document.NewStrings(append([]string{command}, args...)))
+		w.add(w.d.commandKey(), document.NewStrings(line))
 	} else {
-		w.add(w.d.commandKey(), document.NewString(command))
-		w.add("args", document.NewStrings(args))
+		w.add(w.d.commandKey(), document.NewString(line[0]))
+		w.add("args", document.NewStrings(line[1:]))
 	}
 	switch {
 	case p.Cwd == "":

@@ -1,0 +1,119 @@
+package edit
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/mcpvet/mcpvet/internal/base/launch"
+	"github.com/mcpvet/mcpvet/internal/base/secret"
+	"github.com/mcpvet/mcpvet/internal/model/client"
+	"github.com/mcpvet/mcpvet/internal/model/inventory"
+)
+
+// withoutWrappers parts a server from the wrappers in front of it.
+func withoutWrappers(server client.Portable) ([]launch.Wrapper, client.Portable) {
+	prefix, own := launch.Parse(server.Command, server.Args).Unwrap()
+	if _, guarded := urlGuard(own); guarded {
+		return nil, client.Portable{Transport: client.HTTP, URL: own.RemoteURL}
+	}
+	server.Command, server.Args = own.Words[0], own.Words[1:]
+	return prefix, server
+}
+
+// lacks reports whether a copy, once it has those settings, would go without a value that a wrapper gives the origin.
+func lacks(s, origin *inventory.Server, w launch.Wrapper, settings []client.Setting) bool {
+	isUnresolved := func(setting client.Setting) bool { return w.Resolves(setting.Text) && !s.Launch.Resolves(setting.Text) }
+	isUnset := func(v launch.Variable) bool {
+		return w.Sets(v.Name) && !hasSetting(settings, v.Name) && !s.Launch.Sets(v.Name)
+	}
+	return slices.ContainsFunc(settings, isUnresolved) || slices.ContainsFunc(origin.Launch.Env, isUnset)
+}
+
+// keepResolved leaves an entry the values that only its wrappers fill in.
+func keepResolved(present *client.Entry, l launch.Launch, settings []client.Setting) []client.Setting {
+	settings = slices.Clone(settings)
+	for value := range present.With(client.Env) {
+		if !l.Resolves(value.Text) {
+			continue
+		}
+		own := client.Setting{Name: value.Name, Text: value.Text, Kept: true}
+		if at := slices.IndexFunc(settings, func(setting client.Setting) bool { return setting.Name == own.Name }); at >= 0 {
+			settings[at] = own
+		} else {
+			settings = append(settings, own)
+		}
+	}
+	return settings
+}
+
+// rewrap puts a server behind the kept wrappers of the launch that it replaces, and behind a bridge if it needs one.
+func (e *Editor) rewrap(source *client.Source, old launch.Launch, kept []launch.Wrapper, server client.Portable) (client.Portable, error) {
+	for _, w := range kept {
+		server.Prefix = append(server.Prefix, w.Words...)
+	}
+	guard := slices.IndexFunc(kept, func(w launch.Wrapper) bool { return w.Has(launch.Guard) })
+	leavesHost := old.RemoteURL != "" && originOf(old.RemoteURL) != originOf(server.URL)
+	if guard >= 0 && leavesHost && mayHoldSecret(kept[guard].Words) {
+		return server, refusef("the flags of mcpvet run in %s may hold credentials for another server; change that entry by hand", e.machine.Display(source.File))
+	}
+	switch {
+	case server.Transport == client.Stdio:
+	case guard >= 0 && guard == len(kept)-1 && len(server.Headers) == 0:
+		prefix := server.Prefix
+		if last := len(prefix) - 1; prefix[last] == "--" {
+			prefix = prefix[:last]
+		}
+		return client.Portable{Transport: client.Stdio, Prefix: prefix, Command: "--url", Args: []string{server.URL}}, nil
+	case guard >= 0 || source.Speaks().NeedsBridge(server.Transport):
+		e.note(fmt.Sprintf("%s reaches this server through %s, which needs Node.js", source.Client.Name, bridgePackage))
+		return bridge(server), nil
+	default:
+		server.Prefix = nil
+	}
+	return server, nil
+}
+
+// keepable lists the wrappers that can stand in front of another command line.
+func keepable(l launch.Launch) []launch.Wrapper {
+	prefix, own := l.Unwrap()
+	guard, guarded := urlGuard(own)
+	if !guarded {
+		return prefix
+	}
+	isAddress := func(word string) bool { return word == "--url" || strings.TrimPrefix(word, "--url=") == own.RemoteURL }
+	guard.Words = append(slices.DeleteFunc(slices.Clone(guard.Words), isAddress), "--")
+	return append(prefix, guard)
+}
+
+// urlGuard finds the mcpvet run --url that a launch consists of.
+func urlGuard(l launch.Launch) (launch.Wrapper, bool) {
+	if len(l.Wrappers) != 1 || l.Unsplit {
+		return launch.Wrapper{}, false
+	}
+	return l.Wrappers[0], l.Has(launch.Guard) && l.Has(launch.Bridge)
+}
+
+func hasWrapper(wrappers []launch.Wrapper, name string) bool {
+	return slices.ContainsFunc(wrappers, func(w launch.Wrapper) bool { return w.Name == name })
+}
+
+func mayHoldSecret(words []string) bool {
+	return !slices.Equal(secret.MaskArgs(words), words) || slices.ContainsFunc(words[1:], secret.HasReference)
+}
+
+// checkWrappers notes each wrapper that an entry loses, and refuses to leave a value that nothing fills in any more.
+func (e *Editor) checkWrappers(source *client.Source, old launch.Launch, server client.Portable) error {
+	line := slices.Concat(server.Prefix, []string{server.Command}, server.Args)
+	fresh, where := launch.Parse(line[0], line[1:]), e.machine.Display(source.File)
+	for _, w := range old.Wrappers {
+		if hasWrapper(fresh.Wrappers, w.Name) || w.Has(launch.Bridge) {
+			continue
+		}
+		if at := slices.IndexFunc(server.Env, func(setting client.Setting) bool { return w.Resolves(setting.Text) }); at >= 0 {
+			return refusef("the entry in %s needs %s for %s, and would lose it; change that entry by hand", where, w.Name, server.Env[at].Name)
+		}
+		e.note(fmt.Sprintf("the entry in %s no longer starts through %s", where, secret.Mask(w.Name)))
+	}
+	return nil
+}
