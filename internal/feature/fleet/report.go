@@ -9,11 +9,15 @@ import (
 
 // Report turns results into a report. This is where the registry's and the services' texts are masked.
 func Report(header report.Header, registry string, results []Result, findings []report.Finding) *report.Audit {
-	a := &report.Audit{Header: header, Registry: report.Optional(registry), Servers: []report.AuditedServer{}, Alerts: report.List(Alerts(results)), Findings: report.List(findings)}
+	a := &report.Audit{
+		Header: header, Registry: report.Optional(registry), Servers: []report.AuditedServer{},
+		Alerts: report.List(Alerts(results)), Findings: report.List(findings),
+	}
 	statuses := map[report.AuditStatus]int{}
 	for _, r := range results {
 		row := auditedServer(r)
-		if statuses[r.Status]++; r.Drift.Changed() {
+		statuses[r.Status]++
+		if r.Drift.Changed() {
 			a.Summary.Drift++
 		}
 		if row.Rotation != nil {
@@ -22,8 +26,8 @@ func Report(header report.Header, registry string, results []Result, findings []
 		a.Servers = append(a.Servers, row)
 	}
 	s := &a.Summary
-	s.Total, s.Healthy, s.Degraded, s.Unreachable = len(results), statuses[report.Healthy], statuses[report.Degraded], statuses[report.Unreachable]
-	s.SchemaErrors, s.Unchecked = statuses[report.SchemaError], statuses[report.Unchecked]
+	s.Total, s.Healthy, s.Degraded = len(results), statuses[report.Healthy], statuses[report.Degraded]
+	s.Unreachable, s.SchemaErrors, s.Unchecked = statuses[report.Unreachable], statuses[report.SchemaError], statuses[report.Unchecked]
 	return a
 }
 
@@ -38,10 +42,13 @@ func auditedServer(r Result) report.AuditedServer {
 		row.LatencyMS = new(r.Latency.Milliseconds())
 	}
 	if d := r.Drift; d != nil {
-		row.Drift = &report.ToolDrift{Source: d.Source, Added: report.List(d.Added), Removed: report.List(d.Removed), Skipped: masked(d.Skipped)}
+		row.Drift = &report.ToolDrift{
+			Source: d.Source, Added: report.List(d.Added), Removed: report.List(d.Removed), Skipped: masked(d.Skipped),
+		}
 	}
 	if due := r.Rotation; due != nil {
-		if row.DaysUntilRotation = &due.Days; due.Urgency != "" {
+		row.DaysUntilRotation = &due.Days
+		if due.Urgency != "" {
 			row.Rotation = &report.Rotation{
 				Urgency: string(due.Urgency), DaysUntilDue: due.Days, Due: due.Due.Format(time.DateOnly),
 				CountedFrom: r.Entry.RotatedFrom, Keys: report.List(r.Entry.SecretKeys),

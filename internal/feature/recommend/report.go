@@ -46,7 +46,8 @@ func (p Pick) Row() report.AdvisedServer {
 		Score: *p.Score, Provisional: p.Provisional, Breakdown: breakdown, Classification: p.Classification,
 		Trust: p.Trust, Tools: p.Tools, Filter: report.Optional(p.Toolsets),
 		Installed: len(p.InstalledIn) > 0, InstalledIn: report.List(p.InstalledIn),
-		Needs: report.List(p.Needs), Evidence: []report.ProjectSign{}, Alternatives: report.List(p.Alternatives), Notes: report.Optional(secret.Mask(p.Notes)),
+		Needs: report.List(p.Needs), Evidence: []report.ProjectSign{}, Alternatives: report.List(p.Alternatives),
+		Notes: report.Optional(secret.Mask(p.Notes)),
 	}
 	if p.Ecosystem == catalog.Remote {
 		server.Transport = cmp.Or(p.Transport, "http")

@@ -10,7 +10,9 @@ import (
 func Report(header report.Header, file string, outcomes []Outcome) *report.Refresh {
 	document := &report.Refresh{Header: header, File: file, Entries: []report.RefreshEntry{}}
 	for _, o := range outcomes {
-		row := report.RefreshEntry{Name: o.After.Name, Status: "current", Rating: o.After.Rating, Problems: []string{}, Before: o.Before.Rating}
+		row := report.RefreshEntry{
+			Name: o.After.Name, Status: "current", Rating: o.After.Rating, Problems: []string{}, Before: o.Before.Rating,
+		}
 		switch {
 		case o.Updated && len(o.Problems) > 0:
 			row.Status = "partial"

@@ -31,7 +31,9 @@ func (r *Matches) addTo(a *report.Advice) {
 		a.Add(server, pick.Heavy())
 	}
 	for _, c := range r.Rejected {
-		a.Skipped = append(a.Skipped, report.SkippedServer{Name: brief(c.Name), Rule: "rejected", Reason: brief(c.Rejection()), Discovery: discovery(c)})
+		a.Skipped = append(a.Skipped, report.SkippedServer{
+			Name: brief(c.Name), Rule: "rejected", Reason: brief(c.Rejection()), Discovery: discovery(c),
+		})
 	}
 	a.Incomplete = len(a.Picks()) == 0 && r.Incomplete()
 	a.WrapName = strings.Join(a.Words, "-")

@@ -19,19 +19,17 @@ type format struct {
 }
 
 var formats = []format{
-	{"json", "print JSON", []string{".json"}, func(w io.Writer, r *report.Report, _ render.View) error { return render.WriteJSON(w, r) }},
-	{"jsonl", "print JSON Lines, one row an entry", []string{".jsonl", ".ndjson"},
-		func(w io.Writer, r *report.Report, _ render.View) error { return render.WriteJSONL(w, r) }},
+	{"json", "print JSON", []string{".json"}, func(w io.Writer, r *report.Report, _ render.View) error {
+		return render.WriteJSON(w, r)
+	}},
+	{"jsonl", "print JSON Lines, one row an entry", []string{".jsonl", ".ndjson"}, render.WriteJSONL},
 	{"md", "print Markdown", []string{".md"}, func(w io.Writer, r *report.Report, v render.View) error {
 		_, err := io.WriteString(w, v.Markdown(r))
 		return err
 	}},
-	{"html", "print one self-contained HTML page", []string{".html", ".htm"},
-		func(w io.Writer, r *report.Report, v render.View) error { return render.WriteHTML(w, r, v) }},
-	{"sarif", "print SARIF 2.1.0, for code scanning", []string{".sarif", ".sarif.json"},
-		func(w io.Writer, r *report.Report, v render.View) error { return render.WriteSARIF(w, r, v) }},
-	{"cyclonedx", "print a CycloneDX 1.6 bill of materials", []string{".cdx.json", "bom.json"},
-		func(w io.Writer, r *report.Report, _ render.View) error { return render.WriteCycloneDX(w, r) }},
+	{"html", "print one self-contained HTML page", []string{".html", ".htm"}, render.WriteHTML},
+	{"sarif", "print SARIF 2.1.0, for code scanning", []string{".sarif", ".sarif.json"}, render.WriteSARIF},
+	{"cyclonedx", "print a CycloneDX 1.6 bill of materials", []string{".cdx.json", "bom.json"}, render.WriteCycloneDX},
 }
 
 // formatChoice holds one flag for each format, and -o.

@@ -14,7 +14,8 @@ import (
 // AuditOverview is the summary in one line.
 func AuditOverview(a *report.Audit) string {
 	s := a.Summary
-	line := fmt.Sprintf("%s · %d healthy · %d degraded · %d unreachable", tty.Count(s.Total, "server"), s.Healthy, s.Degraded, s.Unreachable)
+	line := fmt.Sprintf("%s · %d healthy · %d degraded · %d unreachable",
+		tty.Count(s.Total, "server"), s.Healthy, s.Degraded, s.Unreachable)
 	if s.SchemaErrors > 0 {
 		line += " · " + tty.Count(s.SchemaErrors, "schema error")
 	}
@@ -31,10 +32,6 @@ func alertTally(a *report.Audit) string {
 		return "no alerts"
 	}
 	return fmt.Sprintf("%d P1, %d P2, %d P3", a.Count(report.P1), a.Count(report.P2), a.Count(report.P3))
-}
-
-func byTier(a *report.Audit) [][]report.AuditedServer {
-	return runs(a.Servers, func(a, b report.AuditedServer) bool { return a.Tier == b.Tier })
 }
 
 func tierTitle(s report.AuditedServer) string {

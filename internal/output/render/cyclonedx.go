@@ -50,7 +50,7 @@ type bomProperty struct {
 }
 
 // WriteCycloneDX writes a CycloneDX 1.6 bill of materials: each package and local program once, and remote servers as services.
-func WriteCycloneDX(w io.Writer, r *report.Report) error {
+func WriteCycloneDX(w io.Writer, r *report.Report, _ View) error {
 	b := bom{
 		Schema: "http://cyclonedx.org/schema/bom-1.6.schema.json", Format: "CycloneDX", SpecVersion: "1.6", Version: 1,
 		Components: []bomItem{}, Services: []bomItem{},
@@ -59,7 +59,8 @@ func WriteCycloneDX(w io.Writer, r *report.Report) error {
 	b.Metadata.Tools = map[string][]bomItem{"components": {{Type: "application", Name: "mcpvet", Version: r.Version}}}
 	for _, file := range r.Files {
 		if file.Status != "ok" {
-			b.Metadata.Properties = append(b.Metadata.Properties, bomProperty{"mcpvet:unreadable", strings.TrimSpace(file.Machine + " " + file.Path)})
+			where := strings.TrimSpace(file.Machine + " " + file.Path)
+			b.Metadata.Properties = append(b.Metadata.Properties, bomProperty{"mcpvet:unreadable", where})
 		}
 	}
 	items := map[string]bomItem{}
@@ -77,8 +78,11 @@ func WriteCycloneDX(w io.Writer, r *report.Report) error {
 	}
 	for _, ref := range slices.Sorted(maps.Keys(items)) {
 		item := items[ref]
-		slices.SortFunc(item.Properties, func(a, b bomProperty) int { return cmp.Or(cmp.Compare(a.Name, b.Name), cmp.Compare(a.Value, b.Value)) })
-		if item.Properties = slices.Compact(item.Properties); item.Type == "" {
+		slices.SortFunc(item.Properties, func(a, b bomProperty) int {
+			return cmp.Or(cmp.Compare(a.Name, b.Name), cmp.Compare(a.Value, b.Value))
+		})
+		item.Properties = slices.Compact(item.Properties)
+		if item.Type == "" {
 			b.Services = append(b.Services, item)
 		} else {
 			b.Components = append(b.Components, item)
@@ -102,7 +106,8 @@ func bomItems(s report.Server) []bomItem {
 		if pkg.Ecosystem == launch.OCI {
 			item.Type = "container"
 		}
-		if item.Ref = item.PURL; pkg.Pinned {
+		item.Ref = item.PURL
+		if pkg.Pinned {
 			item.Version = clip(exactVersion(pkg), 1024)
 		} else {
 			item.Properties = []bomProperty{{"mcpvet:unpinned", cmp.Or(pkg.Version, "latest")}}
@@ -119,7 +124,8 @@ func bomItems(s report.Server) []bomItem {
 	}
 	if len(items) == 0 && s.Command != "" {
 		line := launch.Join(append([]string{string(s.Command)}, s.Args...))
-		items = append(items, bomItem{Ref: "local:" + line, Type: "application", Name: s.Name, Properties: []bomProperty{{"mcpvet:command", line}}})
+		command := []bomProperty{{"mcpvet:command", line}}
+		items = append(items, bomItem{Ref: "local:" + line, Type: "application", Name: s.Name, Properties: command})
 	}
 	return items
 }
@@ -144,7 +150,8 @@ func purl(pkg launch.Package) string {
 	switch {
 	case pkg.Ecosystem == launch.NPM || pkg.Ecosystem == launch.PyPI:
 	case pkg.Ecosystem == launch.OCI:
-		if p.Type = "docker"; rest != "" && (strings.ContainsAny(first, ".:") || first == "localhost") {
+		p.Type = "docker"
+		if rest != "" && (strings.ContainsAny(first, ".:") || first == "localhost") {
 			p.Name = rest
 			qualify("repository_url", first)
 		}

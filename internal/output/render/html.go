@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"html"
 	"io"
+	"maps"
 	"slices"
 	"strings"
 	"time"
@@ -73,7 +74,8 @@ func hashSource(text string) markup {
 
 // table opens a section whose table scrolls by itself on a narrow screen, also from the keyboard.
 func (p *page) table(id markup, title string, columns ...string) {
-	p.add(`<section id="%s"><h2 id="%[1]s-title">%s</h2><div class="card scroll" tabindex="0" role="group" aria-labelledby="%[1]s-title"><table><thead><tr>`, id, title)
+	p.add(`<section id="%s"><h2 id="%[1]s-title">%s</h2><div class="card scroll" tabindex="0" role="group" aria-labelledby="%[1]s-title"><table><thead><tr>`,
+		id, title)
 	for _, column := range columns {
 		p.add(`<th scope="col">%s</th>`, column)
 	}
@@ -84,12 +86,7 @@ func (p *page) grid() {
 	if len(p.Servers) == 0 {
 		return
 	}
-	var clients []string
-	for _, s := range p.Servers {
-		clients = append(clients, s.Client)
-	}
-	slices.Sort(clients)
-	clients = slices.Compact(clients)
+	clients := slices.Sorted(maps.Keys(countBy(p.Servers, func(s report.Server) string { return s.Client })))
 	worst := map[string]report.Severity{}
 	for _, f := range p.Findings {
 		worst[string(f.Server)] = max(worst[string(f.Server)], f.Severity)
@@ -103,7 +100,8 @@ func (p *page) grid() {
 			p.cell(copies, client, drifted)
 		}
 		if severity := worst[usual.Name]; severity > 0 {
-			p.add(`<td><a class="badge %s" href="#findings" data-server="%s" aria-label="%[1]s: show the findings of %[2]s">%[1]s</a></td></tr>`, severity, usual.Name)
+			p.add(`<td><a class="badge %s" href="#findings" data-server="%s" aria-label="%[1]s: show the findings of %[2]s">%[1]s</a></td></tr>`,
+				severity, usual.Name)
 		} else {
 			p.add(`<td class="aside">none</td></tr>`)
 		}
@@ -172,12 +170,14 @@ func (p *page) costs() {
 	}
 	byDate := func(a, b report.Bar) int { return a.At.Compare(b.At) }
 	dates := slices.Compact([]string{
-		slices.MinFunc(p.view.Costs.Servers, byDate).At.Format(time.DateOnly), slices.MaxFunc(p.view.Costs.Servers, byDate).At.Format(time.DateOnly),
+		slices.MinFunc(p.view.Costs.Servers, byDate).At.Format(time.DateOnly),
+		slices.MaxFunc(p.view.Costs.Servers, byDate).At.Format(time.DateOnly),
 	})
 	p.add(`<div class="pair">`)
 	p.bars("By server", p.view.Costs.Servers, 0)
 	p.bars("By client", p.view.Costs.Clients, p.view.Costs.Budget)
-	p.add(`</div><p class="aside legend">Tokens of tool definitions, as mcpvet cost measured them on %s.</p></section>`, strings.Join(dates, " to "))
+	p.add(`</div><p class="aside legend">Tokens of tool definitions, as mcpvet cost measured them on %s.</p></section>`,
+		strings.Join(dates, " to "))
 }
 
 func (p *page) bars(title string, bars []report.Bar, budget int) {
@@ -220,4 +220,100 @@ func (p *page) sources() {
 		}
 	}
 	p.add(`</tbody></table></div></section>`)
+}
+
+func (p *page) findings() {
+	p.add(`<section id="findings"><h2>Findings</h2>`)
+	if len(p.Findings) > 0 {
+		p.filters()
+	}
+	// The filters' own counts say the rest.
+	if len(p.Findings) == 0 || p.Hidden.Total > 0 {
+		p.add(`<p class="aside">%s</p>`, Summary(p.Report))
+	}
+	p.add(`<p class="aside" id="shown" role="status"></p><ul>`)
+	groups := slices.Collect(slices.Chunk(p.Findings, 1))
+	if len(p.Machines) > 0 {
+		groups = shared(p.Report)
+	}
+	origins := originsOf(p.Report)
+	for _, group := range groups {
+		p.finding(group, origins)
+	}
+	p.add(`</ul></section>`)
+}
+
+func clientsOf(findings []report.Finding) []string {
+	var clients []string
+	for _, f := range findings {
+		if f.Client != "" {
+			clients = append(clients, string(f.Client))
+		}
+		for _, related := range f.Related {
+			clients = append(clients, related.Client)
+		}
+	}
+	return distinct(clients)
+}
+
+// filters stay hidden until the script shows them, so the page reads well without it.
+func (p *page) filters() {
+	counts := countBy(p.Findings, severityOf)
+	var servers []string
+	for _, f := range p.Findings {
+		if f.Server != "" {
+			servers = append(servers, string(f.Server))
+		}
+	}
+	p.add(`<form id="filters" role="search" hidden><fieldset aria-label="Severity">`)
+	for _, severity := range report.SeverityNames() {
+		if counts[severity] > 0 {
+			p.add(`<label class="%s"><input type="checkbox" name="severity" value="%[1]s" checked>%d %[1]s</label>`,
+				severity, counts[severity])
+		}
+	}
+	p.add(`</fieldset>`)
+	p.choice("server", distinct(servers))
+	p.choice("client", clientsOf(p.Findings))
+	p.add(`<input type="search" name="words" aria-label="Search the findings" placeholder="Search"></form>`)
+}
+
+func (p *page) choice(name string, options []string) {
+	p.add(`<select name="%s" aria-label="Filter by %[1]s"><option value="">All %[1]ss</option>`, name)
+	for _, option := range options {
+		p.add(`<option value="%s">%[1]s</option>`, option)
+	}
+	p.add(`</select>`)
+}
+
+func (p *page) finding(group []report.Finding, origins origins) {
+	f := group[0]
+	p.add(`<li class="card finding %s" data-severity="%[1]s" data-server="%s" data-clients="%s" data-count="%d">`,
+		f.Severity, f.Server, strings.Join(clientsOf(group), " "), len(group))
+	p.add(`<div><h3><span class="badge %s">%[1]s</span> %s <span class="rule">%s</span></h3>`,
+		f.Severity, f.Server, f.Rule+novelty(f))
+	if len(p.Machines) > 0 {
+		p.list(origins.places(group), "place")
+	} else if f.File != "" {
+		p.add(`<p class="where">%s</p>`, p.view.Where(string(f.File), f.Line))
+	}
+	p.add(`</div><p>%s</p>`, f.Message)
+	if len(group) == 1 {
+		for _, variant := range variants(f) {
+			p.variant(variant)
+		}
+	}
+	p.add(`<p class="remedy">%s</p></li>`, f.Remedy)
+}
+
+func (p *page) variant(copies []report.Related) {
+	first := copies[0]
+	if first.Runs == "" {
+		return
+	}
+	class, holders := "", strings.Join(clientsOf([]report.Finding{{Related: copies}}), ", ")
+	if first.Note != "" {
+		class, holders = "drift", holders+" ("+string(first.Note)+")"
+	}
+	p.add(`<p class="variant"><span class="cell %s">%s</span> %s</p>`, class, first.Runs, holders)
 }

@@ -12,7 +12,7 @@ import (
 
 // WriteJSONL writes one line for each entry. A file without entries gets a line too if it has findings,
 // so that what could not be read never looks clean.
-func WriteJSONL(w io.Writer, r *report.Report) error {
+func WriteJSONL(w io.Writer, r *report.Report, _ View) error {
 	findings, byFile := make([][]report.Finding, len(r.Servers)), map[entryKey][]report.Finding{}
 	owners := r.Owners()
 	var bare []entryKey
@@ -22,7 +22,8 @@ func WriteJSONL(w io.Writer, r *report.Report) error {
 		}
 		if len(owners[i]) == 0 {
 			key := entryKey{machine: f.Machine, file: string(f.File)}
-			if byFile[key] = append(byFile[key], f); len(byFile[key]) == 1 {
+			byFile[key] = append(byFile[key], f)
+			if len(byFile[key]) == 1 {
 				bare = append(bare, key)
 			}
 		}

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
-	"strconv"
 	"strings"
 	"time"
 
@@ -29,13 +28,14 @@ func originsOf(r *report.Report) origins {
 	return newest
 }
 
-// where is a finding's machine, file and line, as that machine's owner would write them.
-func (o origins) where(f report.Finding) string {
-	where := strings.TrimSpace(f.Machine + " " + host.Portable("", string(o[f.Machine].Home), string(f.File)))
-	if f.Line > 0 {
-		where += ":" + strconv.Itoa(int(f.Line))
+// places gives each finding's machine, file and line, as that machine's owner would write them.
+func (o origins) places(findings []report.Finding) []string {
+	var places []string
+	for _, f := range findings {
+		file := host.Portable("", string(o[f.Machine].Home), string(f.File))
+		places = append(places, atLine(strings.TrimSpace(f.Machine+" "+file), f.Line))
 	}
-	return where
+	return places
 }
 
 // A use is one thing at one version, and the machines that have it switched on.
@@ -70,8 +70,7 @@ func usage(r *report.Report) []*use {
 		index[key].machines = append(index[key].machines, s.Machine)
 	}
 	for _, u := range uses {
-		slices.Sort(u.machines)
-		u.machines = slices.Compact(u.machines)
+		u.machines = distinct(u.machines)
 	}
 	slices.SortFunc(uses, func(a, b *use) int {
 		if a.runs != b.runs || a.pkg == nil || b.pkg == nil {
@@ -133,7 +132,7 @@ func (v View) machineTable(r *report.Report) string {
 	}
 	var rows [][]string
 	for _, o := range r.Machines {
-		rows = append(rows, []string{secret.Printable(o.Machine), o.GeneratedAt.Format(time.DateOnly), secret.Printable(o.Version), secret.Printable(string(o.Project))})
+		rows = append(rows, printable(o.Machine, o.GeneratedAt.Format(time.DateOnly), o.Version, string(o.Project)))
 	}
 	return v.Table([]tty.Column{{Title: "MACHINE", Min: 20}, {Title: "SCANNED"}, {Title: "MCPVET", Min: 12}, {Title: "PROJECT", Min: 20}}, rows)
 }
@@ -142,12 +141,12 @@ func (v View) usageTable(r *report.Report) string {
 	var rows [][]string
 	previous := ""
 	for _, u := range usage(r) {
-		runs := secret.Printable(u.runs)
+		runs := u.runs
 		if u.runs == previous {
 			runs = ""
 		}
 		previous = u.runs
-		rows = append(rows, []string{runs, secret.Printable(u.version), secret.Printable(some(u.machines, v.Verbose))})
+		rows = append(rows, printable(runs, u.version, some(u.machines, v.Verbose)))
 	}
 	if len(rows) == 0 {
 		return ""
@@ -167,8 +166,8 @@ func (v View) sharedFindings(r *report.Report) string {
 			shown = group[:min(blockLines, len(group))]
 		}
 		var out strings.Builder
-		for _, each := range shown {
-			out.WriteString(v.Wrap("  ", "    ", secret.Printable(origins.where(each))))
+		for _, place := range origins.places(shown) {
+			out.WriteString(v.Wrap("  ", "    ", secret.Printable(place)))
 		}
 		if rest := machinesOf(group[len(shown):]); len(rest) > 0 {
 			// What would fail the command is never cut short.

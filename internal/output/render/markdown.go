@@ -18,13 +18,9 @@ func (v View) Markdown(r *report.Report) string {
 	if len(r.Machines) > 0 {
 		return out.String() + mergedMarkdown(r)
 	}
-	var rows [][]string
-	for _, f := range r.Findings {
-		rows = append(rows, []string{f.Severity.String(), f.Rule, string(f.Server), v.Where(string(f.File), f.Line), explained(f), f.Remedy})
-	}
-	out.WriteString(MarkdownTable([]string{"Severity", "Rule", "Server", "Where", "Problem", "Remedy"}, rows))
+	out.WriteString(MarkdownTable(findingTitles, v.findingRows(r.Findings)))
 
-	rows = nil
+	var rows [][]string
 	for _, s := range r.Servers {
 		rows = append(rows, []string{s.Name, s.Client, s.Scope, s.Runs(), versionOf(s), v.Where(s.File, s.Line), string(s.Note)})
 	}
@@ -37,18 +33,25 @@ func (v View) Markdown(r *report.Report) string {
 	return out.String() + "\n## Files\n" + MarkdownTable([]string{"File", "Client", "Also read by", "Scope", "Status"}, rows)
 }
 
+var findingTitles = []string{"Severity", "Rule", "Server", "Where", "Problem", "Remedy"}
+
+func (v View) findingRows(findings []report.Finding) (rows [][]string) {
+	for _, f := range findings {
+		where := v.Where(string(f.File), f.Line)
+		rows = append(rows, []string{f.Severity.String(), f.Rule, string(f.Server), where, explained(f), f.Remedy})
+	}
+	return rows
+}
+
 func mergedMarkdown(r *report.Report) string {
 	var rows [][]string
 	origins := originsOf(r)
 	for _, group := range shared(r) {
 		f := group[0]
-		var places []string
-		for _, each := range group {
-			places = append(places, origins.where(each))
-		}
-		rows = append(rows, []string{f.Severity.String(), f.Rule + novelty(f), string(f.Server), strings.Join(places, ", "), f.Message, f.Remedy})
+		places := strings.Join(origins.places(group), ", ")
+		rows = append(rows, []string{f.Severity.String(), f.Rule + novelty(f), string(f.Server), places, f.Message, f.Remedy})
 	}
-	text := MarkdownTable([]string{"Severity", "Rule", "Server", "Where", "Problem", "Remedy"}, rows)
+	text := MarkdownTable(findingTitles, rows)
 
 	rows = nil
 	for _, u := range usage(r) {
@@ -103,3 +106,39 @@ func EscapeMarkdown(text string) string {
 }
 
 func isAlphanumeric(c byte) bool { return c >= '0' && c <= '9' || c|0x20 >= 'a' && c|0x20 <= 'z' }
+
+// AuditMarkdown shows the audit as a document.
+func (v View) AuditMarkdown(a *report.Audit) string {
+	var out strings.Builder
+	fmt.Fprintf(&out, "# MCP fleet audit, %s\n\n%s.\n", auditDate(a), AuditOverview(a))
+	section := func(title string, columns []string, rows [][]string) {
+		if len(rows) > 0 {
+			out.WriteString("\n## " + title + "\n" + MarkdownTable(columns, rows))
+		}
+	}
+	var drift, alerts [][]string
+	for _, tier := range runs(a.Servers, func(a, b report.AuditedServer) bool { return a.Tier == b.Tier }) {
+		var rows [][]string
+		for _, s := range tier {
+			rows = append(rows, []string{
+				s.ID, string(s.Status), string(s.CheckedBy), latency(s),
+				string(s.ConfiguredVersion), string(s.LatestVersion), string(s.Detail),
+			})
+			for _, line := range driftLines(s) {
+				drift = append(drift, []string{s.ID, line})
+			}
+		}
+		section(tierTitle(tier[0]), []string{"Server", "Status", "Checked by", "Latency", "Configured", "Latest", "Detail"}, rows)
+	}
+	section("Tool drift", []string{"Server", "Tools"}, drift)
+	if rest := uncompared(a); rest != "" {
+		out.WriteString("\n" + EscapeMarkdown(rest) + "\n")
+	}
+	section("Secret rotation", []string{"Server", "Urgency", "Days left", "Due", "Keys"}, rotationRows(a))
+	section("Findings", findingTitles, v.findingRows(a.Findings))
+	for _, alert := range a.Alerts {
+		alerts = append(alerts, []string{string(alert.Priority), alert.ID, alert.Message, alert.Action})
+	}
+	return out.String() + "\n## Alerts\n\nIn all: " + alertTally(a) + ".\n" +
+		MarkdownTable([]string{"Priority", "Server", "Problem", "Action"}, alerts)
+}

@@ -23,6 +23,12 @@ const (
 	sarifRelated     = 100
 )
 
+// sarifGrades gives each severity its level in SARIF, and the score by which GitHub ranks it.
+var sarifGrades = [...]struct{ level, score string }{
+	report.Info: {"note", "0.1"}, report.Low: {"note", "2.0"}, report.Medium: {"warning", "5.5"},
+	report.High: {"error", "8.0"}, report.Critical: {"error", "9.5"},
+}
+
 type sarifLog struct {
 	Schema  string     `json:"$schema"`
 	Version string     `json:"version"`
@@ -159,16 +165,11 @@ func newSARIFRule(id string, manual *rule.Rule, severity report.Severity) sarifR
 	if manual.Summary != "" {
 		short = manual.ID + ": " + manual.Summary
 	}
-	score := [...]string{report.Info: "0.1", report.Low: "2.0", report.Medium: "5.5", report.High: "8.0", report.Critical: "9.5"}[severity]
 	return sarifRule{
 		ID: id, Short: text(short), Full: text(manual.Fires), Help: text(manual.Why, manual.Advice),
-		Configuration: map[string]string{"level": sarifLevel(severity)},
-		Properties:    map[string]any{"security-severity": score, "tags": []string{"security", "mcp"}},
+		Configuration: map[string]string{"level": sarifGrades[severity].level},
+		Properties:    map[string]any{"security-severity": sarifGrades[severity].score, "tags": []string{"security", "mcp"}},
 	}
-}
-
-func sarifLevel(severity report.Severity) string {
-	return [...]string{report.Info: "note", report.Low: "note", report.Medium: "warning", report.High: "error", report.Critical: "error"}[severity]
 }
 
 func (v View) sarifResult(r *report.Report, f report.Finding, id string, index int) sarifResult {
@@ -180,7 +181,7 @@ func (v View) sarifResult(r *report.Report, f report.Finding, id string, index i
 		message, fingerprint = "On "+f.Machine+", "+message, fingerprint+":"+f.Machine
 	}
 	result := sarifResult{
-		RuleID: id, RuleIndex: index, Level: sarifLevel(f.Severity), Message: sarifPlain(message),
+		RuleID: id, RuleIndex: index, Level: sarifGrades[f.Severity].level, Message: sarifPlain(message),
 		Locations:    []sarifLocation{v.sarifLocation(r, string(f.File), f.Line, f.Column)},
 		Fingerprints: map[string]string{"primaryLocationLineHash": fingerprint},
 	}

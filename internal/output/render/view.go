@@ -3,6 +3,7 @@ package render
 import (
 	"cmp"
 	"fmt"
+	"slices"
 	"strconv"
 	"strings"
 	"time"
@@ -26,11 +27,14 @@ type View struct {
 
 // Where is a file and line, safe to print.
 func (v View) Where(file string, line report.Place) string {
-	where := secret.Printable(v.Path(file))
+	return atLine(secret.Printable(v.Path(file)), line)
+}
+
+func atLine(file string, line report.Place) string {
 	if line > 0 {
-		where += ":" + strconv.Itoa(int(line))
+		return file + ":" + strconv.Itoa(int(line))
 	}
-	return where
+	return file
 }
 
 // Severity paints a severity's name.
@@ -52,14 +56,11 @@ func (v View) Next(indent, step string) string {
 	return v.Wrap(indent+v.Cyan("→")+" ", indent+"  ", secret.Printable(step))
 }
 
-// Tally counts findings by severity: "1 critical, 2 medium".
-func Tally(findings []report.Finding) string {
-	counts := map[report.Severity]int{}
-	for _, finding := range findings {
-		counts[finding.Severity]++
-	}
+// tally counts findings by severity: "1 critical, 2 medium".
+func tally(findings []report.Finding) string {
+	counts := countBy(findings, severityOf)
 	var parts []string
-	for severity := report.Critical; severity >= report.Info; severity-- {
+	for _, severity := range report.SeverityNames() {
 		if counts[severity] > 0 {
 			parts = append(parts, fmt.Sprintf("%d %s", counts[severity], severity))
 		}
@@ -67,30 +68,23 @@ func Tally(findings []report.Finding) string {
 	return cmp.Or(strings.Join(parts, ", "), "no findings")
 }
 
-// Summary is the Tally, and what was hidden.
+// Summary is the tally, and what was hidden.
 func Summary(r *report.Report) string {
-	var parts []string
+	parts := []string{tally(r.Findings)}
 	if r.Hidden.Policy > 0 {
 		parts = append(parts, fmt.Sprintf("%d hidden by the policy", r.Hidden.Policy))
 	}
 	if r.Hidden.Baseline > 0 {
 		parts = append(parts, fmt.Sprintf("%d hidden by the baseline", r.Hidden.Baseline))
 	}
-	return strings.Join(append([]string{Tally(r.Findings)}, parts...), " · ")
+	return strings.Join(parts, " · ")
 }
 
 // Overview counts what a report covers.
 func Overview(r *report.Report) string {
-	clients, names, unreadable := map[string]bool{}, map[string]bool{}, 0
-	for _, file := range r.Files {
-		clients[file.Client] = true
-		if file.Status != "ok" {
-			unreadable++
-		}
-	}
-	for _, s := range r.Servers {
-		names[s.Name] = true
-	}
+	clients := countBy(r.Files, func(file report.File) string { return file.Client })
+	names := countBy(r.Servers, func(s report.Server) string { return s.Name })
+	unreadable := countBy(r.Files, func(file report.File) bool { return file.Status != "ok" })[true]
 	files := tty.Count(len(r.Files), "file")
 	servers := tty.Count(len(names), "server") + " in " + tty.Count(len(r.Servers), "entry")
 	if unreadable > 0 {
@@ -173,3 +167,32 @@ func explained(f report.Finding) string {
 	}
 	return message
 }
+
+// paragraphs puts a blank line between the sections that have text.
+func paragraphs(sections ...string) string { return joinFilled("\n", sections...) }
+
+func joinFilled(separator string, parts ...string) string {
+	return strings.Join(slices.DeleteFunc(parts, func(part string) bool { return part == "" }), separator)
+}
+
+// printable makes a row of outside text.
+func printable(cells ...string) []string {
+	for i, cell := range cells {
+		cells[i] = secret.Printable(cell)
+	}
+	return cells
+}
+
+// distinct sorts the names, and gives each once.
+func distinct(names []string) []string { return slices.Compact(slices.Sorted(slices.Values(names))) }
+
+// countBy counts the items of each kind.
+func countBy[T any, K comparable](items []T, kind func(T) K) map[K]int {
+	counts := map[K]int{}
+	for _, item := range items {
+		counts[kind(item)]++
+	}
+	return counts
+}
+
+func severityOf(f report.Finding) string { return f.Severity.String() }

@@ -50,7 +50,8 @@ type HiddenFinding struct {
 
 // Add counts a finding as hidden.
 func (h *Hidden) Add(f Finding, reason string) {
-	if h.Total++; reason == "" {
+	h.Total++
+	if reason == "" {
 		h.Baseline++
 	} else {
 		h.Policy++

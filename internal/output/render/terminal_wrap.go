@@ -38,7 +38,7 @@ func (v View) Wrapping(w *report.Wrapping) string {
 		if gap.Generated {
 			generated = "yes"
 		}
-		rows = append(rows, []string{secret.Printable(gap.Name), secret.Printable(gap.CLIOrAPI), generated, secret.Printable(gap.Notes)})
+		rows = append(rows, printable(gap.Name, gap.CLIOrAPI, generated, gap.Notes))
 	}
 	return v.Table([]tty.Column{{Title: "NAME"}, {Title: "CLI OR API", Min: 30}, {Title: "WRAPPER"}, {Title: "NOTES", Min: 20}}, rows)
 }

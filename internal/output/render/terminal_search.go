@@ -44,7 +44,8 @@ func (v View) search(a *report.Advice) string {
 }
 
 func (v View) found(s report.AdvisedServer, heavy bool) string {
-	facts := []string{v.Bold(secret.Printable(s.Name)), s.ScoreLabel() + " " + secret.Printable(s.Classification), cmp.Or(v.standing(s), s.Trust)}
+	score := s.ScoreLabel() + " " + secret.Printable(s.Classification)
+	facts := []string{v.Bold(secret.Printable(s.Name)), score, cmp.Or(v.standing(s), s.Trust)}
 	if s.Tools != nil {
 		facts = append(facts, tty.Count(*s.Tools, "tool"))
 	}
@@ -54,11 +55,11 @@ func (v View) found(s report.AdvisedServer, heavy bool) string {
 		facts = append(facts, v.Dim(secret.Printable(s.Discovery.ListedAs)))
 	}
 	out := v.Wrap("", "  ", strings.Join(facts, "  "))
-	about := []string{s.Description, string(s.Notes)}
+	needs := ""
 	if len(s.RequiredEnv) > 0 {
-		about = append(about, "needs "+strings.Join(s.RequiredEnv, ", "))
+		needs = "needs " + strings.Join(s.RequiredEnv, ", ")
 	}
-	if text := strings.Join(slices.DeleteFunc(about, func(text string) bool { return text == "" }), "; "); text != "" {
+	if text := joinFilled("; ", s.Description, string(s.Notes), needs); text != "" {
 		out += v.Wrap("  ", "  ", secret.Printable(text))
 	}
 	out += commandLines(v, "  ", s.InstallCmd)

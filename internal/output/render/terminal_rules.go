@@ -32,6 +32,7 @@ func (v View) explain(r report.Rule) string {
 	plain := func(text string) string { return strings.ReplaceAll(text, "`", "") }
 	return v.Wrap("", "  ", v.Severity(r.Severity)+"  "+v.Bold(r.ID)+"  "+r.Summary) + "\n" +
 		v.Table([]tty.Column{{}, {Min: 20}}, [][]string{
-			{v.Dim("Fires on"), plain(r.Fires)}, {v.Dim("Quiet on"), plain(r.Quiet)}, {v.Dim("Why"), plain(r.Why)}, {v.Dim("Remedy"), plain(r.Advice)},
+			{v.Dim("Fires on"), plain(r.Fires)}, {v.Dim("Quiet on"), plain(r.Quiet)},
+			{v.Dim("Why"), plain(r.Why)}, {v.Dim("Remedy"), plain(r.Advice)},
 		})
 }

@@ -1,7 +1,6 @@
 package render
 
 import (
-	"slices"
 	"strconv"
 	"strings"
 
@@ -31,11 +30,11 @@ func (v View) Diff(diff string) string {
 
 // Proposal shows what the user is asked to agree to: the diff, and all that goes with it.
 func (v View) Proposal(c *report.Change) string {
-	sections := []string{v.Diff(c.Diff), v.fixedList(c), v.leftList(c), ""}
+	notes := ""
 	for _, note := range c.Notes {
-		sections[len(sections)-1] += v.Wrap(v.Yellow("note")+"  ", "      ", secret.Printable(note))
+		notes += v.Wrap(v.Yellow("note")+"  ", "      ", secret.Printable(note))
 	}
-	return strings.Join(slices.DeleteFunc(sections, func(section string) bool { return section == "" }), "\n")
+	return paragraphs(v.Diff(c.Diff), v.fixedList(c), v.leftList(c), notes)
 }
 
 func (v View) fixedList(c *report.Change) string {
@@ -94,8 +93,10 @@ func (v View) History(h *report.History) string {
 		for _, file := range c.Files {
 			files = append(files, v.Where(file, 0))
 		}
-		rows = append(rows, []string{strconv.Itoa(c.ID), c.Time.Format("2006-01-02 15:04"), secret.Printable(c.Title), strings.Join(files, " ")})
+		rows = append(rows, []string{
+			strconv.Itoa(c.ID), c.Time.Format("2006-01-02 15:04"), secret.Printable(c.Title), strings.Join(files, " "),
+		})
 	}
-	return v.Table([]tty.Column{{Title: "ID", Right: true}, {Title: "WHEN"}, {Title: "CHANGE", Min: 20}, {Title: "FILES", Min: 30}}, rows) +
-		v.Next("", "mcpvet undo reverses the first; mcpvet undo ID any other")
+	columns := []tty.Column{{Title: "ID", Right: true}, {Title: "WHEN"}, {Title: "CHANGE", Min: 20}, {Title: "FILES", Min: 30}}
+	return v.Table(columns, rows) + v.Next("", "mcpvet undo reverses the first; mcpvet undo ID any other")
 }

@@ -44,14 +44,16 @@ func (v View) Advice(a *report.Advice) string {
 		}
 		return text, fits
 	}
-	tooWide := slices.ContainsFunc(strings.Split(v.picks(a, beside), "\n"), func(line string) bool { return tty.Width(line) > v.Columns() })
+	lines := strings.Split(v.picks(a, beside), "\n")
+	tooWide := slices.ContainsFunc(lines, func(line string) bool { return tty.Width(line) > v.Columns() })
 	text, fits := screen(below, all)
 	switch {
 	case v.Verbose || tooWide && fits:
 	case !tooWide || !onTerminal(v):
 		text, _ = folded(beside)
 	default:
-		if text, fits = folded(below); !fits {
+		text, fits = folded(below)
+		if !fits {
 			text, _ = folded(nowhere)
 		}
 	}
@@ -64,7 +66,8 @@ func (v View) stackLine(a *report.Advice) string {
 	}
 	s := a.Stack
 	line := strings.Join([]string{
-		part("Stack", slices.Concat(s.Languages, s.Frameworks)...), part("DB", s.Databases...), part("Infra", s.Infra...), part("Needs", s.Needs...),
+		part("Stack", slices.Concat(s.Languages, s.Frameworks)...), part("DB", s.Databases...),
+		part("Infra", s.Infra...), part("Needs", s.Needs...),
 	}, " | ")
 	if onTerminal(v) {
 		return v.Wrap("", "  ", line)
@@ -76,8 +79,10 @@ func (v View) stackLine(a *report.Advice) string {
 // The shells of Windows do not know that one.
 func commandLines(v View, indent, command string) string {
 	words, err := launch.Split(command)
-	if line := indent + secret.Printable(command); err != nil || tty.Width(line) <= v.Columns() || !onTerminal(v) || runtime.GOOS == "windows" {
-		return line + "\n"
+	whole := indent + secret.Printable(command)
+	breakable := err == nil && onTerminal(v) && runtime.GOOS != "windows"
+	if !breakable || tty.Width(whole) <= v.Columns() {
+		return whole + "\n"
 	}
 	out, line := "", indent
 	for i, word := range words {
@@ -104,7 +109,8 @@ func (v View) picks(a *report.Advice, place commandPlace) string {
 		if s.Tools != nil {
 			tools = tty.Count(*s.Tools, "tool")
 		}
-		rows = append(rows, []string{v.Dim(secret.Printable(s.Category)), v.Bold(secret.Printable(s.Name)), s.ScoreLabel(), secret.Printable(s.Classification), tools})
+		rows = append(rows, []string{v.Dim(secret.Printable(s.Category)), v.Bold(secret.Printable(s.Name)),
+			s.ScoreLabel(), secret.Printable(s.Classification), tools})
 	}
 	var out strings.Builder
 	for i, row := range padded(rows) {
@@ -223,7 +229,7 @@ func (v View) skipped(a *report.Advice, shown int) string {
 		switch {
 		case s.Superseded && !v.Verbose:
 		case len(rows) < shown:
-			rows = append(rows, []string{"", secret.Printable(s.Name), secret.Printable(s.Reason)})
+			rows = append(rows, printable("", s.Name, s.Reason))
 		default:
 			rest = append(rest, secret.Printable(s.Name))
 		}
@@ -261,7 +267,8 @@ func (v View) adviceClosing(a *report.Advice, place commandPlace) string {
 	switch {
 	case len(install) > 1:
 		// install takes one server at a time.
-		return out + v.Wrap(v.Cyan("→")+" ", "  # ", secret.Printable("mcpvet install "+launch.Join(install[:1])+"  # then "+strings.Join(install[1:], ", ")))
+		line := "mcpvet install " + launch.Join(install[:1]) + "  # then " + strings.Join(install[1:], ", ")
+		return out + v.Wrap(v.Cyan("→")+" ", "  # ", secret.Printable(line))
 	case len(install) == 1:
 		return out + v.Next("", "mcpvet install "+launch.Join(install))
 	case len(a.Recommended)+len(a.Heavy) > 0:

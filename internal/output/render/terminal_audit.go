@@ -1,7 +1,6 @@
 package render
 
 import (
-	"slices"
 	"strings"
 
 	"github.com/mcpvet/mcpvet/internal/base/secret"
@@ -12,14 +11,13 @@ import (
 // Audit shows the summary, the servers by tier, drift, rotations, and last what to do.
 func (v View) Audit(a *report.Audit) string {
 	title := v.Bold("Fleet audit") + " of " + v.Where(string(a.Registry), 0) + ", " + auditDate(a)
-	sections := []string{v.Wrap("", "  ", title) + v.Wrap("", "", keepTogether(AuditOverview(a)))}
-	sections[0] = strings.ReplaceAll(sections[0], noBreak, " ")
+	head := strings.ReplaceAll(v.Wrap("", "  ", title)+v.Wrap("", "", keepTogether(AuditOverview(a))), noBreak, " ")
 	closing := alertTally(a)
 	if len(a.Findings) > 0 {
-		closing += "; findings: " + Tally(a.Findings)
+		closing += "; findings: " + tally(a.Findings)
 	}
-	sections = append(sections, v.tiers(a), v.drift(a), v.rotations(a), v.Findings(a.Findings), v.alerts(a), v.Wrap("", "", v.Bold(closing)))
-	return strings.Join(slices.DeleteFunc(sections, func(section string) bool { return section == "" }), "\n")
+	return paragraphs(head, v.tiers(a), v.drift(a), v.rotations(a), v.Findings(a.Findings), v.alerts(a),
+		v.Wrap("", "", v.Bold(closing)))
 }
 
 const noBreak = "\u00a0"
@@ -53,7 +51,8 @@ func (v View) tiers(a *report.Audit) string {
 		if i == 0 || s.Tier != a.Servers[i-1].Tier {
 			out.WriteString("\n" + v.Bold(tierTitle(s)) + "\n")
 		}
-		if out.WriteString(lines[i+1]); s.Detail != "" {
+		out.WriteString(lines[i+1])
+		if s.Detail != "" {
 			out.WriteString(v.Wrap("  ", "  ", secret.Printable(string(s.Detail))))
 		}
 	}
@@ -91,15 +90,14 @@ func (v View) rotations(a *report.Audit) string {
 	if len(rows) == 0 {
 		return ""
 	}
-	for _, row := range rows {
-		for i, cell := range row {
-			row[i] = secret.Printable(cell)
-		}
+	for i := range rows {
+		row := printable(rows[i]...)
 		// A comma after the longest key would wrap to a line of its own.
-		keys := &row[len(row)-1]
-		*keys = strings.ReplaceAll(*keys, ", ", " ")
+		row[len(row)-1] = strings.ReplaceAll(row[len(row)-1], ", ", " ")
+		rows[i] = row
 	}
-	columns := []tty.Column{{Title: "SERVER", Min: 12}, {Title: "URGENCY"}, {Title: "DAYS LEFT", Right: true}, {Title: "DUE"}, {Title: "KEYS", Min: 24}}
+	columns := []tty.Column{{Title: "SERVER", Min: 12}, {Title: "URGENCY"}, {Title: "DAYS LEFT", Right: true},
+		{Title: "DUE"}, {Title: "KEYS", Min: 24}}
 	return v.Bold("Secret rotation") + "\n" + v.Table(columns, rows)
 }
 

@@ -20,11 +20,12 @@ func (v View) Probe(p *report.Probe) string {
 	// A change is shown in full, in place of its finding.
 	findings := slices.DeleteFunc(slices.Clone(p.Findings), func(f report.Finding) bool {
 		return slices.ContainsFunc(listed, func(s report.ProbedServer) bool {
-			return s.Name == string(f.Server) && slices.ContainsFunc(s.Changes, func(c report.ToolChange) bool { return f.Rule == "tool-"+c.Kind })
+			return s.Name == string(f.Server) &&
+				slices.ContainsFunc(s.Changes, func(c report.ToolChange) bool { return f.Rule == "tool-"+c.Kind })
 		})
 	})
-	sections := []string{v.costTable(p, listed), v.notes(p, listed), v.unlisted(p), v.clientTable(p), v.changes(p, listed), v.Findings(findings), v.probeClosing(p)}
-	return strings.Join(slices.DeleteFunc(sections, func(section string) bool { return section == "" }), "\n")
+	return paragraphs(v.costTable(p, listed), v.notes(p, listed), v.unlisted(p), v.clientTable(p),
+		v.changes(p, listed), v.Findings(findings), v.probeClosing(p))
 }
 
 func withStatus(p *report.Probe, status string) []report.ProbedServer {
@@ -63,7 +64,8 @@ func (v View) costTable(p *report.Probe, listed []report.ProbedServer) string {
 		if about == "" {
 			last, about = "RAN IN", string(cmp.Or(s.Sandbox, "remote"))
 		}
-		rows = append(rows, []string{secret.Printable(s.Name), strconv.Itoa(*s.Tools), tty.Thousands(*s.Tokens), bar, fmt.Sprintf("%.1f s", float64(*s.LatencyMS)/1000), about})
+		rows = append(rows, []string{secret.Printable(s.Name), strconv.Itoa(*s.Tools), tty.Thousands(*s.Tokens), bar,
+			fmt.Sprintf("%.1f s", float64(*s.LatencyMS)/1000), about})
 	}
 	return v.Table([]tty.Column{
 		{Title: "SERVER", Min: 18}, {Title: "TOOLS", Right: true}, {Title: "TOKENS", Right: true}, {Title: "SHARE"},
@@ -77,7 +79,8 @@ func (v View) notes(p *report.Probe, listed []report.ProbedServer) string {
 	for _, s := range listed {
 		lines := remarks(v, s)
 		if s.Version != "" && s.InstalledBytes != nil {
-			lines = v.Wrap("  ", "    ", fmt.Sprintf("version %s, %.1f MB installed", secret.Printable(string(s.Version)), float64(*s.InstalledBytes)/1e6)) + lines
+			lines = v.Wrap("  ", "    ", fmt.Sprintf("version %s, %.1f MB installed",
+				secret.Printable(string(s.Version)), float64(*s.InstalledBytes)/1e6)) + lines
 		}
 		for _, tool := range s.Heaviest {
 			lines += v.Wrap(fmt.Sprintf("  %7s  ", tty.Thousands(tool.Tokens)), "           ", secret.Printable(tool.Name))
@@ -120,7 +123,8 @@ func (v View) unlisted(p *report.Probe) string {
 		for _, s := range alike {
 			names = append(names, probedLabel(p, s))
 		}
-		out.WriteString(v.Wrap(v.Dim("skipped")+"  ", "  ", strings.Join(names, ", ")) + v.Wrap("  ", "    ", secret.Printable(string(alike[0].Detail))))
+		out.WriteString(v.Wrap(v.Dim("skipped")+"  ", "  ", strings.Join(names, ", ")))
+		out.WriteString(v.Wrap("  ", "    ", secret.Printable(string(alike[0].Detail))))
 	}
 	return out.String()
 }
@@ -157,7 +161,8 @@ func (v View) changes(p *report.Probe, listed []report.ProbedServer) string {
 			if change.Kind == "added" {
 				paint = v.Yellow
 			}
-			out.WriteString(v.Wrap("  "+paint(tty.Pad("tool-"+change.Kind, 12))+"  ", "    ", secret.Printable(string(cmp.Or(change.Tool, "(instructions)")))))
+			lead := "  " + paint(tty.Pad("tool-"+change.Kind, 12)) + "  "
+			out.WriteString(v.Wrap(lead, "    ", secret.Printable(string(cmp.Or(change.Tool, "(instructions)")))))
 			for _, detail := range change.Details {
 				out.WriteString(v.Wrap("    ", "      ", secret.Printable(detail)))
 			}
@@ -174,7 +179,7 @@ func (v View) probeClosing(p *report.Probe) string {
 			parts = append(parts, fmt.Sprintf("%d %s", n, status))
 		}
 	}
-	text := v.Wrap("", "", v.Bold(strings.Join(parts, ", ")+" · "+Tally(p.Findings)))
+	text := v.Wrap("", "", v.Bold(strings.Join(parts, ", ")+" · "+tally(p.Findings)))
 	if listed > 0 {
 		text += v.Wrap("", "", v.Dim("Tokens are counted with "+p.Tokenizer+"; other models count differently."))
 	}

@@ -12,14 +12,15 @@ import (
 // Verification shows the targets worst first, each with the checks that did not pass.
 func (v View) Verification(d *report.Verification) string {
 	if len(d.Results) == 0 {
-		return "Your clients launch no servers here.\n" + v.Next("", "name one, as in mcpvet verify npm:PKG, or pass --all for the catalog")
+		return "Your clients launch no servers here.\n" +
+			v.Next("", "name one, as in mcpvet verify npm:PKG, or pass --all for the catalog")
 	}
 	width := 0
 	for _, r := range d.Results {
 		width = max(width, len(r.Status))
 	}
 	var out strings.Builder
-	var tally []string
+	var counts []string
 	for _, status := range report.VerifyStatuses() {
 		count := 0
 		for _, r := range d.Results {
@@ -29,10 +30,10 @@ func (v View) Verification(d *report.Verification) string {
 			}
 		}
 		if count > 0 {
-			tally = append(tally, fmt.Sprintf("%d %s", count, status))
+			counts = append(counts, fmt.Sprintf("%d %s", count, status))
 		}
 	}
-	out.WriteString("\n" + v.Wrap("", "", v.Bold(tty.Count(len(d.Results), "target")+": "+strings.Join(tally, ", "))))
+	out.WriteString("\n" + v.Wrap("", "", v.Bold(tty.Count(len(d.Results), "target")+": "+strings.Join(counts, ", "))))
 	switch {
 	case d.Offline:
 		out.WriteString("offline: stored hashes and embedded advisories only; nothing was downloaded\n")

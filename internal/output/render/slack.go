@@ -31,7 +31,8 @@ func SlackMessage(a *report.Audit) ([]byte, error) {
 		return nil, nil
 	}
 	// The space after @ keeps a name like @channel from ringing in chat servers that parse plain text.
-	escaper := strings.NewReplacer("&", "&amp;", "<", "&lt;", ">", "&gt;", "@channel", "@ channel", "@here", "@ here", "@all", "@ all", "@everyone", "@ everyone", "](", "] (")
+	escaper := strings.NewReplacer("&", "&amp;", "<", "&lt;", ">", "&gt;", "](", "] (",
+		"@channel", "@ channel", "@here", "@ here", "@all", "@ all", "@everyone", "@ everyone")
 	text := "mcpvet audit, " + auditDate(a) + ": " + AuditOverview(a)
 	for i, line := range lines {
 		line = escaper.Replace(tty.Truncate(secret.Printable(line), slackLine))

@@ -30,16 +30,11 @@ func (v View) Scan(r *report.Report) string {
 		sections = append(sections, v.hiddenList(r))
 	}
 	sections = append(sections, v.Wrap("", "", v.Bold(Summary(r)))+v.offerFix(r))
-	return strings.Join(slices.DeleteFunc(sections, func(section string) bool { return section == "" }), "\n")
+	return paragraphs(sections...)
 }
 
 func (v View) offerFix(r *report.Report) string {
-	fixable := 0
-	for _, f := range r.Findings {
-		if f.Fixable {
-			fixable++
-		}
-	}
+	fixable := countBy(r.Findings, func(f report.Finding) bool { return f.Fixable })[true]
 	if fixable == 0 || len(r.Machines) > 0 {
 		return ""
 	}
@@ -134,7 +129,8 @@ func (v View) hiddenList(r *report.Report) string {
 	for _, f := range r.Hidden.Findings {
 		subject := secret.Printable(strings.TrimSpace(f.Machine + " " + string(f.Server)))
 		out.WriteString(v.Wrap("", "  ", v.Dim("hidden")+"  "+f.Rule+"  "+subject))
-		out.WriteString(v.Wrap("  ", "    ", v.Where(string(f.File), f.Line)+"  "+secret.Printable(cmp.Or(f.Reason, "it is in the baseline"))))
+		reason := secret.Printable(cmp.Or(f.Reason, "it is in the baseline"))
+		out.WriteString(v.Wrap("  ", "    ", v.Where(string(f.File), f.Line)+"  "+reason))
 	}
 	return out.String()
 }
@@ -161,9 +157,10 @@ func NothingFound(v View, inv *inventory.Inventory) string {
 		var paths []string
 		taken := map[client.Scope]bool{}
 		for _, source := range inv.Looked {
-			if scope := source.DefaultScope(); source.Client == c && !slices.Contains(paths, v.Where(source.File, 0)) && (v.Verbose || !taken[scope] && !source.Legacy && source.Instead == "" && scope != client.Plugin) {
-				taken[scope] = true
-				paths = append(paths, v.Where(source.File, 0))
+			scope, path := source.DefaultScope(), v.Where(source.File, 0)
+			usual := !taken[scope] && !source.Legacy && source.Instead == "" && scope != client.Plugin
+			if source.Client == c && !slices.Contains(paths, path) && (usual || v.Verbose) {
+				taken[scope], paths = true, append(paths, path)
 			}
 		}
 		switch {

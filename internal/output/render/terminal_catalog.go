@@ -3,6 +3,7 @@ package render
 import (
 	"cmp"
 	"fmt"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -36,11 +37,13 @@ func (v View) Catalog(c *report.Catalog[catalog.Entry]) string {
 		}
 		rows = append(rows, []string{secret.Printable(e.Category), name, e.Label(), secret.Printable(e.Classification), tools, trust})
 		if v.Verbose {
-			details.WriteString(v.Wrap("", "    ", v.Bold(name)+"  "+secret.Printable(e.Description)) + v.Wrap("  ", "    ", secret.Printable(e.InstallCmd)) + "\n")
+			details.WriteString(v.Wrap("", "    ", v.Bold(name)+"  "+secret.Printable(e.Description)))
+			details.WriteString(v.Wrap("  ", "    ", secret.Printable(e.InstallCmd)) + "\n")
 		}
 	}
 	columns := []tty.Column{
-		{Title: "CATEGORY", Min: 13}, {Title: "SERVER", Min: 23}, {Title: "SCORE", Right: true}, {Title: "TIER"}, {Title: "TOOLS", Right: true}, {Title: "TRUST"},
+		{Title: "CATEGORY", Min: 13}, {Title: "SERVER", Min: 23}, {Title: "SCORE", Right: true},
+		{Title: "TIER"}, {Title: "TOOLS", Right: true}, {Title: "TRUST"},
 	}
 	return v.Table(columns, rows) + "\n" + details.String() +
 		v.Wrap("", "", tty.Count(len(c.Tools), "server")+v.Dim(provisional+replaced)) + v.Next("", "mcpvet catalog show NAME")
@@ -147,4 +150,66 @@ func asOf(date string) string {
 		return ""
 	}
 	return " (as of " + date + ")"
+}
+
+// Score shows the sum.
+func (v View) Score(s *report.Score) string {
+	row := func(title string, points float64, note string) []string {
+		return []string{title, fmt.Sprintf("%.2f", points), v.Dim(note)}
+	}
+	b := s.Breakdown
+	return v.Table([]tty.Column{{}, {Right: true}, {}}, [][]string{
+		row("popularity", b.Popularity, "of 20"),
+		row("recency", b.Recency, "of 40"),
+		row("registry", b.Registry, "of 30"),
+		row("install command", b.InstallCmd, "of 15"),
+		row("low issues", b.LowIssues, "of 5"),
+		row("licence", b.License, "-10 unless OSI-approved"),
+		{v.Bold("health score"), v.Bold(fmt.Sprintf("%.2f", s.HealthScore)), v.Bold(s.Classification)},
+	})
+}
+
+// Refresh shows the scores that were updated, then each problem once with the entries that had it.
+func (v View) Refresh(r *report.Refresh) string {
+	var rows [][]string
+	var problems []string
+	had, counts := map[string][]string{}, countBy(r.Entries, func(e report.RefreshEntry) string { return e.Status })
+	for _, e := range r.Entries {
+		name := secret.Printable(e.Name)
+		if e.Status == "updated" || e.Status == "partial" {
+			rows = append(rows, []string{name, e.Before.Label(), e.Label(), secret.Printable(e.Classification)})
+		}
+		for _, problem := range e.Problems {
+			had[problem] = append(had[problem], name)
+			if len(had[problem]) == 1 {
+				problems = append(problems, problem)
+			}
+		}
+	}
+	var out strings.Builder
+	if len(rows) > 0 {
+		columns := []tty.Column{{Title: "SERVER"}, {Title: "WAS", Right: true}, {Title: "NOW", Right: true}, {Title: "TIER"}}
+		out.WriteString(v.Table(columns, rows) + "\n")
+	}
+	for _, problem := range problems {
+		names := had[problem]
+		if shown := 6; len(names) > shown && !v.Verbose {
+			names = append(slices.Clone(names[:shown]), fmt.Sprintf("and %d more", len(names)-shown))
+		}
+		out.WriteString(v.Wrap("", "  ", v.Yellow(secret.Printable(problem))) + v.Wrap("  ", "  ", strings.Join(names, ", ")) + "\n")
+	}
+	tally := []string{fmt.Sprintf("%d updated", counts["updated"])}
+	for _, status := range []string{"current", "partial", "failed"} {
+		if counts[status] > 0 {
+			tally = append(tally, fmt.Sprintf("%d %s", counts[status], status))
+		}
+	}
+	out.WriteString(v.Bold(strings.Join(tally, ", ")) + "\n")
+	switch {
+	case r.RateLimited:
+		out.WriteString(v.Next("", "run it again later to resume; GITHUB_TOKEN raises GitHub's limit"))
+	case len(problems) > 0:
+		out.WriteString(v.Next("", "the old figures stand where a look-up failed; run it again to retry"))
+	}
+	return out.String()
 }

@@ -34,10 +34,7 @@ func Prometheus(a *report.Audit) string {
 		sample(label("priority", string(priority)), a.Count(priority))
 	}
 	gauge("audit_findings", "Findings of the probe rules, by severity.")
-	severities := map[string]int{}
-	for _, f := range a.Findings {
-		severities[f.Severity.String()]++
-	}
+	severities := countBy(a.Findings, severityOf)
 	for _, severity := range report.SeverityNames() {
 		sample(label("severity", severity), severities[severity])
 	}

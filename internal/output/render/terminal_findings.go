@@ -22,7 +22,8 @@ func (v View) Findings(findings []report.Finding) string {
 			blocks = append(blocks, v.block(kind, r.SharedRemedy))
 			continue
 		}
-		for _, same := range runs(kind, func(a, b report.Finding) bool { return a.Remedy == b.Remedy && len(a.Related)+len(b.Related) == 0 }) {
+		sameRemedy := func(a, b report.Finding) bool { return a.Remedy == b.Remedy && len(a.Related)+len(b.Related) == 0 }
+		for _, same := range runs(kind, sameRemedy) {
 			blocks = append(blocks, v.block(same, same[0].Remedy))
 		}
 	}
@@ -63,17 +64,21 @@ func (v View) block(findings []report.Finding, remedy string) string {
 	return out.String() + v.Next("  ", remedy)
 }
 
+// variants groups the copies of a drifted server that run the same.
+func variants(f report.Finding) [][]report.Related {
+	return runs(f.Related, func(a, b report.Related) bool { return a.Runs == b.Runs && a.Note == b.Note })
+}
+
 // copies shows each variant of a drifted server with the clients that have it, and where the odd ones are.
 func (v View) copies(f report.Finding) string {
-	variants := runs(f.Related, func(a, b report.Related) bool { return a.Runs == b.Runs && a.Note == b.Note })
 	const shortLabel = 24
 	width := 0
-	for _, variant := range variants {
+	for _, variant := range variants(f) {
 		width = max(width, tty.Width(secret.Printable(string(variant[0].Runs))))
 	}
 	renamed := slices.ContainsFunc(f.Related, func(r report.Related) bool { return r.Server != string(f.Server) })
 	var out strings.Builder
-	for _, variant := range variants {
+	for _, variant := range variants(f) {
 		var holders []string
 		for i, related := range variant {
 			if i > blockLines*2 && !v.Verbose {
