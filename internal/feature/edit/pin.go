@@ -19,7 +19,7 @@ type Pinner struct {
 	verify.Verifier
 	// Strict also refuses what verification only warns of: install hooks, deprecation and lesser flaws.
 	Strict  bool
-	checked map[string]verify.Result
+	checked map[string]verify.Verdict
 }
 
 // ErrUnverified says that a package could not be checked, which is neither a pass nor a failure.
@@ -74,9 +74,9 @@ func (p *Pinner) prefetch(ctx context.Context, subjects []verify.Subject) {
 	}
 }
 
-func (p *Pinner) remember(subject verify.Subject, result verify.Result) {
+func (p *Pinner) remember(subject verify.Subject, result verify.Verdict) {
 	if p.checked == nil {
-		p.checked = map[string]verify.Result{}
+		p.checked = map[string]verify.Verdict{}
 	}
 	p.checked[subject.Label] = result
 }

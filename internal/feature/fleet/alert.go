@@ -13,7 +13,7 @@ import (
 )
 
 // Alerts lists what the results call for, most pressing first.
-func Alerts(results []Result) []report.Alert {
+func Alerts(results []Checkup) []report.Alert {
 	var alerts []report.Alert
 	for _, r := range results {
 		r.alerts(func(priority report.Priority, message, action string) {
@@ -28,7 +28,7 @@ func Alerts(results []Result) []report.Alert {
 	return alerts
 }
 
-func (r Result) alerts(raise func(priority report.Priority, message, action string)) {
+func (r Checkup) alerts(raise func(priority report.Priority, message, action string)) {
 	correct := fmt.Sprintf("correct the entry on line %d of the registry", r.Entry.Line)
 	switch {
 	case r.Status == report.SchemaError:
@@ -78,7 +78,7 @@ func (t Tier) priority() report.Priority {
 	return report.P3
 }
 
-func (r Result) repair() string {
+func (r Checkup) repair() string {
 	var step string
 	switch {
 	case r.CheckedBy == ByHealthcheck:
@@ -101,7 +101,7 @@ func (r Result) repair() string {
 }
 
 // command is an audit command line that ends in the entry's id, quoted for a shell.
-func (r Result) command(flags ...string) string {
+func (r Checkup) command(flags ...string) string {
 	words := []string{"mcpvet", "audit"}
 	if r.registryFlag != "" {
 		words = append(words, "--registry", r.registryFlag)

@@ -27,8 +27,8 @@ type Auditor struct {
 	RegistryFlag string
 }
 
-// Result is what the audit found of one entry.
-type Result struct {
+// Checkup is what the audit found of one entry.
+type Checkup struct {
 	Entry Entry
 	Health
 	// Configured names the entries of the clients that run this server.
@@ -54,7 +54,7 @@ type run struct {
 }
 
 // Audit checks all entries at once, and gives their results by tier and id.
-func (a *Auditor) Audit(ctx context.Context, entries []Entry) ([]Result, error) {
+func (a *Auditor) Audit(ctx context.Context, entries []Entry) ([]Checkup, error) {
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
 	setups := setupsOf(a.Candidates)
@@ -77,7 +77,7 @@ func (a *Auditor) Audit(ctx context.Context, entries []Entry) ([]Result, error) 
 		}
 		return a.Probe(ctx, sortedSet(names))
 	})}
-	results := make([]Result, len(entries))
+	results := make([]Checkup, len(entries))
 	var checks sync.WaitGroup
 	for i, entry := range entries {
 		checks.Go(func() { results[i] = r.check(ctx, entry, matches[i]) })
@@ -90,7 +90,7 @@ func (a *Auditor) Audit(ctx context.Context, entries []Entry) ([]Result, error) 
 		return nil, cmp.Or(err, ctx.Err())
 	}
 	order := append(Tiers(), "")
-	slices.SortStableFunc(results, func(a, b Result) int {
+	slices.SortStableFunc(results, func(a, b Checkup) int {
 		return cmp.Or(slices.Index(order, a.Entry.Tier)-slices.Index(order, b.Entry.Tier), strings.Compare(a.Entry.ID, b.Entry.ID))
 	})
 	return results, nil
@@ -108,8 +108,8 @@ func (a *Auditor) whyNotStarted(matches []setup) string {
 	return ""
 }
 
-func (r run) check(ctx context.Context, entry Entry, matches []setup) Result {
-	result := Result{Entry: entry, registryFlag: r.RegistryFlag}
+func (r run) check(ctx context.Context, entry Entry, matches []setup) Checkup {
+	result := Checkup{Entry: entry, registryFlag: r.RegistryFlag}
 	result.Rotation, result.RotationFault = entry.rotation(r.Machine.Now())
 	if len(entry.Invalid) > 0 {
 		result.Health = Health{Status: report.SchemaError, Detail: strings.Join(entry.Invalid, "; ")}

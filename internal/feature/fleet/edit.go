@@ -10,15 +10,15 @@ import (
 
 // listIsSound reports whether the drift comes from a list that may replace known_tools. A README is no substitute
 // for a server that has just failed to give its own.
-func (r Result) listIsSound() bool {
+func (r Checkup) listIsSound() bool {
 	return r.Drift != nil && r.Drift.Skipped == "" && !r.handshakeFailed
 }
 
 // CanAccept reports whether Record would change the entry's known_tools.
-func (r Result) CanAccept() bool { return r.Drift.Changed() && r.listIsSound() }
+func (r Checkup) CanAccept() bool { return r.Drift.Changed() && r.listIsSound() }
 
 // tools applies the drift to a list, and keeps the order of the names that stay.
-func (r Result) tools(known []string) []string {
+func (r Checkup) tools(known []string) []string {
 	kept := without(known, r.Drift.Removed)
 	return append(kept, without(r.Drift.Added, sortedSet(kept))...)
 }
@@ -34,7 +34,7 @@ func planned(plan *change.Plan, path string) (*Registry, error) {
 
 // Record plans last_checked for every server that was checked, and known_tools for those whose drift is accepted.
 // It never writes last_healthy: a rotation may be counted from that, and would never fall due.
-func Record(plan *change.Plan, path string, results []Result, accepted func(Result) bool, now time.Time) error {
+func Record(plan *change.Plan, path string, results []Checkup, accepted func(Checkup) bool, now time.Time) error {
 	registry, err := planned(plan, path)
 	if err != nil {
 		return err
@@ -80,7 +80,7 @@ func RecordRotation(plan *change.Plan, path string, ids []string, now time.Time)
 
 // Add plans new entries for drafts that have been audited. They get no date that a rotation could be counted from,
 // since we do not know how old their secrets are.
-func Add(plan *change.Plan, path string, results []Result, now time.Time) error {
+func Add(plan *change.Plan, path string, results []Checkup, now time.Time) error {
 	registry, err := planned(plan, path)
 	if err != nil {
 		return err

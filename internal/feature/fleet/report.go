@@ -8,7 +8,7 @@ import (
 )
 
 // Report turns results into a report. This is where the registry's and the services' texts are masked.
-func Report(header report.Header, registry string, results []Result, findings []report.Finding) *report.Audit {
+func Report(header report.Header, registry string, results []Checkup, findings []report.Finding) *report.Audit {
 	a := &report.Audit{
 		Header: header, Registry: report.Optional(registry), Servers: []report.AuditedServer{},
 		Alerts: report.List(Alerts(results)), Findings: report.List(findings),
@@ -31,7 +31,7 @@ func Report(header report.Header, registry string, results []Result, findings []
 	return a
 }
 
-func auditedServer(r Result) report.AuditedServer {
+func auditedServer(r Checkup) report.AuditedServer {
 	masked := func(text string) report.Optional { return report.Optional(secret.Mask(text)) }
 	row := report.AuditedServer{
 		ID: secret.Mask(r.Entry.ID), Name: masked(r.Entry.Name), Line: report.Place(r.Entry.Line), Tier: report.Optional(r.Entry.Tier),

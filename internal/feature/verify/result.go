@@ -41,8 +41,8 @@ type Check struct {
 	Severity, URL string
 }
 
-// Result is what became of one subject.
-type Result struct {
+// Verdict is what became of one subject.
+type Verdict struct {
 	// Label is the subject's, masked and printable.
 	Label  string
 	UsedBy []string
@@ -58,7 +58,7 @@ type Result struct {
 }
 
 // Status is the worst of the checks.
-func (r Result) Status() Status {
+func (r Verdict) Status() Status {
 	worst := OK
 	for _, check := range r.Checks {
 		worst = max(worst, check.Status)
@@ -67,10 +67,10 @@ func (r Result) Status() Status {
 }
 
 // Failed reports a FAIL or a high or critical CVE; if strict, also a HOOK, WARN or SKIP, and any CVE not rated low.
-func (r Result) Failed(strict bool) bool { return r.FailedFrom("high", strict) }
+func (r Verdict) Failed(strict bool) bool { return r.FailedFrom("high", strict) }
 
 // FailedFrom is Failed with another lowest severity for a CVE, or "none". An unrated one counts as medium.
-func (r Result) FailedFrom(severity string, strict bool) bool {
+func (r Verdict) FailedFrom(severity string, strict bool) bool {
 	return slices.ContainsFunc(r.Checks, func(c Check) bool {
 		switch c.Status {
 		case CVE:
@@ -84,6 +84,6 @@ func (r Result) FailedFrom(severity string, strict bool) bool {
 }
 
 // Incomplete reports whether any look-up failed, even where a worse status stands above it.
-func (r Result) Incomplete() bool {
+func (r Verdict) Incomplete() bool {
 	return slices.ContainsFunc(r.Checks, func(c Check) bool { return c.Status == Unverified })
 }

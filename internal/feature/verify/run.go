@@ -50,7 +50,7 @@ func Run(ctx context.Context, m host.Machine, options Options) (*report.Verifica
 		Services: upstream.New(m, upstream.Options{Version: options.Version, Timeout: options.Timeout}),
 		Catalog:  c, Now: m.Now, Offline: options.Offline, NoAudit: options.NoAudit, Progress: options.Progress,
 	}
-	var results []Result
+	var results []Verdict
 	if options.Update {
 		results, err = v.Update(ctx, subjects)
 	} else {
@@ -60,7 +60,7 @@ func Run(ctx context.Context, m host.Machine, options Options) (*report.Verifica
 		Header:  report.NewHeader("verify", options.Version, m.Now()),
 		Offline: v.Offline, Audited: !v.Offline && !v.NoAudit, Results: []report.VerifyResult{},
 	}
-	slices.SortStableFunc(results, func(a, b Result) int { return strings.Compare(a.Label, b.Label) })
+	slices.SortStableFunc(results, func(a, b Verdict) int { return strings.Compare(a.Label, b.Label) })
 	for _, r := range results {
 		document.Results = append(document.Results, r.row())
 		document.Failed = document.Failed || r.FailedFrom(cmp.Or(options.FailOn, "high"), options.Strict)
@@ -97,7 +97,7 @@ func (o Options) subjects(m host.Machine, c *catalog.Catalog) ([]Subject, error)
 	return subjects, nil
 }
 
-func (r Result) row() report.VerifyResult {
+func (r Verdict) row() report.VerifyResult {
 	row := report.VerifyResult{
 		Target: r.Label, Status: r.Status().String(), UsedBy: report.List(r.UsedBy), Checks: []report.VerifyCheck{},
 		Resolved: report.Optional(r.Resolved.String()), Integrity: report.Optional(r.Integrity),

@@ -11,7 +11,7 @@ import (
 
 // Update is like All, but moves catalog entries to their latest versions and stores the hashes of what passed.
 // A version whose hash has changed fails, and keeps the old one. The results stand even if storing fails.
-func (v Verifier) Update(ctx context.Context, subjects []Subject) ([]Result, error) {
+func (v Verifier) Update(ctx context.Context, subjects []Subject) ([]Verdict, error) {
 	jobs := v.run(ctx, subjects, true)
 	change := catalog.Change{Releases: map[string]catalog.Release{}, Hashes: map[target.Target]string{}}
 	var storing []*job

@@ -35,7 +35,7 @@ type Verifier struct {
 }
 
 // All verifies the subjects together, with one batch for OSV, and gives their results in the same order.
-func (v Verifier) All(ctx context.Context, subjects []Subject) []Result {
+func (v Verifier) All(ctx context.Context, subjects []Subject) []Verdict {
 	return results(v.run(ctx, subjects, false))
 }
 
@@ -43,7 +43,7 @@ func (v Verifier) All(ctx context.Context, subjects []Subject) []Result {
 type job struct {
 	*Verifier
 	Subject
-	result Result
+	result Verdict
 	// updating moves a catalog entry to its latest version.
 	updating bool
 	// version is the exact one to check, or an image's tag; "" until it is known.
@@ -94,8 +94,8 @@ func each(jobs []*job, step func(*job)) {
 	_ = group.Wait()
 }
 
-func results(jobs []*job) []Result {
-	all := make([]Result, len(jobs))
+func results(jobs []*job) []Verdict {
+	all := make([]Verdict, len(jobs))
 	for i, j := range jobs {
 		all[i] = j.result
 		all[i].Label, all[i].UsedBy = clean(j.Label), j.UsedBy

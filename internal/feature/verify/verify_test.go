@@ -84,11 +84,11 @@ func (w *world) subject(text string) Subject {
 	return s
 }
 
-func (w *world) verify(text string) Result {
+func (w *world) verify(text string) Verdict {
 	return w.verifier().All(w.Context(), []Subject{w.subject(text)})[0]
 }
 
-func (w *world) update(text string) Result {
+func (w *world) update(text string) Verdict {
 	results, err := w.verifier().Update(w.Context(), []Subject{w.subject(text)})
 	if err != nil {
 		w.Fatal(err)
@@ -102,7 +102,7 @@ func (w *world) stored() string {
 }
 
 // expect compares the checks that are not OK, each as "STATUS name", and looks for text in any detail.
-func (w *world) expect(r Result, want, text string) {
+func (w *world) expect(r Verdict, want, text string) {
 	w.Helper()
 	var got []string
 	for _, c := range r.Checks {
@@ -407,7 +407,7 @@ func TestFailed(t *testing.T) {
 		{Status: CVE, Severity: "medium"}: {false, true}, {Status: CVE}: {false, true},
 		{Status: CVE, Severity: "high"}: {true, true}, {Status: Fail}: {true, true},
 	} {
-		if r := (Result{Checks: []Check{check}}); [2]bool{r.Failed(false), r.Failed(true)} != want {
+		if r := (Verdict{Checks: []Check{check}}); [2]bool{r.Failed(false), r.Failed(true)} != want {
 			t.Errorf("%+v: want %v", check, want)
 		}
 	}

@@ -48,6 +48,9 @@ func Record(ctx context.Context, m host.Machine, gap report.Gap) error {
 		gaps = slices.Insert(gaps, at, report.Gap{CLIOrAPI: gap.Name})
 	}
 	old := gaps[at]
-	gaps[at] = report.Gap{Name: gap.Name, CLIOrAPI: cmp.Or(gap.CLIOrAPI, old.CLIOrAPI), Generated: gap.Generated || old.Generated, Notes: cmp.Or(secret.Mask(gap.Notes), old.Notes)}
+	gaps[at] = report.Gap{
+		Name: gap.Name, CLIOrAPI: cmp.Or(gap.CLIOrAPI, old.CLIOrAPI),
+		Generated: gap.Generated || old.Generated, Notes: cmp.Or(secret.Mask(gap.Notes), old.Notes),
+	}
 	return store.Save(gapsPath(m), gapsFile{store.Schema(gapsKind, gapsVersion), gaps}, 0o600)
 }

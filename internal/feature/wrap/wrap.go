@@ -150,12 +150,12 @@ func (w *Wrapper) setAuth(variable, header string) error {
 }
 
 // Create writes the folder, which must not exist, and records the wrapper in the catalog and the list of gaps.
-func (w *Wrapper) Create(ctx context.Context, m host.Machine, c *catalog.Catalog) (catalog.Entry, error) {
+func (w *Wrapper) Create(ctx context.Context, m host.Machine, c *catalog.Catalog) (*report.GeneratedServer, error) {
 	if err := os.MkdirAll(filepath.Dir(w.Dir), 0o755); err != nil {
-		return catalog.Entry{}, err
+		return nil, err
 	}
 	if err := os.Mkdir(w.Dir, 0o755); err != nil {
-		return catalog.Entry{}, err
+		return nil, err
 	}
 	err := w.write()
 	if err == nil {
@@ -166,9 +166,16 @@ func (w *Wrapper) Create(ctx context.Context, m host.Machine, c *catalog.Catalog
 	}
 	if err != nil {
 		// The folder is ours, and would stand in the way of a second try.
-		return catalog.Entry{}, errors.Join(err, os.RemoveAll(w.Dir))
+		return nil, errors.Join(err, os.RemoveAll(w.Dir))
 	}
-	return c.Get(w.config.Name)
+	e, err := c.Get(w.config.Name)
+	if err != nil {
+		return nil, err
+	}
+	return &report.GeneratedServer{
+		Name: e.Name, Dir: w.Dir, InstallCmd: e.InstallCmd,
+		Tools: *e.Tools, Score: *e.Score, Classification: e.Classification,
+	}, nil
 }
 
 func (w *Wrapper) write() error {

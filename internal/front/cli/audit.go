@@ -144,7 +144,7 @@ func (a *app) loadRegistry(options auditOptions) (registry *fleet.Registry, foun
 }
 
 // auditFleet audits the selected entries. The report names no registry where there is none.
-func (a *app) auditFleet(ctx context.Context, options auditOptions) (*report.Audit, []fleet.Result, error) {
+func (a *app) auditFleet(ctx context.Context, options auditOptions) (*report.Audit, []fleet.Checkup, error) {
 	var tiers []fleet.Tier
 	for _, tier := range options.tiers {
 		if tiers = append(tiers, fleet.Tier(tier)); !slices.Contains(tierNames(), tier) {

@@ -13,7 +13,7 @@ import (
 )
 
 // fixRegistry asks about each server whose tools differ, and then writes once, so that one undo reverses it all.
-func (a *app) fixRegistry(ctx context.Context, options auditOptions, results []fleet.Result) error {
+func (a *app) fixRegistry(ctx context.Context, options auditOptions, results []fleet.Checkup) error {
 	refused := map[string]bool{}
 	for _, r := range results {
 		if !r.CanAccept() || options.consent.yes || options.consent.dryRun {
@@ -36,7 +36,7 @@ func (a *app) fixRegistry(ctx context.Context, options auditOptions, results []f
 	}
 	now := a.Machine.Now()
 	_, err := aside.carryOut(ctx, options.consent, "audit --fix-registry", func(plan *change.Plan, _ *report.Change) error {
-		return fleet.Record(plan, a.registryPath(options), results, func(r fleet.Result) bool { return !refused[r.Entry.ID] }, now)
+		return fleet.Record(plan, a.registryPath(options), results, func(r fleet.Checkup) bool { return !refused[r.Entry.ID] }, now)
 	})
 	return err
 }

@@ -81,9 +81,5 @@ func (a *app) wrap(ctx context.Context, options wrap.Options) (*report.Generated
 	if err != nil {
 		return nil, usagef("%v", err)
 	}
-	entry, err := planned.Create(ctx, a.Machine, c)
-	if err != nil {
-		return nil, err
-	}
-	return wrap.Generated(entry, planned.Dir), nil
+	return planned.Create(ctx, a.Machine, c)
 }
