@@ -24,7 +24,7 @@ func (v View) Probe(p *report.Probe) string {
 				slices.ContainsFunc(s.Changes, func(c report.ToolChange) bool { return f.Rule == "tool-"+c.Kind })
 		})
 	})
-	return paragraphs(v.costTable(p, listed), v.notes(p, listed), v.unlisted(p), v.clientTable(p),
+	return paragraphs(v.costTable(listed), v.notes(p, listed), v.unlisted(p), v.clientTable(p),
 		v.changes(p, listed), v.Findings(findings), v.probeClosing(p))
 }
 
@@ -42,7 +42,7 @@ func probedLabel(p *report.Probe, s report.ProbedServer) string {
 	return secret.Printable(s.Name)
 }
 
-func (v View) costTable(p *report.Probe, listed []report.ProbedServer) string {
+func (v View) costTable(listed []report.ProbedServer) string {
 	if len(listed) == 0 {
 		return ""
 	}
