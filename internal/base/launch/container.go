@@ -79,7 +79,8 @@ func (c *command) readExec(engine string, args []word) {
 	if len(rest) < 2 {
 		return
 	}
-	if c.readInside(rest[1:]); c.Package != nil {
+	c.readInside(rest[1:])
+	if c.Package != nil {
 		c.Launcher = engine + " exec"
 	}
 }
@@ -103,7 +104,8 @@ func (c *command) setContainerVariable(setting string) (name string) {
 func (k *Container) readFlags(engine string, args []word) (options []option, rest []word) {
 	for len(args) > 0 && isFlag(args[0].text) {
 		w := args[0]
-		if args = args[1:]; w.text == "--" {
+		args = args[1:]
+		if w.text == "--" {
 			break
 		}
 		group := []option{{name: w.text}}
@@ -260,13 +262,15 @@ func volumeMount(spec string) Mount {
 		case '}':
 			depth--
 		case ':':
-			drive := i == start+1 && isAlnum(spec[start]) && (strings.HasPrefix(spec[i:], `:\`) || start == 0 && strings.HasPrefix(spec[i:], ":/") && strings.Contains(spec[i+1:], ":/"))
+			slashedDrive := start == 0 && strings.HasPrefix(spec[i:], ":/") && strings.Contains(spec[i+1:], ":/")
+			drive := i == start+1 && isAlnum(spec[start]) && (strings.HasPrefix(spec[i:], `:\`) || slashedDrive)
 			if depth == 0 && !drive {
 				fields, start = append(fields, spec[start:i]), i+1
 			}
 		}
 	}
-	if fields = append(fields, spec[start:]); len(fields) < 2 {
+	fields = append(fields, spec[start:])
+	if len(fields) < 2 {
 		return Mount{}
 	}
 	return Mount{Source: fields[0], Target: fields[1]}

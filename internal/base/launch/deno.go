@@ -24,7 +24,8 @@ func (c *command) readDeno(args []word) {
 		c.runsInput = true
 		return
 	}
-	if c.Package = denoPackage(rest[0], launcher == "deno x"); c.Package == nil {
+	c.Package = denoPackage(rest[0], launcher == "deno x")
+	if c.Package == nil {
 		return
 	}
 	c.Launcher = launcher

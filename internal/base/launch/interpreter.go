@@ -35,7 +35,8 @@ func (c *command) readCodeFlag(name string, args []word, codeFlags, valued strin
 			flags = codeFlags
 		}
 		var o option
-		if o, args = nextOption(args, flags); flags == codeFlags && o.valued {
+		o, args = nextOption(args, flags)
+		if flags == codeFlags && o.valued {
 			short, _, _ := strings.Cut(codeFlags, " ")
 			c.readCode(name+" "+short, o.value)
 			return true

@@ -61,7 +61,8 @@ func (s *looseScript) list(closer byte) origin {
 		case operator != "":
 			s.at += len(operator)
 			ran := len(words) > 0
-			if input = flush(); operator != "|" {
+			input = flush()
+			if operator != "|" {
 				input = ordinary
 			}
 			if ran {
@@ -142,7 +143,7 @@ func (s *looseScript) word(closer byte) word {
 			continue
 		case c == '&' && strings.Contains(text.String(), "://") && opensParameter(rest):
 			text.WriteByte(c)
-		case c == ' ' || c == '\t' || c == '\r' || c == closer && closer != 0 && !inReference(text.String(), c) || s.operator() != "":
+		case strings.IndexByte(" \t\r", c) >= 0, c == closer && closer != 0 && !inReference(text.String(), c), s.operator() != "":
 			return s.classify(w, text.String())
 		default:
 			text.WriteByte(c)

@@ -89,7 +89,8 @@ func isFullVersion(version string) bool {
 		rest = after
 		if part < 2 {
 			var dotted bool
-			if rest, dotted = strings.CutPrefix(rest, "."); !dotted {
+			rest, dotted = strings.CutPrefix(rest, ".")
+			if !dotted {
 				return false
 			}
 		}

@@ -312,6 +312,9 @@ func TestAnyMixOfSyntaxIsRead(t *testing.T) {
 		}
 		line := strings.Join(words, " ")
 		for _, l := range []Launch{Parse(words[0], words[1:]), Parse(line, nil), Parse("cmd", []string{"/c", line}), Parse("pwsh", []string{"-c", line})} {
+			if prefix, _ := l.Unwrap(); len(l.Programs()) > len(prefix)+1 {
+				t.Fatalf("%q: more programs than wrappers start: %q", words, l.Programs())
+			}
 			if p := l.Package; p != nil && (p.Name == "" || p.WithVersion("1.2.3") == "") {
 				t.Fatalf("%q: a package without a name: %+v", words, p)
 			}

@@ -188,7 +188,8 @@ func pythonPackage(w word, separator string) *Package {
 		}
 	} else if target, ok := strings.CutPrefix(constraint, "=="); ok {
 		separator = "=="
-		if target = strings.TrimLeft(target, "= "); !strings.ContainsAny(target, "*,") {
+		target = strings.TrimLeft(target, "= ")
+		if !strings.ContainsAny(target, "*,") {
 			version = target
 		}
 	}

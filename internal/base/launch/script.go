@@ -53,7 +53,8 @@ func (s *script) run(words []word, input origin) origin {
 		return input
 	}
 	c := s.owner.child()
-	if c.read(words); c.runsInput {
+	c.read(words)
+	if c.runsInput {
 		c.runs(input)
 	}
 	if c.output == connection && len(s.commands) > 0 && s.commands[len(s.commands)-1].runsInput {

@@ -31,7 +31,8 @@ func (c *command) readCmd(args []word) {
 	// if it is the whole line.
 	line := sourceOf(rest, quoteForWindows)
 	if first := rest[0].text; attached != "" || holdsCommandLine(first) {
-		if len(rest) == 1 && len(first) > 2 && first[0] == '"' && first[len(first)-1] == '"' && (first[1] == '"' || strings.Count(first, `"`) == 2) {
+		isQuoted := len(first) > 2 && first[0] == '"' && first[len(first)-1] == '"'
+		if len(rest) == 1 && isQuoted && (first[1] == '"' || strings.Count(first, `"`) == 2) {
 			rest = []word{{text: first[1 : len(first)-1], arg: rest[0].arg}}
 		}
 		line = firstAsWritten(rest, quoteForWindows)

@@ -60,13 +60,16 @@ func (f *fixer) choices(inv *inventory.Inventory, pkg launch.Package) []launch.P
 	}
 	var versions []string
 	consider := func(version string) {
-		if version != "" && isSound(pkg, version) && (floats || pkg.Pinned && isLater(version, pkg.Version)) {
+		isUpgrade := pkg.Pinned && isLater(version, pkg.Version)
+		if version != "" && isSound(pkg, version) && (floats || isUpgrade) {
 			versions = append(versions, version)
 		}
 	}
 	inUse := ""
 	for _, s := range inv.Servers {
-		if other := s.Launch.Package; other != nil && other.Pinned && other.Key() == pkg.Key() && (inUse == "" || isLater(other.Version, inUse)) {
+		other := s.Launch.Package
+		pinsIt := other != nil && other.Pinned && other.Key() == pkg.Key()
+		if pinsIt && (inUse == "" || isLater(other.Version, inUse)) {
 			inUse = other.Version
 		}
 	}

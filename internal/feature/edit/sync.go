@@ -35,12 +35,14 @@ func (e *Editor) Sync(name string, from *client.Client, to []*client.Client, glo
 		holds := func(c *client.Client) bool {
 			return c == s.Client || c.Borrows == s.Client.ID && slices.Contains(s.Source.Readers, c.ID)
 		}
-		if s.Ignored || len(to) > 0 && !slices.ContainsFunc(to, holds) || global && s.Scope != client.User {
+		isAskedFor := len(to) == 0 || slices.ContainsFunc(to, holds)
+		if s.Ignored || !isAskedFor || global && s.Scope != client.User {
 			continue
 		}
 		lacking = slices.DeleteFunc(lacking, holds)
 		// Another scope of the same client differs on purpose, unless that client is named.
-		if s == origin || s.Transport == "" && s.Partial || s.Client == origin.Client && len(to) == 0 {
+		differsOnPurpose := s.Client == origin.Client && len(to) == 0
+		if s == origin || s.Transport == "" && s.Partial || differsOnPurpose {
 			continue
 		}
 		others++

@@ -29,7 +29,8 @@ func refuseSecretInLine(origin *inventory.Server, server client.Portable, to *in
 // noteWithheld names the variables that now stand for the origin's literal secrets.
 func (e *Editor) noteWithheld(origin *inventory.Server, kept func(client.Value) bool) {
 	for _, value := range origin.Merged().Values {
-		if (value.Role == client.Env || value.Role == client.Header) && isLiteralSecret(origin, value) && (kept == nil || !kept(value)) {
+		isSetting := value.Role == client.Env || value.Role == client.Header
+		if isSetting && isLiteralSecret(origin, value) && (kept == nil || !kept(value)) {
 			e.note(fmt.Sprintf("the literal secret in %s is not copied; export it as %s", value.Name, rule.VariableFor(origin, value, value.Name)))
 		}
 	}

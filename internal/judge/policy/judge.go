@@ -134,7 +134,8 @@ func (p *Policy) judgeCommand(l launch.Launch, packagesKnown bool) (program, mes
 	if p.allow == nil {
 		return "", ""
 	}
-	if program = p.unlistedProgram(l, packagesKnown); program == "" {
+	program = p.unlistedProgram(l, packagesKnown)
+	if program == "" {
 		return "", ""
 	}
 	return program, "the command " + program + " is not among the allowed commands"
@@ -206,10 +207,10 @@ func (p *Policy) unlistedProgram(l launch.Launch, packagesKnown bool) string {
 		return ""
 	}
 	if !doesMore {
+		// mcpvet run --url is judged by its host alone.
+		onlyRelays := server.RemoteURL != "" && len(server.Wrappers) == 1 && launch.ProgramName(line[0]) == "mcpvet"
 		server = lastStarted(server)
 		line = innermostLine(server)
-		// mcpvet run --url is judged by its host alone.
-		onlyRelays := server.RemoteURL != "" && launch.ProgramName(line[0]) == "mcpvet"
 		if server.Package != nil || packagesKnown || onlyRelays || admitted(line, 0) {
 			return ""
 		}

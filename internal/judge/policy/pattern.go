@@ -221,7 +221,8 @@ func slashed(text string) string { return strings.ReplaceAll(text, `\`, "/") }
 
 // cleaned resolves each .. so that no path climbs out of a folder that a pattern names.
 func cleaned(word string) string {
-	if word = slashed(word); strings.Contains(word, "/") && !strings.Contains(word, "://") {
+	word = slashed(word)
+	if strings.Contains(word, "/") && !strings.Contains(word, "://") {
 		return path.Clean(word)
 	}
 	return word

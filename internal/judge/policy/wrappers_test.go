@@ -34,8 +34,9 @@ func TestCommandsAreJudgedThroughWrappers(t *testing.T) {
 			"sh -c './op run -- node s.js'":         unlisted("./op"),
 		},
 		`allow.hosts = ["h.example"]`: {
-			"mcpvet run --url https://h.example":   "",
-			"./mcpvet run --url https://h.example": unlisted("./mcpvet"),
+			"mcpvet run --url https://h.example":      "",
+			"evil mcpvet run --url https://h.example": unlisted("mcpvet"),
+			"./mcpvet run --url https://h.example":    unlisted("./mcpvet"),
 		},
 	} {
 		p := open(t, text, true)
