@@ -13,12 +13,24 @@ import (
 
 // withoutWrappers parts a server from the wrappers in front of it.
 func withoutWrappers(server client.Portable) ([]launch.Wrapper, client.Portable) {
-	prefix, own := launch.Parse(server.Command, server.Args).Unwrap()
+	prefix, own := split(launch.Parse(server.Command, server.Args)).Unwrap()
 	if _, guarded := urlGuard(own); guarded {
 		return nil, client.Portable{Transport: client.HTTP, URL: own.RemoteURL}
 	}
 	server.Command, server.Args = own.Words[0], own.Words[1:]
 	return prefix, server
+}
+
+// split reads a command that holds a whole line as the clients do that accept one, where that is plain.
+func split(l launch.Launch) launch.Launch {
+	if !l.Unsplit || strings.Contains(l.Words[0], `\`) {
+		return l
+	}
+	words, _ := launch.Split(l.Words[0])
+	if len(words) == 0 || strings.Contains(words[0], "=") {
+		return l
+	}
+	return launch.Parse(words[0], slices.Concat(words[1:], l.Words[1:]))
 }
 
 // lacks reports whether a copy, once it has those settings, would go without a value that a wrapper gives the origin.
@@ -76,7 +88,7 @@ func (e *Editor) rewrap(source *client.Source, old launch.Launch, kept []launch.
 
 // keepable lists the wrappers that can stand in front of another command line.
 func keepable(l launch.Launch) []launch.Wrapper {
-	prefix, own := l.Unwrap()
+	prefix, own := split(l).Unwrap()
 	guard, guarded := urlGuard(own)
 	if !guarded {
 		return prefix

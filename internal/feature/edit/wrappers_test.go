@@ -133,6 +133,22 @@ func TestSyncKeepsEachCopysWrappers(t *testing.T) {
 	}
 }
 
+func TestSyncFindsWrappersInACommandThatHoldsAWholeLine(t *testing.T) {
+	t.Parallel()
+	for from, want := range map[string][2]string{
+		"cursor":      {"claude-code", "mcpvet run -- wren-mcp one"},
+		"claude-code": {"cursor", "doppler run -- wren-mcp other"},
+	} {
+		m := wrappedWorld(t)
+		hosttest.Write(t, m, userFiles["cursor"], `{"mcpServers": {"q": {"command": "doppler run -- wren-mcp one"}}}`)
+		writeEntry(t, m, "claude-code", "mcpvet run -- wren-mcp other")
+		run(t, m, "sync q -y --from "+from).Expect(t, 0)
+		if got := entryOf(t, m, want[0]).Launch.Words; !slices.Equal(got, strings.Fields(want[1])) {
+			t.Errorf("got %q, want %s", got, want[1])
+		}
+	}
+}
+
 func TestSyncRefusesToBreakAWrappedCopy(t *testing.T) {
 	t.Parallel()
 	for line, says := range map[string]string{
