@@ -71,16 +71,14 @@ func (r *reader) readGoMod(file string) {
 	r.addMembers(path.Dir(file), used)
 }
 
-func (r *reader) readComposer(file string) {
-	root := r.tree(file, document.JSON)
-	r.addTable(root.Get("require"), "", file)
-	r.addTable(root.Get("require-dev"), "", file)
-}
-
-func (r *reader) readPubspec(file string) {
-	root := r.tree(file, document.YAML)
-	r.addTable(root.Get("dependencies"), "", file)
-	r.addTable(root.Get("dev_dependencies"), "", file)
+// tablesReader reads a manifest that has its dependencies in tables at its top.
+func (r *reader) tablesReader(syntax document.Syntax, featureKey string, tables ...string) func(file string) {
+	return func(file string) {
+		root := r.tree(file, syntax)
+		for _, table := range tables {
+			r.addTable(root.Get(table), featureKey, file)
+		}
+	}
 }
 
 // The remaining manifests are programs, of which only the usual way to name a dependency is read.

@@ -29,12 +29,6 @@ func (r *reader) readPyproject(file string) {
 	r.addMembers(path.Dir(file), tool.Get("uv", "workspace", "members").Strings())
 }
 
-func (r *reader) readPipfile(file string) {
-	root := r.tree(file, document.TOML)
-	r.addTable(root.Get("packages"), "extras", file)
-	r.addTable(root.Get("dev-packages"), "extras", file)
-}
-
 func (r *reader) readConda(file string) {
 	list := r.tree(file, document.YAML).Get("dependencies")
 	lines := list.Strings()

@@ -103,7 +103,7 @@ func (r *reader) manifest(file string) (language string, read func(string)) {
 	case "pyproject.toml":
 		return "python", r.readPyproject
 	case "Pipfile":
-		return "python", r.readPipfile
+		return "python", r.tablesReader(document.TOML, "extras", "packages", "dev-packages")
 	case "setup.cfg":
 		return "", r.readSetupConfig
 	case "setup.py":
@@ -117,7 +117,7 @@ func (r *reader) manifest(file string) (language string, read func(string)) {
 	case "Cargo.toml":
 		return "rust", r.readCargo
 	case "composer.json":
-		return "php", r.readComposer
+		return "php", r.tablesReader(document.JSON, "", "require", "require-dev")
 	case "Gemfile":
 		return "ruby", r.readGemfile
 	case "pom.xml":
@@ -129,7 +129,7 @@ func (r *reader) manifest(file string) (language string, read func(string)) {
 	case "mix.exs":
 		return "elixir", r.readMix
 	case "pubspec.yaml":
-		return "dart", r.readPubspec
+		return "dart", r.tablesReader(document.YAML, "", "dependencies", "dev_dependencies")
 	case "Package.swift":
 		return "swift", nil
 	case "Podfile":
