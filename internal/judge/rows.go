@@ -1,4 +1,3 @@
-// Package judge decides what becomes of a finding.
 package judge
 
 import (
@@ -22,8 +21,9 @@ func Rows(m host.Machine, findings []rule.Finding) []report.Finding {
 			Server: report.Optional(f.Name), Client: report.Optional(f.Client), File: report.Optional(f.File),
 			Line: report.Place(f.Pos.Line), Column: report.Place(f.Pos.Column), Related: []report.Related{}, Fixable: f.Fixable(),
 		}
-		identity := identity(m, f)
-		if seen[identity]++; seen[identity] > 1 {
+		identity := fingerprinted(m, f)
+		seen[identity]++
+		if seen[identity] > 1 {
 			identity += "\x00" + strconv.Itoa(seen[identity])
 		}
 		sum := sha256.Sum256([]byte(identity))
@@ -40,8 +40,8 @@ func Rows(m host.Machine, findings []rule.Finding) []report.Finding {
 	return rows
 }
 
-// identity is what a fingerprint is made of: names, and paths relative to the project or the home folder.
-func identity(m host.Machine, f rule.Finding) string {
+// fingerprinted is what a fingerprint is made of: names, and paths relative to the project or the home folder.
+func fingerprinted(m host.Machine, f rule.Finding) string {
 	project := m.Project
 	_, belongs := host.Within(f.Project, f.File)
 	if _, inside := host.Within(project, f.Project); belongs && !inside && f.Project != m.Home {

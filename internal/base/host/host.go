@@ -3,7 +3,9 @@
 package host
 
 import (
+	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"time"
 )
@@ -42,6 +44,23 @@ func (m Machine) WithHome(dir string) Machine {
 	return m
 }
 
+// WithProject returns the machine with dir as its project. For "" it stays as it is.
+func (m Machine) WithProject(dir string) (Machine, error) {
+	if dir == "" {
+		return m, nil
+	}
+	m.Project = m.Abs(dir)
+	return m, NeedFolder("the project", m.Project)
+}
+
+// NeedFolder gives a Mistake unless path is a folder.
+func NeedFolder(what, path string) error {
+	if info, err := os.Stat(path); err != nil || !info.IsDir() {
+		return Mistakef("%s %s is not a folder", what, path)
+	}
+	return nil
+}
+
 // LookupEnv reads a variable. Names ignore case on Windows, and the last setting wins.
 func (m Machine) LookupEnv(name string) (value string, set bool) {
 	for i := len(m.Environ) - 1; i >= 0; i-- {
@@ -57,6 +76,18 @@ func (m Machine) LookupEnv(name string) (value string, set bool) {
 func (m Machine) Getenv(name string) string {
 	value, _ := m.LookupEnv(name)
 	return value
+}
+
+// ChildEnviron is the user's environment for a program that we start. A stand-in home stands in for it too.
+func (m Machine) ChildEnviron() []string {
+	environ := slices.Clone(m.Environ)
+	if !m.StandIn {
+		return environ
+	}
+	if m.OS == Windows {
+		environ = append(environ, "USERPROFILE="+m.Home)
+	}
+	return append(environ, "HOME="+m.Home)
 }
 
 // Abs resolves a path that the user typed against the working directory.

@@ -9,8 +9,9 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/mcpvet/mcpvet/internal/base/document"
 	"github.com/tailscale/hujson"
+
+	"github.com/mcpvet/mcpvet/internal/base/document"
 )
 
 // Schema is the value of the "schema" key in a file of that kind and version.

@@ -3,92 +3,72 @@ package cost
 
 import (
 	"cmp"
+	"context"
 	"fmt"
 	"slices"
-	"strings"
 
+	"github.com/mcpvet/mcpvet/internal/base/tty"
+	"github.com/mcpvet/mcpvet/internal/feature/lock"
 	"github.com/mcpvet/mcpvet/internal/model/catalog"
-	"github.com/mcpvet/mcpvet/internal/model/client"
-	"github.com/mcpvet/mcpvet/internal/model/inventory"
 	"github.com/mcpvet/mcpvet/internal/model/tokens"
-	"github.com/mcpvet/mcpvet/internal/model/tooldef"
+	"github.com/mcpvet/mcpvet/internal/output/report"
 	"github.com/mcpvet/mcpvet/internal/start/configured"
 )
 
 // heavyTokens makes a server heavy however few its tools.
 const heavyTokens = 5000
 
-// Total is what one client offers its model, after its tool filters.
-type Total struct {
-	Client        *client.Client
-	Tools, Tokens int
-	// Uncounted is how many of the client's servers gave no list, which makes the rest a lower bound.
-	Uncounted int
-}
-
-// Totals sums the servers for each client that loads any, sorted by id.
-func Totals(servers []*configured.Server) []Total {
-	var totals []Total
-	for _, server := range servers {
-		var counted []*client.Client
-		for _, entry := range server.Entries {
-			c := entry.Client
-			if server.Idle || slices.Contains(counted, c) {
-				continue
-			}
-			counted = append(counted, c)
-			i := slices.IndexFunc(totals, func(t Total) bool { return t.Client == c })
-			if i < 0 {
-				i, totals = len(totals), append(totals, Total{Client: c})
-			}
-			totals[i].add(server, entry)
+// Run probes the servers and says what they cost. With detailed, it also lists each one's costliest tools.
+func Run(ctx context.Context, request configured.Request, detailed bool) (*report.Probe, error) {
+	m := request.Judge.Machine
+	survey, err := request.Run(ctx)
+	if err != nil {
+		return nil, err
+	}
+	lock.NoteChanges(m, survey)
+	db, err := catalog.Open(m, "")
+	if err != nil {
+		return nil, err
+	}
+	for i, o := range survey.Outcomes {
+		row := &survey.Report.Servers[i]
+		row.Advice = report.List(advice(o, db))
+		if detailed {
+			row.Heaviest = heaviest(o)
 		}
 	}
-	slices.SortFunc(totals, func(a, b Total) int { return strings.Compare(a.Client.ID, b.Client.ID) })
-	return totals
+	return survey.Judged(request.Judge, request.Inventory.Files...), nil
 }
 
-func (t *Total) add(server *configured.Server, entry *inventory.Server) {
-	offered := offeredBy(server.Tools, entry)
-	t.Tools += len(offered)
-	switch {
-	case !server.Listed():
-		t.Uncounted++
-	case len(offered) == len(server.Tools):
-		t.Tokens += server.Tokens
-	default:
-		t.Tokens += tokens.Tools(offered...)
+// Over lists the clients that are offered more tokens than the budget, each with its total.
+func Over(document *report.Probe, budget int) []string {
+	var over []string
+	for _, c := range document.Clients {
+		if c.Tokens > budget {
+			over = append(over, fmt.Sprintf("%s (%s)", c.Client, tty.Thousands(c.Tokens)))
+		}
 	}
+	return over
 }
 
-// offeredBy is the tools that pass an entry's filter.
-func offeredBy(tools []tooldef.Tool, entry *inventory.Server) []tooldef.Tool {
-	return slices.DeleteFunc(slices.Clone(tools), func(tool tooldef.Tool) bool { return !entry.Filter.Permits(tool.Name) })
-}
-
-// Weight is what one tool costs. Name is the server's own text.
-type Weight struct {
-	Name   string
-	Tokens int
-}
-
-// Heaviest gives the costliest tools, costliest first.
-func Heaviest(tools []tooldef.Tool, most int) []Weight {
-	weights := make([]Weight, len(tools))
-	for i, tool := range tools {
-		weights[i] = Weight{tool.Name, tokens.Tools(tool)}
+func heaviest(server *configured.Outcome) []report.ToolCost {
+	const most = 10
+	costs := make([]report.ToolCost, len(server.Tools))
+	for i, tool := range server.Tools {
+		costs[i] = report.ToolCost{Name: server.Mask(tool.Name), Tokens: tokens.Tools(tool)}
 	}
-	slices.SortStableFunc(weights, func(a, b Weight) int { return cmp.Compare(b.Tokens, a.Tokens) })
-	return weights[:min(most, len(weights))]
+	slices.SortStableFunc(costs, func(a, b report.ToolCost) int { return cmp.Compare(b.Tokens, a.Tokens) })
+	return costs[:min(most, len(costs))]
 }
 
-// Advice names the settings that would shrink a heavy server: its own, where the catalog knows one, and its clients'.
-func Advice(server *configured.Server, db *catalog.Catalog) []string {
+// advice names the settings that would shrink a heavy server: its own, where the catalog knows one, and its clients'.
+func advice(server *configured.Outcome, db *catalog.Catalog) []string {
 	if len(server.Tools) < catalog.HeavyTools && server.Tokens < heavyTokens || len(server.Tools) < 2 {
 		return nil
 	}
 	var advice []string
-	if kind, name := ownFilter(server.Entries[0], db).Parse(); name != "" {
+	listed, _ := server.Entries[0].InCatalog(db)
+	if kind, name := listed.Toolsets.Parse(); name != "" {
 		advice = append(advice, fmt.Sprintf("the server's %s %s", kind, name))
 	}
 	for _, entry := range server.Entries {
@@ -98,12 +78,4 @@ func Advice(server *configured.Server, db *catalog.Catalog) []string {
 		}
 	}
 	return advice
-}
-
-func ownFilter(entry *inventory.Server, db *catalog.Catalog) catalog.Filter {
-	known, found := db.ForURL(entry.Endpoint())
-	if pkg := entry.Launch.Package; !found && pkg != nil {
-		known, _ = db.ForPackage(pkg.Ecosystem, pkg.Name)
-	}
-	return known.Toolsets
 }

@@ -10,7 +10,8 @@ import (
 	"github.com/mcpvet/mcpvet/internal/base/host"
 	"github.com/mcpvet/mcpvet/internal/base/secret"
 	"github.com/mcpvet/mcpvet/internal/feature/scan"
-	"github.com/mcpvet/mcpvet/internal/judge/policy"
+	"github.com/mcpvet/mcpvet/internal/judge"
+	"github.com/mcpvet/mcpvet/internal/judge/rule"
 	"github.com/mcpvet/mcpvet/internal/model/change"
 	"github.com/mcpvet/mcpvet/internal/model/client"
 	"github.com/mcpvet/mcpvet/internal/model/inventory"
@@ -23,18 +24,13 @@ func (r *Refusal) Error() string { return r.reason }
 
 func refusef(format string, args ...any) error { return &Refusal{fmt.Sprintf(format, args...)} }
 
-// Mistake is a request that makes no sense as it stands.
-type Mistake struct{ reason string }
-
-func (m *Mistake) Error() string { return m.reason }
-
-func mistakef(format string, args ...any) error { return &Mistake{fmt.Sprintf(format, args...)} }
+var mistakef = host.Mistakef
 
 // Editor plans the changes of one command.
 type Editor struct {
 	machine host.Machine
 	options inventory.Options
-	policy  policy.Choice
+	judge   judge.Judge
 	plan    *change.Plan
 	// planned holds each file that has been opened, as the plan would leave it.
 	planned map[string]*document.Document
@@ -45,8 +41,8 @@ type Editor struct {
 }
 
 // New starts on a plan. The options say which entries the command looks at.
-func New(m host.Machine, options inventory.Options, choice policy.Choice, plan *change.Plan) *Editor {
-	return &Editor{machine: m, options: options, policy: choice, plan: plan, planned: map[string]*document.Document{}}
+func New(j judge.Judge, options inventory.Options, plan *change.Plan) *Editor {
+	return &Editor{machine: j.Machine, options: options, judge: j, plan: plan, planned: map[string]*document.Document{}}
 }
 
 func (e *Editor) note(notes ...string) {
@@ -74,8 +70,9 @@ func (e *Editor) noteSpelling(spelling client.Spelling) {
 }
 
 // scan judges the machine as the plan so far would leave it.
-func (e *Editor) scan() (*scan.Result, error) {
-	return scan.Run(e.inventory(), scan.Options{Policy: e.policy})
+func (e *Editor) scan() (*inventory.Inventory, []rule.Finding) {
+	inv := e.inventory()
+	return inv, scan.Findings(inv, scan.Options{Judge: e.judge}).Findings
 }
 
 // open reads a file through the plan, which will refuse to write it if it changes from here on.

@@ -18,18 +18,14 @@ import (
 // that would bring up a new finding.
 func (e *Editor) Fix(ctx context.Context, pinner *Pinner, rules []string) (Outcome, error) {
 	f := fixer{pinner: pinner, rules: rules, reasons: map[findingKey]string{}}
-	first, err := e.scan()
-	if err != nil {
-		return Outcome{}, err
-	}
-	before := first.Findings
+	_, before := e.scan()
 	// Each trial but the last rules out a remedy, so they come to an end.
 	for {
 		scratch, err := change.New(ctx, e.machine, "")
 		if err != nil {
 			return Outcome{}, err
 		}
-		after, err := f.run(ctx, New(e.machine, e.options, e.policy, scratch))
+		after, err := f.run(ctx, New(e.judge, e.options, scratch))
 		if err != nil {
 			return Outcome{}, err
 		}
@@ -67,24 +63,21 @@ func (f *fixer) run(ctx context.Context, e *Editor) ([]rule.Finding, error) {
 	var known map[findingKey]bool
 	var due []rule.Finding
 	for {
-		result, err := e.scan()
-		if err != nil {
-			return nil, err
-		}
-		for _, finding := range result.Findings {
+		inv, findings := e.scan()
+		for _, finding := range findings {
 			if !known[keyOf(finding)] {
 				f.suspects[keyOf(finding)] = slices.DeleteFunc(slices.Clone(due), f.isLeft)
 			}
 		}
-		known = keysOf(result.Findings)
-		due = f.due(result.Findings, tried)
+		known = keysOf(findings)
+		due = f.due(findings, tried)
 		if len(due) == 0 {
-			return result.Findings, nil
+			return findings, nil
 		}
 		for _, finding := range due {
 			tried[keyOf(finding)]++
 		}
-		if err := f.round(ctx, e, result.Inventory, due); err != nil {
+		if err := f.round(ctx, e, inv, due); err != nil {
 			return nil, err
 		}
 	}
@@ -148,7 +141,7 @@ func (f *fixer) apply(e *Editor, remedies []remedy) {
 			f.apply(e, []remedy{r})
 		case err != nil:
 			f.leave(r.finding, err)
-		case r.finding.Rule.EvenIfOff:
+		case r.finding.Rule.Is(rule.Malware | rule.Secret):
 			e.note(r.finding.Name + ": " + aftercare(r.finding))
 		}
 	}

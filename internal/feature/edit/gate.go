@@ -1,72 +1,50 @@
 package edit
 
 import (
-	"encoding/json"
 	"fmt"
 	"slices"
-	"strings"
 
-	"github.com/mcpvet/mcpvet/internal/base/document"
 	"github.com/mcpvet/mcpvet/internal/base/host"
+	"github.com/mcpvet/mcpvet/internal/base/secret"
+	"github.com/mcpvet/mcpvet/internal/judge"
 	"github.com/mcpvet/mcpvet/internal/judge/rule"
 	"github.com/mcpvet/mcpvet/internal/model/client"
 	"github.com/mcpvet/mcpvet/internal/model/inventory"
 )
 
+// refuse turns the findings against a change into its refusal.
+func refuse(lead string, against []rule.Finding) error {
+	if len(against) == 0 {
+		return nil
+	}
+	for _, finding := range against {
+		lead += fmt.Sprintf("\n%s %s: %s", finding.Severity, finding.Rule.ID, finding.Message)
+	}
+	return refusef("%s", lead)
+}
+
 // gate refuses a server that a scan would rate critical or high, wherever it is written.
 func gate(m host.Machine, name string, server client.Portable) error {
-	entry := map[string]any{"command": server.Command, "args": append([]string{}, server.Args...), "env": settingsMap(server.Env)}
-	if server.Transport != client.Stdio {
-		entry = map[string]any{"url": server.URL, "headers": settingsMap(server.Headers)}
-	}
-	text, err := json.Marshal(map[string]any{"mcpServers": map[string]any{name: entry}})
-	if err != nil {
-		return err
-	}
-	doc, err := document.Parse(text, document.JSON)
-	if err != nil {
-		return err
-	}
-	file := m.Abs("candidate.json")
-	inv := inventory.Load(m, inventory.Options{Files: []string{file}, Planned: map[string]*document.Document{file: doc}})
-	var reasons []string
-	for _, finding := range rule.Scan(inv) {
-		if finding.Severity >= rule.High {
-			reasons = append(reasons, describe(finding))
-		}
-	}
-	if len(reasons) > 0 {
-		return refusef("%s is refused:\n%s", inv.Servers[0].Label(), strings.Join(reasons, "\n"))
-	}
-	return nil
-}
-
-func describe(finding rule.Finding) string {
-	return fmt.Sprintf("%s %s: %s", finding.Severity, finding.Rule.ID, finding.Message)
-}
-
-func settingsMap(settings []client.Setting) map[string]string {
-	texts := map[string]string{}
-	for _, setting := range settings {
-		texts[setting.Name] = setting.Text
-	}
-	return texts
+	return refuse(secret.Mask(name)+" is refused:", judge.Judge{Machine: m}.AgainstInstall(name, server))
 }
 
 // review scans the planned entries of that name. The policy may refuse them, and other findings become notes.
 func (e *Editor) review(name string) error {
-	result, err := e.scan()
-	if err != nil {
-		return err
-	}
+	inv, findings := e.scan()
 	isOurs := func(s *inventory.Server) bool {
 		return s != nil && s.Name == name && e.plan.Changes(s.File.File)
 	}
-	for _, finding := range result.Findings {
+	for _, s := range inv.Servers {
+		if !isOurs(s) {
+			continue
+		}
+		if err := refuse(s.Label()+" is refused:", e.judge.AgainstEntry(s)); err != nil {
+			return err
+		}
+	}
+	for _, finding := range findings {
 		switch {
-		case isOurs(finding.Server) && finding.Rule == &rule.PolicyViolation && finding.Severity >= rule.High:
-			return refusef("%s is refused:\n%s", finding.Name, describe(finding))
-		case finding.Rule.ID == "config-drift" && e.incomplete:
+		case finding.Rule.Is(rule.Drift) && e.incomplete:
 			// A note already says what to add, and the finding's own remedy, another sync, would not help.
 		case isOurs(finding.Server) || slices.ContainsFunc(finding.Related, func(r rule.Related) bool { return isOurs(r.Server) }):
 			e.note(fmt.Sprintf("%s: %s; %s", finding.Rule.ID, finding.Message, finding.Remedy))

@@ -11,8 +11,9 @@ import (
 	"github.com/mcpvet/mcpvet/internal/base/host"
 	"github.com/mcpvet/mcpvet/internal/base/host/hosttest"
 	"github.com/mcpvet/mcpvet/internal/base/launch"
+	"github.com/mcpvet/mcpvet/internal/feature/scan"
 	"github.com/mcpvet/mcpvet/internal/front/cli/clitest"
-	"github.com/mcpvet/mcpvet/internal/judge/rule"
+	"github.com/mcpvet/mcpvet/internal/judge"
 	"github.com/mcpvet/mcpvet/internal/model/inventory"
 	"github.com/mcpvet/mcpvet/internal/start/upstream/upstreamtest"
 )
@@ -84,7 +85,7 @@ func snapshot(t *testing.T, m host.Machine) map[string]string {
 
 func findings(m host.Machine) []string {
 	var found []string
-	for _, f := range rule.Scan(inventory.Load(m, inventory.Options{})) {
+	for _, f := range scan.Findings(inventory.Load(m, inventory.Options{}), scan.Options{Judge: judge.Judge{Machine: m}}).Findings {
 		found = append(found, f.Rule.ID+" "+f.Name)
 	}
 	slices.Sort(found)

@@ -12,7 +12,7 @@ import (
 func (e *Editor) Install(c *Candidate) error {
 	clients := c.Clients
 	if len(clients) == 0 {
-		clients = []*client.Client{known.ByID("claude-code")}
+		clients = []*client.Client{known.Default}
 	}
 	e.note(c.notes...)
 	destinations, err := e.destinations(clients, c.Global, c.Name)

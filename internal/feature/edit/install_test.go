@@ -42,7 +42,7 @@ func TestInstallIntoEveryClient(t *testing.T) {
 				}
 				var got []string
 				for _, s := range inventory.Load(m, inventory.Options{Clients: []string{c.ID}}).Servers {
-					got = append(got, fmt.Sprintf("%s %v %v", s.Name, s.Loads(), cmp.Or(s.Endpoint(), strings.Join(s.Args, " "))))
+					got = append(got, fmt.Sprintf("%s %v %v", s.Name, s.LoadsSomewhere(), cmp.Or(s.Endpoint(), strings.Join(s.Args, " "))))
 				}
 				slices.Sort(got)
 				if want := []string{"kb-example true https://kb.example.com/mcp", "quillfern true -y quillfern-mcp@1.4.2"}; !slices.Equal(got, want) || len(findings(m)) > 0 {

@@ -26,7 +26,7 @@ func (f *fixer) outcome(before, after []rule.Finding) Outcome {
 	outcome := Outcome{Unfinished: f.unfinished}
 	remaining := keysOf(after)
 	for _, finding := range before {
-		if !remaining[keyOf(finding)] && (finding.Rule.ID != "config-drift" || !driftedBefore(after, finding)) {
+		if !remaining[keyOf(finding)] && (!finding.Rule.Is(rule.Drift) || !driftedBefore(after, finding)) {
 			outcome.Fixed = append(outcome.Fixed, finding)
 		}
 	}
@@ -39,23 +39,23 @@ func (f *fixer) outcome(before, after []rule.Finding) Outcome {
 }
 
 func (f *fixer) whyLeft(finding rule.Finding) string {
-	switch id := finding.Rule.ID; {
+	switch {
 	case f.isLeft(finding):
 		return f.reasons[keyOf(finding)]
 	case finding.Server != nil && foreign(finding.Server) != "":
 		return foreign(finding.Server)
 	case finding.Fixable():
 		return "its remedy does not hold, as where two clients share one file; " + finding.Remedy
-	case id == "hardcoded-secret" || id == "sensitive-env-inline":
+	case finding.Rule.Is(rule.Secret):
 		return "no variable that this client can read holds the same value; " + finding.Remedy
-	case id == "config-drift":
+	case finding.Rule.Is(rule.Drift):
 		return "which copy is right is your choice; " + finding.Remedy
 	}
 	return "it needs your hand: " + finding.Remedy
 }
 
 func aftercare(finding rule.Finding) string {
-	if finding.Rule.ID == "known-malicious-package" {
+	if finding.Rule.Is(rule.Malware) {
 		return "if it ever ran, rotate every credential that it could read"
 	}
 	return "rotate the secret, as it has been in a file; the backup of this change holds it too"
@@ -65,11 +65,11 @@ func aftercare(finding rule.Finding) string {
 func (f *fixer) withdrawCauses(before, after []rule.Finding) (withdrawn bool) {
 	known := keysOf(before)
 	for _, fresh := range after {
-		if known[keyOf(fresh)] || fresh.Rule.ID == "config-drift" && driftedBefore(before, fresh) {
+		if known[keyOf(fresh)] || fresh.Rule.Is(rule.Drift) && driftedBefore(before, fresh) {
 			continue
 		}
 		for _, cause := range f.suspects[keyOf(fresh)] {
-			if cause.Rule.ID == "known-malicious-package" {
+			if cause.Rule.Is(rule.Malware) {
 				continue
 			}
 			if cause.Server == nil && sameFile(cause.File, fresh.File) || cause.Server != nil && involves(fresh, cause.Server) {

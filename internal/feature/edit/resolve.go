@@ -26,12 +26,12 @@ func (c *Candidate) resolveTarget(m host.Machine, db *catalog.Catalog) error {
 	}
 	t, err := target.Parse(c.Target)
 	if err != nil {
-		return &Mistake{err.Error()}
+		return mistakef("%v", err)
 	}
 	switch t.Kind {
 	case target.Catalog:
 		if c.entry, err = db.Get(t.Name); err != nil {
-			return &Mistake{err.Error()}
+			return mistakef("%v", err)
 		}
 		c.Name = cmp.Or(c.Name, c.entry.Name)
 		c.entry = preferImage(m, db, c.entry)

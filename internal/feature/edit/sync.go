@@ -3,9 +3,7 @@ package edit
 import (
 	"fmt"
 	"slices"
-	"strings"
 
-	"github.com/mcpvet/mcpvet/internal/judge/rule"
 	"github.com/mcpvet/mcpvet/internal/model/client"
 	"github.com/mcpvet/mcpvet/internal/model/inventory"
 )
@@ -20,7 +18,8 @@ func (e *Editor) Sync(name string, from *client.Client, to []*client.Client, glo
 	if origin == nil {
 		return noSuchServer(inv, name, " in "+from.Name)
 	}
-	if err := checkSpreadable(inv, origin); err != nil {
+	lead := fmt.Sprintf("the %s entry of %s is not spread, because of:", origin.Client.ID, origin.Label())
+	if err := refuse(lead, e.judge.AgainstSpread(origin.Merged())); err != nil {
 		return err
 	}
 	if err := e.confirmAll(copies); err != nil {
@@ -83,35 +82,6 @@ func pickOrigin(copies []*inventory.Server, from *client.Client) *inventory.Serv
 		}
 	}
 	return best
-}
-
-// checkSpreadable refuses an origin with a grave finding about what it runs. Secrets are dealt with one by one.
-func checkSpreadable(inv *inventory.Inventory, origin *inventory.Server) error {
-	alone := *inv
-	merged := *origin.Merged()
-	entry := *merged.Entry
-	// An entry that is off gets only low findings, and its copies may be on.
-	entry.Off, merged.Entry = "", &entry
-	alone.Files, alone.Servers = nil, []*inventory.Server{&merged}
-	var reasons []string
-	for _, finding := range rule.Scan(&alone) {
-		switch finding.Rule.ID {
-		case "hardcoded-secret", "sensitive-env-inline":
-		case "invalid-entry":
-			// A wrong key or type is mended by the translation, and a wrong command line is not.
-			if finding.Subject == "launch" && finding.Severity >= rule.High {
-				reasons = append(reasons, describe(finding))
-			}
-		default:
-			if finding.Severity >= rule.High || finding.Rule.ID == "known-vulnerable-package" {
-				reasons = append(reasons, describe(finding))
-			}
-		}
-	}
-	if len(reasons) > 0 {
-		return refusef("the %s entry of %s is not spread, because of:\n%s", origin.Client.ID, origin.Label(), strings.Join(reasons, "\n"))
-	}
-	return nil
 }
 
 func (e *Editor) addCopies(name string, origin *inventory.Server, server client.Portable, clients []*client.Client, global bool) error {

@@ -236,7 +236,7 @@ func TestTransparentWrappersChangeNoAnswerAndSurviveEdits(t *testing.T) {
 			r.Fatal(err)
 		}
 		verdict := func(s *inventory.Server) (messages []string) {
-			for _, f := range p.Judge(policy.Server{Command: s.Command, Args: s.Args}) {
+			for _, f := range p.Judge(policy.Subject{Command: s.Command, Args: s.Args}) {
 				messages = append(messages, f.Message)
 			}
 			return messages

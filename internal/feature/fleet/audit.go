@@ -22,7 +22,7 @@ type Auditor struct {
 	// Candidates are the entries of the user's clients.
 	Candidates []configured.Candidate
 	// Probe shakes hands with the configured servers of these names. Where it is nil, none is started.
-	Probe func(ctx context.Context, names []string) ([]*configured.Server, error)
+	Probe func(ctx context.Context, names []string) ([]*configured.Outcome, error)
 	// RegistryFlag is the --registry that suggested commands need, or "".
 	RegistryFlag string
 }
@@ -49,7 +49,7 @@ const parallelPings = 500
 // A run is one audit. Its one batch of probes is shared by all entries, and goes on beside their other checks.
 type run struct {
 	*Auditor
-	probed func() ([]*configured.Server, error)
+	probed func() ([]*configured.Outcome, error)
 	pings  chan struct{}
 }
 
@@ -71,7 +71,7 @@ func (a *Auditor) Audit(ctx context.Context, entries []Entry) ([]Checkup, error)
 			}
 		}
 	}
-	r := run{Auditor: a, pings: make(chan struct{}, parallelPings), probed: sync.OnceValues(func() ([]*configured.Server, error) {
+	r := run{Auditor: a, pings: make(chan struct{}, parallelPings), probed: sync.OnceValues(func() ([]*configured.Outcome, error) {
 		if len(names) == 0 {
 			return nil, nil
 		}
@@ -86,7 +86,8 @@ func (a *Auditor) Audit(ctx context.Context, entries []Entry) ([]Checkup, error)
 	if err != nil {
 		cancel()
 	}
-	if checks.Wait(); err != nil || ctx.Err() != nil {
+	checks.Wait()
+	if err != nil || ctx.Err() != nil {
 		return nil, cmp.Or(err, ctx.Err())
 	}
 	order := append(Tiers(), "")
@@ -139,7 +140,8 @@ func (r run) check(ctx context.Context, entry Entry, matches []setup) Checkup {
 	}
 	asking.Wait()
 
-	switch result.LatestVersion = latest.version; {
+	result.LatestVersion = latest.version
+	switch {
 	case entry.HealthURL != "":
 		result.Health = endpoint
 	case shaken.CheckedBy != "":
@@ -148,7 +150,8 @@ func (r run) check(ctx context.Context, entry Entry, matches []setup) Checkup {
 		if !pkg.isPublished() {
 			latest = r.locate(ctx, pkg, entry.Package)
 		}
-		if result.Health = packageHealth(latest); len(matches) > 0 && (r.Probe != nil || matches[0].skipped != "") {
+		result.Health = packageHealth(latest)
+		if len(matches) > 0 && (r.Probe != nil || matches[0].skipped != "") {
 			result.Detail = strings.TrimPrefix(result.Detail+"; no handshake: "+shaken.impossible, "; ")
 		}
 	case len(matches) > 0:
@@ -158,7 +161,8 @@ func (r run) check(ctx context.Context, entry Entry, matches []setup) Checkup {
 	default:
 		result.Health = Health{Status: report.Unreachable, Detail: "no client has it, and it has no package to look up"}
 	}
-	switch result.handshakeFailed = shaken.Status.Down(); {
+	result.handshakeFailed = shaken.Status.Down()
+	switch {
 	case shaken.listed:
 		result.Drift = compareTools(Live, entry.KnownTools, shaken.tools)
 	case pkg.hasReadmeTools():
@@ -182,7 +186,8 @@ func (r run) latest(ctx context.Context, pkg source, onlyShown bool) release {
 func describeSetups(pkg source, matches []setup) (names []string, version string) {
 	var versions []string
 	for _, s := range matches {
-		if names = append(names, s.label); s.source.version != "" && s.source.key() == pkg.key() {
+		names = append(names, s.label)
+		if s.source.version != "" && s.source.key() == pkg.key() {
 			versions = append(versions, s.source.version)
 		}
 	}

@@ -20,7 +20,7 @@ type handshake struct {
 	impossible string
 }
 
-func handshakeOf(entry Entry, setups []setup, servers []*configured.Server) handshake {
+func handshakeOf(entry Entry, setups []setup, servers []*configured.Outcome) handshake {
 	var h handshake
 	for _, server := range servers {
 		probed := setupOf(server.Entries[0])
@@ -45,7 +45,7 @@ func handshakeOf(entry Entry, setups []setup, servers []*configured.Server) hand
 	return h
 }
 
-func (h *handshake) note(server *configured.Server) {
+func (h *handshake) note(server *configured.Outcome) {
 	names := server.Names()
 	for i, name := range names {
 		names[i] = server.Mask(name)
@@ -56,7 +56,7 @@ func (h *handshake) note(server *configured.Server) {
 	h.tools, h.listed = names, true
 }
 
-func handshakeHealth(entry Entry, server *configured.Server) Health {
+func handshakeHealth(entry Entry, server *configured.Outcome) Health {
 	h := Health{Status: report.Healthy, CheckedBy: ByHandshake, Latency: server.Latency}
 	switch failure := server.Failure; {
 	// A server of resources or prompts alone is sound without tools.

@@ -23,9 +23,9 @@ type setup struct {
 
 func setupOf(entry *inventory.Server) setup {
 	s := setup{name: entry.Name, label: entry.Label(), source: source{kind: localKind, name: entry.Label()}}
-	if endpoint := entry.Endpoint(); endpoint != "" {
-		s.source = source{kind: remoteKind, name: entry.Mask(endpointName(endpoint))}
-	} else if pkg := entry.Launch.Package; pkg != nil {
+	if id := entry.Identity(); id.Endpoint != "" {
+		s.source = source{kind: remoteKind, name: entry.Mask(endpointName(id.Endpoint))}
+	} else if pkg := id.Package; pkg != nil {
 		s.source = source{pkg.Ecosystem, entry.Mask(pkg.Name), entry.Mask(pkg.Version)}
 	}
 	return s

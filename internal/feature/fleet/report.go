@@ -8,10 +8,10 @@ import (
 )
 
 // Report turns results into a report. This is where the registry's and the services' texts are masked.
-func Report(header report.Header, registry string, results []Checkup, findings []report.Finding) *report.Audit {
+func Report(header report.Header, registry string, results []Checkup, judged report.Judged) *report.Audit {
 	a := &report.Audit{
 		Header: header, Registry: report.Optional(registry), Servers: []report.AuditedServer{},
-		Alerts: report.List(Alerts(results)), Findings: report.List(findings),
+		Alerts: report.List(Alerts(results)), Judged: judged,
 	}
 	statuses := map[report.AuditStatus]int{}
 	for _, r := range results {

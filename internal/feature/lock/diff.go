@@ -29,7 +29,7 @@ type Change struct {
 }
 
 // Diff lists the changes in the instructions, then in the tools by name.
-func Diff(locked, now Server) []Change {
+func Diff(locked, now Record) []Change {
 	var changes []Change
 	if locked.Instructions != now.Instructions {
 		changes = append(changes, Change{Kind: Changed, Details: prose("instructions", string(locked.Instructions), string(now.Instructions))})

@@ -30,7 +30,7 @@ func UserPath(m host.Machine) string { return filepath.Join(m.StateDir(), fileNa
 // File is one lock.
 type File struct {
 	Schema  string   `json:"schema"`
-	Servers []Server `json:"servers"`
+	Servers []Record `json:"servers"`
 }
 
 // Key tells servers apart. One name can stand for different servers in different clients or projects.
@@ -41,8 +41,8 @@ type Key struct {
 	Project string `json:"project,omitempty"`
 }
 
-// Server is what one server offered when it was approved.
-type Server struct {
+// Record is what one server offered when it was approved.
+type Record struct {
 	Key
 	// Launch and Env, the names of its variables, say how it was started, since a list can depend on both.
 	Launch       string   `json:"launch"`
@@ -57,8 +57,8 @@ type (
 )
 
 // New records a listing, which must be masked already.
-func New(key Key, launch string, env []string, listing tooldef.Listing) Server {
-	server := Server{Key: key, Launch: launch, Env: append([]string{}, env...), Instructions: text(listing.Instructions), Tools: []tool{}}
+func New(key Key, launch string, env []string, listing tooldef.Listing) Record {
+	server := Record{Key: key, Launch: launch, Env: append([]string{}, env...), Instructions: text(listing.Instructions), Tools: []tool{}}
 	server.Clients = slices.Sorted(slices.Values(key.Clients))
 	slices.Sort(server.Env)
 	for _, listed := range listing.Tools {
@@ -121,11 +121,12 @@ func Update(ctx context.Context, m host.Machine, path string, change func(*File)
 	if err != nil {
 		return err
 	}
-	if change(&file); file.Schema == "" && len(file.Servers) == 0 {
+	change(&file)
+	if file.Schema == "" && len(file.Servers) == 0 {
 		return nil
 	}
-	file.Schema, file.Servers = store.Schema(kind, version), append([]Server{}, file.Servers...)
-	slices.SortFunc(file.Servers, func(a, b Server) int {
+	file.Schema, file.Servers = store.Schema(kind, version), append([]Record{}, file.Servers...)
+	slices.SortFunc(file.Servers, func(a, b Record) int {
 		return cmp.Or(cmp.Compare(a.Name, b.Name), cmp.Compare(a.Project, b.Project), slices.Compare(a.Clients, b.Clients), cmp.Compare(a.Launch, b.Launch))
 	})
 	if path == UserPath(m) {
@@ -142,8 +143,8 @@ func (k Key) sharesClient(other Key) bool {
 }
 
 // Find returns what was approved for any of the key's clients, or else under its name for another client.
-func (f File) Find(key Key) []Server {
-	var named, shared []Server
+func (f File) Find(key Key) []Record {
+	var named, shared []Record
 	for _, server := range f.Servers {
 		if !server.SameName(key) {
 			continue
@@ -160,7 +161,7 @@ func (f File) Find(key Key) []Server {
 }
 
 // Put approves servers for their clients. What other clients have under those names stays.
-func (f *File) Put(servers ...Server) {
+func (f *File) Put(servers ...Record) {
 	for _, server := range servers {
 		f.Remove(server.Key)
 	}
@@ -169,7 +170,7 @@ func (f *File) Put(servers ...Server) {
 
 // Remove forgets a name for the key's clients.
 func (f *File) Remove(key Key) {
-	var kept []Server
+	var kept []Record
 	for _, server := range f.Servers {
 		if server.SameName(key) {
 			server.Clients = slices.DeleteFunc(slices.Clone(server.Clients), func(client string) bool { return slices.Contains(key.Clients, client) })

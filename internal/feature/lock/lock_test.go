@@ -13,7 +13,7 @@ import (
 	"github.com/mcpvet/mcpvet/internal/model/tooldef"
 )
 
-func server(definitions ...string) Server {
+func server(definitions ...string) Record {
 	var listing tooldef.Listing
 	for _, definition := range definitions {
 		listing.Tools = append(listing.Tools, tooldef.Tool{Raw: []byte(definition)})
@@ -61,7 +61,7 @@ func TestAddedRemovedAndInstructions(t *testing.T) {
 func TestOrderIsNoChange(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		shuffled := func(parts ...string) []string { return rapid.Permutation(parts).Draw(t, "order") }
-		draw := func() Server {
+		draw := func() Record {
 			var tools []string
 			for _, name := range shuffled("a", "b", "c") {
 				schema := `"inputSchema":{"required":[` + strings.Join(shuffled(`"x"`, `"y"`, `"z"`), ",") + `]}`

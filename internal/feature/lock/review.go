@@ -18,8 +18,8 @@ type Reach struct {
 	TrustProject bool
 }
 
-// Verdict is how one probed server stands against its locks.
-type Verdict struct {
+// Standing is how one probed server stands against its locks.
+type Standing struct {
 	// Locked is set if it has a record, and Unlocked if it lacks one. A server of both locks can have both.
 	Locked, Unlocked bool
 	Changes          []Change
@@ -27,7 +27,7 @@ type Verdict struct {
 
 // Review is a run's servers beside the locks.
 type Review struct {
-	Verdicts map[*configured.Server]Verdict
+	Standings map[*configured.Outcome]Standing
 	// Gone lists what is locked and no longer configured.
 	Gone []Gone
 	// Unread is why the lock of a checkout that is not trusted could not be read.
@@ -40,24 +40,24 @@ type Review struct {
 
 // Gone is a record whose server has left the configs.
 type Gone struct {
-	Server
+	Record
 	Path string
 }
 
 // A claim is a server's place in one lock.
 type claim struct {
-	server *configured.Server
+	server *configured.Outcome
 	entry  *inventory.Server
 	path   string
 	key    Key
 }
 
-func (c claim) record() Server {
-	line, variables := configured.Describe(c.entry)
-	return New(c.key, line, variables, c.server.Masked(c.server.Mask))
+func (c claim) record() Record {
+	id := c.entry.Identity()
+	return New(c.key, id.Line, id.Env, c.server.Masked(c.server.Mask))
 }
 
-func claimsOf(m host.Machine, server *configured.Server) []claim {
+func claimsOf(m host.Machine, server *configured.Outcome) []claim {
 	var claims []claim
 	for _, entry := range server.Entries {
 		c := claim{server: server, entry: entry, path: UserPath(m), key: Key{Name: server.Name}}
@@ -78,8 +78,8 @@ func claimsOf(m host.Machine, server *configured.Server) []claim {
 }
 
 // Compare sets servers beside the user's lock and the project's. It writes nothing.
-func Compare(m host.Machine, servers []*configured.Server, reach Reach) (*Review, error) {
-	r := &Review{Verdicts: map[*configured.Server]Verdict{}, machine: m, reach: reach}
+func Compare(m host.Machine, servers []*configured.Outcome, reach Reach) (*Review, error) {
+	r := &Review{Standings: map[*configured.Outcome]Standing{}, machine: m, reach: reach}
 	for _, server := range servers {
 		r.claims = append(r.claims, claimsOf(m, server)...)
 	}
@@ -101,12 +101,12 @@ func Compare(m host.Machine, servers []*configured.Server, reach Reach) (*Review
 		}
 		for _, c := range claims {
 			for _, id := range c.key.Clients {
-				r.judge(c, file.Find(Key{Name: c.key.Name, Project: c.key.Project, Clients: []string{id}}))
+				r.compare(c, file.Find(Key{Name: c.key.Name, Project: c.key.Project, Clients: []string{id}}))
 			}
 		}
 		for _, locked := range file.Servers {
 			if complete && !slices.ContainsFunc(claims, func(c claim) bool { return c.key.SameName(locked.Key) }) {
-				r.Gone = append(r.Gone, Gone{Server: locked, Path: path})
+				r.Gone = append(r.Gone, Gone{Record: locked, Path: path})
 			}
 		}
 	}
@@ -117,9 +117,9 @@ func (r *Review) claimsOn(path string) []claim {
 	return slices.DeleteFunc(slices.Clone(r.claims), func(c claim) bool { return c.path != path })
 }
 
-func (r *Review) judge(c claim, records []Server) {
-	verdict := r.Verdicts[c.server]
-	verdict.Locked, verdict.Unlocked = verdict.Locked || len(records) > 0, verdict.Unlocked || len(records) == 0
+func (r *Review) compare(c claim, records []Record) {
+	standing := r.Standings[c.server]
+	standing.Locked, standing.Unlocked = standing.Locked || len(records) > 0, standing.Unlocked || len(records) == 0
 	// A client can have one name in several profiles. The nearest record is this one's.
 	var nearest []Change
 	for i := 0; i < len(records) && c.server.Listed(); i++ {
@@ -128,16 +128,16 @@ func (r *Review) judge(c claim, records []Server) {
 		}
 	}
 	for _, change := range nearest {
-		if !slices.ContainsFunc(verdict.Changes, func(seen Change) bool { return seen.Kind == change.Kind && seen.Tool == change.Tool }) {
-			verdict.Changes = append(verdict.Changes, change)
+		if !slices.ContainsFunc(standing.Changes, func(seen Change) bool { return seen.Kind == change.Kind && seen.Tool == change.Tool }) {
+			standing.Changes = append(standing.Changes, change)
 		}
 	}
-	r.Verdicts[c.server] = verdict
+	r.Standings[c.server] = standing
 }
 
-// Approve records every server that listed its tools, drops those that are gone, and keeps all else.
-// It returns the locks that it wrote.
-func (r *Review) Approve(ctx context.Context) (paths []string, err error) {
+// write records every server that listed its tools, drops those that are gone, and keeps all else.
+// It returns the locks that it wrote, as people write their paths.
+func (r *Review) write(ctx context.Context) (paths []string, err error) {
 	for _, path := range []string{UserPath(r.machine), ProjectPath(r.machine)} {
 		listed := slices.DeleteFunc(r.claimsOn(path), func(c claim) bool { return !c.server.Listed() })
 		gone := slices.DeleteFunc(slices.Clone(r.Gone), func(g Gone) bool { return g.Path != path })
@@ -152,7 +152,7 @@ func (r *Review) Approve(ctx context.Context) (paths []string, err error) {
 		}); err != nil {
 			return paths, err
 		}
-		paths = append(paths, path)
+		paths = append(paths, r.machine.Display(path))
 	}
 	return paths, nil
 }
@@ -160,7 +160,7 @@ func (r *Review) Approve(ctx context.Context) (paths []string, err error) {
 // replace renews the records of the servers that listed their tools. The record of one that did not stays,
 // also where it shares its name and client with one that did.
 func replace(file *File, claims []claim) {
-	var records []Server
+	var records []Record
 	for _, c := range claims {
 		if c.server.Listed() {
 			records = append(records, c.record())
@@ -171,9 +171,9 @@ func replace(file *File, claims []claim) {
 		if c.server.Listed() {
 			continue
 		}
-		line, _ := configured.Describe(c.entry)
+		line := c.entry.Identity().Line
 		for _, locked := range file.Find(c.key) {
-			overlaps := func(fresh Server) bool {
+			overlaps := func(fresh Record) bool {
 				return fresh.SameName(locked.Key) && fresh.Launch != line && fresh.sharesClient(c.key)
 			}
 			if locked.Launch == line && locked.sharesClient(c.key) && slices.ContainsFunc(records[:renewed], overlaps) {

@@ -9,17 +9,15 @@ import (
 
 	"github.com/mcpvet/mcpvet/internal/base/launch"
 	"github.com/mcpvet/mcpvet/internal/base/tty"
-	"github.com/mcpvet/mcpvet/internal/feature/scan"
-	"github.com/mcpvet/mcpvet/internal/judge/policy"
+	"github.com/mcpvet/mcpvet/internal/judge"
 	"github.com/mcpvet/mcpvet/internal/judge/rule"
 	"github.com/mcpvet/mcpvet/internal/output/report"
 )
 
 // Options shape a merge.
 type Options struct {
-	Header   report.Header
-	Policy   *policy.Policy
-	Baseline scan.Baseline
+	Header report.Header
+	Judge  judge.Judge
 }
 
 // Result is a finished merge.
@@ -39,30 +37,26 @@ func Files(paths []string, options Options) Result {
 		return Result{Unread: unread}
 	}
 	merged := &report.Report{Header: options.Header, Policies: []string{}}
-	if options.Policy != nil {
-		merged.Policies = []string{options.Policy.File}
+	if options.Judge.Policy != nil {
+		merged.Policies = []string{options.Judge.Policy.File}
 	}
 	scans, replaced := newest(scans)
-	j := rejudge{policy: options.Policy, sieve: scan.Sieve{Report: merged, Baseline: options.Baseline}, advised: map[launch.Package][]rule.Finding{}}
+	j := rejudge{Judge: options.Judge, version: merged.Version, advised: map[launch.Package][]rule.Finding{}}
 	var files [][]report.File
 	var servers [][]report.Server
 	var findings [][]report.Finding
 	for _, s := range scans {
-		before := merged.Hidden
-		merged.Hidden.Total += s.origin.Hidden.Total
-		merged.Hidden.Policy += s.origin.Hidden.Policy
-		merged.Hidden.Baseline += s.origin.Hidden.Baseline
+		j.verdict.Hidden = report.Hidden{}
 		files, servers, findings = append(files, s.Files), append(servers, s.Servers), append(findings, j.findings(s))
 		// What this merge hides counts for the machine too, so that a later merge still knows of it.
-		s.origin.Hidden = report.Hidden{
-			Total: merged.Hidden.Total - before.Total, Policy: merged.Hidden.Policy - before.Policy, Baseline: merged.Hidden.Baseline - before.Baseline,
-		}
+		s.origin.Hidden.Join(j.verdict.Hidden)
+		merged.Hidden.Join(s.origin.Hidden)
 		merged.Machines = append(merged.Machines, s.origin)
 	}
 	merged.Files, merged.Findings = report.List(slices.Concat(files...)), report.List(slices.Concat(findings...))
 	merged.Servers = byName(servers)
 	report.SortFindings(merged.Findings)
-	notes := j.sieve.Notes
+	notes := j.verdict.Notes
 	if i := slices.IndexFunc(scans, func(s *machineScan) bool { return s.stray }); i >= 0 {
 		notes = append(notes, scans[i].path+": some rows name another machine than the report does, and count under "+scans[i].origin.Machine)
 	}

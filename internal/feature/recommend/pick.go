@@ -36,7 +36,7 @@ func (p Pick) Unpinned() bool { return p.Package != "" && p.Version == "" && p.I
 func (a *adviser) consider(e catalog.Entry) Pick {
 	p := Pick{Entry: e}
 	for _, server := range a.inventory.Servers {
-		if !server.Elsewhere && server.Loads() && runs(server, e) {
+		if !server.Elsewhere && server.LoadsSomewhere() && runs(server, e) {
 			p.InstalledIn = append(p.InstalledIn, server.Client.ID)
 		}
 	}

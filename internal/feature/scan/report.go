@@ -13,16 +13,17 @@ import (
 	"github.com/mcpvet/mcpvet/internal/output/report"
 )
 
-// Build turns an inventory and its findings into a report. This is where entries are masked.
-func Build(version string, inv *inventory.Inventory, findings []rule.Finding) *report.Report {
-	m := inv.Machine
+// finish turns an inventory and its findings into a report. This is where entries are masked.
+func finish(inv *inventory.Inventory, verdict *judge.Verdict, options Options) *Scan {
+	m, label := inv.Machine, options.Judge.Label
 	r := &report.Report{
-		Header: report.NewHeader("report", version, m.Now()), Home: report.Optional(m.Home), Project: report.Optional(m.Project),
-		Policies: []string{}, Files: []report.File{}, Servers: make([]report.Server, 0, len(inv.Servers)), Findings: judge.Rows(m, findings),
+		Header: report.NewHeader("report", options.Version, m.Now()), Machine: report.Optional(label),
+		Home: report.Optional(m.Home), Project: report.Optional(m.Project), Policies: report.List(verdict.Policies), Hidden: verdict.Hidden,
+		Files: []report.File{}, Servers: make([]report.Server, 0, len(inv.Servers)), Findings: report.List(verdict.Rows),
 	}
 	for _, file := range inv.Files {
 		row := report.File{
-			Path: file.File, Client: file.Client.ID, Readers: report.List(slices.Sorted(slices.Values(file.Readers))),
+			Machine: label, Path: file.File, Client: file.Client.ID, Readers: report.List(slices.Sorted(slices.Values(file.Readers))),
 			Scope: string(file.DefaultScope()), Status: "ok",
 		}
 		if file.Err != nil {
@@ -38,23 +39,24 @@ func Build(version string, inv *inventory.Inventory, findings []rule.Finding) *r
 			cmp.Compare(a.Pos.Line, b.Pos.Line), cmp.Compare(a.Pos.Column, b.Pos.Column),
 		)
 	})
-	stopped := rule.Stopped(findings)
 	for _, s := range servers {
 		row := serverRow(inv, s)
-		if why := stopped(s); why != "" && row.Loads {
-			row.Loads, row.Note = false, report.Optional(why)
-		}
+		row.Machine = label
 		r.Servers = append(r.Servers, row)
 	}
-	return r
+	return &Scan{Options: options, Verdict: verdict, Inventory: inv, Report: r}
 }
 
 func serverRow(inv *inventory.Inventory, s *inventory.Server) report.Server {
 	command, args := s.Shown()
+	status := s.Status()
+	if status.State == inventory.Off {
+		status.Reason = "off: " + status.Reason
+	}
 	row := report.Server{
 		Name: s.Label(), Client: s.Client.ID, Scope: string(s.Scope), Project: report.Optional(s.Project),
 		File: s.File.File, Line: report.Place(s.Pos.Line), Column: report.Place(s.Pos.Column),
-		Enabled: s.Enabled(), Loads: s.Loads() && s.HiddenBy == nil, Note: report.Optional(note(s)),
+		Enabled: s.Enabled(), Loads: status.State == inventory.Loads, Note: report.Optional(status.Reason),
 		Transport: report.Optional(s.Transport), Command: report.Optional(command), Args: report.List(args),
 		URL: report.Optional(s.Mask(s.URL)), RemoteURL: report.Optional(s.Mask(s.Launch.RemoteURL)),
 		Env: variables(inv, s, client.Env), Headers: variables(inv, s, client.Header),
@@ -63,20 +65,6 @@ func serverRow(inv *inventory.Inventory, s *inventory.Server) report.Server {
 		row.Package = &report.Package{Ecosystem: pkg.Ecosystem, Name: s.Mask(pkg.Name), Version: report.Optional(s.Mask(pkg.Version)), Pinned: s.Launch.Pinned}
 	}
 	return row
-}
-
-func note(s *inventory.Server) string {
-	switch {
-	case s.Off != "":
-		return "off: " + s.Off
-	case s.Ignored:
-		return "its client never reads it here"
-	case s.Refused():
-		return "its client refuses it"
-	case s.HiddenBy != nil:
-		return "the " + string(s.HiddenBy.Scope) + " entry of this name takes its place"
-	}
-	return s.Waiting
 }
 
 func variables(inv *inventory.Inventory, s *inventory.Server, role client.Role) []report.Variable {

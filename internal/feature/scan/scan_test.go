@@ -13,6 +13,8 @@ import (
 	"github.com/mcpvet/mcpvet/internal/base/host/hosttest"
 	"github.com/mcpvet/mcpvet/internal/feature/scan"
 	"github.com/mcpvet/mcpvet/internal/front/cli/clitest"
+	"github.com/mcpvet/mcpvet/internal/judge"
+	"github.com/mcpvet/mcpvet/internal/judge/policy"
 	"github.com/mcpvet/mcpvet/internal/model/inventory"
 	"github.com/mcpvet/mcpvet/internal/output/report"
 )
@@ -91,7 +93,11 @@ func TestViolationsAndOverridesDecideTheExitCode(t *testing.T) {
 		clitest.Run(t, m, "scan", format).Expect(t, 1)
 		clitest.Run(t, m, "export", format).Expect(t, 0)
 	}
-	result, err := scan.Run(inventory.Load(m, inventory.Options{}), scan.Options{})
+	j, err := judge.Open(m, policy.Choice{}, "")
+	if err != nil {
+		t.Fatal(err)
+	}
+	result, err := scan.Run(inventory.Options{}, scan.Options{Judge: j})
 	if err != nil {
 		t.Fatal(err)
 	}

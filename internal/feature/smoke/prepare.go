@@ -183,7 +183,7 @@ func (r runner) find(ctx context.Context, name string) (string, bool) {
 	}
 	isShim := strings.HasSuffix(dir, "/shims") || strings.HasSuffix(dir, ".volta/bin")
 	if found && isShim && (name == "node" || strings.HasPrefix(name, "python")) {
-		behind, err := download.Run(ctx, process.Command{Path: path, Args: question, Env: process.Environ(r.machine), Dir: r.machine.Home})
+		behind, err := download.Run(ctx, process.Command{Path: path, Args: question, Env: r.machine.ChildEnviron(), Dir: r.machine.Home})
 		if err == nil && filepath.IsAbs(behind) {
 			return behind, true
 		}

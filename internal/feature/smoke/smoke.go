@@ -3,6 +3,7 @@
 package smoke
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -41,7 +42,7 @@ type Options struct {
 	// Unsafe runs programs on this machine, though still with a scratch home and only Env.
 	Unsafe  bool
 	Network bool
-	// Env holds the NAME=value pairs that servers get.
+	// Env holds the NAME=value pairs that servers get. In a Request, a bare NAME passes on the user's value.
 	Env []string
 	// Read holds further paths to show, read-only.
 	Read []string
@@ -104,7 +105,7 @@ type runner struct {
 }
 
 func (r runner) try(ctx context.Context, subject Subject) Outcome {
-	o := Outcome{Subject: subject, Skipped: subject.Unrunnable}
+	o := Outcome{Subject: subject, Skipped: cmp.Or(subject.denied, subject.Unrunnable)}
 	switch {
 	case o.refuseMalware(subject.Target.Version), o.Skipped != "":
 	case len(subject.Missing) > 0:

@@ -17,7 +17,8 @@ func Stored(m host.Machine, subjects []Subject) ([]Outcome, error) {
 		if err != nil {
 			return nil, err
 		}
-		if outcomes[i] = recalled(subject, record); !found {
+		outcomes[i] = recalled(subject, record)
+		if !found {
 			outcomes[i].Skipped = cmp.Or(outcomes[i].Skipped, subject.Unrunnable, "no result is stored; run it with --sandbox first")
 		}
 	}
@@ -42,7 +43,7 @@ func AllStored(m host.Machine) ([]Outcome, error) {
 
 // recalled judges a record by what is known today.
 func recalled(subject Subject, record stored.Record) Outcome {
-	o := Outcome{Subject: subject, Result: record.Result(), StoredAt: record.CheckedAt}
+	o := Outcome{Subject: subject, Result: record.Result(), StoredAt: record.CheckedAt, Skipped: subject.denied}
 	if record.Failure == nil && record.Listed != nil {
 		o.Conditions = record.Listed.Conditions
 	}

@@ -9,6 +9,7 @@ import (
 	"github.com/mcpvet/mcpvet/internal/base/host"
 	"github.com/mcpvet/mcpvet/internal/base/launch"
 	"github.com/mcpvet/mcpvet/internal/base/secret"
+	"github.com/mcpvet/mcpvet/internal/judge/policy"
 	"github.com/mcpvet/mcpvet/internal/model/target"
 	"github.com/mcpvet/mcpvet/internal/start/stored"
 )
@@ -37,6 +38,9 @@ type Subject struct {
 
 	// dir is where a local command's relative paths start.
 	dir string
+	// words is the command line that it was made from, and denied says why the policy refuses it.
+	words  []string
+	denied string
 }
 
 // ForTarget is the subject of a package, an image or a URL.
@@ -52,7 +56,7 @@ func ForCommand(m host.Machine, words []string) (Subject, error) {
 		if len(words) > 1 && filepath.Ext(words[1]) != "" && !strings.HasPrefix(words[1], "-") {
 			name += " " + filepath.Base(secret.Mask(words[1]))
 		}
-		return Subject{Name: secret.Mask(name), Program: words[0], Args: words[1:], dir: m.WorkDir}, nil
+		return Subject{Name: secret.Mask(name), Program: words[0], Args: words[1:], dir: m.WorkDir, words: words}, nil
 	}
 	if len(parsed.Extras) > 0 {
 		return Subject{}, errors.New("that command downloads several packages; smoke tries one at a time")
@@ -68,7 +72,7 @@ func ForCommand(m host.Machine, words []string) (Subject, error) {
 		return Subject{}, err
 	}
 	subject := ForTarget(t)
-	subject.Args = parsed.Args
+	subject.Args, subject.words = parsed.Args, words
 	for _, variable := range parsed.Env {
 		if !variable.Forwarded {
 			subject.Env = append(subject.Env, variable.Name+"="+variable.Value)
@@ -89,13 +93,17 @@ func ForCommand(m host.Machine, words []string) (Subject, error) {
 	return subject, nil
 }
 
-// WithArgs gives the server these arguments in place of its own.
-func (s Subject) WithArgs(args []string) Subject {
-	s.Args, s.Missing = args, nil
-	return s
+// forPolicy is what was typed, or else what install would write.
+func (s Subject) forPolicy() policy.Subject {
+	if s.words == nil {
+		return policy.OfTarget(s.Target, s.Args)
+	}
+	return policy.Subject{Command: s.words[0], Args: s.words[1:]}
 }
 
-func (s Subject) runsHere() bool { return s.Target.Kind != target.URL && s.Unrunnable == "" }
+func (s Subject) runsHere() bool {
+	return s.Target.Kind != target.URL && s.Unrunnable == "" && s.denied == ""
+}
 
 func (s Subject) evidence() stored.Subject {
 	words := slices.Concat([]string{"smoke", s.Target.String(), s.Program, s.Before, s.Extras, s.dir}, s.Args)

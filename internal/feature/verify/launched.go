@@ -5,21 +5,25 @@ import (
 	"slices"
 
 	"github.com/mcpvet/mcpvet/internal/base/launch"
+	"github.com/mcpvet/mcpvet/internal/judge"
+	"github.com/mcpvet/mcpvet/internal/judge/rule"
 	"github.com/mcpvet/mcpvet/internal/model/client"
 	"github.com/mcpvet/mcpvet/internal/model/inventory"
 )
 
 // Launched gives a subject for each package that the clients would download, however many entries use it, and a
 // skipped one for each other server. Entries that are switched off, or that their client never loads, are left out.
-func Launched(inv *inventory.Inventory) []Subject {
+func Launched(j judge.Judge, inv *inventory.Inventory) []Subject {
 	var subjects []Subject
 	at := map[string]int{}
-	add := func(subject Subject, user string) {
+	add := func(subject Subject, user string, denied ...rule.Finding) {
 		key := fmt.Sprint(subject.Label, subject.origins)
 		if _, seen := at[key]; !seen {
 			at[key], subjects = len(subjects), append(subjects, subject)
 		}
-		if known := &subjects[at[key]]; !slices.Contains(known.UsedBy, user) {
+		known := &subjects[at[key]]
+		known.denied = append(known.denied, denied...)
+		if !slices.Contains(known.UsedBy, user) {
 			known.UsedBy = append(known.UsedBy, user)
 			slices.Sort(known.UsedBy)
 		}
@@ -30,10 +34,10 @@ func Launched(inv *inventory.Inventory) []Subject {
 		}
 	}
 	for _, s := range inv.Servers {
-		if !s.Loads() || s.Command == "" && s.URL == "" {
+		if !s.LoadsSomewhere() || s.Command == "" && s.URL == "" {
 			continue
 		}
-		user := s.Label() + " (" + s.Client.ID + ")"
+		user, denied := s.Label()+" ("+s.Client.ID+")", j.AgainstEntry(s)
 		for i, pkg := range s.Packages() {
 			subject := OfPackage(pkg)
 			subject.origins = originsOf(subject.target, s.Launch, variablesOf(s))
@@ -41,14 +45,14 @@ func Launched(inv *inventory.Inventory) []Subject {
 				subject = Skipped(s.Label(), "the project's own dependency runs, at the version in its lock file")
 			}
 			subject.Label = s.Mask(subject.Label)
-			add(subject, user)
+			add(subject, user, denied...)
 		}
 		switch {
 		case len(s.Packages()) > 0:
 		case s.Endpoint() != "":
-			add(Skipped(s.Mask(s.Endpoint()), hosted), user)
+			add(Skipped(s.Mask(s.Endpoint()), hosted), user, denied...)
 		default:
-			add(Skipped(s.Label(), "a local program has no registry to check it against"), user)
+			add(Skipped(s.Label(), "a local program has no registry to check it against"), user, denied...)
 		}
 	}
 	return subjects

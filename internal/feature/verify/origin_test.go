@@ -7,6 +7,7 @@ import (
 	"testing"
 
 	"github.com/mcpvet/mcpvet/internal/base/host/hosttest"
+	"github.com/mcpvet/mcpvet/internal/judge"
 	"github.com/mcpvet/mcpvet/internal/model/inventory"
 	fake "github.com/mcpvet/mcpvet/internal/start/upstream/upstreamtest"
 )
@@ -75,7 +76,7 @@ func TestWhatAnEntryDecidesItself(t *testing.T) {
 		w := newWorld(t)
 		filled := strings.NewReplacer("OTHER", other, "NPM/", w.NPM.URL+"/", "PYPI/", w.PyPI.URL+"/").Replace(entry)
 		hosttest.Write(t, w.machine, "~/.cursor/mcp.json", `{"mcpServers": {"s": {"command": `+filled+`}}}`)
-		r := w.verifier().All(t.Context(), Launched(inventory.Load(w.machine, inventory.Options{})))[0]
+		r := w.verifier().All(t.Context(), Launched(judge.Judge{}, inventory.Load(w.machine, inventory.Options{})))[0]
 		if w.expect(r, want, ""); strings.Contains(fmt.Sprint(r), "hunter2") {
 			t.Errorf("%s: got %v", entry, r)
 		}
@@ -86,7 +87,7 @@ func TestOnePackageFromTwoRegistriesIsTwoSubjects(t *testing.T) {
 	w := newWorld(t)
 	hosttest.Write(t, w.machine, "~/.cursor/mcp.json", `{"mcpServers": {
 		"one": {"command": "npx", "args": ["a"]}, "two": {"command": "npx", "args": ["--registry=https://corp.example", "a"]}}}`)
-	results := w.verifier().All(t.Context(), Launched(inventory.Load(w.machine, inventory.Options{})))
+	results := w.verifier().All(t.Context(), Launched(judge.Judge{}, inventory.Load(w.machine, inventory.Options{})))
 	if len(results) != 2 || results[0].Status() != Miss || results[1].Status() != Skip {
 		t.Errorf("got %+v", results)
 	}

@@ -9,6 +9,8 @@ import (
 	"time"
 
 	"github.com/mcpvet/mcpvet/internal/base/host"
+	"github.com/mcpvet/mcpvet/internal/judge"
+	"github.com/mcpvet/mcpvet/internal/judge/policy"
 	"github.com/mcpvet/mcpvet/internal/model/catalog"
 	"github.com/mcpvet/mcpvet/internal/model/inventory"
 	"github.com/mcpvet/mcpvet/internal/model/target"
@@ -34,7 +36,8 @@ type Options struct {
 }
 
 // Run verifies the subjects. Where only the storing of an update fails, it gives both the document and the error.
-func Run(ctx context.Context, m host.Machine, options Options) (*report.Verification, error) {
+func Run(ctx context.Context, j judge.Judge, options Options) (*report.Verification, error) {
+	m := j.Machine
 	if options.Offline && options.Update {
 		return nil, host.Mistakef("--update stores what it downloads, so it cannot go with --offline")
 	}
@@ -42,7 +45,7 @@ func Run(ctx context.Context, m host.Machine, options Options) (*report.Verifica
 	if err != nil {
 		return nil, err
 	}
-	subjects, err := options.subjects(m, c)
+	subjects, err := options.subjects(j, c)
 	if err != nil {
 		return nil, host.Mistakef("%v", err)
 	}
@@ -55,6 +58,9 @@ func Run(ctx context.Context, m host.Machine, options Options) (*report.Verifica
 		results, err = v.Update(ctx, subjects)
 	} else {
 		results = v.All(ctx, subjects)
+	}
+	for i := range results {
+		results[i].holdTo(j, subjects[i])
 	}
 	document := &report.Verification{
 		Header:  report.NewHeader("verify", options.Version, m.Now()),
@@ -69,7 +75,7 @@ func Run(ctx context.Context, m host.Machine, options Options) (*report.Verifica
 	return document, err
 }
 
-func (o Options) subjects(m host.Machine, c *catalog.Catalog) ([]Subject, error) {
+func (o Options) subjects(j judge.Judge, c *catalog.Catalog) ([]Subject, error) {
 	var subjects []Subject
 	switch selects := o.Selection.ProjectOnly || len(o.Selection.Clients) > 0; {
 	case o.All && len(o.Targets) > 0:
@@ -81,7 +87,11 @@ func (o Options) subjects(m host.Machine, c *catalog.Catalog) ([]Subject, error)
 			subjects = append(subjects, OfEntry(e))
 		}
 	case len(o.Targets) == 0:
-		subjects = Launched(inventory.Load(m, o.Selection))
+		inv, err := inventory.Open(j.Machine, o.Selection)
+		if err != nil {
+			return nil, err
+		}
+		subjects = Launched(j, inv)
 	}
 	for _, text := range slices.Compact(slices.Sorted(slices.Values(o.Targets))) {
 		t, err := target.Parse(text)
@@ -95,6 +105,20 @@ func (o Options) subjects(m host.Machine, c *catalog.Catalog) ([]Subject, error)
 		subjects = append(subjects, subject)
 	}
 	return subjects, nil
+}
+
+// holdTo fails what the policy refuses. A subject that no entry launches is judged at the version that was checked.
+func (r *Verdict) holdTo(j judge.Judge, subject Subject) {
+	against := subject.denied
+	if checked := cmp.Or(r.Resolved, subject.target); subject.UsedBy == nil && checked.Kind != "" {
+		against = j.AgainstTarget(r.Label, policy.OfTarget(checked, nil))
+	}
+	for _, f := range against {
+		check := Check{Name: "policy", Status: Fail, Detail: clean(f.Message)}
+		if !slices.Contains(r.Checks, check) {
+			r.Checks = slices.Insert(r.Checks, 0, check)
+		}
+	}
 }
 
 func (r Verdict) row() report.VerifyResult {

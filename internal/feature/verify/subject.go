@@ -5,6 +5,7 @@ import (
 
 	"github.com/mcpvet/mcpvet/internal/base/launch"
 	"github.com/mcpvet/mcpvet/internal/base/secret"
+	"github.com/mcpvet/mcpvet/internal/judge/rule"
 	"github.com/mcpvet/mcpvet/internal/model/catalog"
 	"github.com/mcpvet/mcpvet/internal/model/target"
 )
@@ -27,6 +28,8 @@ type Subject struct {
 	skip string
 	// unknown is why it cannot even be said what would run, or "".
 	unknown string
+	// denied holds the policy's violations by the entries that launch it.
+	denied []rule.Finding
 }
 
 const (
@@ -43,7 +46,7 @@ func Named(c *catalog.Catalog, t target.Target) (Subject, error) {
 		e, err := c.Get(t.Name)
 		return OfEntry(e), err
 	case target.URL:
-		return Skipped(t.Name, hosted), nil
+		return Subject{Label: t.Name, target: t, skip: hosted}, nil
 	}
 	return Subject{Label: t.String(), target: t}, nil
 }
@@ -54,7 +57,7 @@ func OfEntry(e catalog.Entry) Subject {
 	case err != nil:
 		return Skipped(e.Name, err.Error())
 	case t.Kind == target.URL:
-		return Skipped(e.Name, hosted)
+		return Subject{Label: e.Name, target: t, skip: hosted}
 	default:
 		// A digest that the command does not use pins nothing: it is a stored hash, to compare with the tag's.
 		if !strings.Contains(e.InstallCmd, t.Digest) {

@@ -14,6 +14,7 @@ import (
 	"github.com/mcpvet/mcpvet/internal/base/host"
 	"github.com/mcpvet/mcpvet/internal/base/host/hosttest"
 	"github.com/mcpvet/mcpvet/internal/base/launch"
+	"github.com/mcpvet/mcpvet/internal/judge"
 	"github.com/mcpvet/mcpvet/internal/model/catalog"
 	"github.com/mcpvet/mcpvet/internal/model/inventory"
 	"github.com/mcpvet/mcpvet/internal/model/target"
@@ -341,7 +342,7 @@ web = {url = "https://example.com/mcp"}`)
 		t.Fatal(err)
 	}
 	var got []string
-	for _, r := range (Verifier{Catalog: c, Offline: true}).All(t.Context(), Launched(inventory.Load(m, inventory.Options{}))) {
+	for _, r := range (Verifier{Catalog: c, Offline: true}).All(t.Context(), Launched(judge.Judge{}, inventory.Load(m, inventory.Options{}))) {
 		got = append(got, fmt.Sprint(r.Status(), " ", r.Label, " ", r.UsedBy))
 	}
 	want := []string{

@@ -7,7 +7,6 @@ import (
 	"context"
 	"errors"
 	"io"
-	"os"
 
 	"github.com/spf13/cobra"
 
@@ -87,32 +86,20 @@ func (a *app) settleMachine() error {
 	m := a.Machine
 	if home := cmp.Or(a.home, m.Getenv("MCPVET_HOME")); home != "" {
 		m = m.WithHome(home)
-		if err := needFolder("the home folder", m.Home); err != nil {
+		if err := host.NeedFolder("the home folder", m.Home); err != nil {
 			return err
 		}
 	}
 	if m.Home == "" {
 		return usagef("the home folder is unknown: set HOME, or pass --home DIR")
 	}
-	switch {
-	case a.project != "":
-		m.Project = m.Abs(a.project)
-		if err := needFolder("the project", m.Project); err != nil {
-			return err
-		}
-	case m.StandIn && m.Project == m.RealHome:
+	if m.StandIn && m.Project == m.RealHome {
 		// The real home's files would come back in as the project's.
 		m.Project = m.Home
 	}
+	m, err := m.WithProject(a.project)
 	a.Machine = m
-	return nil
-}
-
-func needFolder(what, path string) error {
-	if info, err := os.Stat(path); err != nil || !info.IsDir() {
-		return usagef("%s %s is not a folder", what, path)
-	}
-	return nil
+	return err
 }
 
 // must stops on a mistake in how a command is put together, which no input can cause.

@@ -1,9 +1,10 @@
 package cli
 
 import (
+	"cmp"
 	"context"
 	"errors"
-	"fmt"
+	"math"
 	"strconv"
 	"strings"
 
@@ -11,9 +12,6 @@ import (
 
 	"github.com/mcpvet/mcpvet/internal/base/tty"
 	"github.com/mcpvet/mcpvet/internal/feature/cost"
-	"github.com/mcpvet/mcpvet/internal/feature/lock"
-	"github.com/mcpvet/mcpvet/internal/judge/policy"
-	"github.com/mcpvet/mcpvet/internal/model/catalog"
 	"github.com/mcpvet/mcpvet/internal/output/report"
 )
 
@@ -21,7 +19,6 @@ type costOptions struct {
 	ownServersFlags
 	budget    int
 	hasBudget bool
-	policy    policy.Choice
 }
 
 func (a *app) costCommand() *cobra.Command {
@@ -46,52 +43,30 @@ only with --trust-project. It exits 1 only if a flag or the policy sets a limit.
 		}
 		return nil
 	})
-	bindPolicy(cmd, &options.policy)
 	return cmd
 }
 
 func (a *app) cost(ctx context.Context, options costOptions, names []string) error {
-	p, err := a.openPolicy(options.policy)
+	request, err := a.ownServers(options.ownServersFlags, names)
 	if err != nil {
 		return err
 	}
-	if !options.hasBudget && p.Budget() > 0 {
-		options.budget, options.hasBudget = p.Budget(), true
-	}
-	run, err := a.probeOwnServers(ctx, options.ownServersFlags, names)
-	if err != nil {
+	var document *report.Probe
+	if err := a.untilInterrupted(ctx, func(ctx context.Context) (err error) {
+		document, err = cost.Run(ctx, request, a.verbose)
+		return err
+	}); err != nil {
 		return err
 	}
-	if review, err := lock.Compare(a.Machine, run.servers, lock.Reach{}); err != nil {
-		a.warn("tools were not compared with the lock: %v", err)
-	} else {
-		run.findings = append(run.findings, run.noteChanges(review)...)
-	}
-	db, err := catalog.Open(a.Machine, "")
-	if err != nil {
+	if err := a.showProbe(options.probeFlags, document); err != nil {
 		return err
 	}
-	for i, server := range run.servers {
-		row := &run.report.Servers[i]
-		row.Advice = report.List(cost.Advice(server, db))
-		if a.verbose {
-			for _, tool := range cost.Heaviest(server.Tools, 10) {
-				row.Heaviest = append(row.Heaviest, report.ToolCost{Name: server.Mask(tool.Name), Tokens: tool.Tokens})
-			}
-		}
+	if !options.hasBudget {
+		options.budget = cmp.Or(request.Judge.Policy.Budget(), math.MaxInt)
 	}
-	var over []string
-	for _, c := range run.report.Clients {
-		if options.hasBudget && c.Tokens > options.budget {
-			over = append(over, fmt.Sprintf("%s (%s)", c.Client, tty.Thousands(c.Tokens)))
-		}
-	}
-	if err := a.showProbe(options.json, run.report, run.findings); err != nil {
-		return err
-	}
-	if len(over) > 0 {
+	if over := cost.Over(document, options.budget); len(over) > 0 {
 		a.warn("over the budget of %s tokens: %s", tty.Thousands(options.budget), strings.Join(over, ", "))
 		return exitWith(exitFailed)
 	}
-	return options.threshold.judge(run.report.Findings, never)
+	return options.threshold.check(document.Findings, never)
 }

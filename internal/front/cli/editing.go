@@ -9,11 +9,11 @@ import (
 
 	"github.com/mcpvet/mcpvet/internal/feature/edit"
 	"github.com/mcpvet/mcpvet/internal/feature/verify"
+	"github.com/mcpvet/mcpvet/internal/judge"
 	"github.com/mcpvet/mcpvet/internal/judge/policy"
 	"github.com/mcpvet/mcpvet/internal/model/change"
 	"github.com/mcpvet/mcpvet/internal/model/client"
 	"github.com/mcpvet/mcpvet/internal/model/client/known"
-	"github.com/mcpvet/mcpvet/internal/model/inventory"
 	"github.com/mcpvet/mcpvet/internal/output/report"
 )
 
@@ -32,11 +32,15 @@ func (c *consent) bindEditing(cmd *cobra.Command) {
 
 // editConfigs carries out one change to clients' configs.
 func (a *app) editConfigs(ctx context.Context, c editing, title string, fill func(*edit.Editor, *report.Change) error) error {
-	if err := checkClients(c.selection.clients...); err != nil {
+	if err := known.Check(c.selection.clients...); err != nil {
 		return err
 	}
-	_, err := a.carryOut(ctx, c.consent, title, func(plan *change.Plan, result *report.Change) error {
-		editor := edit.New(a.Machine, inventory.Options{ProjectOnly: c.selection.projectOnly, Clients: c.selection.clients}, c.policy, plan)
+	j, err := judge.Open(a.Machine, c.policy, "")
+	if err != nil {
+		return err
+	}
+	_, err = a.carryOut(ctx, c.consent, title, func(plan *change.Plan, result *report.Change) error {
+		editor := edit.New(j, c.selection.options(), plan)
 		err := fill(editor, result)
 		result.Notes = editor.Notes
 		return err
@@ -44,18 +48,13 @@ func (a *app) editConfigs(ctx context.Context, c editing, title string, fill fun
 	return a.editError(err)
 }
 
-// editError gives a refusal the exit code 1 and a mistake 2.
+// editError gives a refusal the exit code 1.
 func (a *app) editError(err error) error {
-	var refusal *edit.Refusal
-	var mistake *edit.Mistake
-	switch {
-	case errors.As(err, &mistake):
-		return usagef("%v", err)
-	case errors.As(err, &refusal):
+	if _, refused := errors.AsType[*edit.Refusal](err); refused {
 		a.warn("%v", err)
 		return exitWith(exitFailed)
 	}
-	return a.policyError(err)
+	return err
 }
 
 // pinning holds the flags of the commands that verify a version before they write it.
@@ -88,5 +87,5 @@ func clientsByID(ids ...string) ([]*client.Client, error) {
 	for _, id := range ids {
 		clients = append(clients, known.ByID(id))
 	}
-	return clients, checkClients(ids...)
+	return clients, known.Check(ids...)
 }

@@ -12,6 +12,7 @@ import (
 
 	"github.com/mcpvet/mcpvet/internal/base/host"
 	"github.com/mcpvet/mcpvet/internal/base/store"
+	"github.com/mcpvet/mcpvet/internal/feature/cost"
 	"github.com/mcpvet/mcpvet/internal/feature/scan"
 	"github.com/mcpvet/mcpvet/internal/output/render"
 	"github.com/mcpvet/mcpvet/internal/output/report"
@@ -40,24 +41,17 @@ func (a *app) export(ctx context.Context, options scanOptions, files []string) e
 	if err != nil {
 		return err
 	}
-	if err := a.writeScan(ctx, result, cmp.Or(options.format.chosen(), &formats[0]), options.format.output, options.baseline, options.db); err != nil {
+	if err := a.writeScan(ctx, result, cmp.Or(options.format.chosen(), &formats[0]), options.format.output, options.judging.baseline, options.db); err != nil {
 		return err
 	}
-	return options.threshold.judge(result.Report.Findings, never)
+	return options.threshold.check(result.Report.Findings, never)
 }
 
-func (a *app) writeScan(ctx context.Context, result *scan.Result, chosen *format, output string, inputs ...string) error {
-	m := a.Machine
-	view := render.View{Verbose: a.verbose, Path: m.Display}
-	if _, inside := host.Within(m.WorkDir, result.Inventory.Machine.Project); inside {
-		// Code scanning wants paths from the top of the repository, which is where CI runs.
-		if _, err := os.Lstat(filepath.Join(m.WorkDir, ".git")); err == nil {
-			view.Root = m.WorkDir
-		}
-	}
+func (a *app) writeScan(ctx context.Context, result *scan.Scan, chosen *format, output string, inputs ...string) error {
+	view := a.documentView(result.Inventory.Machine.Project)
 	if chosen.name == "html" {
 		var err error
-		if view.Costs, err = result.Costs(ctx); err != nil {
+		if view.Costs, err = cost.Stored(ctx, result.Judge, result.Inventory); err != nil {
 			a.warn("the page has no token bars: %v", err)
 		}
 	}
@@ -65,6 +59,19 @@ func (a *app) writeScan(ctx context.Context, result *scan.Result, chosen *format
 		inputs = append(inputs, file.Path)
 	}
 	return a.writeReport(result.Report, chosen, view, output, inputs)
+}
+
+// documentView is how a project's report is written for a machine or a document.
+func (a *app) documentView(project string) render.View {
+	m := a.Machine
+	view := render.View{Verbose: a.verbose, Path: m.Display}
+	if _, inside := host.Within(m.WorkDir, project); inside {
+		// Code scanning wants paths from the top of the repository, which is where CI runs.
+		if _, err := os.Lstat(filepath.Join(m.WorkDir, ".git")); err == nil {
+			view.Root = m.WorkDir
+		}
+	}
+	return view
 }
 
 // writeReport writes to stdout or to a file, but never over one of the inputs.

@@ -2,10 +2,6 @@ package cli
 
 import (
 	"cmp"
-	"errors"
-	"io/fs"
-	"os"
-	"strings"
 
 	"github.com/spf13/cobra"
 
@@ -37,33 +33,8 @@ func completeFrom(choices func() []string) cobra.CompletionFunc {
 	}
 }
 
-func checkClients(ids ...string) error {
-	for _, id := range ids {
-		if known.ByID(id) == nil {
-			return usagef("there is no client %q; the ids are %s", id, strings.Join(known.IDs(), ", "))
-		}
-	}
-	return nil
-}
-
-// inventory reads the selected entries, or just the given files.
-func (a *app) inventory(s selection, files ...string) (*inventory.Inventory, error) {
-	if err := checkClients(s.clients...); err != nil {
-		return nil, err
-	}
-	if len(files) > 0 && len(s.clients) > 1 {
-		return nil, usagef("with FILE, --client says whose file it is, so give it once")
-	}
-	for _, file := range files {
-		info, err := os.Lstat(a.Machine.Abs(file))
-		if errors.Is(err, fs.ErrNotExist) {
-			return nil, usagef("there is no file %s", file)
-		}
-		if err == nil && info.IsDir() {
-			return nil, usagef("%s is a folder; to scan it as a project, pass --project %[1]s", file)
-		}
-	}
-	return inventory.Load(a.Machine, inventory.Options{Files: files, ProjectOnly: s.projectOnly, Clients: s.clients}), nil
+func (s selection) options(files ...string) inventory.Options {
+	return inventory.Options{Files: files, ProjectOnly: s.projectOnly, Clients: s.clients}
 }
 
 // acceptNoSpawn lets a script pass --no-spawn to a command that starts no server unless it is told to.
@@ -93,8 +64,8 @@ func (t *threshold) bind(cmd *cobra.Command) {
 // never is the threshold that no finding reaches.
 const never = rule.Critical + 1
 
-// judge fails where a finding reaches the threshold: that of the flags, or else the command's own.
-func (t threshold) judge(findings []report.Finding, usual rule.Severity) error {
+// check fails where a finding reaches the threshold: that of the flags, or else the command's own.
+func (t threshold) check(findings []report.Finding, usual rule.Severity) error {
 	limit := cmp.Or(t.failOn, usual)
 	if t.strict {
 		limit = min(limit, rule.Medium)

@@ -13,7 +13,6 @@ import (
 	"github.com/mcpvet/mcpvet/internal/base/secret"
 	"github.com/mcpvet/mcpvet/internal/base/tty"
 	"github.com/mcpvet/mcpvet/internal/feature/merge"
-	"github.com/mcpvet/mcpvet/internal/judge/policy"
 	"github.com/mcpvet/mcpvet/internal/judge/rule"
 	"github.com/mcpvet/mcpvet/internal/output/render"
 )
@@ -21,8 +20,7 @@ import (
 type mergeOptions struct {
 	threshold threshold
 	format    formatChoice
-	policy    policy.Choice
-	baseline  string
+	judging   judging
 }
 
 func (a *app) mergeCommand() *cobra.Command {
@@ -42,8 +40,7 @@ been disclosed since their scan. It exits 1 on a critical or high finding.`,
 	options.threshold.bind(cmd)
 	options.format.bind(cmd)
 	options.format.bindOutput(cmd)
-	bindPolicy(cmd, &options.policy)
-	bindBaseline(cmd, &options.baseline)
+	options.judging.bind(cmd)
 	acceptNoSpawn(cmd)
 	return cmd
 }
@@ -53,14 +50,11 @@ func (a *app) merge(options mergeOptions, args []string) error {
 	if err != nil {
 		return err
 	}
-	settings := merge.Options{Header: a.header("report")}
-	if settings.Policy, err = a.openPolicy(options.policy); err != nil {
+	j, err := options.judging.open(a.Machine)
+	if err != nil {
 		return err
 	}
-	if settings.Baseline, err = a.openBaseline(options.baseline); err != nil {
-		return err
-	}
-	result := merge.Files(paths, settings)
+	result := merge.Files(paths, merge.Options{Header: a.header("report"), Judge: j})
 	for _, err := range result.Unread {
 		a.warn("%s", secret.Printable(err.Error()))
 	}
@@ -74,12 +68,12 @@ func (a *app) merge(options mergeOptions, args []string) error {
 	if chosen := options.format.chosen(); chosen == nil && options.format.output == "" {
 		err = a.print(view.Scan(result.Report))
 	} else {
-		err = a.writeReport(result.Report, cmp.Or(chosen, &formats[0]), render.View{Path: view.Path}, options.format.output, append(paths, options.baseline))
+		err = a.writeReport(result.Report, cmp.Or(chosen, &formats[0]), render.View{Path: view.Path}, options.format.output, append(paths, options.judging.baseline))
 	}
 	if err == nil && len(result.Unread) > 0 {
 		err = errors.New("the result lacks " + tty.Count(len(result.Unread), "report") + " that could not be read")
 	}
-	return cmp.Or(err, options.threshold.judge(result.Report.Findings, rule.High))
+	return cmp.Or(err, options.threshold.check(result.Report.Findings, rule.High))
 }
 
 // reportPaths takes a folder for the JSON files in it, apart from the one that is about to be written.

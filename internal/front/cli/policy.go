@@ -5,7 +5,8 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/mcpvet/mcpvet/internal/feature/scan"
+	"github.com/mcpvet/mcpvet/internal/base/host"
+	"github.com/mcpvet/mcpvet/internal/judge"
 	"github.com/mcpvet/mcpvet/internal/judge/policy"
 )
 
@@ -21,35 +22,19 @@ func bindPolicy(cmd *cobra.Command, into *policy.Choice) {
 	cmd.MarkFlagsMutuallyExclusive("policy", "no-policy")
 }
 
-// policyError makes a mistake in a policy a usage error.
-func (a *app) policyError(err error) error {
-	var mistake *policy.Error
-	if !errors.As(err, &mistake) {
-		return err
-	}
-	shown := *mistake
-	shown.File = a.Machine.Display(shown.File)
-	return usagef("%v\ncorrect the policy, or pass --no-policy to go without one", &shown)
+// judging holds the flags that say what findings are judged by.
+type judging struct {
+	policy   policy.Choice
+	baseline string
 }
 
-func (a *app) openPolicy(choice policy.Choice) (*policy.Policy, error) {
-	p, err := policy.Open(a.Machine, choice)
-	return p, a.policyError(err)
+func (f *judging) bind(cmd *cobra.Command) {
+	bindPolicy(cmd, &f.policy)
+	cmd.Flags().StringVar(&f.baseline, "baseline", "", "hide the findings that this JSON `REPORT` already has")
 }
 
-func bindBaseline(cmd *cobra.Command, into *string) {
-	cmd.Flags().StringVar(into, "baseline", "", "hide the findings that this JSON `REPORT` already has")
-}
-
-func (a *app) openBaseline(file string) (scan.Baseline, error) {
-	if file == "" {
-		return nil, nil
-	}
-	baseline, err := scan.ReadBaseline(a.Machine.Abs(file))
-	if err != nil {
-		return nil, usagef("cannot use the baseline: %v", err)
-	}
-	return baseline, nil
+func (f judging) open(m host.Machine) (judge.Judge, error) {
+	return judge.Open(m, f.policy, f.baseline)
 }
 
 func (a *app) warnEach(notes []string) {

@@ -7,12 +7,14 @@ import (
 
 	"github.com/mcpvet/mcpvet/internal/base/secret"
 	"github.com/mcpvet/mcpvet/internal/feature/edit"
+	"github.com/mcpvet/mcpvet/internal/judge/policy"
 	"github.com/mcpvet/mcpvet/internal/model/inventory"
 	"github.com/mcpvet/mcpvet/internal/output/report"
 )
 
 func (a *app) removeCommand() *cobra.Command {
-	var options editing
+	// No policy has a say in a removal, so a broken one is no obstacle.
+	options := editing{policy: policy.Choice{None: true}}
 	cmd := &cobra.Command{
 		Use:   "remove NAME",
 		Short: "take a server out of your clients' configs",

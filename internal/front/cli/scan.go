@@ -1,7 +1,6 @@
 package cli
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -10,11 +9,11 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/mcpvet/mcpvet/internal/base/host"
 	"github.com/mcpvet/mcpvet/internal/base/secret"
 	"github.com/mcpvet/mcpvet/internal/feature/scan"
 	"github.com/mcpvet/mcpvet/internal/judge/policy"
 	"github.com/mcpvet/mcpvet/internal/judge/rule"
-	"github.com/mcpvet/mcpvet/internal/model/inventory"
 	"github.com/mcpvet/mcpvet/internal/output/render"
 )
 
@@ -23,18 +22,17 @@ type scanOptions struct {
 	selection selection
 	threshold threshold
 	format    formatChoice
-	policy    policy.Choice
+	judging   judging
 
-	baseline, label, db string
-	recursive, catalog  bool
+	label, db          string
+	recursive, catalog bool
 }
 
 func (o *scanOptions) bind(cmd *cobra.Command) {
 	o.selection.bind(cmd)
 	o.threshold.bind(cmd)
 	o.format.bind(cmd)
-	bindPolicy(cmd, &o.policy)
-	bindBaseline(cmd, &o.baseline)
+	o.judging.bind(cmd)
 	acceptNoSpawn(cmd)
 	bindDB(cmd, &o.db)
 	cmd.Flags().BoolVar(&o.catalog, "catalog", false, "also compare the servers with the catalog")
@@ -96,44 +94,43 @@ func (a *app) scan(ctx context.Context, options scanOptions, files []string) err
 	if err != nil {
 		return err
 	}
-	return options.threshold.judge(result.Report.Findings, rule.High)
+	return options.threshold.check(result.Report.Findings, rule.High)
 }
 
-func (a *app) inspect(options scanOptions, files []string) (result *scan.Result, err error) {
-	settings := scan.Options{Version: a.Version, Label: options.label, Policy: options.policy}
-	if settings.Baseline, err = a.openBaseline(options.baseline); err != nil {
+func (a *app) inspect(options scanOptions, files []string) (result *scan.Scan, err error) {
+	m, settings := a.Machine, scan.Options{Version: a.Version}
+	if options.recursive {
+		if m.Project, err = a.treeTop(files); err != nil {
+			return nil, err
+		}
+	}
+	if settings.Judge, err = options.judging.open(m); err != nil {
 		return nil, err
 	}
+	settings.Judge.Label = secret.Mask(options.label)
 	if options.catalog || options.db != "" {
 		if settings.Catalog, err = a.openCatalog(options.db); err != nil {
 			return nil, err
 		}
 	}
 	if options.recursive {
-		result, err = a.inspectTree(options.selection.clients, files, settings)
+		result, err = scan.Tree(options.selection.clients, options.judging.policy == policy.Choice{}, settings)
 	} else {
-		var inv *inventory.Inventory
-		if inv, err = a.inventory(options.selection, files...); err == nil {
-			result, err = scan.Run(inv, settings)
-		}
+		result, err = scan.Run(options.selection.options(files...), settings)
 	}
-	if err != nil {
-		return nil, a.policyError(err)
+	if err == nil {
+		a.warnEach(result.Notes)
 	}
-	a.warnEach(result.Notes)
-	return result, nil
+	return result, err
 }
 
-func (a *app) inspectTree(clients, dirs []string, settings scan.Options) (*scan.Result, error) {
-	m := a.Machine
+func (a *app) treeTop(dirs []string) (string, error) {
+	top := a.Machine.Project
 	if len(dirs) > 1 {
-		return nil, usagef("--recursive takes one folder; name the one that holds them all")
+		return "", usagef("--recursive takes one folder; name the one that holds them all")
 	}
 	if len(dirs) == 1 {
-		m.Project = m.Abs(dirs[0])
+		top = a.Machine.Abs(dirs[0])
 	}
-	if err := cmp.Or(checkClients(clients...), needFolder("with --recursive,", m.Project)); err != nil {
-		return nil, err
-	}
-	return scan.Tree(m, clients, settings)
+	return top, host.NeedFolder("with --recursive,", top)
 }

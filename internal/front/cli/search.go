@@ -70,7 +70,7 @@ func (a *app) advise(options searchOptions) (*report.Advice, error) {
 func (a *app) search(ctx context.Context, options searchOptions, advice *report.Advice) error {
 	options.Version, options.Progress = a.Version, a.Stderr.Progress
 	var errSearch error
-	err := a.probeUntilInterrupted(ctx, func(ctx context.Context) error {
+	err := a.untilInterrupted(ctx, func(ctx context.Context) error {
 		advice, errSearch = search.Extend(ctx, a.Machine, advice, options.Options)
 		return nil
 	})

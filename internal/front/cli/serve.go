@@ -1,19 +1,16 @@
 package cli
 
 import (
-	"bytes"
-	"context"
-	"math"
-	"strings"
-
 	"github.com/spf13/cobra"
 
-	"github.com/mcpvet/mcpvet/internal/base/tty"
 	"github.com/mcpvet/mcpvet/internal/front/serve"
+	"github.com/mcpvet/mcpvet/internal/judge"
+	"github.com/mcpvet/mcpvet/internal/judge/policy"
 )
 
 func (a *app) serveCommand() *cobra.Command {
-	return &cobra.Command{
+	var choice policy.Choice
+	cmd := &cobra.Command{
 		Use:   "serve",
 		Short: "offer scan, recommend, verify and audit as an MCP server",
 		Long: `Serve is an MCP server on stdio, for an agent to ask. Its tools only read: it
@@ -21,26 +18,17 @@ edits no config and starts no other server, and names the command that would.`,
 		Example: `  claude mcp add --scope user mcpvet -- mcpvet serve`,
 		Args:    cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
+			// A mistyped --policy should stop the server now, and not fail each call.
+			if _, err := judge.Open(a.Machine, choice, ""); err != nil && choice.File != "" {
+				return err
+			}
 			if a.Interactive {
 				a.warn("waiting for an MCP client on stdin; press Ctrl-C to stop")
 			}
-			return serve.Serve(cmd.Context(), a.Version, a.runCaptured, a.Stdin, a.Stdout)
+			return serve.Serve(cmd.Context(), serve.Options{Machine: a.Machine, Version: a.Version, Policy: choice}, a.Stdin, a.Stdout)
 		},
 	}
-}
-
-// runCaptured runs another command line on this run's machine, away from the streams that carry the protocol.
-func (a *app) runCaptured(ctx context.Context, args []string) serve.Output {
-	if a.Machine.StandIn {
-		// Otherwise MCPVET_HOME would win over the --home that we were given.
-		args = append([]string{"--home=" + a.Machine.Home}, args...)
-	}
-	var stdout, stderr bytes.Buffer
-	// A warning is not wrapped, as that could split a path or a command.
-	unwrapped := tty.Style{Width: math.MaxInt16}
-	exit := Run(ctx, Env{
-		Machine: a.Machine, Version: a.Version, Stdin: strings.NewReader(""),
-		Stdout: tty.Stream{Writer: &stdout}, Stderr: tty.Stream{Writer: &stderr, Style: unwrapped},
-	}, args)
-	return serve.Output{Stdout: stdout.Bytes(), Stderr: stderr.String(), Unfinished: exit == exitUnfinished}
+	bindPolicy(cmd, &choice)
+	acceptNoSpawn(cmd)
+	return cmd
 }

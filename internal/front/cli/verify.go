@@ -7,8 +7,9 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/mcpvet/mcpvet/internal/feature/verify"
+	"github.com/mcpvet/mcpvet/internal/judge"
+	"github.com/mcpvet/mcpvet/internal/judge/policy"
 	"github.com/mcpvet/mcpvet/internal/judge/rule"
-	"github.com/mcpvet/mcpvet/internal/model/inventory"
 	"github.com/mcpvet/mcpvet/internal/output/render"
 )
 
@@ -16,6 +17,7 @@ type verifyOptions struct {
 	verify.Options
 	selection selection
 	threshold threshold
+	policy    policy.Choice
 	asJSON    bool
 }
 
@@ -44,6 +46,7 @@ high or critical CVE, and else 3 if something could not be looked up.`,
 	flags.Lookup("fail-on").Usage = "exit 1 on a CVE from this `SEVERITY` up, or none (default high)"
 	options.selection.bind(cmd)
 	bindDB(cmd, &options.DB)
+	bindPolicy(cmd, &options.policy)
 	acceptNoSpawn(cmd)
 	bindServiceTimeout(cmd, &options.Timeout)
 	bindJSON(cmd, &options.asJSON)
@@ -51,16 +54,17 @@ high or critical CVE, and else 3 if something could not be looked up.`,
 }
 
 func (a *app) verify(ctx context.Context, options verifyOptions, targets []string) error {
-	if err := checkClients(options.selection.clients...); err != nil {
+	j, err := judge.Open(a.Machine, options.policy, "")
+	if err != nil {
 		return err
 	}
 	options.Version, options.Targets, options.Progress = a.Version, targets, a.counter("verifying")
-	options.Selection = inventory.Options{ProjectOnly: options.selection.projectOnly, Clients: options.selection.clients}
+	options.Selection = options.selection.options()
 	options.FailOn, options.Strict = "none", options.threshold.strict
 	if options.threshold.failOn != never {
 		options.FailOn = cmp.Or(options.threshold.failOn, rule.High).String()
 	}
-	document, errRun := verify.Run(ctx, a.Machine, options.Options)
+	document, errRun := verify.Run(ctx, j, options.Options)
 	a.Stderr.Progress("")
 	if document == nil {
 		return errRun

@@ -28,6 +28,16 @@ func (l *lines) add(format string, args ...any) {
 	*l = append(*l, tty.Truncate(secret.Printable(strings.TrimSpace(fmt.Sprintf(format, args...))), longestLine))
 }
 
+// end closes a summary with what the command would say on stderr.
+func (l *lines) end(incomplete bool, notes ...string) {
+	if incomplete {
+		l.add("incomplete: something could not be looked up, so this is no all-clear")
+	}
+	for _, note := range notes {
+		l.add("%s", secret.Mask(note))
+	}
+}
+
 func addEach[T any](out *lines, items []T, noun string, add func(T)) {
 	for _, item := range items[:min(len(items), longestList)] {
 		add(item)
@@ -38,7 +48,7 @@ func addEach[T any](out *lines, items []T, noun string, add func(T)) {
 }
 
 func summariseScan(r *report.Report, out *lines) {
-	out.add("%s · %s", render.Overview(r), render.Summary(r))
+	out.add("%s · %s", render.Overview(r), render.Summary(r.Findings, r.Hidden))
 	var names []string
 	clients := map[string][]string{}
 	for _, s := range r.Servers {

@@ -1,9 +1,19 @@
 package serve
 
 import (
+	"context"
 	"encoding/json"
 
 	"github.com/modelcontextprotocol/go-sdk/mcp"
+
+	"github.com/mcpvet/mcpvet/internal/feature/fleet"
+	"github.com/mcpvet/mcpvet/internal/feature/recommend"
+	"github.com/mcpvet/mcpvet/internal/feature/scan"
+	"github.com/mcpvet/mcpvet/internal/feature/search"
+	"github.com/mcpvet/mcpvet/internal/feature/verify"
+	"github.com/mcpvet/mcpvet/internal/judge"
+	"github.com/mcpvet/mcpvet/internal/model/inventory"
+	"github.com/mcpvet/mcpvet/internal/output/report"
 )
 
 // arguments are those of all tools. Each tool's schema admits only its own.
@@ -17,14 +27,13 @@ type arguments struct {
 	Full    bool     `json:"full"`
 }
 
-// A tool is the command of its name. Every word of its definition costs context in each of the user's conversations.
+// A tool does the work of the command of its name. Every word of its definition costs context in each conversation.
 type tool struct {
 	name, description string
 	// properties are members of a JSON object.
 	properties string
-	flags      []string
 	online     bool
-	summarise  func(document []byte, out *lines) error
+	run        func(*call, context.Context) (document any, err error)
 }
 
 const projectProperty = `"project":{"type":"string","description":"Project folder, if not the working directory"}`
@@ -35,31 +44,30 @@ func tools() []tool {
 			name:        "scan",
 			description: "List the MCP servers of the user's AI clients, with risks, drift between clients, entries that will not load, and remedies.",
 			properties:  projectProperty + `,"client":{"type":"string","description":"One client id, such as cursor"}`,
-			summarise:   decoding(summariseScan),
+			run:         (*call).scan,
 		},
 		{
 			name:        "recommend",
 			description: "Pick the few MCP servers that suit a project, from its manifests.",
 			properties:  projectProperty + `,"query":{"type":"string","description":"A need, such as postgres, in place of the project's stack"}`,
 			online:      true,
-			summarise:   decoding(summariseAdvice),
+			run:         (*call).recommend,
 		},
 		{
 			name:        "verify",
 			description: "Check MCP server packages without running them: integrity, origin, install hooks, advisories.",
 			properties: `"targets":{"type":"array","items":{"type":"string"},"maxItems":50,` +
 				`"description":"Catalog names, npm:PKG[@VERSION], pypi:PKG or oci:IMAGE. Default: all that the clients launch"}`,
-			online:    true,
-			summarise: decoding(summariseVerification),
+			online: true,
+			run:    (*call).verify,
 		},
 		{
 			name:        "audit",
 			description: "Check the servers in the user's fleet registry: health endpoints, packages, README tool drift, secret rotation. Starts none of them.",
 			properties: `"id":{"type":"string","description":"One server's id"},` +
 				`"tier":{"type":"string","enum":["load-bearing","supporting","experimental"]}`,
-			flags:     []string{"--no-spawn"},
-			online:    true,
-			summarise: decoding(summariseAudit),
+			online: true,
+			run:    (*call).audit,
 		},
 	}
 }
@@ -73,24 +81,83 @@ func (t tool) definition() *mcp.Tool {
 	}
 }
 
-// commandLine joins each value to its flag and puts targets after "--", so that none can be read as a flag.
-func (t tool) commandLine(given arguments) []string {
-	args := append([]string{t.name, "--json"}, t.flags...)
-	for _, option := range [][2]string{{"project", given.Project}, {"client", given.Client}, {"query", given.Query}, {"id", given.ID}, {"tier", given.Tier}} {
-		if option[1] != "" {
-			args = append(args, "--"+option[0]+"="+option[1])
-		}
-	}
-	return append(append(args, "--"), given.Targets...)
+// A call is one use of a tool, with the summary that it has written so far.
+type call struct {
+	Options
+	arguments
+	out lines
 }
 
-func decoding[Document any](summarise func(*Document, *lines)) func([]byte, *lines) error {
-	return func(data []byte, out *lines) error {
-		var decoded Document
-		if err := json.Unmarshal(data, &decoded); err != nil {
-			return err
-		}
-		summarise(&decoded, out)
+func (c *call) scan(context.Context) (any, error) {
+	j, err := judge.Open(c.Machine, c.Policy, "")
+	if err != nil {
+		return nil, err
+	}
+	result, err := scan.Run(inventory.Options{Clients: listOf(c.Client)}, scan.Options{Version: c.Version, Judge: j})
+	if err != nil {
+		return nil, err
+	}
+	summariseScan(result.Report, &c.out)
+	c.out.end(false, result.Notes...)
+	return result.Report, nil
+}
+
+func (c *call) recommend(ctx context.Context) (any, error) {
+	options := recommend.Options{Version: c.Version, Query: report.Known(c.Query)}
+	advice, err := recommend.Advise(c.Machine, options)
+	if err != nil {
+		return nil, err
+	}
+	var notes []string
+	for _, warning := range advice.Warnings {
+		notes = append(notes, "skipped "+warning)
+	}
+	if advice.Miss {
+		advice, err = search.Extend(ctx, c.Machine, advice, search.Options{Options: options})
+	}
+	if advice == nil {
+		return nil, err
+	}
+	summariseAdvice(advice, &c.out)
+	c.out.end(advice.Incomplete || err != nil, notes...)
+	return advice, nil
+}
+
+func (c *call) verify(ctx context.Context) (any, error) {
+	j, err := judge.Open(c.Machine, c.Policy, "")
+	if err != nil {
+		return nil, err
+	}
+	document, err := verify.Run(ctx, j, verify.Options{Version: c.Version, Targets: c.Targets})
+	if err != nil {
+		return nil, err
+	}
+	summariseVerification(document, &c.out)
+	c.out.end(document.Incomplete)
+	return document, nil
+}
+
+func (c *call) audit(ctx context.Context) (document any, err error) {
+	request := fleet.Request{IDs: listOf(c.ID), Tiers: listOf(c.Tier)}
+	request.Version, request.NoSpawn, request.Inventory = c.Version, true, inventory.Load(c.Machine, inventory.Options{})
+	if request.Judge, err = judge.Open(c.Machine, c.Policy, ""); err != nil {
+		return nil, err
+	}
+	audit, _, err := request.Run(ctx)
+	if err != nil {
+		return nil, err
+	}
+	if audit.Registry == "" {
+		audit.Notes = append(audit.Notes, request.NoRegistry())
+	}
+	summariseAudit(audit, &c.out)
+	c.out.end(false, audit.Notes...)
+	return audit, nil
+}
+
+func listOf(value string) []string {
+	if value == "" {
 		return nil
 	}
+	return []string{value}
 }

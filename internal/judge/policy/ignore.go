@@ -10,6 +10,7 @@ import (
 	"github.com/mcpvet/mcpvet/internal/judge/rule"
 	"github.com/mcpvet/mcpvet/internal/model/client"
 	"github.com/mcpvet/mcpvet/internal/model/client/known"
+	"github.com/mcpvet/mcpvet/internal/output/report"
 )
 
 // An ignore hides the findings that fit all that it names.
@@ -70,16 +71,14 @@ func (i *ignore) parseExpiry(field document.Field) (err error) {
 	return nil
 }
 
-func (i ignore) fits(f Finding) bool {
+func (i ignore) fits(f report.Finding, where Where) bool {
 	fits := func(pattern, text string) bool { return pattern == "" || text != "" && client.Match(pattern, text) }
-	return fits(i.rule, f.Rule) && fits(i.server, f.Server) && fits(i.client, f.Client) && fits(i.fingerprint, f.Fingerprint) &&
-		fits(strings.TrimPrefix(slashed(i.file), "./"), f.File)
+	return fits(i.rule, f.Rule) && fits(i.server, string(f.Server)) && fits(i.client, string(f.Client)) &&
+		fits(i.fingerprint, f.Fingerprint) && fits(strings.TrimPrefix(slashed(i.file), "./"), where.File)
 }
 
-// Finding is what a policy sees of a finding.
-type Finding struct {
-	Rule, Server, Client, Fingerprint string
-	Severity                          rule.Severity
+// Where is a finding's place, as a policy sees it.
+type Where struct {
 	// File has forward slashes. It is relative to the policy's project, or starts with ~/, or is absolute.
 	File string
 	// InCheckout is set where the finding concerns only files that came with the policy.
@@ -98,14 +97,14 @@ type Decision struct {
 }
 
 // Decide applies the severity overrides and the ignores.
-func (p *Policy) Decide(f Finding, now time.Time) Decision {
+func (p *Policy) Decide(f report.Finding, where Where, now time.Time) Decision {
 	decision := Decision{Severity: f.Severity}
 	if p == nil {
 		return decision
 	}
-	refusal := p.refusal(f)
+	refusal := p.refusal(f, where)
 	switch wanted := p.severity[f.Rule]; {
-	case wanted == 0 || wanted > f.Severity && f.Off && f.Severity <= rule.Low:
+	case wanted == 0 || wanted > f.Severity && where.Off && f.Severity <= rule.Low:
 	case wanted < f.Severity && refusal != "":
 		decision.Note = fmt.Sprintf("%s: %s keeps its severity: %s", p.shown, f.Rule, refusal)
 	default:
@@ -113,7 +112,7 @@ func (p *Policy) Decide(f Finding, now time.Time) Decision {
 	}
 	for _, i := range p.ignores {
 		switch {
-		case !i.fits(f):
+		case !i.fits(f, where):
 		case !i.expires.IsZero() && !now.Before(i.expires.AddDate(0, 0, 1)):
 			decision.Note = fmt.Sprintf("%s:%d: this ignore expired on %s", p.shown, i.line, i.expires.Format(time.DateOnly))
 		case refusal != "":
@@ -126,15 +125,15 @@ func (p *Policy) Decide(f Finding, now time.Time) Decision {
 }
 
 // refusal says why this policy may not soften the finding, or gives "".
-func (p *Policy) refusal(f Finding) string {
+func (p *Policy) refusal(f report.Finding, where Where) string {
 	switch {
-	case f.Rule == "known-malicious-package":
+	case rule.ByID(f.Rule).Is(rule.Malware):
 		return "no policy can hide malware"
 	case p.Named:
 		return ""
 	case f.Severity == rule.Critical:
 		return "only a policy named with --policy can hide a critical finding"
-	case !f.InCheckout:
+	case !where.InCheckout:
 		return "only a policy named with --policy can hide a finding outside its checkout"
 	}
 	return ""

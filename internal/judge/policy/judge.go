@@ -8,10 +8,11 @@ import (
 
 	"github.com/mcpvet/mcpvet/internal/base/launch"
 	"github.com/mcpvet/mcpvet/internal/judge/rule"
+	"github.com/mcpvet/mcpvet/internal/model/target"
 )
 
-// Server is what a policy judges: a command line, or a URL.
-type Server struct {
+// Subject is what a policy judges: a command line, or a URL.
+type Subject struct {
 	Command string
 	Args    []string
 	URL     string
@@ -19,9 +20,18 @@ type Server struct {
 	Packages []launch.Package
 }
 
+// OfTarget is a package, an image or a URL as install would write it.
+func OfTarget(t target.Target, args []string) Subject {
+	words := t.Command(nil, args)
+	if words == nil {
+		return Subject{URL: t.Name}
+	}
+	return Subject{Command: words[0], Args: words[1:]}
+}
+
 // Judge gives one policy-violation for each package, host or command of the server that the policy refuses.
 // The findings still need their entry, and are masked by rule.PolicyViolation.Complete.
-func (p *Policy) Judge(s Server) []rule.Finding {
+func (p *Policy) Judge(s Subject) []rule.Finding {
 	if p == nil {
 		return nil
 	}
@@ -90,7 +100,7 @@ func (p *Policy) judgePackage(pkg launch.Package) (message, remedy string) {
 }
 
 // urls lists the server's endpoint, and any other registry or index that its launcher is told to download from.
-func urls(s Server, l launch.Launch) []string {
+func urls(s Subject, l launch.Launch) []string {
 	var found []string
 	if endpoint := cmp.Or(l.RemoteURL, s.URL); endpoint != "" {
 		found = append(found, endpoint)

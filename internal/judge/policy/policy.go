@@ -105,6 +105,9 @@ func read(m host.Machine, file string) (*Policy, error) {
 	return p, err
 }
 
+// Denials is the policy with nothing but its [deny] table.
+func (p *Policy) Denials() *Policy { return &Policy{deny: p.deny} }
+
 // Budget is the most tokens that one client may spend on tool definitions, or 0 for no limit.
 func (p *Policy) Budget() int {
 	if p == nil {

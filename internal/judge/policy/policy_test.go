@@ -13,6 +13,7 @@ import (
 	"github.com/mcpvet/mcpvet/internal/base/launch"
 	"github.com/mcpvet/mcpvet/internal/judge/policy"
 	"github.com/mcpvet/mcpvet/internal/judge/rule"
+	"github.com/mcpvet/mcpvet/internal/output/report"
 )
 
 func open(t *testing.T, text string, named bool) *policy.Policy {
@@ -32,13 +33,13 @@ func open(t *testing.T, text string, named bool) *policy.Policy {
 // judge takes a URL or a command line, and gives the messages.
 func judge(t *testing.T, p *policy.Policy, line string) string {
 	t.Helper()
-	server := policy.Server{URL: line}
+	server := policy.Subject{URL: line}
 	if !strings.HasPrefix(line, "http") && !strings.HasPrefix(line, "$") {
 		words, err := launch.Split(line)
 		if err != nil {
 			t.Fatal(err)
 		}
-		server = policy.Server{Command: words[0], Args: words[1:]}
+		server = policy.Subject{Command: words[0], Args: words[1:]}
 	}
 	var messages []string
 	for _, f := range p.Judge(server) {
@@ -157,7 +158,7 @@ func TestWhatAPolicyMaySoften(t *testing.T) {
 		{"known-malicious-package", rule.Critical, true, true, false},
 	} {
 		p := open(t, "severity."+c.rule+" = 'info'\n[[ignore]]\nserver = '*'\nreason = 'why'", c.named)
-		got := p.Decide(policy.Finding{Rule: c.rule, Severity: c.severity, Server: "s", InCheckout: c.inCheckout}, time.Time{})
+		got := p.Decide(report.Finding{Rule: c.rule, Severity: c.severity, Server: "s"}, policy.Where{InCheckout: c.inCheckout}, time.Time{})
 		if (got.HiddenFor == "why") != c.softened || (got.Severity == rule.Info) != c.softened || (got.Note == "") != c.softened {
 			t.Errorf("%+v: got %+v", c, got)
 		}
@@ -166,18 +167,18 @@ func TestWhatAPolicyMaySoften(t *testing.T) {
 
 func TestAnIgnoreFitsAllThatItNamesUntilItExpires(t *testing.T) {
 	p := open(t, "[[ignore]]\nrule='auto-approve'\nserver='db-*'\nclient='cursor'\nfile='./apps/*'\nreason='r'\nexpires=2027-01-31", true)
-	fitting := policy.Finding{Rule: "auto-approve", Server: "db-1", Client: "cursor", File: "apps/a/.cursor/mcp.json"}
+	fitting, where := report.Finding{Rule: "auto-approve", Server: "db-1", Client: "cursor"}, policy.Where{File: "apps/a/.cursor/mcp.json"}
 	lastMoment := time.Date(2027, 1, 31, 23, 59, 59, 0, time.UTC)
-	if p.Decide(fitting, lastMoment).HiddenFor != "r" {
+	if p.Decide(fitting, where, lastMoment).HiddenFor != "r" {
 		t.Error("the ignore does not hold on its last day")
 	}
-	if got := p.Decide(fitting, lastMoment.Add(time.Second)); got.HiddenFor != "" || !strings.Contains(got.Note, ":1: this ignore expired on 2027-01-31") {
+	if got := p.Decide(fitting, where, lastMoment.Add(time.Second)); got.HiddenFor != "" || !strings.Contains(got.Note, ":1: this ignore expired on 2027-01-31") {
 		t.Errorf("after its last day: %+v", got)
 	}
 	for i := range 4 {
-		other := fitting
-		*[]*string{&other.Rule, &other.Server, &other.Client, &other.File}[i] = "other"
-		if p.Decide(other, lastMoment).HiddenFor != "" {
+		other, elsewhere := fitting, where
+		*[]*string{&other.Rule, (*string)(&other.Server), (*string)(&other.Client), &elsewhere.File}[i] = "other"
+		if p.Decide(other, elsewhere, lastMoment).HiddenFor != "" {
 			t.Errorf("it hides %+v", other)
 		}
 	}

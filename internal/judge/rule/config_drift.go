@@ -11,7 +11,7 @@ import (
 )
 
 var configDrift = Rule{
-	ID: "config-drift", Severity: Medium,
+	ID: "config-drift", Severity: Medium, Traits: Drift,
 	Summary: "differs from its copies in other clients",
 	Fires:   "One name in two or more clients with a different transport, command, arguments, URL or env keys, and one package pinned at different versions under any names.",
 	Quiet:   "Dialect: `${X}` and `${env:X}`, `cmd /c`, `-y`, `pkg` and `pkg@latest`, `${workspaceFolder}/x` and `./x`, `--x=y` and `--x y`, Codex's `env_vars`, a bridge to the same URL. A wrapper such as `op run` or `mcpvet run`, unless it moves the server as `ssh`, `wsl` and `sudo` do. Variables left to an `envFile` or to a wrapper such as `doppler run`. Env values, and entries of different projects.",

@@ -19,6 +19,8 @@ type Finding struct {
 	Message, Remedy string
 	// Subject tells apart one rule's findings on one entry: a variable's name or a package, never a value.
 	Subject string
+	// Advisories holds the ids of those that the message names.
+	Advisories []string
 
 	// Server is nil for a finding about a whole file, or about a server that no file names.
 	Server *inventory.Server
@@ -35,7 +37,14 @@ type Finding struct {
 	Repin *launch.Package
 }
 
-// Fixable reports whether "mcpvet fix" has a remedy to try. It takes no files by name.
+// at puts a finding on the entry or file that was being checked.
+func (f Finding) at(place Finding) Finding {
+	f.Server, f.Client = cmp.Or(place.Server, f.Server), cmp.Or(place.Client, f.Client)
+	f.File, f.Project = cmp.Or(place.File, f.File), cmp.Or(place.Project, f.Project)
+	return f
+}
+
+// Fixable reports whether "mcpvet fix" has a remedy to try. That command has no FILE argument, so a named file has none.
 func (f Finding) Fixable() bool {
 	return (f.Server == nil || f.Server.Source.Owned() && !f.Server.Source.Named) && (len(f.Edits) > 0 || f.Repin != nil)
 }
@@ -55,8 +64,8 @@ func (r *Rule) Complete(f Finding) Finding {
 		mask = s.Mask
 		f.Name, f.Client = cmp.Or(f.Name, s.Name), cmp.Or(f.Client, s.Client.ID)
 		f.File, f.Project, f.Pos = cmp.Or(f.File, s.File.File), cmp.Or(f.Project, s.Project), cmp.Or(f.Pos, s.Pos)
-		if !s.Enabled() && !r.EvenIfOff {
-			f.Severity = min(f.Severity, Low)
+		if !s.Enabled() {
+			f.Severity = r.SeverityIfOff(f.Severity)
 		}
 	}
 	f.Name, f.Subject, f.Message, f.Remedy = mask(f.Name), mask(f.Subject), mask(f.Message), mask(f.Remedy)

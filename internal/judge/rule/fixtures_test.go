@@ -18,6 +18,7 @@ import (
 	"github.com/mcpvet/mcpvet/internal/base/secret"
 	"github.com/mcpvet/mcpvet/internal/model/catalog"
 	"github.com/mcpvet/mcpvet/internal/model/inventory"
+	"github.com/mcpvet/mcpvet/internal/start/resolve"
 )
 
 var update = flag.Bool("update", false, "rewrite the findings that the fixtures expect")
@@ -78,7 +79,7 @@ func scanCase(t *testing.T, files []txtar.File) string {
 	for _, file := range files {
 		hosttest.Write(t, m, file.Name, fill.Replace(string(file.Data)))
 	}
-	findings := Scan(inventory.Load(m, inventory.Options{}))
+	findings := scanOf(inventory.Load(m, inventory.Options{}))
 	slices.SortStableFunc(findings, func(a, b Finding) int {
 		return cmp.Or(cmp.Compare(a.File, b.File), a.Pos.Line-b.Pos.Line, a.Pos.Column-b.Pos.Column, cmp.Compare(a.Rule.ID, b.Rule.ID))
 	})
@@ -87,7 +88,7 @@ func scanCase(t *testing.T, files []txtar.File) string {
 		fmt.Fprintf(&shown, "%s %s %s at %s:%d:%d\n", f.Severity, f.Rule.ID, cmp.Or(f.Name, "-"), f.File, f.Pos.Line, f.Pos.Column)
 		fmt.Fprintf(&shown, "  message: %s\n  remedy:  %s\n", f.Message, f.Remedy)
 		text := f.Subject + " | " + f.Message + " | " + f.Remedy
-		if f.File == "" || f.Message == "" || f.Remedy == "" || f.Pos.Line == 0 && f.Rule != &unreadableConfig {
+		if f.File == "" || f.Message == "" || f.Remedy == "" || f.Pos.Line == 0 && f.Rule != &UnreadableConfig {
 			t.Errorf("the finding does not say where and what to do: %+v", f)
 		}
 		if strings.Contains(text, token) || strings.Contains(text, password) || strings.Contains(text, secret.Hidden) {
@@ -117,7 +118,7 @@ func TestDriftMarksTheOlderCopy(t *testing.T) {
 	for path, version := range map[string]string{"~/.claude.json": "1.10.0", "~/.cursor/mcp.json": "1.9.0", "~/.gemini/settings.json": "1.9.0"} {
 		hosttest.Write(t, m, path, `{"mcpServers": {"q": {"command": "npx", "args": ["quillfern-mcp@`+version+`"]}}}`)
 	}
-	finding := Scan(inventory.Load(m, inventory.Options{}))[0]
+	finding := scanOf(inventory.Load(m, inventory.Options{}))[0]
 	var got []string
 	for _, related := range finding.Related {
 		got = append(got, related.Server.Client.ID+" "+related.Runs+" "+related.Note)
@@ -140,7 +141,7 @@ func TestAUsersOddCopyIsReportedOnceForSeveralProjects(t *testing.T) {
 		}
 		files = append(files, hosttest.Write(t, m, path, `{"mcpServers": {"q": {"command": "npx", "args": ["quillfern-mcp@`+version+`"]}}}`))
 	}
-	findings := Scan(inventory.Load(m, inventory.Options{Files: files}))
+	findings := scanOf(inventory.Load(m, inventory.Options{Files: files}))
 	if len(findings) != 1 || findings[0].Rule != &configDrift || findings[0].Client != "cursor" {
 		t.Errorf("want one config-drift on Cursor's copy, got %+v", findings)
 	}
@@ -152,7 +153,11 @@ func TestDriftDoesNotOfferABridgeAsTheCopyToSpread(t *testing.T) {
 	hosttest.Write(t, m, "~/.claude.json", `{"mcpServers": {"kb": {"command": "npx", "args": ["mcp-remote@9.0.0", "https://kb.example.com/v2"]}}}`)
 	hosttest.Write(t, m, "~/.cursor/mcp.json", `{"mcpServers": {"kb": {"url": "https://kb.example.com/v2"}}}`)
 	hosttest.Write(t, m, "~/.gemini/settings.json", `{"mcpServers": {"kb": {"url": "https://kb.example.com/v1"}}}`)
-	if got, want := Scan(inventory.Load(m, inventory.Options{}))[0].Remedy, "mcpvet sync kb --from cursor"; got != want {
+	if got, want := scanOf(inventory.Load(m, inventory.Options{}))[0].Remedy, "mcpvet sync kb --from cursor"; got != want {
 		t.Errorf("the remedy is %q, want %q", got, want)
 	}
+}
+
+func scanOf(inv *inventory.Inventory) []Finding {
+	return Scan(&Facts{Inventory: inv, Missing: resolve.Missing(inv)})
 }

@@ -15,7 +15,7 @@ import (
 )
 
 var hardcodedSecret = Rule{
-	ID: "hardcoded-secret", Severity: Critical, EvenIfOff: true,
+	ID: "hardcoded-secret", Severity: Critical, Traits: Secret,
 	Summary: "holds a token or password",
 	Fires:   "A token of a known shape (OpenAI, Anthropic, GitHub, AWS, Slack, Google, Stripe and many more) or a password in a URL, anywhere in an entry.",
 	Quiet:   "References, placeholders and digests.",

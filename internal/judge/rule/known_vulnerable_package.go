@@ -10,7 +10,7 @@ import (
 )
 
 var knownVulnerablePackage = Rule{
-	ID: "known-vulnerable-package", Severity: High,
+	ID: "known-vulnerable-package", Severity: High, Traits: Flaw,
 	Summary: "is pinned to a version with a known flaw",
 	Fires:   "A pinned version inside an embedded advisory. The severity is that of the worst advisory, or medium where none is given.",
 	Quiet:   "Fixed versions, and unpinned packages, whose version a scan cannot know.",
@@ -49,7 +49,7 @@ func flaws(pkg launch.Package) (finding Finding, vulnerable bool) {
 	if len(ids) == 0 {
 		return Finding{}, false
 	}
-	finding.Subject = pkg.Key()
+	finding.Subject, finding.Advisories = pkg.Key(), ids
 	others := slices.DeleteFunc(unique(ids), func(id string) bool { return id == worst.IDs[0] })
 	finding.Message = fmt.Sprintf("%s has %s. %s: %s", nameAndVersion(pkg), joinAnd(append(worst.IDs[:1:1], others...)), worst.Summary, worst.URL)
 	finding.Remedy = "no release fixes it yet: remove the entry, or switch it off"

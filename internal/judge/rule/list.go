@@ -9,6 +9,6 @@ var riskRules = []*Rule{
 var driftRules = []*Rule{&configDrift, &shadowedServer}
 
 var loadRules = []*Rule{
-	&unreadableConfig, &rejectedSyntax, &invalidEntry, &ignoredConfig, &ineffectiveDisable, &unexpandedVariable,
+	&UnreadableConfig, &rejectedSyntax, &invalidEntry, &ignoredConfig, &ineffectiveDisable, &unexpandedVariable,
 	&placeholderValue, &missingCommand, &unsetVariable, &portability,
 }

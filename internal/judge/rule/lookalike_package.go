@@ -13,7 +13,7 @@ import (
 )
 
 var lookalikePackage = Rule{
-	ID: "lookalike-package", Severity: High,
+	ID: "lookalike-package", Severity: High, Traits: Hostile,
 	Summary: "is one slip away from a well-known server",
 	Fires:   "A name one typing slip away from a well-known server's, or that name under a near-identical scope.",
 	Quiet:   "Well-known names themselves, and names that differ in another product's name (ecs and eks, chrome and chroma, gworkspace and workspace).",

@@ -1,28 +1,38 @@
 package rule
 
 import (
+	"slices"
 	"strings"
 
+	"github.com/mcpvet/mcpvet/internal/model/client"
 	"github.com/mcpvet/mcpvet/internal/model/inventory"
 )
 
 var missingCommand = Rule{
 	ID: "missing-command", Severity: Medium,
 	Summary:      "starts a program that is not on this machine",
-	Fires:        "A command that is neither on PATH nor at its path.",
+	Fires:        "A command, also behind a wrapper, that is neither at its path nor on the PATH that the server gets, and a working folder that is not there.",
 	Quiet:        "Every entry under `--project-only` or in a named file, and a path that depends on what a scan cannot know.",
 	Why:          "Clients show little more than \"failed to connect\".",
 	Advice:       "Install the program, or write its full path. A desktop app may have a shorter PATH than your shell.",
 	SharedRemedy: "install each program, or write its full path",
-	entry: func(_ *Facts, s *inventory.Server) []Finding {
-		program := s.MissingProgram
-		if program == "" {
+	entry: func(facts *Facts, s *inventory.Server) []Finding {
+		if facts.Missing == nil {
 			return nil
 		}
-		where := " is not on PATH"
-		if strings.ContainsAny(program, `/\`) {
-			where = " is not a program on this machine"
+		program, folder := facts.Missing(s)
+		finding := Finding{Pos: s.Word(-1).Node.Pos, Message: program + " is not on PATH", Remedy: "install it, or write its full path"}
+		switch {
+		case folder != "":
+			finding.Subject, finding.Message = "folder", "its folder does not exist: "+folder
+			finding.Remedy = "create that folder, or name another"
+		case program == "":
+			return nil
+		case strings.ContainsAny(program, `/\`):
+			finding.Message = program + " is not a program on this machine"
+		case slices.ContainsFunc(s.Values, func(v client.Value) bool { return v.Role == client.Env && v.Name == "PATH" }):
+			finding.Message = program + " is not on the PATH that the entry gives it"
 		}
-		return []Finding{{Pos: s.Word(-1).Node.Pos, Message: program + where, Remedy: "install it, or write its full path"}}
+		return []Finding{finding}
 	},
 }

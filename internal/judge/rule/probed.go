@@ -4,12 +4,11 @@ import (
 	"strings"
 	"sync"
 
-	"github.com/mcpvet/mcpvet/internal/base/host"
 	"github.com/mcpvet/mcpvet/internal/model/inventory"
 	"github.com/mcpvet/mcpvet/internal/model/tooldef"
 )
 
-var probeRules = []*Rule{&toolPoisoning, &hiddenCharacters, &invalidSchema, &toolLimit, &toolChanged, &toolRemoved, &toolAdded}
+var probeRules = []*Rule{&toolPoisoning, &hiddenCharacters, &invalidSchema, &toolLimit, &ToolChanged, &ToolRemoved, &ToolAdded}
 
 // Probed is what one server offers.
 type Probed struct {
@@ -82,22 +81,6 @@ func foreignTools(own Probed, servers []Probed) map[string]string {
 		}
 	}
 	return foreign
-}
-
-// Bars gives the rule, if any, for which an entry is never started.
-func Bars(m host.Machine, entry *inventory.Server) *Rule {
-	facts := &Facts{Inventory: &inventory.Inventory{Machine: m}}
-	for _, r := range []*Rule{&knownMaliciousPackage, &dangerousCommand, &lookalikePackage} {
-		if len(r.entry(facts, entry)) > 0 {
-			return r
-		}
-	}
-	return nil
-}
-
-// Unreadable reports the files whose servers a probe cannot know.
-func Unreadable(inv *inventory.Inventory) []Finding {
-	return Run(&Facts{Inventory: inv}, []*Rule{&unreadableConfig})
 }
 
 // RefusedMalware is the finding on a package that smoke would not run.

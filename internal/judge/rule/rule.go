@@ -5,6 +5,7 @@ package rule
 import (
 	"slices"
 
+	"github.com/mcpvet/mcpvet/internal/base/host"
 	"github.com/mcpvet/mcpvet/internal/model/catalog"
 	"github.com/mcpvet/mcpvet/internal/model/inventory"
 )
@@ -17,8 +18,7 @@ type Rule struct {
 	Summary, Fires, Quiet, Why, Advice string
 	// SharedRemedy lets a terminal show many findings as one block.
 	SharedRemedy string
-	// EvenIfOff keeps the severity on an entry that is switched off, where others fall to low.
-	EvenIfOff bool
+	Traits       Trait
 
 	// A rule has those checks that suit it. Rules about a server's tools have none here.
 	entry func(*Facts, *inventory.Server) []Finding
@@ -26,11 +26,47 @@ type Rule struct {
 	whole func(*Facts) []Finding
 }
 
+// Trait is a way in which a rule's findings are treated apart from others. Traits combine into sets.
+type Trait uint8
+
+// The traits.
+const (
+	// Malware cannot be hidden by a policy, and is removed whatever that uncovers.
+	Malware Trait = 1 << iota
+	// Hostile entries are never started.
+	Hostile
+	// Flaw keeps an entry from being spread, whatever its severity.
+	Flaw
+	// Secret is a literal secret, which a copy of the entry leaves out.
+	Secret
+	// Spelling is a fault that a copy in another client's dialect does not have.
+	Spelling
+	// Drift concerns several copies, and may be placed on any of them.
+	Drift
+	// Team findings come from a policy's lists.
+	Team
+	// Locked findings are differences from the lock.
+	Locked
+)
+
+// Is reports whether the rule has any of the traits. A nil rule, from a newer release's report, has none.
+func (r *Rule) Is(traits Trait) bool { return r != nil && r.Traits&traits != 0 }
+
+// SeverityIfOff is what a severity becomes on an entry that is switched off. Malware and secrets are no less grave there.
+func (r *Rule) SeverityIfOff(severity Severity) Severity {
+	if r.Is(Malware | Secret) {
+		return severity
+	}
+	return min(severity, Low)
+}
+
 // Facts is all that a rule may look at.
 type Facts struct {
 	*inventory.Inventory
-	// Catalog is set only for the catalog's rules.
+	// Catalog adds the catalog's rules.
 	Catalog *catalog.Catalog
+	// Missing, if set, tells which program or folder an entry lacks on this machine.
+	Missing func(*inventory.Server) (program, folder string)
 }
 
 // Group is a list of rules that run together.
@@ -64,34 +100,53 @@ func ByID(id string) *Rule {
 }
 
 // Scan runs the rules of every scan: risk, drift and what will not load.
-func Scan(inv *inventory.Inventory) []Finding {
-	return Run(&Facts{Inventory: inv}, slices.Concat(riskRules, driftRules, loadRules))
+func Scan(facts *Facts) []Finding {
+	rules := slices.Concat(riskRules, driftRules, loadRules)
+	if facts.Catalog != nil {
+		rules = append(rules, catalogRules...)
+	}
+	return apply(facts, rules)
 }
 
-// Run applies rules to the facts, and returns the findings worst first.
-func Run(facts *Facts, rules []*Rule) []Finding {
+// Unreadable reports the files whose servers cannot be known.
+func Unreadable(inv *inventory.Inventory) []Finding {
+	return apply(&Facts{Inventory: inv}, []*Rule{&UnreadableConfig})
+}
+
+// OnItsOwn lists what is wrong with one entry wherever it stands, as if it were switched on.
+func OnItsOwn(m host.Machine, s *inventory.Server) []Finding {
+	on, entry := *s, *s.Entry
+	on.Entry, entry.Off = &entry, ""
+	return apply(&Facts{Inventory: &inventory.Inventory{Machine: m, Servers: []*inventory.Server{&on}}}, append(slices.Clip(riskRules), &invalidEntry))
+}
+
+// apply runs rules on the facts, and returns the findings worst first. A check that fails is a finding on its file.
+func apply(facts *Facts, rules []*Rule) []Finding {
 	var findings []Finding
+	check := func(r *Rule, place Finding, find func() []Finding) {
+		err := host.Contain(func() {
+			for _, f := range find() {
+				findings = append(findings, r.Complete(f.at(place)))
+			}
+		})
+		if err != nil {
+			failed := Finding{Subject: r.ID, Message: r.ID + " was not checked: " + err.Error(), Remedy: "check it by hand"}
+			findings = append(findings, UnreadableConfig.Complete(failed.at(place)))
+		}
+	}
 	for _, r := range rules {
 		if r.entry != nil {
-			for _, server := range facts.Servers {
-				for _, finding := range r.entry(facts, server) {
-					finding.Server = server
-					findings = append(findings, r.Complete(finding))
-				}
+			for _, s := range facts.Servers {
+				check(r, Finding{Server: s}, func() []Finding { return r.entry(facts, s) })
 			}
 		}
 		if r.file != nil {
 			for _, file := range facts.Files {
-				for _, finding := range r.file(facts, file) {
-					finding.Client, finding.File, finding.Project = file.Client.ID, file.File, file.Project
-					findings = append(findings, r.Complete(finding))
-				}
+				check(r, Finding{Client: file.Client.ID, File: file.File, Project: file.Project}, func() []Finding { return r.file(facts, file) })
 			}
 		}
 		if r.whole != nil {
-			for _, finding := range r.whole(facts) {
-				findings = append(findings, r.Complete(finding))
-			}
+			check(r, Finding{}, func() []Finding { return r.whole(facts) })
 		}
 	}
 	Sort(findings)

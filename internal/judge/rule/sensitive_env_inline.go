@@ -7,7 +7,7 @@ import (
 )
 
 var sensitiveEnvInline = Rule{
-	ID: "sensitive-env-inline", Severity: High, EvenIfOff: true,
+	ID: "sensitive-env-inline", Severity: High, Traits: Secret,
 	Summary: "holds a literal under a secret-like name",
 	Fires:   "A literal of no known shape under a secret-like name, in env, headers, flags or a URL's query.",
 	Quiet:   "`MAX_TOKENS=4096`, a path to a key file, an empty value, and a reference even if it is misspelled.",

@@ -29,10 +29,7 @@ var unexpandedVariable = Rule{
 			}
 		}
 		if d := s.Dialect(); strings.HasPrefix(s.Command, "~/") && !d.Variables.Tilde && !d.SplitsCommand && d.Variables.Others != client.Unknown {
-			evidence := client.Reported
-			if d.Observed {
-				evidence = client.Confirmed
-			}
+			evidence := d.SeenRunning()
 			findings = append(findings, Finding{
 				Severity: atMost(Medium, evidence), Subject: "~", Pos: s.Word(-1).Node.Pos,
 				Message: s.Client.Verb(evidence, "does not expand ~ in the command"), Remedy: "write the program's full path",

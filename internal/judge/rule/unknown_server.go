@@ -15,7 +15,7 @@ var unknownServer = Rule{
 	Advice:       "Check it with `mcpvet verify`, and add it to your own catalog entries.",
 	SharedRemedy: "check each with mcpvet verify, and add those that you trust to your own catalog entries",
 	entry: func(f *Facts, s *inventory.Server) []Finding {
-		if _, found := catalogued(f, s); found || s.Command == "" && s.URL == "" {
+		if _, found := s.InCatalog(f.Catalog); found || s.Command == "" && s.URL == "" {
 			return nil
 		}
 		finding := Finding{Message: "the catalog does not know this server", Remedy: "if you trust it, add it to your own catalog entries"}

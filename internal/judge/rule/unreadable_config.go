@@ -8,7 +8,8 @@ import (
 	"github.com/mcpvet/mcpvet/internal/model/inventory"
 )
 
-var unreadableConfig = Rule{
+// UnreadableConfig also covers a policy that cannot be read, and a file that trips one of our checks.
+var UnreadableConfig = Rule{
 	ID: "unreadable-config", Severity: High,
 	Summary: "cannot be read, so its servers are unknown",
 	Fires:   "Bad syntax, no permission, or a file past a limit. A config that is a shell script is only noted, as info.",

@@ -35,7 +35,7 @@ var unsetVariable = Rule{
 // Unset lists the variables that a value needs and that this machine lacks.
 func Unset(inv *inventory.Inventory, s *inventory.Server, value client.Value) []string {
 	d := s.Dialect()
-	if !inv.Live || s.Ignored || s.EnvFile != "" || d.BundledRuntime || value.Role == client.Helper {
+	if !inv.CanCheck(s) || s.EnvFile != "" || value.Role == client.Helper {
 		return nil
 	}
 	if value.From != "" {

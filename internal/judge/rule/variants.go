@@ -148,7 +148,7 @@ func describeVariants(variants []*variant) Finding {
 
 // model is the copy to sync from: one that loads and needs no bridge, if there is one.
 func (v *variant) model() *inventory.Server {
-	i := slices.IndexFunc(v.servers, func(s *inventory.Server) bool { return s.Loads() && s.Launch.RemoteURL == "" })
+	i := slices.IndexFunc(v.servers, func(s *inventory.Server) bool { return s.LoadsSomewhere() && s.Launch.RemoteURL == "" })
 	return v.servers[max(i, 0)]
 }
 

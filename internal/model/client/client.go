@@ -36,6 +36,10 @@ type Client struct {
 	Merges bool
 	// Inherits tells which of the user's variables reach a stdio server. Nil means all of them.
 	Inherits func(name, os string) bool
+	// ProjectVariable names a variable in which the client tells a stdio server the project's folder.
+	ProjectVariable string
+	// AppendsPath is set where an entry's PATH goes after the user's, and not in its place.
+	AppendsPath bool
 	// Discover finds files that no Place can name, such as those of installed plugins.
 	Discover func(*Site, *Client) []Source
 	// Recognise refines a source once its content is known.

@@ -124,6 +124,14 @@ const (
 // OffValue is the value that turns an entry off.
 func (s Switch) OffValue() bool { return s == Disabled }
 
+// SeenRunning is how sure we are of what all clients seem to do, and none documents.
+func (d *Dialect) SeenRunning() Evidence {
+	if d.Observed {
+		return Confirmed
+	}
+	return Reported
+}
+
 func (d *Dialect) commandKey() string { return cmp.Or(d.CommandKey, "command") }
 func (d *Dialect) envKey() string     { return cmp.Or(d.EnvKey, "env") }
 func (d *Dialect) headersKey() string { return cmp.Or(d.HeadersKey, "headers") }

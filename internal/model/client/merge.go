@@ -8,7 +8,7 @@ import (
 
 // Over gives the entry that results where a client lays this one over another, key by key.
 func (e *Entry) Over(base *Entry) *Entry {
-	merged := readEntry(e.Source, e.Key, e.Route, e.Pos, overlay(e.Node, base.Node))
+	merged := ReadEntry(e.Source, e.Key, e.Route, e.Pos, overlay(e.Node, base.Node))
 	merged.Root, merged.Scope, merged.Project, merged.Provided = e.Root, e.Scope, e.Project, e.Provided
 	merged.Off, merged.Waiting = cmp.Or(e.Off, merged.Off), e.Waiting
 	if !merged.Filter.Limits() {

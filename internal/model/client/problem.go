@@ -1,6 +1,7 @@
 package client
 
 import (
+	"slices"
 	"strconv"
 
 	"github.com/mcpvet/mcpvet/internal/base/document"
@@ -70,15 +71,11 @@ func (e *Entry) refuse(evidence Evidence, key, cause, remedy string, edits ...do
 	e.Report(key, Problem{Fault: Invalid, Evidence: evidence, Message: message, Remedy: remedy, Edits: edits})
 }
 
+// Stops reports whether the problem is known to keep the server from working.
+func (p Problem) Stops() bool { return p.Fault == Invalid && p.Evidence == Confirmed && !p.Minor }
+
 // Refused reports whether the client is known not to load the entry as it stands.
-func (e *Entry) Refused() bool {
-	for _, problem := range e.Problems {
-		if problem.Fault == Invalid && problem.Evidence == Confirmed {
-			return true
-		}
-	}
-	return false
-}
+func (e *Entry) Refused() bool { return slices.ContainsFunc(e.Problems, Problem.Stops) }
 
 // Pair spells a key and a value in the syntax of the entry's file, for a remedy.
 func (e *Entry) Pair(key string, value any) string {

@@ -9,9 +9,9 @@ import (
 	"github.com/mcpvet/mcpvet/internal/base/secret"
 )
 
-// readEntry understands every client's spelling, whichever file the entry is in: a wrong key must not hide a
+// ReadEntry understands every client's spelling, whichever file the entry is in: a wrong key must not hide a
 // server or a secret. What this file's client makes of it is a separate step. It gives nil for what is no server.
-func readEntry(source *Source, key string, route document.Route, pos document.Pos, node *document.Node) *Entry {
+func ReadEntry(source *Source, key string, route document.Route, pos document.Pos, node *document.Node) *Entry {
 	e := &Entry{
 		Source: source, Name: source.Prefix + key, Key: key, Scope: source.DefaultScope(), Project: source.Project,
 		Route: route, Pos: pos, Node: node, Off: source.Off, Provided: source.Provided,

@@ -18,10 +18,6 @@ func (s *Source) Refusals(doc *document.Document) []Refusal {
 		return nil
 	}
 	rejects, start := s.Refuses(), document.Pos{Line: 1, Column: 1}
-	wideText := Reported
-	if s.Speaks().Observed {
-		wideText = Confirmed
-	}
 	recode, trim := []document.Edit{document.PlainUTF8(s.Routes()[0])}, []document.Edit{document.DropTrailingCommas(s.Routes()[0])}
 	var refusals []Refusal
 	note := func(present bool, refusal Refusal) {
@@ -29,7 +25,7 @@ func (s *Source) Refusals(doc *document.Document) []Refusal {
 			refusals = append(refusals, refusal)
 		}
 	}
-	note(doc.UTF16, Refusal{wideText, start, "UTF-16 text", "save the file as UTF-8 without a BOM", recode})
+	note(doc.UTF16, Refusal{s.Speaks().SeenRunning(), start, "UTF-16 text", "save the file as UTF-8 without a BOM", recode})
 	note(doc.BOM && !doc.UTF16, Refusal{rejects.BOM, start, "a byte-order mark", "save the file as UTF-8 without a BOM", recode})
 	note(doc.Comment.Line > 0, Refusal{rejects.Comments, doc.Comment, "a comment", "remove the comments", nil})
 	note(doc.TrailingComma.Line > 0, Refusal{rejects.TrailingComma, doc.TrailingComma, "a trailing comma", "remove each comma before } or ]", trim})

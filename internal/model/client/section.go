@@ -126,7 +126,7 @@ func itemName(item *document.Node, index int) string {
 }
 
 func (r *reader) add(name string, route document.Route, pos document.Pos, node *document.Node) {
-	if entry := readEntry(r.source, name, route, pos, node); entry != nil {
+	if entry := ReadEntry(r.source, name, route, pos, node); entry != nil {
 		entry.Root = r.root
 		r.Entries = append(r.Entries, entry)
 	}

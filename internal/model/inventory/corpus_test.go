@@ -89,7 +89,7 @@ func TestOneRealProjectInSixClientsHasNoDrift(t *testing.T) {
 	if len(inv.Servers) != 30 {
 		t.Fatalf("found %d entries, want 30", len(inv.Servers))
 	}
-	for _, finding := range rule.Scan(inv) {
+	for _, finding := range rule.Scan(&rule.Facts{Inventory: inv}) {
 		if finding.Rule.ID == "config-drift" {
 			t.Errorf("%s: %s", finding.Name, finding.Message)
 		}

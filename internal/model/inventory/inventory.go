@@ -30,9 +30,11 @@ type Options struct {
 type Inventory struct {
 	Machine host.Machine
 	// Live is set where this machine's programs and variables say something about the entries.
-	Live    bool
-	Files   []*File
-	Servers []*Server
+	Live bool
+	// Filtered is set where only some clients' files were read.
+	Filtered bool
+	Files    []*File
+	Servers  []*Server
 	// Looked lists the files that were looked for and hold no servers.
 	Looked []*client.Source
 }
@@ -46,6 +48,29 @@ type File struct {
 	// Problems concern the whole file or a section of it.
 	Problems []client.Problem
 	Servers  []*Server
+
+	// refused is set where the client is known to load nothing from the file.
+	refused bool
+}
+
+// Open is Load for options that a user gave. A wrong one is a host.Mistake.
+func Open(m host.Machine, options Options) (*Inventory, error) {
+	if err := known.Check(options.Clients...); err != nil {
+		return nil, err
+	}
+	if len(options.Files) > 0 && len(options.Clients) > 1 {
+		return nil, host.Mistakef("with FILE, --client says whose file it is, so give it once")
+	}
+	for _, file := range options.Files {
+		info, err := os.Lstat(m.Abs(file))
+		if errors.Is(err, fs.ErrNotExist) {
+			return nil, host.Mistakef("there is no file %s", file)
+		}
+		if err == nil && info.IsDir() {
+			return nil, host.Mistakef("%s is a folder; to scan it as a project, pass --project %[1]s", file)
+		}
+	}
+	return Load(m, options), nil
 }
 
 // Load reads the machine.
@@ -58,14 +83,16 @@ func Load(m host.Machine, options Options) *Inventory {
 		extent = client.ProjectOnly
 	}
 	l := loader{
-		Inventory: &Inventory{Machine: m, Live: extent == client.Everywhere},
+		Inventory: &Inventory{Machine: m, Live: extent == client.Everywhere, Filtered: len(options.Clients) > 0},
 		site:      client.NewSite(m, extent),
 		byPath:    map[string]*File{},
 	}
 	l.site.Assume(options.Planned)
 	if extent == client.NamedFiles {
 		for _, path := range options.Files {
-			source := identify(l.site, m.Abs(path), options.Clients)
+			source := client.Source{Place: &known.Generic.Places[0], Client: known.Generic, File: m.Abs(path)}
+			// What fails here fails again below, and is reported there.
+			_ = host.Contain(func() { source = identify(l.site, source.File, options.Clients) })
 			source.Place = listedAlways(source.Place)
 			l.read(&source)
 		}
@@ -78,7 +105,8 @@ func Load(m host.Machine, options Options) *Inventory {
 	}
 	shareSecrets(l.Servers)
 	relate(l.Inventory)
-	gatherEvidence(l.Inventory)
+	noteRefusals(l.Inventory)
+	askDisk(l.Inventory)
 	return l.Inventory
 }
 
@@ -118,7 +146,23 @@ func (l *loader) discover(ids []string) {
 	}
 }
 
+// read adds a file. Whatever goes wrong with it is that file's Err, and the others are still read.
 func (l *loader) read(source *client.Source) {
+	l.blame(source, host.Contain(func() { l.readServers(source) }))
+}
+
+func (l *loader) blame(source *client.Source, err error) {
+	if err == nil {
+		return
+	}
+	file := l.byPath[source.File]
+	if file == nil {
+		file = l.add(&File{Source: source})
+	}
+	file.Doc, file.Err = nil, err
+}
+
+func (l *loader) readServers(source *client.Source) {
 	listed := l.byPath[source.File]
 	if listed != nil && (source.Single == "" || listed.Err != nil) {
 		return
@@ -200,10 +244,12 @@ func (l *loader) applySettings() {
 		if c.Apply == nil || len(entries) == 0 {
 			continue
 		}
-		for _, problem := range c.Apply(l.site, c, entries) {
-			file := l.byPath[problem.File]
-			file.Problems = append(file.Problems, problem)
-		}
+		l.blame(entries[0].Source, host.Contain(func() {
+			for _, problem := range c.Apply(l.site, c, entries) {
+				file := l.byPath[problem.File]
+				file.Problems = append(file.Problems, problem)
+			}
+		}))
 	}
 	for _, source := range l.site.Broken {
 		if l.byPath[source.File] == nil {

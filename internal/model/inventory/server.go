@@ -29,12 +29,13 @@ type Server struct {
 	// Base is the entry of a lower scope that this one changes key by key, in a client that merges them.
 	Base *Server
 
-	// MissingProgram is a program of the launch that this machine lacks.
-	MissingProgram string
-	// MissingFiles lists the files that references insert and that are not there.
-	MissingFiles []string
 	// Declared is set where the project's package.json supplies the package, so that nothing is downloaded.
 	Declared bool
+
+	// missingFiles lists the files that references insert and that are not there.
+	missingFiles []string
+	// configRefused is set where some entry makes the client refuse all of them.
+	configRefused bool
 
 	masker            *secret.Masker
 	isSecretElsewhere func(word string) bool
@@ -46,17 +47,19 @@ func newServer(site *client.Site, file *File, entry *client.Entry) *Server {
 		s.Workspace = site.Machine.Project
 	}
 	s.Checkout = entry.Source.InProject() || site.Extent == client.NamedFiles && !entry.Source.AtHome
-	if entry.Transport == client.Stdio {
-		s.Launch = launch.Parse(entry.Command, entry.Args)
-	}
+	s.Launch = launchOf(entry)
 	return s
+}
+
+func launchOf(entry *client.Entry) launch.Launch {
+	if entry.Transport != client.Stdio {
+		return launch.Launch{}
+	}
+	return launch.Parse(entry.Command, entry.Args)
 }
 
 // Enabled reports whether the entry is switched on, by the switches that its client obeys.
 func (s *Server) Enabled() bool { return s.Off == "" }
-
-// Loads reports whether the client will try to start or reach the entry, unless it is HiddenBy another.
-func (s *Server) Loads() bool { return s.Enabled() && !s.Ignored && !s.Refused() }
 
 // Endpoint is the remote server that the entry reaches, directly or through a bridge.
 func (s *Server) Endpoint() string {
@@ -150,16 +153,3 @@ func (s *Server) Shown() (command string, args []string) {
 
 // Label is the entry's name, masked.
 func (s *Server) Label() string { return s.Mask(s.Name) }
-
-// Merged is the entry that its client really loads: this one, with whatever it leaves out taken from its Base.
-func (s *Server) Merged() *Server {
-	if s.Base == nil {
-		return s
-	}
-	merged := *s
-	merged.Entry, merged.masker = s.Over(s.Base.Merged().Entry), nil
-	if merged.Transport == client.Stdio {
-		merged.Launch = launch.Parse(merged.Command, merged.Args)
-	}
-	return &merged
-}

@@ -14,7 +14,7 @@ import (
 func (v View) Markdown(r *report.Report) string {
 	var out strings.Builder
 	fmt.Fprintf(&out, "# MCP servers\n\n%s. %s.\n", Overview(r), EscapeMarkdown(provenance(r)))
-	fmt.Fprintf(&out, "\n## Findings\n\nIn all: %s.\n", Summary(r))
+	fmt.Fprintf(&out, "\n## Findings\n\nIn all: %s.\n", Summary(r.Findings, r.Hidden))
 	if len(r.Machines) > 0 {
 		return out.String() + mergedMarkdown(r)
 	}

@@ -13,8 +13,8 @@ func (v View) Audit(a *report.Audit) string {
 	title := v.Bold("Fleet audit") + " of " + v.Where(string(a.Registry), 0) + ", " + auditDate(a)
 	head := strings.ReplaceAll(v.Wrap("", "  ", title)+v.Wrap("", "", keepTogether(AuditOverview(a))), noBreak, " ")
 	closing := alertTally(a)
-	if len(a.Findings) > 0 {
-		closing += "; findings: " + tally(a.Findings)
+	if len(a.Findings)+a.Hidden.Total > 0 {
+		closing += "; findings: " + Summary(a.Findings, a.Hidden)
 	}
 	return paragraphs(head, v.tiers(a), v.drift(a), v.rotations(a), v.Findings(a.Findings), v.alerts(a),
 		v.Wrap("", "", v.Bold(closing)))

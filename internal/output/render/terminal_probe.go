@@ -10,6 +10,7 @@ import (
 
 	"github.com/mcpvet/mcpvet/internal/base/secret"
 	"github.com/mcpvet/mcpvet/internal/base/tty"
+	"github.com/mcpvet/mcpvet/internal/judge/rule"
 	"github.com/mcpvet/mcpvet/internal/output/report"
 )
 
@@ -19,13 +20,11 @@ func (v View) Probe(p *report.Probe) string {
 	slices.SortStableFunc(listed, func(a, b report.ProbedServer) int { return cmp.Compare(*b.Tokens, *a.Tokens) })
 	// A change is shown in full, in place of its finding.
 	findings := slices.DeleteFunc(slices.Clone(p.Findings), func(f report.Finding) bool {
-		return slices.ContainsFunc(listed, func(s report.ProbedServer) bool {
-			return s.Name == string(f.Server) &&
-				slices.ContainsFunc(s.Changes, func(c report.ToolChange) bool { return f.Rule == "tool-"+c.Kind })
-		})
+		hasChanges := func(s report.ProbedServer) bool { return s.Name == string(f.Server) && len(s.Changes) > 0 }
+		return rule.ByID(f.Rule).Is(rule.Locked) && slices.ContainsFunc(listed, hasChanges)
 	})
 	return paragraphs(v.costTable(listed), v.notes(p, listed), v.unlisted(p), v.clientTable(p),
-		v.changes(p, listed), v.Findings(findings), v.probeClosing(p))
+		v.changes(p, listed), v.Findings(findings), v.hiddenList(p.Policies, p.Hidden), v.probeClosing(p))
 }
 
 func withStatus(p *report.Probe, status string) []report.ProbedServer {
@@ -179,7 +178,7 @@ func (v View) probeClosing(p *report.Probe) string {
 			parts = append(parts, fmt.Sprintf("%d %s", n, status))
 		}
 	}
-	text := v.Wrap("", "", v.Bold(strings.Join(parts, ", ")+" · "+tally(p.Findings)))
+	text := v.Wrap("", "", v.Bold(strings.Join(parts, ", ")+" · "+Summary(p.Findings, p.Hidden)))
 	if listed > 0 {
 		text += v.Wrap("", "", v.Dim("Tokens are counted with "+p.Tokenizer+"; other models count differently."))
 	}

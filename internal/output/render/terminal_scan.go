@@ -26,10 +26,7 @@ func (v View) Scan(r *report.Report) string {
 	default:
 		sections = append(sections, v.serverTable(r), v.Findings(r.Findings))
 	}
-	if v.Verbose {
-		sections = append(sections, v.hiddenList(r))
-	}
-	sections = append(sections, v.Wrap("", "", v.Bold(Summary(r)))+v.offerFix(r))
+	sections = append(sections, v.hiddenList(r.Policies, r.Hidden), v.Wrap("", "", v.Bold(Summary(r.Findings, r.Hidden)))+v.offerFix(r))
 	return paragraphs(sections...)
 }
 
@@ -121,12 +118,15 @@ func (v View) entryList(r *report.Report) string {
 	return strings.Join(blocks, "\n")
 }
 
-func (v View) hiddenList(r *report.Report) string {
+func (v View) hiddenList(policies []string, hidden report.Hidden) string {
+	if !v.Verbose {
+		return ""
+	}
 	var out strings.Builder
-	for _, file := range r.Policies {
+	for _, file := range policies {
 		out.WriteString(v.Wrap("", "  ", v.Dim("policy")+"  "+v.Where(file, 0)))
 	}
-	for _, f := range r.Hidden.Findings {
+	for _, f := range hidden.Findings {
 		subject := secret.Printable(strings.TrimSpace(f.Machine + " " + string(f.Server)))
 		out.WriteString(v.Wrap("", "  ", v.Dim("hidden")+"  "+f.Rule+"  "+subject))
 		reason := secret.Printable(cmp.Or(f.Reason, "it is in the baseline"))

@@ -69,13 +69,13 @@ func tally(findings []report.Finding) string {
 }
 
 // Summary is the tally, and what was hidden.
-func Summary(r *report.Report) string {
-	parts := []string{tally(r.Findings)}
-	if r.Hidden.Policy > 0 {
-		parts = append(parts, fmt.Sprintf("%d hidden by the policy", r.Hidden.Policy))
+func Summary(findings []report.Finding, hidden report.Hidden) string {
+	parts := []string{tally(findings)}
+	if hidden.Policy > 0 {
+		parts = append(parts, fmt.Sprintf("%d hidden by the policy", hidden.Policy))
 	}
-	if r.Hidden.Baseline > 0 {
-		parts = append(parts, fmt.Sprintf("%d hidden by the baseline", r.Hidden.Baseline))
+	if hidden.Baseline > 0 {
+		parts = append(parts, fmt.Sprintf("%d hidden by the baseline", hidden.Baseline))
 	}
 	return strings.Join(parts, " · ")
 }

@@ -8,8 +8,7 @@ type Audit struct {
 	Summary  AuditSummary    `json:"summary"`
 	Servers  []AuditedServer `json:"servers"`
 	Alerts   []Alert         `json:"alerts"`
-	// Findings are those of the probe rules, on the servers that were started.
-	Findings []Finding `json:"findings"`
+	Judged
 }
 
 // AuditSummary counts servers.

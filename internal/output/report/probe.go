@@ -15,9 +15,19 @@ type Probe struct {
 	Tokenizer string         `json:"tokenizer"`
 	Servers   []ProbedServer `json:"servers"`
 	Clients   []ClientCost   `json:"clients"`
-	Findings  []Finding      `json:"findings"`
+	Judged
 	// Summary is the command's conclusion, for a terminal.
 	Summary string `json:"-"`
+}
+
+// Judged is the findings on servers that were probed.
+type Judged struct {
+	Findings []Finding `json:"findings"`
+	// Policies and Hidden are as in a Report, and left out where there are none.
+	Policies []string `json:"policies,omitempty"`
+	Hidden   Hidden   `json:"hidden,omitzero"`
+	// Notes are for stderr.
+	Notes []string `json:"-"`
 }
 
 // ProbedServer is one name with one launch, in however many clients.

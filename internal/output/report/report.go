@@ -59,6 +59,12 @@ func (h *Hidden) Add(f Finding, reason string) {
 	h.Findings = append(h.Findings, HiddenFinding{f, reason})
 }
 
+// Join counts what was hidden elsewhere too.
+func (h *Hidden) Join(other Hidden) {
+	h.Total, h.Policy, h.Baseline = h.Total+other.Total, h.Policy+other.Policy, h.Baseline+other.Baseline
+	h.Findings = append(h.Findings, other.Findings...)
+}
+
 // File is one config file.
 type File struct {
 	Machine string   `json:"machine,omitempty"`
@@ -167,20 +173,6 @@ func (s Server) Runs() string {
 		return strings.Join(append([]string{string(s.Command)}, s.Args...), " ")
 	}
 	return cmp.Or(string(s.URL), "-")
-}
-
-// Label names the machine in the report and in each of its rows.
-func (r *Report) Label(machine string) {
-	r.Machine = Optional(machine)
-	for i := range r.Files {
-		r.Files[i].Machine = machine
-	}
-	for i := range r.Servers {
-		r.Servers[i].Machine = machine
-	}
-	for i := range r.Findings {
-		r.Findings[i].Machine = machine
-	}
 }
 
 // SortFindings puts findings worst first, then by rule, machine and place.

@@ -10,12 +10,10 @@ import (
 	"time"
 
 	"github.com/mcpvet/mcpvet/internal/base/host"
-	"github.com/mcpvet/mcpvet/internal/base/launch"
-	"github.com/mcpvet/mcpvet/internal/base/secret"
 	"github.com/mcpvet/mcpvet/internal/judge/rule"
-	"github.com/mcpvet/mcpvet/internal/model/client"
 	"github.com/mcpvet/mcpvet/internal/model/inventory"
 	"github.com/mcpvet/mcpvet/internal/start/probe"
+	"github.com/mcpvet/mcpvet/internal/start/resolve"
 	"github.com/mcpvet/mcpvet/internal/start/stored"
 	"github.com/mcpvet/mcpvet/internal/start/upstream"
 )
@@ -31,17 +29,8 @@ type Options struct {
 	Progress func(done, total int)
 }
 
-// Candidate is an entry, and the verdict on starting it.
-type Candidate struct {
-	Entry *inventory.Server
-	// Skipped says why it is not started.
-	Skipped string
-	// Idle is set where its client does not start it here either.
-	Idle bool
-}
-
-// Server is one name with one launch, in however many clients. Entries hold secrets.
-type Server struct {
+// Outcome is how one name with one launch fared, in however many clients. Entries hold secrets.
+type Outcome struct {
 	// Name is masked.
 	Name    string
 	Entries []*inventory.Server
@@ -54,7 +43,7 @@ type Server struct {
 }
 
 // Clients lists the ids of the clients that have the server.
-func (s *Server) Clients() []string {
+func (s *Outcome) Clients() []string {
 	var ids []string
 	for _, entry := range s.Entries {
 		ids = append(ids, entry.Client.ID)
@@ -64,16 +53,16 @@ func (s *Server) Clients() []string {
 }
 
 // Listed reports whether the server gave its tools.
-func (s *Server) Listed() bool { return s.Skipped == "" && s.Failure == nil }
+func (s *Outcome) Listed() bool { return s.Skipped == "" && s.Failure == nil }
 
 // Probed is the server as the rules take it.
-func (s *Server) Probed() rule.Probed {
+func (s *Outcome) Probed() rule.Probed {
 	return rule.Probed{Name: s.Name, Entries: s.Entries, Listing: s.Listing, Line: s.Line}
 }
 
-// Probe probes the candidates that may start, and returns every candidate's server, sorted by name.
-// An error that comes with servers is from storing their results.
-func Probe(ctx context.Context, m host.Machine, candidates []Candidate, options Options) ([]*Server, error) {
+// Probe probes the candidates that may start, and returns every candidate's outcome, sorted by name.
+// An error that comes with outcomes is from storing their results.
+func Probe(ctx context.Context, m host.Machine, candidates []Candidate, options Options) ([]*Outcome, error) {
 	starts := make([]*start, len(candidates))
 	if !options.NoSpawn && slices.ContainsFunc(candidates, func(c Candidate) bool { return c.Skipped == "" }) {
 		if err := startAll(ctx, m, candidates, starts, options); err != nil {
@@ -84,19 +73,19 @@ func Probe(ctx context.Context, m host.Machine, candidates []Candidate, options 
 		name, skipped, stored string
 		result                *probe.Result
 	}
-	rows := map[key]*Server{}
-	var servers []*Server
+	rows := map[key]*Outcome{}
+	var servers []*Outcome
 	var unsaved error
 	for i, candidate := range candidates {
-		server := &Server{Name: candidate.Entry.Label(), Skipped: candidate.Skipped, Idle: candidate.Idle}
+		server := &Outcome{Name: candidate.Entry.Label(), Skipped: candidate.Skipped, Idle: candidate.Idle}
 		k := key{name: server.Name, skipped: server.Skipped}
-		switch subject := Subject(candidate.Entry); {
+		switch subject := subjectOf(candidate.Entry); {
 		case starts[i] != nil:
 			k.result, server.Result = starts[i].result, *starts[i].result
 			if f := server.Failure; f != nil && f.Class == probe.NotFound && !options.TrustProject && usesProject(candidate.Entry) {
 				server.Warnings = append(slices.Clip(server.Warnings), "it starts outside the project unless you pass --trust-project")
 			}
-			if rows[k] == nil || Subject(rows[k].Entries[0]) != subject {
+			if rows[k] == nil || subjectOf(rows[k].Entries[0]) != subject {
 				unsaved = cmp.Or(unsaved, stored.Save(ctx, m, subject, server.Result, stored.Conditions{}))
 			}
 		case candidate.Skipped == "":
@@ -104,7 +93,8 @@ func Probe(ctx context.Context, m host.Machine, candidates []Candidate, options 
 			if err != nil {
 				return nil, err
 			}
-			if k.stored, server.Result, server.StoredAt = subject.ID, record.Result(), record.CheckedAt; !found {
+			k.stored, server.Result, server.StoredAt = subject.ID, record.Result(), record.CheckedAt
+			if !found {
 				server.Skipped = "--no-spawn, and no result is stored"
 			}
 		}
@@ -113,7 +103,7 @@ func Probe(ctx context.Context, m host.Machine, candidates []Candidate, options 
 		}
 		rows[k].Entries = append(rows[k].Entries, candidate.Entry)
 	}
-	slices.SortStableFunc(servers, func(a, b *Server) int {
+	slices.SortStableFunc(servers, func(a, b *Outcome) int {
 		return cmp.Or(strings.Compare(a.Name, b.Name), slices.Compare(a.Clients(), b.Clients()))
 	})
 	return servers, unsaved
@@ -134,11 +124,11 @@ func startAll(ctx context.Context, m host.Machine, candidates []Candidate, start
 		if candidate.Skipped != "" {
 			continue
 		}
-		machine, entry := m, candidate.Entry.Entry
+		machine, entry := m, candidate.Entry
 		if !options.TrustProject {
 			machine, entry = awayFromProject(m, entry, dir)
 		}
-		starts[i] = &start{resolved: resolve(machine, entry, dir)}
+		starts[i] = newStart(entry, resolve.Entry(machine, entry, dir), candidate.unstartable)
 		pending = append(pending, starts[i])
 	}
 	options.Proxy = upstream.Proxy(m)
@@ -146,33 +136,12 @@ func startAll(ctx context.Context, m host.Machine, candidates []Candidate, start
 	return ctx.Err()
 }
 
-// Subject is the name under which an entry's results are stored: pass it to stored.Last.
-func Subject(entry *inventory.Server) stored.Subject {
-	line, _ := Describe(entry)
-	words := []string{entry.Name, line, entry.Cwd, entry.EnvFile, entry.Project}
-	for _, value := range entry.Values {
-		if value.Role == client.Env || value.Role == client.Header {
-			// Not even the hash of a secret is stored.
-			if words = append(words, value.Name); !secret.SensitiveName(value.Name) {
-				words = append(words, secret.Mask(value.Text))
-			}
-		}
-	}
-	subject := stored.Subject{Name: entry.Label(), ID: strings.Join(words, "\x00")}
-	if pkg := entry.Launch.Package; pkg != nil {
-		subject.Ecosystem, subject.Package = pkg.Ecosystem, pkg.Name
+// subjectOf is the name under which an entry's results are stored.
+func subjectOf(entry *inventory.Server) stored.Subject {
+	id := entry.Identity()
+	subject := stored.Subject{Name: entry.Label(), ID: id.Key}
+	if id.Package != nil {
+		subject.Ecosystem, subject.Package = id.Package.Ecosystem, id.Package.Name
 	}
 	return subject
-}
-
-// Describe gives an entry's command line or URL, masked and unexpanded, and the names of its variables.
-func Describe(entry *inventory.Server) (line string, variables []string) {
-	if entry.Transport != client.Stdio {
-		return entry.Mask(entry.URL), nil
-	}
-	for variable := range entry.With(client.Env) {
-		variables = append(variables, secret.Mask(variable.Name))
-	}
-	command, args := entry.Shown()
-	return launch.Join(append([]string{command}, args...)), variables
 }

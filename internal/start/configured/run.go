@@ -6,35 +6,77 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"strings"
 
 	"github.com/mcpvet/mcpvet/internal/base/host"
 	"github.com/mcpvet/mcpvet/internal/base/store"
-	"github.com/mcpvet/mcpvet/internal/model/client"
+	"github.com/mcpvet/mcpvet/internal/model/inventory"
 	"github.com/mcpvet/mcpvet/internal/start/probe"
+	"github.com/mcpvet/mcpvet/internal/start/process"
+	"github.com/mcpvet/mcpvet/internal/start/resolve"
 )
 
-// A start is one entry on its way to a result.
+// A start is one entry on its way to a result. It holds secrets.
 type start struct {
-	resolved
-	result *probe.Result
+	spec probe.Spec
+	// failure is set where it is not worth trying.
+	failure *probe.Failure
+	// launch is the same for entries that start the same thing, and inherited for clients that pass on the same variables.
+	launch, inherited string
+	result            *probe.Result
+}
+
+func newStart(entry *inventory.Server, l resolve.Launch, unstartable string) *start {
+	s := &start{failure: failureOf(l, unstartable), spec: probe.Spec{
+		Program: process.Command{Path: l.Path, Args: l.Args, Env: l.Env, Dir: l.Dir},
+		URL:     l.URL, Headers: l.Headers, Transport: string(entry.Transport), Secrets: l.Secrets, Settings: l.Settings,
+	}}
+	args := l.Args
+	// npx's -y changes nothing where there is no terminal.
+	if strings.HasPrefix(filepath.Base(l.Path), "npx") && len(args) > 0 && (args[0] == "-y" || args[0] == "--yes") {
+		args = args[1:]
+	}
+	words := slices.Concat([]string{l.Path, l.Dir, l.URL}, args, resolve.Pairs(l.Own), resolve.Pairs(l.Headers))
+	if s.failure != nil {
+		words = append(words, s.failure.Error())
+	}
+	inherited := slices.DeleteFunc(slices.Clone(l.Env), func(pair string) bool { return strings.HasPrefix(pair, entry.Client.ProjectVariable+"=") })
+	s.launch, s.inherited = strings.Join(words, "\x00"), strings.Join(inherited, "\x00")
+	return s
+}
+
+func failureOf(l resolve.Launch, unstartable string) *probe.Failure {
+	line := probe.Result{}.Line
+	switch {
+	case len(l.Unknown) > 0:
+		unknown := slices.Compact(slices.Sorted(slices.Values(l.Unknown)))
+		return &probe.Failure{Class: probe.NeedsEnv, Detail: line(strings.Join(unknown, "; ")), ClientOnly: l.Prompted == len(l.Unknown)}
+	case l.MissingFolder != "":
+		return &probe.Failure{Class: probe.NotFound, Detail: line("its folder does not exist: " + l.MissingFolder), Unreached: true}
+	case l.MissingProgram != "":
+		return &probe.Failure{Class: probe.NotFound, Detail: line("no such program: " + l.MissingProgram), Unreached: true}
+	case unstartable != "":
+		return &probe.Failure{Class: probe.Crash, Detail: unstartable}
+	}
+	return nil
 }
 
 // probeAll gives each start its result. Identical launches share one, made with the fewest inherited variables.
 // If that fails, a client that passes on other variables may fare better, and gets its own.
 func probeAll(ctx context.Context, starts []*start, options Options) {
 	slices.SortStableFunc(starts, func(a, b *start) int { return len(a.spec.Program.Env) - len(b.spec.Program.Env) })
-	firsts := probeDistinct(ctx, starts, options, func(s *start) string { return s.identity })
+	firsts := probeDistinct(ctx, starts, options, func(s *start) string { return s.launch })
 	var again []*start
 	for _, s := range starts {
-		first := firsts[s.identity]
+		first := firsts[s.launch]
 		if f := s.result.Failure; f != nil && s.failure == nil && f.Class != probe.Timeout && s.inherited != first.inherited {
 			again = append(again, s)
 		}
 	}
-	probeDistinct(ctx, again, options, func(s *start) string { return s.identity + s.inherited })
+	probeDistinct(ctx, again, options, func(s *start) string { return s.launch + s.inherited })
 	// Clients that fail alike are one row.
 	for _, s := range again {
-		if first := firsts[s.identity].result; s.result.Failure != nil && s.result.Failure.Class == first.Failure.Class {
+		if first := firsts[s.launch].result; s.result.Failure != nil && s.result.Failure.Class == first.Failure.Class {
 			s.result = first
 		}
 	}
@@ -89,14 +131,14 @@ func neutralFolder(m host.Machine) (dir string, cleanUp func(), err error) {
 }
 
 // awayFromProject makes an entry's references to the project, such as ${workspaceFolder}, lead to dir.
-func awayFromProject(m host.Machine, entry *client.Entry, dir string) (host.Machine, *client.Entry) {
-	moved := *entry
+func awayFromProject(m host.Machine, entry *inventory.Server, dir string) (host.Machine, *inventory.Server) {
+	away, moved := *entry, *entry.Entry
 	moved.Project, moved.Provided = "", maps.Clone(entry.Provided)
 	for name, value := range moved.Provided {
 		if value == m.Project {
 			moved.Provided[name] = dir
 		}
 	}
-	m.Project = dir
-	return m, &moved
+	m.Project, away.Entry = dir, &moved
+	return m, &away
 }

@@ -64,7 +64,7 @@ func installer(m host.Machine, name, dir string, args ...string) (process.Comman
 	if !found {
 		return process.Command{}, &probe.Failure{Class: probe.NotFound, Detail: name + " is not on PATH; install it to try this package"}
 	}
-	return process.Command{Path: path, Args: args, Env: process.Environ(m), Dir: dir}, nil
+	return process.Command{Path: path, Args: args, Env: m.ChildEnviron(), Dir: dir}, nil
 }
 
 // choose picks the program that was asked for, or the one named like the package, or the only one.

@@ -42,7 +42,7 @@ func (e *Engine) Name() string { return e.name }
 
 // command runs the engine's client, which needs the user's settings to find its daemon. A container inherits none of them.
 func (e *Engine) command(args ...string) process.Command {
-	return process.Command{Path: e.path, Args: args, Env: process.Environ(e.machine)}
+	return process.Command{Path: e.path, Args: args, Env: e.machine.ChildEnviron()}
 }
 
 // Fetch gives the commands that tell whether the image is here, and that download it.

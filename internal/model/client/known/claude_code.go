@@ -52,13 +52,14 @@ var claudeCode = client.Client{
 		Variables: client.Variables{Expands: client.Braces | client.Defaulted, Others: client.Confirmed},
 		NoCwd:     true, Extend: extendClaudeCode,
 	},
-	Rejects:      client.Rejects{Comments: client.Confirmed, TrailingComma: client.Confirmed, Effect: "ignores the whole file"},
-	Tools:        client.Tools{Loading: client.Deferred, FilterHint: "permissions.deny", Outside: &claudeDenyList},
-	AfterInstall: client.Reminders{Project: "Claude Code will ask you to approve a project's server"},
-	Precedence:   client.Confirmed,
-	Discover:     claudePlugins,
-	Recognise:    recogniseClaudePlugin,
-	Apply:        applyClaudeSettings,
+	Rejects:         client.Rejects{Comments: client.Confirmed, TrailingComma: client.Confirmed, Effect: "ignores the whole file"},
+	Tools:           client.Tools{Loading: client.Deferred, FilterHint: "permissions.deny", Outside: &claudeDenyList},
+	AfterInstall:    client.Reminders{Project: "Claude Code will ask you to approve a project's server"},
+	Precedence:      client.Confirmed,
+	ProjectVariable: "CLAUDE_PROJECT_DIR",
+	Discover:        claudePlugins,
+	Recognise:       recogniseClaudePlugin,
+	Apply:           applyClaudeSettings,
 }
 
 var claudeTypes = []string{"stdio", "http", "streamable-http", "sse", "ws"}

@@ -33,7 +33,7 @@ func applyClaudeSettings(site *client.Site, c *client.Client, entries []*client.
 		if elsewhere {
 			project = projects[e.Project]
 		}
-		e.Provide("CLAUDE_PROJECT_DIR", cmp.Or(e.Project, site.Machine.Project))
+		e.Provide(c.ProjectVariable, cmp.Or(e.Project, site.Machine.Project))
 		switchOffListed(e, project, "disabledMcpServers")
 		if e.Scope == client.Project {
 			switchOffListed(e, project, "disabledMcpjsonServers")

@@ -121,11 +121,11 @@ func applyCodexTrust(site *client.Site, c *client.Client, entries []*client.Entr
 		}
 	}
 	for _, e := range entries {
-		switch {
-		case e.Scope != client.Project || trust == "trusted":
-		case trust == "":
-			e.Waiting = "Codex CLI does not trust this project yet"
-		default:
+		if e.Scope != client.Project || trust == "trusted" {
+			continue
+		}
+		e.Waiting = "Codex CLI does not trust this project yet"
+		if trust != "" {
 			e.Off = "the project is marked as untrusted"
 		}
 	}

@@ -3,7 +3,9 @@ package known
 
 import (
 	"slices"
+	"strings"
 
+	"github.com/mcpvet/mcpvet/internal/base/host"
 	"github.com/mcpvet/mcpvet/internal/model/client"
 )
 
@@ -15,6 +17,9 @@ var Clients = []*client.Client{
 	&rovoDev, &vibe, &grok,
 }
 
+// Default is the client whose file install writes unless told otherwise: several others read its .mcp.json too.
+var Default = &claudeCode
+
 // Generic reads a named file whose path and shape point to no one client.
 var Generic = &client.Client{ID: "unknown", Name: "a client", Places: []client.Place{{Bare: true}}}
 
@@ -23,6 +28,16 @@ func ByID(id string) *client.Client {
 	for _, c := range Clients {
 		if c.ID == id {
 			return c
+		}
+	}
+	return nil
+}
+
+// Check refuses an id that is no client's.
+func Check(ids ...string) error {
+	for _, id := range ids {
+		if ByID(id) == nil {
+			return host.Mistakef("there is no client %q; the ids are %s", id, strings.Join(IDs(), ", "))
 		}
 	}
 	return nil

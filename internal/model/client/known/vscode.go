@@ -35,9 +35,10 @@ var vscode = client.Client{
 		Variables: client.Variables{Expands: vscodeStyles, Others: client.Confirmed, Tilde: true},
 		Extend:    extendVSCode,
 	},
-	Tools:      client.Tools{MaxCount: 128, CountEvidence: client.Confirmed, FilterHint: "the Configure Tools picker"},
-	Precedence: client.Confirmed,
-	Apply:      checkVSCodeInputs,
+	Tools:       client.Tools{MaxCount: 128, CountEvidence: client.Confirmed, FilterHint: "the Configure Tools picker"},
+	Precedence:  client.Confirmed,
+	AppendsPath: true,
+	Apply:       checkVSCodeInputs,
 }
 
 const vscodeStyles = client.EnvColon | client.Input | client.Editor | client.Computed

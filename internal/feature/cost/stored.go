@@ -1,4 +1,4 @@
-package scan
+package cost
 
 import (
 	"cmp"
@@ -7,21 +7,21 @@ import (
 	"strings"
 
 	"github.com/mcpvet/mcpvet/internal/base/tty"
-	"github.com/mcpvet/mcpvet/internal/feature/cost"
+	"github.com/mcpvet/mcpvet/internal/judge"
+	"github.com/mcpvet/mcpvet/internal/model/inventory"
 	"github.com/mcpvet/mcpvet/internal/output/report"
 	"github.com/mcpvet/mcpvet/internal/start/configured"
 )
 
-// Costs reads what the last cost measured for the scanned entries. It starts nothing.
-func (r *Result) Costs(ctx context.Context) (report.Costs, error) {
-	m := r.Inventory.Machine
+// Stored reads what the last cost measured for the entries of an inventory. It starts nothing.
+func Stored(ctx context.Context, j judge.Judge, inv *inventory.Inventory) (report.Costs, error) {
 	// A checkout's entry has a stored result only if the user once trusted it.
-	servers, err := configured.Probe(ctx, m, configured.Select(m, r.Inventory.Servers, true), configured.Options{NoSpawn: true})
+	survey, err := configured.Request{Judge: j, Inventory: inv, Options: configured.Options{NoSpawn: true, TrustProject: true}}.Run(ctx)
 	if err != nil {
 		return report.Costs{}, err
 	}
-	costs := report.Costs{Budget: r.Policy.Budget()}
-	for _, s := range servers {
+	costs := report.Costs{Budget: j.Policy.Budget()}
+	for _, s := range survey.Outcomes {
 		if !s.Listed() {
 			continue
 		}
@@ -33,8 +33,8 @@ func (r *Result) Costs(ctx context.Context) (report.Costs, error) {
 			costs.Servers[same].Detail += ", " + bar.Detail
 		}
 	}
-	for _, total := range cost.Totals(servers) {
-		bar := report.Bar{Name: total.Client.ID, Tools: total.Tools, Tokens: total.Tokens}
+	for _, total := range survey.Report.Clients {
+		bar := report.Bar{Name: total.Client, Tools: total.Tools, Tokens: total.Tokens}
 		if total.Uncounted > 0 {
 			bar.Detail, bar.Unknown = tty.Count(total.Uncounted, "server")+" not measured", total.Tools == 0
 		}

@@ -1,7 +1,7 @@
-package scan
+package judge
 
 import (
-	"github.com/mcpvet/mcpvet/internal/judge"
+	"github.com/mcpvet/mcpvet/internal/base/store"
 	"github.com/mcpvet/mcpvet/internal/judge/rule"
 	"github.com/mcpvet/mcpvet/internal/output/report"
 )
@@ -11,9 +11,19 @@ type Baseline map[baselineKey]rule.Severity
 
 type baselineKey struct{ machine, fingerprint string }
 
-// ReadBaseline reads a JSON report. Only in a merged one does it matter which machine had a finding.
+// ReadBaseline reads the JSON of a scan, a merge, a probe or an audit. Only in a merged report does it matter which
+// machine had a finding.
 func ReadBaseline(path string) (Baseline, error) {
-	r, err := judge.ReadReport(path)
+	r, err := ReadReport(path)
+	for _, kind := range []string{"probe", "audit"} {
+		var judged report.Judged
+		if err == nil {
+			break
+		}
+		if found, unfit := store.Load(path, kind, 1, &judged); found && unfit == nil {
+			r, err = &report.Report{Findings: judged.Findings}, nil
+		}
+	}
 	if err != nil {
 		return nil, err
 	}

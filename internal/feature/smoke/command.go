@@ -1,0 +1,148 @@
+package smoke
+
+import (
+	"context"
+	"errors"
+	"os"
+	"slices"
+	"strings"
+
+	"github.com/mcpvet/mcpvet/internal/base/host"
+	"github.com/mcpvet/mcpvet/internal/judge"
+	"github.com/mcpvet/mcpvet/internal/judge/rule"
+	"github.com/mcpvet/mcpvet/internal/model/catalog"
+	"github.com/mcpvet/mcpvet/internal/model/target"
+	"github.com/mcpvet/mcpvet/internal/output/report"
+	"github.com/mcpvet/mcpvet/internal/start/configured"
+)
+
+// Request says what to try, and how.
+type Request struct {
+	Options
+	Judge   judge.Judge
+	Catalog *catalog.Catalog
+	// Command is the one to try, or with one target the arguments for that.
+	Targets, Command []string
+	// All takes the whole catalog. Placeholders makes up what its entries need.
+	All, Placeholders bool
+	// Jailed is consent to run in a jail. NoSpawn gives stored results, and runs nothing.
+	Jailed, NoSpawn bool
+	// Progress hears how many trials have ended.
+	Progress func(done, total int)
+}
+
+// Run tries the servers that the policy does not refuse.
+func (r Request) Run(ctx context.Context) (*report.Probe, []Outcome, error) {
+	m := r.Judge.Machine
+	subjects, err := r.subjects()
+	if err != nil {
+		return nil, nil, host.Mistakef("%v", err)
+	}
+	var findings []rule.Finding
+	for i, subject := range subjects {
+		against := r.Judge.AgainstTarget(subject.Name, subject.forPolicy())
+		subjects[i].denied, findings = judge.NotStarted(against), append(findings, against...)
+	}
+	var outcomes []Outcome
+	switch {
+	case !r.NoSpawn:
+		outcomes, err = r.start(ctx, subjects)
+	case len(subjects) > 0:
+		outcomes, err = Stored(m, subjects)
+	default:
+		outcomes, err = AllStored(m)
+	}
+	if err != nil && len(outcomes) == 0 {
+		return nil, nil, err
+	}
+	survey := configured.NewSurvey(m, r.Version, err)
+	var probed []rule.Probed
+	for _, o := range outcomes {
+		row := configured.Row(o.Subject.Name, o.Skipped, o.Result, o.StoredAt)
+		row.Sandbox, row.Version = report.Optional(o.Sandbox), report.Optional(o.Version)
+		row.InstalledBytes, row.CatalogTools = report.Known(o.InstalledBytes), report.Known(o.Subject.CatalogTools)
+		survey.Report.Servers = append(survey.Report.Servers, row)
+		probed = append(probed, rule.Probed{Name: o.Subject.Name, Listing: o.Listing, Line: o.Line})
+		if o.Malware != nil {
+			findings = append(findings, rule.RefusedMalware(o.Subject.Name, o.Malware.URL))
+		}
+	}
+	survey.Findings = append(findings, rule.Tools(probed)...)
+	return survey.Judged(r.Judge), outcomes, nil
+}
+
+func (r Request) start(ctx context.Context, subjects []Subject) ([]Outcome, error) {
+	m := r.Judge.Machine
+	if !r.Jailed && !r.Unsafe {
+		return nil, host.Mistakef("smoke runs code that you do not trust yet: pass --sandbox to jail it, or --unsafe to run it with all of your rights")
+	}
+	r.Env = slices.Clone(r.Env)
+	for i, pair := range r.Env {
+		if strings.Contains(pair, "=") {
+			continue
+		}
+		value, set := m.LookupEnv(pair)
+		if !set {
+			return nil, host.Mistakef("--env %s: that variable is not set", pair)
+		}
+		r.Env[i] += "=" + value
+	}
+	for _, path := range r.Read {
+		if _, err := os.Stat(m.Abs(path)); err != nil {
+			return nil, host.Mistakef("--read %s: there is no such file or folder", path)
+		}
+	}
+	done := 0
+	r.Progress(done, len(subjects))
+	return Run(ctx, m, subjects, r.Options, func(int) {
+		done++
+		r.Progress(done, len(subjects))
+	})
+}
+
+func (r Request) subjects() ([]Subject, error) {
+	targets, given := r.Targets, len(r.Targets)+len(r.Command) > 0
+	switch {
+	case r.All && given:
+		return nil, errors.New("--all takes no target and no command")
+	case !r.All && !given && !r.NoSpawn:
+		return nil, errors.New("name a target, give a command after --, or pass --all")
+	case len(targets) > 1 && len(r.Command) > 0:
+		return nil, errors.New("the arguments after -- go with one target only")
+	case len(targets) == 0 && given:
+		subject, err := ForCommand(r.Judge.Machine, r.Command)
+		return []Subject{subject}, err
+	case r.All:
+		for _, entry := range r.Catalog.Entries() {
+			targets = append(targets, entry.Name)
+		}
+	}
+	var subjects []Subject
+	for _, text := range slices.Compact(slices.Sorted(slices.Values(targets))) {
+		subject, err := r.subject(text)
+		if err != nil {
+			return nil, err
+		}
+		if len(r.Command) > 0 {
+			subject.Args, subject.Missing = r.Command, nil
+		}
+		subjects = append(subjects, subject)
+	}
+	return subjects, nil
+}
+
+func (r Request) subject(text string) (Subject, error) {
+	t, err := target.Parse(text)
+	if err != nil {
+		return Subject{}, err
+	}
+	if t.Kind == target.Catalog {
+		entry, err := r.Catalog.Get(t.Name)
+		return ForEntry(r.Judge.Machine, entry, r.Placeholders), err
+	}
+	subject := ForTarget(t)
+	if entry, found := r.Catalog.ForPackage(string(t.Kind), t.Name); found && entry.Tools != nil {
+		subject.CatalogTools = *entry.Tools
+	}
+	return subject, nil
+}

@@ -1,0 +1,101 @@
+package judge
+
+import (
+	"slices"
+
+	"github.com/mcpvet/mcpvet/internal/judge/policy"
+	"github.com/mcpvet/mcpvet/internal/judge/rule"
+	"github.com/mcpvet/mcpvet/internal/model/client"
+	"github.com/mcpvet/mcpvet/internal/model/inventory"
+)
+
+// AgainstStart lists the findings for which an entry is not started.
+// A policy that was merely found never stops one of the user's own servers.
+func (j Judge) AgainstStart(s *inventory.Server) []rule.Finding {
+	for _, form := range []*inventory.Server{s, s.Expanded(j.Machine)} {
+		hostile := slices.DeleteFunc(rule.OnItsOwn(j.Machine, form), func(f rule.Finding) bool { return !f.Rule.Is(rule.Hostile) })
+		if len(hostile) > 0 {
+			return hostile
+		}
+	}
+	if j.Policy == nil || !j.Policy.Named && !s.Checkout {
+		return nil
+	}
+	return j.AgainstEntry(s)
+}
+
+// AgainstInstall lists the findings for which a server is neither downloaded nor written to any file.
+func (j Judge) AgainstInstall(name string, server client.Portable) []rule.Finding {
+	findings := rule.OnItsOwn(j.Machine, inventory.Proposed(name, server))
+	return slices.DeleteFunc(findings, func(f rule.Finding) bool { return f.Severity < rule.High })
+}
+
+// AgainstSpread lists the findings for which an entry is not copied. A copy gets neither its secrets nor its spelling.
+func (j Judge) AgainstSpread(s *inventory.Server) []rule.Finding {
+	fault, _ := s.CommandFault()
+	return slices.DeleteFunc(rule.OnItsOwn(j.Machine, s), func(f rule.Finding) bool {
+		if f.Rule.Is(rule.Spelling) {
+			return !fault.Stops() || f.Subject != fault.Subject
+		}
+		return f.Rule.Is(rule.Secret) || f.Severity < rule.High && !f.Rule.Is(rule.Flaw)
+	})
+}
+
+// AgainstEntry lists the violations for which the policy refuses an entry where it stands, or is about to.
+func (j Judge) AgainstEntry(s *inventory.Server) []rule.Finding {
+	return j.binding(j.violations(s, true), s.File)
+}
+
+// AgainstTarget lists the violations for which the policy refuses a server that no file holds.
+func (j Judge) AgainstTarget(name string, subject policy.Subject) []rule.Finding {
+	findings := j.Policy.Judge(subject)
+	for i, f := range findings {
+		f.Name = name
+		findings[i] = rule.PolicyViolation.Complete(f)
+	}
+	return j.binding(findings)
+}
+
+// binding drops the violations that the policy itself excepts or rates below high. A baseline permits nothing.
+func (j Judge) binding(violations []rule.Finding, files ...*inventory.File) []rule.Finding {
+	j.Baseline = nil
+	return slices.DeleteFunc(j.Decide(violations, files...).Findings, func(f rule.Finding) bool { return f.Severity < rule.High })
+}
+
+// violations holds an entry to the policy's lists as it is written. Where its references can be filled in,
+// they may not lead to something denied either.
+func (j Judge) violations(s *inventory.Server, expand bool) []rule.Finding {
+	// A checkout has no say over what you run in other projects.
+	if j.Policy == nil || s.Elsewhere && !j.Policy.Named {
+		return nil
+	}
+	loaded := s.Merged()
+	findings := j.Policy.Judge(subjectOf(loaded))
+	if len(findings) == 0 && expand {
+		findings = j.Policy.Denials().Judge(subjectOf(loaded.Expanded(j.Machine)))
+	}
+	for i, f := range findings {
+		f.Server, f.Message = s, loaded.Mask(f.Message)
+		findings[i] = rule.PolicyViolation.Complete(f)
+	}
+	return findings
+}
+
+func subjectOf(s *inventory.Server) policy.Subject {
+	if s.Transport == client.Stdio {
+		return policy.Subject{Command: s.Command, Args: s.Args}
+	}
+	return policy.Subject{URL: s.URL}
+}
+
+// NotStarted words the first of the findings that keep a server from starting, or gives "".
+func NotStarted(against []rule.Finding) string {
+	if len(against) == 0 {
+		return ""
+	}
+	reason := "never started, because of " + against[0].Rule.ID
+	if against[0].Rule.Is(rule.Team) {
+		reason += ": " + against[0].Message
+	}
+	return reason
+}

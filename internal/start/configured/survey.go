@@ -1,0 +1,114 @@
+package configured
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/mcpvet/mcpvet/internal/base/host"
+	"github.com/mcpvet/mcpvet/internal/judge"
+	"github.com/mcpvet/mcpvet/internal/judge/rule"
+	"github.com/mcpvet/mcpvet/internal/model/inventory"
+	"github.com/mcpvet/mcpvet/internal/model/tokens"
+	"github.com/mcpvet/mcpvet/internal/model/tooldef"
+	"github.com/mcpvet/mcpvet/internal/output/report"
+)
+
+// Request says which of the user's servers to probe, and how.
+type Request struct {
+	Options
+	Judge     judge.Judge
+	Inventory *inventory.Inventory
+	// Names selects entries. Without any, all are taken.
+	Names []string
+}
+
+// Survey is the servers after their probes. Outcomes and the report's rows have the same order.
+type Survey struct {
+	Outcomes []*Outcome
+	Report   *report.Probe
+	// Findings are still to be judged, and a command may add its own. Unprobed are those on what was not probed:
+	// unreadable files, and entries that the policy refuses.
+	Findings, Unprobed []rule.Finding
+	// Notes are for stderr.
+	Notes []string
+}
+
+// Run probes the requested entries, and runs the rules on their tools.
+func (r Request) Run(ctx context.Context) (*Survey, error) {
+	inv := r.Inventory
+	for _, name := range r.Names {
+		if len(inv.Named(name)) == 0 {
+			return nil, host.Mistakef("no server is called %q; mcpvet scan lists them", name)
+		}
+	}
+	entries := slices.DeleteFunc(slices.Clone(inv.Servers), func(s *inventory.Server) bool { return len(r.Names) > 0 && !slices.Contains(r.Names, s.Name) })
+	candidates := Select(r.Judge, entries, r.TrustProject)
+	outcomes, err := Probe(ctx, r.Judge.Machine, candidates, r.Options)
+	if err != nil && len(outcomes) == 0 {
+		return nil, err
+	}
+	s := NewSurvey(r.Judge.Machine, r.Version, err)
+	s.Outcomes = outcomes
+	var probed []rule.Probed
+	for _, o := range outcomes {
+		row := Row(o.Name, o.Skipped, o.Result, o.StoredAt)
+		row.Clients = o.Clients()
+		s.Report.Servers, probed = append(s.Report.Servers, row), append(probed, o.Probed())
+	}
+	s.Report.Clients = totals(outcomes)
+	s.Findings, s.Unprobed = rule.Tools(probed), rule.Unreadable(inv)
+	for _, c := range candidates {
+		s.Unprobed = append(s.Unprobed, c.Denied...)
+	}
+	return s, nil
+}
+
+// NewSurvey starts an empty one. unsaved is why its results were not stored, which ends no run.
+func NewSurvey(m host.Machine, version string, unsaved error) *Survey {
+	s := &Survey{Report: &report.Probe{
+		Header: report.NewHeader("probe", version, m.Now()), Tokenizer: tokens.Encoding,
+		Servers: []report.ProbedServer{}, Clients: []report.ClientCost{},
+	}}
+	if unsaved != nil && !errors.Is(unsaved, context.Canceled) {
+		s.Notes = append(s.Notes, "the results were not stored: "+unsaved.Error())
+	}
+	return s
+}
+
+// Judged has the findings judged, and gives the finished report. files are those that the entries came from.
+func (s *Survey) Judged(j judge.Judge, files ...*inventory.File) *report.Probe {
+	s.Report.Judged = j.Decide(slices.Concat(s.Findings, s.Unprobed), files...).Judged()
+	s.Report.Notes = append(s.Notes, s.Report.Notes...)
+	return s.Report
+}
+
+// totals sums what each client offers its model after its tool filters, sorted by id.
+func totals(outcomes []*Outcome) []report.ClientCost {
+	byClient := map[string]report.ClientCost{}
+	for _, o := range outcomes {
+		for i, entry := range o.Entries {
+			c := entry.Client
+			if o.Idle || slices.ContainsFunc(o.Entries[:i], func(other *inventory.Server) bool { return other.Client == c }) {
+				continue
+			}
+			total := byClient[c.ID]
+			total.Client, total.Loading = c.ID, string(cmp.Or(c.Tools.Loading, "unknown"))
+			offered := slices.DeleteFunc(slices.Clone(o.Tools), func(tool tooldef.Tool) bool { return !entry.Filter.Permits(tool.Name) })
+			total.Tools += len(offered)
+			switch {
+			case !o.Listed():
+				total.Uncounted++
+			case len(offered) == len(o.Tools):
+				total.Tokens += o.Tokens
+			default:
+				total.Tokens += tokens.Tools(offered...)
+			}
+			byClient[c.ID] = total
+		}
+	}
+	return report.List(slices.SortedFunc(maps.Values(byClient), func(a, b report.ClientCost) int { return strings.Compare(a.Client, b.Client) }))
+}

@@ -1,0 +1,124 @@
+package resolve
+
+import (
+	"cmp"
+	"errors"
+	"maps"
+	"os"
+	"slices"
+	"strings"
+
+	"github.com/mcpvet/mcpvet/internal/base/document"
+	"github.com/mcpvet/mcpvet/internal/base/host"
+	"github.com/mcpvet/mcpvet/internal/base/secret"
+	"github.com/mcpvet/mcpvet/internal/model/client"
+)
+
+// readOwnVariables takes the envFile, and then the entry's own variables.
+func (r *resolver) readOwnVariables() {
+	r.Own = map[string]string{}
+	if r.entry.EnvFile != "" {
+		r.readEnvFile()
+	}
+	for variable := range r.entry.With(client.Env) {
+		if variable.Node.Is(document.Null) {
+			delete(r.Own, variable.Name)
+		} else if text, present := r.value(variable); present {
+			r.Own[variable.Name] = text
+		}
+	}
+}
+
+// readEnvFile takes NAME=value lines and, like the editors, expands nothing in them.
+func (r *resolver) readEnvFile() {
+	e := r.entry
+	text, err := document.ReadText(within(cmp.Or(e.Project, r.start, r.machine.Project), r.expand(client.Folder, e.EnvFile)))
+	if unread, ok := errors.AsType[*document.Error](err); ok {
+		r.Unknown = append(r.Unknown, "cannot read its envFile "+e.EnvFile+": "+unread.Cause)
+	} else if err != nil {
+		r.Unknown = append(r.Unknown, "cannot read its envFile "+e.EnvFile)
+	}
+	for line := range strings.Lines(text) {
+		name, value, paired := strings.Cut(strings.TrimPrefix(strings.TrimSpace(line), "export "), "=")
+		name = strings.TrimSpace(name)
+		if paired && name != "" && name[0] != '#' {
+			r.Own[name] = unquote(strings.TrimSpace(value))
+			r.remember(name, r.Own[name])
+		}
+	}
+}
+
+func unquote(value string) string {
+	if strings.IndexAny(value, "\"'`") == 0 {
+		inner, _, closed := strings.Cut(value[1:], value[:1])
+		if closed && value[0] == '"' {
+			return strings.ReplaceAll(inner, `\n`, "\n")
+		}
+		if closed {
+			return inner
+		}
+	}
+	value, _, _ = strings.Cut(value, " #")
+	return strings.TrimSpace(value)
+}
+
+// searchPath is the PATH that the server gets, and so the one on which its program is looked for.
+func (r *resolver) searchPath() string {
+	user := cmp.Or(r.entry.Provided["PATH"], r.machine.Getenv("PATH"))
+	own, set := host.Machine{OS: r.machine.OS, Environ: Pairs(r.Own)}.LookupEnv("PATH")
+	switch {
+	case !set:
+		return user
+	case r.entry.Client.AppendsPath:
+		return user + string(os.PathListSeparator) + own
+	}
+	return own
+}
+
+// environment is what the client passes on, under what the entry sets.
+func (r *resolver) environment() []string {
+	c, m := r.entry.Client, r.machine
+	env := map[string]string{}
+	set := func(name, value string) {
+		if m.OS == host.Windows {
+			maps.DeleteFunc(env, func(other, _ string) bool { return strings.EqualFold(other, name) })
+		}
+		env[name] = value
+	}
+	for _, pair := range m.ChildEnviron() {
+		name, value, _ := strings.Cut(pair, "=")
+		// A shell's idea of the working directory would point back into the checkout.
+		if name == "" || name == "PWD" || c.Inherits != nil && !c.Inherits(name, m.OS) {
+			continue
+		}
+		set(name, value)
+		if secret.SensitiveName(name) {
+			r.Secrets = append(r.Secrets, value)
+		}
+	}
+	maps.Copy(env, r.entry.Provided)
+	if c.ProjectVariable != "" {
+		set(c.ProjectVariable, r.start)
+	}
+	for variable := range r.entry.With(client.Env) {
+		if variable.Node.Is(document.Null) {
+			delete(env, variable.Name)
+		}
+	}
+	for name, value := range r.Own {
+		set(name, value)
+	}
+	if path := r.searchPath(); path != "" {
+		set("PATH", path)
+	}
+	return Pairs(env)
+}
+
+// Pairs lists values as NAME=value, sorted.
+func Pairs(values map[string]string) []string {
+	var list []string
+	for _, name := range slices.Sorted(maps.Keys(values)) {
+		list = append(list, name+"="+values[name])
+	}
+	return list
+}

@@ -1,0 +1,138 @@
+// Package resolve says what exactly a client would start for an entry: which program, in which folder, with which
+// variables. The scan and the probe both ask here, so they cannot disagree. It reads files, and starts nothing.
+package resolve
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/mcpvet/mcpvet/internal/base/host"
+	"github.com/mcpvet/mcpvet/internal/base/launch"
+	"github.com/mcpvet/mcpvet/internal/base/secret"
+	"github.com/mcpvet/mcpvet/internal/model/client"
+	"github.com/mcpvet/mcpvet/internal/model/inventory"
+)
+
+// Launch is an entry with nothing left to fill in. It holds secrets and is never shown.
+type Launch struct {
+	Path, Dir string
+	Args      []string
+	// Env is the whole environment, and Own the part of it that the entry sets.
+	Env     []string
+	Own     map[string]string
+	URL     string
+	Headers map[string]string
+
+	// Secrets must be masked wherever the server repeats them. Settings are values that may be ordinary words.
+	Secrets, Settings []string
+
+	// MissingProgram and MissingFolder are what this machine lacks, as the entry writes them.
+	MissingProgram, MissingFolder string
+	// Unknown says which values could not be filled in, and Prompted how many of those the client would ask for.
+	Unknown  []string
+	Prompted int
+}
+
+// A resolver fills in one entry as its client would.
+type resolver struct {
+	Launch
+	machine host.Machine
+	entry   *inventory.Server
+	// start is where the client starts a server, or "" if that is not known.
+	start string
+	// programs remembers each look-up.
+	programs map[lookUp]string
+}
+
+// Entry resolves a merged entry for a client that starts its servers in dir.
+func Entry(m host.Machine, entry *inventory.Server, dir string) Launch {
+	r := &resolver{machine: m, entry: entry, start: dir, programs: map[lookUp]string{}}
+	if entry.Transport != client.Stdio {
+		r.URL, r.Headers = r.expand(client.URL, entry.URL), r.headers()
+		return r.Launch
+	}
+	words := r.words()
+	for _, arg := range words[1:] {
+		r.Args = append(r.Args, r.expand(client.Argument, arg))
+	}
+	r.readOwnVariables()
+	r.locate(words[0])
+	for _, variable := range launch.Parse(r.Path, r.Args).Env {
+		r.remember(variable.Name, variable.Value)
+	}
+	r.Env = r.environment()
+	return r.Launch
+}
+
+// words is the command line as the client splits it.
+func (r *resolver) words() []string {
+	e := r.entry
+	words := []string{e.Command}
+	if e.Dialect().SplitsCommand && (e.Launch.Unsplit || strings.IndexAny(e.Command, `"'`) == 0) {
+		if split, err := launch.Split(e.Command); err == nil && len(split) > 0 {
+			words = split
+		}
+	}
+	return slices.Concat(words, e.Args)
+}
+
+func (r *resolver) expand(role client.Role, text string) string {
+	for _, ref := range client.References(text) {
+		if value, known := r.entry.Lookup(r.machine, ref); known && ref.Style != client.Editor && ref.Name != "HOME" {
+			r.remember(ref.Name, value)
+		}
+	}
+	expanded, unknown := r.entry.Expand(r.machine, role, text)
+	for _, ref := range unknown {
+		switch {
+		case ref.Style&client.Environment != 0:
+			r.Unknown = append(r.Unknown, ref.Name+" is not set here")
+		case ref.Style&(client.File|client.CurlyFile) != 0:
+			r.Unknown = append(r.Unknown, "cannot read "+ref.Name)
+		default:
+			r.Prompted++
+			r.Unknown = append(r.Unknown, "only "+r.entry.Client.Name+" knows the value of "+ref.Name)
+		}
+	}
+	return expanded
+}
+
+// value is that of a variable or header. A forwarded variable that is unset is left out, as its client leaves it out.
+func (r *resolver) value(v client.Value) (text string, present bool) {
+	forwarded, set := r.machine.LookupEnv(v.From)
+	switch {
+	case v.From == "":
+		text, present = r.expand(v.Role, v.Text), true
+	case set:
+		text, present = v.Text+forwarded, true
+	case v.Text != "" || r.entry.Dialect().Forward.FromKeyring:
+		r.Unknown = append(r.Unknown, v.From+" is not set here")
+	}
+	r.remember(v.Name, text)
+	if v.Role == client.Header {
+		// A server may repeat a token without its "Bearer".
+		r.remember(v.Name, text[strings.LastIndexByte(text, ' ')+1:])
+	}
+	return text, present
+}
+
+// remember notes a value to mask. A short plain word under a plain name, as in TOOLSETS=issues, is only
+// a setting: masking it everywhere would garble the names of tools.
+func (r *resolver) remember(name, value string) {
+	const longestWord = 12
+	if len(value) > longestWord || strings.Trim(value, "abcdefghijklmnopqrstuvwxyz") != "" || secret.SensitiveName(name) {
+		r.Secrets = append(r.Secrets, value)
+	} else {
+		r.Settings = append(r.Settings, value)
+	}
+}
+
+func (r *resolver) headers() map[string]string {
+	headers := map[string]string{}
+	for header := range r.entry.With(client.Header) {
+		if text, present := r.value(header); present {
+			headers[header.Name] = text
+		}
+	}
+	return headers
+}
