@@ -115,6 +115,7 @@ func (s streamable) follow(ctx context.Context, body io.ReadCloser, id jsonrpc.I
 		case <-ctx.Done():
 			return ctx.Err()
 		}
+		//nolint:bodyclose // the next round closes it
 		response, err := s.do(ctx, http.MethodGet, s.URL, http.Header{"Accept": {eventStream}, "Last-Event-Id": {last.id}}, nil)
 		if err != nil {
 			return err
