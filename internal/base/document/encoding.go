@@ -31,11 +31,16 @@ func ReadText(path string) (string, error) {
 }
 
 // DecodeText gives UTF-8 without a byte order mark, from UTF-8 or from UTF-16 with its mark. Anything else is an *Error.
-func DecodeText(data []byte) ([]byte, error) {
-	text, _, err := transform.Bytes(unicode.BOMOverride(transform.Nop), data)
-	// The decoder replaces what is broken in UTF-16, which an edit would then write back.
-	if enc := encodingOf(data); err != nil || enc.isUTF16() && !bytes.Equal(enc.encode(text), data) {
-		return nil, &Error{Cause: notUTF8}
+// The result may share memory with data.
+func DecodeText(data []byte) (text []byte, err error) {
+	text = data
+	// Without a mark the decoder would only copy, and some configs have tens of megabytes.
+	if enc := encodingOf(data); enc != plainUTF8 {
+		text, _, err = transform.Bytes(unicode.BOMOverride(transform.Nop), data)
+		// The decoder replaces what is broken in UTF-16, which an edit would then write back.
+		if err != nil || !bytes.Equal(enc.encode(text), data) {
+			return nil, &Error{Cause: notUTF8}
+		}
 	}
 	if !utf8.Valid(text) {
 		return nil, errorAt(text, firstInvalid(text), notUTF8)
