@@ -14,12 +14,6 @@ import (
 	"github.com/mcpvet/mcpvet/internal/output/report"
 )
 
-// Options shape a merge.
-type Options struct {
-	Header report.Header
-	Judge  judge.Judge
-}
-
 // Result is a finished merge.
 type Result struct {
 	// Report is nil where no file could be read.
@@ -30,18 +24,18 @@ type Result struct {
 	Notes []string
 }
 
-// Files merges the JSON reports at these paths.
-func Files(paths []string, options Options) Result {
+// Files merges the JSON reports at these paths, under one header.
+func Files(paths []string, header report.Header, by judge.Judge) Result {
 	scans, unread := readAll(paths)
 	if len(scans) == 0 {
 		return Result{Unread: unread}
 	}
-	merged := &report.Report{Header: options.Header, Policies: []string{}}
-	if options.Judge.Policy != nil {
-		merged.Policies = []string{options.Judge.Policy.File}
+	merged := &report.Report{Header: header, Policies: []string{}}
+	if by.Policy != nil {
+		merged.Policies = []string{by.Policy.File}
 	}
 	scans, replaced := newest(scans)
-	j := rejudge{Judge: options.Judge, version: merged.Version, advised: map[launch.Package][]rule.Finding{}}
+	j := rejudge{Judge: by, version: merged.Version, advised: map[launch.Package][]rule.Finding{}}
 	var files [][]report.File
 	var servers [][]report.Server
 	var findings [][]report.Finding

@@ -15,10 +15,8 @@ import (
 )
 
 type auditOptions struct {
-	ownServersFlags
-	consent                      consent
-	registry                     string
-	ids, tiers, rotated          []string
+	request                      fleet.Request
+	rotated                      []string
 	markdown, prometheus, notify bool
 	fix, init                    bool
 }
@@ -39,14 +37,13 @@ only with --init, --fix-registry or --rotated.`,
 		Args: cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error { return a.audit(cmd.Context(), options) },
 	}
-	options.bind(cmd)
-	options.consent.bind(cmd)
+	with(cmd, a.bindOwnServers, a.bindConsent)
 	flags := cmd.Flags()
 	flags.Lookup("strict").Usage = "exit 1 on P2 alerts and medium findings too"
 	flags.Lookup("no-spawn").Usage = "shake hands with no server; look their packages up"
-	flags.StringVar(&options.registry, "registry", "", "read this `FILE`, not ~/.claude/mcp-registry.json")
-	flags.StringArrayVar(&options.ids, "id", nil, "only the server with this `ID` (repeatable)")
-	flags.StringSliceVar(&options.tiers, "tier", nil, "only this `TIER`: load-bearing, supporting or experimental")
+	flags.StringVar(&options.request.File, "registry", "", "read this `FILE`, not ~/.claude/mcp-registry.json")
+	flags.StringArrayVar(&options.request.IDs, "id", nil, "only the server with this `ID` (repeatable)")
+	flags.StringSliceVar(&options.request.Tiers, "tier", nil, "only this `TIER`: load-bearing, supporting or experimental")
 	flags.BoolVar(&options.markdown, "md", false, "print Markdown")
 	flags.BoolVar(&options.prometheus, "prometheus", false, "print metrics for node_exporter")
 	flags.BoolVar(&options.notify, "notify", false, "post P1 and P2 alerts to "+fleet.WebhookVariable)
@@ -62,28 +59,27 @@ only with --init, --fix-registry or --rotated.`,
 	return cmd
 }
 
-func (a *app) audit(ctx context.Context, options auditOptions) error {
-	servers, err := a.ownServers(options.ownServersFlags, nil)
-	if err != nil {
+func (a *app) audit(ctx context.Context, options auditOptions) (err error) {
+	request := options.request
+	if request.Request, err = a.ownServers(nil); err != nil {
 		return err
 	}
-	request := fleet.Request{Request: servers, File: options.registry, IDs: options.ids, Tiers: options.tiers}
 	webhook := strings.TrimSpace(a.Machine.Getenv(fleet.WebhookVariable))
 	switch {
 	case options.init:
-		return a.initRegistry(ctx, options, request)
+		return a.initRegistry(ctx, request)
 	case len(options.rotated) > 0:
-		return a.recordRotation(ctx, options, request)
+		return a.recordRotation(ctx, request, options.rotated)
 	case options.notify && webhook == "":
 		return usagef("--notify needs the webhook's address in %s", fleet.WebhookVariable)
 	}
-	var document *report.Audit
 	var results []fleet.Checkup
-	if err := a.untilInterrupted(ctx, func(ctx context.Context) (err error) {
+	document, err := untilInterrupted(ctx, a, func(ctx context.Context) (document *report.Audit, err error) {
 		a.Stderr.Progress("auditing")
 		document, results, err = request.Run(ctx)
-		return err
-	}); err != nil {
+		return document, err
+	})
+	if err != nil {
 		return err
 	}
 	a.warnEach(document.Notes)
@@ -94,8 +90,8 @@ func (a *app) audit(ctx context.Context, options auditOptions) error {
 		return err
 	}
 	var unsent error
-	if options.notify && !options.consent.dryRun {
-		unsent = a.notify(ctx, options, webhook, document)
+	if options.notify && !a.dryRun {
+		unsent = a.notify(ctx, webhook, document)
 	}
 	if options.fix {
 		if err := a.fixRegistry(ctx, options, request.Path(), results); err != nil {
@@ -108,34 +104,36 @@ func (a *app) audit(ctx context.Context, options auditOptions) error {
 	switch {
 	case unsent != nil:
 		return unsent
-	case options.threshold.failOn == never && !options.threshold.strict:
+	case a.threshold.failOn == never && !a.threshold.strict:
 		return nil
-	case document.Count(report.P1) > 0, options.threshold.strict && document.Count(report.P2) > 0:
+	case document.Count(report.P1) > 0, a.threshold.strict && document.Count(report.P2) > 0:
 		return exitWith(exitFailed)
 	}
-	return options.threshold.check(document.Findings, rule.High)
+	return a.threshold.check(document.Findings, rule.High)
 }
 
-func (o auditOptions) forMachines() bool { return o.json || o.sarif || o.markdown || o.prometheus }
+func (a *app) forMachines(o auditOptions) bool {
+	return a.json || a.sarif || o.markdown || o.prometheus
+}
 
 func (a *app) showAudit(options auditOptions, document *report.Audit) error {
 	switch {
-	case options.sarif:
+	case a.sarif:
 		return a.showSARIF(document.Header, document.Judged)
 	case options.markdown:
 		return a.print(a.view().AuditMarkdown(document))
 	case options.prometheus:
 		return a.print(render.Prometheus(document))
 	}
-	return show(a, options.json, document, render.View.Audit)
+	return show(a, document, render.View.Audit)
 }
 
 func (a *app) reportNoRegistry(options auditOptions, message string, empty *report.Audit) error {
 	switch {
 	// A mistyped path must not let a strict run pass.
-	case options.threshold.strict && options.registry != "":
+	case a.threshold.strict && options.request.File != "":
 		return usagef("%s", message)
-	case options.forMachines():
+	case a.forMachines(options):
 		a.warn("%s", message)
 		return a.showAudit(options, empty)
 	default:
@@ -143,10 +141,10 @@ func (a *app) reportNoRegistry(options auditOptions, message string, empty *repo
 	}
 }
 
-func (a *app) notify(ctx context.Context, options auditOptions, webhook string, document *report.Audit) error {
+func (a *app) notify(ctx context.Context, webhook string, document *report.Audit) error {
 	body, err := render.SlackMessage(document)
 	if body != nil {
-		err = a.services(options.timeout).Post(ctx, webhook, body)
+		err = a.services().Post(ctx, webhook, body)
 	}
 	if err != nil {
 		return fmt.Errorf("the alerts were not posted: %w", err)

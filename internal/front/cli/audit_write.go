@@ -15,7 +15,7 @@ import (
 func (a *app) fixRegistry(ctx context.Context, options auditOptions, path string, results []fleet.Checkup) error {
 	refused := map[string]bool{}
 	for _, r := range results {
-		if !r.CanAccept() || options.consent.yes || options.consent.dryRun {
+		if !r.CanAccept() || a.yes || a.dryRun {
 			continue
 		}
 		question := fmt.Sprintf("Accept the tools of %s (%d added, %d removed)?", secret.Mask(r.Entry.ID), len(r.Drift.Added), len(r.Drift.Removed))
@@ -26,40 +26,36 @@ func (a *app) fixRegistry(ctx context.Context, options auditOptions, path string
 		refused[r.Entry.ID] = !agreed
 	}
 	aside := *a
-	if options.forMachines() {
+	if a.forMachines(options) {
 		// Stdout holds the report and nothing else.
-		aside.Stdout = a.Stderr
+		aside.Stdout, aside.json = a.Stderr, false
 	}
 	if err := aside.print("\n"); err != nil {
 		return err
 	}
 	now := a.Machine.Now()
-	_, err := aside.carryOut(ctx, options.consent, "audit --fix-registry", func(plan *change.Plan, _ *report.Change) error {
+	return aside.carryOut(ctx, "audit --fix-registry", func(plan *change.Plan, _ *report.Change) error {
 		return fleet.Record(plan, path, results, func(r fleet.Checkup) bool { return !refused[r.Entry.ID] }, now)
 	})
-	return err
 }
 
-func (a *app) initRegistry(ctx context.Context, options auditOptions, request fleet.Request) error {
-	var results []fleet.Checkup
+func (a *app) initRegistry(ctx context.Context, request fleet.Request) error {
 	var notes, warnings []string
-	err := a.untilInterrupted(ctx, func(ctx context.Context) (err error) {
+	results, err := untilInterrupted(ctx, a, func(ctx context.Context) (results []fleet.Checkup, err error) {
 		results, notes, warnings, err = request.Init(ctx)
-		return err
+		return results, err
 	})
 	if err != nil {
 		return err
 	}
 	a.warnEach(warnings)
-	options.consent.asJSON = options.json
-	_, err = a.carryOut(ctx, options.consent, "audit --init", func(plan *change.Plan, result *report.Change) error {
+	return a.carryOut(ctx, "audit --init", func(plan *change.Plan, result *report.Change) error {
 		result.Notes = notes
 		return fleet.Add(plan, request.Path(), results, a.Machine.Now())
 	})
-	return err
 }
 
-func (a *app) recordRotation(ctx context.Context, options auditOptions, request fleet.Request) error {
+func (a *app) recordRotation(ctx context.Context, request fleet.Request, ids []string) error {
 	registry, err := request.Load()
 	switch {
 	case err != nil:
@@ -67,12 +63,10 @@ func (a *app) recordRotation(ctx context.Context, options auditOptions, request 
 	case registry.Path == "":
 		return usagef("%s", request.NoRegistry())
 	}
-	if _, err := registry.Select(options.rotated, nil); err != nil {
+	if _, err := registry.Select(ids, nil); err != nil {
 		return usagef("%v", err)
 	}
-	options.consent.asJSON = options.json
-	_, err = a.carryOut(ctx, options.consent, "audit --rotated "+strings.Join(options.rotated, ", "), func(plan *change.Plan, _ *report.Change) error {
-		return fleet.RecordRotation(plan, registry.Path, options.rotated, a.Machine.Now())
+	return a.carryOut(ctx, "audit --rotated "+strings.Join(ids, ", "), func(plan *change.Plan, _ *report.Change) error {
+		return fleet.RecordRotation(plan, registry.Path, ids, a.Machine.Now())
 	})
-	return err
 }

@@ -21,16 +21,11 @@ func (a *app) catalogCommand() *cobra.Command {
 		RunE: func(cmd *cobra.Command, _ []string) error { return cmd.Help() },
 	}
 	cmd.AddCommand(a.catalogListCommand(), a.catalogShowCommand(), a.catalogScoreCommand(), a.catalogRefreshCommand())
-	acceptNoSpawn(cmd)
-	return cmd
+	return with(cmd, acceptNoSpawn)
 }
 
 func (a *app) catalogListCommand() *cobra.Command {
-	var (
-		query  catalog.Query
-		db     string
-		asJSON bool
-	)
+	var query catalog.Query
 	cmd := &cobra.Command{
 		Use:   "list",
 		Short: "list the servers, by category and score",
@@ -38,24 +33,21 @@ func (a *app) catalogListCommand() *cobra.Command {
   mcpvet catalog list --query postgres --json`,
 		Args: cobra.NoArgs,
 		RunE: func(*cobra.Command, []string) error {
-			c, err := a.openCatalog(db)
+			c, err := catalog.Open(a.Machine, a.db)
 			if err != nil {
 				return err
 			}
 			if err := checkQuery(c, query); err != nil {
 				return err
 			}
-			return show(a, asJSON, catalog.Report(a.header("catalog"), c.Select(query)), render.View.Catalog)
+			return show(a, catalog.Report(a.header("catalog"), c.Select(query)), render.View.Catalog)
 		},
 	}
 	cmd.Flags().StringVar(&query.Category, "category", "", "only this `CATEGORY`")
 	cmd.Flags().StringVar(&query.Classification, "classification", "", "only this `TIER`: "+strings.Join(classifications(), ", "))
 	cmd.Flags().StringVar(&query.Words, "query", "", "only entries that mention all these `WORDS`")
 	must(cmd.RegisterFlagCompletionFunc("classification", completeFrom(classifications)))
-	bindDB(cmd, &db)
-	bindJSON(cmd, &asJSON)
-	acceptNoSpawn(cmd)
-	return cmd
+	return with(cmd, a.bindDB, a.bindJSON, acceptNoSpawn)
 }
 
 func classifications() []string {
@@ -77,10 +69,6 @@ func checkQuery(c *catalog.Catalog, q catalog.Query) error {
 }
 
 func (a *app) catalogShowCommand() *cobra.Command {
-	var (
-		db     string
-		asJSON bool
-	)
 	cmd := &cobra.Command{
 		Use:               "show NAME",
 		Short:             "show what is known about one server, and since when",
@@ -88,31 +76,47 @@ func (a *app) catalogShowCommand() *cobra.Command {
 		Args:              cobra.ExactArgs(1),
 		ValidArgsFunction: completeFrom(a.catalogNames),
 		RunE: func(_ *cobra.Command, names []string) error {
-			c, err := a.openCatalog(db)
+			_, entries, err := a.namedEntries(names)
 			if err != nil {
 				return err
 			}
-			entries, err := namedEntries(c, names)
-			if err != nil {
-				return err
-			}
-			return show(a, asJSON, catalog.Report(a.header("catalog"), entries), render.View.CatalogEntry)
+			return show(a, catalog.Report(a.header("catalog"), entries), render.View.CatalogEntry)
 		},
 	}
-	bindDB(cmd, &db)
-	bindJSON(cmd, &asJSON)
-	acceptNoSpawn(cmd)
-	return cmd
+	return with(cmd, a.bindDB, a.bindJSON, acceptNoSpawn)
 }
 
-func namedEntries(c *catalog.Catalog, names []string) ([]catalog.Entry, error) {
-	var entries []catalog.Entry
+// namedEntries opens the catalog, and gives the entries of these names, or all where there are none.
+func (a *app) namedEntries(names []string) (c *catalog.Catalog, entries []catalog.Entry, err error) {
+	c, err = catalog.Open(a.Machine, a.db)
+	if err != nil {
+		return nil, nil, err
+	}
+	if len(names) == 0 {
+		return c, c.Entries(), nil
+	}
 	for _, name := range slices.Compact(slices.Sorted(slices.Values(names))) {
 		e, err := c.Get(name)
 		if err != nil {
-			return nil, usagef("%v", err)
+			return nil, nil, usagef("%v", err)
 		}
 		entries = append(entries, e)
 	}
-	return entries, nil
+	return c, entries, nil
+}
+
+// catalogNames completes the names of entries.
+func (a *app) catalogNames() []string {
+	if a.settleMachine() != nil {
+		return nil
+	}
+	c, err := catalog.Open(a.Machine, "")
+	if err != nil {
+		return nil
+	}
+	var names []string
+	for _, e := range c.Entries() {
+		names = append(names, e.Name)
+	}
+	return names
 }

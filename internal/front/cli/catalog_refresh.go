@@ -3,7 +3,6 @@ package cli
 import (
 	"context"
 	"slices"
-	"time"
 
 	"github.com/spf13/cobra"
 
@@ -12,14 +11,7 @@ import (
 	"github.com/mcpvet/mcpvet/internal/start/upstream"
 )
 
-type refreshOptions struct {
-	db      string
-	timeout time.Duration
-	asJSON  bool
-}
-
 func (a *app) catalogRefreshCommand() *cobra.Command {
-	var options refreshOptions
 	cmd := &cobra.Command{
 		Use:   "refresh [NAME…]",
 		Short: "fetch live figures from GitHub and the MCP registry",
@@ -29,29 +21,19 @@ figure, and exits 3. After a rate limit, run it again: it resumes.`,
 		Example: `  mcpvet catalog refresh playwright
   GITHUB_TOKEN=… mcpvet catalog refresh   the whole catalog in one go`,
 		ValidArgsFunction: completeFrom(a.catalogNames),
-		RunE:              func(cmd *cobra.Command, names []string) error { return a.refreshCatalog(cmd.Context(), options, names) },
+		RunE:              func(cmd *cobra.Command, names []string) error { return a.refreshCatalog(cmd.Context(), names) },
 	}
-	bindDB(cmd, &options.db)
-	bindServiceTimeout(cmd, &options.timeout)
-	bindJSON(cmd, &options.asJSON)
-	acceptNoSpawn(cmd)
-	return cmd
+	return with(cmd, a.bindDB, a.bindServiceTimeout, a.bindJSON, acceptNoSpawn)
 }
 
-func (a *app) refreshCatalog(ctx context.Context, options refreshOptions, names []string) error {
-	c, err := a.openCatalog(options.db)
+func (a *app) refreshCatalog(ctx context.Context, names []string) error {
+	c, entries, err := a.namedEntries(names)
 	if err != nil {
 		return err
 	}
-	entries := c.Entries()
-	if len(names) > 0 {
-		if entries, err = namedEntries(c, names); err != nil {
-			return err
-		}
-	}
 	outcomes, err := refresh.Refresher{
 		Catalog:  c,
-		Services: upstream.New(a.Machine, upstream.Options{Version: a.Version, Timeout: options.timeout, Fresh: true}),
+		Services: upstream.New(a.Machine, upstream.Options{Version: a.Version, Timeout: a.timeout, Fresh: true}),
 		Now:      a.Machine.Now,
 		Again:    len(names) > 0,
 		Progress: a.counter("refreshing"),
@@ -60,7 +42,7 @@ func (a *app) refreshCatalog(ctx context.Context, options refreshOptions, names 
 	if err != nil {
 		return err
 	}
-	if err := show(a, options.asJSON, refresh.Report(a.header("refresh"), c.Path(), outcomes), render.View.Refresh); err != nil {
+	if err := show(a, refresh.Report(a.header("refresh"), c.Path(), outcomes), render.View.Refresh); err != nil {
 		return err
 	}
 	if slices.ContainsFunc(outcomes, func(o refresh.Outcome) bool { return len(o.Problems) > 0 }) {

@@ -13,7 +13,6 @@ import (
 )
 
 func (a *app) catalogScoreCommand() *cobra.Command {
-	var asJSON bool
 	cmd := &cobra.Command{
 		Use:   "score STARS DAYS IN_REGISTRY HAS_INSTALL\n                       CRITICAL_ISSUES [LICENSE]",
 		Short: "compute a health score, with its breakdown",
@@ -37,12 +36,10 @@ or false), its critical issues (open issues ÷ 10) and its SPDX licence.`,
 			if len(args) > 5 {
 				inputs.License = &args[5]
 			}
-			return show(a, asJSON, catalog.ScoreReport(a.header("score"), inputs), render.View.Score)
+			return show(a, catalog.ScoreReport(a.header("score"), inputs), render.View.Score)
 		},
 	}
-	bindJSON(cmd, &asJSON)
-	acceptNoSpawn(cmd)
-	return cmd
+	return with(cmd, a.bindJSON, acceptNoSpawn)
 }
 
 func amountArgument(name, text string) (float64, error) {

@@ -12,6 +12,8 @@ import (
 
 	"github.com/mcpvet/mcpvet/internal/base/host"
 	"github.com/mcpvet/mcpvet/internal/base/tty"
+	"github.com/mcpvet/mcpvet/internal/judge"
+	"github.com/mcpvet/mcpvet/internal/start/upstream"
 )
 
 // Env is the world that a run of mcpvet sees.
@@ -24,11 +26,10 @@ type Env struct {
 	Stdout, Stderr tty.Stream
 }
 
-// app is one run: its world, and the flags that all commands share.
+// app is one run: its world, and the flags that commands share.
 type app struct {
 	Env
-	home, project string
-	verbose       bool
+	sharedFlags
 }
 
 // Run runs one command line, and returns the exit code.
@@ -81,6 +82,22 @@ have drifted, what is risky and what will not load. With no command it scans.`
 	return root
 }
 
+type commandGroup struct {
+	title    string
+	commands []*cobra.Command
+}
+
+// commandGroups lists every command, as the help shows them.
+func (a *app) commandGroups() []commandGroup {
+	return []commandGroup{
+		{"Inspect", []*cobra.Command{a.scanCommand(), a.exportCommand(), a.rulesCommand(), a.mergeCommand()}},
+		{"Probe", []*cobra.Command{a.costCommand(), a.smokeCommand(), a.lockCommand(), a.auditCommand()}},
+		{"Choose", []*cobra.Command{a.recommendCommand(), a.searchCommand(), a.verifyCommand(), a.catalogCommand(), a.wrapCommand()}},
+		{"Change", []*cobra.Command{a.installCommand(), a.removeCommand(), a.syncCommand(), a.fixCommand(), a.undoCommand()}},
+		{"Agents", []*cobra.Command{a.serveCommand()}},
+	}
+}
+
 // settleMachine applies --home and --project.
 func (a *app) settleMachine() error {
 	m := a.Machine
@@ -101,6 +118,13 @@ func (a *app) settleMachine() error {
 	a.Machine = m
 	return err
 }
+
+// services prepares the clients of outside services.
+func (a *app) services() *upstream.Services {
+	return upstream.New(a.Machine, upstream.Options{Version: a.Version, Timeout: a.timeout})
+}
+
+func (a *app) openJudge() (judge.Judge, error) { return judge.Open(a.Machine, a.policy, a.baseline) }
 
 // must stops on a mistake in how a command is put together, which no input can cause.
 func must(err error) {

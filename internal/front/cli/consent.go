@@ -16,16 +16,10 @@ import (
 	"github.com/mcpvet/mcpvet/internal/output/report"
 )
 
-// consent holds the flags of every command that writes a config.
-type consent struct {
-	yes, dryRun bool
-	// asJSON is bound by the commands whose whole output is the change.
-	asJSON bool
-}
-
-func (c *consent) bind(cmd *cobra.Command) {
-	cmd.Flags().BoolVarP(&c.yes, "yes", "y", false, "make the change without asking")
-	cmd.Flags().BoolVar(&c.dryRun, "dry-run", false, "show the change, and write nothing")
+// bindConsent binds the flags of every command that writes a config.
+func (a *app) bindConsent(cmd *cobra.Command) {
+	cmd.Flags().BoolVarP(&a.yes, "yes", "y", false, "make the change without asking")
+	cmd.Flags().BoolVar(&a.dryRun, "dry-run", false, "show the change, and write nothing")
 }
 
 // ask puts a question that defaults to no. With no terminal to ask on, it is a usage error that names --yes.
@@ -47,13 +41,10 @@ func (a *app) ask(question string) (bool, error) {
 	}
 }
 
-// propose fills a new plan, and may add notes to the result.
-type propose func(*change.Plan, *report.Change) error
-
 // carryOut plans a change, shows it, asks, writes, and says what happened. If another program gets to a file
-// first, it plans and asks again. Declining exits 1.
-func (a *app) carryOut(ctx context.Context, c consent, title string, fill propose) (*report.Change, error) {
-	return a.commit(ctx, c, func(result *report.Change) (*change.Plan, error) {
+// first, it plans and asks again. Declining exits 1. fill may add notes to the result.
+func (a *app) carryOut(ctx context.Context, title string, fill func(*change.Plan, *report.Change) error) error {
+	return a.commit(ctx, func(result *report.Change) (*change.Plan, error) {
 		plan, err := change.New(ctx, a.Machine, secret.Mask(title))
 		if err != nil {
 			return nil, err
@@ -62,7 +53,7 @@ func (a *app) carryOut(ctx context.Context, c consent, title string, fill propos
 	})
 }
 
-func (a *app) commit(ctx context.Context, c consent, prepare func(*report.Change) (*change.Plan, error)) (*report.Change, error) {
+func (a *app) commit(ctx context.Context, prepare func(*report.Change) (*change.Plan, error)) error {
 	var result *report.Change
 	shown := false
 	err := change.Retry(func() error {
@@ -71,24 +62,24 @@ func (a *app) commit(ctx context.Context, c consent, prepare func(*report.Change
 		if err != nil {
 			return err
 		}
-		for _, note := range plan.Notes {
-			a.warn("%s", note)
-		}
+		a.warnEach(plan.Notes)
 		result.Title, result.Files, result.Diff = plan.Title, report.List(plan.Paths()), plan.Diff()
 		result.Notes, result.Fixed, result.Left = report.List(result.Notes), report.List(result.Fixed), report.List(result.Left)
 		switch {
 		case plan.Empty():
 			result.Status = report.Unchanged
-		case c.dryRun:
+		case a.dryRun:
 			result.Status = report.DryRun
 		default:
 			result.Status = report.Written
 		}
-		if c.dryRun {
+		if a.dryRun {
 			return nil
 		}
-		if shown = !c.yes && !plan.Empty(); shown {
-			if agreed, err := a.agree(c, result); !agreed {
+		shown = !a.yes && !plan.Empty()
+		if shown {
+			agreed, err := a.agree(result)
+			if !agreed {
 				result.Status = report.Declined
 				return err
 			}
@@ -96,10 +87,10 @@ func (a *app) commit(ctx context.Context, c consent, prepare func(*report.Change
 		return plan.Commit(ctx)
 	})
 	if err != nil {
-		return nil, err
+		return err
 	}
 	switch proposal := a.view().Proposal(result); {
-	case c.asJSON:
+	case a.json:
 		err = render.WriteJSON(a.Stdout, result)
 	case shown || proposal == "":
 		err = a.print(a.view().Outcome(result))
@@ -109,12 +100,12 @@ func (a *app) commit(ctx context.Context, c consent, prepare func(*report.Change
 	if err == nil && result.Status == report.Declined {
 		err = exitWith(exitFailed)
 	}
-	return result, err
+	return err
 }
 
-func (a *app) agree(c consent, result *report.Change) (bool, error) {
+func (a *app) agree(result *report.Change) (bool, error) {
 	out := a.Stdout
-	if c.asJSON {
+	if a.json {
 		out = a.Stderr
 	}
 	if _, err := fmt.Fprintln(out, render.View{Style: out.Style, Path: a.Machine.Display}.Proposal(result)); err != nil {

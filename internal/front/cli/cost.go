@@ -15,14 +15,8 @@ import (
 	"github.com/mcpvet/mcpvet/internal/output/report"
 )
 
-type costOptions struct {
-	ownServersFlags
-	budget    int
-	hasBudget bool
-}
-
 func (a *app) costCommand() *cobra.Command {
-	var options costOptions
+	var budget *int
 	cmd := &cobra.Command{
 		Use:   "cost [NAME…]",
 		Short: "count the tools and context tokens of each server and client",
@@ -33,40 +27,36 @@ only with --trust-project. It exits 1 only if a flag or the policy sets a limit.
   mcpvet cost github --verbose  one server, and its heaviest tools
   mcpvet cost --budget 20000    fail if any client is offered more`,
 		ValidArgsFunction: completeFrom(a.serverNames),
-		RunE:              func(cmd *cobra.Command, names []string) error { return a.cost(cmd.Context(), options, names) },
+		RunE:              func(cmd *cobra.Command, names []string) error { return a.cost(cmd.Context(), budget, names) },
 	}
-	options.bind(cmd)
-	cmd.Flags().Func("budget", "exit 1 if a client's tools cost more than `TOKENS` (default: the policy's budget)", func(text string) (err error) {
-		options.hasBudget = true
-		if options.budget, err = strconv.Atoi(text); err != nil || options.budget < 0 {
+	cmd.Flags().Func("budget", "exit 1 if a client's tools cost more than `TOKENS` (default: the policy's budget)", func(text string) error {
+		tokens, err := strconv.Atoi(text)
+		if err != nil || tokens < 0 {
 			return errors.New("give a whole number of tokens")
 		}
+		budget = &tokens
 		return nil
 	})
-	return cmd
+	return with(cmd, a.bindOwnServers)
 }
 
-func (a *app) cost(ctx context.Context, options costOptions, names []string) error {
-	request, err := a.ownServers(options.ownServersFlags, names)
+func (a *app) cost(ctx context.Context, budget *int, names []string) error {
+	request, err := a.ownServers(names)
 	if err != nil {
 		return err
 	}
-	var document *report.Probe
-	if err := a.untilInterrupted(ctx, func(ctx context.Context) (err error) {
-		document, err = cost.Run(ctx, request, a.verbose)
-		return err
-	}); err != nil {
-		return err
-	}
-	if err := a.showProbe(options.probeFlags, document); err != nil {
+	document, err := a.probe(ctx, func(ctx context.Context) (*report.Probe, error) {
+		return cost.Run(ctx, request, a.verbose)
+	})
+	if err != nil {
 		return err
 	}
-	if !options.hasBudget {
-		options.budget = cmp.Or(request.Judge.Policy.Budget(), math.MaxInt)
+	if budget == nil {
+		budget = new(cmp.Or(request.Judge.Policy.Budget(), math.MaxInt))
 	}
-	if over := cost.Over(document, options.budget); len(over) > 0 {
-		a.warn("over the budget of %s tokens: %s", tty.Thousands(options.budget), strings.Join(over, ", "))
+	if over := cost.Over(document, *budget); len(over) > 0 {
+		a.warn("over the budget of %s tokens: %s", tty.Thousands(*budget), strings.Join(over, ", "))
 		return exitWith(exitFailed)
 	}
-	return options.threshold.check(document.Findings, never)
+	return a.threshold.check(document.Findings, never)
 }

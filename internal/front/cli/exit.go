@@ -11,6 +11,7 @@ import (
 
 	"github.com/mcpvet/mcpvet/internal/base/host"
 	"github.com/mcpvet/mcpvet/internal/base/secret"
+	"github.com/mcpvet/mcpvet/internal/feature/edit"
 )
 
 // The exit codes, which are the same in every output format.
@@ -30,16 +31,17 @@ var usagef = host.Mistakef
 
 // exitCode prints an error and picks the code. Any error of no special type means that the command could not finish.
 func (a *app) exitCode(cmd *cobra.Command, err error) int {
-	var silent exitWith
-	var misuse *host.Mistake
-	switch {
-	case err == nil:
+	if err == nil {
 		return exitOK
-	case errors.As(err, &silent):
+	}
+	if silent, ok := errors.AsType[exitWith](err); ok {
 		return int(silent)
 	}
 	a.warn("%v", err)
-	if errors.As(err, &misuse) {
+	if _, refused := errors.AsType[*edit.Refusal](err); refused {
+		return exitFailed
+	}
+	if _, misused := errors.AsType[*host.Mistake](err); misused {
 		fmt.Fprintf(a.Stderr, "Run %q for help.\n", cmd.CommandPath()+" --help")
 		return exitUsage
 	}
@@ -56,5 +58,11 @@ func (a *app) warn(format string, args ...any) {
 	for line := range strings.Lines(secret.Mask(fmt.Sprintf(format, args...))) {
 		fmt.Fprint(a.Stderr, style.Wrap(lead, "  ", secret.Printable(strings.TrimSpace(line))))
 		lead = "  "
+	}
+}
+
+func (a *app) warnEach(notes []string) {
+	for _, note := range notes {
+		a.warn("%s", note)
 	}
 }

@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"slices"
 
 	"github.com/spf13/cobra"
 
@@ -31,9 +32,8 @@ with --strict or --fail-on.`,
   mcpvet export --jsonl --machine "$(hostname)"`,
 		RunE: func(cmd *cobra.Command, files []string) error { return a.export(cmd.Context(), options, files) },
 	}
-	options.bind(cmd)
 	options.format.bindOutput(cmd)
-	return cmd
+	return a.bindScan(cmd, &options)
 }
 
 func (a *app) export(ctx context.Context, options scanOptions, files []string) error {
@@ -41,13 +41,13 @@ func (a *app) export(ctx context.Context, options scanOptions, files []string) e
 	if err != nil {
 		return err
 	}
-	if err := a.writeScan(ctx, result, cmp.Or(options.format.chosen(), &formats[0]), options.format.output, options.judging.baseline, options.db); err != nil {
+	if err := a.writeScan(ctx, result, cmp.Or(options.format.chosen(), &formats[0]), options.format.output); err != nil {
 		return err
 	}
-	return options.threshold.check(result.Report.Findings, never)
+	return a.threshold.check(result.Report.Findings, never)
 }
 
-func (a *app) writeScan(ctx context.Context, result *scan.Scan, chosen *format, output string, inputs ...string) error {
+func (a *app) writeScan(ctx context.Context, result *scan.Scan, chosen *format, output string) error {
 	view := a.documentView(result.Inventory.Machine.Project)
 	if chosen.name == "html" {
 		var err error
@@ -55,6 +55,7 @@ func (a *app) writeScan(ctx context.Context, result *scan.Scan, chosen *format, 
 			a.warn("the page has no token bars: %v", err)
 		}
 	}
+	var inputs []string
 	for _, file := range result.Report.Files {
 		inputs = append(inputs, file.Path)
 	}
@@ -81,7 +82,7 @@ func (a *app) writeReport(result *report.Report, chosen *format, view render.Vie
 	}
 	path := a.Machine.Abs(output)
 	target, err := os.Stat(path)
-	for _, input := range append(inputs, result.Policies...) {
+	for _, input := range slices.Concat(inputs, result.Policies, []string{a.baseline, a.db}) {
 		if read, _ := os.Stat(a.Machine.Abs(input)); err == nil && input != "" && os.SameFile(target, read) {
 			return usagef("%s is one of the files that were read; choose another file for the report", output)
 		}

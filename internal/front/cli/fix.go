@@ -12,14 +12,9 @@ import (
 	"github.com/mcpvet/mcpvet/internal/output/report"
 )
 
-type fixOptions struct {
-	editing
-	pinning pinning
-	rules   []string
-}
-
 func (a *app) fixCommand() *cobra.Command {
-	var options fixOptions
+	var pinner edit.Pinner
+	var rules []string
 	cmd := &cobra.Command{
 		Use:   "fix",
 		Short: "apply the remedies of the scan's findings",
@@ -30,29 +25,25 @@ the same value. It lists what it leaves, and exits 3 if a look-up failed.`,
 		Example: `  mcpvet fix --dry-run
   mcpvet fix --rule unpinned-package --project-only`,
 		Args: cobra.NoArgs,
-		RunE: func(cmd *cobra.Command, _ []string) error { return a.fix(cmd.Context(), options) },
+		RunE: func(cmd *cobra.Command, _ []string) error { return a.fix(cmd.Context(), &pinner, rules) },
 	}
-	cmd.Flags().StringSliceVar(&options.rules, "rule", nil, "only findings of the rule with this `ID` (repeatable)")
+	cmd.Flags().StringSliceVar(&rules, "rule", nil, "only findings of the rule with this `ID` (repeatable)")
 	must(cmd.RegisterFlagCompletionFunc("rule", completeFrom(ruleIDs)))
-	options.selection.bind(cmd)
-	options.pinning.bind(cmd)
-	bindPolicy(cmd, &options.policy)
-	options.consent.bindEditing(cmd)
-	return cmd
+	a.bindPinning(cmd, &pinner)
+	return with(cmd, a.bindSelection, a.bindPolicy, a.bindConsent, a.bindJSON)
 }
 
-func (a *app) fix(ctx context.Context, options fixOptions) error {
-	if err := checkRules(options.rules...); err != nil {
+func (a *app) fix(ctx context.Context, pinner *edit.Pinner, rules []string) error {
+	if err := checkRules(rules...); err != nil {
 		return err
 	}
-	pinner, err := a.pinner(options.pinning)
-	if err != nil {
+	if err := a.equip(pinner); err != nil {
 		return err
 	}
 	pinner.Progress = a.counter("verifying")
 	var outcome edit.Outcome
-	err = a.editConfigs(ctx, options.editing, "fix", func(editor *edit.Editor, result *report.Change) (err error) {
-		outcome, err = editor.Fix(ctx, pinner, options.rules)
+	err := a.editConfigs(ctx, "fix", func(editor *edit.Editor, result *report.Change) (err error) {
+		outcome, err = editor.Fix(ctx, pinner, rules)
 		a.Stderr.Progress("")
 		result.Fixed = judge.Rows(a.Machine, outcome.Fixed)
 		for _, left := range outcome.Left {

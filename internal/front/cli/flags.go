@@ -2,24 +2,72 @@ package cli
 
 import (
 	"cmp"
+	"errors"
+	"strconv"
+	"time"
 
 	"github.com/spf13/cobra"
 
+	"github.com/mcpvet/mcpvet/internal/judge/policy"
 	"github.com/mcpvet/mcpvet/internal/judge/rule"
 	"github.com/mcpvet/mcpvet/internal/model/client/known"
 	"github.com/mcpvet/mcpvet/internal/model/inventory"
 	"github.com/mcpvet/mcpvet/internal/output/report"
 )
 
-// selection holds the flags that say which entries a command looks at.
-type selection struct {
-	projectOnly bool
-	clients     []string
+// sharedFlags has one place for each flag that several commands take. A run is one command,
+// and the flags that it does not bind stay zero.
+type sharedFlags struct {
+	home, project string
+	verbose       bool
+
+	json, sarif           bool
+	yes, dryRun           bool
+	noSpawn, trustProject bool
+	db, baseline          string
+	timeout               time.Duration
+	policy                policy.Choice
+	selection             inventory.Options
+	threshold             threshold
 }
 
-func (s *selection) bind(cmd *cobra.Command) {
-	cmd.Flags().BoolVar(&s.projectOnly, "project-only", false, "leave out everything outside the project")
-	bindClients(cmd, &s.clients, "client", "only the client with this `ID` (repeatable)")
+// with gives a command these sets of flags.
+func with(cmd *cobra.Command, binders ...func(*cobra.Command)) *cobra.Command {
+	for _, bind := range binders {
+		bind(cmd)
+	}
+	return cmd
+}
+
+func (a *app) bindJSON(cmd *cobra.Command) { cmd.Flags().BoolVar(&a.json, "json", false, "print JSON") }
+
+func (a *app) bindDB(cmd *cobra.Command) {
+	cmd.Flags().StringVar(&a.db, "db", "", "use this `FILE` in place of the catalog")
+}
+
+func (a *app) bindPolicy(cmd *cobra.Command) {
+	cmd.Flags().Func("policy", "apply the policy in `FILE`, not the project's "+policy.FileName, func(file string) error {
+		// An unset variable in a CI script must not fall back on the checkout's own policy.
+		if file == "" {
+			return errors.New("name a file")
+		}
+		a.policy.File = file
+		return nil
+	})
+	cmd.Flags().BoolVar(&a.policy.None, "no-policy", false, "apply no policy")
+	cmd.MarkFlagsMutuallyExclusive("policy", "no-policy")
+}
+
+// bindJudging binds the flags that say what findings are judged by, and which of them fail the command.
+func (a *app) bindJudging(cmd *cobra.Command) {
+	with(cmd, a.bindPolicy, a.threshold.bind)
+	cmd.Flags().StringVar(&a.baseline, "baseline", "", "hide the findings that this JSON `REPORT` already has")
+}
+
+// bindSelection binds the flags that say which entries a command looks at.
+func (a *app) bindSelection(cmd *cobra.Command) {
+	cmd.Flags().BoolVar(&a.selection.ProjectOnly, "project-only", false, "leave out everything outside the project")
+	bindClients(cmd, &a.selection.Clients, "client", "only the client with this `ID` (repeatable)")
 }
 
 func bindClients(cmd *cobra.Command, into *[]string, name, usage string) {
@@ -33,8 +81,30 @@ func completeFrom(choices func() []string) cobra.CompletionFunc {
 	}
 }
 
-func (s selection) options(files ...string) inventory.Options {
-	return inventory.Options{Files: files, ProjectOnly: s.projectOnly, Clients: s.clients}
+// bindTimeLimit is the one reader of time limits: a bare number is milliseconds.
+func bindTimeLimit(cmd *cobra.Command, into *time.Duration, name, usage string) {
+	cmd.Flags().Func(name, usage, func(text string) (err error) {
+		if _, err := strconv.ParseUint(text, 10, 64); err == nil {
+			text += "ms"
+		}
+		*into, err = time.ParseDuration(text)
+		if err != nil || *into <= 0 {
+			return errors.New("give milliseconds above 0, or a time such as 10s")
+		}
+		return nil
+	})
+}
+
+func (a *app) bindServiceTimeout(cmd *cobra.Command) {
+	bindTimeLimit(cmd, &a.timeout, "timeout", "give up on a silent service after this `TIME`: milliseconds, or such as 10s (default 30s)")
+}
+
+// cutAtDash parts the arguments before -- from those after it.
+func cutAtDash(cmd *cobra.Command, args []string) (before, after []string) {
+	if dash := cmd.ArgsLenAtDash(); dash >= 0 {
+		return args[:dash], args[dash:]
+	}
+	return args, nil
 }
 
 // acceptNoSpawn lets a script pass --no-spawn to a command that starts no server unless it is told to.

@@ -13,8 +13,7 @@ import (
 
 type installOptions struct {
 	edit.Request
-	editing editing
-	pinning pinning
+	pinner  edit.Pinner
 	clients []string
 }
 
@@ -33,14 +32,11 @@ the package could not be checked. Secrets are only ever written as references.`,
   mcpvet install --as notes -- node ./notes/server.js`,
 		ValidArgsFunction: completeFrom(a.catalogNames),
 		RunE: func(cmd *cobra.Command, args []string) error {
-			targets := args
-			if dash := cmd.ArgsLenAtDash(); dash >= 0 {
-				targets, options.Words = args[:dash], args[dash:]
-			}
+			targets, words := cutAtDash(cmd, args)
 			if len(targets) > 1 || len(args) == 0 || slices.Contains(targets, "") {
 				return usagef("give one TARGET, or --as NAME and a command after --")
 			}
-			options.Target = strings.Join(targets, "")
+			options.Target, options.Words = strings.Join(targets, ""), words
 			return a.install(cmd.Context(), options)
 		},
 	}
@@ -54,27 +50,24 @@ the package could not be checked. Secrets are only ever written as references.`,
 	flags.StringSliceVar(&options.Tools, "tools", nil, "have the client offer only the tools in `LIST`")
 	flags.BoolVar(&options.Replace, "replace", false, "overwrite a different entry of that name")
 	flags.BoolVar(&options.Freeze, "freeze", false, "pin an npm package's dependencies too, as of today")
-	options.pinning.bind(cmd)
-	bindPolicy(cmd, &options.editing.policy)
-	options.editing.consent.bindEditing(cmd)
-	return cmd
+	a.bindPinning(cmd, &options.pinner)
+	return with(cmd, a.bindPolicy, a.bindConsent, a.bindJSON)
 }
 
 func (a *app) install(ctx context.Context, options installOptions) (err error) {
 	if options.Clients, err = clientsByID(options.clients...); err != nil {
 		return err
 	}
-	pinner, err := a.pinner(options.pinning)
-	if err != nil {
+	if err := a.equip(&options.pinner); err != nil {
 		return err
 	}
 	a.Stderr.Progress("verifying…")
-	candidate, err := edit.Prepare(ctx, a.Machine, pinner, options.Request)
+	candidate, err := edit.Prepare(ctx, a.Machine, &options.pinner, options.Request)
 	a.Stderr.Progress("")
 	if err != nil {
-		return a.editError(err)
+		return err
 	}
-	return a.editConfigs(ctx, options.editing, "install "+candidate.Name, func(editor *edit.Editor, _ *report.Change) error {
+	return a.editConfigs(ctx, "install "+candidate.Name, func(editor *edit.Editor, _ *report.Change) error {
 		return editor.Install(candidate)
 	})
 }

@@ -10,13 +10,8 @@ import (
 	"github.com/mcpvet/mcpvet/internal/output/report"
 )
 
-type lockOptions struct {
-	ownServersFlags
-	check bool
-}
-
 func (a *app) lockCommand() *cobra.Command {
-	var options lockOptions
+	var check bool
 	cmd := &cobra.Command{
 		Use:   "lock [NAME…]",
 		Short: "approve your servers' tool definitions, or detect changes to them",
@@ -27,31 +22,27 @@ reach. A pinned version does not freeze a server's tools.`,
 		Example: `  mcpvet lock                                         approve what is there now
   mcpvet lock --check                                 show what has changed
   mcpvet lock --check --trust-project --project-only  the project, as in CI`,
-		RunE: func(cmd *cobra.Command, names []string) error { return a.lock(cmd.Context(), options, names) },
+		RunE: func(cmd *cobra.Command, names []string) error { return a.lock(cmd.Context(), check, names) },
 	}
-	options.bind(cmd)
-	cmd.Flags().BoolVar(&options.check, "check", false, "compare with the lock, and do not change it")
-	return cmd
+	cmd.Flags().BoolVar(&check, "check", false, "compare with the lock, and do not change it")
+	return with(cmd, a.bindOwnServers)
 }
 
-func (a *app) lock(ctx context.Context, options lockOptions, names []string) error {
-	request, err := a.ownServers(options.ownServersFlags, names)
+func (a *app) lock(ctx context.Context, check bool, names []string) error {
+	request, err := a.ownServers(names)
 	if err != nil {
 		return err
 	}
-	var document *report.Probe
 	var failed bool
-	if err := a.untilInterrupted(ctx, func(ctx context.Context) (err error) {
-		document, failed, err = lock.Run(ctx, request, options.check)
+	document, err := a.probe(ctx, func(ctx context.Context) (document *report.Probe, err error) {
+		document, failed, err = lock.Run(ctx, request, check)
+		return document, err
+	})
+	switch {
+	case err != nil:
 		return err
-	}); err != nil {
-		return err
-	}
-	if err := a.showProbe(options.probeFlags, document); err != nil {
-		return err
-	}
-	if failed {
+	case failed:
 		return exitWith(exitFailed)
 	}
-	return options.threshold.check(document.Findings, rule.High)
+	return a.threshold.check(document.Findings, rule.High)
 }

@@ -17,14 +17,8 @@ import (
 	"github.com/mcpvet/mcpvet/internal/output/render"
 )
 
-type mergeOptions struct {
-	threshold threshold
-	format    formatChoice
-	judging   judging
-}
-
 func (a *app) mergeCommand() *cobra.Command {
-	var options mergeOptions
+	var choice formatChoice
 	cmd := &cobra.Command{
 		Use:   "merge REPORT…",
 		Short: "show many machines' reports as one",
@@ -35,26 +29,21 @@ been disclosed since their scan. It exits 1 on a critical or high finding.`,
   mcpvet merge reports --policy company.toml
   mcpvet merge reports/*.json -o fleet.html`,
 		Args: cobra.MinimumNArgs(1),
-		RunE: func(_ *cobra.Command, args []string) error { return a.merge(options, args) },
+		RunE: func(_ *cobra.Command, args []string) error { return a.merge(choice, args) },
 	}
-	options.threshold.bind(cmd)
-	options.format.bind(cmd)
-	options.format.bindOutput(cmd)
-	options.judging.bind(cmd)
-	acceptNoSpawn(cmd)
-	return cmd
+	return with(cmd, choice.bind, choice.bindOutput, a.bindJudging, acceptNoSpawn)
 }
 
-func (a *app) merge(options mergeOptions, args []string) error {
-	paths, err := a.reportPaths(args, options.format.output)
+func (a *app) merge(choice formatChoice, args []string) error {
+	paths, err := a.reportPaths(args, choice.output)
 	if err != nil {
 		return err
 	}
-	j, err := options.judging.open(a.Machine)
+	j, err := a.openJudge()
 	if err != nil {
 		return err
 	}
-	result := merge.Files(paths, merge.Options{Header: a.header("report"), Judge: j})
+	result := merge.Files(paths, a.header("report"), j)
 	for _, err := range result.Unread {
 		a.warn("%s", secret.Printable(err.Error()))
 	}
@@ -65,15 +54,15 @@ func (a *app) merge(options mergeOptions, args []string) error {
 	view := a.view()
 	// The paths are other machines'.
 	view.Path = func(path string) string { return path }
-	if chosen := options.format.chosen(); chosen == nil && options.format.output == "" {
+	if chosen := choice.chosen(); chosen == nil && choice.output == "" {
 		err = a.print(view.Scan(result.Report))
 	} else {
-		err = a.writeReport(result.Report, cmp.Or(chosen, &formats[0]), render.View{Path: view.Path}, options.format.output, append(paths, options.judging.baseline))
+		err = a.writeReport(result.Report, cmp.Or(chosen, &formats[0]), render.View{Path: view.Path}, choice.output, paths)
 	}
 	if err == nil && len(result.Unread) > 0 {
 		err = errors.New("the result lacks " + tty.Count(len(result.Unread), "report") + " that could not be read")
 	}
-	return cmp.Or(err, options.threshold.check(result.Report.Findings, rule.High))
+	return cmp.Or(err, a.threshold.check(result.Report.Findings, rule.High))
 }
 
 // reportPaths takes a folder for the JSON files in it, apart from the one that is about to be written.

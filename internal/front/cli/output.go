@@ -1,9 +1,8 @@
 package cli
 
 import (
+	"fmt"
 	"io"
-
-	"github.com/spf13/cobra"
 
 	"github.com/mcpvet/mcpvet/internal/output/render"
 	"github.com/mcpvet/mcpvet/internal/output/report"
@@ -25,13 +24,15 @@ func (a *app) print(text string) error {
 }
 
 // show prints a document as JSON or for a person.
-func show[D any](a *app, asJSON bool, document D, forPerson func(render.View, D) string) error {
-	if asJSON {
+func show[D any](a *app, document D, forPerson func(render.View, D) string) error {
+	if a.json {
 		return render.WriteJSON(a.Stdout, document)
 	}
 	return a.print(forPerson(a.view(), document))
 }
 
-func bindJSON(cmd *cobra.Command, into *bool) {
-	cmd.Flags().BoolVar(into, "json", false, "print JSON")
+// counter shows how far a job has come, on a terminal.
+func (a *app) counter(doing string) func(done, total int) {
+	a.Stderr.Progress(doing)
+	return func(done, total int) { a.Stderr.Progress(fmt.Sprintf("%s %d/%d", doing, done, total)) }
 }

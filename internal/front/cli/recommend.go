@@ -3,12 +3,13 @@ package cli
 import (
 	"github.com/spf13/cobra"
 
+	"github.com/mcpvet/mcpvet/internal/feature/search"
 	"github.com/mcpvet/mcpvet/internal/output/render"
 )
 
 func (a *app) recommendCommand() *cobra.Command {
 	var (
-		options searchOptions
+		options search.Options
 		query   string
 		offline bool
 	)
@@ -33,11 +34,10 @@ variables, and picks one catalog server for each need. It works offline; only a
 			case advice.Miss && !offline:
 				return a.search(cmd.Context(), options, advice)
 			}
-			return show(a, options.json, advice, render.View.Advice)
+			return show(a, advice, render.View.Advice)
 		},
 	}
 	cmd.Flags().StringVar(&query, "query", "", "recommend for this `WORD`, not for the project's stack")
 	cmd.Flags().BoolVar(&offline, "offline", false, "do not search when the catalog has no answer")
-	options.bind(cmd)
-	return cmd
+	return a.bindSearch(cmd, &options)
 }

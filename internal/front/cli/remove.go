@@ -7,14 +7,11 @@ import (
 
 	"github.com/mcpvet/mcpvet/internal/base/secret"
 	"github.com/mcpvet/mcpvet/internal/feature/edit"
-	"github.com/mcpvet/mcpvet/internal/judge/policy"
 	"github.com/mcpvet/mcpvet/internal/model/inventory"
 	"github.com/mcpvet/mcpvet/internal/output/report"
 )
 
 func (a *app) removeCommand() *cobra.Command {
-	// No policy has a say in a removal, so a broken one is no obstacle.
-	options := editing{policy: policy.Choice{None: true}}
 	cmd := &cobra.Command{
 		Use:   "remove NAME",
 		Short: "take a server out of your clients' configs",
@@ -25,14 +22,14 @@ own files included. Entries of plugins, administrators and other projects stay.`
 		Args:              cobra.ExactArgs(1),
 		ValidArgsFunction: completeFrom(a.serverNames),
 		RunE: func(cmd *cobra.Command, args []string) error {
-			return a.editConfigs(cmd.Context(), options, "remove "+args[0], func(editor *edit.Editor, _ *report.Change) error {
+			// No policy has a say in a removal, so a broken one is no obstacle.
+			a.policy.None = true
+			return a.editConfigs(cmd.Context(), "remove "+args[0], func(editor *edit.Editor, _ *report.Change) error {
 				return editor.Remove(args[0])
 			})
 		},
 	}
-	options.selection.bind(cmd)
-	options.consent.bindEditing(cmd)
-	return cmd
+	return with(cmd, a.bindSelection, a.bindConsent, a.bindJSON)
 }
 
 // serverNames lists the configured servers, for completion.

@@ -10,7 +10,6 @@ import (
 )
 
 func (a *app) rulesCommand() *cobra.Command {
-	var asJSON bool
 	cmd := &cobra.Command{
 		Use:   "rules [ID]",
 		Short: "list the rules, or explain one",
@@ -22,12 +21,10 @@ func (a *app) rulesCommand() *cobra.Command {
 			if err := checkRules(args...); err != nil {
 				return err
 			}
-			return show(a, asJSON, rule.Manual(a.header("rules"), strings.Join(args, "")), render.View.Rules)
+			return show(a, rule.Manual(a.header("rules"), strings.Join(args, "")), render.View.Rules)
 		},
 	}
-	bindJSON(cmd, &asJSON)
-	acceptNoSpawn(cmd)
-	return cmd
+	return with(cmd, a.bindJSON, acceptNoSpawn)
 }
 
 func ruleIDs() []string {

@@ -12,32 +12,25 @@ import (
 	"github.com/mcpvet/mcpvet/internal/base/host"
 	"github.com/mcpvet/mcpvet/internal/base/secret"
 	"github.com/mcpvet/mcpvet/internal/feature/scan"
+	"github.com/mcpvet/mcpvet/internal/judge"
 	"github.com/mcpvet/mcpvet/internal/judge/policy"
 	"github.com/mcpvet/mcpvet/internal/judge/rule"
+	"github.com/mcpvet/mcpvet/internal/model/catalog"
 	"github.com/mcpvet/mcpvet/internal/output/render"
 )
 
 // scanOptions are the flags that scan and export share.
 type scanOptions struct {
-	selection selection
-	threshold threshold
-	format    formatChoice
-	judging   judging
-
-	label, db          string
+	format             formatChoice
+	label              string
 	recursive, catalog bool
 }
 
-func (o *scanOptions) bind(cmd *cobra.Command) {
-	o.selection.bind(cmd)
-	o.threshold.bind(cmd)
-	o.format.bind(cmd)
-	o.judging.bind(cmd)
-	acceptNoSpawn(cmd)
-	bindDB(cmd, &o.db)
+func (a *app) bindScan(cmd *cobra.Command, o *scanOptions) *cobra.Command {
 	cmd.Flags().BoolVar(&o.catalog, "catalog", false, "also compare the servers with the catalog")
 	cmd.Flags().BoolVarP(&o.recursive, "recursive", "r", false, "read only project files, in and below the folder that you name")
 	cmd.Flags().StringVar(&o.label, "machine", "", "put this `LABEL` on the report's rows")
+	return with(cmd, o.format.bind, a.bindSelection, a.bindJudging, a.bindDB, acceptNoSpawn)
 }
 
 func (a *app) scanCommand() *cobra.Command {
@@ -52,28 +45,25 @@ no file. It exits 1 on a critical or high finding.`,
   mcpvet scan --project-only --strict  the project's own files, as in CI
   mcpvet scan .cursor/mcp.json --json  one file, for a script
   mcpvet scan --recursive ~/code       every project in a folder`,
-		Args: mistypedCommand(a),
+		Args: a.mistypedCommand,
 		RunE: func(cmd *cobra.Command, files []string) error { return a.scan(cmd.Context(), options, files) },
 	}
-	options.bind(cmd)
-	return cmd
+	return a.bindScan(cmd, &options)
 }
 
 // mistypedCommand catches a first word that is neither a command nor a file.
-func mistypedCommand(a *app) cobra.PositionalArgs {
-	return func(cmd *cobra.Command, args []string) error {
-		if cmd.HasParent() || len(args) == 0 || strings.ContainsAny(args[0], `./\`) {
-			return nil
-		}
-		if _, err := os.Lstat(a.Machine.Abs(args[0])); err == nil {
-			return nil
-		}
-		message := fmt.Sprintf("%q is neither a command nor a file", args[0])
-		if near := cmd.SuggestionsFor(args[0]); len(near) > 0 {
-			message += "; did you mean " + near[0] + "?"
-		}
-		return errors.New(message)
+func (a *app) mistypedCommand(cmd *cobra.Command, args []string) error {
+	if cmd.HasParent() || len(args) == 0 || strings.ContainsAny(args[0], `./\`) {
+		return nil
 	}
+	if _, err := os.Lstat(a.Machine.Abs(args[0])); err == nil {
+		return nil
+	}
+	message := fmt.Sprintf("%q is neither a command nor a file", args[0])
+	if near := cmd.SuggestionsFor(args[0]); len(near) > 0 {
+		message += "; did you mean " + near[0] + "?"
+	}
+	return errors.New(message)
 }
 
 func (a *app) scan(ctx context.Context, options scanOptions, files []string) error {
@@ -94,7 +84,7 @@ func (a *app) scan(ctx context.Context, options scanOptions, files []string) err
 	if err != nil {
 		return err
 	}
-	return options.threshold.check(result.Report.Findings, rule.High)
+	return a.threshold.check(result.Report.Findings, rule.High)
 }
 
 func (a *app) inspect(options scanOptions, files []string) (result *scan.Scan, err error) {
@@ -104,19 +94,20 @@ func (a *app) inspect(options scanOptions, files []string) (result *scan.Scan, e
 			return nil, err
 		}
 	}
-	if settings.Judge, err = options.judging.open(m); err != nil {
+	if settings.Judge, err = judge.Open(m, a.policy, a.baseline); err != nil {
 		return nil, err
 	}
 	settings.Judge.Label = secret.Mask(options.label)
-	if options.catalog || options.db != "" {
-		if settings.Catalog, err = a.openCatalog(options.db); err != nil {
+	if options.catalog || a.db != "" {
+		if settings.Catalog, err = catalog.Open(a.Machine, a.db); err != nil {
 			return nil, err
 		}
 	}
 	if options.recursive {
-		result, err = scan.Tree(options.selection.clients, options.judging.policy == policy.Choice{}, settings)
+		result, err = scan.Tree(a.selection.Clients, a.policy == policy.Choice{}, settings)
 	} else {
-		result, err = scan.Run(options.selection.options(files...), settings)
+		a.selection.Files = files
+		result, err = scan.Run(a.selection, settings)
 	}
 	if err == nil {
 		a.warnEach(result.Notes)

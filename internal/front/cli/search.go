@@ -1,7 +1,6 @@
 package cli
 
 import (
-	"cmp"
 	"context"
 	"strings"
 
@@ -13,26 +12,19 @@ import (
 	"github.com/mcpvet/mcpvet/internal/output/report"
 )
 
-// searchOptions are the flags that search and recommend share.
-type searchOptions struct {
-	search.Options
-	json bool
-}
-
-func (o *searchOptions) bind(cmd *cobra.Command) {
+// bindSearch binds the flags that search and recommend share.
+func (a *app) bindSearch(cmd *cobra.Command, o *search.Options) *cobra.Command {
 	flags := cmd.Flags()
 	flags.BoolVar(&o.Save, "save", false, "put the viable servers of a search in your catalog")
 	flags.BoolVar(&o.Sandbox, "sandbox", false, "start what a search finds in a jail, to list its tools")
 	flags.BoolVar(&o.Unsafe, "unsafe", false, "start it on this machine, with all of your rights")
 	acceptNoSpawn(cmd)
 	cmd.MarkFlagsMutuallyExclusive("sandbox", "unsafe", "no-spawn")
-	bindServiceTimeout(cmd, &o.Timeout)
-	bindDB(cmd, &o.DB)
-	bindJSON(cmd, &o.json)
+	return with(cmd, a.bindServiceTimeout, a.bindDB, a.bindJSON)
 }
 
 func (a *app) searchCommand() *cobra.Command {
-	var options searchOptions
+	var options search.Options
 	cmd := &cobra.Command{
 		Use:   "search WORD…",
 		Short: "find and check servers that the catalog lacks",
@@ -52,12 +44,11 @@ integrity. It exits 3 if it found nothing and a look-up failed.`,
 			return a.search(cmd.Context(), options, advice)
 		},
 	}
-	options.bind(cmd)
-	return cmd
+	return a.bindSearch(cmd, &options)
 }
 
-func (a *app) advise(options searchOptions) (*report.Advice, error) {
-	advice, err := recommend.Advise(a.Machine, recommend.Options{Version: a.Version, DB: options.DB, Query: options.Query})
+func (a *app) advise(options search.Options) (*report.Advice, error) {
+	advice, err := recommend.Advise(a.Machine, recommend.Options{Version: a.Version, DB: a.db, Query: options.Query})
 	if err != nil {
 		return nil, err
 	}
@@ -67,17 +58,15 @@ func (a *app) advise(options searchOptions) (*report.Advice, error) {
 	return advice, nil
 }
 
-func (a *app) search(ctx context.Context, options searchOptions, advice *report.Advice) error {
-	options.Version, options.Progress = a.Version, a.Stderr.Progress
-	var errSearch error
-	err := a.untilInterrupted(ctx, func(ctx context.Context) error {
-		advice, errSearch = search.Extend(ctx, a.Machine, advice, options.Options)
-		return nil
+func (a *app) search(ctx context.Context, options search.Options, advice *report.Advice) error {
+	options.Version, options.DB, options.Timeout, options.Progress = a.Version, a.db, a.timeout, a.Stderr.Progress
+	advice, errSearch := untilInterrupted(ctx, a, func(ctx context.Context) (*report.Advice, error) {
+		return search.Extend(ctx, a.Machine, advice, options)
 	})
-	if err != nil || advice == nil {
-		return cmp.Or(err, errSearch)
+	if advice == nil {
+		return errSearch
 	}
-	if err := show(a, options.json, advice, render.View.Advice); err != nil {
+	if err := show(a, advice, render.View.Advice); err != nil {
 		return err
 	}
 	if advice.Incomplete {

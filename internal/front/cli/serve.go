@@ -4,12 +4,9 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/mcpvet/mcpvet/internal/front/serve"
-	"github.com/mcpvet/mcpvet/internal/judge"
-	"github.com/mcpvet/mcpvet/internal/judge/policy"
 )
 
 func (a *app) serveCommand() *cobra.Command {
-	var choice policy.Choice
 	cmd := &cobra.Command{
 		Use:   "serve",
 		Short: "offer scan, recommend, verify and audit as an MCP server",
@@ -19,16 +16,14 @@ edits no config and starts no other server, and names the command that would.`,
 		Args:    cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
 			// A mistyped --policy should stop the server now, and not fail each call.
-			if _, err := judge.Open(a.Machine, choice, ""); err != nil && choice.File != "" {
+			if _, err := a.openJudge(); err != nil && a.policy.File != "" {
 				return err
 			}
 			if a.Interactive {
 				a.warn("waiting for an MCP client on stdin; press Ctrl-C to stop")
 			}
-			return serve.Serve(cmd.Context(), serve.Options{Machine: a.Machine, Version: a.Version, Policy: choice}, a.Stdin, a.Stdout)
+			return serve.Serve(cmd.Context(), serve.Options{Machine: a.Machine, Version: a.Version, Policy: a.policy}, a.Stdin, a.Stdout)
 		},
 	}
-	bindPolicy(cmd, &choice)
-	acceptNoSpawn(cmd)
-	return cmd
+	return with(cmd, a.bindPolicy, acceptNoSpawn)
 }

@@ -8,17 +8,12 @@ import (
 
 	"github.com/mcpvet/mcpvet/internal/feature/smoke"
 	"github.com/mcpvet/mcpvet/internal/judge/rule"
+	"github.com/mcpvet/mcpvet/internal/model/catalog"
 	"github.com/mcpvet/mcpvet/internal/output/report"
 )
 
-type smokeOptions struct {
-	probeFlags
-	request smoke.Request
-	db      string
-}
-
 func (a *app) smokeCommand() *cobra.Command {
-	var options smokeOptions
+	var request smoke.Request
 	cmd := &cobra.Command{
 		Use:   "smoke TARGET… | -- COMMAND",
 		Short: "try a server in a jail before you trust it",
@@ -30,53 +25,43 @@ Without --sandbox or --unsafe it runs nothing. It exits 1 if a target fails.`,
   mcpvet smoke --sandbox --env FIGMA_API_KEY npm:figma-developer-mcp -- --stdio
   mcpvet smoke --sandbox -- node build/index.js`,
 		RunE: func(cmd *cobra.Command, args []string) error {
-			options.request.Targets = args
-			if dash := cmd.ArgsLenAtDash(); dash >= 0 {
-				options.request.Targets, options.request.Command = args[:dash], args[dash:]
-			}
-			return a.smoke(cmd.Context(), options)
+			request.Targets, request.Command = cutAtDash(cmd, args)
+			return a.smoke(cmd.Context(), request)
 		},
 	}
-	options.bind(cmd)
 	flags := cmd.Flags()
-	flags.BoolVar(&options.request.Jailed, "sandbox", false, "run in a jail: bubblewrap, Docker or Podman")
-	flags.BoolVar(&options.request.Unsafe, "unsafe", false, "run on this machine, with all of your rights")
-	flags.BoolVar(&options.request.Network, "network", false, "give the jail a network")
-	flags.StringArrayVar(&options.request.Env, "env", nil, "pass on the variable `NAME`, or set NAME=VALUE (repeatable)")
-	flags.StringArrayVar(&options.request.Read, "read", nil, "let the jail read `PATH` (repeatable)")
-	flags.BoolVar(&options.request.All, "all", false, "try every entry of the catalog")
-	flags.BoolVar(&options.request.Placeholders, "placeholders", false, "make up the keys and arguments that catalog entries need")
-	bindDB(cmd, &options.db)
-	bindTimeLimit(cmd, &options.request.InstallTimeout, "install-timeout", "give each install this `TIME` (default 5m)")
+	flags.BoolVar(&request.Jailed, "sandbox", false, "run in a jail: bubblewrap, Docker or Podman")
+	flags.BoolVar(&request.Unsafe, "unsafe", false, "run on this machine, with all of your rights")
+	flags.BoolVar(&request.Network, "network", false, "give the jail a network")
+	flags.StringArrayVar(&request.Env, "env", nil, "pass on the variable `NAME`, or set NAME=VALUE (repeatable)")
+	flags.StringArrayVar(&request.Read, "read", nil, "let the jail read `PATH` (repeatable)")
+	flags.BoolVar(&request.All, "all", false, "try every entry of the catalog")
+	flags.BoolVar(&request.Placeholders, "placeholders", false, "make up the keys and arguments that catalog entries need")
+	bindTimeLimit(cmd, &request.InstallTimeout, "install-timeout", "give each install this `TIME` (default 5m)")
 	cmd.MarkFlagsMutuallyExclusive("sandbox", "unsafe")
-	return cmd
+	return with(cmd, a.bindProbing, a.bindDB)
 }
 
-func (a *app) smoke(ctx context.Context, options smokeOptions) (err error) {
-	request := options.request
-	request.Timeout, request.Version, request.NoSpawn, request.Progress = options.timeout, a.Version, options.noSpawn, a.probeProgress
-	if request.Judge, err = options.judging.open(a.Machine); err != nil {
+func (a *app) smoke(ctx context.Context, request smoke.Request) (err error) {
+	request.Timeout, request.Version, request.NoSpawn, request.Progress = a.timeout, a.Version, a.noSpawn, a.probeProgress
+	if request.Judge, err = a.openJudge(); err != nil {
 		return err
 	}
-	if request.Catalog, err = a.openCatalog(options.db); err != nil {
+	if request.Catalog, err = catalog.Open(a.Machine, a.db); err != nil {
 		return err
 	}
-	var document *report.Probe
 	var outcomes []smoke.Outcome
-	if err := a.untilInterrupted(ctx, func(ctx context.Context) (err error) {
+	document, err := a.probe(ctx, func(ctx context.Context) (document *report.Probe, err error) {
 		document, outcomes, err = request.Run(ctx)
-		return err
-	}); err != nil {
-		return err
-	}
-	if err := a.showProbe(options.probeFlags, document); err != nil {
-		return err
-	}
+		return document, err
+	})
 	switch {
+	case err != nil:
+		return err
 	case slices.ContainsFunc(outcomes, func(o smoke.Outcome) bool { return !o.Unfinished && (o.Failure != nil || o.Skipped != "") }):
 		return exitWith(exitFailed)
 	case slices.ContainsFunc(outcomes, func(o smoke.Outcome) bool { return o.Unfinished }):
 		return exitWith(exitUnfinished)
 	}
-	return options.threshold.check(document.Findings, rule.High)
+	return a.threshold.check(document.Findings, rule.High)
 }

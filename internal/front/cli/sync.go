@@ -11,7 +11,6 @@ import (
 )
 
 type syncOptions struct {
-	editing
 	from   string
 	to     []string
 	global bool
@@ -36,11 +35,9 @@ none. A literal secret or a flagged package is never spread.`,
 	must(cmd.RegisterFlagCompletionFunc("from", completeFrom(known.IDs)))
 	bindClients(cmd, &options.to, "to", "change only this `CLIENT`, adding a copy if need be (repeatable)")
 	cmd.Flags().BoolVar(&options.global, "global", false, "write only your own files, not the project's")
-	cmd.Flags().BoolVar(&options.selection.projectOnly, "project-only", false, "leave out everything outside the project")
+	cmd.Flags().BoolVar(&a.selection.ProjectOnly, "project-only", false, "leave out everything outside the project")
 	cmd.MarkFlagsMutuallyExclusive("global", "project-only")
-	bindPolicy(cmd, &options.policy)
-	options.consent.bindEditing(cmd)
-	return cmd
+	return with(cmd, a.bindPolicy, a.bindConsent, a.bindJSON)
 }
 
 func (a *app) sync(ctx context.Context, options syncOptions, name string) error {
@@ -48,8 +45,7 @@ func (a *app) sync(ctx context.Context, options syncOptions, name string) error 
 	if err != nil {
 		return err
 	}
-	return a.editConfigs(ctx, options.editing, "sync "+name+" from "+options.from,
-		func(editor *edit.Editor, _ *report.Change) error {
-			return editor.Sync(name, clients[0], clients[1:], options.global)
-		})
+	return a.editConfigs(ctx, "sync "+name+" from "+options.from, func(editor *edit.Editor, _ *report.Change) error {
+		return editor.Sync(name, clients[0], clients[1:], options.global)
+	})
 }

@@ -14,7 +14,6 @@ import (
 )
 
 func (a *app) undoCommand() *cobra.Command {
-	var c consent
 	var list bool
 	cmd := &cobra.Command{
 		Use:   "undo [ID]",
@@ -29,18 +28,16 @@ since, it reverses only mcpvet's own edit, or refuses and names the backup.`,
 				return usagef("--list takes no ID; mcpvet undo ID --dry-run shows one change")
 			}
 			if list {
-				return a.listChanges(c.asJSON)
+				return a.listChanges()
 			}
-			return a.undo(cmd.Context(), c, args)
+			return a.undo(cmd.Context(), args)
 		},
 	}
-	c.bindEditing(cmd)
 	cmd.Flags().BoolVar(&list, "list", false, "list the changes that can be undone")
-	acceptNoSpawn(cmd)
-	return cmd
+	return with(cmd, a.bindConsent, a.bindJSON, acceptNoSpawn)
 }
 
-func (a *app) undo(ctx context.Context, c consent, args []string) error {
+func (a *app) undo(ctx context.Context, args []string) error {
 	id := change.Latest
 	if len(args) > 0 {
 		past, err := change.History(a.Machine)
@@ -52,7 +49,7 @@ func (a *app) undo(ctx context.Context, c consent, args []string) error {
 			return usagef("there is no change %q; mcpvet undo --list shows the ids", args[0])
 		}
 	}
-	_, err := a.commit(ctx, c, func(*report.Change) (*change.Plan, error) {
+	return a.commit(ctx, func(*report.Change) (*change.Plan, error) {
 		plan, err := change.Undo(ctx, a.Machine, id)
 		if errors.Is(err, change.ErrNothingToUndo) {
 			a.warn("%v", err)
@@ -60,10 +57,9 @@ func (a *app) undo(ctx context.Context, c consent, args []string) error {
 		}
 		return plan, err
 	})
-	return err
 }
 
-func (a *app) listChanges(asJSON bool) error {
+func (a *app) listChanges() error {
 	past, err := change.History(a.Machine)
 	if err != nil {
 		return err
@@ -74,5 +70,5 @@ func (a *app) listChanges(asJSON bool) error {
 			ID: entry.ID, Title: entry.Title, Time: entry.Time.In(a.Machine.Now().Location()), Files: report.List(entry.Paths),
 		})
 	}
-	return show(a, asJSON, history, render.View.History)
+	return show(a, history, render.View.History)
 }

@@ -7,22 +7,12 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/mcpvet/mcpvet/internal/feature/verify"
-	"github.com/mcpvet/mcpvet/internal/judge"
-	"github.com/mcpvet/mcpvet/internal/judge/policy"
 	"github.com/mcpvet/mcpvet/internal/judge/rule"
 	"github.com/mcpvet/mcpvet/internal/output/render"
 )
 
-type verifyOptions struct {
-	verify.Options
-	selection selection
-	threshold threshold
-	policy    policy.Choice
-	asJSON    bool
-}
-
 func (a *app) verifyCommand() *cobra.Command {
-	var options verifyOptions
+	var options verify.Options
 	cmd := &cobra.Command{
 		Use:   "verify [TARGET…]",
 		Short: "check packages: hashes, source, install hooks and advisories",
@@ -41,35 +31,29 @@ high or critical CVE, and else 3 if something could not be looked up.`,
 	flags.BoolVar(&options.Offline, "offline", false, "use stored hashes and embedded advisories only")
 	flags.BoolVar(&options.NoAudit, "no-audit", false, "do not ask OSV for advisories")
 	flags.BoolVar(&options.Update, "update", false, "store hashes, and move catalog names to their latest version")
-	options.threshold.bind(cmd)
+	a.threshold.bind(cmd)
 	flags.Lookup("strict").Usage = "exit 1 on HOOK, WARN, SKIP and medium CVEs too"
 	flags.Lookup("fail-on").Usage = "exit 1 on a CVE from this `SEVERITY` up, or none (default high)"
-	options.selection.bind(cmd)
-	bindDB(cmd, &options.DB)
-	bindPolicy(cmd, &options.policy)
-	acceptNoSpawn(cmd)
-	bindServiceTimeout(cmd, &options.Timeout)
-	bindJSON(cmd, &options.asJSON)
-	return cmd
+	return with(cmd, a.bindSelection, a.bindDB, a.bindPolicy, a.bindServiceTimeout, a.bindJSON, acceptNoSpawn)
 }
 
-func (a *app) verify(ctx context.Context, options verifyOptions, targets []string) error {
-	j, err := judge.Open(a.Machine, options.policy, "")
+func (a *app) verify(ctx context.Context, options verify.Options, targets []string) error {
+	j, err := a.openJudge()
 	if err != nil {
 		return err
 	}
 	options.Version, options.Targets, options.Progress = a.Version, targets, a.counter("verifying")
-	options.Selection = options.selection.options()
-	options.FailOn, options.Strict = "none", options.threshold.strict
-	if options.threshold.failOn != never {
-		options.FailOn = cmp.Or(options.threshold.failOn, rule.High).String()
+	options.Selection, options.DB, options.Timeout = a.selection, a.db, a.timeout
+	options.FailOn, options.Strict = "none", a.threshold.strict
+	if a.threshold.failOn != never {
+		options.FailOn = cmp.Or(a.threshold.failOn, rule.High).String()
 	}
-	document, errRun := verify.Run(ctx, j, options.Options)
+	document, errRun := verify.Run(ctx, j, options)
 	a.Stderr.Progress("")
 	if document == nil {
 		return errRun
 	}
-	if err := show(a, options.asJSON, document, render.View.Verification); err != nil {
+	if err := show(a, document, render.View.Verification); err != nil {
 		return err
 	}
 	if errRun != nil {

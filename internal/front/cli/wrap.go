@@ -6,15 +6,14 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/mcpvet/mcpvet/internal/feature/wrap"
+	"github.com/mcpvet/mcpvet/internal/model/catalog"
 	"github.com/mcpvet/mcpvet/internal/output/render"
 	"github.com/mcpvet/mcpvet/internal/output/report"
 )
 
 func (a *app) wrapCommand() *cobra.Command {
-	var (
-		options      wrap.Options
-		list, asJSON bool
-	)
+	var options wrap.Options
+	var list bool
 	cmd := &cobra.Command{
 		Use:   "wrap NAME --tool SPEC…",
 		Short: "generate a server around a CLI or an HTTP API",
@@ -43,7 +42,7 @@ never pass through a shell, cannot become flags, and are escaped in URLs.`,
 				return err
 			}
 			document.Gaps = report.List(gaps)
-			return show(a, asJSON, document, render.View.Wrapping)
+			return show(a, document, render.View.Wrapping)
 		},
 	}
 	flags := cmd.Flags()
@@ -55,11 +54,9 @@ never pass through a shell, cannot become flags, and are escaped in URLs.`,
 	flags.StringVar(&options.Note, "note", "", "keep `TEXT` on the list; without --tool, only that")
 	flags.BoolVar(&list, "list", false, "list the CLIs and APIs that lack a server")
 	bindTimeLimit(cmd, &options.Timeout, "timeout", "end a call after this `TIME` (default 30s)")
-	bindJSON(cmd, &asJSON)
 	cmd.MarkFlagsMutuallyExclusive("list", "tool")
 	cmd.MarkFlagsMutuallyExclusive("list", "note")
-	acceptNoSpawn(cmd)
-	return cmd
+	return with(cmd, a.bindJSON, acceptNoSpawn)
 }
 
 // wrap generates a server or, given only a note, records the gap and gives nil.
@@ -73,7 +70,7 @@ func (a *app) wrap(ctx context.Context, options wrap.Options) (*report.Generated
 	case len(options.Tools) == 0:
 		return nil, wrap.Record(ctx, a.Machine, report.Gap{Name: options.Name, Notes: options.Note})
 	}
-	c, err := a.openCatalog("")
+	c, err := catalog.Open(a.Machine, "")
 	if err != nil {
 		return nil, err
 	}
