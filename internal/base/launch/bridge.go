@@ -90,17 +90,12 @@ func (c *command) readServer(named bool, rest []word) {
 	if c.readBridge(name, args) {
 		return
 	}
-	inner := c.child()
 	switch line := flagValue(c.Args, "--stdio"); {
 	case name == "supergateway" && line != "":
-		for _, w := range args {
-			if strings.HasSuffix(w.text, line) {
-				inner.readShell(sourceOf([]word{{text: line, arg: w.arg}}, nil))
-				break
-			}
-		}
-		c.absorb(inner)
+		holder := slices.IndexFunc(args, func(w word) bool { return strings.HasSuffix(w.text, line) })
+		c.readAside(word{text: line, arg: args[holder].arg})
 	case named && (isPython(name) || isShell(name) || name == "node"), name == "tsx", name == "ts-node":
+		inner := c.child()
 		inner.readInterpreter(name, args)
 		c.absorb(inner)
 	default:

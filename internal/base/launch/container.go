@@ -1,6 +1,7 @@
 package launch
 
 import (
+	"cmp"
 	"path"
 	"slices"
 	"strings"
@@ -23,9 +24,7 @@ func (c *command) readEngine(engine string, args []word) {
 		rest = after
 	}
 	if after, ok := subcommand(rest, "run"); ok {
-		for _, o := range global {
-			c.keepOption(o)
-		}
+		c.keepOptions(global...)
 		c.readRun(engine, after)
 	} else if after, ok := subcommand(rest, "exec"); ok {
 		c.readExec(engine, after)
@@ -137,7 +136,7 @@ func (k *Container) readFlags(engine string, args []word) (options []option, res
 func shortFlags(w word) []option {
 	var group []option
 	for i := 1; i < len(w.text); i++ {
-		name, rest := longFlag(w.text[i]), w.text[i+1:]
+		name, rest := longFlags[w.text[i]], w.text[i+1:]
 		if name == "" {
 			unknown, value, valued := strings.Cut(w.text, "=")
 			return []option{{unknown, word{text: value, arg: w.arg}, valued}}
@@ -200,13 +199,10 @@ func imagePackage(w word) *Package {
 			}
 		}
 	}
-	if digest != "" {
-		version = digest
-	}
 	if name == "" {
 		return nil
 	}
-	return newPackage(OCI, name, version, w)
+	return newPackage(OCI, name, cmp.Or(digest, version), w)
 }
 
 const mountsSocket = "mounts the engine's socket"

@@ -34,39 +34,9 @@ const (
 	--tls-verify --unsetenv-all --remote --syslog --transient-store --insecure-registry`
 )
 
-// longFlag spells out a one-letter flag of "run"; "" if there is none such.
-func longFlag(letter byte) string {
-	switch letter {
-	case 'a':
-		return "--attach"
-	case 'c':
-		return "--cpu-shares"
-	case 'd':
-		return "--detach"
-	case 'e':
-		return "--env"
-	case 'h':
-		return "--hostname"
-	case 'i':
-		return "--interactive"
-	case 'l':
-		return "--label"
-	case 'm':
-		return "--memory"
-	case 'p':
-		return "--publish"
-	case 'P':
-		return "--publish-all"
-	case 'q':
-		return "--quiet"
-	case 't':
-		return "--tty"
-	case 'u':
-		return "--user"
-	case 'v':
-		return "--volume"
-	case 'w':
-		return "--workdir"
-	}
-	return ""
+// longFlags spells out the one-letter flags of "run".
+var longFlags = map[byte]string{
+	'a': "--attach", 'c': "--cpu-shares", 'd': "--detach", 'e': "--env", 'h': "--hostname",
+	'i': "--interactive", 'l': "--label", 'm': "--memory", 'p': "--publish", 'P': "--publish-all",
+	'q': "--quiet", 't': "--tty", 'u': "--user", 'v': "--volume", 'w': "--workdir",
 }

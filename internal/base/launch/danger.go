@@ -1,8 +1,10 @@
 package launch
 
 import (
+	"regexp"
 	"slices"
 	"strings"
+	"sync"
 )
 
 const (
@@ -36,7 +38,6 @@ func (c *command) runs(o origin) {
 		c.warn(pipesDownload)
 	case connection:
 		c.warn(reverseShell)
-	case ordinary:
 	}
 }
 
@@ -83,7 +84,7 @@ func (c *command) readUtility(name string, args []word) bool {
 		}
 	case "su":
 		c.warn(runsSudo)
-		if i := slices.IndexFunc(args, func(w word) bool { return w.text == "-c" }); i >= 0 {
+		if i := slices.Index(texts(args), "-c"); i >= 0 {
 			c.readShellProgram(name, args[i:])
 		}
 	default:
@@ -118,12 +119,8 @@ func hasWord(args []word, list string) bool {
 }
 
 func isDisk(path string) bool {
-	for _, prefix := range [...]string{"sd", "hd", "vd", "xvd", "nvme", "mmcblk", "disk", "rdisk", "mapper/"} {
-		if strings.HasPrefix(path, "/dev/"+prefix) {
-			return true
-		}
-	}
-	return false
+	kinds := []string{"sd", "hd", "vd", "xvd", "nvme", "mmcblk", "disk", "rdisk", "mapper/"}
+	return slices.ContainsFunc(kinds, func(kind string) bool { return strings.HasPrefix(path, "/dev/"+kind) })
 }
 
 // handsOverShell tells nc -e /bin/sh from a bridge to a server's socket.
@@ -173,10 +170,8 @@ func savedFile(name string, args []string) string {
 func (c *command) readCode(interpreter string, code word) {
 	c.setScript(interpreter, code.text)
 	c.runs(code.origin)
-	mentions := func(marks ...string) bool {
-		return slices.ContainsFunc(marks, func(mark string) bool { return strings.Contains(code.text, mark) })
-	}
-	if callsAny(code.text, "eval", "exec", "Function", "runInThisContext", "runInNewContext") {
+	mentions := func(marks ...string) bool { return containsAny(code.text, marks...) }
+	if evaluation().MatchString(code.text) {
 		switch {
 		case mentions("atob(", "b64decode", "base64_decode", "decode_base64", "decode64", "'base64'", `"base64"`, "fromhex(", "'hex'", `"hex"`, "decompress("):
 			c.warn(runsHidden)
@@ -195,33 +190,17 @@ func (c *command) readCode(interpreter string, code word) {
 	c.readShellCalls(code)
 }
 
-// callsAny reports whether code calls one of the functions; os.execv and a
-// pattern's .exec are others.
-func callsAny(code string, functions ...string) bool {
-	for _, function := range functions {
-		for from := 0; ; {
-			n := strings.Index(code[from:], function+"(")
-			if n < 0 {
-				break
-			}
-			start := from + n
-			if start == 0 || !isAlnum(code[start-1]) && code[start-1] != '_' && (code[start-1] != '.' || function != "exec") {
-				return true
-			}
-			from = start + len(function)
-		}
-	}
-	return false
-}
+// evaluation matches a call that runs text as code, which os.execv and a pattern's .exec do not.
+var evaluation = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`\b(eval|Function|runInThisContext|runInNewContext)\(|(^|[^\w.])exec\(`)
+})
 
 // readShellCalls reads the literal command lines that code hands to a shell.
 func (c *command) readShellCalls(code word) {
 	for _, call := range [...]string{"execSync(", ".exec(", "system(", "popen(", "shell_exec(", "subprocess.run(", "subprocess.call("} {
 		for _, rest, ok := strings.Cut(code.text, call); ok && rest != "" && *c.budget > 0; _, rest, ok = strings.Cut(rest, call) {
 			if line, _, closed := strings.Cut(rest[1:], rest[:1]); closed && strings.ContainsAny(rest[:1], "'\"`") {
-				inner := c.child()
-				inner.readShell(sourceOf([]word{{text: line, arg: code.arg}}, nil))
-				c.absorb(inner)
+				c.readAside(word{text: line, arg: code.arg})
 			}
 		}
 	}

@@ -29,9 +29,7 @@ func (c *command) readDeno(args []word) {
 		return
 	}
 	c.Launcher = launcher
-	for _, o := range options {
-		c.keepOption(o)
-	}
+	c.keepOptions(options...)
 	c.readServer(false, rest)
 }
 

@@ -30,7 +30,7 @@ func (c *command) readDotnetTool(launcher string, args []word) {
 		case o.name == "--version":
 			version = o.value.text
 		case listed(dotnetValued, o.name) || listed(dotnetSwitches, o.name):
-			c.keepOption(o)
+			c.keepOptions(o)
 		default:
 			operands = append(operands, args[0])
 		}

@@ -1,24 +1,14 @@
 package launch
 
-import "strings"
+import (
+	"slices"
+	"strings"
+)
 
 // listed reports whether item is in a list of words that white space separates.
 // Tables are constants in this form so that they cost nothing at start-up.
 func listed(list, item string) bool {
-	if item == "" || strings.IndexByte(item, ' ') >= 0 {
-		return false
-	}
-	for from := 0; ; {
-		n := strings.Index(list[from:], item)
-		if n < 0 {
-			return false
-		}
-		start := from + n
-		from = start + len(item)
-		if (start == 0 || list[start-1] <= ' ') && (from == len(list) || list[from] <= ' ') {
-			return true
-		}
-	}
+	return strings.Contains(list, item) && slices.Contains(strings.Fields(list), item)
 }
 
 // option is a flag with its value, if it has one.
@@ -95,13 +85,8 @@ func mixedOptions(words []word, valued string) (options []option, operands []wor
 
 // subcommand returns what follows the given words, if words open with them.
 func subcommand(words []word, path ...string) ([]word, bool) {
-	if len(words) < len(path) {
+	if len(words) < len(path) || !slices.Equal(texts(words[:len(path)]), path) {
 		return nil, false
-	}
-	for i, name := range path {
-		if words[i].text != name {
-			return nil, false
-		}
 	}
 	return words[len(path):], true
 }
@@ -110,9 +95,11 @@ func subcommand(words []word, path ...string) ([]word, bool) {
 const quietFlags = `-y --yes -q -qq --quiet -s --silent -v --verbose --no-progress --color --no-color --loglevel --reporter
 	--no-audit --no-fund --no-update-notifier --verbosity`
 
-func (c *command) keepOption(o option) {
-	if !listed(quietFlags, o.name) {
-		c.Options = append(c.Options, o.String())
+func (c *command) keepOptions(options ...option) {
+	for _, o := range options {
+		if !listed(quietFlags, o.name) {
+			c.Options = append(c.Options, o.String())
+		}
 	}
 }
 

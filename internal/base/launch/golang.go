@@ -21,7 +21,5 @@ func (c *command) readGo(args []word) {
 		return
 	}
 	c.Package, c.Launcher, c.Args = newPackage(Other, name, version, rest[0]), "go run", texts(rest[1:])
-	for _, o := range options {
-		c.keepOption(o)
-	}
+	c.keepOptions(options...)
 }

@@ -7,6 +7,7 @@
 package launch
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 )
@@ -38,6 +39,14 @@ type Launch struct {
 	StrayOperators []string // operators among the arguments that no shell will see
 	Dangers        []string // phrases such as "runs sudo"
 	Container      *Container
+}
+
+// Packages lists everything that is downloaded, the server itself first.
+func (l Launch) Packages() []Package {
+	if l.Package == nil {
+		return l.Extras
+	}
+	return append([]Package{*l.Package}, l.Extras...)
 }
 
 // Variable is one that the command line sets.
@@ -81,13 +90,11 @@ const (
 
 // Parse reads a command and its arguments as a client would start them.
 func Parse(program string, args []string) Launch {
-	words := make([]word, 0, len(args)+1)
-	words = append(words, word{text: program, arg: -1})
+	words := []word{{text: program, arg: -1}}
 	for i, arg := range args {
 		words = append(words, word{text: arg, arg: i})
 	}
-	budget := maxCommands
-	c := command{Launch: Launch{Words: texts(words), Unsplit: holdsCommandLine(program)}, budget: &budget}
+	c := command{Launch: Launch{Words: texts(words), Unsplit: holdsCommandLine(program)}, budget: new(maxCommands)}
 	if c.Unsplit {
 		c.readUnsplit(words)
 	} else {
@@ -206,9 +213,7 @@ func (c *command) absorb(other *command) {
 	c.Chains = appendNew(c.Chains, other.Chains...)
 	c.Dangers = appendNew(c.Dangers, other.Dangers...)
 	c.shellArgv = c.shellArgv || other.shellArgv
-	if c.RemoteURL == "" {
-		c.RemoteURL = other.RemoteURL
-	}
+	c.RemoteURL = cmp.Or(c.RemoteURL, other.RemoteURL)
 	if c.Container == nil {
 		c.Container = other.Container
 	} else if other.Container != nil {
@@ -223,13 +228,10 @@ func (c *command) absorb(other *command) {
 func strayOperators(args []string) []string {
 	var found []string
 	for i, arg := range args {
-		if !isOperator(arg) {
-			continue
+		isSeparator := i > 0 && strings.HasPrefix(args[i-1], "-") && containsAny(args[i-1], "sep", "delim")
+		if isOperator(arg) && !isSeparator {
+			found = appendNew(found, arg)
 		}
-		if i > 0 && strings.HasPrefix(args[i-1], "-") && (strings.Contains(args[i-1], "sep") || strings.Contains(args[i-1], "delim")) {
-			continue
-		}
-		found = appendNew(found, arg)
 	}
 	return found
 }

@@ -92,7 +92,7 @@ func holdsCommandLine(program string) bool {
 	if !strings.ContainsAny(first, `/\`) {
 		return !continues || knownProgram(ProgramName(first)) || strings.Contains(first, "=")
 	}
-	if end := programEnd(fields); end < len(fields) {
+	if programEnd(fields) < len(fields) {
 		return true
 	}
 	// "/opt/bin/server stdio" has no folder after its space, "/opt/my tools/server" has.

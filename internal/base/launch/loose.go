@@ -15,13 +15,12 @@ const (
 // one-line launches use.
 type looseScript struct {
 	script
-	source
 	dialect dialect
 	at      int
 }
 
 func (c *command) readLoosely(src source, d dialect) {
-	s := looseScript{script: script{owner: c}, source: src, dialect: d}
+	s := looseScript{script: script{source: src, owner: c}, dialect: d}
 	s.list(0)
 	s.finish()
 }
@@ -174,14 +173,11 @@ func (s *looseScript) escapes(c, quote byte) bool {
 func (s *looseScript) group(text *strings.Builder, opener int, closer byte) origin {
 	start := s.at
 	s.at += opener
-	aside := closer == ')' && (s.dialect != batch)
-	if aside {
+	if closer == ')' && s.dialect != batch {
 		s.nested++
+		defer func() { s.nested-- }()
 	}
 	output := s.list(closer)
-	if aside {
-		s.nested--
-	}
 	text.WriteString(s.text[start:s.at])
 	return output
 }
@@ -221,7 +217,7 @@ func (s *looseScript) command(words []word, input origin) origin {
 		s.owner.runs(words[0].origin)
 		return ordinary
 	case first == "new-object" && len(words) > 1 && strings.Contains(strings.ToLower(words[1].text), "sockets.tcpclient"):
-		if lower := strings.ToLower(s.text); strings.Contains(lower, "iex") || strings.Contains(lower, "invoke-expression") {
+		if containsAny(strings.ToLower(s.text), "iex", "invoke-expression") {
 			s.owner.warn(reverseShell)
 		}
 	case strings.HasPrefix(first, "$") && len(words) > 2 && words[1].text == "=":

@@ -55,9 +55,7 @@ func (c *command) installs(launcher string, options []option) {
 		return
 	}
 	c.Launcher, c.Args = launcher, nil
-	for _, o := range options {
-		c.keepOption(o)
-	}
+	c.keepOptions(options...)
 }
 
 func (c *command) readNodeRunner(launcher string, args []word) {
@@ -66,8 +64,7 @@ func (c *command) readNodeRunner(launcher string, args []word) {
 		read = mixedOptions // unlike npx, npm takes every flag before "--"
 	}
 	options, rest := read(args, valuedFlagsOf(launcher))
-	var specs []word
-	var call []word
+	var specs, call []word
 	offline := false
 	for _, o := range options {
 		switch {
@@ -80,7 +77,7 @@ func (c *command) readNodeRunner(launcher string, args []word) {
 		case o.name == "--no" || o.name == "--no-install" || o.name == "--yes" && o.value.text == "false":
 			offline = true
 		default:
-			c.keepOption(o)
+			c.keepOptions(o)
 		}
 	}
 	named := len(specs) > 0
@@ -107,10 +104,7 @@ func (c *command) readNodeRunner(launcher string, args []word) {
 	switch {
 	case len(call) > 0:
 		c.setScript(launcher+" -c", strings.Join(texts(call), " "))
-		inner := c.child()
-		inner.readShell(sourceOf(call, nil))
-		c.Args = inner.Args
-		c.absorb(inner)
+		c.Args = c.readAside(call...).Args
 	case len(rest) > 0 && c.Package != nil:
 		if named {
 			c.keepCommandName(rest[0].text)
@@ -205,10 +199,7 @@ func isRepositoryURL(address string) bool {
 
 // splitAtVersion cuts name@version, where a leading @ opens a scope.
 func splitAtVersion(spec string) (name, version string) {
-	if len(spec) > 1 {
-		if n := strings.IndexByte(spec[1:], '@'); n >= 0 {
-			return spec[:n+1], spec[n+2:]
-		}
-	}
-	return spec, ""
+	first := min(1, len(spec))
+	name, version, _ = strings.Cut(spec[first:], "@")
+	return spec[:first] + name, version
 }

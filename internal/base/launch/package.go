@@ -2,13 +2,11 @@ package launch
 
 import (
 	"cmp"
+	"slices"
 	"strings"
 )
 
-// Ecosystem is where a package comes from.
-type Ecosystem = string
-
-// The ecosystems. Other covers JSR, NuGet, Go modules and plain URLs.
+// The ecosystems that packages come from. Other covers JSR, NuGet, Go modules and plain URLs.
 const (
 	NPM   = "npm"
 	PyPI  = "pypi"
@@ -19,7 +17,7 @@ const (
 
 // Package is one download.
 type Package struct {
-	Ecosystem Ecosystem
+	Ecosystem string
 	Name      string // never holds a URL's credentials or query
 	Version   string // a version, range, tag, digest or git ref; "" if none is given
 	Pinned    bool   // this spec alone names one release
@@ -80,22 +78,11 @@ func IsExact(ecosystem, version string) bool {
 
 // isFullVersion matches 1.2.3, with an optional v, pre-release and build.
 func isFullVersion(version string) bool {
-	rest := strings.TrimPrefix(version, "v")
-	for part := range 3 {
-		after := strings.TrimLeft(rest, "0123456789")
-		if len(after) == len(rest) {
-			return false
-		}
-		rest = after
-		if part < 2 {
-			var dotted bool
-			rest, dotted = strings.CutPrefix(rest, ".")
-			if !dotted {
-				return false
-			}
-		}
-	}
-	return only(rest, ".-+_") && rest != ".x"
+	major, rest, _ := strings.Cut(strings.TrimPrefix(version, "v"), ".")
+	minor, rest, _ := strings.Cut(rest, ".")
+	suffix := strings.TrimLeft(rest, digits)
+	numbered := major != "" && minor != "" && strings.Trim(major+minor, digits) == "" && suffix != rest
+	return numbered && only(suffix, ".-+_") && suffix != ".x"
 }
 
 // WithVersion respells Spec at an exact version, digest or commit, keeping its
@@ -142,7 +129,7 @@ func gitWithRef(p Package, ref string) string {
 	return address
 }
 
-func newPackage(ecosystem Ecosystem, name, version string, w word) *Package {
+func newPackage(ecosystem, name, version string, w word) *Package {
 	return &Package{Ecosystem: ecosystem, Name: name, Version: version, Pinned: IsExact(ecosystem, version), Spec: w.text, Arg: w.arg}
 }
 
@@ -178,10 +165,7 @@ func bareURL(address string) string {
 		return address
 	}
 	rest = rest[hostStart(rest):]
-	if end := strings.IndexAny(rest, "?#"); end >= 0 {
-		rest = rest[:end]
-	}
-	return scheme + "://" + rest
+	return scheme + "://" + rest[:strings.IndexAny(rest+"?", "?#")]
 }
 
 // hostStart finds the host in what follows "://", even after a password that
@@ -191,7 +175,7 @@ func hostStart(rest string) int {
 	if sign := strings.LastIndexByte(authority, '@'); sign >= 0 {
 		return sign + 1
 	}
-	if _, port, ok := strings.Cut(authority, ":"); ok && strings.Trim(port, "0123456789") != "" && !strings.HasSuffix(authority, "}") {
+	if _, port, ok := strings.Cut(authority, ":"); ok && strings.Trim(port, digits) != "" && !strings.HasSuffix(authority, "}") {
 		return strings.IndexByte(rest, '@') + 1
 	}
 	return 0
@@ -205,9 +189,7 @@ func isLocalPath(spec string) bool {
 	case len(spec) > 2 && spec[1] == ':' && strings.ContainsAny(spec[2:3], `/\`):
 		return true
 	case isReference(spec):
-		lower := strings.ToLower(spec)
-		return strings.ContainsAny(spec, `/\`) || strings.Contains(lower, "root") || strings.Contains(lower, "dir") ||
-			strings.Contains(lower, "folder") || strings.Contains(lower, "path") || strings.Contains(lower, "pwd")
+		return containsAny(strings.ToLower(spec), "/", `\`, "root", "dir", "folder", "path", "pwd")
 	}
 	return false
 }
@@ -219,6 +201,8 @@ func isURL(text string) bool {
 	scheme, _, ok := strings.Cut(text, "://")
 	return ok && listed("http https ws wss", strings.ToLower(scheme))
 }
+
+const digits = "0123456789"
 
 func isDigit(c byte) bool { return '0' <= c && c <= '9' }
 
@@ -241,4 +225,8 @@ func isHash(text string, length int) bool {
 func hasExtension(path, extensions string) bool {
 	dot := strings.LastIndexByte(path, '.')
 	return dot >= 0 && listed(extensions, path[dot+1:])
+}
+
+func containsAny(text string, parts ...string) bool {
+	return slices.ContainsFunc(parts, func(part string) bool { return strings.Contains(text, part) })
 }

@@ -88,7 +88,7 @@ func (c *command) readPythonOptions(launcher, sourceFlag string, options []optio
 			o.name = "--python"
 			fallthrough
 		default:
-			c.keepOption(o)
+			c.keepOptions(o)
 		}
 	}
 	if c.Package == nil {

@@ -38,6 +38,7 @@ func (s source) argAt(offset int) int {
 
 // script gathers the commands of one script, in any shell's syntax.
 type script struct {
+	source
 	owner    *command
 	commands []*command
 	asides   []*command // those inside substitutions

@@ -23,9 +23,17 @@ func (c *command) readShell(src source) {
 		c.readLoosely(src, posix)
 		return
 	}
-	s := shellScript{script{owner: c}, src}
+	s := shellScript{script{source: src, owner: c}}
 	s.statements(file.Stmts, ordinary)
 	s.finish()
+}
+
+// readAside reads a script that c has a shell run, and adds what that downloads, sets and risks.
+func (c *command) readAside(words ...word) *command {
+	inner := c.child()
+	inner.readShell(sourceOf(words, nil))
+	c.absorb(inner)
+	return inner
 }
 
 func parseShell(text string) (*syntax.File, error) {
@@ -38,9 +46,6 @@ func parseShell(text string) (*syntax.File, error) {
 // neutralise turns the references that a client expands, which are no shell
 // syntax, into plain variables of the same length, so that offsets still hold.
 func neutralise(text string) string {
-	if !strings.Contains(text, "${") {
-		return text
-	}
 	out := []byte(text)
 	for i := 0; i+2 < len(text); i++ {
 		if text[i] != '$' || text[i+1] != '{' {
@@ -60,9 +65,6 @@ func neutralise(text string) string {
 // keepURLsWhole hides the & between the parameters of an unquoted URL, which
 // nobody means as an operator.
 func keepURLsWhole(text string) string {
-	if !strings.Contains(text, "&") {
-		return text
-	}
 	out, inURL := []byte(text), false
 	for i := range len(text) {
 		switch {
@@ -77,10 +79,7 @@ func keepURLsWhole(text string) string {
 	return string(out)
 }
 
-type shellScript struct {
-	script
-	source
-}
+type shellScript struct{ script }
 
 func (s *shellScript) statements(list []*syntax.Stmt, input origin) origin {
 	output := ordinary
@@ -162,10 +161,9 @@ func (s *shellScript) substitute(operator string, list []*syntax.Stmt) origin {
 // redirect returns the origin of what a redirection feeds its command.
 func (s *shellScript) redirect(r *syntax.Redirect) origin {
 	target := s.word(r.Word)
-	if r.Hdoc != nil {
-		return s.within(r.Hdoc, ordinary)
-	}
 	switch {
+	case r.Hdoc != nil:
+		return s.within(r.Hdoc, ordinary)
 	case strings.HasPrefix(target.text, "/dev/tcp/") || strings.HasPrefix(target.text, "/dev/udp/"):
 		return connection
 	case r.Op == syntax.RdrIn || r.Op == syntax.WordHdoc:
@@ -191,7 +189,7 @@ func (s *shellScript) assign(assignments []*syntax.Assign) {
 }
 
 func (s *shellScript) words(list []*syntax.Word) []word {
-	words := make([]word, 0, len(list))
+	var words []word
 	for _, w := range list {
 		switch next := s.word(w); {
 		case len(s.parameters) > 0 && (next.text == "$@" || next.text == "${@}"):
@@ -240,9 +238,6 @@ func unquote(text string, parts []syntax.WordPart, quoted bool) string {
 }
 
 func unescape(literal string, quoted bool) string {
-	if !strings.Contains(literal, `\`) {
-		return literal
-	}
 	var out strings.Builder
 	for i := 0; i < len(literal); i++ {
 		if literal[i] == '\\' && i+1 < len(literal) && (!quoted || strings.IndexByte("\"\\$`", literal[i+1]) >= 0) {

@@ -64,7 +64,7 @@ func (c *command) readWrapper(name string, args []word) bool {
 }
 
 func afterDashes(args []word) []word {
-	if dashes := slices.IndexFunc(args, func(w word) bool { return w.text == "--" }); dashes >= 0 {
+	if dashes := slices.Index(texts(args), "--"); dashes >= 0 {
 		return args[dashes+1:]
 	}
 	return nil
@@ -113,9 +113,12 @@ func (c *command) readEnv(name string, args []word) {
 		if o.name != "-S" && o.name != "--split-string" {
 			continue
 		}
-		if fields, err := Split(o.value.text); err == nil {
-			rest = append(wordsOf(fields, o.value.arg), rest...)
+		fields, _ := Split(o.value.text) // a line that is no simple command has none
+		var words []word
+		for _, field := range fields {
+			words = append(words, word{text: field, arg: o.value.arg})
 		}
+		rest = append(words, rest...)
 	}
 	after, clears := subcommand(rest, "-")
 	if clears {
@@ -128,14 +131,6 @@ func (c *command) readEnv(name string, args []word) {
 		w.Traits |= KeepsPath
 	}
 	c.wrap(w, rest)
-}
-
-func wordsOf(fields []string, arg int) []word {
-	words := make([]word, len(fields))
-	for i, field := range fields {
-		words[i] = word{text: field, arg: arg}
-	}
-	return words
 }
 
 // readAssignments takes the NAME=value words that open a command.
@@ -223,14 +218,10 @@ func (c *command) readUnknown(name string, args []word) {
 	}
 }
 
-func startsLaunches(name string) bool {
-	switch name {
-	case "npx", "pnpx", "pnx", "bunx", "npm", "pnpm", "yarn", "bun", "deno", "uvx", "uv", "pipx", "docker", "podman", "nerdctl",
-		"go", "dnx", "dotnet", "cmd", "powershell", "pwsh", "mcp-remote", "supergateway", "mcpvet":
-		return true
-	}
-	return isShell(name)
-}
+const launchStarters = `npx pnpx pnx bunx npm pnpm yarn bun deno uvx uv pipx docker podman nerdctl go dnx dotnet
+	cmd powershell pwsh mcp-remote supergateway mcpvet`
+
+func startsLaunches(name string) bool { return listed(launchStarters, name) || isShell(name) }
 
 // convincing reports whether words found among a program's arguments are a
 // launch. After a flag a launcher's name may be a mere value, as in
@@ -242,6 +233,5 @@ func (c *command) convincing(afterFlag bool, next string) bool {
 	if !afterFlag || strings.Contains(c.Launcher, " ") || c.Container != nil || c.Script != nil {
 		return !strings.HasSuffix(c.Launcher, "install")
 	}
-	name := strings.ToLower(c.Package.Spec)
-	return listed("-y --yes --from", next) || strings.ContainsAny(name, "@=") || strings.Contains(name, "mcp") || strings.Contains(name, "server")
+	return listed("-y --yes --from", next) || containsAny(strings.ToLower(c.Package.Spec), "@", "=", "mcp", "server")
 }

@@ -2,7 +2,6 @@ package edit
 
 import (
 	"cmp"
-	"fmt"
 	"slices"
 	"strings"
 
@@ -16,7 +15,7 @@ import (
 func (e *Editor) align(s, origin *inventory.Server, server client.Portable) error {
 	where := e.machine.Display(s.File.File)
 	if reason := foreign(s); reason != "" {
-		e.note(fmt.Sprintf("the copy in %s stays, as %s", where, reason))
+		e.notef("the copy in %s stays, as %s", where, reason)
 		return nil
 	}
 	// Credentials that a copy has for one server must not follow it to another.
@@ -43,10 +42,11 @@ func (e *Editor) align(s, origin *inventory.Server, server client.Portable) erro
 	e.noteWithheld(origin, func(value client.Value) bool { return sameServer && !takes(s, server, value) })
 	e.noteDropped(s, server, where)
 	if origin.Merged().Launch.Has(launch.SuppliesEnv) && !s.Launch.Has(launch.SuppliesEnv) {
-		e.note(fmt.Sprintf("the %s entry gets variables from a wrapper, which the copy in %s does not", origin.Client.ID, where))
+		e.notef("the %s entry gets variables from a wrapper, which the copy in %s does not", origin.Client.ID, where)
 	}
 	if !server.Kept {
-		if server, err = e.rewrap(s.Source, s.Launch, keepable(s.Launch), server); err != nil {
+		server, err = e.rewrap(s.Source, s.Launch, keepable(s.Launch), server)
+		if err != nil {
 			return err
 		}
 	}
@@ -114,7 +114,7 @@ func (e *Editor) noteDropped(s *inventory.Server, server client.Portable, where 
 		losesVariable := value.Role == client.Env && !hasSetting(server.Env, value.Name)
 		losesHeader := value.Role == client.Header && !hasSetting(server.Headers, value.Name)
 		if losesVariable || losesHeader {
-			e.note(fmt.Sprintf("the copy in %s loses %s; the backup of this change keeps it", where, value.Name))
+			e.notef("the copy in %s loses %s; the backup of this change keeps it", where, value.Name)
 		}
 	}
 }
@@ -133,8 +133,8 @@ func (e *Editor) noteDowngrade(s, origin *inventory.Server, where string) {
 		return
 	}
 	if order, comparable := advisory.Compare(have.Ecosystem, want.Version, have.Version); !want.Pinned {
-		e.note(fmt.Sprintf("this takes away the pin at %s in %s", have.Version, where))
+		e.notef("this takes away the pin at %s in %s", have.Version, where)
 	} else if comparable && order < 0 {
-		e.note(fmt.Sprintf("this is a downgrade in %s, from %s to %s", where, have.Version, want.Version))
+		e.notef("this is a downgrade in %s, from %s to %s", where, have.Version, want.Version)
 	}
 }

@@ -81,16 +81,12 @@ func isPlainName(name string) bool {
 }
 
 func (c *Candidate) pinPackages(ctx context.Context, pinner *Pinner) error {
-	var packages []launch.Package
 	parsed := launch.Parse(c.server.Command, c.server.Args)
-	if parsed.Package != nil {
-		packages = append(packages, *parsed.Package)
-	}
 	if c.Freeze && parsed.Launcher != "npx" {
 		return mistakef("--freeze works only for a package that npx starts")
 	}
 	frozen := ""
-	for _, pkg := range append(packages, parsed.Extras...) {
+	for _, pkg := range parsed.Packages() {
 		if _, err := target.OfPackage(pkg); err != nil || pkg.Arg < 0 {
 			if !pkg.Pinned || pinner.Offline {
 				return refusef("%s cannot be verified; install it at a full commit hash or an exact version, and without --offline", secret.Mask(pkg.Name))

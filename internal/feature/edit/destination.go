@@ -31,7 +31,7 @@ func (e *Editor) destinations(clients []*client.Client, global bool, name string
 		if ok && !global && e.machine.Project == e.machine.Home {
 			if own, _ := site.Destination(c, false, name); own.File == source.File {
 				source = own
-				e.note(fmt.Sprintf("this is your home folder, where %s applies to all projects", e.machine.Display(own.File)))
+				e.notef("this is your home folder, where %s applies to all projects", e.machine.Display(own.File))
 			} else {
 				e.note("this is your home folder and no project; pass --global for a server in all projects")
 			}
@@ -78,7 +78,8 @@ func (e *Editor) put(to *destination, name string, server client.Portable, filte
 	}
 	brought := keepable(launch.Parse(server.Command, server.Args))
 	kept := slices.DeleteFunc(keepable(old), func(w launch.Wrapper) bool { return hasWrapper(brought, w.Name) })
-	if server, err = e.rewrap(source, old, kept, server); err != nil {
+	server, err = e.rewrap(source, old, kept, server)
+	if err != nil {
 		return err
 	}
 	spelling, err := source.Spell(e.machine, server)
@@ -139,7 +140,7 @@ func (e *Editor) checkLoads(source *client.Source, name string) error {
 		}
 	}
 	for _, refusal := range source.Refusals(doc) {
-		e.note(fmt.Sprintf("%s, which %s has; %s", source.Client.Verb(refusal.Evidence, "refuses "+refusal.What), where, refusal.Remedy))
+		e.notef("%s, which %s has; %s", source.Client.Verb(refusal.Evidence, "refuses "+refusal.What), where, refusal.Remedy)
 	}
 	return nil
 }

@@ -47,11 +47,13 @@ func New(j judge.Judge, options inventory.Options, plan *change.Plan) *Editor {
 
 func (e *Editor) note(notes ...string) {
 	for _, note := range notes {
-		if note = secret.Mask(note); note != "" && !slices.Contains(e.Notes, note) {
-			e.Notes = append(e.Notes, note)
+		if masked := secret.Mask(note); masked != "" && !slices.Contains(e.Notes, masked) {
+			e.Notes = append(e.Notes, masked)
 		}
 	}
 }
+
+func (e *Editor) notef(format string, args ...any) { e.note(fmt.Sprintf(format, args...)) }
 
 // inventory reads the machine as the plan so far would leave it.
 func (e *Editor) inventory() *inventory.Inventory {
@@ -127,7 +129,7 @@ func (e *Editor) confirmAll(servers []*inventory.Server) error {
 func (e *Editor) noteUnreadable(inv *inventory.Inventory) {
 	for _, file := range inv.Files {
 		if file.Err != nil {
-			e.note(fmt.Sprintf("%s could not be read, and is left as it is: %v", e.machine.Display(file.File), file.Err))
+			e.notef("%s could not be read, and is left as it is: %v", e.machine.Display(file.File), file.Err)
 		}
 	}
 }

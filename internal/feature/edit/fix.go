@@ -110,11 +110,12 @@ func (f *fixer) round(ctx context.Context, e *Editor, inv *inventory.Inventory, 
 				r.source = settingsFile(finding.EditsIn)
 			}
 			if finding.Repin != nil {
-				var err error
-				if r.edits, err = f.repin(ctx, e, inv, finding); err != nil {
+				edits, err := f.repin(ctx, e, inv, finding)
+				if err != nil {
 					f.leave(finding, err)
 					continue
 				}
+				r.edits = edits
 			}
 			if bySource[r.source] == nil {
 				sources = append(sources, r.source)
@@ -174,7 +175,7 @@ func (f *fixer) due(findings []rule.Finding, tried map[findingKey]int) []rule.Fi
 
 func samePlace(a, b rule.Finding) bool {
 	if a.Server == nil || b.Server == nil {
-		return a.Server == b.Server && sameFile(a.File, b.File)
+		return a.Server == b.Server && inventory.SameFile(a.File, b.File)
 	}
 	return sameEntry(a.Server, b.Server)
 }

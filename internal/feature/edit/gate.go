@@ -47,7 +47,7 @@ func (e *Editor) review(name string) error {
 		case finding.Rule.Is(rule.Drift) && e.incomplete:
 			// A note already says what to add, and the finding's own remedy, another sync, would not help.
 		case isOurs(finding.Server) || slices.ContainsFunc(finding.Related, func(r rule.Related) bool { return isOurs(r.Server) }):
-			e.note(fmt.Sprintf("%s: %s; %s", finding.Rule.ID, finding.Message, finding.Remedy))
+			e.notef("%s: %s; %s", finding.Rule.ID, finding.Message, finding.Remedy)
 		}
 	}
 	return nil

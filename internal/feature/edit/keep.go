@@ -35,7 +35,8 @@ func (e *Editor) keepOwn(s, origin *inventory.Server, role client.Role, settings
 	for _, setting := range settings {
 		own, model := ownValue(s, role, setting.Name), ownValue(origin.Merged(), role, setting.Name)
 		_, spelled := s.Source.SpellText(e.machine, role, setting.Text)
-		isReference := secret.HasReference(setting.Text) && !isPath(setting.Text)
+		isPath := strings.Contains(setting.Text, "}/")
+		isReference := secret.HasReference(setting.Text) && !isPath
 		isSupplied := s.Launch.Sets(setting.Name) || isReference && s.Launch.Has(launch.SuppliesEnv)
 		isInherited := model != nil && model.From != "" && s.Client.Inherits == nil
 		switch {
@@ -65,8 +66,6 @@ func isStranded(s *inventory.Server, value client.Value) bool {
 		return !s.Expands(ref, value.Role, host.Windows) && s.Dialect().Variables.Others == client.Confirmed && ref.Style != client.Bare
 	})
 }
-
-func isPath(text string) bool { return strings.Contains(text, "}/") }
 
 // keepLine leaves a copy its own way to write the same command line or URL, with at most the version changed.
 func (e *Editor) keepLine(s, origin *inventory.Server, server client.Portable) client.Portable {

@@ -1,7 +1,6 @@
 package edit
 
 import (
-	"os"
 	"slices"
 
 	"github.com/mcpvet/mcpvet/internal/model/client"
@@ -31,14 +30,5 @@ func (e *Editor) followLinks(inv *inventory.Inventory) bool {
 
 // sameEntry reports whether two entries are one piece of text, which symbolic links let two clients read.
 func sameEntry(a, b *inventory.Server) bool {
-	return slices.Equal(a.Route, b.Route) && sameFile(a.File.File, b.File.File)
-}
-
-func sameFile(a, b string) bool {
-	if a == b {
-		return true
-	}
-	first, errFirst := os.Stat(a)
-	second, errSecond := os.Stat(b)
-	return errFirst == nil && errSecond == nil && os.SameFile(first, second)
+	return slices.Equal(a.Route, b.Route) && inventory.SameFile(a.File.File, b.File.File)
 }

@@ -72,7 +72,7 @@ func (f *fixer) withdrawCauses(before, after []rule.Finding) (withdrawn bool) {
 			if cause.Rule.Is(rule.Malware) {
 				continue
 			}
-			if cause.Server == nil && sameFile(cause.File, fresh.File) || cause.Server != nil && involves(fresh, cause.Server) {
+			if cause.Server == nil && inventory.SameFile(cause.File, fresh.File) || cause.Server != nil && involves(fresh, cause.Server) {
 				f.reasons[keyOf(cause)] = fmt.Sprintf("the remedy would bring up %s: %s", fresh.Rule.ID, fresh.Message)
 				withdrawn = true
 			}
@@ -90,7 +90,7 @@ func driftedBefore(before []rule.Finding, drift rule.Finding) bool {
 
 func involves(finding rule.Finding, s *inventory.Server) bool {
 	same := func(other *inventory.Server) bool {
-		return other != nil && other.Project == s.Project && other.Name == s.Name && sameFile(other.File.File, s.File.File)
+		return other != nil && other.Project == s.Project && other.Name == s.Name && inventory.SameFile(other.File.File, s.File.File)
 	}
 	return same(finding.Server) || slices.ContainsFunc(finding.Related, func(r rule.Related) bool { return same(r.Server) })
 }

@@ -5,7 +5,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"slices"
 	"strings"
 	"time"
 
@@ -27,11 +26,8 @@ var ErrUnverified = errors.New("could not be verified")
 
 // pin verifies a package or image, and gives it at the version or digest that was checked, with any warnings.
 func (p *Pinner) pin(ctx context.Context, subject verify.Subject) (pinned target.Target, warnings []string, err error) {
-	result, known := p.checked[subject.Label]
-	if !known {
-		result = p.All(ctx, []verify.Subject{subject})[0]
-		p.remember(subject, result)
-	}
+	p.check(ctx, subject)
+	result := p.checked[subject.Label]
 	details := func(from verify.Status) (texts []string) {
 		for _, check := range result.Checks {
 			// The image's tag is about to be replaced by its digest.
@@ -58,27 +54,22 @@ func (p *Pinner) pin(ctx context.Context, subject verify.Subject) (pinned target
 	return result.Resolved, warnings, nil
 }
 
-// prefetch verifies packages together, which is far quicker than one by one.
-func (p *Pinner) prefetch(ctx context.Context, subjects []verify.Subject) {
-	seen := map[string]bool{}
-	subjects = slices.DeleteFunc(subjects, func(s verify.Subject) bool {
-		_, known := p.checked[s.Label]
-		repeated := known || seen[s.Label]
-		seen[s.Label] = true
-		return repeated
-	})
-	if len(subjects) > 0 {
-		for i, result := range p.All(ctx, subjects) {
-			p.remember(subjects[i], result)
-		}
-	}
-}
-
-func (p *Pinner) remember(subject verify.Subject, result verify.Verdict) {
+// check verifies the packages that have no verdict yet. Many together are far quicker than one by one.
+func (p *Pinner) check(ctx context.Context, subjects ...verify.Subject) {
 	if p.checked == nil {
 		p.checked = map[string]verify.Verdict{}
 	}
-	p.checked[subject.Label] = result
+	var fresh []verify.Subject
+	for _, subject := range subjects {
+		if _, known := p.checked[subject.Label]; !known {
+			p.checked[subject.Label], fresh = verify.Verdict{}, append(fresh, subject)
+		}
+	}
+	if len(fresh) > 0 {
+		for i, result := range p.All(ctx, fresh) {
+			p.checked[fresh[i].Label] = result
+		}
+	}
 }
 
 // respell writes a package of a command line at a pinned version.
@@ -87,12 +78,6 @@ func respell(pkg launch.Package, pinned target.Target) string {
 		pkg.Separator = "=="
 	}
 	return pkg.WithVersion(cmp.Or(pinned.Digest, pinned.Version))
-}
-
-// atVersion is the package as if the command line named that version, or for "" none.
-func atVersion(pkg launch.Package, version string) launch.Package {
-	pkg.Version, pkg.Pinned = version, launch.IsExact(pkg.Ecosystem, version)
-	return pkg
 }
 
 // freezeDate is the day up to which npx may take dependencies: today, which npm reads as its first moment in UTC,

@@ -1,9 +1,7 @@
 package edit
 
 import (
-	"fmt"
 	"path/filepath"
-	"slices"
 	"strings"
 
 	"github.com/mcpvet/mcpvet/internal/base/document"
@@ -37,11 +35,11 @@ func (e *Editor) portable(s *inventory.Server) client.Portable {
 		case client.Header:
 			p.Headers = append(p.Headers, client.Setting{Name: value.Name, Text: text})
 		case client.Helper:
-			e.note(fmt.Sprintf("%s of the %s entry is that client's own, and is not copied", value.Name, s.Client.ID))
+			e.notef("%s of the %s entry is that client's own, and is not copied", value.Name, s.Client.ID)
 		}
 	}
 	if s.EnvFile != "" {
-		e.note(fmt.Sprintf("the envFile of the %s entry is that client's own, and is not copied", s.Client.ID))
+		e.notef("the envFile of the %s entry is that client's own, and is not copied", s.Client.ID)
 	}
 	if s.Transport != client.Stdio {
 		p.Command, p.Args, p.Env, p.Cwd = "", nil, nil, ""
@@ -59,11 +57,7 @@ func (e *Editor) neutral(s *inventory.Server, value client.Value) string {
 	case value.From != "":
 		return value.Text + client.Refer(value.From)
 	case (value.Role == client.Env || value.Role == client.Header) && isLiteralSecret(s, value):
-		scheme, _, spaced := strings.Cut(value.Text, " ")
-		if value.Role != client.Header || !spaced || !slices.Contains([]string{"Bearer", "Basic", "Token"}, scheme) {
-			scheme = ""
-		}
-		return strings.TrimSpace(scheme + " " + client.Refer(rule.VariableFor(s, value, value.Name)))
+		return value.Scheme() + client.Refer(rule.VariableFor(s, value, value.Name))
 	}
 	text := value.Text
 	if rest, ok := strings.CutPrefix(text, "~/"); ok && s.Dialect().Variables.Tilde && value.Role != client.Env {

@@ -40,7 +40,7 @@ func (e *Editor) Remove(name string) error {
 		}
 		removed = append(removed, s)
 		if len(e.options.Clients) > 0 && len(s.Source.Readers) > 0 {
-			e.note(fmt.Sprintf("%s is read by %s too", e.machine.Display(s.File.File), strings.Join(append([]string{s.Client.ID}, s.Source.Readers...), ", ")))
+			e.notef("%s is read by %s too", e.machine.Display(s.File.File), strings.Join(append([]string{s.Client.ID}, s.Source.Readers...), ", "))
 		}
 	}
 	if len(removed) == 0 {

@@ -47,7 +47,7 @@ func (f *fixer) prefetch(ctx context.Context, inv *inventory.Inventory, findings
 			}
 		}
 	}
-	f.pinner.prefetch(ctx, subjects)
+	f.pinner.check(ctx, subjects...)
 }
 
 // choices lists versions to try, best first. One that other entries already use comes first, so that no drift arises.
@@ -88,7 +88,8 @@ func (f *fixer) choices(inv *inventory.Inventory, pkg launch.Package) []launch.P
 	}
 	var choices []launch.Package
 	for _, version := range slices.Compact(versions) {
-		choices = append(choices, atVersion(pkg, version))
+		pkg.Version, pkg.Pinned = version, launch.IsExact(pkg.Ecosystem, version)
+		choices = append(choices, pkg)
 	}
 	return choices
 }

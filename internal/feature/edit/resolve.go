@@ -30,7 +30,8 @@ func (c *Candidate) resolveTarget(m host.Machine, db *catalog.Catalog) error {
 	}
 	switch t.Kind {
 	case target.Catalog:
-		if c.entry, err = db.Get(t.Name); err != nil {
+		c.entry, err = db.Get(t.Name)
+		if err != nil {
 			return mistakef("%v", err)
 		}
 		c.Name = cmp.Or(c.Name, c.entry.Name)

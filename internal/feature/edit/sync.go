@@ -54,7 +54,7 @@ func (e *Editor) Sync(name string, from *client.Client, to []*client.Client, glo
 		}
 	}
 	if len(to) == 0 && others == 0 {
-		e.note(fmt.Sprintf("no other client has %s; add it to one with --to CLIENT", name))
+		e.notef("no other client has %s; add it to one with --to CLIENT", name)
 	}
 	if err := e.addCopies(name, origin, server, lacking, global || origin.Scope != client.Project && origin.Scope != client.Local); err != nil {
 		return err
@@ -99,7 +99,7 @@ func (e *Editor) addCopies(name string, origin *inventory.Server, server client.
 		}
 	}
 	if len(destinations) > 0 && !origin.Enabled() {
-		e.note(fmt.Sprintf("%s is switched off in %s, and the new copy is on", name, origin.Client.Name))
+		e.notef("%s is switched off in %s, and the new copy is on", name, origin.Client.Name)
 	}
 	return nil
 }

@@ -1,7 +1,6 @@
 package edit
 
 import (
-	"fmt"
 	"slices"
 
 	"github.com/mcpvet/mcpvet/internal/base/secret"
@@ -31,7 +30,7 @@ func (e *Editor) noteWithheld(origin *inventory.Server, kept func(client.Value) 
 	for _, value := range origin.Merged().Values {
 		isSetting := value.Role == client.Env || value.Role == client.Header
 		if isSetting && isLiteralSecret(origin, value) && (kept == nil || !kept(value)) {
-			e.note(fmt.Sprintf("the literal secret in %s is not copied; export it as %s", value.Name, rule.VariableFor(origin, value, value.Name)))
+			e.notef("the literal secret in %s is not copied; export it as %s", value.Name, rule.VariableFor(origin, value, value.Name))
 		}
 	}
 }

@@ -1,7 +1,6 @@
 package edit
 
 import (
-	"fmt"
 	"slices"
 	"strings"
 
@@ -78,7 +77,7 @@ func (e *Editor) rewrap(source *client.Source, old launch.Launch, kept []launch.
 		}
 		return client.Portable{Transport: client.Stdio, Prefix: prefix, Command: "--url", Args: []string{server.URL}}, nil
 	case guard >= 0 || source.Speaks().NeedsBridge(server.Transport):
-		e.note(fmt.Sprintf("%s reaches this server through %s, which needs Node.js", source.Client.Name, bridgePackage))
+		e.notef("%s reaches this server through %s, which needs Node.js", source.Client.Name, bridgePackage)
 		return bridge(server), nil
 	default:
 		server.Prefix = nil
@@ -125,7 +124,7 @@ func (e *Editor) checkWrappers(source *client.Source, old launch.Launch, server 
 		if at := slices.IndexFunc(server.Env, func(setting client.Setting) bool { return w.Resolves(setting.Text) }); at >= 0 {
 			return refusef("the entry in %s needs %s for %s, and would lose it; change that entry by hand", where, w.Name, server.Env[at].Name)
 		}
-		e.note(fmt.Sprintf("the entry in %s no longer starts through %s", where, secret.Mask(w.Name)))
+		e.notef("the entry in %s no longer starts through %s", where, secret.Mask(w.Name))
 	}
 	return nil
 }

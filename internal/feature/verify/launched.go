@@ -38,7 +38,7 @@ func Launched(j judge.Judge, inv *inventory.Inventory) []Subject {
 			continue
 		}
 		user, denied := s.Label()+" ("+s.Client.ID+")", j.AgainstEntry(s)
-		for i, pkg := range s.Packages() {
+		for i, pkg := range s.Launch.Packages() {
 			subject := OfPackage(pkg)
 			subject.origins = originsOf(subject.target, s.Launch, variablesOf(s))
 			if i == 0 && s.Declared && !pkg.Pinned {
@@ -48,7 +48,7 @@ func Launched(j judge.Judge, inv *inventory.Inventory) []Subject {
 			add(subject, user, denied...)
 		}
 		switch {
-		case len(s.Packages()) > 0:
+		case len(s.Launch.Packages()) > 0:
 		case s.Endpoint() != "":
 			add(Skipped(s.Mask(s.Endpoint()), hosted), user, denied...)
 		default:

@@ -53,7 +53,7 @@ func parseIgnore(item *document.Node) (ignore, error) {
 	case i.rule+i.server+i.file+i.fingerprint == "":
 		return i, mistake(item.Pos, "an ignore needs a rule, a server, a file or a fingerprint")
 	case i.client != "" && known.ByID(i.client) == nil:
-		return i, mistake(item.Get("client").Pos, "there is no client %q; the ids are %s", i.client, strings.Join(known.IDs(), ", "))
+		return i, mistake(item.Get("client").Pos, "%v", known.Check(i.client))
 	case i.rule != "":
 		return i, checkRule(item.Get("rule").Pos, i.rule)
 	}
@@ -62,10 +62,8 @@ func parseIgnore(item *document.Node) (ignore, error) {
 
 func (i *ignore) parseExpiry(field document.Field) (err error) {
 	day := strings.TrimSpace(field.Value.Text)
-	if end := strings.IndexAny(day, "Tt "); end >= 0 {
-		day = day[:end]
-	}
-	if i.expires, err = time.Parse(time.DateOnly, day); err != nil {
+	i.expires, err = time.Parse(time.DateOnly, day[:strings.IndexAny(day+" ", "Tt ")])
+	if err != nil {
 		return mistake(field.Pos, "expires must be a date with the year first, such as 2027-03-31")
 	}
 	return nil

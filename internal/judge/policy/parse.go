@@ -110,7 +110,8 @@ func readCount(field document.Field, into *int) error {
 }
 
 func readText(field document.Field, into *string) error {
-	if *into = strings.TrimSpace(field.Value.Text); !field.Value.Is(document.String) || *into == "" {
+	*into = strings.TrimSpace(field.Value.Text)
+	if !field.Value.Is(document.String) || *into == "" {
 		return mistake(field.Pos, "%s must be one text in quotes, and not empty", field.Key)
 	}
 	return nil

@@ -1,6 +1,7 @@
 package policy
 
 import (
+	"cmp"
 	"errors"
 	"path"
 	"slices"
@@ -52,10 +53,7 @@ func cutVersions(ecosystem, text string) (name, versions string) {
 		text, versions = text[:at], text[at+1:]
 	}
 	if colon := strings.LastIndexByte(text, ':'); ecosystem == launch.OCI && colon > strings.LastIndexByte(text, '/') {
-		if versions == "" {
-			versions = text[colon+1:]
-		}
-		text = text[:colon]
+		return text[:colon], cmp.Or(versions, text[colon+1:])
 	}
 	return text, versions
 }
@@ -79,7 +77,8 @@ func (p *packagePattern) parseRange() (err error) {
 			versions = "==" + versions
 		}
 	}
-	if p.constraint, err = p.system().ParseConstraint(versions); err != nil || p.constraint.Set().Empty() {
+	p.constraint, err = p.system().ParseConstraint(versions)
+	if err != nil || p.constraint.Set().Empty() {
 		return errors.New("has a range that no version can meet; write one like " + example)
 	}
 	return nil
@@ -146,9 +145,7 @@ func addressOf(url string) address {
 		return address{}
 	}
 	rest = strings.TrimLeft(rest, `/\`)
-	if end := strings.IndexAny(rest, `/\?#`); end >= 0 {
-		rest = rest[:end]
-	}
+	rest = rest[:strings.IndexAny(rest+"/", `/\?#`)]
 	name, port := cutPort(rest[strings.LastIndexByte(rest, '@')+1:])
 	if port == "" {
 		port = "443"

@@ -98,8 +98,7 @@ func read(m host.Machine, file string) (*Policy, error) {
 	if err == nil {
 		err = p.parse(doc.Root)
 	}
-	var mistake *document.Error
-	if errors.As(err, &mistake) {
+	if mistake, ok := errors.AsType[*document.Error](err); ok {
 		return nil, &Error{File: file, Pos: mistake.Pos, Cause: mistake.Cause}
 	}
 	return p, err

@@ -33,22 +33,9 @@ var configDrift = Rule{
 				findings = append(findings, finding)
 			}
 		}
-		return oncePerEntry(findings)
+		// The user's own copies are compared anew for each named project.
+		return oncePerSubject(findings)
 	},
-}
-
-// oncePerEntry drops the repeats that arise where the user's own copies are compared anew for each named project.
-func oncePerEntry(findings []Finding) []Finding {
-	type key struct {
-		server  *inventory.Server
-		subject string
-	}
-	seen := map[key]bool{}
-	return slices.DeleteFunc(findings, func(f Finding) bool {
-		repeated := seen[key{f.Server, f.Subject}]
-		seen[key{f.Server, f.Subject}] = true
-		return repeated
-	})
 }
 
 func pinnedPackage(s *inventory.Server) string {
@@ -61,63 +48,55 @@ func pinnedPackage(s *inventory.Server) string {
 
 // explained reports whether one finding about a name already shows every version in the group.
 func explained(group []*inventory.Server, reported map[*inventory.Server][]int) bool {
-	all, shown := map[string]bool{}, map[int]map[string]bool{}
+	shown := map[int][]*inventory.Server{}
 	for _, s := range group {
-		version := strings.TrimPrefix(s.Launch.Package.Version, "v")
-		all[version] = true
 		for _, finding := range reported[s] {
-			if shown[finding] == nil {
-				shown[finding] = map[string]bool{}
-			}
-			shown[finding][version] = true
+			shown[finding] = append(shown[finding], s)
 		}
 	}
-	for _, versions := range shown {
-		if len(versions) == len(all) {
+	versions := len(groupBy(group, pinnedVersion))
+	for _, servers := range shown {
+		if len(groupBy(servers, pinnedVersion)) == versions {
 			return true
 		}
 	}
 	return false
 }
 
-// coexisting groups the entries that share a key and apply in one project. An empty key leaves an entry out.
-func coexisting(facts *Facts, keyOf func(*inventory.Server) string) [][]*inventory.Server {
-	var keys []string
-	byKey := map[string][]*inventory.Server{}
-	for _, s := range facts.Servers {
-		key := keyOf(s)
-		if key == "" || s.Ignored || s.HiddenBy != nil || s.Merged().Transport == "" {
-			continue
-		}
-		if byKey[key] == nil {
-			keys = append(keys, key)
-		}
-		byKey[key] = append(byKey[key], s)
-	}
+func pinnedVersion(s *inventory.Server) string {
+	return strings.TrimPrefix(s.Launch.Package.Version, "v")
+}
+
+// groupBy gathers the entries that share a key, in the order of their first. An empty key leaves an entry out.
+func groupBy(servers []*inventory.Server, keyOf func(*inventory.Server) string) [][]*inventory.Server {
 	var groups [][]*inventory.Server
-	for _, key := range keys {
-		if len(byKey[key]) > 1 {
-			groups = append(groups, byWorkspace(byKey[key])...)
+	index := map[string]int{}
+	for _, s := range servers {
+		key := keyOf(s)
+		if i, seen := index[key]; seen {
+			groups[i] = append(groups[i], s)
+		} else if key != "" {
+			index[key], groups = len(groups), append(groups, []*inventory.Server{s})
+		}
+	}
+	return groups
+}
+
+// coexisting groups the entries that share a key and apply in one project.
+func coexisting(facts *Facts, keyOf func(*inventory.Server) string) [][]*inventory.Server {
+	isPassedOver := func(s *inventory.Server) bool { return s.Ignored || s.HiddenBy != nil || s.Merged().Transport == "" }
+	var groups [][]*inventory.Server
+	for _, copies := range groupBy(slices.DeleteFunc(slices.Clone(facts.Servers), isPassedOver), keyOf) {
+		if len(copies) > 1 {
+			groups = append(groups, byWorkspace(copies)...)
 		}
 	}
 	return groups
 }
 
 func byWorkspace(servers []*inventory.Server) [][]*inventory.Server {
-	var everywhere []*inventory.Server
-	var groups [][]*inventory.Server
-	index := map[string]int{}
-	for _, s := range servers {
-		if s.Workspace == "" {
-			everywhere = append(everywhere, s)
-			continue
-		}
-		if _, seen := index[s.Workspace]; !seen {
-			index[s.Workspace] = len(groups)
-			groups = append(groups, nil)
-		}
-		groups[index[s.Workspace]] = append(groups[index[s.Workspace]], s)
-	}
+	everywhere := slices.DeleteFunc(slices.Clone(servers), func(s *inventory.Server) bool { return s.Workspace != "" })
+	groups := groupBy(servers, func(s *inventory.Server) string { return s.Workspace })
 	joined := false
 	for i, group := range groups {
 		if !group[0].Elsewhere {
@@ -156,16 +135,15 @@ func byLaunch(facts *Facts, group []*inventory.Server) (Finding, bool) {
 }
 
 func byVersion(_ *Facts, group []*inventory.Server) (Finding, bool) {
-	var variants variantList
-	for _, s := range group {
-		version := strings.TrimPrefix(s.Launch.Package.Version, "v")
-		variants.add(s, version, version)
+	var variants []*variant
+	for _, servers := range groupBy(group, pinnedVersion) {
+		variants = append(variants, &variant{pinnedVersion(servers[0]), servers})
 	}
-	if len(variants.list) < 2 {
+	if len(variants) < 2 {
 		return Finding{}, false
 	}
-	finding := describeVariants(variants.list)
-	pkg := variants.list[0].servers[0].Launch.Package
+	finding := describeVariants(variants)
+	pkg := variants[0].servers[0].Launch.Package
 	finding.Subject = pkg.Key()
 	finding.Message = pkg.Name + " is pinned at different versions"
 	finding.Remedy = fmt.Sprintf("write %q in each", finding.Server.Launch.Package.WithVersion(pkg.Version))

@@ -10,6 +10,7 @@ import (
 	"github.com/mcpvet/mcpvet/internal/base/secret"
 	"github.com/mcpvet/mcpvet/internal/model/client"
 	"github.com/mcpvet/mcpvet/internal/model/inventory"
+	"github.com/mcpvet/mcpvet/internal/output/report"
 )
 
 // Finding is one problem, with where it is and what to do. Once complete, its texts hold no secret.
@@ -101,6 +102,20 @@ func fromProblems(problems []client.Problem, fault client.Fault, severity Severi
 	return findings
 }
 
+// oncePerSubject keeps the first of the findings on one entry that have the same subject.
+func oncePerSubject(findings []Finding) []Finding {
+	type key struct {
+		server  *inventory.Server
+		subject string
+	}
+	seen := map[key]bool{}
+	return slices.DeleteFunc(findings, func(f Finding) bool {
+		repeated := seen[key{f.Server, f.Subject}]
+		seen[key{f.Server, f.Subject}] = true
+		return repeated
+	})
+}
+
 // holder names a value for a message without showing it.
 func holder(value client.Value) string {
 	switch value.Role {
@@ -124,12 +139,22 @@ func joinAnd(words []string) string {
 	return strings.Join(words[:len(words)-1], ", ") + " and " + words[len(words)-1]
 }
 
-// unique drops repeats and keeps the order.
-func unique(words []string) []string {
-	seen := make(map[string]bool, len(words))
-	return slices.DeleteFunc(words, func(word string) bool {
-		repeated := seen[word]
-		seen[word] = true
-		return repeated
-	})
+// Severity is how much a finding matters.
+type Severity = report.Severity
+
+// The severities. In a finding, the zero value stands for its rule's.
+const (
+	Info     = report.Info
+	Low      = report.Low
+	Medium   = report.Medium
+	High     = report.High
+	Critical = report.Critical
+)
+
+// atMost lowers a severity to what the evidence bears.
+func atMost(severity Severity, evidence client.Evidence) Severity {
+	if evidence == client.Confirmed {
+		return severity
+	}
+	return min(severity, Low)
 }

@@ -3,7 +3,6 @@ package rule
 import (
 	"cmp"
 	"fmt"
-	"slices"
 	"strconv"
 	"strings"
 	"unicode"
@@ -43,10 +42,7 @@ func referInstead(s *inventory.Server, value client.Value, name string) string {
 	reference := d.Variables.Spell(variable)
 	switch {
 	case reference != "" && d.Variables.In(value.Role):
-		if scheme, _, spaced := strings.Cut(value.Text, " "); value.Role == client.Header && spaced && slices.Contains([]string{"Bearer", "Basic", "Token"}, scheme) {
-			reference = scheme + " " + reference
-		}
-		return "write " + strconv.Quote(reference)
+		return "write " + strconv.Quote(value.Scheme()+reference)
 	case value.Role == client.Header && d.Forward.Bearer != "" && strings.HasPrefix(value.Text, "Bearer "):
 		return "write " + s.Pair(d.Forward.Bearer, variable)
 	case value.Role == client.Header && d.Forward.Headers != "":

@@ -40,9 +40,7 @@ var insecureTransport = Rule{
 
 // hostOf works on what follows a URL's scheme. url.Parse would refuse the references that may stand in it.
 func hostOf(rest string) string {
-	if end := strings.IndexAny(rest, "/?#"); end >= 0 {
-		rest = rest[:end]
-	}
+	rest = rest[:strings.IndexAny(rest+"/", "/?#")]
 	rest = rest[strings.LastIndexByte(rest, '@')+1:]
 	if address, bracketed := strings.CutPrefix(rest, "["); bracketed {
 		address, _, _ = strings.Cut(address, "]")

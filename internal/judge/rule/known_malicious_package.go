@@ -16,7 +16,7 @@ var knownMaliciousPackage = Rule{
 	Advice:  "Remove the entry. If it ever ran, rotate every credential that it could read.",
 	entry: func(_ *Facts, s *inventory.Server) []Finding {
 		var findings []Finding
-		for _, pkg := range s.Packages() {
+		for _, pkg := range s.Launch.Packages() {
 			if finding, listed := malware(pkg); listed {
 				finding.Pos, finding.Edits = s.Word(pkg.Arg).Node.Pos, []document.Edit{s.Removal()}
 				findings = append(findings, finding)

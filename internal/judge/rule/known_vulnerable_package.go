@@ -18,7 +18,7 @@ var knownVulnerablePackage = Rule{
 	Advice:  "Raise the pin to the version that the finding names. The embedded list is a selection, so silence proves nothing.",
 	entry: func(_ *Facts, s *inventory.Server) []Finding {
 		var findings []Finding
-		for _, pkg := range s.Packages() {
+		for _, pkg := range s.Launch.Packages() {
 			if finding, vulnerable := flaws(pkg); vulnerable {
 				finding.Pos, finding.Repin = s.Word(pkg.Arg).Node.Pos, repinnable(s, pkg)
 				findings = append(findings, finding)
@@ -44,13 +44,15 @@ func flaws(pkg launch.Package) (finding Finding, vulnerable bool) {
 		if severity > finding.Severity {
 			finding.Severity, worst = severity, record
 		}
-		ids = append(ids, record.IDs[0])
+		if !slices.Contains(ids, record.IDs[0]) {
+			ids = append(ids, record.IDs[0])
+		}
 	}
 	if len(ids) == 0 {
 		return Finding{}, false
 	}
 	finding.Subject, finding.Advisories = pkg.Key(), ids
-	others := slices.DeleteFunc(unique(ids), func(id string) bool { return id == worst.IDs[0] })
+	others := slices.DeleteFunc(ids, func(id string) bool { return id == worst.IDs[0] })
 	finding.Message = fmt.Sprintf("%s has %s. %s: %s", nameAndVersion(pkg), joinAnd(append(worst.IDs[:1:1], others...)), worst.Summary, worst.URL)
 	finding.Remedy = "no release fixes it yet: remove the entry, or switch it off"
 	if fixed := advisory.Clears(records, pkg.Version); fixed != "" {

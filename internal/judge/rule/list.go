@@ -1,5 +1,7 @@
 package rule
 
+import "github.com/mcpvet/mcpvet/internal/output/report"
+
 var riskRules = []*Rule{
 	&knownMaliciousPackage, &dangerousCommand, &hardcodedSecret, &sensitiveEnvInline, &inlineShellScript,
 	&shellChaining, &insecureTransport, &knownVulnerablePackage, &lookalikePackage, &privilegedContainer,
@@ -11,4 +13,50 @@ var driftRules = []*Rule{&configDrift, &shadowedServer}
 var loadRules = []*Rule{
 	&UnreadableConfig, &rejectedSyntax, &invalidEntry, &ignoredConfig, &ineffectiveDisable, &unexpandedVariable,
 	&placeholderValue, &missingCommand, &unsetVariable, &portability,
+}
+
+// Group is a list of rules that run together.
+type Group struct {
+	Name  string
+	Rules []*Rule
+}
+
+// Groups lists every rule, in the order of the manual.
+func Groups() []Group {
+	return []Group{
+		{"Risk", riskRules},
+		{"Drift", driftRules},
+		{"Will not load", loadRules},
+		{"From every probe", probeRules},
+		{"With scan --catalog", catalogRules},
+		{"With a policy", []*Rule{&PolicyViolation}},
+	}
+}
+
+// ByID finds a rule, or gives nil.
+func ByID(id string) *Rule {
+	for _, group := range Groups() {
+		for _, r := range group.Rules {
+			if r.ID == id {
+				return r
+			}
+		}
+	}
+	return nil
+}
+
+// Manual describes the rule with that id, or all of them for "".
+func Manual(header report.Header, id string) *report.Rules {
+	rules := &report.Rules{Header: header}
+	for _, group := range Groups() {
+		for _, r := range group.Rules {
+			if id == "" || id == r.ID {
+				rules.Rules = append(rules.Rules, report.Rule{
+					ID: r.ID, Group: group.Name, Severity: r.Severity,
+					Summary: r.Summary, Fires: r.Fires, Quiet: r.Quiet, Why: r.Why, Advice: r.Advice,
+				})
+			}
+		}
+	}
+	return rules
 }

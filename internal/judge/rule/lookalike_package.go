@@ -21,7 +21,7 @@ var lookalikePackage = Rule{
 	Advice:  "Check the name against the server's own documentation.",
 	entry: func(_ *Facts, s *inventory.Server) []Finding {
 		var findings []Finding
-		for _, pkg := range s.Packages() {
+		for _, pkg := range s.Launch.Packages() {
 			if genuine := imitated(pkg); genuine != "" {
 				findings = append(findings, Finding{
 					Subject: pkg.Key(), Pos: s.Word(pkg.Arg).Node.Pos,
@@ -167,23 +167,8 @@ func slipAt(a, b string) (at int, oneSlip bool) {
 func wordAt(name string, at int) string {
 	at = min(at, len(name))
 	start := strings.LastIndexAny(name[:at], "-_.") + 1
-	if end := strings.IndexAny(name[at:], "-_."); end >= 0 {
-		return name[start : at+end]
-	}
-	return name[start:]
+	return name[start : at+strings.IndexAny(name[at:]+"-", "-_.")]
 }
 
 // confusable folds together what looks alike in print.
-func confusable(name string) string {
-	return strings.Map(func(r rune) rune {
-		switch r {
-		case '0':
-			return 'o'
-		case '1', 'i':
-			return 'l'
-		case '_', '.':
-			return '-'
-		}
-		return r
-	}, strings.ReplaceAll(name, "rn", "m"))
-}
+var confusable = strings.NewReplacer("rn", "m", "0", "o", "1", "l", "i", "l", "_", "-", ".", "-").Replace

@@ -15,12 +15,10 @@ var placeholderValue = Rule{
 	Advice:  "Put in the real value, as a reference if it is a secret.",
 	entry: func(_ *Facts, s *inventory.Server) []Finding {
 		var findings []Finding
-		seen := map[string]bool{}
 		for _, value := range s.Values {
-			if value.Role == client.Other || !secret.Placeholder(value.Text) || seen[holder(value)] {
+			if value.Role == client.Other || !secret.Placeholder(value.Text) {
 				continue
 			}
-			seen[holder(value)] = true
 			remedy := "put in the real value"
 			if spelled := s.Dialect().Variables.Spell(VariableFor(s, value, value.Name)); spelled != "" && secret.SensitiveName(value.Name) {
 				remedy = referInstead(s, value, value.Name)
@@ -29,6 +27,6 @@ var placeholderValue = Rule{
 				Subject: holder(value), Pos: value.Node.Pos, Message: holder(value) + " holds a placeholder", Remedy: remedy,
 			})
 		}
-		return findings
+		return oncePerSubject(findings)
 	},
 }

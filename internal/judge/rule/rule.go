@@ -69,36 +69,6 @@ type Facts struct {
 	Missing func(*inventory.Server) (program, folder string)
 }
 
-// Group is a list of rules that run together.
-type Group struct {
-	Name  string
-	Rules []*Rule
-}
-
-// Groups lists every rule, in the order of the manual.
-func Groups() []Group {
-	return []Group{
-		{"Risk", riskRules},
-		{"Drift", driftRules},
-		{"Will not load", loadRules},
-		{"From every probe", probeRules},
-		{"With scan --catalog", catalogRules},
-		{"With a policy", []*Rule{&PolicyViolation}},
-	}
-}
-
-// ByID finds a rule, or gives nil.
-func ByID(id string) *Rule {
-	for _, group := range Groups() {
-		for _, r := range group.Rules {
-			if r.ID == id {
-				return r
-			}
-		}
-	}
-	return nil
-}
-
 // Scan runs the rules of every scan: risk, drift and what will not load.
 func Scan(facts *Facts) []Finding {
 	rules := slices.Concat(riskRules, driftRules, loadRules)

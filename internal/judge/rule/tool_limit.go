@@ -34,7 +34,8 @@ func overLimits(servers []Probed) []Finding {
 			}
 			offered := slices.DeleteFunc(p.Names(), func(name string) bool { return !entry.Filter.Permits(name) })
 			l := loads[entry.Client]
-			if l.total += len(offered); len(offered) > l.most {
+			l.total += len(offered)
+			if len(offered) > l.most {
 				l.largest, l.most = entry, len(offered)
 			}
 			loads[entry.Client] = l

@@ -19,7 +19,7 @@ var unpinnedPackage = Rule{
 	Advice:       "Name an exact version, and raise it on purpose.",
 	SharedRemedy: "pin each to an exact version, digest or commit",
 	entry: func(_ *Facts, s *inventory.Server) []Finding {
-		for i, pkg := range s.Packages() {
+		for i, pkg := range s.Launch.Packages() {
 			if _, malicious := advisory.Malware(pkg); malicious {
 				return nil
 			}

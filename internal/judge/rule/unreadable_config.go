@@ -21,11 +21,11 @@ var UnreadableConfig = Rule{
 			return nil
 		}
 		finding := Finding{Message: file.Err.Error(), Remedy: "make it a readable file, or remove it"}
-		var syntax *document.Error
+		syntax, isSyntax := errors.AsType[*document.Error](file.Err)
 		switch {
 		case errors.Is(file.Err, client.ErrScript):
 			finding.Severity, finding.Remedy = Info, "check its servers by reading it"
-		case errors.As(file.Err, &syntax):
+		case isSyntax:
 			finding.Message, finding.Pos = syntax.Cause, syntax.Pos
 			if syntax.Pos.Line > 0 {
 				finding.Remedy = "correct that line; until then the file's servers are unknown"

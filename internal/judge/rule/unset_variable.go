@@ -17,18 +17,14 @@ var unsetVariable = Rule{
 	SharedRemedy: "export each where the client starts",
 	entry: func(facts *Facts, s *inventory.Server) []Finding {
 		var findings []Finding
-		seen := map[string]bool{}
 		for _, value := range s.Values {
 			for _, name := range Unset(facts.Inventory, s, value) {
-				if !seen[name] {
-					seen[name] = true
-					findings = append(findings, Finding{
-						Subject: name, Pos: value.Node.Pos, Message: name + " is not set", Remedy: "export " + name + " where the client starts",
-					})
-				}
+				findings = append(findings, Finding{
+					Subject: name, Pos: value.Node.Pos, Message: name + " is not set", Remedy: "export " + name + " where the client starts",
+				})
 			}
 		}
-		return findings
+		return oncePerSubject(findings)
 	},
 }
 

@@ -21,22 +21,6 @@ type variant struct {
 	servers []*inventory.Server
 }
 
-type variantList struct {
-	list  []*variant
-	index map[string]*variant
-}
-
-func (v *variantList) add(s *inventory.Server, key, label string) {
-	if v.index[key] == nil {
-		if v.index == nil {
-			v.index = map[string]*variant{}
-		}
-		v.index[key] = &variant{label: label}
-		v.list = append(v.list, v.index[key])
-	}
-	v.index[key].servers = append(v.index[key].servers, s)
-}
-
 // variantsOf sorts copies into those that agree, and names the aspects in which they do not.
 func variantsOf(m host.Machine, group []*inventory.Server) (variants []*variant, aspects []string) {
 	signatures := settledSignatures(m, group)
@@ -60,7 +44,7 @@ func variantsOf(m host.Machine, group []*inventory.Server) (variants []*variant,
 	if len(aspects) == 0 {
 		return nil, nil
 	}
-	var found variantList
+	byKey := map[string]*variant{}
 	for i, s := range group {
 		signature, merged := signatures[i], s.Merged()
 		var parts []string
@@ -77,13 +61,17 @@ func variantsOf(m host.Machine, group []*inventory.Server) (variants []*variant,
 			parts = append(parts, "env: "+merged.Mask(cmp.Or(strings.Join(signature.Env, ", "), "none")))
 		}
 		key := fmt.Sprint(signature.Endpoint, "\n", signature.Transport, "\n", signature.Line, "\n", signature.Version, signature.Env)
-		found.add(s, key, strings.Join(parts, "; "))
+		if byKey[key] == nil {
+			byKey[key] = &variant{label: strings.Join(parts, "; ")}
+			variants = append(variants, byKey[key])
+		}
+		byKey[key].servers = append(byKey[key].servers, s)
 	}
 	if env {
 		// A sync keeps what belongs to a wrapper, so only one from that copy ends the difference.
-		slices.SortStableFunc(found.list, func(a, b *variant) int { return compareBool(b.hasWrapperValues(), a.hasWrapperValues()) })
+		slices.SortStableFunc(variants, func(a, b *variant) int { return compareBool(b.hasWrapperValues(), a.hasWrapperValues()) })
 	}
-	return found.list, aspects
+	return variants, aspects
 }
 
 func (v *variant) hasWrapperValues() bool {
@@ -157,7 +145,7 @@ func (v *variant) isPinned() bool { return v.servers[0].Launch.Pinned }
 // isSound keeps a dangerous copy from being offered as the one to spread.
 func (v *variant) isSound() bool {
 	s := v.servers[0]
-	return len(s.Launch.Dangers) == 0 && !slices.ContainsFunc(s.Packages(), func(pkg launch.Package) bool {
+	return len(s.Launch.Dangers) == 0 && !slices.ContainsFunc(s.Launch.Packages(), func(pkg launch.Package) bool {
 		_, malicious := advisory.Malware(pkg)
 		return malicious || imitated(pkg) != ""
 	})

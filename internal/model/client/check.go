@@ -45,7 +45,7 @@ func (e *Entry) checkCommand() {
 	case key != d.commandKey():
 		e.wrongKey(key, d.commandKey())
 	case d.CommandList && (!command.Is(document.List) || args != nil):
-		edits := []document.Edit{document.Set(e.Route.To(key), document.NewStrings(append([]string{e.Command}, e.Args...)))}
+		edits := e.Respell(e.Command, e.Args)
 		if args != nil {
 			edits = append(edits, document.Delete(e.Route.To("args")))
 		}
@@ -115,7 +115,7 @@ func (e *Entry) checkType() {
 	if right == "" {
 		remedy, edit = "remove "+strconv.Quote(key), document.Delete(e.Route.To(key))
 	}
-	named := transportOf(word)
+	named := transports[word]
 	switch {
 	case d.Observed && e.Node.Get("transport").Is(document.Map):
 		e.Refuse("transport", `the settings are nested in "transport"`, "move them up into the entry")
@@ -158,25 +158,16 @@ func (e *Entry) checkNamed(own string, spellings ...string) {
 }
 
 func (e *Entry) checkStrings(key string, nodes []*document.Node, what string) {
-	var edits []document.Edit
-	var first *document.Node
-	fixable := true
-	for _, node := range nodes {
-		if node.Is(document.String) {
-			continue
-		}
-		if first == nil {
-			first = node
-		}
-		fixable = fixable && node.Text != ""
-		edits = append(edits, document.Set(e.RouteTo(node), document.NewString(node.Text)))
-	}
-	if first == nil {
+	wrong := slices.DeleteFunc(slices.Clone(nodes), func(node *document.Node) bool { return node.Is(document.String) })
+	if len(wrong) == 0 {
 		return
 	}
-	if !fixable {
-		edits = nil
+	var edits []document.Edit
+	if !slices.ContainsFunc(wrong, func(node *document.Node) bool { return node.Text == "" }) {
+		for _, node := range wrong {
+			edits = append(edits, document.Set(e.RouteTo(node), document.NewString(node.Text)))
+		}
 	}
 	e.Refuse(key, what+" is not a string", "put it in quotes", edits...)
-	e.Problems[len(e.Problems)-1].Pos = first.Pos
+	e.Problems[len(e.Problems)-1].Pos = wrong[0].Pos
 }

@@ -2,7 +2,11 @@
 // spells an entry. The clients themselves are in package known, one to a file.
 package client
 
-import "github.com/mcpvet/mcpvet/internal/base/document"
+import (
+	"cmp"
+
+	"github.com/mcpvet/mcpvet/internal/base/document"
+)
 
 // Evidence says how sure we are of a fact about a client.
 type Evidence uint8
@@ -81,13 +85,7 @@ type Tools struct {
 
 // FilterHint names the setting that hides some of a server's tools, or gives "" where we know none.
 func (c *Client) FilterHint() string {
-	switch {
-	case c.Dialect.AllowKey != "":
-		return c.Dialect.AllowKey
-	case c.Dialect.DenyKey != "":
-		return c.Dialect.DenyKey
-	}
-	return c.Tools.FilterHint
+	return cmp.Or(c.Dialect.AllowKey, c.Dialect.DenyKey, c.Tools.FilterHint)
 }
 
 // Verb words a fact about the client: "Cursor reportedly ignores", "Codex CLI ignores".

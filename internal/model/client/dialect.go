@@ -2,6 +2,7 @@ package client
 
 import (
 	"cmp"
+	"slices"
 
 	"github.com/mcpvet/mcpvet/internal/base/document"
 )
@@ -144,17 +145,26 @@ func (d *Dialect) urlKeys() []string {
 	return d.URLKeys
 }
 
-// transportOf knows every client's words, so that an entry in the wrong dialect is still understood.
-func transportOf(word string) Transport {
-	switch word {
-	case "stdio", "local":
-		return Stdio
-	case "http", "streamable-http", "streamableHttp", "streamable_http", "streamablehttp":
-		return HTTP
-	case "sse":
-		return SSE
-	case "ws", "websocket":
-		return WebSocket
+// transports knows every client's words, so that an entry in the wrong dialect is still understood.
+var transports = map[string]Transport{
+	"stdio": Stdio, "local": Stdio,
+	"http": HTTP, "streamable-http": HTTP, "streamableHttp": HTTP, "streamable_http": HTTP, "streamablehttp": HTTP,
+	"sse": SSE, "ws": WebSocket, "websocket": WebSocket,
+}
+
+// The keys under which one client or another keeps an entry's variables, and its headers.
+var (
+	envKeys    = []string{"env", "environment", "envs"}
+	headerKeys = []string{"headers", "http_headers"}
+)
+
+// RoleUnder is Env for a key that holds an entry's variables, Header for one that holds its headers, and else Other.
+func RoleUnder(key string) Role {
+	switch {
+	case slices.Contains(envKeys, key):
+		return Env
+	case slices.Contains(headerKeys, key):
+		return Header
 	}
-	return ""
+	return Other
 }

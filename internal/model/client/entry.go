@@ -74,6 +74,15 @@ type Value struct {
 	Node       *document.Node
 }
 
+// Scheme is the word that opens a header's credential, with its space, or "".
+func (v Value) Scheme() string {
+	scheme, _, spaced := strings.Cut(v.Text, " ")
+	if v.Role == Header && spaced && slices.Contains([]string{"Bearer", "Basic", "Token"}, scheme) {
+		return scheme + " "
+	}
+	return ""
+}
+
 // With lists the values that play one role.
 func (e *Entry) With(role Role) iter.Seq[Value] {
 	return func(yield func(Value) bool) {

@@ -11,8 +11,9 @@ import (
 	"github.com/mcpvet/mcpvet/internal/base/host"
 )
 
-// AppendSources adds the files that the client may have on this site, whether they exist or not.
-func (s *Site) AppendSources(sources []Source, c *Client) []Source {
+// Sources lists the files that the client may have on this site, whether they exist or not.
+func (s *Site) Sources(c *Client) []Source {
+	var sources []Source
 	for i := range c.Places {
 		place := &c.Places[i]
 		if place.InProject() {
@@ -50,9 +51,9 @@ func (s *Site) userFiles(c *Client, place *Place) []string {
 	}
 	var files []string
 	tried := ""
-	for _, m := range s.layouts() {
+	for _, m := range s.layouts {
 		dir, pattern := resolve(m, c, place.Path)
-		if !place.ExistsOn(m.OS) || dir == tried {
+		if place.On != "" && place.On != m.OS || place.NotOn == m.OS || dir == tried {
 			continue
 		}
 		tried = dir
@@ -65,23 +66,16 @@ func (s *Site) userFiles(c *Client, place *Place) []string {
 	return files
 }
 
-// ExistsOn reports whether the place is used on that operating system.
-func (p *Place) ExistsOn(os string) bool {
-	return (p.On == "" || p.On == os) && p.NotOn != os
-}
-
 // layouts gives the machine itself and, since a stand-in home may be a copy from anywhere, the other systems too.
-func (s *Site) layouts() []host.Machine {
-	if s.machines == nil {
-		s.machines = []host.Machine{s.Machine}
-		for _, other := range []string{host.Linux, host.MacOS, host.Windows} {
-			if m := s.Machine; m.StandIn && other != m.OS {
-				m.OS = other
-				s.machines = append(s.machines, m)
-			}
+func layouts(m host.Machine) []host.Machine {
+	machines := []host.Machine{m}
+	for _, system := range []string{host.Linux, host.MacOS, host.Windows} {
+		if other := m; m.StandIn && system != m.OS {
+			other.OS = system
+			machines = append(machines, other)
 		}
 	}
-	return s.machines
+	return machines
 }
 
 // resolve splits a template into a real folder, "" if there is none, and a pattern below it.
@@ -167,13 +161,9 @@ func (s *Site) projectFolders(reach Reach) []string {
 
 // ancestors lists the folders above the project, nearest first, short of a real home that has a stand-in.
 func (s *Site) ancestors() []string {
-	m := s.Machine
 	var folders []string
-	for dir := m.Project; dir != filepath.Dir(dir); {
+	for dir := s.Machine.Project; dir != filepath.Dir(dir) && s.MayRead(filepath.Dir(dir)); {
 		dir = filepath.Dir(dir)
-		if !s.MayRead(dir) {
-			break
-		}
 		folders = append(folders, dir)
 	}
 	return folders

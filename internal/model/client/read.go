@@ -116,7 +116,6 @@ func (e *Entry) readCommand(key string, node *document.Node) {
 }
 
 func (e *Entry) readArguments(node *document.Node) {
-	items := node.Elements()
 	switch {
 	case node.Is(document.String):
 		// No client splits it, but the words show what was meant.
@@ -127,7 +126,7 @@ func (e *Entry) readArguments(node *document.Node) {
 	case !node.Is(document.List):
 		e.readOther("args", node)
 	}
-	for _, item := range items {
+	for _, item := range node.Elements() {
 		if item.Is(document.Map) || item.Is(document.List) {
 			e.readOther("args", item)
 			continue
@@ -197,7 +196,7 @@ func (e *Entry) typeWord() string {
 }
 
 func (e *Entry) readTransport() {
-	named := transportOf(e.typeWord())
+	named := transports[e.typeWord()]
 	switch {
 	case e.Command != "" && (e.URL == "" || named == Stdio || named == "" && e.typeWord() != "remote"):
 		e.Transport, e.Explicit = Stdio, true

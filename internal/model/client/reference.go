@@ -1,6 +1,7 @@
 package client
 
 import (
+	"slices"
 	"strings"
 
 	"github.com/mcpvet/mcpvet/internal/base/secret"
@@ -58,7 +59,7 @@ func References(text string) []Reference {
 // longestReference bounds the search for a closing brace, which keeps a long string linear.
 const longestReference = 2048
 
-func referenceAt(text string, i int) (ref Reference, length int) {
+func referenceAt(text string, i int) (Reference, int) {
 	rest := text[i:min(len(text), i+longestReference)]
 	switch {
 	case strings.HasPrefix(rest, "${{"):
@@ -68,7 +69,7 @@ func referenceAt(text string, i int) (ref Reference, length int) {
 		}
 	case strings.HasPrefix(rest, "${"):
 		if end := closingBrace(rest); end > 0 {
-			if ref = braced(rest[2:end]); ref.Style != 0 {
+			if ref := braced(rest[2:end]); ref.Style != 0 {
 				return ref, end + 1
 			}
 		}
@@ -80,7 +81,7 @@ func referenceAt(text string, i int) (ref Reference, length int) {
 		if name, ok := strings.CutPrefix(inner, "file:"); ok && closed {
 			return Reference{Style: CurlyFile, Name: name}, len(inner) + 2
 		}
-	case !startsWord(text, i):
+	case i > 0 && strings.IndexByte(` =:"'/`, text[i-1]) < 0:
 		// A $ or % inside a word is more likely part of a password or of an encoded URL.
 	case rest[0] == '%':
 		if name := leadingName(rest[1:]); len(name) > 2 && isUpper(name) && strings.HasPrefix(rest[1+len(name):], "%") {
@@ -96,7 +97,7 @@ func braced(inner string) Reference {
 	name := leadingName(inner)
 	rest := inner[len(name):]
 	switch {
-	case isEditorVariable(name) && (rest == "" || rest[0] == ':') || inner == "/":
+	case slices.Contains(editorVariables, name) && (rest == "" || rest[0] == ':') || inner == "/":
 		return Reference{Style: Editor, Name: inner}
 	case name == "" || secret.PastedKey(name):
 		return Reference{}
@@ -142,7 +143,8 @@ func closingBrace(text string) int {
 		case '{':
 			depth++
 		case '}':
-			if depth--; depth == 0 {
+			depth--
+			if depth == 0 {
 				return i
 			}
 		}
@@ -150,16 +152,8 @@ func closingBrace(text string) int {
 	return -1
 }
 
-func isEditorVariable(name string) bool {
-	switch name {
-	case "workspaceFolder", "workspaceRoot", "workspaceFolderBasename", "userHome", "pathSeparator", "cwd", "execPath":
-		return true
-	}
-	return false
-}
-
-func startsWord(text string, i int) bool {
-	return i == 0 || strings.IndexByte(` =:"'/`, text[i-1]) >= 0
+var editorVariables = []string{
+	"workspaceFolder", "workspaceRoot", "workspaceFolderBasename", "userHome", "pathSeparator", "cwd", "execPath",
 }
 
 func leadingName(text string) string {
@@ -177,13 +171,9 @@ func isUpper(name string) bool { return name == strings.ToUpper(name) }
 
 // Replace rewrites each reference in a string.
 func Replace(text string, with func(ref Reference, written string) string) string {
-	refs := References(text)
-	if len(refs) == 0 {
-		return text
-	}
 	var out strings.Builder
 	done := 0
-	for _, ref := range refs {
+	for _, ref := range References(text) {
 		out.WriteString(text[done:ref.Start])
 		out.WriteString(with(ref, text[ref.Start:ref.End]))
 		done = ref.End

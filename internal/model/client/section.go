@@ -1,6 +1,7 @@
 package client
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strconv"
@@ -80,19 +81,18 @@ func (r *reader) section(route document.Route, node *document.Node, project stri
 		}
 	}
 	if source.Instead != "" && len(added) > 0 {
-		r.ignore(added, route, Confirmed, "never reads servers from this file", "move them to "+source.Instead)
+		problem := ignore(added, Confirmed, dotted(route), "never reads servers from this file", "move them to "+source.Instead)
+		r.Problems = append(r.Problems, problem)
 	}
 }
 
 func (r *reader) members(route document.Route, node *document.Node) {
 	first := len(r.Entries)
+	eitherShape := r.source.Optional || r.source.DefaultScope() == Plugin
 	for _, field := range node.Members() {
 		inner := route.To(field.Key)
 		switch {
-		case isComment(field):
-		case isEntry(field.Value):
-			r.add(field.Key, inner, field.Pos, field.Value)
-		case r.isOwn(inner):
+		case isComment(field), r.isOwn(inner) && !isEntry(field.Value):
 		case isSection(field):
 			r.misplaced(inner, field.Value)
 		default:
@@ -104,25 +104,16 @@ func (r *reader) members(route document.Route, node *document.Node) {
 		switch fields := item.Members(); {
 		case len(fields) == 1 && isEntry(fields[0].Value):
 			r.add(fields[0].Key, inner.To(fields[0].Key), fields[0].Pos, fields[0].Value)
-		case item.Is(document.String) && (r.source.Optional || r.source.DefaultScope() == Plugin):
+		case item.Is(document.String) && eitherShape:
 			// The name of a server that is defined elsewhere.
 		default:
-			r.add(itemName(item, i), inner, item.Pos, item)
+			name := cmp.Or(item.Get("name").Scalar(), item.Get("uses").Scalar(), fmt.Sprintf("(item %d)", i+1))
+			r.add(name, inner, item.Pos, item)
 		}
 	}
-	eitherShape := r.source.Optional || r.source.DefaultScope() == Plugin
 	if len(r.Entries) > first && node.Is(document.List) != r.source.Speaks().Listed && !eitherShape && r.isOwn(route) {
 		r.wrongShape(route, node)
 	}
-}
-
-func itemName(item *document.Node, index int) string {
-	for _, key := range []string{"name", "uses"} {
-		if name := item.Get(key).Scalar(); name != "" {
-			return name
-		}
-	}
-	return fmt.Sprintf("(item %d)", index+1)
 }
 
 func (r *reader) add(name string, route document.Route, pos document.Pos, node *document.Node) {
@@ -180,11 +171,7 @@ func (r *reader) ignoreKey(entries []*Entry, route document.Route, verb string) 
 	if r.source.Instead != "" {
 		remedy = "move them to " + r.source.Instead
 	}
-	r.ignore(entries, route, max(r.source.Speaks().Shape, Reported), verb, remedy)
-}
-
-func (r *reader) ignore(entries []*Entry, route document.Route, evidence Evidence, verb, remedy string) {
-	r.Problems = append(r.Problems, ignore(entries, evidence, dotted(route), verb, remedy))
+	r.Problems = append(r.Problems, ignore(entries, max(r.source.Speaks().Shape, Reported), dotted(route), verb, remedy))
 }
 
 // IgnoreFiles marks entries as never read, for a cause outside their files, and words one problem for each file.
@@ -268,7 +255,7 @@ func holdsEntries(node *document.Node) bool {
 
 // isSection spots a whole config pasted inside the map of servers.
 func isSection(field document.Field) bool {
-	return holdsEntries(field.Value) && field.Value.Get("transport") == nil
+	return !isEntry(field.Value) && holdsEntries(field.Value) && field.Value.Get("transport") == nil
 }
 
 // isComment spots the keys that people use for comments in strict JSON.

@@ -32,7 +32,7 @@ type Site struct {
 
 	opened       map[string]opened
 	listed       map[string][]string
-	machines     []host.Machine
+	layouts      []host.Machine
 	gitRoot      string
 	projectNames []string
 }
@@ -44,7 +44,7 @@ type opened struct {
 
 // NewSite prepares to read a machine.
 func NewSite(m host.Machine, extent Extent) *Site {
-	return &Site{Machine: m, Extent: extent, opened: map[string]opened{}, listed: map[string][]string{}}
+	return &Site{Machine: m, Extent: extent, layouts: layouts(m), opened: map[string]opened{}, listed: map[string][]string{}}
 }
 
 // Assume makes documents stand in for the files at their paths.

@@ -1,6 +1,8 @@
 package client
 
 import (
+	"cmp"
+	"maps"
 	"os"
 	"path/filepath"
 	"slices"
@@ -106,10 +108,7 @@ func (e *Entry) ReferencedFile(m host.Machine, ref Reference) string {
 }
 
 func (e *Entry) editorValue(m host.Machine, name string) (string, bool) {
-	folder := e.Project
-	if folder == "" {
-		folder = m.Project
-	}
+	folder := cmp.Or(e.Project, m.Project)
 	switch name {
 	case "workspaceFolder", "workspaceRoot", "cwd":
 		return folder, folder != ""
@@ -132,10 +131,7 @@ func expandTilde(m host.Machine, path string) string {
 
 // Provide adds a variable that the client supplies to this entry.
 func (e *Entry) Provide(name, value string) {
-	provided := make(map[string]string, len(e.Provided)+1)
-	for key, old := range e.Provided {
-		provided[key] = old
-	}
-	provided[name] = value
-	e.Provided = provided
+	// The entries of one source share a map.
+	e.Provided = maps.Collect(maps.All(e.Provided))
+	e.Provided[name] = value
 }

@@ -29,9 +29,8 @@ func identify(site *client.Site, file string, ids []string) client.Source {
 		source = byShape(source, doc)
 	}
 	if _, inProject := host.Within(site.Machine.Project, file); inProject && site.Machine.Project != site.Machine.Home {
-		place := *source.Place
-		place.Scope = client.Project
-		source.Place, source.Project = &place, site.Machine.Project
+		source.Place = new(*source.Place)
+		source.Scope, source.Project = client.Project, site.Machine.Project
 	}
 	return source
 }
@@ -73,7 +72,7 @@ func fit(m host.Machine, place *client.Place, file string) (score int, dir strin
 		matched, dir = matched+1, filepath.Dir(dir)
 	}
 	if matched < len(steps) || base == "<system>" {
-		if name := steps[len(steps)-1]; matched > 0 && isDistinctive(name) {
+		if matched > 0 && slices.Contains(distinctiveNames, steps[len(steps)-1]) {
 			return 1, ""
 		}
 		return 0, ""
@@ -85,11 +84,9 @@ func fit(m host.Machine, place *client.Place, file string) (score int, dir strin
 	return score, dir
 }
 
-// isDistinctive reports whether a file's name alone says whose it is.
-func isDistinctive(name string) bool {
-	return slices.Contains([]string{
-		"claude_desktop_config.json", "cline_mcp_settings.json", "gemini-extension.json", "managed-mcp.json", "mcp-config.json",
-	}, name)
+// distinctiveNames are those of files whose name alone says whose they are.
+var distinctiveNames = []string{
+	"claude_desktop_config.json", "cline_mcp_settings.json", "gemini-extension.json", "managed-mcp.json", "mcp-config.json",
 }
 
 // byShape picks, among the clients that use the file's key, the one that finds least fault with it.

@@ -93,27 +93,22 @@ func Load(m host.Machine, options Options) *Inventory {
 			source := client.Source{Place: &known.Generic.Places[0], Client: known.Generic, File: m.Abs(path)}
 			// What fails here fails again below, and is reported there.
 			_ = host.Contain(func() { source = identify(l.site, source.File, options.Clients) })
-			source.Place = listedAlways(source.Place)
+			source.Place = new(*source.Place)
+			source.Named = true
 			l.read(&source)
 		}
 	} else {
 		l.discover(options.Clients)
 	}
-	l.applySettings()
 	for _, file := range l.Files {
 		l.Servers = append(l.Servers, file.Servers...)
 	}
+	l.applySettings()
 	shareSecrets(l.Servers)
 	relate(l.Inventory)
 	noteRefusals(l.Inventory)
 	askDisk(l.Inventory)
 	return l.Inventory
-}
-
-func listedAlways(place *client.Place) *client.Place {
-	named := *place
-	named.Named = true
-	return &named
 }
 
 type loader struct {
@@ -124,12 +119,11 @@ type loader struct {
 
 func (l *loader) discover(ids []string) {
 	wanted := func(id string) bool { return len(ids) == 0 || slices.Contains(ids, id) }
-	const usualSources = 256
-	sources := make([]client.Source, 0, usualSources)
+	var sources []client.Source
 	for _, c := range known.Clients {
 		readsAnother := slices.ContainsFunc(c.Places, func(p client.Place) bool { return slices.ContainsFunc(p.Readers, wanted) })
 		if wanted(c.ID) || readsAnother {
-			sources = l.site.AppendSources(sources, c)
+			sources = append(sources, l.site.Sources(c)...)
 		}
 	}
 	// Where the project is the home folder, a file is the user's before it is the project's.
@@ -210,19 +204,10 @@ func stopsClient(source *client.Source, doc *document.Document) bool {
 
 // isListedByAnotherName spots a client's file reached twice, by a link or on a disk that ignores case.
 func (l *loader) isListedByAnotherName(source *client.Source) bool {
-	var info fs.FileInfo
-	for _, file := range l.Files {
-		if file.Client != source.Client || file.Instead != source.Instead || filepath.Base(file.File) != filepath.Base(source.File) {
-			continue
-		}
-		if info == nil {
-			info, _ = os.Stat(source.File)
-		}
-		if other, err := os.Stat(file.File); err == nil && os.SameFile(info, other) {
-			return true
-		}
-	}
-	return false
+	return slices.ContainsFunc(l.Files, func(file *File) bool {
+		alike := file.Client == source.Client && file.Instead == source.Instead
+		return alike && filepath.Base(file.File) == filepath.Base(source.File) && SameFile(file.File, source.File)
+	})
 }
 
 func (l *loader) add(file *File) *File {
@@ -234,11 +219,9 @@ func (l *loader) add(file *File) *File {
 func (l *loader) applySettings() {
 	for _, c := range known.Clients {
 		var entries []*client.Entry
-		for _, file := range l.Files {
-			if file.Client == c {
-				for _, server := range file.Servers {
-					entries = append(entries, server.Entry)
-				}
+		for _, s := range l.Servers {
+			if s.Client == c {
+				entries = append(entries, s.Entry)
 			}
 		}
 		if c.Apply == nil || len(entries) == 0 {

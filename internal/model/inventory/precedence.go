@@ -27,7 +27,7 @@ func relate(inv *Inventory) {
 				above++
 			}
 			for _, higher := range group[above:] {
-				if !lower.Source.Optional && lower.Meets(higher) {
+				if !lower.Source.Optional && lower.meets(higher) {
 					cover(lower, higher)
 				}
 			}
@@ -51,8 +51,8 @@ func cover(lower, higher *Server) {
 	}
 }
 
-// Meets reports whether two entries ever apply in the same project.
-func (s *Server) Meets(other *Server) bool {
+// meets reports whether two entries ever apply in the same project.
+func (s *Server) meets(other *Server) bool {
 	return s.Workspace == other.Workspace || s.Workspace == "" && !other.Elsewhere || other.Workspace == "" && !s.Elsewhere
 }
 

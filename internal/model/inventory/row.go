@@ -15,10 +15,9 @@ func RowPackages(s report.Server) []launch.Package {
 	// The row was made before its command line was masked, so it has the last word.
 	if row := s.Package; row != nil && (pkg == nil || pkg.Name != row.Name || pkg.Version != string(row.Version)) {
 		version := string(row.Version)
-		pkg = &launch.Package{Ecosystem: row.Ecosystem, Name: row.Name, Version: version, Pinned: launch.IsExact(row.Ecosystem, version), Spec: row.Name}
+		parsed.Package = &launch.Package{
+			Ecosystem: row.Ecosystem, Name: row.Name, Version: version, Pinned: launch.IsExact(row.Ecosystem, version), Spec: row.Name,
+		}
 	}
-	if pkg == nil {
-		return parsed.Extras
-	}
-	return append([]launch.Package{*pkg}, parsed.Extras...)
+	return parsed.Packages()
 }

@@ -69,14 +69,6 @@ func (s *Server) Endpoint() string {
 	return s.URL
 }
 
-// Packages lists everything that the entry downloads, the server itself first.
-func (s *Server) Packages() []launch.Package {
-	if s.Launch.Package == nil {
-		return s.Launch.Extras
-	}
-	return append([]launch.Package{*s.Launch.Package}, s.Launch.Extras...)
-}
-
 // Mask hides every secret in text, including the entry's own wherever they recur.
 func (s *Server) Mask(text string) string {
 	if s.masker == nil {

@@ -10,6 +10,8 @@ import (
 	"strings"
 	"sync"
 
+	"golang.org/x/sync/errgroup"
+
 	"github.com/mcpvet/mcpvet/internal/base/document"
 	"github.com/mcpvet/mcpvet/internal/base/host"
 	"github.com/mcpvet/mcpvet/internal/model/client"
@@ -19,13 +21,14 @@ import (
 // LoadTree reads every project in and below the machine's own, each as with ProjectOnly, outermost first.
 // It skips dependency folders and follows no link to a folder. A folder that cannot be listed is an unreadable file.
 func LoadTree(m host.Machine, clients []string) []*Inventory {
-	w := &walker{machine: m, clients: clients, marks: map[string]bool{}, slots: make(chan struct{}, runtime.GOMAXPROCS(0))}
+	w := &walker{machine: m, clients: clients, marks: map[string]bool{}}
+	w.running.SetLimit(runtime.GOMAXPROCS(0))
 	w.learnMarks()
 	if _, namedInside := host.Within(m.RealHome, m.Project); !namedInside {
 		w.keepOut = m.RealHome
 	}
 	w.walk(m.Project)
-	w.running.Wait()
+	_ = w.running.Wait() // no walk returns an error
 	slices.SortFunc(w.projects, func(a, b *Inventory) int { return strings.Compare(a.Machine.Project, b.Machine.Project) })
 	// .warp/.mcp.json is its project's file, and does not make .warp a project.
 	claimed := map[string]bool{}
@@ -48,8 +51,7 @@ type walker struct {
 	// keepOut is a real home that has a stand-in.
 	keepOut string
 
-	slots    chan struct{}
-	running  sync.WaitGroup
+	running  errgroup.Group
 	mutex    sync.Mutex
 	projects []*Inventory
 }
@@ -80,17 +82,10 @@ func (w *walker) walk(dir string) {
 	if err != nil && !errors.Is(err, fs.ErrNotExist) {
 		w.add(w.unlisted(dir, err))
 	}
-	isProject := false
-	var folders []string
-	for _, entry := range entries {
-		name := entry.Name()
-		if name == "pyvenv.cfg" && dir != w.machine.Project && !w.hasMark(entries) {
-			return // a Python environment, whatever its name
-		}
-		isProject = isProject || w.isMark(name)
-		if entry.IsDir() && !holdsDependencies(name) {
-			folders = append(folders, filepath.Join(dir, name))
-		}
+	isProject := slices.ContainsFunc(entries, func(entry fs.DirEntry) bool { return w.isMark(entry.Name()) })
+	isVenv := slices.ContainsFunc(entries, func(entry fs.DirEntry) bool { return entry.Name() == "pyvenv.cfg" })
+	if isVenv && !isProject && dir != w.machine.Project {
+		return // a Python environment, whatever its name
 	}
 	if isProject {
 		m := w.machine
@@ -99,26 +94,23 @@ func (w *walker) walk(dir string) {
 		inv.Looked = nil
 		w.add(inv)
 	}
-	for _, folder := range folders {
-		if folder != w.keepOut {
+	for _, entry := range entries {
+		if !entry.IsDir() || slices.Contains(dependencyFolders, entry.Name()) {
+			continue
+		}
+		if folder := filepath.Join(dir, entry.Name()); folder != w.keepOut {
 			w.descend(folder)
 		}
 	}
 }
 
-func (w *walker) hasMark(entries []fs.DirEntry) bool {
-	return slices.ContainsFunc(entries, func(entry fs.DirEntry) bool { return w.isMark(entry.Name()) })
-}
-
 // descend hands the folder to an idle processor, or else walks it here.
 func (w *walker) descend(dir string) {
-	select {
-	case w.slots <- struct{}{}:
-		w.running.Go(func() {
-			w.walk(dir)
-			<-w.slots
-		})
-	default:
+	handedOver := w.running.TryGo(func() error {
+		w.walk(dir)
+		return nil
+	})
+	if !handedOver {
 		w.walk(dir)
 	}
 }
@@ -130,8 +122,7 @@ func (w *walker) add(inv *Inventory) {
 }
 
 func (w *walker) unlisted(dir string, err error) *Inventory {
-	var withPath *fs.PathError
-	if errors.As(err, &withPath) {
+	if withPath, ok := errors.AsType[*fs.PathError](err); ok {
 		err = withPath.Err
 	}
 	m := w.machine
@@ -140,11 +131,7 @@ func (w *walker) unlisted(dir string, err error) *Inventory {
 	return &Inventory{Machine: m, Files: []*File{{Source: source, Err: &document.Error{Cause: "cannot list this folder: " + err.Error()}}}}
 }
 
-func holdsDependencies(name string) bool {
-	switch name {
-	case ".git", ".hg", ".svn", ".jj", "node_modules", "bower_components", "jspm_packages", ".yarn", ".pnpm-store", "vendor",
-		".venv", "site-packages", "__pycache__", "__pypackages__", ".tox", ".nox", "Pods", ".gradle", ".terraform":
-		return true
-	}
-	return false
+var dependencyFolders = []string{
+	".git", ".hg", ".svn", ".jj", "node_modules", "bower_components", "jspm_packages", ".yarn", ".pnpm-store", "vendor",
+	".venv", "site-packages", "__pycache__", "__pypackages__", ".tox", ".nox", "Pods", ".gradle", ".terraform",
 }

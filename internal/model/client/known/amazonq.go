@@ -1,8 +1,6 @@
 package known
 
-import (
-	"github.com/mcpvet/mcpvet/internal/model/client"
-)
+import "github.com/mcpvet/mcpvet/internal/model/client"
 
 // Source: aws/amazon-q-developer-cli (paths.rs, custom_tool.rs, client.rs). The IDE's file rests on reports.
 var amazonQ = client.Client{

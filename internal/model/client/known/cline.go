@@ -1,8 +1,6 @@
 package known
 
-import (
-	"github.com/mcpvet/mcpvet/internal/model/client"
-)
+import "github.com/mcpvet/mcpvet/internal/model/client"
 
 // Source: cline/cline (schemas.ts, paths.ts, envExpansion.ts, McpHub.ts).
 var cline = client.Client{

@@ -19,21 +19,20 @@ var kilo = client.Client{
 		{Path: "./.kilocode/mcp.json", Legacy: true, Keys: []document.Route{{"mcpServers"}}, Dialect: &kiloLegacyDialect},
 		{Path: "<app>/*/User/globalStorage/kilocode.kilo-code/settings/mcp_settings.json", Legacy: true, Keys: []document.Route{{"mcpServers"}}, Dialect: &kiloLegacyDialect},
 	},
-	Moves: []client.Move{{Variable: "XDG_CONFIG_HOME", From: "~/.config"}},
-	Dialect: client.Dialect{
-		CommandList: true, EnvKey: "environment", NeedsType: client.AllEntries,
-		Write: client.Types{Stdio: "local", HTTP: "remote", SSE: "remote"},
-		Off:   []client.Switch{client.Enabled}, Extend: extendOpencode,
-		Variables: client.Variables{Others: client.Reported},
-	},
+	Moves:   []client.Move{{Variable: "XDG_CONFIG_HOME", From: "~/.config"}},
+	Dialect: kiloDialect(0),
 }
 
 // Only the user's own file expands variables.
-var kiloUserDialect = client.Dialect{
-	CommandList: true, EnvKey: "environment", NeedsType: client.AllEntries,
-	Write: client.Types{Stdio: "local", HTTP: "remote", SSE: "remote"},
-	Off:   []client.Switch{client.Enabled}, Extend: extendOpencode,
-	Variables: client.Variables{Expands: client.CurlyEnv | client.CurlyFile, Others: client.Reported},
+var kiloUserDialect = kiloDialect(client.CurlyEnv | client.CurlyFile)
+
+func kiloDialect(expands client.Style) client.Dialect {
+	return client.Dialect{
+		CommandList: true, EnvKey: "environment", NeedsType: client.AllEntries,
+		Write: client.Types{Stdio: "local", HTTP: "remote", SSE: "remote"},
+		Off:   []client.Switch{client.Enabled}, Extend: extendOpencode,
+		Variables: client.Variables{Expands: expands, Others: client.Reported},
+	}
 }
 
 var kiloLegacyDialect = client.Dialect{

@@ -1,8 +1,6 @@
 package known
 
-import (
-	"github.com/mcpvet/mcpvet/internal/model/client"
-)
+import "github.com/mcpvet/mcpvet/internal/model/client"
 
 // Qwen Code began as a fork of Gemini CLI. The user path and httpUrl were observed in 0.15; the rest rests on reports.
 var qwen = client.Client{

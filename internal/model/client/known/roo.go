@@ -1,8 +1,6 @@
 package known
 
-import (
-	"github.com/mcpvet/mcpvet/internal/model/client"
-)
+import "github.com/mcpvet/mcpvet/internal/model/client"
 
 // Source: Roo Code's docs and McpHub.ts. The user path and the off switch rest on reports.
 var roo = client.Client{

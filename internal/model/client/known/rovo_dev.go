@@ -1,8 +1,6 @@
 package known
 
-import (
-	"github.com/mcpvet/mcpvet/internal/model/client"
-)
+import "github.com/mcpvet/mcpvet/internal/model/client"
 
 // These facts rest on the client tables of other tools.
 var rovoDev = client.Client{
