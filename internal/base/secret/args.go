@@ -70,11 +70,9 @@ func settingIn(args []string, i int) (name string, value span, ok bool) {
 	return arg[start:end], span{skip(arg, end+1, isBlank), len(arg)}, true
 }
 
-func envFlag(arg string) bool {
-	return arg == "-e" || arg == "--env" || arg == "--setenv" || arg == "-ie" || arg == "-ite"
-}
+func envFlag(arg string) bool { return among(arg, "-e", "--env", "--setenv", "-ie", "-ite") }
 
-func headerFlag(arg string) bool { return arg == "-H" || arg == "--header" || arg == "--headers" }
+func headerFlag(arg string) bool { return among(arg, "-H", "--header", "--headers") }
 
 // followsEnvProgram reports whether args[i] is among the assignments of env or
 // cmd's set. The command is not among the arguments, so assignments that open
@@ -89,7 +87,7 @@ func followsEnvProgram(args []string, i int) bool {
 	}
 	for j := i - 1; j >= max(0, i-64); j-- {
 		switch arg := args[j]; {
-		case arg == "env" || arg == "set" || arg == "cross-env" || strings.HasSuffix(arg, "/env"):
+		case among(arg, "env", "set", "cross-env") || strings.HasSuffix(arg, "/env"):
 			return true
 		case arg != "-i" && !strings.Contains(arg, "="):
 			return false
@@ -167,7 +165,7 @@ func appendScriptSettings(spans []span, script string) []span {
 		}
 		end := skip(script, start, isSlug)
 		name := script[start:end]
-		declared := envFlag(previous) || previous == "export" || previous == "env" || previous == "set"
+		declared := envFlag(previous) || among(previous, "export", "env", "set")
 		variable := at(script, end) == '=' && all(name, isWord) && (declared || count(name, isLower) == 0)
 		if name != "" && (variable || at(script, end) == ':' && headerFlag(previous)) {
 			value := readValue(script, end+1, 0)

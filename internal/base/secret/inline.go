@@ -9,7 +9,7 @@ import (
 // A reference's default counts under the name of that reference too.
 func Inline(name, value string) bool {
 	return len(secretParts(strengthOf(name), value)) > 0 ||
-		slices.ContainsFunc(secretDefaults(value), func(p pair) bool { return !p.doubtful })
+		slices.ContainsFunc(secretDefaults(value, 0), func(p pair) bool { return !p.doubtful })
 }
 
 // secretParts returns the ranges of value that are secret under a name of the
@@ -77,11 +77,9 @@ func literalSecret(s strength, value string) bool {
 // saysNoKey matches what local models and emulators are given in place of a key, and the names of ways to sign in.
 // Any of them could be a password.
 func saysNoKey(value string) bool {
-	switch strings.ToLower(strings.TrimPrefix(value, "sk-")) {
-	case "test", "fake", "local", "localstack", "lmstudio", "anything", "nokey", "no-key-required", "no-key-needed", "notneeded", "not-used", "dummy":
-		return true
-	}
-	return strings.HasSuffix(value, "Credential") && all(value, isLetter)
+	return among(strings.ToLower(strings.TrimPrefix(value, "sk-")), "test", "fake", "local", "localstack", "lmstudio",
+		"anything", "nokey", "no-key-required", "no-key-needed", "notneeded", "not-used", "dummy") ||
+		strings.HasSuffix(value, "Credential") && all(value, isLetter)
 }
 
 func callsItselfSecret(value string) bool {
@@ -98,14 +96,11 @@ func worthDoubting(value string) bool {
 
 // modeWord lists the values that choose a behaviour or report a state.
 func modeWord(value string) bool {
-	switch strings.ToLower(value) {
-	case "true", "false", "yes", "no", "on", "off", "none", "null", "nil", "undefined", "n/a", "auto", "default", "enabled", "disabled",
+	return among(strings.ToLower(value),
+		"true", "false", "yes", "no", "on", "off", "none", "null", "nil", "undefined", "n/a", "auto", "default", "enabled", "disabled",
 		"required", "optional", "always", "never", "env", "environment", "file", "stdin", "prompt", "interactive", "keychain", "keyring",
 		"oauth", "oauth2", "oidc", "bearer", "basic", "pat", "jwt", "sso", "iam", "include", "omit", "same-origin", "string",
-		"unset", "empty", "unused", "not-needed", "not_needed", "not-required", "no-key", "ollama", "lm-studio", "missing", "invalid", "expired", "not":
-		return true
-	}
-	return false
+		"unset", "empty", "unused", "not-needed", "not_needed", "not-required", "no-key", "ollama", "lm-studio", "missing", "invalid", "expired", "not")
 }
 
 // isPath tells a file's name from base64, which can also start with a slash.
@@ -119,11 +114,9 @@ func isPath(value string) bool {
 	if len(value) > 3 && isLetter(value[0]) && value[1] == ':' && oneOf(value[2], `/\`) {
 		return true
 	}
-	if dot := strings.LastIndexByte(value, '.'); dot >= 0 {
-		switch value[dot+1:] {
-		case "json", "pem", "key", "p8", "p12", "pfx", "crt", "txt", "env", "yaml", "yml", "toml", "jks", "pub", "ini", "js", "py":
-			return true
-		}
+	if anyOf(value, strings.HasSuffix, ".json", ".pem", ".key", ".p8", ".p12", ".pfx", ".crt", ".txt", ".env",
+		".yaml", ".yml", ".toml", ".jks", ".pub", ".ini", ".js", ".py") {
+		return true
 	}
 	if !strings.HasPrefix(value, "/") {
 		return false
@@ -142,10 +135,10 @@ func isAddress(value string) bool {
 	return anyOf(value, strings.HasPrefix, "https://", "http://", "file://")
 }
 
-// secretDefaults finds ${API_KEY:-literal} wherever it stands.
-func secretDefaults(text string) []pair {
+// secretDefaults finds ${API_KEY:-literal} wherever it stands, from an offset on.
+func secretDefaults(text string, from int) []pair {
 	var found []pair
-	for i := 0; ; i += 2 {
+	for i := from; ; i += 2 {
 		n := strings.Index(text[i:], "${")
 		if n < 0 {
 			return found

@@ -93,65 +93,49 @@ func qualified(s strength, word string, before []string) strength {
 			return plain
 		}
 	}
-	last := before[len(before)-1]
-	switch word {
-	case "key", "keys":
-		switch last {
-		case "pub", "project", "space", "issue", "team", "cache", "sort", "partition", "primary", "foreign", "row", "hash", "range",
-			"idempotency", "routing", "hot", "host", "site", "object", "env", "config", "group", "lookup", "shortcut", "index",
-			"field", "name", "id", "org", "organization", "board", "repo", "metadata", "text", "content", "tag", "label", "websocket":
-			return plain
-		}
-	case "tokens":
-		if last != "api" && last != "auth" && last != "access" && last != "bearer" {
-			return plain
-		}
-	case "token":
-		switch last {
-		case "max", "per", "page", "next", "continuation", "progress", "eos", "bos", "pad", "stop", "design", "unexpected":
-			return plain
-		}
-	case "credentials":
-		if last == "application" {
-			return possible
-		}
-	case "pass", "pwd":
-		switch last {
-		case "first", "second", "single", "multi", "two", "by", "old", "ask":
-			return plain
-		}
+	if ordinaryAfter(before[len(before)-1], word) {
+		return plain
 	}
 	return s
 }
 
-// switchWord opens the names of settings that are on or off.
-func switchWord(word string) bool {
+// ordinaryAfter matches the pairs, such as "sort key" and "max tokens", in which a keyword names no secret.
+func ordinaryAfter(last, word string) bool {
 	switch word {
-	case "no", "use", "enable", "disable", "skip", "require", "allow", "has", "is", "show", "hide", "ignore", "without", "ask", "prompt", "max", "min", "num", "print", "redact", "mask":
-		return true
+	case "key", "keys":
+		return among(last, "pub", "project", "space", "issue", "team", "cache", "sort", "partition", "primary", "foreign", "row",
+			"hash", "range", "idempotency", "routing", "hot", "host", "site", "object", "env", "config", "group", "lookup",
+			"shortcut", "index", "field", "name", "id", "org", "organization", "board", "repo", "metadata", "text", "content",
+			"tag", "label", "websocket")
+	case "tokens":
+		return !among(last, "api", "auth", "access", "bearer")
+	case "token":
+		return among(last, "max", "per", "page", "next", "continuation", "progress", "eos", "bos", "pad", "stop", "design", "unexpected")
+	case "pass", "pwd":
+		return among(last, "first", "second", "single", "multi", "two", "by", "old", "ask")
 	}
 	return false
 }
 
+// switchWord opens the names of settings that are on or off.
+func switchWord(word string) bool {
+	return among(word, "no", "use", "enable", "disable", "skip", "require", "allow", "has", "is", "show", "hide",
+		"ignore", "without", "ask", "prompt", "max", "min", "num", "print", "redact", "mask")
+}
+
 func describes(word string) bool {
-	switch word {
-	case "file", "files", "filename", "filepath", "path", "paths", "dir", "directory", "folder", "location", "url", "uri", "endpoint", "host", "port", "domain", "server",
+	return among(word,
+		"file", "files", "filename", "filepath", "path", "paths", "dir", "directory", "folder", "location", "url", "uri", "endpoint", "host", "port", "domain", "server",
 		"id", "ids", "name", "names", "user", "username", "email", "arn", "ref", "env", "var", "variable", "cmd", "command", "helper", "stdin", "fd",
 		"mode", "type", "kind", "method", "scheme", "provider", "source", "backend", "store", "storage", "manager", "vault", "format", "algorithm", "alg", "version",
 		"limit", "limits", "count", "budget", "size", "length", "max", "min", "usage", "threshold", "ttl", "timeout", "expiry", "expires", "expiration", "lifetime", "interval", "seconds", "ms", "days",
-		"enabled", "disabled", "required", "optional", "prefix", "suffix", "field", "param", "scope", "scopes", "audience", "issuer", "region", "project", "cache", "policy", "strategy", "address", "mint", "symbol", "pattern", "encoding", "model":
-		return true
-	}
-	return false
+		"enabled", "disabled", "required", "optional", "prefix", "suffix", "field", "param", "scope", "scopes", "audience", "issuer", "region", "project", "cache", "policy", "strategy", "address", "mint", "symbol", "pattern", "encoding", "model")
 }
 
 // neutral words after a keyword leave it what it was: TOKEN_2, KEY_BASE64.
 func neutral(word string) bool {
-	switch word {
-	case "value", "b", "base", "json", "raw", "string", "str", "data", "content", "pem", "hex", "header", "prod", "production", "dev", "staging", "test", "live", "v":
-		return true
-	}
-	return isDigit(word[0])
+	return among(word, "value", "b", "base", "json", "raw", "string", "str", "data", "content", "pem", "hex", "header",
+		"prod", "production", "dev", "staging", "test", "live", "v") || isDigit(word[0])
 }
 
 // VariableName reports whether text reads as a variable's name, and not as a key that was pasted in its place.

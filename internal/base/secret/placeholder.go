@@ -119,44 +119,34 @@ func placeholderWords(text string) bool {
 		if i+1 < len(words) {
 			next = words[i+1]
 		}
+		var addresses bool
 		switch word {
 		case "changeme", "changeit", "replaceme", "changethis":
-			return true
+			addresses = true
 		case "your":
-			if next != "" && (i == 0 || named && i <= 3) {
-				return true
-			}
+			addresses = next != "" && (i == 0 || named && i <= 3)
 		case "here":
-			if next == "" && named {
-				return true
-			}
+			addresses = next == "" && named
 		case "placeholder":
-			if named {
-				return true
-			}
+			addresses = named
 		case "change", "replace", "fill":
-			if next == "me" || next == "this" || next == "with" && word == "replace" || next == "in" && word == "fill" {
-				return true
-			}
+			addresses = next == "me" || next == "this" || next == "with" && word == "replace" || next == "in" && word == "fill"
 		case "insert", "paste", "enter":
-			if i == 0 && slices.ContainsFunc(words, func(w string) bool { return keyword(w) >= likely }) {
-				return true
-			}
+			addresses = i == 0 && slices.ContainsFunc(words, func(w string) bool { return keyword(w) >= likely })
 		default:
-			if rest, ok := strings.CutPrefix(word, "your"); ok && thingToFillIn(strings.TrimSuffix(rest, "here")) {
-				return true
-			}
+			rest, joined := strings.CutPrefix(word, "your")
+			addresses = joined && thingToFillIn(strings.TrimSuffix(rest, "here"))
+		}
+		if addresses {
+			return true
 		}
 	}
 	return false
 }
 
 func thingToFillIn(word string) bool {
-	switch word {
-	case "id", "url", "name", "username", "user", "email", "domain", "host", "path", "project", "org", "company", "value", "api", "string", "database", "instance":
-		return true
-	}
-	return keyword(word) != plain
+	return among(word, "id", "url", "name", "username", "user", "email", "domain", "host", "path", "project", "org",
+		"company", "value", "api", "string", "database", "instance") || keyword(word) != plain
 }
 
 // echoesName reports whether a value under a secret's name only names the
@@ -169,13 +159,7 @@ func echoesName(value string) bool {
 	if count(inner, isLower) == 0 && strings.Contains(inner, "_") && count(inner, isDigit) == 0 && !strings.Contains(inner, "SECRET_") || inner != value && value[0] != '_' {
 		return strengthOf(inner) >= likely
 	}
-	words := wordsOf(inner)
-	for _, word := range words {
-		switch word {
-		case "my", "api", "access", "example", "sample", "dummy", "personal", "key", "token", "apikey":
-		default:
-			return false
-		}
-	}
-	return true
+	return !slices.ContainsFunc(wordsOf(inner), func(word string) bool {
+		return !among(word, "my", "api", "access", "example", "sample", "dummy", "personal", "key", "token", "apikey")
+	})
 }

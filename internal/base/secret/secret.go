@@ -73,6 +73,8 @@ func count(text string, class func(byte) bool) int {
 
 func oneOf(c byte, set string) bool { return strings.IndexByte(set, c) >= 0 }
 
+func among(word string, words ...string) bool { return slices.Contains(words, word) }
+
 func hasPrefixFold(text, prefix string) bool {
 	return len(text) >= len(prefix) && strings.EqualFold(text[:len(prefix)], prefix)
 }

@@ -55,7 +55,7 @@ func pairsIn(text string) []pair {
 	for i := 0; i < len(text); {
 		if text[i] == '$' && at(text, i+1) == '{' || text[i] == '{' {
 			if end := referenceEnd(text, i); end > 0 {
-				found = appendShifted(found, secretDefaults(text[i:end]), i)
+				found = append(found, secretDefaults(text[:end], i)...)
 				i = end
 				continue
 			}
@@ -80,17 +80,6 @@ func pairsIn(text string) []pair {
 		if len(found) > before {
 			i = value.end
 		}
-	}
-	return found
-}
-
-func appendShifted(found, more []pair, by int) []pair {
-	for _, p := range more {
-		p.value = span{p.value.start + by, p.value.end + by}
-		for i, s := range p.secret {
-			p.secret[i] = span{s.start + by, s.end + by}
-		}
-		found = append(found, p)
 	}
 	return found
 }

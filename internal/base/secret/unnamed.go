@@ -43,17 +43,14 @@ func (c *commandWords) secretIn(word string) span {
 }
 
 func userFlag(flag string) bool {
-	return flag == "-u" || flag == "-U" || flag == "--user" || flag == "--username" || flag == "--proxy-user" || flag == "--login"
+	return among(flag, "-u", "-U", "--user", "--username", "--proxy-user", "--login")
 }
 
 // singleDashOption tells Go's and Java's long options from -pSECRET and -uNAME.
 func singleDashOption(word string) bool {
 	name, _, _ := strings.Cut(word, "=")
-	switch name {
-	case "-port", "-path", "-profile", "-project", "-protocol", "-proxy", "-password", "-url", "-uri", "-user", "-username":
-		return true
-	}
-	return false
+	return among(name, "-port", "-path", "-profile", "-project", "-protocol", "-proxy", "-password", "-url", "-uri",
+		"-user", "-username")
 }
 
 func asksForPassword(word string) bool {
@@ -100,11 +97,7 @@ func isHostName(text string) bool {
 }
 
 func isSpecPrefix(word string) bool {
-	switch word {
-	case "npm", "jsr", "pypi", "pipx", "github", "gitlab", "bitbucket", "go", "cargo", "mailto", "jdbc":
-		return true
-	}
-	return false
+	return among(word, "npm", "jsr", "pypi", "pipx", "github", "gitlab", "bitbucket", "go", "cargo", "mailto", "jdbc")
 }
 
 // bareKey matches a generated string that is a whole argument: some servers
@@ -129,12 +122,9 @@ func namesAnID(flag string) bool {
 	if len(words) == 0 {
 		return false
 	}
-	switch last := words[len(words)-1]; last {
-	case "commit", "rev", "revision", "sha", "hash", "digest", "tenant", "subscription", "account", "workspace", "org", "database":
-		return true
-	default:
-		return describes(last)
-	}
+	last := words[len(words)-1]
+	return describes(last) || among(last, "commit", "rev", "revision", "sha", "hash", "digest",
+		"tenant", "subscription", "account", "workspace", "org", "database")
 }
 
 // appendUnnamed adds the secrets among the words of a script.

@@ -72,11 +72,9 @@ func appendPassword(found []credential, text string, s span) []credential {
 }
 
 func examplePassword(password string) bool {
-	switch strings.ToLower(password) {
-	case "password", "pass", "passwd", "pwd", "pw", "mypassword", "mypass", "dbpassword", "token", "x-oauth-basic":
-		return true
-	}
-	return Placeholder(password) || echoesName(password) || count(password, isAlnum) == 0 && len(password) <= 8
+	return among(strings.ToLower(password), "password", "pass", "passwd", "pwd", "pw", "mypassword", "mypass",
+		"dbpassword", "token", "x-oauth-basic") ||
+		Placeholder(password) || echoesName(password) || count(password, isAlnum) == 0 && len(password) <= 8
 }
 
 // splitUserinfo finds the colon before the password and the @ before the host
