@@ -96,7 +96,7 @@ func bare(n *Node, depth int) (*Node, error) {
 	for i := 0; i < len(n.Fields) && err == nil; i++ {
 		clone.Fields[i].Value, err = bare(n.Fields[i].Value, depth+1)
 	}
-	if err == nil && len(clone.byKey()) < len(clone.Fields) {
+	if err == nil && len(clone.ByKey()) < len(clone.Fields) {
 		err = errors.New("a new map repeats a key")
 	}
 	return clone, err
@@ -121,10 +121,8 @@ func (n *Node) step(step string) (*Node, int) {
 	if i, err := strconv.Atoi(step); err == nil && i >= 0 && i < len(n.Elements()) {
 		return n.Items[i], i
 	}
-	for i, field := range n.Members() {
-		if field.Key == step {
-			return field.Value, i
-		}
+	if i := slices.IndexFunc(n.Members(), func(f Field) bool { return f.Key == step }); i >= 0 {
+		return n.Fields[i].Value, i
 	}
 	return nil, -1
 }

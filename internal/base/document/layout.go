@@ -134,14 +134,11 @@ func (s selection) under(key string) (rest selection, wanted bool) {
 }
 
 func (s selection) covers(route Route) bool {
-	for _, step := range route {
-		var wanted bool
-		s, wanted = s.under(step)
-		if !wanted {
-			return false
-		}
+	if len(route) == 0 {
+		return true
 	}
-	return true
+	rest, wanted := s.under(route[0])
+	return wanted && rest.covers(route[1:])
 }
 
 // prune copies what is selected of a finished tree.

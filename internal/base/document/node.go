@@ -67,6 +67,15 @@ func (n *Node) Field(key string) (Field, bool) {
 	return Field{}, false
 }
 
+// ByKey indexes the members of a map.
+func (n *Node) ByKey() map[string]*Node {
+	values := make(map[string]*Node, len(n.Members()))
+	for _, field := range n.Members() {
+		values[field.Key] = field.Value
+	}
+	return values
+}
+
 // Is reports whether n is present and of that kind.
 func (n *Node) Is(kind Kind) bool { return n != nil && n.Kind == kind }
 

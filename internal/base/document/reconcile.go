@@ -173,7 +173,7 @@ func walk(n *Node, visit func(*Node)) {
 
 func mapDelta(have, want *Node) delta {
 	d := delta{removed: map[*Node]bool{}}
-	present, wanted := have.byKey(), want.byKey()
+	present, wanted := have.ByKey(), want.ByKey()
 	var fresh []Field
 	for _, field := range want.Fields {
 		switch old := present[field.Key]; {

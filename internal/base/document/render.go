@@ -19,19 +19,24 @@ func (s *splicer) bracketed(n *Node, indent string, spread bool) string {
 		return open + closing
 	}
 	spread = spread && !s.oneLine && (n.Is(Map) || s.spreadLists || !isFlat(n))
-	var members []string
-	for _, member := range written(n) {
-		text := s.bracketed(member.Value, indent+s.unit, spread && s.syntax == JSON)
-		if n.Is(Map) {
-			text = s.key(member.Key) + s.assign + text
-		}
-		members = append(members, text)
-	}
+	members := s.memberTexts(n.Kind, nil, written(n), indent+s.unit, spread)
 	if !spread {
 		return open + padding + strings.Join(members, s.comma) + padding + closing
 	}
 	inner := "\n" + indent + s.unit
 	return open + inner + strings.Join(members, ","+inner) + s.lastComma + "\n" + indent + closing
+}
+
+// memberTexts writes members for brackets. dots are the TOML keys that go before those of a map.
+func (s *splicer) memberTexts(parent Kind, dots Route, members []Field, indent string, spread bool) (texts []string) {
+	for _, member := range members {
+		text := s.bracketed(member.Value, indent, spread && s.syntax == JSON)
+		if parent == Map {
+			text = s.dottedKey(dots.To(member.Key)) + s.assign + text
+		}
+		texts = append(texts, text)
+	}
+	return texts
 }
 
 func (s *splicer) scalar(n *Node, inBrackets bool) string {

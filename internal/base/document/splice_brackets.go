@@ -38,15 +38,7 @@ func (s *splicer) addInBrackets(container *Node, addition addition, within place
 		if spread {
 			separator = ",\n" + indent
 		}
-		var members []string
-		for _, member := range addition.members {
-			text := s.bracketed(member.Value, indent, spread && s.syntax == JSON)
-			if container.Is(Map) {
-				text = s.dottedKey(within.dots.To(member.Key)) + s.assign + text
-			}
-			members = append(members, text)
-		}
-		return strings.Join(members, separator)
+		return strings.Join(s.memberTexts(container.Kind, within.dots, addition.members, indent, spread), separator)
 	}
 	if len(siblings) == 0 {
 		s.fillBrackets(owner, addition, render)

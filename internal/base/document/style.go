@@ -26,7 +26,7 @@ type style struct {
 
 // styleOf learns each habit from its first example in the file, or by majority where files tend to mix.
 func styleOf(text []byte, root *Node, syntax Syntax) style {
-	l := learner{splicer: splicer{text: text, syntax: syntax}, learned: map[any]bool{}}
+	l := learner{splicer: splicer{text: text, syntax: syntax}, learned: map[*string]bool{}}
 	l.style = style{eol: "\n", unit: "  ", listIndent: "  ", assign: ": ", comma: ", ", sectionGap: "\n\n"}
 	if i := bytes.IndexByte(text, '\n'); i > 0 && text[i-1] == '\r' {
 		l.eol = "\r\n"
@@ -52,7 +52,7 @@ func styleOf(text []byte, root *Node, syntax Syntax) style {
 
 type learner struct {
 	splicer
-	learned map[any]bool
+	learned map[*string]bool
 	// These say by how many the quoted strings outnumber the plain, and the spread lists those on one line.
 	quotedLead, spreadLead int
 }
@@ -65,7 +65,7 @@ func vote(lead *int, inFavour bool) {
 	}
 }
 
-func learn[T any](l *learner, habit *T, example func() T) {
+func (l *learner) learn(habit *string, example func() string) {
 	if !l.learned[habit] {
 		*habit, l.learned[habit] = example(), true
 	}
@@ -88,7 +88,7 @@ func (l *learner) observe(n *Node) {
 	}
 	if n.Is(Map) && l.syntax != YAML && (first.form == inline || first.form == unread) {
 		if between := string(l.text[first.key.end:first.start]); len(strings.Trim(between, " ")) == 1 && len(between) <= 3 {
-			learn(l, &l.assign, func() string { return between })
+			l.learn(&l.assign, func() string { return between })
 		}
 	}
 	switch {
@@ -99,11 +99,11 @@ func (l *learner) observe(n *Node) {
 		if n.Is(List) {
 			habit = &l.listIndent
 		}
-		learn(l, habit, func() string { return strings.TrimPrefix(l.margin(first.lead), l.margin(n.key.start)) })
+		l.learn(habit, func() string { return strings.TrimPrefix(l.margin(first.lead), l.margin(n.key.start)) })
 	case n.form == table && n.Pos != Pos{1, 1}:
-		learn(l, &l.headerIndent, func() string { return l.indentAt(n.start) })
+		l.learn(&l.headerIndent, func() string { return l.indentAt(n.start) })
 		if first.form == inline {
-			learn(l, &l.keyIndent, func() string { return l.indentAt(first.lead) })
+			l.learn(&l.keyIndent, func() string { return l.indentAt(first.lead) })
 		}
 	}
 }
@@ -116,15 +116,15 @@ func (l *learner) observeBrackets(n *Node) {
 	}
 	switch {
 	case !l.startsLine(first.lead) && n.Is(Map):
-		learn(l, &l.padding, func() string { return strings.Repeat(" ", min(1, l.skipBlanks(n.start+1)-n.start-1)) })
+		l.learn(&l.padding, func() string { return strings.Repeat(" ", min(1, l.skipBlanks(n.start+1)-n.start-1)) })
 	case l.startsLine(first.lead):
 		if l.commaAfter(last) >= 0 {
-			learn(l, &l.lastComma, func() string { return "," })
+			l.learn(&l.lastComma, func() string { return "," })
 		} else {
-			learn(l, &l.lastComma, func() string { return "" })
+			l.learn(&l.lastComma, func() string { return "" })
 		}
 		if l.syntax != YAML {
-			learn(l, &l.unit, func() string { return strings.TrimPrefix(l.indentAt(first.lead), l.indentAt(n.start)) })
+			l.learn(&l.unit, func() string { return strings.TrimPrefix(l.indentAt(first.lead), l.indentAt(n.start)) })
 		}
 	}
 }

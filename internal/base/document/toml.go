@@ -47,8 +47,7 @@ func (d *Document) parseTOML(text []byte) *Error {
 			return failure
 		}
 	}
-	var failed *unstable.ParserError
-	if errors.As(parser.Error(), &failed) {
+	if failed, ok := errors.AsType[*unstable.ParserError](parser.Error()); ok {
 		// The highlight is a slice of the text, so its capacity tells where it starts.
 		return explainTOML(text, max(0, min(cap(text)-cap(failed.Highlight), len(text))), failed.Message)
 	}
@@ -203,7 +202,7 @@ func (r *tomlReader) value(source *unstable.Node, start, depth int) (*Node, *Err
 	default:
 		n.Kind = String
 	}
-	if n.Kind != List && n.Kind != Map {
+	if !isContainer(n) {
 		n.Text = string(source.Data)
 		return n, nil
 	}

@@ -40,7 +40,7 @@ func Equal(a, b *Node) bool {
 		other := b.Fields[i].Value
 		if b.Fields[i].Key != field.Key {
 			if byKey == nil {
-				byKey = b.byKey()
+				byKey = b.ByKey()
 			}
 			other = byKey[field.Key]
 		}
@@ -49,12 +49,4 @@ func Equal(a, b *Node) bool {
 		}
 	}
 	return slices.EqualFunc(a.Items, b.Items, Equal)
-}
-
-func (n *Node) byKey() map[string]*Node {
-	values := make(map[string]*Node, len(n.Fields))
-	for _, field := range n.Fields {
-		values[field.Key] = field.Value
-	}
-	return values
 }

@@ -226,7 +226,7 @@ func merge(n *Node, merges []Field) *Error {
 		return nil
 	}
 	n.extra().hidden = append(n.extra().hidden, merges...)
-	present := n.byKey()
+	present := n.ByKey()
 	for _, from := range merges {
 		sources := from.Value.Items
 		if !from.Value.Is(List) {

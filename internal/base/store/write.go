@@ -27,8 +27,7 @@ func WriteFile(path string, data []byte, perm fs.FileMode) error {
 
 // plain drops the name of the temporary file from an error.
 func plain(err error) error {
-	var errno syscall.Errno
-	if errors.As(err, &errno) {
+	if errno, ok := errors.AsType[syscall.Errno](err); ok {
 		return errno
 	}
 	return err

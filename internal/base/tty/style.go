@@ -4,6 +4,7 @@ package tty
 
 import (
 	"cmp"
+	"fmt"
 	"strconv"
 	"strings"
 
@@ -86,9 +87,7 @@ func (s Style) Wrap(first, rest, text string) string {
 }
 
 // Width counts the terminal cells that text takes.
-func Width(text string) int {
-	return cells.String(text)
-}
+func Width(text string) int { return cells.String(text) }
 
 // cells gives escape sequences no width. The better-known go-runewidth takes 30 ms at every start.
 var cells = displaywidth.Options{ControlSequences: true}
@@ -145,4 +144,12 @@ func Count(n int, noun string) string {
 		noun += "s"
 	}
 	return strconv.Itoa(n) + " " + noun
+}
+
+// Thousands writes a count with commas.
+func Thousands(n int) string {
+	if n < 1000 {
+		return strconv.Itoa(n)
+	}
+	return Thousands(n/1000) + fmt.Sprintf(",%03d", n%1000)
 }

@@ -188,11 +188,9 @@ func put(f fileRecord, content []byte) error {
 	if content == nil {
 		return os.Remove(f.Target)
 	}
-	if err := refuseHardLinks(f.Target); err != nil {
-		return fmt.Errorf("cannot write %s: %w", f.Path, err)
-	}
 	// Whoever may read the file may enter its new folders.
-	if err := os.MkdirAll(filepath.Dir(f.Target), 0o700|f.Mode&0o044|f.Mode&0o044>>2); err != nil {
+	errFolders := os.MkdirAll(filepath.Dir(f.Target), 0o700|f.Mode&0o044|f.Mode&0o044>>2)
+	if err := cmp.Or(refuseHardLinks(f.Target), errFolders); err != nil {
 		return fmt.Errorf("cannot write %s: %w", f.Path, err)
 	}
 	return store.WriteFile(f.Target, content, f.Mode)

@@ -166,8 +166,8 @@ const maxAttempts = 100
 // up to a hundred times.
 func Retry(attempt func() error) (err error) {
 	for range maxAttempts {
-		var changed *ChangedError
-		if err = attempt(); !errors.As(err, &changed) {
+		err = attempt()
+		if !errors.As(err, new(*ChangedError)) {
 			break
 		}
 	}

@@ -50,16 +50,8 @@ func (r *reversal) leadsToEdit(route document.Route) bool {
 	})
 }
 
-func byKey(n *document.Node) map[string]*document.Node {
-	values := map[string]*document.Node{}
-	for _, field := range n.Members() {
-		values[field.Key] = field.Value
-	}
-	return values
-}
-
 func (r *reversal) members(route document.Route, before, after, now *document.Node) bool {
-	old, ours, current := byKey(before), byKey(after), byKey(now)
+	old, ours, current := before.ByKey(), after.ByKey(), now.ByKey()
 	added := slices.DeleteFunc(slices.Clone(after.Members()), func(f document.Field) bool { return old[f.Key] != nil })
 	for _, field := range before.Members() {
 		if ours[field.Key] == nil && current[field.Key] == nil {

@@ -29,7 +29,10 @@ func Poisoning(listing Listing, foreign map[string]string) []Problem {
 		if len(text.Value) < shortestOrder || harmless[text.Value] {
 			continue
 		}
-		what, quote := poisoned(text.Value, foreign)
+		what, quote := hostile(text.Value, foreign)
+		if what == "" {
+			what, quote = concealed(text.Value)
+		}
 		if what == "" {
 			harmless[text.Value] = true
 			continue
@@ -37,13 +40,6 @@ func Poisoning(listing Listing, foreign map[string]string) []Problem {
 		problems = append(problems, Problem{Tool: text.Tool, Place: text.Place, What: what, Quote: quote})
 	}
 	return problems
-}
-
-func poisoned(text string, foreign map[string]string) (what, quote string) {
-	if what, quote := hostile(text, foreign); what != "" {
-		return what, quote
-	}
-	return concealed(text)
 }
 
 // hostile finds the first sentence, or pair of sentences, that shows a sign.

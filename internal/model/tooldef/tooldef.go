@@ -16,6 +16,9 @@ import (
 
 const maxDepth = 200
 
+// lenient accepts what JavaScript does.
+var lenient = []jsontext.Options{jsontext.AllowDuplicateNames(true), jsontext.AllowInvalidUTF8(true)}
+
 // Tool is one entry of a tools/list result.
 type Tool struct {
 	Name string
@@ -31,7 +34,7 @@ type Listing struct {
 
 // Parse accepts any object with a name. Other faults are findings, not reasons to lose the list.
 func Parse(raw json.RawMessage) (Tool, error) {
-	decoder := jsontext.NewDecoder(bytes.NewReader(raw), jsontext.AllowDuplicateNames(true), jsontext.AllowInvalidUTF8(true))
+	decoder := jsontext.NewDecoder(bytes.NewReader(raw), lenient...)
 	for {
 		if _, err := decoder.ReadToken(); err != nil {
 			break
@@ -48,22 +51,16 @@ func Parse(raw json.RawMessage) (Tool, error) {
 }
 
 // Members splits the definition by key. Keys match exactly and the last of a pair wins, as in JavaScript.
-func (t Tool) Members() map[string]json.RawMessage {
-	var members map[string]json.RawMessage
-	if json.Unmarshal(t.Raw, &members) != nil {
-		return nil
-	}
+func (t Tool) Members() (members map[string]json.RawMessage) {
+	_ = json.Unmarshal(t.Raw, &members) // anything but an object has none
 	return members
 }
 
 // Tree decodes the definition, keeping numbers as they were written.
-func (t Tool) Tree() map[string]any {
+func (t Tool) Tree() (tree map[string]any) {
 	decoder := json.NewDecoder(bytes.NewReader(t.Raw))
 	decoder.UseNumber()
-	var tree map[string]any
-	if decoder.Decode(&tree) != nil {
-		return nil
-	}
+	_ = decoder.Decode(&tree) // anything but an object gives nil
 	return tree
 }
 
@@ -129,4 +126,27 @@ func join(place, key string) string {
 		return key
 	}
 	return place + "." + key
+}
+
+// Masked is the listing with every key and string passed through mask, and all else in its place.
+func (l Listing) Masked(mask func(string) string) Listing {
+	masked := Listing{Instructions: mask(l.Instructions), Tools: make([]Tool, len(l.Tools))}
+	for i, tool := range l.Tools {
+		masked.Tools[i] = Tool{Name: mask(tool.Name), Raw: maskStrings(tool.Raw, mask)}
+	}
+	return masked
+}
+
+func maskStrings(raw []byte, mask func(string) string) []byte {
+	var out bytes.Buffer
+	decoder, encoder := jsontext.NewDecoder(bytes.NewReader(raw), lenient...), jsontext.NewEncoder(&out, lenient...)
+	for {
+		token, err := decoder.ReadToken()
+		if err == nil && token.Kind() == '"' {
+			token = jsontext.String(mask(token.String()))
+		}
+		if err != nil || encoder.WriteToken(token) != nil {
+			return bytes.TrimSpace(out.Bytes())
+		}
+	}
 }
