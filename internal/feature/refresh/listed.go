@@ -29,7 +29,7 @@ func (r *run) listed(ctx context.Context, e catalog.Entry) (bool, error) {
 	complete := true
 	for _, word := range searchWords(e) {
 		found, err := once(&r.searches, word, func() (result, error) {
-			listings, complete, err := r.Services.MCPRegistry.SearchPages(ctx, word, maxPages)
+			listings, complete, err := r.Services.MCPRegistry.Search(ctx, word, maxPages)
 			return result{listings, complete}, err
 		})
 		if slices.ContainsFunc(found.listings, func(l upstream.Listing) bool { return describes(l, e) }) {

@@ -51,7 +51,7 @@ func (s Searcher) inRegistry(ctx context.Context, words []string) (found []*Cand
 			return false
 		}
 		var more []upstream.Listing
-		more, complete, err = s.Services.MCPRegistry.SearchPages(ctx, text, maxPages)
+		more, complete, err = s.Services.MCPRegistry.Search(ctx, text, maxPages)
 		listings = append(listings, more...)
 		return complete
 	}
@@ -71,7 +71,7 @@ func (s Searcher) inRegistry(ctx context.Context, words []string) (found []*Cand
 }
 
 func (s Searcher) inPulseMCP(ctx context.Context, words []string) ([]*Candidate, error) {
-	listings, _, err := s.Services.PulseMCP.SearchPages(ctx, strings.Join(words, " "), 1)
+	listings, _, err := s.Services.PulseMCP.Search(ctx, strings.Join(words, " "), 1)
 	return fromListings(listings), err
 }
 

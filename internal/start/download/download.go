@@ -59,13 +59,18 @@ func Run(ctx context.Context, command process.Command) (string, error) {
 	return "", probe.Diagnose(stderr, name+" could not install it", secrets)
 }
 
-func installer(m host.Machine, name, dir string, args ...string) (process.Command, error) {
+// install runs the user's installer in the request's folder, with further variables.
+func install(ctx context.Context, m host.Machine, r Request, name string, args []string, env ...string) error {
 	path, found := m.LookPath(name)
 	if !found {
-		return process.Command{}, &probe.Failure{Class: probe.NotFound, Detail: name + " is not on PATH; install it to try this package"}
+		return notFound(name + " is not on PATH; install it to try this package")
 	}
-	return process.Command{Path: path, Args: args, Env: m.ChildEnviron(), Dir: dir}, nil
+	args, env = append(args, "--", r.Spec), append(m.ChildEnviron(), env...)
+	_, err := Run(ctx, process.Command{Path: path, Args: args, Env: env, Dir: r.Dir})
+	return err
 }
+
+func notFound(detail string) error { return &probe.Failure{Class: probe.NotFound, Detail: detail} }
 
 // choose picks the program that was asked for, or the one named like the package, or the only one.
 func choose(programs []string, r Request) (string, error) {
@@ -79,7 +84,7 @@ func choose(programs []string, r Request) (string, error) {
 	case r.Program == "" && len(programs) == 1:
 		return programs[0], nil
 	case len(programs) == 0:
-		return "", &probe.Failure{Class: probe.NotFound, Detail: "the package has no program to run"}
+		return "", notFound("the package has no program to run")
 	}
 	return "", &probe.Failure{Class: probe.NeedsArgs, Detail: probe.Result{}.Line(
 		"name one of its programs, as in -- npx -p PACKAGE PROGRAM: " + strings.Join(programs, ", "))}

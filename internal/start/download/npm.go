@@ -27,12 +27,7 @@ func NPM(ctx context.Context, m host.Machine, r Request, before string) (Package
 	if r.ForImage {
 		args = append(args, "--os=linux", "--libc=glibc")
 	}
-	command, err := installer(m, "npm", r.Dir, append(args, "--", r.Spec)...)
-	if err != nil {
-		return Package{}, err
-	}
-	command.Env = append(command.Env, "npm_config_allow_git=none")
-	if _, err := Run(ctx, command); err != nil {
+	if err := install(ctx, m, r, "npm", args, "npm_config_allow_git=none"); err != nil {
 		return Package{}, err
 	}
 	return readNPM(r)
@@ -46,7 +41,7 @@ func readNPM(r Request) (Package, error) {
 	}
 	text, err := document.ReadText(filepath.Join(root, "package.json"))
 	if err != nil || json.Unmarshal([]byte(text), &manifest) != nil {
-		return Package{}, &probe.Failure{Class: probe.NotFound, Detail: "npm left no readable package.json for it"}
+		return Package{}, notFound("npm left no readable package.json for it")
 	}
 	var only string
 	var programs map[string]string
@@ -66,7 +61,7 @@ func readNPM(r Request) (Package, error) {
 	}
 	program, err := filepath.EvalSymlinks(filepath.Join(root, programs[name]))
 	if _, inside := host.Within(r.Dir, program); err != nil || !inside {
-		return Package{}, &probe.Failure{Class: probe.NotFound, Detail: "the program that the package names is not in it"}
+		return Package{}, notFound("the program that the package names is not in it")
 	}
 	return Package{Version: probe.Result{}.Line(manifest.Version), Program: program, Bytes: size(r.Dir)}, nil
 }

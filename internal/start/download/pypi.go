@@ -30,20 +30,21 @@ func PyPI(ctx context.Context, m host.Machine, r Request, python string) (Packag
 	} else {
 		args = append(args, "--python", python)
 	}
-	command, err := installer(m, "uv", r.Dir, append(args, "--", r.Spec)...)
-	if err != nil {
-		return Package{}, err
-	}
+	var env []string
 	if index := m.Getenv("MCPVET_PYPI_URL"); index != "" {
-		command.Env = append(command.Env, "UV_DEFAULT_INDEX="+strings.TrimSuffix(index, "/")+"/simple")
+		env = append(env, "UV_DEFAULT_INDEX="+strings.TrimSuffix(index, "/")+"/simple")
 	}
-	if _, err := Run(ctx, command); err != nil {
+	if err := install(ctx, m, r, "uv", args, env...); err != nil {
 		return Package{}, err
 	}
 	return readPyPI(r)
 }
 
 func readPyPI(r Request) (Package, error) {
+	libraries := r.Dir
+	if r.ForImage {
+		libraries = sandbox.Inside(r.Dir)
+	}
 	entries, _ := os.ReadDir(r.Dir)
 	for _, entry := range entries {
 		stem, isRecord := strings.CutSuffix(entry.Name(), ".dist-info")
@@ -65,15 +66,8 @@ func readPyPI(r Request) (Package, error) {
 		}
 		return Package{
 			Version: probe.Result{}.Line(version), Program: filepath.Join(r.Dir, "bin", program), Bytes: size(r.Dir),
-			Env: []string{"PYTHONPATH=" + pythonPath(r), "PYTHONDONTWRITEBYTECODE=1"},
+			Env: []string{"PYTHONPATH=" + libraries, "PYTHONDONTWRITEBYTECODE=1"},
 		}, nil
 	}
-	return Package{}, &probe.Failure{Class: probe.NotFound, Detail: "uv left no record of installing it"}
-}
-
-func pythonPath(r Request) string {
-	if r.ForImage {
-		return sandbox.Inside(r.Dir)
-	}
-	return r.Dir
+	return Package{}, notFound("uv left no record of installing it")
 }

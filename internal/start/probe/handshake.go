@@ -161,7 +161,8 @@ func (a *attempt) negotiate(ctx context.Context) error {
 				return errChoked
 			}
 			// Some servers log that they cannot parse the request, and then stay up but deaf.
-			complained = tried && discovery != nil && a.logged(methodDiscover)
+			complained = tried && discovery != nil && a.child != nil &&
+				strings.Contains(a.child.Process.Stderr.String(), methodDiscover)
 		}
 		switch {
 		case ctx.Err() != nil:
@@ -177,22 +178,17 @@ func (a *attempt) negotiate(ctx context.Context) error {
 	}
 }
 
-func (a *attempt) logged(text string) bool {
-	return a.child != nil && strings.Contains(a.child.Process.Stderr.String(), text)
-}
-
 // refused explains why neither opening worked.
 func (a *attempt) refused(discovered reply, refusal error) error {
-	var answer *jsonrpc.Error
 	var offered struct{ Supported, SupportedVersions []string }
-	if errors.As(discovered.err, &answer) && answer.Code == codeUnsupportedVersion {
+	if answer, ok := errors.AsType[*jsonrpc.Error](discovered.err); ok && answer.Code == codeUnsupportedVersion {
 		discovered.result = answer.Data
 	}
 	_ = json.Unmarshal(discovered.result, &offered) // most servers offer nothing
 	if versions := slices.Concat(offered.Supported, offered.SupportedVersions); len(versions) > 0 {
 		return protocolError("speaks only protocol " + strings.Join(versions, ", "))
 	}
-	answered := errors.As(refusal, &answer) || errors.As(refusal, new(protocolError))
+	answered := errors.As(refusal, new(*jsonrpc.Error)) || errors.As(refusal, new(protocolError))
 	stoppedReading := a.child != nil && !answered
 	if errors.As(refusal, new(lostError)) || stoppedReading {
 		return errChoked

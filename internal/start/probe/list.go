@@ -69,8 +69,7 @@ func (a *attempt) page(ctx context.Context, cursor *string) (tools []tooldef.Too
 		params["cursor"] = *cursor
 	}
 	r := <-a.session.send(ctx, "tools/list", params)
-	var answer *jsonrpc.Error
-	if cursor == nil && errors.As(r.err, &answer) && answer.Code == jsonrpc.CodeMethodNotFound {
+	if answer, ok := errors.AsType[*jsonrpc.Error](r.err); ok && cursor == nil && answer.Code == jsonrpc.CodeMethodNotFound {
 		return nil, nil, errNoTools
 	}
 	if r.err != nil {
@@ -81,9 +80,9 @@ func (a *attempt) page(ctx context.Context, cursor *string) (tools []tooldef.Too
 
 func readPage(result json.RawMessage) (tools []tooldef.Tool, next *string, err error) {
 	// A map, because a struct would also take "Tools", and so let a server show us a list that clients do not see.
-	var members map[string]json.RawMessage
+	members := tooldef.Tool{Raw: result}.Members()
 	var definitions []json.RawMessage
-	if json.Unmarshal(result, &members) != nil || json.Unmarshal(members["tools"], &definitions) != nil {
+	if json.Unmarshal(members["tools"], &definitions) != nil {
 		return nil, nil, protocolError("its answer to tools/list holds no list of tools")
 	}
 	if cursor, ok := members["nextCursor"]; ok && json.Unmarshal(cursor, &next) != nil {

@@ -28,11 +28,11 @@ const (
 )
 
 const (
-	// DefaultTimeout is the time that one server gets.
-	DefaultTimeout = 30 * time.Second
-	// Parallelism is how many servers start at once. Most of them wait on a download or a service,
+	// defaultTimeout is the time that one server gets.
+	defaultTimeout = 30 * time.Second
+	// parallelism is how many servers start at once. Most of them wait on a download or a service,
 	// but each takes about 90 MB.
-	Parallelism = 25
+	parallelism = 25
 )
 
 // Spec says how to reach a server, with nothing left to resolve. It holds secrets and is never shown.
@@ -81,7 +81,7 @@ func (r Result) Mask(text string) string { return r.masker.Mask(text) }
 // Run probes one server.
 func Run(ctx context.Context, spec Spec, options Options) Result {
 	go tokens.Load()
-	options.Timeout = cmp.Or(options.Timeout, DefaultTimeout)
+	options.Timeout = cmp.Or(options.Timeout, defaultTimeout)
 	ctx, cancel := context.WithTimeout(ctx, options.Timeout)
 	defer cancel()
 
@@ -105,7 +105,7 @@ func Run(ctx context.Context, spec Spec, options Options) Result {
 func RunAll(ctx context.Context, specs []Spec, options Options, done func(i int)) []Result {
 	results := make([]Result, len(specs))
 	var running errgroup.Group
-	running.SetLimit(Parallelism)
+	running.SetLimit(parallelism)
 	var reporting sync.Mutex
 	room := 0
 	for i, spec := range specs {

@@ -159,7 +159,7 @@ func TestEchoedSecretIsMasked(t *testing.T) {
 
 func TestRunAllKeepsOrder(t *testing.T) {
 	var specs []Spec
-	for i := range Parallelism + 3 {
+	for i := range parallelism + 3 {
 		specs = append(specs, specOf(mock.Behaviour{Generated: i + 1}))
 	}
 	var heard []int

@@ -16,12 +16,13 @@ import (
 // A session pairs requests with replies on one connection. The SDK's client is not used, because it
 // decodes tools and so alters them.
 type session struct {
-	conn wire.Conn
-
-	mu      sync.Mutex
-	lastID  int
-	waiting map[jsonrpc.ID]chan reply
-	broken  error
+	conn   wire.Conn
+	lastID int
+	// waiting maps the jsonrpc.ID of each open request to its chan reply.
+	waiting sync.Map
+	// life ends with a lostError.
+	life context.Context
+	end  context.CancelCauseFunc
 }
 
 type reply struct {
@@ -35,7 +36,8 @@ type lostError struct{ error }
 func (e lostError) Unwrap() error { return e.error }
 
 func newSession(ctx context.Context, conn wire.Conn) *session {
-	s := &session{conn: conn, waiting: map[jsonrpc.ID]chan reply{}}
+	s := &session{conn: conn}
+	s.life, s.end = context.WithCancelCause(context.Background())
 	go s.read(ctx)
 	return s
 }
@@ -52,7 +54,7 @@ func (s *session) read(ctx context.Context) {
 	for {
 		data, err := s.conn.Receive()
 		if err != nil {
-			s.fail(lostError{err})
+			s.end(lostError{err})
 			return
 		}
 		for _, message := range wire.Decode(data) {
@@ -75,40 +77,27 @@ func answerTo(request *jsonrpc.Request) *jsonrpc.Response {
 	return &jsonrpc.Response{ID: request.ID, Error: &jsonrpc.Error{Code: jsonrpc.CodeMethodNotFound, Message: "method not found"}}
 }
 
+// deliver passes on the first reply to a request.
 func (s *session) deliver(id jsonrpc.ID, r reply) {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	if waiter, ok := s.waiting[id]; ok {
-		delete(s.waiting, id)
-		waiter <- r
-	}
-}
-
-func (s *session) fail(err error) {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	s.broken = err
-	for id, waiter := range s.waiting {
-		delete(s.waiting, id)
-		waiter <- reply{err: err}
+	if waiter, open := s.waiting.LoadAndDelete(id); open {
+		waiter.(chan reply) <- r
 	}
 }
 
 // send starts a request. Exactly one reply comes, at the latest when the session's context ends.
 func (s *session) send(ctx context.Context, method string, params map[string]any) <-chan reply {
-	waiter := make(chan reply, 1)
-	encoded, err := json.Marshal(params)
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	if err = errors.Join(err, s.broken); err != nil {
-		waiter <- reply{err: err}
-		return waiter
-	}
 	s.lastID++
 	id, _ := jsonrpc.MakeID(float64(s.lastID)) // numbers are always valid
-	s.waiting[id] = waiter
+	encoded, _ := json.Marshal(params)         // and so are maps of strings
+	waiter := make(chan reply, 1)
+	s.waiting.Store(id, waiter)
+	context.AfterFunc(s.life, func() { s.deliver(id, reply{err: context.Cause(s.life)}) })
+	if s.life.Err() != nil {
+		return waiter
+	}
 	go func() {
-		if err := s.write(ctx, &jsonrpc.Request{ID: id, Method: method, Params: encoded}); err != nil {
+		err := s.write(ctx, &jsonrpc.Request{ID: id, Method: method, Params: encoded})
+		if err != nil && s.life.Err() == nil {
 			s.deliver(id, reply{err: fmt.Errorf("sending %q: %w", method, err)})
 		}
 	}()
@@ -124,7 +113,7 @@ func (s *session) write(ctx context.Context, message jsonrpc.Message) error {
 	err = s.conn.Send(ctx, data)
 	if errors.Is(err, wire.ErrMalformed) {
 		// The server may be left in any state, and only a new connection is sure to be sound.
-		s.fail(lostError{err})
+		s.end(lostError{err})
 	}
 	if refused := refusalIn(err); refused.Status < http.StatusInternalServerError {
 		for _, message := range wire.Decode(refused.Body) {

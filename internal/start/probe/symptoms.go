@@ -137,16 +137,12 @@ func messageLines(output string) []string {
 }
 
 // tellingLine is the first line that reads like an error, or else the last one.
-func tellingLine(output string) string {
-	lines := withDetails(messageLines(output))
-	for _, line := range lines {
+func tellingLine(output string) (line string) {
+	for _, line = range withDetails(messageLines(output)) {
 		lower := strings.ToLower(line)
 		if strings.Contains(lower, "error") || strings.Contains(lower, "fatal") || strings.Contains(lower, "panic") {
-			return line
+			break
 		}
 	}
-	if len(lines) == 0 {
-		return ""
-	}
-	return lines[len(lines)-1]
+	return line
 }

@@ -37,7 +37,7 @@ type Process struct {
 	cmd     *exec.Cmd
 	tree    *tree
 	stderr  *os.File
-	drained chan struct{}
+	drained <-chan struct{}
 	stop    sync.Once
 }
 
@@ -62,20 +62,20 @@ func Start(c Command) (*Process, error) {
 		closeAll(writers[0], readers[1], readers[2])
 		return nil, err
 	}
-	exited := make(chan struct{})
-	p := &Process{
-		Stdin: writers[0], Stdout: readers[1], Stderr: &Tail{}, Exited: exited,
-		cmd: cmd, tree: tree, stderr: readers[2], drained: make(chan struct{}),
-	}
-	go func() {
-		defer close(p.drained)
-		_, _ = io.Copy(p.Stderr, p.stderr)
-	}()
-	go func() {
-		defer close(exited)
-		_ = cmd.Wait() // the outcome is in ProcessState
-	}()
+	p := &Process{Stdin: writers[0], Stdout: readers[1], Stderr: &Tail{}, cmd: cmd, tree: tree, stderr: readers[2]}
+	p.drained = background(func() { _, _ = io.Copy(p.Stderr, p.stderr) })
+	p.Exited = background(func() { _ = cmd.Wait() }) // the outcome is in ProcessState
 	return p, nil
+}
+
+// background starts work, and gives a channel that is closed at its end.
+func background(work func()) <-chan struct{} {
+	done := make(chan struct{})
+	go func() {
+		defer close(done)
+		work()
+	}()
+	return done
 }
 
 func closeAll(files ...*os.File) {
@@ -127,11 +127,8 @@ func Run(ctx context.Context, c Command) (stdout, stderr string, err error) {
 		return "", "", err
 	}
 	p.Stdin.Close()
-	output, copied := &Tail{}, make(chan struct{})
-	go func() {
-		defer close(copied)
-		_, _ = io.Copy(output, p.Stdout)
-	}()
+	output := &Tail{}
+	copied := background(func() { _, _ = io.Copy(output, p.Stdout) })
 	select {
 	case <-ctx.Done():
 		err = ctx.Err()

@@ -13,9 +13,6 @@ import (
 	"github.com/mcpvet/mcpvet/internal/start/process"
 )
 
-// Bubblewrap is the name of the jail that runs this machine's own programs.
-const Bubblewrap = "bubblewrap"
-
 const (
 	tmpfsSize = "268435456"
 	prlimit   = "/usr/bin/prlimit"
@@ -43,7 +40,7 @@ func findBubblewrap(ctx context.Context, m host.Machine) (Jail, error) {
 	return nil, err
 }
 
-func (bubblewrap) Name() string { return Bubblewrap }
+func (bubblewrap) Name() string { return "bubblewrap" }
 
 func (b bubblewrap) Confine(job Job, scratch string) (process.Command, func(), error) {
 	if job.Image != "" {

@@ -30,15 +30,16 @@ func OwnFiles(m host.Machine, path string) []string {
 			files = append(files, existing(prefix, "lib", "lib64", "pyvenv.cfg")...)
 		}
 	}
-	inPackage := false
+	// A script is loose until its package is found.
+	loose := isSource(resolved) || Interpreter(resolved) != ""
 	for dir := filepath.Dir(resolved); !holdsAny(dir, homes) && dir != filepath.Dir(dir); dir = filepath.Dir(dir) {
 		files = append(files, existing(dir, "node_modules")...)
-		if !inPackage && isScript(resolved) && len(existing(dir, "package.json", "pyproject.toml")) > 0 {
-			inPackage = true
+		if loose && len(existing(dir, "package.json", "pyproject.toml")) > 0 {
+			loose = false
 			files = append(files, visibleEntries(dir)...)
 		}
 	}
-	if !inPackage && isScript(resolved) {
+	if loose {
 		files = append(files, companions(resolved)...)
 	}
 	return files
@@ -91,8 +92,6 @@ func existing(dir string, names ...string) []string {
 func isSource(path string) bool {
 	return slices.Contains([]string{".js", ".mjs", ".cjs", ".ts", ".mts", ".py"}, filepath.Ext(path))
 }
-
-func isScript(path string) bool { return isSource(path) || Interpreter(path) != "" }
 
 // head is the start of a regular file, and empty for anything else.
 func head(path string, size int64) string {

@@ -163,7 +163,7 @@ func TestRegistryPages(t *testing.T) {
 		pages, want int
 		complete    bool
 	}{{"db-", 5, 200, true}, {"db-", 2, 200, false}, {"db-00", 1, 10, true}, {"nothing", 1, 0, true}} {
-		if found, complete, err := registry.SearchPages(t.Context(), c.text, c.pages); len(found) != c.want || complete != c.complete || err != nil {
+		if found, complete, err := registry.Search(t.Context(), c.text, c.pages); len(found) != c.want || complete != c.complete || err != nil {
 			t.Errorf("%v: %d, %t, %v", c, len(found), complete, err)
 		}
 	}
@@ -187,10 +187,10 @@ func TestDirectoriesNeedAKey(t *testing.T) {
 		t.Error("on without a key")
 	}
 	m.Environ = append(m.Environ, "PULSEMCP_API_KEY="+fake.APIKey, "SMITHERY_API_KEY="+fake.APIKey)
-	page, errPulse := services.Clients(m).PulseMCP.Search(t.Context(), "redis", "")
+	listings, _, errPulse := services.Clients(m).PulseMCP.Search(t.Context(), "redis", 1)
 	hits, errSmithery := services.Clients(m).Smithery.Search(t.Context(), "redis", 5)
-	if len(page.Listings) != 1 || len(hits) != 1 {
-		t.Error(page, errPulse, hits, errSmithery)
+	if len(listings) != 1 || len(hits) != 1 {
+		t.Error(listings, errPulse, hits, errSmithery)
 	}
 }
 

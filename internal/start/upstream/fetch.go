@@ -19,7 +19,7 @@ func (s *service) fetch(ctx context.Context, r request, accept func(body []byte)
 	if cacheable {
 		stored = s.cache.load(r)
 	}
-	if stored.younger(r.maxAge) && !s.fresh && accept(stored.body) == nil {
+	if stored.younger(r.maxAge) && !s.Fresh && accept(stored.body) == nil {
 		return nil
 	}
 	conditional := r
@@ -47,20 +47,18 @@ func (s *service) fetch(ctx context.Context, r request, accept func(body []byte)
 	})
 }
 
-// fetchJSON decodes a reply. valid tells a real one from other JSON, such as a proxy's error or a bare {}.
-func fetchJSON[T any](ctx context.Context, s *service, r request, valid func(*T) bool) (*T, error) {
-	var value *T
-	err := s.fetch(ctx, r, func(body []byte) error {
-		value = nil
-		if json.Unmarshal(body, &value) != nil || value == nil || !valid(value) {
+// fetchJSON decodes a reply, and gives the zero value with an error. valid tells a real reply from other JSON,
+// such as a proxy's error or a bare {}.
+func fetchJSON[T any](ctx context.Context, s *service, r request, valid func(T) bool) (accepted T, err error) {
+	err = s.fetch(ctx, r, func(body []byte) error {
+		var value T
+		if json.Unmarshal(body, &value) != nil || !valid(value) {
 			return s.unreadable()
 		}
+		accepted = value
 		return nil
 	})
-	if err != nil {
-		return nil, err
-	}
-	return value, nil
+	return accepted, err
 }
 
 // download streams a file that the registry at base has named. read starts afresh after a retry.
@@ -125,10 +123,7 @@ func bearer(token string) string {
 type looseText string
 
 func (t *looseText) UnmarshalJSON(data []byte) error {
-	var text string
-	if json.Unmarshal(data, &text) == nil {
-		*t = looseText(text)
-	}
+	_ = json.Unmarshal(data, (*string)(t))
 	return nil
 }
 

@@ -15,7 +15,7 @@ import (
 // GitHub is the client of GitHub's REST API. Without GITHUB_TOKEN it gets 60 calls an hour.
 type GitHub struct {
 	*service
-	base, token string
+	token string
 }
 
 // Repository is what GitHub says of one. After a rename, FullName is the new name and ID is unchanged.
@@ -29,8 +29,6 @@ type Repository struct {
 	OpenIssues *int      `json:"open_issues_count"`
 	PushedAt   time.Time `json:"pushed_at"`
 	Archived   bool      `json:"archived"`
-	Fork       bool      `json:"fork"`
-	Topics     []string  `json:"topics"`
 	License    struct {
 		// SPDX is "" for none, and NOASSERTION for one that GitHub does not recognise.
 		SPDX string `json:"spdx_id"`
@@ -44,7 +42,9 @@ func (g *GitHub) Repository(ctx context.Context, repo Repo) (*Repository, error)
 		return nil, err
 	}
 	r.maxAge = time.Hour
-	found, err := fetchJSON(ctx, g.service, r, func(found *Repository) bool { return found.FullName != "" || found.Stars != nil })
+	found, err := fetchJSON(ctx, g.service, r, func(found *Repository) bool {
+		return found != nil && (found.FullName != "" || found.Stars != nil)
+	})
 	return found, g.explain(err)
 }
 
@@ -88,16 +88,11 @@ func (g *GitHub) text(ctx context.Context, repo Repo, route string) (text string
 
 // Search gives the repositories with most stars, at most 100, for a query such as "redis topic:mcp-server".
 func (g *GitHub) Search(ctx context.Context, query string, size int) ([]Repository, error) {
-	type page struct {
-		Items []Repository `json:"items"`
-	}
+	type page struct{ Items []Repository }
 	r := g.request("/search/repositories?" + url.Values{"q": {query}, "sort": {"stars"}, "per_page": {strconv.Itoa(min(size, 100))}}.Encode())
 	r.quota, r.maxAge = "search", searchAge
-	found, err := fetchJSON(ctx, g.service, r, func(p *page) bool { return p.Items != nil })
-	if err != nil {
-		return nil, g.explain(err)
-	}
-	return found.Items, nil
+	found, err := fetchJSON(ctx, g.service, r, func(p page) bool { return p.Items != nil })
+	return found.Items, g.explain(err)
 }
 
 func (g *GitHub) about(repo Repo, route string) (request, error) {

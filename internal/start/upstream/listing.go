@@ -13,15 +13,11 @@ type Listing struct {
 type ListingMeta struct {
 	Official struct {
 		// Status is active, deprecated or deleted.
-		Status        string    `json:"status"`
-		StatusMessage string    `json:"statusMessage,omitempty"`
-		IsLatest      bool      `json:"isLatest"`
-		PublishedAt   time.Time `json:"publishedAt,omitzero"`
-		UpdatedAt     time.Time `json:"updatedAt,omitzero"`
+		Status    string    `json:"status"`
+		UpdatedAt time.Time `json:"updatedAt,omitzero"`
 	} `json:"io.modelcontextprotocol.registry/official"`
 	PulseMCP struct {
-		IsOfficial        bool `json:"isOfficial"`
-		VisitorsFourWeeks int  `json:"visitorsEstimateLastFourWeeks"`
+		VisitorsFourWeeks int `json:"visitorsEstimateLastFourWeeks"`
 	} `json:"com.pulsemcp/server,omitzero"`
 }
 
@@ -37,7 +33,6 @@ type ServerJSON struct {
 	Title       string           `json:"title,omitempty"`
 	Description string           `json:"description"`
 	Version     string           `json:"version"`
-	WebsiteURL  string           `json:"websiteUrl,omitempty"`
 	Repository  ServerRepository `json:"repository,omitzero"`
 	Packages    []ServerPackage  `json:"packages,omitempty"`
 	Remotes     []Transport      `json:"remotes,omitempty"`
@@ -45,23 +40,19 @@ type ServerJSON struct {
 
 // ServerRepository is where the publisher says the source is.
 type ServerRepository struct {
-	URL       string `json:"url"`
-	Source    string `json:"source,omitempty"`
-	Subfolder string `json:"subfolder,omitempty"`
+	URL    string `json:"url"`
+	Source string `json:"source,omitempty"`
 }
 
 // ServerPackage is one way to run a server: its runner, RuntimeArguments, the package, then PackageArguments.
+// Its runtimeHint, the publisher's choice of program, is left out: that must never be run as it stands.
 type ServerPackage struct {
 	// RegistryType is npm, pypi, oci, nuget, cargo or mcpb.
 	RegistryType string `json:"registryType"`
 	// Identifier is the package's name. For oci it includes the tag or digest, and there is no Version.
 	Identifier string `json:"identifier"`
 	// Version need not equal the server's, and in old listings it can be a dist-tag.
-	Version         string `json:"version,omitempty"`
-	RegistryBaseURL string `json:"registryBaseUrl,omitempty"`
-	FileSHA256      string `json:"fileSha256,omitempty"`
-	// RuntimeHint is the publisher's choice of program. It must never be run as it stands.
-	RuntimeHint          string    `json:"runtimeHint,omitempty"`
+	Version              string    `json:"version,omitempty"`
 	Transport            Transport `json:"transport"`
 	RuntimeArguments     []Input   `json:"runtimeArguments,omitempty"`
 	PackageArguments     []Input   `json:"packageArguments,omitempty"`
@@ -92,9 +83,7 @@ type Input struct {
 	ValueHint   string           `json:"valueHint,omitempty"`
 	Default     string           `json:"default,omitempty"`
 	Placeholder string           `json:"placeholder,omitempty"`
-	Choices     []string         `json:"choices,omitempty"`
 	Variables   map[string]Input `json:"variables,omitempty"`
 	IsRequired  bool             `json:"isRequired,omitempty"`
 	IsSecret    bool             `json:"isSecret,omitempty"`
-	IsRepeated  bool             `json:"isRepeated,omitempty"`
 }

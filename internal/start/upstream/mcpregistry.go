@@ -18,57 +18,34 @@ const searchAge = 10 * time.Minute
 // MCPRegistry is the client of the official MCP registry, or of PulseMCP, which has the same API.
 type MCPRegistry struct {
 	*service
-	base   string
 	header map[string]string
 }
 
-// Page is one page of listings, sorted by name and not by relevance.
-type Page struct {
-	Listings []Listing
-	// Cursor fetches the next page; it is "" on the last. A page before the last can be empty.
-	Cursor string
-}
-
-// Search gives up to 100 latest versions whose name, not description, contains text, which needs three characters.
-// cursor is "" or the previous page's. Deprecated servers are included: see Listing.Active.
-func (r *MCPRegistry) Search(ctx context.Context, text, cursor string) (Page, error) {
-	query := url.Values{"search": {text}, "version": {"latest"}, "limit": {"100"}}
-	if cursor != "" {
-		query.Set("cursor", cursor)
-	}
+// Search gives the latest versions whose name, not description, contains text, which needs three characters. They are
+// sorted by name and not by relevance, and deprecated ones are included: see Listing.Active. It reads at most that many
+// pages of 100; complete says that there were no more. On an error it still gives what the earlier pages held.
+func (r *MCPRegistry) Search(ctx context.Context, text string, pages int) (listings []Listing, complete bool, err error) {
+	// A page before the last can be empty.
 	type page struct {
-		Servers  []Listing `json:"servers"`
-		Metadata struct {
-			NextCursor string `json:"nextCursor"`
-		} `json:"metadata"`
+		Servers  []Listing
+		Metadata struct{ NextCursor string }
 	}
-	search := request{url: r.base + "/v0.1/servers?" + query.Encode(), header: r.header, maxAge: searchAge}
-	found, err := fetchJSON(ctx, r.service, search, func(p *page) bool { return p.Servers != nil })
-	if errors.Is(err, ErrNotFound) {
-		return Page{}, r.wrongAddress()
-	}
-	if err != nil {
-		return Page{}, err
-	}
-	return Page{found.Servers, found.Metadata.NextCursor}, nil
-}
-
-// SearchPages follows the cursor for at most that many pages. complete says that there were no more.
-// On an error it still gives what the earlier pages held.
-func (r *MCPRegistry) SearchPages(ctx context.Context, text string, pages int) (listings []Listing, complete bool, err error) {
-	cursor := ""
+	query := url.Values{"search": {text}, "version": {"latest"}, "limit": {"100"}}
 	for range pages {
-		page, err := r.Search(ctx, text, cursor)
-		if err != nil {
+		search := request{url: r.base + "/v0.1/servers?" + query.Encode(), header: r.header, maxAge: searchAge}
+		found, err := fetchJSON(ctx, r.service, search, func(p page) bool { return p.Servers != nil })
+		switch next := found.Metadata.NextCursor; {
+		case errors.Is(err, ErrNotFound):
+			return listings, false, r.wrongAddress()
+		case err != nil:
 			return listings, false, err
+		case next == "":
+			return append(listings, found.Servers...), true, nil
+		case next == query.Get("cursor"):
+			return listings, false, nil
 		}
-		if cursor != "" && page.Cursor == cursor {
-			break
-		}
-		listings, cursor = append(listings, page.Listings...), page.Cursor
-		if cursor == "" {
-			return listings, true, nil
-		}
+		listings = append(listings, found.Servers...)
+		query.Set("cursor", found.Metadata.NextCursor)
 	}
 	return listings, false, nil
 }

@@ -61,12 +61,12 @@ func (n *NPM) Package(ctx context.Context, name string) (*NPMPackage, error) {
 		Versions map[string]json.RawMessage `json:"versions"`
 		Time     looseMap                   `json:"time"`
 	}
-	unpublished := func(d *document) bool {
+	unpublished := func(d document) bool {
 		_, marked := d.Time["unpublished"]
 		return marked && len(d.Versions) == 0
 	}
 	r := n.request(registry, "/"+strings.Replace(url.PathEscape(name), "%2F", "%2f", 1))
-	d, err := fetchJSON(ctx, n.service, r, func(d *document) bool { return len(d.Versions) > 0 || unpublished(d) })
+	d, err := fetchJSON(ctx, n.service, r, func(d document) bool { return len(d.Versions) > 0 || unpublished(d) })
 	if err != nil {
 		return nil, n.explain(ctx, registry, name, err)
 	}
@@ -131,24 +131,17 @@ func (n *NPM) Search(ctx context.Context, text string, size int) ([]NPMHit, erro
 	if err != nil {
 		return nil, err
 	}
-	type page struct {
-		Objects []struct {
-			Package NPMHit `json:"package"`
-		} `json:"objects"`
-	}
+	type page struct{ Objects []struct{ Package NPMHit } }
 	query := url.Values{"text": {text}, "size": {strconv.Itoa(min(size, 250))}}
 	r := n.request(registry, "/-/v1/search?"+query.Encode())
 	r.maxAge = searchAge
-	found, err := fetchJSON(ctx, n.service, r, func(p *page) bool { return p.Objects != nil })
+	found, err := fetchJSON(ctx, n.service, r, func(p page) bool { return p.Objects != nil })
 	if errors.Is(err, ErrNotFound) {
 		return nil, errors.New("this npm registry has no search")
 	}
-	if err != nil {
-		return nil, err
+	var hits []NPMHit
+	for _, object := range found.Objects {
+		hits = append(hits, object.Package)
 	}
-	hits := make([]NPMHit, len(found.Objects))
-	for i, object := range found.Objects {
-		hits[i] = object.Package
-	}
-	return hits, nil
+	return hits, err
 }

@@ -43,21 +43,14 @@ func (p *NPMPackage) Release(version string) (NPMRelease, error) {
 		return NPMRelease{}, ErrNotFound
 	}
 	var v struct {
-		Description  looseText `json:"description"`
-		MCPName      looseText `json:"mcpName"`
-		License      any       `json:"license"`
-		Repository   any       `json:"repository"`
-		Deprecated   any       `json:"deprecated"`
-		Bin          any       `json:"bin"`
-		Scripts      looseMap  `json:"scripts"`
-		Dependencies looseMap  `json:"dependencies"`
-		Dist         struct {
-			Tarball      string      `json:"tarball"`
-			Integrity    string      `json:"integrity"`
-			Shasum       string      `json:"shasum"`
-			Signatures   []Signature `json:"signatures"`
-			Attestations any         `json:"attestations"`
-		} `json:"dist"`
+		Description, MCPName                 looseText
+		License, Repository, Deprecated, Bin any
+		Scripts, Dependencies                looseMap
+		Dist                                 struct {
+			Tarball, Integrity, Shasum string
+			Signatures                 []Signature
+			Attestations               any
+		}
 	}
 	if json.Unmarshal(raw, &v) != nil {
 		return NPMRelease{}, errors.New("the npm registry's record of that version is not in its format")

@@ -37,17 +37,12 @@ func (n *NPM) Keys(ctx context.Context, name string) ([]Key, error) {
 }
 
 func (n *NPM) fetchKeys(ctx context.Context, registry NPMRegistry) ([]Key, error) {
-	type ring struct {
-		Keys []Key `json:"keys"`
-	}
-	found, err := fetchJSON(ctx, n.service, n.request(registry, "/-/npm/v1/keys"), func(r *ring) bool { return r.Keys != nil })
-	if err == nil {
-		return found.Keys, nil
-	}
+	type ring struct{ Keys []Key }
+	found, err := fetchJSON(ctx, n.service, n.request(registry, "/-/npm/v1/keys"), func(r ring) bool { return r.Keys != nil })
 	if noSuchRoute(err) {
 		return nil, nil
 	}
-	return nil, err
+	return found.Keys, err
 }
 
 // CheckSignatures demands, as npm does of a registry that has keys, at least one signature and that every one is good.

@@ -2,6 +2,7 @@ package upstream
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -137,8 +138,5 @@ func (t *ociTransport) explain(err error) error {
 	}
 	t.mu.Lock()
 	defer t.mu.Unlock()
-	if t.failure != nil {
-		return t.failure
-	}
-	return errBadManifest
+	return cmp.Or(t.failure, errBadManifest)
 }

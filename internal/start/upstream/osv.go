@@ -17,10 +17,7 @@ const (
 )
 
 // OSV is the client of the Open Source Vulnerabilities database.
-type OSV struct {
-	*service
-	base string
-}
+type OSV struct{ *service }
 
 // Query is one exact version of an npm or pypi package. OSV does not cover images.
 type Query struct{ Ecosystem, Name, Version string }
@@ -31,10 +28,7 @@ type Answer struct {
 	Err     error
 }
 
-type recordRef struct {
-	ID       string `json:"id"`
-	Modified string `json:"modified"`
-}
+type recordRef struct{ ID, Modified string }
 
 // Query answers in the order asked. It sends one batch for every 1,000 queries, and reads each record once.
 func (o *OSV) Query(ctx context.Context, queries []Query) []Answer {
@@ -58,7 +52,7 @@ func (o *OSV) Query(ctx context.Context, queries []Query) []Answer {
 					answers[i].Records = append(answers[i].Records, Record{ID: ref.ID})
 				}
 			case record.Withdrawn == "":
-				answers[i].Records = append(answers[i].Records, *record)
+				answers[i].Records = append(answers[i].Records, record)
 			}
 		}
 	}
@@ -84,11 +78,8 @@ func (o *OSV) match(ctx context.Context, queries []Query, refs [][]recordRef) (u
 		unfinished = append(unfinished, i)
 	}
 	for range maxOSVPages {
-		body, err := json.Marshal(map[string]any{"queries": batch})
-		if err != nil {
-			return unfinished, err
-		}
-		page, err := fetchJSON(ctx, o.service, post(o.base+"/v1/querybatch", body), func(r *reply) bool { return len(r.Results) == len(batch) })
+		body, _ := json.Marshal(map[string]any{"queries": batch}) // strings always encode
+		page, err := fetchJSON(ctx, o.service, post(o.base+"/v1/querybatch", body), func(r reply) bool { return len(r.Results) == len(batch) })
 		if err != nil {
 			return unfinished, err
 		}
@@ -110,8 +101,8 @@ func (o *OSV) match(ctx context.Context, queries []Query, refs [][]recordRef) (u
 }
 
 // records reads the records in parallel, and gives by id a function that returns the outcome.
-func (o *OSV) records(ctx context.Context, refs []recordRef) map[string]func() (*Record, error) {
-	records := map[string]func() (*Record, error){}
+func (o *OSV) records(ctx context.Context, refs []recordRef) map[string]func() (Record, error) {
+	records := map[string]func() (Record, error){}
 	var reading sync.WaitGroup
 	for _, ref := range refs {
 		if records[ref.ID] != nil {
@@ -121,8 +112,8 @@ func (o *OSV) records(ctx context.Context, refs []recordRef) map[string]func() (
 		if ref.Modified != "" {
 			r.maxAge = 7 * 24 * time.Hour
 		}
-		read := sync.OnceValues(func() (*Record, error) {
-			return fetchJSON(ctx, o.service, r, func(found *Record) bool { return found.ID != "" })
+		read := sync.OnceValues(func() (Record, error) {
+			return fetchJSON(ctx, o.service, r, func(found Record) bool { return found.ID != "" })
 		})
 		records[ref.ID] = read
 		reading.Go(func() { _, _ = read() })

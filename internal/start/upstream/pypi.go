@@ -18,7 +18,6 @@ import (
 // PyPI is the client of the Python Package Index.
 type PyPI struct {
 	*service
-	base string
 	// OtherIndex names the variable that sends the user's installers to another index, where PyPI may not have the
 	// last word on what exists; "" if none does.
 	OtherIndex string
@@ -29,11 +28,11 @@ func IndexVariables() []string {
 	return []string{"UV_DEFAULT_INDEX", "UV_INDEX", "UV_INDEX_URL", "UV_EXTRA_INDEX_URL", "UV_FIND_LINKS", "PIP_INDEX_URL", "PIP_EXTRA_INDEX_URL", "PIP_FIND_LINKS"}
 }
 
-func newPyPI(m host.Machine, s *service, base string) *PyPI {
-	p := &PyPI{service: s, base: base}
+func newPyPI(m host.Machine, s *service) *PyPI {
+	p := &PyPI{service: s}
 	for _, variable := range IndexVariables() {
 		// Whoever gives us an address has said which index counts.
-		if index := m.Getenv(variable); index != "" && base == defaultPyPI && !p.IsAt(index) {
+		if index := m.Getenv(variable); index != "" && s.base == defaultPyPI && !p.IsAt(index) {
 			p.OtherIndex = cmp.Or(p.OtherIndex, variable)
 		}
 	}
@@ -43,18 +42,20 @@ func newPyPI(m host.Machine, s *service, base string) *PyPI {
 // IsAt reports whether an installer's index address is this service's.
 func (p *PyPI) IsAt(index string) bool { return strings.TrimRight(index, "/") == p.base+"/simple" }
 
-// PyPIRelease is one version of a project.
+// PyPIRelease is one version of a project. Most of it is the "info" of PyPI's document.
 type PyPIRelease struct {
-	Name, Version, Summary, Readme string
+	Name             string `json:"-"`
+	Version, Summary string
+	Readme           string `json:"description"`
 	// License is an SPDX expression where the project has one, and else free text.
 	License string
 	// Repository is the project URL that names its source, or "".
-	Repository string
+	Repository string `json:"-"`
 	// Requires holds requirement lines, such as "mcp>=1.2".
-	Requires     []string
+	Requires     []string `json:"requires_dist"`
 	Yanked       bool
-	YankedReason string
-	Files        []PyPIFile
+	YankedReason string     `json:"yanked_reason"`
+	Files        []PyPIFile `json:"-"`
 }
 
 // PyPIFile is a wheel or a source archive.
@@ -72,18 +73,12 @@ type PyPIFile struct {
 
 type pypiDocument struct {
 	Info struct {
-		Version           string   `json:"version"`
-		Summary           string   `json:"summary"`
-		Description       string   `json:"description"`
-		License           string   `json:"license"`
+		PyPIRelease
 		LicenseExpression string   `json:"license_expression"`
 		HomePage          string   `json:"home_page"`
 		ProjectURLs       looseMap `json:"project_urls"`
-		RequiresDist      []string `json:"requires_dist"`
-		Yanked            bool     `json:"yanked"`
-		YankedReason      string   `json:"yanked_reason"`
-	} `json:"info"`
-	URLs []PyPIFile `json:"urls"`
+	}
+	URLs []PyPIFile
 }
 
 // Release gets one version, or with "" the latest. It is ErrNotFound only if the installers' index agrees.
@@ -92,7 +87,7 @@ func (p *PyPI) Release(ctx context.Context, name, version string) (PyPIRelease, 
 	if version != "" {
 		address += "/" + url.PathEscape(version)
 	}
-	d, err := fetchJSON(ctx, p.service, request{url: address + "/json"}, func(d *pypiDocument) bool { return d.Info.Version != "" && d.URLs != nil })
+	d, err := fetchJSON(ctx, p.service, request{url: address + "/json"}, func(d pypiDocument) bool { return d.Info.Version != "" && d.URLs != nil })
 	if errors.Is(err, ErrNotFound) {
 		versions, errIndex := p.Versions(ctx, name)
 		listed := version == "" && len(versions) > 0 || slices.Contains(versions, version)
@@ -104,18 +99,13 @@ func (p *PyPI) Release(ctx context.Context, name, version string) (PyPIRelease, 
 	if err != nil {
 		return PyPIRelease{}, err
 	}
-	return PyPIRelease{
-		Name:         name,
-		Version:      d.Info.Version,
-		Summary:      d.Info.Summary,
-		Readme:       d.Info.Description,
-		License:      cmp.Or(d.Info.LicenseExpression, d.Info.License),
-		Repository:   d.repository(),
-		Requires:     d.Info.RequiresDist,
-		Yanked:       d.Info.Yanked || len(d.URLs) > 0 && !slices.ContainsFunc(d.URLs, func(f PyPIFile) bool { return !f.Yanked }),
-		YankedReason: d.Info.YankedReason,
-		Files:        d.URLs,
-	}, nil
+	release := d.Info.PyPIRelease
+	release.Name, release.Repository, release.Files = name, d.repository(), d.URLs
+	release.License = cmp.Or(d.Info.LicenseExpression, release.License)
+	if len(d.URLs) > 0 && !slices.ContainsFunc(d.URLs, func(f PyPIFile) bool { return !f.Yanked }) {
+		release.Yanked = true
+	}
+	return release, nil
 }
 
 // repository prefers a link that is labelled as the source. A home page or a tracker counts only on a known forge.
@@ -142,15 +132,10 @@ func (d *pypiDocument) repository() string {
 
 // Versions lists a project's versions from the index that installers use.
 func (p *PyPI) Versions(ctx context.Context, name string) ([]string, error) {
-	type index struct {
-		Versions []string `json:"versions"`
-	}
+	type index struct{ Versions []string }
 	r := request{url: p.base + "/simple/" + pypiPath(name) + "/", header: map[string]string{"Accept": "application/vnd.pypi.simple.v1+json"}}
-	found, err := fetchJSON(ctx, p.service, r, func(i *index) bool { return i.Versions != nil })
-	if err != nil {
-		return nil, err
-	}
-	return found.Versions, nil
+	found, err := fetchJSON(ctx, p.service, r, func(i index) bool { return i.Versions != nil })
+	return found.Versions, err
 }
 
 // Download streams a file to read, which starts afresh after a retry.

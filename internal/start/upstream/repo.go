@@ -1,6 +1,7 @@
 package upstream
 
 import (
+	"cmp"
 	"net/url"
 	"strings"
 )
@@ -45,14 +46,9 @@ func longForm(short string) string {
 		return short
 	case !hasPrefix:
 		return gitHubHost + "/" + short
-	case prefix == "github":
-		prefix = gitHubHost
-	case prefix == "gitlab":
-		prefix = gitLabHost
-	case prefix == "bitbucket":
-		prefix = bitbucketHost
 	}
-	return prefix + "/" + rest
+	forges := map[string]string{"github": gitHubHost, "gitlab": gitLabHost, "bitbucket": bitbucketHost}
+	return cmp.Or(forges[prefix], prefix) + "/" + rest
 }
 
 // OnGitHub reports whether GitHub's API can be asked about the repository.

@@ -28,18 +28,18 @@ const (
 
 // sender is what all services share.
 type sender struct {
-	client              *http.Client
-	cache               *cache
-	now                 func() time.Time
-	userAgent           string
-	timeout, firstRetry time.Duration
-	fresh               bool
+	Options
+	client *http.Client
+	cache  *cache
+	now    func() time.Time
 }
 
 // service sends requests to one service, at its pace.
 type service struct {
 	*sender
-	name  string
+	name string
+	// base is its address, if that is the same for every request.
+	base  string
 	slots chan struct{}
 	pace  *rate.Limiter
 
@@ -89,14 +89,14 @@ func (s *service) send(ctx context.Context, r request, read func(*http.Response)
 	case <-ctx.Done():
 		return networkError(ctx, s.name, ctx.Err())
 	}
-	lastStart := time.Now().Add(s.timeout)
+	lastStart := time.Now().Add(s.Timeout)
 	var pause time.Duration
 	for retries := 0; ; retries++ {
 		if err := s.wait(ctx, r.quota, pause, lastStart); err != nil {
 			return err
 		}
 		asked, err := s.attempt(ctx, r, read)
-		pause = cmp.Or(asked, s.firstRetry<<retries)
+		pause = cmp.Or(asked, s.FirstRetry<<retries)
 		if !s.retryAfter(err, retries == maxRetries || time.Now().Add(pause).After(lastStart)) {
 			return err
 		}
@@ -186,20 +186,20 @@ func (s *service) pauseAsked(header http.Header) time.Duration {
 		return 0
 	}
 	if reset, err := strconv.ParseInt(header.Get("X-Ratelimit-Reset"), 10, 64); err == nil {
-		return max(time.Unix(reset, 0).Sub(s.now()), s.firstRetry)
+		return max(time.Unix(reset, 0).Sub(s.now()), s.FirstRetry)
 	}
 	return time.Minute
 }
 
-func (s *sender) silence() refusal { return refusal("no answer for " + s.timeout.String()) }
+func (s *sender) silence() refusal { return refusal("no answer for " + s.Timeout.String()) }
 
 // exchange is one request and its reply, under the time-outs and the cap on size.
 func (s *service) exchange(ctx context.Context, r request, read func(*http.Response) error) error {
-	ctx, finish := context.WithTimeoutCause(ctx, patience*s.timeout, refusal("the reply is too slow; raise --timeout"))
+	ctx, finish := context.WithTimeoutCause(ctx, patience*s.Timeout, refusal("the reply is too slow; raise --timeout"))
 	defer finish()
 	ctx, cancel := context.WithCancelCause(ctx)
 	defer cancel(nil)
-	silence := time.AfterFunc(s.timeout, func() { cancel(s.silence()) })
+	silence := time.AfterFunc(s.Timeout, func() { cancel(s.silence()) })
 	defer silence.Stop()
 
 	out, err := http.NewRequestWithContext(ctx, cmp.Or(r.method, http.MethodGet), r.url, bytes.NewReader(r.body))
@@ -211,7 +211,7 @@ func (s *service) exchange(ctx context.Context, r request, read func(*http.Respo
 			out.Header.Set(name, value)
 		}
 	}
-	out.Header.Set("User-Agent", s.userAgent)
+	out.Header.Set("User-Agent", "mcpvet/"+s.Version)
 	reply, err := s.client.Do(out)
 	if err != nil {
 		return networkError(ctx, s.name, err)
@@ -221,7 +221,7 @@ func (s *service) exchange(ctx context.Context, r request, read func(*http.Respo
 		source:    reply.Body,
 		limit:     cmp.Or(r.limit, maxReply),
 		announced: reply.ContentLength,
-		heard:     func() { silence.Reset(s.timeout) },
+		heard:     func() { silence.Reset(s.Timeout) },
 	}
 	guarded := *reply
 	guarded.Body = io.NopCloser(body)

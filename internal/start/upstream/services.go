@@ -54,36 +54,29 @@ type Services struct {
 
 // New prepares the clients. It opens no socket and starts no program.
 func New(m host.Machine, options Options) *Services {
-	shared := &sender{
-		client:     newHTTPClient(m),
-		cache:      &cache{dir: filepath.Join(m.CacheDir(), "http"), now: m.Now},
-		now:        m.Now,
-		userAgent:  "mcpvet/" + cmp.Or(options.Version, "dev"),
-		timeout:    cmp.Or(options.Timeout, 30*time.Second),
-		firstRetry: cmp.Or(options.FirstRetry, time.Second),
-		fresh:      options.Fresh,
-	}
-	address := func(variable, standard string) string {
-		return strings.TrimRight(cmp.Or(m.Getenv(variable), standard), "/")
+	options.Version = cmp.Or(options.Version, "dev")
+	options.Timeout = cmp.Or(options.Timeout, 30*time.Second)
+	options.FirstRetry = cmp.Or(options.FirstRetry, time.Second)
+	shared := &sender{options, newHTTPClient(m), &cache{dir: filepath.Join(m.CacheDir(), "http"), now: m.Now}, m.Now}
+	at := func(variable, standard string, s *service) *service {
+		s.base = strings.TrimRight(cmp.Or(m.Getenv(variable), standard), "/")
+		return s
 	}
 	s := &Services{
 		NPM:         newNPM(m, shared.service("the npm registry", 16, 200)),
-		PyPI:        newPyPI(m, shared.service("PyPI", 16, 100), address("MCPVET_PYPI_URL", defaultPyPI)),
-		OSV:         &OSV{shared.service("OSV", 8, 100), address("MCPVET_OSV_URL", defaultOSV)},
+		PyPI:        newPyPI(m, at("MCPVET_PYPI_URL", defaultPyPI, shared.service("PyPI", 16, 100))),
+		OSV:         &OSV{at("MCPVET_OSV_URL", defaultOSV, shared.service("OSV", 8, 100))},
 		OCI:         &OCI{sender: shared},
-		GitHub:      &GitHub{shared.service("GitHub", 4, 15), address("MCPVET_GITHUB_URL", defaultGitHub), m.Getenv("GITHUB_TOKEN")},
-		MCPRegistry: &MCPRegistry{service: shared.service("the MCP registry", 4, 30), base: address("MCPVET_REGISTRY_URL", defaultMCPRegistry)},
+		GitHub:      &GitHub{at("MCPVET_GITHUB_URL", defaultGitHub, shared.service("GitHub", 4, 15)), m.Getenv("GITHUB_TOKEN")},
+		MCPRegistry: &MCPRegistry{at("MCPVET_REGISTRY_URL", defaultMCPRegistry, shared.service("the MCP registry", 4, 30)), nil},
 		sender:      shared,
 	}
 	if key := m.Getenv("PULSEMCP_API_KEY"); key != "" {
-		s.PulseMCP = &MCPRegistry{
-			service: shared.service("PulseMCP", 2, 5),
-			base:    address("MCPVET_PULSEMCP_URL", defaultPulseMCP),
-			header:  map[string]string{"X-API-Key": key, "X-Tenant-ID": m.Getenv("PULSEMCP_TENANT_ID")},
-		}
+		header := map[string]string{"X-API-Key": key, "X-Tenant-ID": m.Getenv("PULSEMCP_TENANT_ID")}
+		s.PulseMCP = &MCPRegistry{at("MCPVET_PULSEMCP_URL", defaultPulseMCP, shared.service("PulseMCP", 2, 5)), header}
 	}
 	if key := m.Getenv("SMITHERY_API_KEY"); key != "" {
-		s.Smithery = &Smithery{shared.service("Smithery", 2, 5), address("MCPVET_SMITHERY_URL", defaultSmithery), key}
+		s.Smithery = &Smithery{at("MCPVET_SMITHERY_URL", defaultSmithery, shared.service("Smithery", 2, 5)), key}
 	}
 	return s
 }

@@ -7,7 +7,6 @@ import (
 	"fmt"
 	"io"
 	"net/http"
-	"net/url"
 	"time"
 )
 
@@ -40,13 +39,12 @@ func (w *web) listen(named chan<- string) error {
 		return err
 	}
 	defer response.Body.Close()
-	base, _ := url.Parse(w.URL) // newWeb has checked it
 	return readEvents(response.Body, func(e event) error {
 		if named == nil {
 			_, _ = w.deliver(e.data) // these servers also send events that are no messages
 			return nil
 		}
-		postTo, err := base.Parse(string(e.data))
+		postTo, err := w.address.Parse(string(e.data))
 		if e.name != "endpoint" || err != nil {
 			return fmt.Errorf("the first event, %q, names no address", e.name)
 		}

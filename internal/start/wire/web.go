@@ -51,8 +51,8 @@ func (e *StatusError) Error() string { return http.StatusText(e.Status) }
 type web struct {
 	inbox
 	Endpoint
-	base   *http.Transport
-	origin string
+	base    *http.Transport
+	address *url.URL
 
 	// agreed holds the headers that the server has asked for: its session and its revision.
 	agreed sync.Map
@@ -66,7 +66,7 @@ func newWeb(ctx context.Context, endpoint Endpoint) (*web, error) {
 		return nil, ErrAddress
 	}
 	base := &http.Transport{Proxy: endpoint.Proxy, ForceAttemptHTTP2: true}
-	return &web{inbox: newInbox(ctx), Endpoint: endpoint, base: base, origin: originOf(address)}, nil
+	return &web{inbox: newInbox(ctx), Endpoint: endpoint, base: base, address: address}, nil
 }
 
 var defaultPorts = map[string]string{"http": "80", "https": "443"}
@@ -81,7 +81,7 @@ func (w *web) RoundTrip(request *http.Request) (*http.Response, error) {
 	request.Header.Set("User-Agent", w.UserAgent)
 	// The address that redirected may have a key in its query.
 	request.Header.Del("Referer")
-	if originOf(request.URL) == w.origin {
+	if originOf(request.URL) == originOf(w.address) {
 		for name, value := range w.Headers {
 			if !strings.EqualFold(name, "Accept") && !strings.EqualFold(name, "Content-Type") {
 				request.Header.Set(name, value)
@@ -113,7 +113,7 @@ func (w *web) do(ctx context.Context, method, address string, header http.Header
 	}
 	defer response.Body.Close()
 	refused := &StatusError{Status: response.StatusCode, Challenge: response.Header.Get("WWW-Authenticate")}
-	if origin := originOf(response.Request.URL); origin != w.origin {
+	if origin := originOf(response.Request.URL); origin != originOf(w.address) {
 		refused.Elsewhere = origin
 	}
 	// Only a POST is refused with a message, and the body of a GET may never end.

@@ -2,6 +2,8 @@
 package hosttest
 
 import (
+	"errors"
+	"flag"
 	"os"
 	"path/filepath"
 	"strings"
@@ -15,13 +17,9 @@ import (
 func New(t testing.TB) host.Machine {
 	t.Helper()
 	root, err := filepath.EvalSymlinks(t.TempDir())
-	if err != nil {
-		t.Fatal(err)
-	}
+	Must(t, err)
 	project := filepath.Join(root, "home", "project")
-	if err := os.MkdirAll(project, 0o700); err != nil {
-		t.Fatal(err)
-	}
+	Must(t, os.MkdirAll(project, 0o700))
 	return host.Machine{
 		OS:         host.Linux,
 		Home:       filepath.Dir(project),
@@ -48,12 +46,8 @@ func Path(m host.Machine, name string) string {
 func Write(t testing.TB, m host.Machine, name, content string) string {
 	t.Helper()
 	path := Path(m, name)
-	if err := os.MkdirAll(filepath.Dir(path), 0o700); err != nil {
-		t.Fatal(err)
-	}
-	if err := os.WriteFile(path, []byte(content), 0o600); err != nil {
-		t.Fatal(err)
-	}
+	Must(t, os.MkdirAll(filepath.Dir(path), 0o700))
+	Must(t, os.WriteFile(path, []byte(content), 0o600))
 	return path
 }
 
@@ -61,9 +55,7 @@ func Write(t testing.TB, m host.Machine, name, content string) string {
 func Install(t testing.TB, m host.Machine, programs ...string) {
 	t.Helper()
 	for _, program := range programs {
-		if err := os.Chmod(Write(t, m, "/bin/"+program, ""), 0o700); err != nil {
-			t.Fatal(err)
-		}
+		Must(t, os.Chmod(Write(t, m, "/bin/"+program, ""), 0o700))
 	}
 }
 
@@ -71,9 +63,7 @@ func Install(t testing.TB, m host.Machine, programs ...string) {
 func Repository(t testing.TB) string {
 	t.Helper()
 	dir, err := os.Getwd()
-	if err != nil {
-		t.Fatal(err)
-	}
+	Must(t, err)
 	for ; dir != filepath.Dir(dir); dir = filepath.Dir(dir) {
 		if _, err := os.Stat(filepath.Join(dir, "go.mod")); err == nil {
 			return dir
@@ -92,4 +82,21 @@ func Shared(t testing.TB, name string) string {
 		t.Skipf("../shared/%s is not beside this checkout", name)
 	}
 	return path
+}
+
+// Must ends the test at an error in setting it up.
+func Must(t testing.TB, err error) {
+	t.Helper()
+	if err != nil {
+		t.Fatal(err)
+	}
+}
+
+// Repeatable is the TestMain of a package with property tests. They draw the same values in every run, unless
+// -rapid.seed asks for others.
+func Repeatable(m *testing.M) {
+	if err := errors.Join(flag.Set("rapid.seed", "1"), flag.Set("rapid.nofailfile", "true")); err != nil {
+		panic(err)
+	}
+	m.Run()
 }

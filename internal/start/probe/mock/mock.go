@@ -60,10 +60,7 @@ func Tool(name, description string) string {
 }
 
 func encode(value any) string {
-	data, err := json.Marshal(value)
-	if err != nil {
-		panic(err)
-	}
+	data, _ := json.Marshal(value) // settings, strings and parsed JSON always encode
 	return string(data)
 }
 

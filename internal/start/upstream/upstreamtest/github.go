@@ -96,7 +96,7 @@ func (g *GitHub) describe(at int) object {
 	repo := g.repos[at]
 	described := object{
 		"id": at + 1, "full_name": repo.Name, "html_url": "https://github.com/" + repo.Name, "description": repo.Description,
-		"stargazers_count": repo.Stars, "open_issues_count": repo.OpenIssues, "pushed_at": orLongAgo(repo.PushedAt),
+		"stargazers_count": repo.Stars, "open_issues_count": repo.OpenIssues, "pushed_at": cmp.Or(repo.PushedAt, longAgo),
 		"archived": repo.Archived, "license": nil,
 	}
 	if repo.License != "" {

@@ -42,7 +42,7 @@ func newRegistry(t testing.TB, key string) *MCPRegistry {
 func (g *MCPRegistry) Add(server upstream.ServerJSON, status string) {
 	defer g.lock()()
 	listing := upstream.Listing{Server: server}
-	listing.Meta.Official.Status, listing.Meta.Official.IsLatest, listing.Meta.Official.PublishedAt = status, true, longAgo
+	listing.Meta.Official.Status = status
 	g.listings = append(g.listings, listing)
 	slices.SortFunc(g.listings, func(a, b upstream.Listing) int { return strings.Compare(a.Server.Name, b.Server.Name) })
 }

@@ -3,6 +3,7 @@ package upstreamtest
 import (
 	"archive/tar"
 	"bytes"
+	"cmp"
 	"compress/gzip"
 	"crypto/ecdsa"
 	"crypto/elliptic"
@@ -21,6 +22,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/mcpvet/mcpvet/internal/base/host/hosttest"
 	"github.com/mcpvet/mcpvet/internal/start/upstream"
 )
 
@@ -54,13 +56,6 @@ type Package struct {
 }
 
 var longAgo = time.Date(2026, 1, 5, 0, 0, 0, 0, time.UTC)
-
-func orLongAgo(date time.Time) time.Time {
-	if date.IsZero() {
-		return longAgo
-	}
-	return date
-}
 
 func newNPM(t testing.TB) *NPM {
 	n := &NPM{Fake: NewFake(t), packages: map[string]*npmPackage{}}
@@ -107,9 +102,9 @@ func (n *NPM) search(w http.ResponseWriter, r *http.Request) {
 func (n *NPM) Sign() {
 	defer n.lock()()
 	signer, err := ecdsa.GenerateKey(elliptic.P256(), rand.Reader)
-	must(n.t, err)
+	hosttest.Must(n.t, err)
 	public, err := x509.MarshalPKIXPublicKey(&signer.PublicKey)
-	must(n.t, err)
+	hosttest.Must(n.t, err)
 	n.signer, n.keys = signer, []upstream.Key{{ID: "SHA256:test", Key: base64.StdEncoding.EncodeToString(public)}}
 }
 
@@ -119,7 +114,7 @@ func (n *NPM) Publish(p Package) string {
 	document := object{"name": p.Name, "version": p.Version}
 	maps.Copy(document, p.Manifest)
 	manifest, err := json.Marshal(document)
-	must(n.t, err)
+	hosttest.Must(n.t, err)
 	files := map[string]string{"package.json": string(manifest)}
 	maps.Copy(files, p.Files)
 	tarball := Tarball(n.t, files)
@@ -129,7 +124,7 @@ func (n *NPM) Publish(p Package) string {
 	if n.signer != nil {
 		digest := sha256.Sum256([]byte(p.Name + "@" + p.Version + ":" + Integrity(tarball)))
 		signature, err := ecdsa.SignASN1(rand.Reader, n.signer, digest[:])
-		must(n.t, err)
+		hosttest.Must(n.t, err)
 		dist["signatures"] = []upstream.Signature{{KeyID: n.keys[0].ID, Sig: base64.StdEncoding.EncodeToString(signature)}}
 	}
 	maps.Copy(dist, p.Dist)
@@ -139,7 +134,7 @@ func (n *NPM) Publish(p Package) string {
 		n.packages[p.Name] = &npmPackage{p.Name, object{}, map[string]object{}, object{}}
 	}
 	stored := n.packages[p.Name]
-	stored.Tags["latest"], stored.Versions[p.Version], stored.Time[p.Version] = p.Version, document, orLongAgo(p.Published)
+	stored.Tags["latest"], stored.Versions[p.Version], stored.Time[p.Version] = p.Version, document, cmp.Or(p.Published, longAgo)
 	return Integrity(tarball)
 }
 
@@ -159,11 +154,11 @@ func Tarball(t testing.TB, files map[string]string) []byte {
 	compressed := gzip.NewWriter(&packed)
 	archive := tar.NewWriter(compressed)
 	for _, name := range slices.Sorted(maps.Keys(files)) {
-		must(t, archive.WriteHeader(&tar.Header{Name: "package/" + name, Mode: 0o644, Size: int64(len(files[name]))}))
+		hosttest.Must(t, archive.WriteHeader(&tar.Header{Name: "package/" + name, Mode: 0o644, Size: int64(len(files[name]))}))
 		_, err := archive.Write([]byte(files[name]))
-		must(t, err)
+		hosttest.Must(t, err)
 	}
-	must(t, errors.Join(archive.Close(), compressed.Close()))
+	hosttest.Must(t, errors.Join(archive.Close(), compressed.Close()))
 	return packed.Bytes()
 }
 
@@ -171,11 +166,4 @@ func Tarball(t testing.TB, files map[string]string) []byte {
 func Integrity(tarball []byte) string {
 	sum := sha512.Sum512(tarball)
 	return "sha512-" + base64.StdEncoding.EncodeToString(sum[:])
-}
-
-func must(t testing.TB, err error) {
-	t.Helper()
-	if err != nil {
-		t.Fatal(err)
-	}
 }

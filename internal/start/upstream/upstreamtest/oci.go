@@ -11,6 +11,8 @@ import (
 	"github.com/google/go-containerregistry/pkg/registry"
 	"github.com/google/go-containerregistry/pkg/v1/random"
 	"github.com/google/go-containerregistry/pkg/v1/remote"
+
+	"github.com/mcpvet/mcpvet/internal/base/host/hosttest"
 )
 
 // OCI is go-containerregistry's own registry, a real implementation, behind an anonymous token as public ones are.
@@ -38,11 +40,11 @@ func newOCI(t testing.TB) *OCI {
 // Push stores a new random index of two images under repository:tag, and returns the index's digest.
 func (o *OCI) Push(image string) string {
 	reference, err := name.ParseReference(o.Host + "/" + image)
-	must(o.t, err)
+	hosttest.Must(o.t, err)
 	index, err := random.Index(64, 1, 2)
-	must(o.t, err)
-	must(o.t, remote.WriteIndex(reference, index))
+	hosttest.Must(o.t, err)
+	hosttest.Must(o.t, remote.WriteIndex(reference, index))
 	digest, err := index.Digest()
-	must(o.t, err)
+	hosttest.Must(o.t, err)
 	return digest.String()
 }

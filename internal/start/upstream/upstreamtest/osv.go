@@ -8,6 +8,7 @@ import (
 	"strconv"
 	"testing"
 
+	"github.com/mcpvet/mcpvet/internal/base/host/hosttest"
 	"github.com/mcpvet/mcpvet/internal/start/upstream"
 )
 
@@ -36,7 +37,7 @@ func newOSV(t testing.TB) *OSV {
 func (o *OSV) Add(record string, matches ...string) {
 	defer o.lock()()
 	var parsed struct{ ID string }
-	must(o.t, json.Unmarshal([]byte(record), &parsed))
+	hosttest.Must(o.t, json.Unmarshal([]byte(record), &parsed))
 	o.records[parsed.ID] = record
 	for _, query := range matches {
 		if !slices.Contains(o.matches[query], parsed.ID) {

@@ -1,6 +1,7 @@
 package upstreamtest
 
 import (
+	"cmp"
 	"crypto/sha256"
 	"fmt"
 	"maps"
@@ -73,7 +74,7 @@ func (p *PyPI) Publish(project Project) {
 		urls = append(urls, object{
 			"filename": name, "url": p.URL + "/files/" + name, "packagetype": kind, "yanked": info["yanked"],
 			"digests":              object{"sha256": fmt.Sprintf("%x", sha256.Sum256([]byte(project.Files[name])))},
-			"upload_time_iso_8601": orLongAgo(project.Published),
+			"upload_time_iso_8601": cmp.Or(project.Published, longAgo),
 		})
 	}
 	name := launch.CanonicalName("pypi", project.Name)
