@@ -110,7 +110,8 @@ func ordinaryAfter(last, word string) bool {
 	case "tokens":
 		return !among(last, "api", "auth", "access", "bearer")
 	case "token":
-		return among(last, "max", "per", "page", "next", "continuation", "progress", "eos", "bos", "pad", "stop", "design", "unexpected")
+		return among(last, "max", "per", "page", "next", "continuation", "progress", "eos", "bos", "pad",
+			"stop", "design", "unexpected")
 	case "pass", "pwd":
 		return among(last, "first", "second", "single", "multi", "two", "by", "old", "ask")
 	}

@@ -67,7 +67,7 @@ func (a *app) listChanges() error {
 	history := &report.History{Header: a.header("history"), Changes: []report.PastChange{}}
 	for _, entry := range past {
 		history.Changes = append(history.Changes, report.PastChange{
-			ID: entry.ID, Title: entry.Title, Time: entry.Time.In(a.Machine.Now().Location()), Files: report.List(entry.Paths),
+			ID: entry.ID, Title: entry.Title, Time: entry.Time.In(a.Machine.Now().Location()), Files: report.List(entry.Paths()),
 		})
 	}
 	return show(a, history, render.View.History)

@@ -224,7 +224,7 @@ func TestHistoryIsPrunedAndAnyEntryCanBeUndone(t *testing.T) {
 	}
 	history, err := History(m)
 	backups, _ := os.ReadDir(filepath.Join(m.StateDir(), "backups"))
-	if err != nil || len(history) != Kept || len(backups) != Kept || history[0].ID != Kept+2 || history[0].Paths[0] != path {
+	if err != nil || len(history) != Kept || len(backups) != Kept || history[0].ID != Kept+2 || history[0].Paths()[0] != path {
 		t.Fatalf("%d backups, %v, %v", len(backups), history, err)
 	}
 	if _, err := Undo(t.Context(), m, 2); err == nil {

@@ -82,8 +82,8 @@ func (p *Plan) checkUnchanged(f *file) error {
 }
 
 // prepare stores all that a rollback needs, and only then marks the change as pending.
-func (p *Plan) prepare(j *journal) (record, error) {
-	change := record{ID: j.LastID + 1, Title: secret.Printable(secret.Mask(p.Title)), Time: p.machine.Now().UTC()}
+func (p *Plan) prepare(j *journal) (Entry, error) {
+	change := Entry{ID: j.LastID + 1, Title: secret.Printable(secret.Mask(p.Title)), Time: p.machine.Now().UTC()}
 	if err := os.RemoveAll(j.backupPath(change.ID, "")); err != nil {
 		return change, err
 	}
@@ -119,7 +119,7 @@ func (p *Plan) mode(f *file) fs.FileMode {
 }
 
 // write replaces the files in turn, and says how many it finished.
-func (p *Plan) write(ctx context.Context, change record) (int, error) {
+func (p *Plan) write(ctx context.Context, change Entry) (int, error) {
 	for i, f := range p.changing() {
 		// Clients do not take our lock, so look once more at the last moment.
 		err := errors.Join(ctx.Err(), p.checkUnchanged(f))
@@ -134,10 +134,10 @@ func (p *Plan) write(ctx context.Context, change record) (int, error) {
 }
 
 // finish is the moment at which the change counts as made. An undo leaves no entry, and takes away the one it reverses.
-func (p *Plan) finish(j *journal, change record) error {
+func (p *Plan) finish(j *journal, change Entry) error {
 	next := *j
 	next.Pending = nil
-	var undone record
+	var undone Entry
 	if i := j.index(p.undoes); i >= 0 {
 		undone, next.Changes = j.Changes[i], slices.Delete(slices.Clone(j.Changes), i, i+1)
 	} else {
@@ -154,7 +154,7 @@ func (p *Plan) finish(j *journal, change record) error {
 // rollBack takes back what the pending change has written. After an error it stays pending, for the next writer.
 func (p *Plan) rollBack(j *journal) error {
 	change := *j.Pending
-	stuck := record{ID: change.ID, Title: change.Title, Time: change.Time}
+	stuck := Entry{ID: change.ID, Title: change.Title, Time: change.Time}
 	for _, f := range slices.Backward(change.Files) {
 		store.Sweep(f.Target)
 		current, err := read(f.Target)

@@ -27,18 +27,27 @@ type journal struct {
 	Schema string `json:"schema"`
 	LastID int    `json:"last_id"`
 	// Pending is set from before a change's first write until after its last. Under the lock, it is an interrupted one.
-	Pending *record `json:"pending,omitempty"`
+	Pending *Entry `json:"pending,omitempty"`
 	// Changes are the finished ones, oldest first.
-	Changes []record `json:"changes"`
+	Changes []Entry `json:"changes"`
 
 	machine host.Machine
 }
 
-type record struct {
+// Entry is one change in the journal.
+type Entry struct {
 	ID    int          `json:"id"`
 	Title string       `json:"title"`
 	Time  time.Time    `json:"time"`
 	Files []fileRecord `json:"files"`
+}
+
+// Paths lists the files of the change.
+func (e Entry) Paths() (paths []string) {
+	for _, f := range e.Files {
+		paths = append(paths, f.Path)
+	}
+	return paths
 }
 
 type fileRecord struct {
@@ -58,7 +67,7 @@ type fileRecord struct {
 func journalPath(m host.Machine) string { return filepath.Join(m.StateDir(), "journal.json") }
 
 func loadJournal(m host.Machine) (*journal, error) {
-	j := &journal{machine: m, Changes: []record{}}
+	j := &journal{machine: m, Changes: []Entry{}}
 	_, err := store.Load(journalPath(m), journalKind, journalVersion, j)
 	return j, err
 }
@@ -69,7 +78,7 @@ func (j *journal) save() error {
 }
 
 func (j *journal) index(id int) int {
-	return slices.IndexFunc(j.Changes, func(r record) bool { return r.ID == id })
+	return slices.IndexFunc(j.Changes, func(r Entry) bool { return r.ID == id })
 }
 
 func (j *journal) backups() string { return filepath.Join(j.machine.StateDir(), "backups") }
@@ -111,27 +120,12 @@ func (j *journal) prune() {
 	}
 }
 
-// Entry is a change that can be undone.
-type Entry struct {
-	ID    int
-	Title string
-	Time  time.Time
-	Paths []string
-}
-
 // History lists the changes that can be undone, newest first. It writes nothing.
 func History(m host.Machine) ([]Entry, error) {
 	j, err := loadJournal(m)
 	if err != nil {
 		return nil, err
 	}
-	var entries []Entry
-	for _, change := range slices.Backward(j.Changes) {
-		entry := Entry{ID: change.ID, Title: change.Title, Time: change.Time}
-		for _, f := range change.Files {
-			entry.Paths = append(entry.Paths, f.Path)
-		}
-		entries = append(entries, entry)
-	}
-	return entries, nil
+	slices.Reverse(j.Changes)
+	return j.Changes, nil
 }

@@ -18,11 +18,9 @@ type GitHub struct {
 	token string
 }
 
-// Repository is what GitHub says of one. After a rename, FullName is the new name and ID is unchanged.
+// Repository is what GitHub says of one. After a rename, FullName is the new name.
 type Repository struct {
-	ID          int64  `json:"id"`
 	FullName    string `json:"full_name"`
-	URL         string `json:"html_url"`
 	Description string `json:"description"`
 	// Stars and OpenIssues are nil, and PushedAt is zero, where the reply lacks them. OpenIssues includes pull requests.
 	Stars      *int      `json:"stargazers_count"`

@@ -74,16 +74,14 @@ type Input struct {
 	// Type is positional or named, for an argument.
 	Type string `json:"type,omitempty"`
 	// Name includes its dashes, for a named argument.
-	Name        string `json:"name,omitempty"`
-	Description string `json:"description,omitempty"`
+	Name string `json:"name,omitempty"`
 	// Format is string, number, boolean or filepath.
 	Format string `json:"format,omitempty"`
 	// Value may have {name} parts, which Variables defines.
-	Value       string           `json:"value,omitempty"`
-	ValueHint   string           `json:"valueHint,omitempty"`
-	Default     string           `json:"default,omitempty"`
-	Placeholder string           `json:"placeholder,omitempty"`
-	Variables   map[string]Input `json:"variables,omitempty"`
-	IsRequired  bool             `json:"isRequired,omitempty"`
-	IsSecret    bool             `json:"isSecret,omitempty"`
+	Value      string           `json:"value,omitempty"`
+	ValueHint  string           `json:"valueHint,omitempty"`
+	Default    string           `json:"default,omitempty"`
+	Variables  map[string]Input `json:"variables,omitempty"`
+	IsRequired bool             `json:"isRequired,omitempty"`
+	IsSecret   bool             `json:"isSecret,omitempty"`
 }

@@ -116,10 +116,9 @@ func (n *NPM) Download(ctx context.Context, release NPMRelease, read func(io.Rea
 
 // NPMHit is one result of a search.
 type NPMHit struct {
-	Name        string    `json:"name"`
-	Version     string    `json:"version"`
-	Description string    `json:"description"`
-	Date        time.Time `json:"date"`
+	Name        string `json:"name"`
+	Version     string `json:"version"`
+	Description string `json:"description"`
 	Links       struct {
 		Repository string `json:"repository"`
 	} `json:"links"`

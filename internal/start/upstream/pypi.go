@@ -44,9 +44,8 @@ func (p *PyPI) IsAt(index string) bool { return strings.TrimRight(index, "/") ==
 
 // PyPIRelease is one version of a project. Most of it is the "info" of PyPI's document.
 type PyPIRelease struct {
-	Name             string `json:"-"`
-	Version, Summary string
-	Readme           string `json:"description"`
+	Version string
+	Readme  string `json:"description"`
 	// License is an SPDX expression where the project has one, and else free text.
 	License string
 	// Repository is the project URL that names its source, or "".
@@ -100,7 +99,7 @@ func (p *PyPI) Release(ctx context.Context, name, version string) (PyPIRelease, 
 		return PyPIRelease{}, err
 	}
 	release := d.Info.PyPIRelease
-	release.Name, release.Repository, release.Files = name, d.repository(), d.URLs
+	release.Repository, release.Files = d.repository(), d.URLs
 	release.License = cmp.Or(d.Info.LicenseExpression, release.License)
 	if len(d.URLs) > 0 && !slices.ContainsFunc(d.URLs, func(f PyPIFile) bool { return !f.Yanked }) {
 		release.Yanked = true
