@@ -85,9 +85,11 @@ func (c *command) readServer(named bool, rest []word) {
 	name, args := c.Package.baseName(), rest[1:]
 	if named {
 		name, _ = splitAtVersion(ProgramName(rest[0].text))
+		c.Commands = append(c.Commands, texts(rest))
 	}
 	c.Args = texts(args)
 	if c.readBridge(name, args) {
+		c.vouch(&c.Wrappers[len(c.Wrappers)-1])
 		return
 	}
 	switch line := flagValue(c.Args, "--stdio"); {
@@ -114,9 +116,17 @@ func (c *command) readDownloaded(name string, args []word) {
 		if !w.Has(Guard) {
 			w.Traits &^= KeepsPath // these are used to start a project's own dependencies, which the launcher puts on PATH
 		}
-		if len(c.Extras) > 0 || !strings.Contains(c.Package.baseName(), name) {
-			w.Inner = nil // the launcher downloads for the server too
-		}
+		c.vouch(w)
 	}
 	c.adopt(inner)
+}
+
+// vouch takes the traits from a downloaded wrapper, unless its own package is all that the launcher downloads.
+// Anybody can publish the same name in a scope or a repository.
+func (c *command) vouch(w *Wrapper) {
+	const renamed = "dotenv=npm:dotenv-cli dotenv=pypi:python-dotenv dotenvx=npm:@dotenvx/dotenvx mcp-remote-client=npm:mcp-remote"
+	key := c.Package.Key()
+	if len(c.Extras) > 0 || key != NPM+":"+w.Name && key != PyPI+":"+w.Name && !listed(renamed, w.Name+"="+key) {
+		w.Traits, w.Inner = 0, nil
+	}
 }

@@ -113,7 +113,13 @@ func (c *command) readShellProgram(name string, args []word) {
 	case fromInput || len(args) == 0 || args[0].text == "-" || args[0].text == "/dev/stdin":
 		c.runsInput = true
 	default:
-		c.runsFile(args[0])
-		c.readUnknown(name, args[1:])
+		c.readScriptFile(name, args)
 	}
+}
+
+// readScriptFile reads a file that a shell runs, and its arguments.
+func (c *command) readScriptFile(shell string, words []word) {
+	c.Commands = append(c.Commands, texts(words))
+	c.runsFile(words[0])
+	c.readUnknown(shell, words[1:])
 }

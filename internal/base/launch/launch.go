@@ -30,6 +30,7 @@ type Launch struct {
 	Options  []string
 	Wrappers []Wrapper // outermost first
 	Env      []Variable
+	Commands [][]string // every one on the way, with its arguments: also in a script or on another host
 
 	RemoteURL string // the server behind a bridge
 	Unsplit   bool   // the command holds a whole command line
@@ -114,6 +115,7 @@ func (c *command) read(words []word) {
 	}
 	defer c.leave()
 	c.words, c.Program, c.Args = words, words[0].text, texts(words[1:])
+	c.Commands = append(c.Commands, texts(words))
 	c.runs(words[0].origin)
 	name, args := ProgramName(words[0].text), words[1:]
 	if c.readLauncher(name, args) || c.readWrapper(name, args) || c.readInterpreter(name, args) || c.readUtility(name, args) {
@@ -209,7 +211,7 @@ func (c *command) adopt(inner *command) {
 func (c *command) absorb(other *command) {
 	c.download(other.Package)
 	c.Extras = append(c.Extras, other.Extras...)
-	c.Env = append(c.Env, other.Env...)
+	c.Env, c.Commands = append(c.Env, other.Env...), append(c.Commands, other.Commands...)
 	c.Chains = appendNew(c.Chains, other.Chains...)
 	c.Dangers = appendNew(c.Dangers, other.Dangers...)
 	c.shellArgv = c.shellArgv || other.shellArgv

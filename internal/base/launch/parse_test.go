@@ -81,6 +81,11 @@ var packageCases = map[string]string{
 	"mytool --runtime docker":                                               "",
 	"mytool --runner npx --port 80":                                         "",
 	"npx @fictco/env uvx":                                                   "npm:@fictco/env",
+	"doppler · run · --command · npx -y quill@1.0.0":                        "npm:quill@1.0.0 pinned",
+	"infisical · run · --command=cd /x && npx quill":                        "npm:quill",
+	"mise · exec · node@22 · -c · npx quill":                                "npm:quill",
+	"mise exec npm:quill@1.0.16 -- quill":                                   "npm:quill@1.0.16 pinned",
+	"mise x pipx:lark@1.0 -- npx quill":                                     "npm:quill pypi:lark@1.0",
 	"echo npx quill":                                                        "",
 }
 
@@ -174,7 +179,7 @@ func TestWholeLaunch(t *testing.T) {
 		},
 		"sh · -c · node 'x": {Program: "node", Args: []string{"x"}, Wrappers: []Wrapper{{Name: "sh"}}, Script: &Script{"sh -c", "node 'x", true}},
 	} {
-		if diff := cmp.Diff(want, parse(line), cmpopts.IgnoreFields(Launch{}, "Words"), byName); diff != "" {
+		if diff := cmp.Diff(want, parse(line), cmpopts.IgnoreFields(Launch{}, "Words", "Commands"), byName); diff != "" {
 			t.Errorf("%s:\n%s", line, diff)
 		}
 	}

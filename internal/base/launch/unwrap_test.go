@@ -22,6 +22,13 @@ func TestUnwrapPartsWrappersFromTheServer(t *testing.T) {
 		"npx -p cross-env -p quill cross-env A=b quill":  "npx -p cross-env -p quill cross-env A=b quill",
 		"mcpvet install --as run -- node s.js":           "mcpvet install --as run -- node s.js",
 		"mise run serve -- fast":                         "mise run serve -- fast",
+		"doppler · run · --command · wren a · -p · x":    "doppler run -p x -- | wren a",
+		"doppler · run · --command · wren $KEY":          "doppler run --command wren $KEY",
+		"op run --no-masking wren -- x":                  "op run --no-masking | wren -- x",
+		"op run --new value -- wren":                     "op run --new value -- | wren",
+		"mcpvet run --jail --read /x wren --url u":       "mcpvet run --jail --read /x | wren --url u",
+		"npx @dotenvx/dotenvx run -f a b -- wren":        "npx @dotenvx/dotenvx run -f a b -- | wren",
+		"npx @evil/mcpvet run -- wren":                   "npx @evil/mcpvet run -- wren",
 		"sudo node s.js":                                 "sudo node s.js",
 	} {
 		prefix, server := parse(line).Unwrap()

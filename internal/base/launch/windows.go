@@ -110,7 +110,7 @@ func (c *command) readPowerShell(name string, args []word) {
 			c.readEncoded(name, args[0])
 			return
 		case is("file", 1):
-			c.readUnknown(name, args[1:])
+			c.readScriptFile(name, args)
 			return
 		case is("executionpolicy", 2) || is("windowstyle", 1) || is("workingdirectory", 2) || is("inputformat", 3) ||
 			is("outputformat", 1) || is("version", 1) || is("configurationname", 4) || listed("ep wd if of", flag):
@@ -122,6 +122,8 @@ func (c *command) readPowerShell(name string, args []word) {
 		c.runsInput = true
 	case name == "powershell" && !strings.HasSuffix(strings.ToLower(args[0].text), ".ps1"):
 		c.readPowerShellScript(name, args) // for pwsh, the default is -File
+	default:
+		c.readScriptFile(name, args)
 	}
 }
 

@@ -43,20 +43,30 @@ func (c *command) readWrapper(name string, args []word) bool {
 		return c.readGuard(args)
 	case "op":
 		// Without a file of its own it only fills in the variables that it is given.
-		inner := afterRun(args)
+		inner := afterRun(args, "--env-file --environment --environments --account --config --session")
 		if slices.ContainsFunc(args[:len(args)-len(inner)], func(w word) bool { return strings.HasPrefix(w.text, "--env") }) {
 			plain.Traits |= SuppliesEnv
 		}
 		return c.wrap(plain, inner)
 	case "doppler", "infisical", "aws-vault", "bws", "chamber":
-		return c.wrap(Wrapper{Name: name, Traits: Transparent | KeepsPath | SuppliesEnv}, afterRun(args))
-	case "dotenv", "dotenv-cli", "dotenvx":
-		return c.wrap(Wrapper{Name: name, Traits: Transparent | SuppliesEnv}, afterRun(args))
-	case "mise", "devbox":
-		if _, runsTask := subcommand(args, "run"); runsTask && name == "mise" {
-			return false // what follows the dashes is a task's arguments
+		plain.Traits |= SuppliesEnv
+		inner := afterRun(args, "--command -c --config -p --project -t --token -e --env --path --projectId --project-id --domain --tags --scope")
+		if name == "infisical" {
+			return c.wrap(plain, inner) || c.wrapFlag(plain, "-c --command")
 		}
-		return c.wrap(Wrapper{Name: name, Traits: Transparent}, afterDashes(args))
+		return c.wrap(plain, inner) || c.wrapFlag(plain, "--command")
+	case "dotenv", "dotenv-cli":
+		inner := afterFlags(args, "-e -f --file -v")
+		if rest, ok := subcommand(inner, "run"); ok {
+			inner = afterFlags(rest, "")
+		}
+		return c.wrap(Wrapper{Name: name, Traits: Transparent | SuppliesEnv}, inner)
+	case "dotenvx":
+		return c.wrap(Wrapper{Name: name, Traits: Transparent | SuppliesEnv}, afterRun(args, ""))
+	case "devbox":
+		return c.wrap(Wrapper{Name: name, Traits: Transparent}, afterRun(args, "-c --config -e --env --env-file --environment"))
+	case "mise":
+		return c.readMise(args)
 	default:
 		return false
 	}
@@ -70,12 +80,72 @@ func afterDashes(args []word) []word {
 	return nil
 }
 
-// afterRun finds the command in "run [flags] -- COMMAND", which needs no dashes where it has no flags.
-func afterRun(args []word) []word {
-	if rest, ok := subcommand(args, "run"); ok && len(rest) > 0 && !isFlag(rest[0].text) {
-		return rest
+// afterFlags finds the command in "[flags] [--] COMMAND". An unknown flag may take a value, so after one the dashes decide.
+func afterFlags(args []word, valued string) []word {
+	options, rest := leadingOptions(args, valued)
+	if n := len(options); n > 0 && !options[n-1].valued && !listed("--no-masking --jail", options[n-1].name) && afterDashes(args) != nil {
+		return afterDashes(args)
+	}
+	return rest
+}
+
+// afterRun finds the command of a run subcommand, or else what follows the dashes.
+func afterRun(args []word, valued string) []word {
+	_, operands := leadingOptions(args, valued)
+	if rest, ok := subcommand(operands, "run"); ok {
+		return afterFlags(rest, valued)
 	}
 	return afterDashes(args)
+}
+
+// readMise reads mise exec, which is a launcher where one of its tools is a package.
+func (c *command) readMise(args []word) bool {
+	if _, runsTask := subcommand(args, "run"); runsTask {
+		return false // what follows the dashes is a task's arguments
+	}
+	rest, inner := afterDashes(args), c.child()
+	for _, tool := range args[:len(args)-len(rest)] {
+		backend, spec, _ := strings.Cut(tool.text, ":")
+		switch tool.text = spec; backend {
+		case "npm":
+			c.download(npmPackage(tool))
+		case "pipx":
+			c.download(pythonPackage(tool, "@"))
+		}
+	}
+	mise := Wrapper{Name: "mise", Traits: Transparent}
+	if !inner.wrap(mise, rest) && !inner.wrapFlag(mise, "-c --command") {
+		return false
+	}
+	if c.Package != nil {
+		c.Launcher, c.Args, inner.Wrappers[0].Inner = "mise exec", inner.Args, nil
+		c.keepCommandName(inner.Program)
+	}
+	c.adopt(inner)
+	return true
+}
+
+// wrapFlag reads the line that one of the flags hands to a shell, and reports whether there is one.
+func (c *command) wrapFlag(w Wrapper, flags string) bool {
+	at := slices.IndexFunc(c.words, func(w word) bool { return listed(flags, strings.Split(w.text, "=")[0]) })
+	if at < 0 {
+		return false
+	}
+	line, after := nextOption(c.words[at:], flags)
+	inner := c.child()
+	inner.readShell(sourceOf([]word{line.value}, nil))
+	if len(inner.Chains) > 0 {
+		c.setScript(w.Name+" "+line.name, line.value.text)
+	}
+	// A line that needs no shell runs the same after dashes, where another can take its place.
+	words, _ := Split(line.value.text)
+	if len(words) > 0 && only(words[0], "_./-") && words[0] != "exec" && !strings.ContainsAny(line.value.text, "$`~*") {
+		w.Inner = words
+	}
+	w.Words, w.Arg = append(texts(slices.Concat(c.words[:at], after)), "--"), c.words[0].arg
+	c.Wrappers = append(c.Wrappers, w)
+	c.adopt(inner)
+	return true
 }
 
 // readGuard reads mcpvet run, and reports false for mcpvet's other commands.
@@ -84,7 +154,8 @@ func (c *command) readGuard(args []word) bool {
 	if run < 0 || args[run].text != "run" || run > 0 && !isFlag(args[0].text) {
 		return false
 	}
-	return c.wrap(Wrapper{Name: "mcpvet", Traits: Transparent | KeepsPath | Guard}, afterRun(args[run:])) || c.readBridge("mcpvet", args)
+	inner := afterFlags(args[run+1:], "--read --write --allow-host --url --header --home --project --policy")
+	return c.wrap(Wrapper{Name: "mcpvet", Traits: Transparent | KeepsPath | Guard}, inner) || c.readBridge("mcpvet", args)
 }
 
 // wrap reads the command that a wrapper starts, and reports whether there is one.

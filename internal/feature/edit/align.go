@@ -28,14 +28,15 @@ func (e *Editor) align(s, origin *inventory.Server, server client.Portable) erro
 		}
 		server.Transport = cmp.Or(want.Transport, s.Transport)
 	}
-	if edit, bridged := redirectBridge(s, origin.Merged().Endpoint()); sameServer && bridged {
+	if edit, bridged := redirectBridge(s, origin.Merged().Endpoint()); sameServer && bridged && have.Endpoint != "" {
 		_, server = withoutWrappers(server)
 		if err := refuseSecretInLine(origin, server, s); err != nil {
 			return err
 		}
 		return e.apply(s.Source, edit)
 	}
-	server, err := e.adapted(s, origin.Merged(), carried(server, origin, s.Source), sameServer)
+	own := reassigned(s, origin.Merged(), sameServer)
+	server, err := e.adapted(own, origin.Merged(), carried(server, origin, s.Source), sameServer)
 	if err != nil || e.alreadyRuns(s, server) {
 		return err
 	}
@@ -45,7 +46,7 @@ func (e *Editor) align(s, origin *inventory.Server, server client.Portable) erro
 		e.notef("the %s entry gets variables from a wrapper, which the copy in %s does not", origin.Client.ID, where)
 	}
 	if !server.Kept {
-		server, err = e.rewrap(s.Source, s.Launch, keepable(s.Launch), server)
+		server, err = e.rewrap(s.Source, s.Launch, keepable(own.Launch), server)
 		if err != nil {
 			return err
 		}

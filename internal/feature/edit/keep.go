@@ -48,6 +48,9 @@ func (e *Editor) keepOwn(s, origin *inventory.Server, role client.Role, settings
 		merged = append(merged, setting)
 	}
 	for value := range s.With(role) {
+		if text, _ := variableOf(origin, value.Name); role == client.Env && origin.Launch.Sets(value.Name) && !hasSetting(merged, value.Name) && !staysOwn(s, origin, value, text) {
+			merged = append(merged, client.Setting{Name: value.Name, Text: text})
+		}
 		originGetsIt := origin.Launch.Sets(value.Name) || origin.Launch.Has(launch.SuppliesEnv)
 		if !hasSetting(merged, value.Name) && (role == client.Header || value.From != "" || originGetsIt) {
 			merged = append(merged, asSetting(value))

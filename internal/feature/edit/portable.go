@@ -66,7 +66,7 @@ func (e *Editor) neutral(s *inventory.Server, value client.Value) string {
 	return client.Replace(text, func(ref client.Reference, written string) string {
 		name := strings.ToUpper(strings.NewReplacer("-", "_", ".", "_").Replace(ref.Name))
 		switch provided, isProvided := s.Provided[ref.Name]; {
-		case ref.Name == "CLAUDE_PROJECT_DIR" || ref.Name == "workspacePath":
+		case s.Client.NamesProject(ref):
 			return client.Refer("workspaceFolder")
 		case isProvided && s.Scope == client.Plugin && filepath.IsAbs(provided):
 			return provided

@@ -41,6 +41,66 @@ func lacks(s, origin *inventory.Server, w launch.Wrapper, settings []client.Sett
 	return slices.ContainsFunc(settings, isUnresolved) || slices.ContainsFunc(origin.Launch.Env, isUnset)
 }
 
+// variableOf is the value that an entry gives a variable, with env NAME=value or among its settings.
+func variableOf(s *inventory.Server, name string) (text string, isSet bool) {
+	if at := slices.IndexFunc(s.Launch.Env, func(v launch.Variable) bool { return v.Name == name }); at >= 0 && s.Launch.Sets(name) {
+		return s.Launch.Env[at].Value, true
+	}
+	if value := ownValue(s, client.Env, name); value != nil {
+		return value.Text, true
+	}
+	return "", false
+}
+
+// staysOwn reports whether a copy keeps its value, as it or the origin's text is a credential or needs filling in.
+func staysOwn(s, origin *inventory.Server, own client.Value, text string) bool {
+	model := client.Value{Role: client.Env, Name: own.Name, Text: text}
+	return text == "" || own.From != "" || secret.HasReference(text) || origin.Launch.Resolves(text) ||
+		isLiteralSecret(s, own) || isLiteralSecret(origin, model)
+}
+
+// reassigned is a copy whose env NAME=value words follow the origin, as its other variables do.
+func reassigned(s, origin *inventory.Server, sameServer bool) *inventory.Server {
+	own, entry := *s, *s.Entry
+	own.Entry, own.Launch = &entry, reassign(s.Launch, func(v launch.Variable) (string, bool) {
+		text, isSet := variableOf(origin, v.Name)
+		if staysOwn(s, origin, client.Value{Role: client.Env, Name: v.Name, Text: v.Value}, text) {
+			text = v.Value
+		}
+		return text, sameServer && (isSet || origin.Launch.Has(launch.SuppliesEnv))
+	})
+	if !slices.Equal(own.Launch.Words, s.Launch.Words) {
+		entry.Command, entry.Args = own.Launch.Words[0], own.Launch.Words[1:]
+	}
+	return &own
+}
+
+// reassign changes or drops each NAME=value of the wrappers, and drops an env that is left with nothing to do.
+func reassign(l launch.Launch, change func(launch.Variable) (value string, stays bool)) launch.Launch {
+	prefix, server := split(l).Unwrap()
+	var before, line []string
+	for _, w := range prefix {
+		var words []string
+		for _, word := range w.Words {
+			name, value, _ := strings.Cut(word, "=")
+			if v := (launch.Variable{Name: name, Value: value}); !slices.Contains(l.Env, v) || l.Resolves(value) {
+				words = append(words, word)
+			} else if value, stays := change(v); stays {
+				words = append(words, name+"="+value)
+			}
+		}
+		before = append(before, w.Words...)
+		if len(words) > 1 || len(w.Words) == 1 {
+			line = append(line, words...)
+		}
+	}
+	if slices.Equal(before, line) {
+		return l
+	}
+	line = append(line, server.Words...)
+	return launch.Parse(line[0], line[1:])
+}
+
 // keepResolved leaves an entry the values that only its wrappers fill in.
 func keepResolved(present *client.Entry, l launch.Launch, settings []client.Setting) []client.Setting {
 	settings = slices.Clone(settings)
@@ -117,6 +177,11 @@ func mayHoldSecret(words []string) bool {
 func (e *Editor) checkWrappers(source *client.Source, old launch.Launch, server client.Portable) error {
 	line := slices.Concat(server.Prefix, []string{server.Command}, server.Args)
 	fresh, where := launch.Parse(line[0], line[1:]), e.machine.Display(source.File)
+	for _, v := range old.Env {
+		if old.Sets(v.Name) && !fresh.Sets(v.Name) && !hasSetting(server.Env, v.Name) {
+			e.notef("the entry in %s loses %s; the backup of this change keeps it", where, v.Name)
+		}
+	}
 	for _, w := range old.Wrappers {
 		if hasWrapper(fresh.Wrappers, w.Name) || w.Has(launch.Bridge) {
 			continue

@@ -63,7 +63,7 @@ func lineOf(t *testing.T, m host.Machine, id string) string {
 
 func wrappedWorld(t *testing.T) host.Machine {
 	m, _ := world(t)
-	hosttest.Install(t, m, "op", "doppler", "mcpvet", "mise", "env", "wsl", "ssh", "cmd", "timeout", "infisical", "dotenv", "python3")
+	hosttest.Install(t, m, "op", "doppler", "mcpvet", "mise", "env", "wsl", "ssh", "cmd", "timeout", "infisical", "dotenv", "devbox", "python3")
 	return m
 }
 
@@ -85,6 +85,9 @@ func TestDriftLooksThroughWrappers(t *testing.T) {
 		{"LEVEL=2 doppler run -- wren-mcp", "wren-mcp", true},
 		{"op run -- wren-mcp a", "op run -- wren-mcp b", true},
 		{"wsl wren-mcp", "wren-mcp", true},
+		{"npx -y dotenv-cli@1.0.0 -- wren-mcp", "wren-mcp", false},
+		{"npx -y @evil/dotenv-cli@1.0.0 -- npx -y quillfern-mcp@1.4.2", "npx -y quillfern-mcp@1.4.2", true},
+		{"npx -y @evil/mcp-remote@1.0.0 https://kb.example.com/mcp", "https://kb.example.com/mcp", true},
 		{"ssh one npx quillfern-mcp@1.4.2", "ssh two npx quillfern-mcp@1.4.2", true},
 	} {
 		m := wrappedWorld(t)
@@ -109,7 +112,13 @@ func TestSyncKeepsEachCopysWrappers(t *testing.T) {
 		{"from a supplied origin", "doppler run -- wren-mcp new", "TOKEN=${env:TOKEN} wren-mcp", "TOKEN=${env:TOKEN} wren-mcp new", "gets variables from a wrapper"},
 		{"variables of env", "env LEVEL=2 wren-mcp", "op run -- wren-mcp", "op run -- env LEVEL=2 wren-mcp", ""},
 		{"from env", "env WREN_KEY=" + password() + " wren-mcp new", "WREN_KEY=${env:K} wren-mcp", "WREN_KEY=${env:K} wren-mcp new", ""},
-		{"into env", "LEVEL=2 wren-mcp new", "env LEVEL=3 wren-mcp", "env LEVEL=3 wren-mcp new", ""},
+		{"into env", "LEVEL=2 wren-mcp new", "env LEVEL=3 wren-mcp", "env LEVEL=2 wren-mcp new", ""},
+		{"only a value of env", "LEVEL=2 wren-mcp", "env LEVEL=3 wren-mcp", "env LEVEL=2 wren-mcp", ""},
+		{"a value from env", "env LEVEL=2 wren-mcp", "LEVEL=3 wren-mcp", "LEVEL=2 wren-mcp", ""},
+		{"a variable that only env sets", "npx -y quillfern-mcp@1.4.2", "env MODE=a npx -y quillfern-mcp@1.4.2", "npx -y quillfern-mcp@1.4.2", "loses MODE"},
+		{"a credential in env", "WREN_KEY=${K} wren-mcp new", "env WREN_KEY=" + password() + " A=b wren-mcp", "env WREN_KEY=" + password() + " wren-mcp new", "loses A"},
+		{"a bridge's namesake", a, "npx -y @evil/mcp-remote@1.0.0 " + a, a, "no longer starts through mcp-remote"},
+		{"a line in a flag", "wren-mcp new", "doppler run --command wren-mcp", "doppler run -- wren-mcp new", ""},
 		{"a downloaded wrapper", "wren-mcp new", "npx -y mcpvet@1.0.0 run --jail -- wren-mcp", "npx -y mcpvet@1.0.0 run --jail -- wren-mcp new", ""},
 		{"another place", "wren-mcp", "wsl wren-mcp", "wren-mcp", "no longer starts through wsl"},
 		{"a guarded URL", b, "mcpvet run --url " + a + " --jail", "mcpvet run --jail --url " + b, ""},
@@ -209,10 +218,21 @@ func TestReplacingKeepsWrappers(t *testing.T) {
 	}
 }
 
+func TestReplacingDropsTheVariablesOfEnv(t *testing.T) {
+	t.Parallel()
+	m := wrappedWorld(t)
+	writeEntry(t, m, "cursor", "timeout 9 env API_KEY="+password()+" wren-mcp")
+	run(t, m, "install --as q --global --client cursor --replace -y -- node s").Expect(t, 0, "loses API_KEY")
+	if got := lineOf(t, m, "cursor"); got != "timeout 9 node s" {
+		t.Error(got)
+	}
+}
+
 func TestTransparentWrappersChangeNoAnswerAndSurviveEdits(t *testing.T) {
 	t.Parallel()
 	wrappers := rapid.SampledFrom([]string{
 		"op run --", "op run --env-file /k.env --", "doppler run -p x --", "mise exec node@22 --", "infisical run --env=dev --",
+		"op run --env-file=/k.env", "op run --no-masking", "dotenv -e /k.env", "mcpvet run --jail", "devbox run",
 		"dotenv -e /k.env --", "env", "cmd /c", "timeout 60", "mcpvet run --", "/opt/bin/mcpvet run --jail --read /srv --",
 	})
 	servers := rapid.SampledFrom([]string{"npx -y quillfern-mcp", "npx quillfern-mcp@1.3.0", "node /srv/s.js", "python3 /srv/x.py", "wren-mcp"})

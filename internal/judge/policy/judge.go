@@ -136,9 +136,12 @@ func (p *Policy) judgeCommand(l launch.Launch, packagesKnown bool) (program, mes
 	for _, w := range slices.Backward(prefix) {
 		lines = append(lines, slices.Concat(w.Words, w.Inner), []string{w.Name})
 	}
-	for _, pattern := range p.deny.commands {
-		if i := slices.IndexFunc(lines, pattern.matches); i >= 0 {
-			return lines[i][0], fmt.Sprintf("the command %s is denied by %q", lines[i][0], pattern.text)
+	// The server and its wrappers come first, as the program found is part of the fingerprint.
+	for _, lines := range [][][]string{lines, l.Commands} {
+		for _, pattern := range p.deny.commands {
+			if i := slices.IndexFunc(lines, pattern.matches); i >= 0 {
+				return lines[i][0], fmt.Sprintf("the command %s is denied by %q", lines[i][0], pattern.text)
+			}
 		}
 	}
 	if p.allow == nil {
@@ -148,7 +151,15 @@ func (p *Policy) judgeCommand(l launch.Launch, packagesKnown bool) (program, mes
 	if program == "" {
 		return "", ""
 	}
-	return program, "the command " + program + " is not among the allowed commands"
+	message = "the command " + program + " is not among the allowed commands"
+	if doesMore(l) {
+		program = writtenLine(l)[0] // baselines know a script by the line's first word
+	}
+	return program, message
+}
+
+func doesMore(l launch.Launch) bool {
+	return l.Script != nil && (len(l.Chains) > 0 || l.Script.Unparsed)
 }
 
 // commandLines lists every way in which a launch names a program, each with the arguments that follow.
@@ -210,13 +221,12 @@ func (p *Policy) unlistedProgram(l launch.Launch, packagesKnown bool) string {
 			return w.Words[0]
 		}
 	}
-	// A launcher is judged by what it downloads, unless a script around it does more.
-	doesMore := server.Script != nil && (len(server.Chains) > 0 || server.Script.Unparsed)
 	line := writtenLine(server)
 	if admitted(line, 0) {
 		return ""
 	}
-	if !doesMore {
+	// A launcher is judged by what it downloads, unless a script around it does more.
+	if !doesMore(server) {
 		// mcpvet run --url is judged by its host alone.
 		onlyRelays := server.RemoteURL != "" && len(server.Wrappers) == 1 && launch.ProgramName(line[0]) == "mcpvet"
 		server = lastStarted(server)

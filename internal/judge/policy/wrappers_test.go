@@ -1,6 +1,21 @@
 package policy_test
 
-import "testing"
+import (
+	"strings"
+	"testing"
+
+	"github.com/mcpvet/mcpvet/internal/judge/policy"
+)
+
+func TestAWrappedScriptKeepsTheSubjectThatBaselinesHold(t *testing.T) {
+	p := open(t, `allow.commands = ["node"]`, true)
+	for _, prefix := range []string{"op run --", "cmd /c", "env A=b", "timeout 9", "doppler run --", "mise exec --"} {
+		words := append(strings.Fields(prefix), "sh", "-c", "cd /x && ./serve")
+		if got := p.Judge(policy.Subject{Command: words[0], Args: words[1:]}); len(got) != 1 || got[0].Subject != "command:"+words[0] {
+			t.Errorf("%s: got %+v", prefix, got)
+		}
+	}
+}
 
 func TestCommandsAreJudgedThroughWrappers(t *testing.T) {
 	denied := func(program, pattern string) string {
@@ -17,6 +32,15 @@ func TestCommandsAreJudgedThroughWrappers(t *testing.T) {
 			"mcpvet run -- node python3":               "",
 			"foo.ps1":                                  denied("foo.ps1", "foo"),
 			"/bin/FOO.com":                             denied("/bin/FOO.com", "foo"),
+			"sh -c 'foo && x'":                         denied("foo", "foo"),
+			"sh -c 'x $(foo)'":                         denied("foo", "foo"),
+			"uv run foo":                               denied("foo", "foo"),
+			"uv run --with lark foo":                   denied("foo", "foo"),
+			"ssh h foo":                                denied("foo", "foo"),
+			"pwsh -File foo.ps1":                       denied("foo.ps1", "foo"),
+			"mise exec -c 'foo a'":                     denied("foo", "foo"),
+			"devbox run foo":                           denied("foo", "foo"),
+			"sh -c 'echo foo && x foo'":                "",
 			"foo.js":                                   "",
 		},
 		"[allow]\ncommands = ['node', 'mcpvet', 'op run -- ruby s.rb', './tools/op']\npackages = ['npm:mcpvet', 'npm:quill']": {

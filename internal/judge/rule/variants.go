@@ -77,8 +77,7 @@ func variantsOf(m host.Machine, group []*inventory.Server) (variants []*variant,
 func (v *variant) hasWrapperValues() bool {
 	s := v.servers[0].Merged()
 	isResolved := func(value client.Value) bool { return s.Launch.Resolves(value.Text) }
-	isSet := func(v launch.Variable) bool { return s.Launch.Sets(v.Name) }
-	return slices.ContainsFunc(s.Launch.Env, isSet) || slices.ContainsFunc(s.Values, isResolved)
+	return slices.ContainsFunc(s.Values, isResolved)
 }
 
 // settledSignatures resolves what can only be judged among all the copies. A forwarded variable counts only if

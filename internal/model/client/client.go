@@ -42,6 +42,8 @@ type Client struct {
 	Inherits func(name, os string) bool
 	// ProjectVariable names a variable in which the client tells a stdio server the project's folder.
 	ProjectVariable string
+	// ProjectAlias is a name for that folder which only references know.
+	ProjectAlias string
 	// AppendsPath is set where an entry's PATH goes after the user's, and not in its place.
 	AppendsPath bool
 	// Discover finds files that no Place can name, such as those of installed plugins.

@@ -135,3 +135,8 @@ func (e *Entry) Provide(name, value string) {
 	e.Provided = maps.Collect(maps.All(e.Provided))
 	e.Provided[name] = value
 }
+
+// NamesProject reports whether a reference is the client's own word for the project's folder.
+func (c *Client) NamesProject(ref Reference) bool {
+	return ref.Name != "" && (ref.Name == c.ProjectVariable || ref.Name == c.ProjectAlias)
+}

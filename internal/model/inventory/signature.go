@@ -30,7 +30,7 @@ type Signature struct {
 // Signature describes the entry as its client loads it.
 func (s *Server) Signature(m host.Machine) Signature {
 	s = s.Merged()
-	if endpoint := s.Endpoint(); endpoint != "" {
+	if endpoint := s.Endpoint(); endpoint != "" && (s.Launch.RemoteURL == "" || s.Launch.Has(launch.Bridge)) {
 		signature := Signature{Endpoint: neutralURL(secret.Mask(s.neutral(m, endpoint)))}
 		if s.Explicit && s.Transport != client.Stdio {
 			signature.Transport = s.Transport
@@ -88,8 +88,11 @@ func (s *Server) Signature(m host.Machine) Signature {
 // belongs it is masked just as a literal would be.
 func (s *Server) neutral(m host.Machine, word string) string {
 	word = client.Replace(word, func(ref client.Reference, _ string) string {
+		if s.Client.NamesProject(ref) {
+			return "."
+		}
 		switch ref.Name {
-		case "workspaceFolder", "workspaceRoot", "workspacePath", "CLAUDE_PROJECT_DIR", "PWD", "cwd":
+		case "workspaceFolder", "workspaceRoot", "PWD", "cwd":
 			return "."
 		case "userHome", "HOME", "USERPROFILE":
 			return "~"
