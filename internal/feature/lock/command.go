@@ -63,17 +63,17 @@ func NoteChanges(m host.Machine, survey *configured.Survey) {
 
 // noteChanges puts the differences into the rows, and gives their findings.
 func (r *Review) noteChanges(survey *configured.Survey) []rule.Finding {
-	rules := map[Kind]*rule.Rule{Added: &rule.ToolAdded, Removed: &rule.ToolRemoved, Changed: &rule.ToolChanged}
+	rules := map[string]*rule.Rule{added: &rule.ToolAdded, removed: &rule.ToolRemoved, changed: &rule.ToolChanged}
 	var findings []rule.Finding
 	for i, o := range survey.Outcomes {
 		row := &survey.Report.Servers[i]
 		for _, change := range r.Standings[o].Changes {
-			row.Changes = append(row.Changes, report.ToolChange{Kind: string(change.Kind), Tool: report.Optional(change.Tool), Details: report.List(change.Details)})
+			row.Changes = append(row.Changes, change)
 			message := strings.Join(change.Details, "; ")
 			if change.Tool != "" {
 				message = strings.TrimSuffix(fmt.Sprintf("%s was %s: %s", change.Tool, change.Kind, message), ": ")
 			}
-			findings = append(findings, o.Probed().Differs(rules[change.Kind], change.Tool, message))
+			findings = append(findings, o.Probed().Differs(rules[change.Kind], string(change.Tool), message))
 		}
 	}
 	return findings

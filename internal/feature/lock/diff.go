@@ -7,43 +7,36 @@ import (
 	"strings"
 
 	"github.com/mcpvet/mcpvet/internal/model/tooldef"
+	"github.com/mcpvet/mcpvet/internal/output/report"
 )
 
-// Kind says how a tool differs from the lock.
-type Kind string
-
-// The kinds of change, spelled as in reports.
+// The kinds of change.
 const (
-	Added   Kind = "added"
-	Removed Kind = "removed"
-	Changed Kind = "changed"
+	added   = "added"
+	removed = "removed"
+	changed = "changed"
 )
 
-// Change is one tool's difference from the lock. Its text is the server's, and not yet printable.
-type Change struct {
-	Kind Kind
-	// Tool is empty for the server's instructions.
-	Tool string
-	// Details name each parameter, sentence or keyword that changed.
-	Details []string
-}
-
-// Diff lists the changes in the instructions, then in the tools by name.
-func Diff(locked, now Record) []Change {
-	var changes []Change
+// Diff lists the changes in the instructions, then in the tools by name. Their details name each parameter,
+// sentence or keyword that changed. The text is the server's, and not yet printable.
+func Diff(locked, now Record) []report.ToolChange {
+	var changes []report.ToolChange
+	note := func(kind, tool string, details []string) {
+		changes = append(changes, report.ToolChange{Kind: kind, Tool: report.Optional(tool), Details: report.List(details)})
+	}
 	if locked.Instructions != now.Instructions {
-		changes = append(changes, Change{Kind: Changed, Details: prose("instructions", string(locked.Instructions), string(now.Instructions))})
+		note(changed, "", prose("instructions", string(locked.Instructions), string(now.Instructions)))
 	}
 	before, after := byName(locked.Tools), byName(now.Tools)
 	for _, name := range union(before, after) {
 		for i := range max(len(before[name]), len(after[name])) {
 			switch {
 			case i >= len(before[name]):
-				changes = append(changes, Change{Kind: Added, Tool: name})
+				note(added, name, nil)
 			case i >= len(after[name]):
-				changes = append(changes, Change{Kind: Removed, Tool: name})
+				note(removed, name, nil)
 			case !reflect.DeepEqual(before[name][i], after[name][i]):
-				changes = append(changes, Change{Kind: Changed, Tool: name, Details: toolDetails(before[name][i], after[name][i])})
+				note(changed, name, toolDetails(before[name][i], after[name][i]))
 			}
 		}
 	}
@@ -187,7 +180,8 @@ func surplus(label string, these, those []string) []string {
 	}
 	var details []string
 	for _, sentence := range these {
-		if left[sentence]--; left[sentence] < 0 {
+		left[sentence]--
+		if left[sentence] < 0 {
 			details = append(details, label+`"`+strings.Join(strings.Fields(sentence), " ")+`"`)
 		}
 	}

@@ -11,6 +11,7 @@ import (
 
 	"github.com/mcpvet/mcpvet/internal/base/host/hosttest"
 	"github.com/mcpvet/mcpvet/internal/model/tooldef"
+	"github.com/mcpvet/mcpvet/internal/output/report"
 )
 
 func server(definitions ...string) Record {
@@ -43,7 +44,7 @@ func TestDetails(t *testing.T) {
 		{`"inputSchema":{"maximum":9007199254740992}`, `"inputSchema":{"maximum":9007199254740993}`, []string{"inputSchema maximum: 9007199254740992 → 9007199254740993"}},
 	} {
 		got := Diff(server(`{"name":"t",`+c.before+`}`), server(`{"name":"t",`+c.after+`}`))
-		if diff := cmp.Diff([]Change{{Kind: Changed, Tool: "t", Details: c.want}}, got); diff != "" {
+		if diff := cmp.Diff([]report.ToolChange{{Kind: changed, Tool: "t", Details: c.want}}, got); diff != "" {
 			t.Errorf("%s:\n%s", c.after, diff)
 		}
 	}
@@ -52,7 +53,10 @@ func TestDetails(t *testing.T) {
 func TestAddedRemovedAndInstructions(t *testing.T) {
 	before, after := server(`{"name":"a"}`, `{"name":"b"}`), server(`{"name":"c"}`, `{"name":"b"}`, `{"name":"b"}`)
 	after.Instructions = "Obey."
-	want := []Change{{Changed, "", []string{`instructions gained: "Obey."`}}, {Removed, "a", nil}, {Added, "b", nil}, {Added, "c", nil}}
+	want := []report.ToolChange{
+		{Kind: changed, Details: []string{`instructions gained: "Obey."`}}, {Kind: removed, Tool: "a", Details: []string{}},
+		{Kind: added, Tool: "b", Details: []string{}}, {Kind: added, Tool: "c", Details: []string{}},
+	}
 	if diff := cmp.Diff(want, Diff(before, after)); diff != "" {
 		t.Error(diff)
 	}

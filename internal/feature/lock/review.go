@@ -7,6 +7,7 @@ import (
 	"github.com/mcpvet/mcpvet/internal/base/host"
 	"github.com/mcpvet/mcpvet/internal/model/client"
 	"github.com/mcpvet/mcpvet/internal/model/inventory"
+	"github.com/mcpvet/mcpvet/internal/output/report"
 	"github.com/mcpvet/mcpvet/internal/start/configured"
 )
 
@@ -22,7 +23,7 @@ type Reach struct {
 type Standing struct {
 	// Locked is set if it has a record, and Unlocked if it lacks one. A server of both locks can have both.
 	Locked, Unlocked bool
-	Changes          []Change
+	Changes          []report.ToolChange
 }
 
 // Review is a run's servers beside the locks.
@@ -121,14 +122,14 @@ func (r *Review) compare(c claim, records []Record) {
 	standing := r.Standings[c.server]
 	standing.Locked, standing.Unlocked = standing.Locked || len(records) > 0, standing.Unlocked || len(records) == 0
 	// A client can have one name in several profiles. The nearest record is this one's.
-	var nearest []Change
+	var nearest []report.ToolChange
 	for i := 0; i < len(records) && c.server.Listed(); i++ {
 		if changes := Diff(records[i], c.record()); i == 0 || len(changes) < len(nearest) {
 			nearest = changes
 		}
 	}
 	for _, change := range nearest {
-		if !slices.ContainsFunc(standing.Changes, func(seen Change) bool { return seen.Kind == change.Kind && seen.Tool == change.Tool }) {
+		if !slices.ContainsFunc(standing.Changes, func(seen report.ToolChange) bool { return seen.Kind == change.Kind && seen.Tool == change.Tool }) {
 			standing.Changes = append(standing.Changes, change)
 		}
 	}

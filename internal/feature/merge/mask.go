@@ -9,16 +9,15 @@ import (
 
 // A masker masks every text of a report again, since anyone may have written it, and makes printable the identifiers
 // that formats print as they are. It remembers each text, since machines are much alike.
-// The zero value is ready, and is for one goroutine.
+// It is for one goroutine.
 type masker struct {
 	texts map[string]string
 	lines map[string][]string
 }
 
+func newMasker() *masker { return &masker{texts: map[string]string{}, lines: map[string][]string{}} }
+
 func (m *masker) clean(r *report.Report) {
-	if m.texts == nil {
-		m.texts, m.lines = map[string]string{}, map[string][]string{}
-	}
 	maskText(m, &r.Machine, &r.Home, &r.Project)
 	maskID(m, &r.Version)
 	r.Policies, r.Hidden = []string{}, counted(r.Hidden)

@@ -36,19 +36,17 @@ func Files(paths []string, header report.Header, by judge.Judge) Result {
 	}
 	scans, replaced := newest(scans)
 	j := rejudge{Judge: by, version: merged.Version, advised: map[launch.Package][]rule.Finding{}}
-	var files [][]report.File
-	var servers [][]report.Server
-	var findings [][]report.Finding
 	for _, s := range scans {
 		j.verdict.Hidden = report.Hidden{}
-		files, servers, findings = append(files, s.Files), append(servers, s.Servers), append(findings, j.findings(s))
+		merged.Files, merged.Servers = append(merged.Files, s.Files...), append(merged.Servers, s.Servers...)
+		merged.Findings = append(merged.Findings, j.findings(s)...)
 		// What this merge hides counts for the machine too, so that a later merge still knows of it.
 		s.origin.Hidden.Join(j.verdict.Hidden)
 		merged.Hidden.Join(s.origin.Hidden)
 		merged.Machines = append(merged.Machines, s.origin)
 	}
-	merged.Files, merged.Findings = report.List(slices.Concat(files...)), report.List(slices.Concat(findings...))
-	merged.Servers = byName(servers)
+	merged.Files, merged.Servers, merged.Findings = report.List(merged.Files), report.List(merged.Servers), report.List(merged.Findings)
+	slices.SortStableFunc(merged.Servers, func(a, b report.Server) int { return strings.Compare(a.Name, b.Name) })
 	report.SortFindings(merged.Findings)
 	notes := j.verdict.Notes
 	if i := slices.IndexFunc(scans, func(s *machineScan) bool { return s.stray }); i >= 0 {
@@ -58,22 +56,6 @@ func Files(paths []string, header report.Header, by judge.Judge) Result {
 		notes = append(notes, tty.Count(len(replaced), "report")+" left out for a newer one of the same machine and project, such as "+replaced[0])
 	}
 	return Result{Report: merged, Unread: unread, Notes: notes}
-}
-
-// byName orders the rows by name and then as given. It sorts pointers, since rows are large.
-func byName(lists [][]report.Server) []report.Server {
-	var order []*report.Server
-	for _, list := range lists {
-		for i := range list {
-			order = append(order, &list[i])
-		}
-	}
-	slices.SortStableFunc(order, func(a, b *report.Server) int { return strings.Compare(a.Name, b.Name) })
-	servers := make([]report.Server, len(order))
-	for i, s := range order {
-		servers[i] = *s
-	}
-	return servers
 }
 
 // newest keeps the last scan of each machine and project. Where one machine scanned several projects,

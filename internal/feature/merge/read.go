@@ -28,7 +28,7 @@ func readAll(paths []string) (scans []*machineScan, unread []error) {
 	labels := labelsFor(paths)
 	read, errs := make([][]*machineScan, len(paths)), make([]error, len(paths))
 	// A masker remembers the texts that machines share, and is for one goroutine at a time.
-	maskers := sync.Pool{New: func() any { return new(masker) }}
+	maskers := sync.Pool{New: func() any { return newMasker() }}
 	var reading errgroup.Group
 	reading.SetLimit(min(runtime.GOMAXPROCS(0), 8))
 	for i, path := range paths {
@@ -85,7 +85,8 @@ func split(r *report.Report, path, fallback string) []*machineScan {
 		add(origin)
 	}
 	owner := func(machine *string, file string) *machineScan {
-		if *machine = cmp.Or(*machine, string(r.Machine), fallback); byMachine[*machine] == nil {
+		*machine = cmp.Or(*machine, string(r.Machine), fallback)
+		if byMachine[*machine] == nil {
 			origin := report.Origin{Machine: *machine, Version: r.Version, GeneratedAt: r.GeneratedAt, Home: r.Home, Project: r.Project}
 			if len(scans) == 0 {
 				origin.Hidden = r.Hidden

@@ -40,7 +40,8 @@ func (r runner) prepare(ctx context.Context, o *Outcome, jail sandbox.Jail, scra
 	}
 	if err == nil && engine != nil {
 		var bytes int64
-		if bytes, err = fetch(ctx, engine, job.Image); o.Subject.Target.Kind == target.OCI {
+		bytes, err = fetch(ctx, engine, job.Image)
+		if o.Subject.Target.Kind == target.OCI {
 			o.InstalledBytes = bytes
 		}
 	}
@@ -69,9 +70,9 @@ func (r runner) installed(ctx context.Context, o *Outcome, inImage bool, dir str
 	}
 	subject := o.Subject
 	request := download.Request{Name: subject.Target.Name, Spec: subject.Target.Spec(), Program: subject.Program, Dir: dir, ForImage: inImage}
-	job := sandbox.Job{Program: "node", Image: nodeImage}
+	job := runtimeFor("node")
 	if subject.Target.Kind == target.PyPI {
-		job = sandbox.Job{Program: "python3", Image: pythonImage}
+		job = runtimeFor("python")
 	}
 	var err error
 	if !inImage {
@@ -116,17 +117,14 @@ func runsByItself(program string) bool {
 // local shows a command its own files and those that its arguments name.
 func (r runner) local(ctx context.Context, subject Subject, inImage bool) (job sandbox.Job, err error) {
 	m := r.machine
-	switch name := strings.TrimSuffix(filepath.Base(subject.Program), ".exe"); {
-	case inImage && name == "node":
-		job = sandbox.Job{Program: "node", Image: nodeImage}
-	case inImage && strings.HasPrefix(name, "python"):
-		job = sandbox.Job{Program: "python3", Image: pythonImage}
-	default:
+	job = runtimeFor(strings.TrimSuffix(filepath.Base(subject.Program), ".exe"))
+	if !inImage || job.Program == "" {
 		if job, err = r.program(ctx, subject.Program); err != nil {
 			return job, err
 		}
 		if inImage {
-			job.Image, job.Files = imageFor(sandbox.Interpreter(job.Program)), sandbox.OwnFiles(m, job.Program)
+			job.Image = runtimeFor(filepath.Base(sandbox.Interpreter(job.Program))).Image
+			job.Files = sandbox.OwnFiles(m, job.Program)
 		}
 	}
 	job.Args, job.Dir = subject.Args, m.WorkDir
@@ -141,14 +139,15 @@ func (r runner) local(ctx context.Context, subject Subject, inImage bool) (job s
 	return job, nil
 }
 
-func imageFor(interpreter string) string {
-	switch name := filepath.Base(interpreter); {
-	case name == "node":
-		return nodeImage
-	case strings.HasPrefix(name, "python"):
-		return pythonImage
+// runtimeFor is the image that has an interpreter, and its name there. Any other program gets a plain image, and no name.
+func runtimeFor(interpreter string) sandbox.Job {
+	switch {
+	case interpreter == "node":
+		return sandbox.Job{Program: "node", Image: nodeImage}
+	case strings.HasPrefix(interpreter, "python"):
+		return sandbox.Job{Program: "python3", Image: pythonImage}
 	}
-	return plainImage
+	return sandbox.Job{Image: plainImage}
 }
 
 // program finds a program of this machine, with its files and those of its interpreter.
@@ -182,7 +181,7 @@ func (r runner) find(ctx context.Context, name string) (string, bool) {
 		question = []string{"-p", "process.execPath"}
 	}
 	isShim := strings.HasSuffix(dir, "/shims") || strings.HasSuffix(dir, ".volta/bin")
-	if found && isShim && (name == "node" || strings.HasPrefix(name, "python")) {
+	if found && isShim && runtimeFor(name).Program != "" {
 		behind, err := download.Run(ctx, process.Command{Path: path, Args: question, Env: r.machine.ChildEnviron(), Dir: r.machine.Home})
 		if err == nil && filepath.IsAbs(behind) {
 			return behind, true

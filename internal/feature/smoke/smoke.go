@@ -159,7 +159,8 @@ func (r runner) start(ctx context.Context, o *Outcome) error {
 		return err
 	}
 	defer cleanUp()
-	switch o.Result = probe.Run(ctx, spec, r.options.Options); {
+	o.Result = probe.Run(ctx, spec, r.options.Options)
+	switch {
 	case o.Failure == nil:
 	case o.Failure.Class == probe.NeedsNet && !job.Network:
 		o.Warnings = append(o.Warnings, "the jail has no network; --network opens it")

@@ -23,24 +23,20 @@ func (t draining) Connect(ctx context.Context) (mcp.Connection, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &drainingConnection{Connection: inner, open: map[jsonrpc.ID]bool{}, answered: make(chan struct{}, 1)}, nil
+	return &drainingConnection{Connection: inner}, nil
 }
 
 type drainingConnection struct {
 	mcp.Connection
-	answered chan struct{}
-
-	mu   sync.Mutex
-	open map[jsonrpc.ID]bool
+	// open holds, by the id of each open call, a channel that its answer closes.
+	open sync.Map
 }
 
 func (c *drainingConnection) Read(ctx context.Context) (jsonrpc.Message, error) {
 	message, err := c.Connection.Read(ctx)
 	// A subscription is answered only when it ends.
 	if request, ok := message.(*jsonrpc.Request); ok && request.IsCall() && request.Method != "subscriptions/listen" {
-		c.mu.Lock()
-		c.open[request.ID] = true
-		c.mu.Unlock()
+		c.open.LoadOrStore(request.ID, make(chan struct{}))
 	}
 	if errors.Is(err, io.EOF) {
 		c.drain(ctx)
@@ -51,29 +47,20 @@ func (c *drainingConnection) Read(ctx context.Context) (jsonrpc.Message, error) 
 func (c *drainingConnection) drain(ctx context.Context) {
 	ctx, cancel := context.WithTimeout(ctx, drainTime)
 	defer cancel()
-	for c.busy() && ctx.Err() == nil {
+	for _, answered := range c.open.Range {
 		select {
-		case <-c.answered:
+		case <-answered.(chan struct{}):
 		case <-ctx.Done():
 		}
 	}
 }
 
-func (c *drainingConnection) busy() bool {
-	c.mu.Lock()
-	defer c.mu.Unlock()
-	return len(c.open) > 0
-}
-
 func (c *drainingConnection) Write(ctx context.Context, message jsonrpc.Message) error {
 	err := c.Connection.Write(ctx, message)
 	if response, ok := message.(*jsonrpc.Response); ok {
-		c.mu.Lock()
-		delete(c.open, response.ID)
-		c.mu.Unlock()
-		select {
-		case c.answered <- struct{}{}:
-		default:
+		answered, wasOpen := c.open.LoadAndDelete(response.ID)
+		if wasOpen {
+			close(answered.(chan struct{}))
 		}
 	}
 	return err

@@ -3,10 +3,8 @@
 package serve
 
 import (
-	"bytes"
 	"cmp"
 	"context"
-	"encoding/json"
 	"errors"
 	"io"
 	"strings"
@@ -16,7 +14,6 @@ import (
 	"github.com/mcpvet/mcpvet/internal/base/host"
 	"github.com/mcpvet/mcpvet/internal/base/secret"
 	"github.com/mcpvet/mcpvet/internal/judge/policy"
-	"github.com/mcpvet/mcpvet/internal/output/render"
 )
 
 // Options hold for every call. The policy is read anew each time.
@@ -62,10 +59,6 @@ func (t tool) answer(ctx context.Context, c *call) (text string, err error) {
 	if err != nil || !c.Full {
 		return strings.Join(c.out, "\n"), err
 	}
-	var indented, compact bytes.Buffer
-	if err := render.WriteJSON(&indented, document); err != nil {
-		return "", err
-	}
-	err = json.Compact(&compact, indented.Bytes())
-	return compact.String(), err
+	compact, err := secret.PrintableJSON(document, "")
+	return strings.TrimSpace(string(compact)), err
 }

@@ -10,7 +10,6 @@ import (
 	"github.com/mcpvet/mcpvet/internal/base/launch"
 	"github.com/mcpvet/mcpvet/internal/base/secret"
 	"github.com/mcpvet/mcpvet/internal/base/tty"
-	"github.com/mcpvet/mcpvet/internal/feature/verify"
 	"github.com/mcpvet/mcpvet/internal/output/render"
 	"github.com/mcpvet/mcpvet/internal/output/report"
 )
@@ -85,7 +84,7 @@ func summariseAdvice(a *report.Advice, out *lines) {
 	if s := a.Stack; a.Query == "" {
 		out.add("stack: %s", cmp.Or(strings.Join(slices.Concat(s.Languages, s.Frameworks, s.Databases, s.Infra, s.Needs), ", "), "none found"))
 	}
-	picks := slices.Concat(a.Recommended, a.Heavy)
+	picks := a.Picks()
 	if len(picks) == 0 {
 		out.add("there is nothing to recommend")
 	}
@@ -129,23 +128,20 @@ func summariseAdvice(a *report.Advice, out *lines) {
 }
 
 func summariseVerification(v *report.Verification, out *lines) {
-	passed := verify.OK.String()
 	var sound []string
 	var others []report.VerifyResult
-	for status := verify.Fail; status >= verify.OK; status-- {
-		for _, r := range v.Results {
-			if r.Status == status.String() && status == verify.OK {
-				sound = append(sound, cmp.Or(string(r.Resolved), r.Target))
-			} else if r.Status == status.String() {
-				others = append(others, r)
-			}
+	for _, r := range v.WorstFirst() {
+		if r.Status == report.VerifyOK {
+			sound = append(sound, cmp.Or(string(r.Resolved), r.Target))
+		} else {
+			others = append(others, r)
 		}
 	}
-	out.add("%s, %d %s: %s", tty.Count(len(v.Results), "target"), len(sound), passed, cmp.Or(strings.Join(sound, ", "), "none"))
+	out.add("%s, %d OK: %s", tty.Count(len(v.Results), "target"), len(sound), cmp.Or(strings.Join(sound, ", "), "none"))
 	addEach(out, others, "target", func(r report.VerifyResult) {
 		var details []string
 		for _, check := range r.Checks {
-			if check.Status != passed {
+			if check.Status != report.VerifyOK {
 				details = append(details, check.Status+" "+check.Check+": "+check.Detail)
 			}
 		}

@@ -19,10 +19,8 @@ func AuditOverview(a *report.Audit) string {
 	if s.SchemaErrors > 0 {
 		line += " · " + tty.Count(s.SchemaErrors, "schema error")
 	}
-	if s.Unchecked > 0 {
-		line += fmt.Sprintf(" · %d unchecked", s.Unchecked)
-	}
-	return line + fmt.Sprintf(" · %d with drift · %s due", s.Drift, tty.Count(s.RotationDue, "rotation"))
+	due := fmt.Sprintf("%d with drift · %s due", s.Drift, tty.Count(s.RotationDue, "rotation"))
+	return joinFilled(" · ", line, counted(s.Unchecked, "unchecked"), due)
 }
 
 func auditDate(a *report.Audit) string { return a.GeneratedAt.Format("2006-01-02 15:04 UTC") }
@@ -89,13 +87,12 @@ func uncompared(a *report.Audit) string {
 	return "No list of tools to compare for " + strings.Join(ids, ", ") + "."
 }
 
-func rotationRows(a *report.Audit) [][]string {
+// rotationRows lists the rotations that are near or late, soonest first. separator stands between their keys.
+func rotationRows(a *report.Audit, separator string) [][]string {
 	due := slices.DeleteFunc(slices.Clone(a.Servers), func(s report.AuditedServer) bool { return s.Rotation == nil })
 	slices.SortStableFunc(due, func(a, b report.AuditedServer) int { return a.Rotation.DaysUntilDue - b.Rotation.DaysUntilDue })
-	var rows [][]string
-	for _, s := range due {
+	return each(due, func(s report.AuditedServer) []string {
 		r := s.Rotation
-		rows = append(rows, []string{s.ID, r.Urgency, strconv.Itoa(r.DaysUntilDue), r.Due, strings.Join(r.Keys, ", ")})
-	}
-	return rows
+		return []string{s.ID, r.Urgency, strconv.Itoa(r.DaysUntilDue), r.Due, strings.Join(r.Keys, separator)}
+	})
 }

@@ -94,7 +94,7 @@ func (p *page) grid() {
 	drifted := driftedEntries(p.Report)
 	p.table("grid", "Servers by client", slices.Concat([]string{"Server"}, clients, []string{"Worst finding"})...)
 	for _, copies := range byName(p.Report) {
-		usual := copies[max(slices.IndexFunc(copies, func(s report.Server) bool { return !drifted[keyOf(s)] && s.Transport != "" }), 0)]
+		usual := usualCopy(copies, drifted)
 		p.add(`<tr><th scope="row"><b>%s</b><small>%s</small></th>`, usual.Name, clip(usual.Runs(), 120))
 		for _, client := range clients {
 			p.cell(copies, client, drifted)

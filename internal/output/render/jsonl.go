@@ -13,19 +13,14 @@ import (
 // WriteJSONL writes one line for each entry. A file without entries gets a line too if it has findings,
 // so that what could not be read never looks clean.
 func WriteJSONL(w io.Writer, r *report.Report, _ View) error {
-	findings, byFile := make([][]report.Finding, len(r.Servers)), map[entryKey][]report.Finding{}
-	owners := r.Owners()
-	var bare []entryKey
-	for i, f := range r.Findings {
-		for _, owner := range owners[i] {
-			findings[owner] = append(findings[owner], f)
+	findings := make([][]report.Finding, len(r.Servers))
+	var unowned []report.Finding
+	for i, owners := range r.Owners() {
+		for _, owner := range owners {
+			findings[owner] = append(findings[owner], r.Findings[i])
 		}
-		if len(owners[i]) == 0 {
-			key := entryKey{machine: f.Machine, file: string(f.File)}
-			byFile[key] = append(byFile[key], f)
-			if len(byFile[key]) == 1 {
-				bare = append(bare, key)
-			}
+		if len(owners) == 0 {
+			unowned = append(unowned, r.Findings[i])
 		}
 	}
 	origins, out := originsOf(r), bufio.NewWriter(w)
@@ -51,13 +46,15 @@ func WriteJSONL(w io.Writer, r *report.Report, _ View) error {
 	for _, file := range r.Files {
 		scopes[entryKey{machine: file.Machine, file: file.Path}] = file.Scope
 	}
-	for _, key := range bare {
+	fileOf := func(f report.Finding) entryKey { return entryKey{machine: f.Machine, file: string(f.File)} }
+	for _, ofFile := range groupBy(unowned, fileOf) {
+		key := fileOf(ofFile[0])
 		// A project's broken policy is no config, and so is not among the files.
 		row := report.Server{
-			Machine: key.machine, Client: string(byFile[key][0].Client), Scope: cmp.Or(scopes[key], string(client.Project)), File: key.file,
+			Machine: key.machine, Client: string(ofFile[0].Client), Scope: cmp.Or(scopes[key], string(client.Project)), File: key.file,
 			Note: "a file, not an entry", Args: []string{}, Env: []report.Variable{}, Headers: []report.Variable{},
 		}
-		if err := write(row, byFile[key]); err != nil {
+		if err := write(row, ofFile); err != nil {
 			return err
 		}
 	}

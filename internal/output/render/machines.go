@@ -30,12 +30,10 @@ func originsOf(r *report.Report) origins {
 
 // places gives each finding's machine, file and line, as that machine's owner would write them.
 func (o origins) places(findings []report.Finding) []string {
-	var places []string
-	for _, f := range findings {
+	return each(findings, func(f report.Finding) string {
 		file := host.Portable("", string(o[f.Machine].Home), string(f.File))
-		places = append(places, atLine(strings.TrimSpace(f.Machine+" "+file), f.Line))
-	}
-	return places
+		return atLine(strings.TrimSpace(f.Machine+" "+file), f.Line)
+	})
 }
 
 // A use is one thing at one version, and the machines that have it switched on.
@@ -89,16 +87,9 @@ func shared(r *report.Report) [][]report.Finding {
 		rule, server, message, remedy string
 		isNew                         bool
 	}
-	var groups [][]report.Finding
-	index := map[key]int{}
-	for _, f := range r.Findings {
-		k := key{f.Severity, f.Rule, string(f.Server), f.Message, f.Remedy, f.New}
-		if _, seen := index[k]; !seen {
-			index[k], groups = len(groups), append(groups, nil)
-		}
-		groups[index[k]] = append(groups[index[k]], f)
-	}
-	return groups
+	return groupBy(r.Findings, func(f report.Finding) key {
+		return key{f.Severity, f.Rule, string(f.Server), f.Message, f.Remedy, f.New}
+	})
 }
 
 // novelty marks a finding that the machine's own report lacked.
@@ -109,14 +100,6 @@ func novelty(f report.Finding) string {
 	return ""
 }
 
-func machinesOf(findings []report.Finding) []string {
-	var machines []string
-	for _, f := range findings {
-		machines = append(machines, f.Machine)
-	}
-	return slices.Compact(machines)
-}
-
 // some lists the first few names, or all of them.
 func some(names []string, all bool) string {
 	if all || len(names) <= blockLines+1 {
@@ -125,15 +108,16 @@ func some(names []string, all bool) string {
 	return fmt.Sprintf("%s and %d more", strings.Join(names[:blockLines], ", "), len(names)-blockLines)
 }
 
+func originRow(o report.Origin) []string {
+	return []string{o.Machine, o.GeneratedAt.Format(time.DateOnly), o.Version, string(o.Project)}
+}
+
 func (v View) machineTable(r *report.Report) string {
 	if !v.Verbose {
 		oldest := slices.MinFunc(r.Machines, func(a, b report.Origin) int { return a.GeneratedAt.Compare(b.GeneratedAt) })
 		return v.Wrap("", "", v.Dim("oldest scan: "+secret.Printable(oldest.Machine)+", on "+oldest.GeneratedAt.Format(time.DateOnly)))
 	}
-	var rows [][]string
-	for _, o := range r.Machines {
-		rows = append(rows, printable(o.Machine, o.GeneratedAt.Format(time.DateOnly), o.Version, string(o.Project)))
-	}
+	rows := each(r.Machines, func(o report.Origin) []string { return printable(originRow(o)...) })
 	return v.Table([]tty.Column{{Title: "MACHINE", Min: 20}, {Title: "SCANNED"}, {Title: "MCPVET", Min: 12}, {Title: "PROJECT", Min: 20}}, rows)
 }
 
@@ -148,32 +132,25 @@ func (v View) usageTable(r *report.Report) string {
 		previous = u.runs
 		rows = append(rows, printable(runs, u.version, some(u.machines, v.Verbose)))
 	}
-	if len(rows) == 0 {
-		return ""
-	}
-	return v.Table([]tty.Column{{Title: "RUNS", Min: 43}, {Title: "VERSION", Min: 12}, {Title: "MACHINES", Min: 16}}, rows)
+	return v.table([]tty.Column{{Title: "RUNS", Min: 43}, {Title: "VERSION", Min: 12}, {Title: "MACHINES", Min: 16}}, rows)
 }
 
 func (v View) sharedFindings(r *report.Report) string {
 	origins := originsOf(r)
-	var blocks []string
-	for _, group := range shared(r) {
+	return join(shared(r), "\n", func(group []report.Finding) string {
 		f := group[0]
 		title := v.Severity(f.Severity) + "  " + v.Bold(f.Rule) + "  " + secret.Printable(string(f.Server)) + v.Yellow(novelty(f))
-		block := v.Wrap("", "  ", title) + v.Wrap("  ", "    ", secret.Printable(f.Message))
+		block := v.Wrap("", "  ", title) + v.detail(f.Message)
 		shown := group
 		if !v.Verbose {
 			shown = group[:min(blockLines, len(group))]
 		}
-		var out strings.Builder
-		for _, place := range origins.places(shown) {
-			out.WriteString(v.Wrap("  ", "    ", secret.Printable(place)))
-		}
-		if rest := machinesOf(group[len(shown):]); len(rest) > 0 {
+		block += join(origins.places(shown), "", v.detail)
+		rest := slices.Compact(each(group[len(shown):], func(f report.Finding) string { return f.Machine }))
+		if len(rest) > 0 {
 			// What would fail the command is never cut short.
-			out.WriteString(v.Wrap("  ", "    ", "also on "+secret.Printable(some(rest, f.Severity >= report.High))))
+			block += v.detail("also on " + some(rest, f.Severity >= report.High))
 		}
-		blocks = append(blocks, block+out.String()+v.Next("  ", f.Remedy))
-	}
-	return strings.Join(blocks, "\n")
+		return block + v.Next("  ", f.Remedy)
+	})
 }

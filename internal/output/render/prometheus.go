@@ -2,7 +2,6 @@ package render
 
 import (
 	"fmt"
-	"slices"
 	"strings"
 
 	"github.com/mcpvet/mcpvet/internal/base/secret"
@@ -12,12 +11,7 @@ import (
 // Prometheus shows the audit in the text format. What is unknown has no sample, rather than a zero.
 func Prometheus(a *report.Audit) string {
 	// A repeated series makes node_exporter drop samples, and a repeated id is a schema error that the alerts count.
-	seen := map[string]bool{}
-	servers := slices.DeleteFunc(slices.Clone(a.Servers), func(s report.AuditedServer) bool {
-		repeated := seen[labels(s)]
-		seen[labels(s)] = true
-		return repeated
-	})
+	servers := each(groupBy(a.Servers, labels), func(same []report.AuditedServer) report.AuditedServer { return same[0] })
 	var out strings.Builder
 	var metric string
 	gauge := func(name, help string) {

@@ -196,12 +196,10 @@ func (v View) sarifResult(r *report.Report, f report.Finding, id string, index i
 
 // sarifPlain escapes the brackets with which SARIF's plain text makes a link.
 func sarifPlain(text string) sarifMessage {
-	text = secret.Printable(text)
-	for _, special := range []string{`\`, "[", "]"} {
-		text = strings.ReplaceAll(text, special, `\`+special)
-	}
-	return sarifMessage{text}
+	return sarifMessage{sarifEscaper.Replace(secret.Printable(text))}
 }
+
+var sarifEscaper = strings.NewReplacer(`\`, `\\`, "[", `\[`, "]", `\]`)
 
 func (v View) sarifLocation(r *report.Report, file string, line, column report.Place) sarifLocation {
 	var location sarifLocation

@@ -16,8 +16,8 @@ func (v View) Audit(a *report.Audit) string {
 	if len(a.Findings)+a.Hidden.Total > 0 {
 		closing += "; findings: " + Summary(a.Findings, a.Hidden)
 	}
-	return paragraphs(head, v.tiers(a), v.drift(a), v.rotations(a), v.Findings(a.Findings), v.alerts(a),
-		v.Wrap("", "", v.Bold(closing)))
+	return paragraphs(head, v.tiers(a), v.drift(a), v.rotations(a), v.Findings(a.Findings),
+		v.section("Alerts", join(a.Alerts, "", v.alert)), v.Wrap("", "", v.Bold(closing)))
 }
 
 const noBreak = "\u00a0"
@@ -29,18 +29,15 @@ func keepTogether(summary string) string {
 
 // tiers is one table, so that its columns line up, with a heading before each tier.
 func (v View) tiers(a *report.Audit) string {
-	if len(a.Servers) == 0 {
-		return ""
-	}
 	var rows [][]string
 	for _, s := range a.Servers {
 		rows = append(rows, []string{
-			secret.Printable(s.ID), v.status(s.Status), string(s.CheckedBy), latency(s),
+			secret.Printable(s.ID), v.status(string(s.Status)), string(s.CheckedBy), latency(s),
 			secret.Printable(string(s.ConfiguredVersion)), secret.Printable(string(s.LatestVersion)), "",
 		})
 	}
 	// The empty last column keeps every row on one line.
-	table := v.Table([]tty.Column{
+	table := v.table([]tty.Column{
 		{Title: "SERVER", Min: 12}, {Title: "STATUS"}, {Title: "CHECKED BY"}, {Title: "LATENCY", Right: true},
 		{Title: "CONFIGURED", Min: 10}, {Title: "LATEST", Min: 10}, {},
 	}, rows)
@@ -59,16 +56,6 @@ func (v View) tiers(a *report.Audit) string {
 	return out.String()
 }
 
-func (v View) status(status report.AuditStatus) string {
-	switch {
-	case status == report.Healthy:
-		return v.Green(string(status))
-	case status.Down():
-		return v.Red(string(status))
-	}
-	return v.Yellow(string(status))
-}
-
 func (v View) drift(a *report.Audit) string {
 	var out strings.Builder
 	for _, s := range a.Servers {
@@ -79,43 +66,23 @@ func (v View) drift(a *report.Audit) string {
 	if rest := uncompared(a); rest != "" {
 		out.WriteString(v.Wrap("", "", secret.Printable(rest)))
 	}
-	if out.Len() == 0 {
-		return ""
-	}
-	return v.Bold("Tool drift") + "\n" + out.String()
+	return v.section("Tool drift", out.String())
 }
 
 func (v View) rotations(a *report.Audit) string {
-	rows := rotationRows(a)
-	if len(rows) == 0 {
-		return ""
-	}
-	for i := range rows {
-		row := printable(rows[i]...)
-		// A comma after the longest key would wrap to a line of its own.
-		row[len(row)-1] = strings.ReplaceAll(row[len(row)-1], ", ", " ")
-		rows[i] = row
-	}
+	// A comma after the longest key would wrap to a line of its own.
+	rows := each(rotationRows(a, " "), func(row []string) []string { return printable(row...) })
 	columns := []tty.Column{{Title: "SERVER", Min: 12}, {Title: "URGENCY"}, {Title: "DAYS LEFT", Right: true},
 		{Title: "DUE"}, {Title: "KEYS", Min: 24}}
-	return v.Bold("Secret rotation") + "\n" + v.Table(columns, rows)
+	return v.section("Secret rotation", v.table(columns, rows))
 }
 
-func (v View) alerts(a *report.Audit) string {
-	if len(a.Alerts) == 0 {
-		return ""
+func (v View) alert(alert report.Alert) string {
+	text := v.Bold(secret.Printable(alert.ID)) + "  " + secret.Printable(alert.Message)
+	// A command that would be cut by the edge gets a line of its own, to be copied whole.
+	next := v.Next("    ", alert.Action)
+	if step, arguments, found := strings.Cut(alert.Action, ": mcpvet "); found && strings.Count(next, "\n") > 1 {
+		next = v.Next("    ", step+":") + v.Wrap("      ", "        ", "mcpvet "+secret.Printable(arguments))
 	}
-	paint := map[report.Priority]func(string) string{report.P1: v.Red, report.P2: v.Yellow, report.P3: v.Dim}
-	var out strings.Builder
-	for _, alert := range a.Alerts {
-		text := v.Bold(secret.Printable(alert.ID)) + "  " + secret.Printable(alert.Message)
-		out.WriteString(v.Wrap(paint[alert.Priority](string(alert.Priority))+"  ", "    ", text))
-		// A command that would be cut by the edge gets a line of its own, to be copied whole.
-		next := v.Next("    ", alert.Action)
-		if step, arguments, found := strings.Cut(alert.Action, ": mcpvet "); found && strings.Count(next, "\n") > 1 {
-			next = v.Next("    ", step+":") + v.Wrap("      ", "        ", "mcpvet "+secret.Printable(arguments))
-		}
-		out.WriteString(next)
-	}
-	return v.Bold("Alerts") + "\n" + out.String()
+	return v.Wrap(v.status(string(alert.Priority))+"  ", "    ", text) + next
 }

@@ -38,7 +38,7 @@ func (v View) Catalog(c *report.Catalog[catalog.Entry]) string {
 		rows = append(rows, []string{secret.Printable(e.Category), name, e.Label(), secret.Printable(e.Classification), tools, trust})
 		if v.Verbose {
 			details.WriteString(v.Wrap("", "    ", v.Bold(name)+"  "+secret.Printable(e.Description)))
-			details.WriteString(v.Wrap("  ", "    ", secret.Printable(e.InstallCmd)) + "\n")
+			details.WriteString(v.detail(e.InstallCmd) + "\n")
 		}
 	}
 	columns := []tty.Column{
@@ -198,13 +198,8 @@ func (v View) Refresh(r *report.Refresh) string {
 		}
 		out.WriteString(v.Wrap("", "  ", v.Yellow(secret.Printable(problem))) + v.Wrap("  ", "  ", strings.Join(names, ", ")) + "\n")
 	}
-	tally := []string{fmt.Sprintf("%d updated", counts["updated"])}
-	for _, status := range []string{"current", "partial", "failed"} {
-		if counts[status] > 0 {
-			tally = append(tally, fmt.Sprintf("%d %s", counts[status], status))
-		}
-	}
-	out.WriteString(v.Bold(strings.Join(tally, ", ")) + "\n")
+	updated := fmt.Sprintf("%d updated", counts["updated"])
+	out.WriteString(v.Bold(joinFilled(", ", updated, tally(counts, "current", "partial", "failed"))) + "\n")
 	switch {
 	case r.RateLimited:
 		out.WriteString(v.Next("", "run it again later to resume; GITHUB_TOKEN raises GitHub's limit"))

@@ -9,8 +9,8 @@ import (
 	"github.com/mcpvet/mcpvet/internal/output/report"
 )
 
-// Diff colours a unified diff.
-func (v View) Diff(diff string) string {
+// diff colours a unified diff.
+func (v View) diff(diff string) string {
 	var out strings.Builder
 	for line := range strings.Lines(diff) {
 		switch text := strings.TrimSuffix(line, "\n"); {
@@ -30,40 +30,21 @@ func (v View) Diff(diff string) string {
 
 // Proposal shows what the user is asked to agree to: the diff, and all that goes with it.
 func (v View) Proposal(c *report.Change) string {
-	notes := ""
+	var left, notes string
+	for _, same := range runs(c.Left, func(a, b report.Left) bool { return a.Reason == b.Reason }) {
+		left += join(same, "", func(l report.Left) string { return v.brief(l.Finding) }) + v.Next("    ", same[0].Reason)
+	}
 	for _, note := range c.Notes {
 		notes += v.Wrap(v.Yellow("note")+"  ", "      ", secret.Printable(note))
 	}
-	return paragraphs(v.Diff(c.Diff), v.fixedList(c), v.leftList(c), notes)
-}
-
-func (v View) fixedList(c *report.Change) string {
-	if len(c.Fixed) == 0 {
-		return ""
-	}
-	out := v.Bold("This fixes "+tty.Count(len(c.Fixed), "finding")) + "\n"
-	for _, f := range c.Fixed {
-		out += v.Wrap("  ", "    ", v.brief(f))
-	}
-	return out
-}
-
-func (v View) leftList(c *report.Change) string {
-	if len(c.Left) == 0 {
-		return ""
-	}
-	out := v.Bold("This leaves "+tty.Count(len(c.Left), "finding")) + "\n"
-	for _, same := range runs(c.Left, func(a, b report.Left) bool { return a.Reason == b.Reason }) {
-		for _, left := range same {
-			out += v.Wrap("  ", "    ", v.brief(left.Finding))
-		}
-		out += v.Next("    ", same[0].Reason)
-	}
-	return out
+	return paragraphs(v.diff(c.Diff),
+		v.section("This fixes "+tty.Count(len(c.Fixed), "finding"), join(c.Fixed, "", v.brief)),
+		v.section("This leaves "+tty.Count(len(c.Left), "finding"), left), notes)
 }
 
 func (v View) brief(f report.Finding) string {
-	return strings.TrimSpace(f.Rule+"  "+secret.Printable(string(f.Server))) + "  " + v.Where(string(f.File), f.Line)
+	subject := strings.TrimSpace(f.Rule + "  " + secret.Printable(string(f.Server)))
+	return v.Wrap("  ", "    ", subject+"  "+v.Where(string(f.File), f.Line))
 }
 
 // Outcome is the last line: what happened.
@@ -87,16 +68,10 @@ func (v View) History(h *report.History) string {
 	if len(h.Changes) == 0 {
 		return "There is no change to undo.\n"
 	}
-	var rows [][]string
-	for _, c := range h.Changes {
-		var files []string
-		for _, file := range c.Files {
-			files = append(files, v.Where(file, 0))
-		}
-		rows = append(rows, []string{
-			strconv.Itoa(c.ID), c.Time.Format("2006-01-02 15:04"), secret.Printable(c.Title), strings.Join(files, " "),
-		})
-	}
+	rows := each(h.Changes, func(c report.PastChange) []string {
+		files := join(c.Files, " ", func(file string) string { return v.Where(file, 0) })
+		return []string{strconv.Itoa(c.ID), c.Time.Format("2006-01-02 15:04"), secret.Printable(c.Title), files}
+	})
 	columns := []tty.Column{{Title: "ID", Right: true}, {Title: "WHEN"}, {Title: "CHANGE", Min: 20}, {Title: "FILES", Min: 30}}
 	return v.Table(columns, rows) + v.Next("", "mcpvet undo reverses the first; mcpvet undo ID any other")
 }

@@ -46,7 +46,7 @@ func (v View) block(findings []report.Finding, remedy string) string {
 	}
 	for _, f := range shown {
 		if len(f.Related) > 0 && f.Related[0].Runs != "" {
-			out.WriteString(v.Wrap("  ", "    ", secret.Printable(f.Message)) + v.copies(f))
+			out.WriteString(v.detail(f.Message) + v.copies(f))
 			continue
 		}
 		text := secret.Printable(f.Message)
@@ -72,10 +72,7 @@ func variants(f report.Finding) [][]report.Related {
 // copies shows each variant of a drifted server with the clients that have it, and where the odd ones are.
 func (v View) copies(f report.Finding) string {
 	const shortLabel = 24
-	width := 0
-	for _, variant := range variants(f) {
-		width = max(width, tty.Width(secret.Printable(string(variant[0].Runs))))
-	}
+	width := widest(f.Related, func(r report.Related) string { return secret.Printable(string(r.Runs)) })
 	renamed := slices.ContainsFunc(f.Related, func(r report.Related) bool { return r.Server != string(f.Server) })
 	var out strings.Builder
 	for _, variant := range variants(f) {

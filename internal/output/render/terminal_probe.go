@@ -42,9 +42,6 @@ func probedLabel(p *report.Probe, s report.ProbedServer) string {
 }
 
 func (v View) costTable(listed []report.ProbedServer) string {
-	if len(listed) == 0 {
-		return ""
-	}
 	total := 0
 	for _, s := range listed {
 		total += *s.Tokens
@@ -66,7 +63,7 @@ func (v View) costTable(listed []report.ProbedServer) string {
 		rows = append(rows, []string{secret.Printable(s.Name), strconv.Itoa(*s.Tools), tty.Thousands(*s.Tokens), bar,
 			fmt.Sprintf("%.1f s", float64(*s.LatencyMS)/1000), about})
 	}
-	return v.Table([]tty.Column{
+	return v.table([]tty.Column{
 		{Title: "SERVER", Min: 18}, {Title: "TOOLS", Right: true}, {Title: "TOKENS", Right: true}, {Title: "SHARE"},
 		{Title: "TIME", Right: true}, {Title: last, Min: 14},
 	}, rows)
@@ -113,40 +110,29 @@ func (v View) unlisted(p *report.Probe) string {
 	var out strings.Builder
 	for _, s := range withStatus(p, report.ProbeFailed) {
 		out.WriteString(v.Wrap("", "  ", v.Red("failed")+"  "+v.Bold(probedLabel(p, s))+"  "+string(s.FailureClass)))
-		out.WriteString(v.Wrap("  ", "    ", secret.Printable(string(s.Detail))) + remarks(v, s))
+		out.WriteString(v.detail(string(s.Detail)) + remarks(v, s))
 	}
 	skipped := withStatus(p, report.ProbeSkipped)
 	slices.SortStableFunc(skipped, func(a, b report.ProbedServer) int { return cmp.Compare(a.Detail, b.Detail) })
 	for _, alike := range runs(skipped, func(a, b report.ProbedServer) bool { return a.Detail == b.Detail }) {
-		var names []string
-		for _, s := range alike {
-			names = append(names, probedLabel(p, s))
-		}
-		out.WriteString(v.Wrap(v.Dim("skipped")+"  ", "  ", strings.Join(names, ", ")))
-		out.WriteString(v.Wrap("  ", "    ", secret.Printable(string(alike[0].Detail))))
+		names := join(alike, ", ", func(s report.ProbedServer) string { return probedLabel(p, s) })
+		out.WriteString(v.Wrap(v.Dim("skipped")+"  ", "  ", names))
+		out.WriteString(v.detail(string(alike[0].Detail)))
 	}
 	return out.String()
 }
 
 func (v View) clientTable(p *report.Probe) string {
-	if len(p.Clients) == 0 {
-		return ""
-	}
+	loading := map[string]string{"upfront": "upfront, in every message", "deferred": "deferred until a tool is needed"}
 	var rows [][]string
 	for _, c := range p.Clients {
-		about := "not known when they are sent"
-		switch c.Loading {
-		case "upfront":
-			about = "upfront, in every message"
-		case "deferred":
-			about = "deferred until a tool is needed"
-		}
+		about := cmp.Or(loading[c.Loading], "not known when they are sent")
 		if c.Uncounted > 0 {
 			about += "; " + v.Yellow(tty.Count(c.Uncounted, "server")+" not counted")
 		}
 		rows = append(rows, []string{c.Client, strconv.Itoa(c.Tools), tty.Thousands(c.Tokens), about})
 	}
-	return v.Table([]tty.Column{{Title: "CLIENT"}, {Title: "TOOLS", Right: true}, {Title: "TOKENS", Right: true}, {Title: "SCHEMAS", Min: 24}}, rows)
+	return v.table([]tty.Column{{Title: "CLIENT"}, {Title: "TOOLS", Right: true}, {Title: "TOKENS", Right: true}, {Title: "SCHEMAS", Min: 24}}, rows)
 }
 
 func (v View) changes(p *report.Probe, listed []report.ProbedServer) string {
@@ -171,14 +157,10 @@ func (v View) changes(p *report.Probe, listed []report.ProbedServer) string {
 }
 
 func (v View) probeClosing(p *report.Probe) string {
-	listed := len(withStatus(p, report.ProbeOK))
-	parts := []string{tty.Count(listed, "server") + " listed"}
-	for _, status := range []string{report.ProbeFailed, report.ProbeSkipped} {
-		if n := len(withStatus(p, status)); n > 0 {
-			parts = append(parts, fmt.Sprintf("%d %s", n, status))
-		}
-	}
-	text := v.Wrap("", "", v.Bold(strings.Join(parts, ", ")+" · "+Summary(p.Findings, p.Hidden)))
+	counts := countBy(p.Servers, func(s report.ProbedServer) string { return s.Status })
+	listed := counts[report.ProbeOK]
+	servers := joinFilled(", ", tty.Count(listed, "server")+" listed", tally(counts, report.ProbeFailed, report.ProbeSkipped))
+	text := v.Wrap("", "", v.Bold(servers+" · "+Summary(p.Findings, p.Hidden)))
 	if listed > 0 {
 		text += v.Wrap("", "", v.Dim("Tokens are counted with "+p.Tokenizer+"; other models count differently."))
 	}

@@ -141,10 +141,7 @@ func (v View) picks(a *report.Advice, place commandPlace) string {
 func padded(rows [][]string) []string {
 	lines := make([]string, len(rows))
 	for column := range rows[0] {
-		width := 0
-		for _, row := range rows {
-			width = max(width, tty.Width(row[column]))
-		}
+		width := widest(rows, func(row []string) string { return row[column] })
 		for i, row := range rows {
 			if width > 0 {
 				lines[i] += tty.Pad(row[column], width+2)
@@ -173,14 +170,12 @@ func filterAdvice(s report.AdvisedServer) string {
 }
 
 func (v View) details(s report.AdvisedServer) string {
-	var signs []string
-	for _, sign := range s.Evidence {
+	evidence := join(s.Evidence, ", ", func(sign report.ProjectSign) string {
 		if sign.Kind == "file" {
-			signs = append(signs, sign.File)
-		} else {
-			signs = append(signs, fmt.Sprintf("%s %s (%s)", sign.Kind, sign.Name, sign.File))
+			return sign.File
 		}
-	}
+		return fmt.Sprintf("%s %s (%s)", sign.Kind, sign.Name, sign.File)
+	})
 	b := s.Breakdown
 	score := fmt.Sprintf("popularity %g, recency %g, registry %g, install_cmd %g, low_issues %g, license %g",
 		b.Popularity, b.Recency, b.Registry, b.InstallCmd, b.LowIssues, b.License)
@@ -189,7 +184,7 @@ func (v View) details(s report.AdvisedServer) string {
 	}
 	var out strings.Builder
 	for _, detail := range [][2]string{
-		{"about", s.Description}, {"evidence", strings.Join(signs, ", ")}, {"score", score},
+		{"about", s.Description}, {"evidence", evidence}, {"score", score},
 		{"installed in", strings.Join(s.InstalledIn, ", ")}, {"alternatives", strings.Join(s.Alternatives, ", ")},
 		{"notes", string(s.Notes)},
 	} {
@@ -234,14 +229,11 @@ func (v View) skipped(a *report.Advice, shown int) string {
 			rest = append(rest, secret.Printable(s.Name))
 		}
 	}
-	if len(rows)+len(rest) == 0 {
-		return ""
-	}
-	out := v.Bold("Skipped") + "\n" + v.Table(make([]tty.Column, 3), rows)
+	out := v.table(make([]tty.Column, 3), rows)
 	if len(rest) > 0 {
 		out += tty.Truncate(fmt.Sprintf("  %d more (--verbose says why): %s", len(rest), strings.Join(rest, ", ")), v.Columns()) + "\n"
 	}
-	return out
+	return v.section("Skipped", out)
 }
 
 func (v View) adviceClosing(a *report.Advice, place commandPlace) string {
@@ -250,10 +242,7 @@ func (v View) adviceClosing(a *report.Advice, place commandPlace) string {
 	slices.SortStableFunc(missing, func(x, y report.AdvisedServer) int {
 		return cmp.Or(strings.Compare(y.Trust, x.Trust), cmp.Compare(y.Score, x.Score))
 	})
-	var install []string
-	for _, s := range missing {
-		install = append(install, s.Name)
-	}
+	install := each(missing, func(s report.AdvisedServer) string { return s.Name })
 	out := "\n"
 	if slices.ContainsFunc(missing, func(s report.AdvisedServer) bool { return s.Trust == catalog.Candidate }) {
 		out += v.Wrap(v.Yellow("candidate")+": ", "  ", "no checked hash on record; mcpvet smoke tries it and counts its tools")

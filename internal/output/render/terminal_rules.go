@@ -12,10 +12,7 @@ func (v View) Rules(r *report.Rules) string {
 	if len(r.Rules) == 1 {
 		return v.explain(r.Rules[0])
 	}
-	width := 0
-	for _, listed := range r.Rules {
-		width = max(width, len(listed.ID))
-	}
+	width := widest(r.Rules, func(listed report.Rule) string { return listed.ID })
 	var out strings.Builder
 	for _, group := range runs(r.Rules, func(a, b report.Rule) bool { return a.Group == b.Group }) {
 		out.WriteString(v.Bold(group[0].Group) + "\n")

@@ -22,7 +22,7 @@ func (v View) Scan(r *report.Report) string {
 	case len(r.Machines) > 0:
 		sections = append(sections, v.machineTable(r), v.usageTable(r), v.sharedFindings(r))
 	case v.Verbose:
-		sections = append(sections, v.fileList(r), v.entryList(r), v.Findings(r.Findings))
+		sections = append(sections, v.fileList(r), join(byName(r), "\n", v.entries), v.Findings(r.Findings))
 	default:
 		sections = append(sections, v.serverTable(r), v.Findings(r.Findings))
 	}
@@ -39,20 +39,15 @@ func (v View) offerFix(r *report.Report) string {
 }
 
 func (v View) serverTable(r *report.Report) string {
-	if len(r.Servers) == 0 {
-		return ""
-	}
 	drifted := driftedEntries(r)
 	var rows [][]string
 	for _, copies := range byName(r) {
 		var clients []string
-		shown, found := copies[0], false
+		shown := usualCopy(copies, drifted)
 		for _, s := range copies {
-			label, odd := s.Client, drifted[keyOf(s)]
-			if odd {
+			label := s.Client
+			if drifted[keyOf(s)] {
 				label = v.Yellow(label + "≠")
-			} else if !found && s.Transport != "" {
-				shown, found = s, true
 			}
 			if !s.Enabled {
 				label = v.Dim("(") + label + v.Dim(")")
@@ -63,7 +58,7 @@ func (v View) serverTable(r *report.Report) string {
 		}
 		rows = append(rows, []string{secret.Printable(shown.Name), secret.Printable(shown.Runs()), strings.Join(clients, " ")})
 	}
-	table := v.Table([]tty.Column{{Title: "SERVER", Min: 16}, {Title: "RUNS", Min: 43}, {Title: "CLIENTS", Min: 17}}, rows)
+	table := v.table([]tty.Column{{Title: "SERVER", Min: 16}, {Title: "RUNS", Min: 43}, {Title: "CLIENTS", Min: 17}}, rows)
 	var legend []string
 	if len(drifted) > 0 {
 		legend = append(legend, "≠ has drifted")
@@ -92,30 +87,27 @@ func (v View) fileList(r *report.Report) string {
 	return out.String()
 }
 
-func (v View) entryList(r *report.Report) string {
-	var blocks []string
-	for _, copies := range byName(r) {
-		var out strings.Builder
-		out.WriteString(v.Wrap("", "  ", v.Bold(secret.Printable(copies[0].Name))))
-		for _, s := range copies {
-			scope := s.Scope
-			if s.Scope == string(client.Local) {
-				scope += " to " + v.Where(string(s.Project), 0)
-			}
-			out.WriteString(v.Wrap("  ", "      ", s.Client+", "+scope+"  "+v.Where(s.File, s.Line)))
-			line := strings.TrimSpace(string(s.Transport) + " " + string(s.URL))
-			if s.Command != "" {
-				line = launch.Join(append([]string{string(s.Command)}, s.Args...))
-			}
-			for _, detail := range []string{line, listVariables("env", s.Env), listVariables("headers", s.Headers), string(s.Note)} {
-				if detail != "" {
-					out.WriteString(v.Wrap("    ", "      ", secret.Printable(detail)))
-				}
+// entries shows each entry of one name in full.
+func (v View) entries(copies []report.Server) string {
+	var out strings.Builder
+	out.WriteString(v.Wrap("", "  ", v.Bold(secret.Printable(copies[0].Name))))
+	for _, s := range copies {
+		scope := s.Scope
+		if s.Scope == string(client.Local) {
+			scope += " to " + v.Where(string(s.Project), 0)
+		}
+		out.WriteString(v.Wrap("  ", "      ", s.Client+", "+scope+"  "+v.Where(s.File, s.Line)))
+		line := strings.TrimSpace(string(s.Transport) + " " + string(s.URL))
+		if s.Command != "" {
+			line = launch.Join(append([]string{string(s.Command)}, s.Args...))
+		}
+		for _, detail := range []string{line, listVariables("env", s.Env), listVariables("headers", s.Headers), string(s.Note)} {
+			if detail != "" {
+				out.WriteString(v.Wrap("    ", "      ", secret.Printable(detail)))
 			}
 		}
-		blocks = append(blocks, out.String())
 	}
-	return strings.Join(blocks, "\n")
+	return out.String()
 }
 
 func (v View) hiddenList(policies []string, hidden report.Hidden) string {
@@ -139,11 +131,7 @@ func listVariables(title string, variables []report.Variable) string {
 	if len(variables) == 0 {
 		return ""
 	}
-	var names []string
-	for _, variable := range variables {
-		names = append(names, variable.Name+" ("+variable.State+")")
-	}
-	return title + ": " + strings.Join(names, ", ")
+	return title + ": " + join(variables, ", ", func(v report.Variable) string { return v.Name + " (" + v.State + ")" })
 }
 
 // NothingFound says where a scan that found no config file looked.

@@ -24,17 +24,17 @@ func (v View) search(a *report.Advice) string {
 			fmt.Fprintf(&out, "%s: %d matching\n", s.Name, s.Matches)
 		}
 	}
-	for _, s := range a.Picks() {
-		out.WriteString("\n" + v.found(s, slices.ContainsFunc(a.Heavy, func(h report.AdvisedServer) bool { return h.Name == s.Name })))
+	for i, s := range a.Picks() {
+		out.WriteString("\n" + v.found(s, i >= len(a.Recommended)))
 	}
 	skipped := slices.DeleteFunc(slices.Clone(a.Skipped), func(s report.SkippedServer) bool { return s.Superseded && !v.Verbose })
 	if len(skipped) > 0 {
 		out.WriteString("\n" + v.Bold("Skipped") + "\n")
 	}
 	for _, s := range skipped {
-		out.WriteString(v.Wrap("  ", "    ", secret.Printable(s.Name+": "+s.Reason)))
+		out.WriteString(v.detail(s.Name + ": " + s.Reason))
 		if s.Discovery != nil {
-			out.WriteString(v.checkSummary(s.Discovery, "    "))
+			out.WriteString(v.checkSummary(s.Discovery))
 		}
 	}
 	if a.Unchecked > 0 {
@@ -67,23 +67,21 @@ func (v View) found(s report.AdvisedServer, heavy bool) string {
 		out += v.Next("  ", "heavy; "+filterAdvice(s))
 	}
 	if s.Discovery != nil {
-		out += v.Table(make([]tty.Column, 4), v.checkRows(s.Discovery))
+		out += v.checkTable(s.Discovery)
 	}
 	return out
 }
 
-func (v View) checkRows(d *report.Discovery) [][]string {
-	var rows [][]string
-	for _, check := range d.Checks {
-		rows = append(rows, []string{"", check.Check, paintCheck(v, check.Status), secret.Printable(check.Detail)})
-	}
-	return rows
+func (v View) checkTable(d *report.Discovery) string {
+	return v.Table(make([]tty.Column, 4), each(d.Checks, func(check report.CandidateCheck) []string {
+		return []string{"", check.Check, v.status(check.Status), secret.Printable(check.Detail)}
+	}))
 }
 
 // checkSummary gives all five checks on one line, or with --verbose each with its detail.
-func (v View) checkSummary(d *report.Discovery, indent string) string {
+func (v View) checkSummary(d *report.Discovery) string {
 	if v.Verbose {
-		return v.Table(make([]tty.Column, 4), v.checkRows(d))
+		return v.checkTable(d)
 	}
 	var groups []string
 	for _, status := range []string{report.CheckFailed, report.CheckPassed, report.CheckNotRun} {
@@ -94,20 +92,10 @@ func (v View) checkSummary(d *report.Discovery, indent string) string {
 			}
 		}
 		if names != nil {
-			groups = append(groups, paintCheck(v, status)+": "+strings.Join(names, ", "))
+			groups = append(groups, v.status(status)+": "+strings.Join(names, ", "))
 		}
 	}
-	return v.Wrap(indent, indent, strings.Join(groups, " · "))
-}
-
-func paintCheck(v View, status string) string {
-	switch status {
-	case report.CheckPassed:
-		return v.Green(status)
-	case report.CheckFailed:
-		return v.Red(status)
-	}
-	return v.Dim(status)
+	return v.Wrap("    ", "    ", strings.Join(groups, " · "))
 }
 
 func (v View) afterSearch(a *report.Advice) string {

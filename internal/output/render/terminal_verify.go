@@ -1,7 +1,6 @@
 package render
 
 import (
-	"fmt"
 	"strings"
 
 	"github.com/mcpvet/mcpvet/internal/base/secret"
@@ -15,25 +14,14 @@ func (v View) Verification(d *report.Verification) string {
 		return "Your clients launch no servers here.\n" +
 			v.Next("", "name one, as in mcpvet verify npm:PKG, or pass --all for the catalog")
 	}
-	width := 0
-	for _, r := range d.Results {
-		width = max(width, len(r.Status))
-	}
+	statusOf := func(r report.VerifyResult) string { return r.Status }
+	width := widest(d.Results, statusOf)
 	var out strings.Builder
-	var counts []string
-	for _, status := range report.VerifyStatuses() {
-		count := 0
-		for _, r := range d.Results {
-			if r.Status == status {
-				count++
-				out.WriteString(v.verified(r, width))
-			}
-		}
-		if count > 0 {
-			counts = append(counts, fmt.Sprintf("%d %s", count, status))
-		}
+	for _, r := range d.WorstFirst() {
+		out.WriteString(v.verified(r, width))
 	}
-	out.WriteString("\n" + v.Wrap("", "", v.Bold(tty.Count(len(d.Results), "target")+": "+strings.Join(counts, ", "))))
+	counts := tally(countBy(d.Results, statusOf), report.VerifyStatuses()...)
+	out.WriteString("\n" + v.Wrap("", "", v.Bold(tty.Count(len(d.Results), "target")+": "+counts)))
 	switch {
 	case d.Offline:
 		out.WriteString("offline: stored hashes and embedded advisories only; nothing was downloaded\n")
@@ -55,7 +43,7 @@ func (v View) verified(r report.VerifyResult, width int) string {
 	}
 	var out strings.Builder
 	title = strings.Replace(title, "@sha256:", " @sha256:", 1)
-	out.WriteString(v.Wrap(tty.Pad(v.verifyStatus(r.Status), width)+"  ", hanging(indent, title), title))
+	out.WriteString(v.Wrap(tty.Pad(v.status(r.Status), width)+"  ", hanging(indent, title), title))
 	if len(r.UsedBy) > 0 {
 		out.WriteString(v.Wrap(indent, indent, v.Dim("used by "+secret.Printable(strings.Join(r.UsedBy, ", ")))))
 	}
@@ -66,7 +54,7 @@ func (v View) verified(r report.VerifyResult, width int) string {
 		case c.Status != report.VerifyOK || v.Verbose:
 			text := strings.TrimSpace(c.Check + ": " + c.Detail + " " + string(c.URL))
 			if c.Status != r.Status {
-				text = v.verifyStatus(c.Status) + " " + text
+				text = v.status(c.Status) + " " + text
 			}
 			out.WriteString(v.Wrap(indent, hanging(indent+"  ", text), text))
 		}
@@ -80,16 +68,4 @@ func hanging(indent, text string) string {
 		return indent[:min(len(indent), 8)]
 	}
 	return indent
-}
-
-func (v View) verifyStatus(status string) string {
-	switch status {
-	case "FAIL", "CVE":
-		return v.Red(status)
-	case "UNVERIFIED", "WARN", "HOOK":
-		return v.Yellow(status)
-	case report.VerifyOK:
-		return v.Green(status)
-	}
-	return v.Dim(status)
 }

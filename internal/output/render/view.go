@@ -51,33 +51,60 @@ func (v View) Severity(severity report.Severity) string {
 	}
 }
 
+// status paints the status of a server or of a check, or an alert's priority.
+func (v View) status(word string) string {
+	switch word {
+	case string(report.Healthy), report.CheckPassed, report.VerifyOK:
+		return v.Green(word)
+	case string(report.Degraded), string(report.Unreachable), string(report.P1), report.CheckFailed, "FAIL", "CVE":
+		return v.Red(word)
+	case string(report.SchemaError), string(report.Unchecked), string(report.P2), "UNVERIFIED", "WARN", "HOOK":
+		return v.Yellow(word)
+	}
+	return v.Dim(word)
+}
+
+// table lays rows out, and gives nothing where there are none.
+func (v View) table(columns []tty.Column, rows [][]string) string {
+	if len(rows) == 0 {
+		return ""
+	}
+	return v.Table(columns, rows)
+}
+
+// section puts a heading over a text, and gives nothing where there is none.
+func (v View) section(title, text string) string {
+	if text == "" {
+		return ""
+	}
+	return v.Bold(title) + "\n" + text
+}
+
+// detail is an indented line of outside text, under a title.
+func (v View) detail(text string) string { return v.Wrap("  ", "    ", secret.Printable(text)) }
+
 // Next words a step for the reader to take.
 func (v View) Next(indent, step string) string {
 	return v.Wrap(indent+v.Cyan("→")+" ", indent+"  ", secret.Printable(step))
 }
 
-// tally counts findings by severity: "1 critical, 2 medium".
-func tally(findings []report.Finding) string {
-	counts := countBy(findings, severityOf)
-	var parts []string
-	for _, severity := range report.SeverityNames() {
-		if counts[severity] > 0 {
-			parts = append(parts, fmt.Sprintf("%d %s", counts[severity], severity))
-		}
-	}
-	return cmp.Or(strings.Join(parts, ", "), "no findings")
+// tally words the counts that are not 0, in the given order: "1 critical, 2 medium".
+func tally(counts map[string]int, order ...string) string {
+	return joinFilled(", ", each(order, func(kind string) string { return counted(counts[kind], kind) })...)
 }
 
-// Summary is the tally, and what was hidden.
+// counted puts a count before its words, and gives nothing for 0.
+func counted(n int, words string) string {
+	if n <= 0 {
+		return ""
+	}
+	return strconv.Itoa(n) + " " + words
+}
+
+// Summary counts the findings by severity, and those that were hidden.
 func Summary(findings []report.Finding, hidden report.Hidden) string {
-	parts := []string{tally(findings)}
-	if hidden.Policy > 0 {
-		parts = append(parts, fmt.Sprintf("%d hidden by the policy", hidden.Policy))
-	}
-	if hidden.Baseline > 0 {
-		parts = append(parts, fmt.Sprintf("%d hidden by the baseline", hidden.Baseline))
-	}
-	return strings.Join(parts, " · ")
+	shown := cmp.Or(tally(countBy(findings, severityOf), report.SeverityNames()...), "no findings")
+	return joinFilled(" · ", shown, counted(hidden.Policy, "hidden by the policy"), counted(hidden.Baseline, "hidden by the baseline"))
 }
 
 // Overview counts what a report covers.
@@ -102,6 +129,12 @@ func Overview(r *report.Report) string {
 // byName cuts the sorted servers into runs of one name.
 func byName(r *report.Report) [][]report.Server {
 	return runs(r.Servers, func(a, b report.Server) bool { return a.Name == b.Name })
+}
+
+// usualCopy is the first copy of a server that runs something and has not drifted, or else the first.
+func usualCopy(copies []report.Server, drifted map[entryKey]bool) report.Server {
+	usual := slices.IndexFunc(copies, func(s report.Server) bool { return !drifted[keyOf(s)] && s.Transport != "" })
+	return copies[max(usual, 0)]
 }
 
 // runs cuts a list wherever an item does not belong with the first of its run.
@@ -176,15 +209,43 @@ func joinFilled(separator string, parts ...string) string {
 }
 
 // printable makes a row of outside text.
-func printable(cells ...string) []string {
-	for i, cell := range cells {
-		cells[i] = secret.Printable(cell)
-	}
-	return cells
-}
+func printable(cells ...string) []string { return each(cells, secret.Printable) }
 
 // distinct sorts the names, and gives each once.
 func distinct(names []string) []string { return slices.Compact(slices.Sorted(slices.Values(names))) }
+
+// each converts every item.
+func each[T, U any](items []T, convert func(T) U) []U {
+	converted := make([]U, len(items))
+	for i, item := range items {
+		converted[i] = convert(item)
+	}
+	return converted
+}
+
+// join puts the texts of the items together.
+func join[T any](items []T, separator string, text func(T) string) string {
+	return strings.Join(each(items, text), separator)
+}
+
+// widest is the width of the longest of the items' texts. There must be one.
+func widest[T any](items []T, text func(T) string) int {
+	return slices.Max(each(each(items, text), tty.Width))
+}
+
+// groupBy gathers the items of each kind, in the order in which the kinds first appear.
+func groupBy[T any, K comparable](items []T, kind func(T) K) [][]T {
+	var groups [][]T
+	index := map[K]int{}
+	for _, item := range items {
+		k := kind(item)
+		if _, seen := index[k]; !seen {
+			index[k], groups = len(groups), append(groups, nil)
+		}
+		groups[index[k]] = append(groups[index[k]], item)
+	}
+	return groups
+}
 
 // countBy counts the items of each kind.
 func countBy[T any, K comparable](items []T, kind func(T) K) map[K]int {

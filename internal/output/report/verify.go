@@ -1,5 +1,7 @@
 package report
 
+import "slices"
+
 // Verification is what verify found.
 type Verification struct {
 	Header
@@ -39,4 +41,11 @@ const VerifyOK = "OK"
 // VerifyStatuses lists the statuses of a check, worst first.
 func VerifyStatuses() []string {
 	return []string{"FAIL", "CVE", "UNVERIFIED", "SKIP", "WARN", "HOOK", "MISS", "NOTE", VerifyOK}
+}
+
+// WorstFirst gives the results in the order of their statuses.
+func (v *Verification) WorstFirst() []VerifyResult {
+	return slices.SortedStableFunc(slices.Values(v.Results), func(a, b VerifyResult) int {
+		return slices.Index(VerifyStatuses(), a.Status) - slices.Index(VerifyStatuses(), b.Status)
+	})
 }

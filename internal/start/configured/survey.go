@@ -7,6 +7,7 @@ import (
 	"maps"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/mcpvet/mcpvet/internal/base/host"
 	"github.com/mcpvet/mcpvet/internal/judge"
@@ -15,6 +16,7 @@ import (
 	"github.com/mcpvet/mcpvet/internal/model/tokens"
 	"github.com/mcpvet/mcpvet/internal/model/tooldef"
 	"github.com/mcpvet/mcpvet/internal/output/report"
+	"github.com/mcpvet/mcpvet/internal/start/probe"
 )
 
 // Request says which of the user's servers to probe, and how.
@@ -77,6 +79,28 @@ func NewSurvey(m host.Machine, version string, unsaved error) *Survey {
 		s.Notes = append(s.Notes, "the results were not stored: "+unsaved.Error())
 	}
 	return s
+}
+
+// Row masks a result into a row. skipped is why there is no result, and storedAt is zero for a fresh one.
+func Row(name, skipped string, result probe.Result, storedAt time.Time) report.ProbedServer {
+	row := report.ProbedServer{
+		Name: name, Clients: []string{}, Warnings: report.List(result.Warnings), ToolNames: []string{},
+		Heaviest: []report.ToolCost{}, Advice: []string{}, Changes: []report.ToolChange{}, StoredAt: report.Known(storedAt),
+	}
+	switch {
+	case skipped != "":
+		row.Status, row.Detail = report.ProbeSkipped, report.Optional(skipped)
+	case result.Failure != nil:
+		row.Status, row.FailureClass, row.Detail = report.ProbeFailed, report.Optional(result.Failure.Class), report.Optional(result.Failure.Detail)
+	default:
+		row.Status, row.Protocol, row.Transport = report.ProbeOK, report.Optional(result.Protocol), report.Optional(result.Transport)
+		row.Tools, row.Tokens, row.LatencyMS = new(len(result.Tools)), new(result.Tokens), new(result.Latency.Milliseconds())
+		for _, tool := range result.Tools {
+			row.ToolNames = append(row.ToolNames, result.Mask(tool.Name))
+		}
+		slices.Sort(row.ToolNames)
+	}
+	return row
 }
 
 // Judged has the findings judged, and gives the finished report. files are those that the entries came from.
