@@ -97,7 +97,7 @@ func (s Searcher) checkTools(ctx context.Context, candidates []*Candidate) error
 		return nil
 	}
 	s.progress("starting " + tty.Count(len(subjects), "candidate"))
-	outcomes, err := smoke.Run(ctx, s.Machine, subjects, *s.Smoke, func(int) {})
+	outcomes, err := smoke.Run(ctx, s.Machine, subjects, *s.Smoke, func(int, int) {})
 	for i, o := range outcomes {
 		switch c := candidates[i]; {
 		case o.Skipped != "":

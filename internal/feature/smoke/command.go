@@ -50,7 +50,7 @@ func (r Request) Run(ctx context.Context) (*report.Probe, []Outcome, error) {
 	case len(subjects) > 0:
 		outcomes, err = Stored(m, subjects)
 	default:
-		outcomes, err = AllStored(m)
+		outcomes, err = allStored(m)
 	}
 	if err != nil && len(outcomes) == 0 {
 		return nil, nil, err
@@ -92,12 +92,8 @@ func (r Request) start(ctx context.Context, subjects []Subject) ([]Outcome, erro
 			return nil, host.Mistakef("--read %s: there is no such file or folder", path)
 		}
 	}
-	done := 0
-	r.Progress(done, len(subjects))
-	return Run(ctx, m, subjects, r.Options, func(int) {
-		done++
-		r.Progress(done, len(subjects))
-	})
+	r.Progress(0, len(subjects))
+	return Run(ctx, m, subjects, r.Options, r.Progress)
 }
 
 func (r Request) subjects() ([]Subject, error) {

@@ -27,7 +27,7 @@ const (
 
 // prepare fetches what the subject needs and says how to run it. jail is nil for this machine.
 func (r runner) prepare(ctx context.Context, o *Outcome, jail sandbox.Jail, scratch string) (job sandbox.Job, err error) {
-	ctx, cancel := context.WithTimeout(ctx, cmp.Or(r.options.InstallTimeout, DefaultInstallTimeout))
+	ctx, cancel := context.WithTimeout(ctx, cmp.Or(r.options.InstallTimeout, defaultInstallTimeout))
 	defer cancel()
 	engine, _ := jail.(*sandbox.Engine)
 	switch subject := o.Subject; subject.Target.Kind {

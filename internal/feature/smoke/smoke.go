@@ -27,8 +27,8 @@ import (
 )
 
 const (
-	// DefaultInstallTimeout is the time that one download and install gets.
-	DefaultInstallTimeout = 5 * time.Minute
+	// defaultInstallTimeout is the time that one download and install gets.
+	defaultInstallTimeout = 5 * time.Minute
 	// Installs are heavy on disk and processor.
 	parallelism = 3
 	// unconfined is the sandbox of a server that ran without one.
@@ -63,9 +63,9 @@ type Outcome struct {
 	StoredAt time.Time
 }
 
-// Run tries the subjects and stores the results. done hears of each outcome, one at a time.
+// Run tries the subjects and stores the results. progress hears how many trials have ended, one at a time.
 // If no jail works, nothing is run and there are no outcomes; an error that comes with outcomes is from storing them.
-func Run(ctx context.Context, m host.Machine, subjects []Subject, options Options, done func(i int)) ([]Outcome, error) {
+func Run(ctx context.Context, m host.Machine, subjects []Subject, options Options, progress func(done, total int)) ([]Outcome, error) {
 	options.Proxy = upstream.Proxy(m)
 	r := runner{machine: m, options: options, engine: sync.OnceValues(func() (*sandbox.Engine, error) { return sandbox.FindEngine(ctx, m) })}
 	if !options.Unsafe && slices.ContainsFunc(subjects, Subject.runsHere) {
@@ -78,6 +78,7 @@ func Run(ctx context.Context, m host.Machine, subjects []Subject, options Option
 	var running errgroup.Group
 	running.SetLimit(parallelism)
 	var reporting sync.Mutex
+	done := 0
 	for i, subject := range subjects {
 		running.Go(func() (unsaved error) {
 			o := r.try(ctx, subject)
@@ -88,7 +89,8 @@ func Run(ctx context.Context, m host.Machine, subjects []Subject, options Option
 			outcomes[i] = o
 			reporting.Lock()
 			defer reporting.Unlock()
-			done(i)
+			done++
+			progress(done, len(subjects))
 			return unsaved
 		})
 	}

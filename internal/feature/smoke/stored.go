@@ -25,8 +25,8 @@ func Stored(m host.Machine, subjects []Subject) ([]Outcome, error) {
 	return outcomes, nil
 }
 
-// AllStored gives the last result of everything that was ever tried.
-func AllStored(m host.Machine) ([]Outcome, error) {
+// allStored gives the last result of everything that was ever tried.
+func allStored(m host.Machine) ([]Outcome, error) {
 	records, err := stored.All(m)
 	var outcomes []Outcome
 	for _, record := range records {

@@ -71,31 +71,25 @@ have drifted, what is risky and what will not load. With no command it scans.`
 	for _, name := range []string{"home", "project", "cwd"} {
 		must(root.MarkPersistentFlagDirname(name))
 	}
-	for _, group := range a.commandGroups() {
-		root.AddGroup(&cobra.Group{ID: group.title, Title: group.title + ":"})
-		for _, cmd := range group.commands {
-			cmd.GroupID = group.title
-			root.AddCommand(cmd)
-		}
-	}
+	a.addCommands(root)
 	root.SetUsageFunc(usage)
 	return root
 }
 
-type commandGroup struct {
-	title    string
-	commands []*cobra.Command
-}
-
-// commandGroups lists every command, as the help shows them.
-func (a *app) commandGroups() []commandGroup {
-	return []commandGroup{
-		{"Inspect", []*cobra.Command{a.scanCommand(), a.exportCommand(), a.rulesCommand(), a.mergeCommand()}},
-		{"Probe", []*cobra.Command{a.costCommand(), a.smokeCommand(), a.lockCommand(), a.auditCommand()}},
-		{"Choose", []*cobra.Command{a.recommendCommand(), a.searchCommand(), a.verifyCommand(), a.catalogCommand(), a.wrapCommand()}},
-		{"Change", []*cobra.Command{a.installCommand(), a.removeCommand(), a.syncCommand(), a.fixCommand(), a.undoCommand()}},
-		{"Agents", []*cobra.Command{a.serveCommand()}},
+// addCommands lists every command, as the help shows them.
+func (a *app) addCommands(root *cobra.Command) {
+	group := func(title string, commands ...*cobra.Command) {
+		root.AddGroup(&cobra.Group{ID: title, Title: title + ":"})
+		for _, cmd := range commands {
+			cmd.GroupID = title
+			root.AddCommand(cmd)
+		}
 	}
+	group("Inspect", a.scanCommand(), a.exportCommand(), a.rulesCommand(), a.mergeCommand())
+	group("Probe", a.costCommand(), a.smokeCommand(), a.lockCommand(), a.auditCommand())
+	group("Choose", a.recommendCommand(), a.searchCommand(), a.verifyCommand(), a.catalogCommand(), a.wrapCommand())
+	group("Change", a.installCommand(), a.removeCommand(), a.syncCommand(), a.fixCommand(), a.undoCommand())
+	group("Agents", a.serveCommand())
 }
 
 // settleMachine applies --home and --project.

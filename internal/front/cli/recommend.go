@@ -8,11 +8,9 @@ import (
 )
 
 func (a *app) recommendCommand() *cobra.Command {
-	var (
-		options search.Options
-		query   string
-		offline bool
-	)
+	var options search.Options
+	var query string
+	var offline bool
 	cmd := &cobra.Command{
 		Use:   "recommend",
 		Short: "pick the few servers that suit this project",

@@ -132,7 +132,7 @@ func (v View) usageTable(r *report.Report) string {
 		previous = u.runs
 		rows = append(rows, printable(runs, u.version, some(u.machines, v.Verbose)))
 	}
-	return v.table([]tty.Column{{Title: "RUNS", Min: 43}, {Title: "VERSION", Min: 12}, {Title: "MACHINES", Min: 16}}, rows)
+	return v.tableIfAny([]tty.Column{{Title: "RUNS", Min: 43}, {Title: "VERSION", Min: 12}, {Title: "MACHINES", Min: 16}}, rows)
 }
 
 func (v View) sharedFindings(r *report.Report) string {

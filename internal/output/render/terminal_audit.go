@@ -37,7 +37,7 @@ func (v View) tiers(a *report.Audit) string {
 		})
 	}
 	// The empty last column keeps every row on one line.
-	table := v.table([]tty.Column{
+	table := v.tableIfAny([]tty.Column{
 		{Title: "SERVER", Min: 12}, {Title: "STATUS"}, {Title: "CHECKED BY"}, {Title: "LATENCY", Right: true},
 		{Title: "CONFIGURED", Min: 10}, {Title: "LATEST", Min: 10}, {},
 	}, rows)
@@ -74,7 +74,7 @@ func (v View) rotations(a *report.Audit) string {
 	rows := each(rotationRows(a, " "), func(row []string) []string { return printable(row...) })
 	columns := []tty.Column{{Title: "SERVER", Min: 12}, {Title: "URGENCY"}, {Title: "DAYS LEFT", Right: true},
 		{Title: "DUE"}, {Title: "KEYS", Min: 24}}
-	return v.section("Secret rotation", v.table(columns, rows))
+	return v.section("Secret rotation", v.tableIfAny(columns, rows))
 }
 
 func (v View) alert(alert report.Alert) string {

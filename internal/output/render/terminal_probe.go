@@ -63,7 +63,7 @@ func (v View) costTable(listed []report.ProbedServer) string {
 		rows = append(rows, []string{secret.Printable(s.Name), strconv.Itoa(*s.Tools), tty.Thousands(*s.Tokens), bar,
 			fmt.Sprintf("%.1f s", float64(*s.LatencyMS)/1000), about})
 	}
-	return v.table([]tty.Column{
+	return v.tableIfAny([]tty.Column{
 		{Title: "SERVER", Min: 18}, {Title: "TOOLS", Right: true}, {Title: "TOKENS", Right: true}, {Title: "SHARE"},
 		{Title: "TIME", Right: true}, {Title: last, Min: 14},
 	}, rows)
@@ -132,7 +132,7 @@ func (v View) clientTable(p *report.Probe) string {
 		}
 		rows = append(rows, []string{c.Client, strconv.Itoa(c.Tools), tty.Thousands(c.Tokens), about})
 	}
-	return v.table([]tty.Column{{Title: "CLIENT"}, {Title: "TOOLS", Right: true}, {Title: "TOKENS", Right: true}, {Title: "SCHEMAS", Min: 24}}, rows)
+	return v.tableIfAny([]tty.Column{{Title: "CLIENT"}, {Title: "TOOLS", Right: true}, {Title: "TOKENS", Right: true}, {Title: "SCHEMAS", Min: 24}}, rows)
 }
 
 func (v View) changes(p *report.Probe, listed []report.ProbedServer) string {

@@ -131,7 +131,7 @@ func (v View) picks(a *report.Advice, place commandPlace) string {
 			out.WriteString(v.Next("    ", filterAdvice(s)))
 		}
 		if v.Verbose {
-			out.WriteString(v.details(s) + "\n")
+			out.WriteString(v.pickDetails(s) + "\n")
 		}
 	}
 	return out.String()
@@ -169,7 +169,7 @@ func filterAdvice(s report.AdvisedServer) string {
 	return fmt.Sprintf("filter its tools with the %s %s", kind, strings.TrimPrefix(string(s.Filter), "?"))
 }
 
-func (v View) details(s report.AdvisedServer) string {
+func (v View) pickDetails(s report.AdvisedServer) string {
 	evidence := join(s.Evidence, ", ", func(sign report.ProjectSign) string {
 		if sign.Kind == "file" {
 			return sign.File
@@ -229,7 +229,7 @@ func (v View) skipped(a *report.Advice, shown int) string {
 			rest = append(rest, secret.Printable(s.Name))
 		}
 	}
-	out := v.table(make([]tty.Column, 3), rows)
+	out := v.tableIfAny(make([]tty.Column, 3), rows)
 	if len(rest) > 0 {
 		out += tty.Truncate(fmt.Sprintf("  %d more (--verbose says why): %s", len(rest), strings.Join(rest, ", ")), v.Columns()) + "\n"
 	}

@@ -22,7 +22,7 @@ func (v View) Scan(r *report.Report) string {
 	case len(r.Machines) > 0:
 		sections = append(sections, v.machineTable(r), v.usageTable(r), v.sharedFindings(r))
 	case v.Verbose:
-		sections = append(sections, v.fileList(r), join(byName(r), "\n", v.entries), v.Findings(r.Findings))
+		sections = append(sections, join(r.Files, "", v.fileLine), join(byName(r), "\n", v.entries), v.Findings(r.Findings))
 	default:
 		sections = append(sections, v.serverTable(r), v.Findings(r.Findings))
 	}
@@ -58,7 +58,7 @@ func (v View) serverTable(r *report.Report) string {
 		}
 		rows = append(rows, []string{secret.Printable(shown.Name), secret.Printable(shown.Runs()), strings.Join(clients, " ")})
 	}
-	table := v.table([]tty.Column{{Title: "SERVER", Min: 16}, {Title: "RUNS", Min: 43}, {Title: "CLIENTS", Min: 17}}, rows)
+	table := v.tableIfAny([]tty.Column{{Title: "SERVER", Min: 16}, {Title: "RUNS", Min: 43}, {Title: "CLIENTS", Min: 17}}, rows)
 	var legend []string
 	if len(drifted) > 0 {
 		legend = append(legend, "≠ has drifted")
@@ -72,19 +72,15 @@ func (v View) serverTable(r *report.Report) string {
 	return table
 }
 
-func (v View) fileList(r *report.Report) string {
-	var out strings.Builder
-	for _, file := range r.Files {
-		about := file.Client + ", " + file.Scope
-		if len(file.Readers) > 0 {
-			about += "; also read by " + strings.Join(file.Readers, ", ")
-		}
-		if file.Status != "ok" {
-			about += "; " + v.Red(file.Status)
-		}
-		out.WriteString(v.Wrap("", "  ", v.Where(file.Path, 0)+"  "+about))
+func (v View) fileLine(file report.File) string {
+	about := file.Client + ", " + file.Scope
+	if len(file.Readers) > 0 {
+		about += "; also read by " + strings.Join(file.Readers, ", ")
 	}
-	return out.String()
+	if file.Status != "ok" {
+		about += "; " + v.Red(file.Status)
+	}
+	return v.Wrap("", "  ", v.Where(file.Path, 0)+"  "+about)
 }
 
 // entries shows each entry of one name in full.

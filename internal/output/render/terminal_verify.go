@@ -16,19 +16,16 @@ func (v View) Verification(d *report.Verification) string {
 	}
 	statusOf := func(r report.VerifyResult) string { return r.Status }
 	width := widest(d.Results, statusOf)
-	var out strings.Builder
-	for _, r := range d.WorstFirst() {
-		out.WriteString(v.verified(r, width))
-	}
 	counts := tally(countBy(d.Results, statusOf), report.VerifyStatuses()...)
-	out.WriteString("\n" + v.Wrap("", "", v.Bold(tty.Count(len(d.Results), "target")+": "+counts)))
+	out := join(d.WorstFirst(), "", func(r report.VerifyResult) string { return v.verified(r, width) })
+	out += "\n" + v.Wrap("", "", v.Bold(tty.Count(len(d.Results), "target")+": "+counts))
 	switch {
 	case d.Offline:
-		out.WriteString("offline: stored hashes and embedded advisories only; nothing was downloaded\n")
+		out += "offline: stored hashes and embedded advisories only; nothing was downloaded\n"
 	case !d.Audited:
-		out.WriteString("OSV was not asked: only the embedded advisories count\n")
+		out += "OSV was not asked: only the embedded advisories count\n"
 	}
-	return out.String()
+	return out
 }
 
 func (v View) verified(r report.VerifyResult, width int) string {

@@ -64,8 +64,8 @@ func (v View) status(word string) string {
 	return v.Dim(word)
 }
 
-// table lays rows out, and gives nothing where there are none.
-func (v View) table(columns []tty.Column, rows [][]string) string {
+// tableIfAny lays rows out, and gives nothing where there are none.
+func (v View) tableIfAny(columns []tty.Column, rows [][]string) string {
 	if len(rows) == 0 {
 		return ""
 	}
@@ -137,17 +137,6 @@ func usualCopy(copies []report.Server, drifted map[entryKey]bool) report.Server 
 	return copies[max(usual, 0)]
 }
 
-// runs cuts a list wherever an item does not belong with the first of its run.
-func runs[T any](items []T, together func(first, next T) bool) [][]T {
-	var groups [][]T
-	for start, end := 0, 1; start < len(items); end++ {
-		if end == len(items) || !together(items[start], items[end]) {
-			groups, start = append(groups, items[start:end]), end
-		}
-	}
-	return groups
-}
-
 type entryKey struct {
 	machine, file, name string
 	line                report.Place
@@ -204,56 +193,7 @@ func explained(f report.Finding) string {
 // paragraphs puts a blank line between the sections that have text.
 func paragraphs(sections ...string) string { return joinFilled("\n", sections...) }
 
-func joinFilled(separator string, parts ...string) string {
-	return strings.Join(slices.DeleteFunc(parts, func(part string) bool { return part == "" }), separator)
-}
-
 // printable makes a row of outside text.
 func printable(cells ...string) []string { return each(cells, secret.Printable) }
-
-// distinct sorts the names, and gives each once.
-func distinct(names []string) []string { return slices.Compact(slices.Sorted(slices.Values(names))) }
-
-// each converts every item.
-func each[T, U any](items []T, convert func(T) U) []U {
-	converted := make([]U, len(items))
-	for i, item := range items {
-		converted[i] = convert(item)
-	}
-	return converted
-}
-
-// join puts the texts of the items together.
-func join[T any](items []T, separator string, text func(T) string) string {
-	return strings.Join(each(items, text), separator)
-}
-
-// widest is the width of the longest of the items' texts. There must be one.
-func widest[T any](items []T, text func(T) string) int {
-	return slices.Max(each(each(items, text), tty.Width))
-}
-
-// groupBy gathers the items of each kind, in the order in which the kinds first appear.
-func groupBy[T any, K comparable](items []T, kind func(T) K) [][]T {
-	var groups [][]T
-	index := map[K]int{}
-	for _, item := range items {
-		k := kind(item)
-		if _, seen := index[k]; !seen {
-			index[k], groups = len(groups), append(groups, nil)
-		}
-		groups[index[k]] = append(groups[index[k]], item)
-	}
-	return groups
-}
-
-// countBy counts the items of each kind.
-func countBy[T any, K comparable](items []T, kind func(T) K) map[K]int {
-	counts := map[K]int{}
-	for _, item := range items {
-		counts[kind(item)]++
-	}
-	return counts
-}
 
 func severityOf(f report.Finding) string { return f.Severity.String() }

@@ -48,8 +48,7 @@ func (s *Outcome) Clients() []string {
 	for _, entry := range s.Entries {
 		ids = append(ids, entry.Client.ID)
 	}
-	slices.Sort(ids)
-	return slices.Compact(ids)
+	return slices.Compact(slices.Sorted(slices.Values(ids)))
 }
 
 // Listed reports whether the server gave its tools.
