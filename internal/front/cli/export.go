@@ -87,8 +87,10 @@ func (a *app) writeReport(result *report.Report, chosen *format, view render.Vie
 			return usagef("%s is one of the files that were read; choose another file for the report", output)
 		}
 	}
-	var out bytes.Buffer
-	if err := chosen.write(&out, result, view); err != nil {
+	// Room for a fleet's report at once: growing there by doubling would take three times the memory.
+	const bytesPerRow = 1024
+	out := bytes.NewBuffer(make([]byte, 0, bytesPerRow*(len(result.Servers)+len(result.Findings))))
+	if err := chosen.write(out, result, view); err != nil {
 		return err
 	}
 	if err == nil && !target.Mode().IsRegular() {

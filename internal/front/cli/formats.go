@@ -19,9 +19,7 @@ type format struct {
 }
 
 var formats = []format{
-	{"json", "print JSON", []string{".json"}, func(w io.Writer, r *report.Report, _ render.View) error {
-		return render.WriteJSON(w, r)
-	}},
+	{"json", "print JSON", []string{".json"}, render.WriteReportJSON},
 	{"jsonl", "print JSON Lines, one row an entry", []string{".jsonl", ".ndjson"}, render.WriteJSONL},
 	{"md", "print Markdown", []string{".md"}, func(w io.Writer, r *report.Report, v render.View) error {
 		_, err := io.WriteString(w, v.Markdown(r))
