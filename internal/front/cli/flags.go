@@ -3,6 +3,7 @@ package cli
 import (
 	"cmp"
 	"errors"
+	"slices"
 	"strconv"
 	"time"
 
@@ -140,7 +141,7 @@ func (t threshold) check(findings []report.Finding, usual rule.Severity) error {
 	if t.strict {
 		limit = min(limit, rule.Medium)
 	}
-	if report.Worst(findings) >= limit {
+	if slices.ContainsFunc(findings, func(f report.Finding) bool { return f.Severity >= limit }) {
 		return exitWith(exitFailed)
 	}
 	return nil

@@ -259,12 +259,7 @@ func clientsOf(findings []report.Finding) []string {
 // filters stay hidden until the script shows them, so the page reads well without it.
 func (p *page) filters() {
 	counts := countBy(p.Findings, severityOf)
-	var servers []string
-	for _, f := range p.Findings {
-		if f.Server != "" {
-			servers = append(servers, string(f.Server))
-		}
-	}
+	servers := distinct(each(p.Findings, func(f report.Finding) string { return string(f.Server) }))
 	p.add(`<form id="filters" role="search" hidden><fieldset aria-label="Severity">`)
 	for _, severity := range report.SeverityNames() {
 		if counts[severity] > 0 {
@@ -273,7 +268,7 @@ func (p *page) filters() {
 		}
 	}
 	p.add(`</fieldset>`)
-	p.choice("server", distinct(servers))
+	p.choice("server", slices.DeleteFunc(servers, func(name string) bool { return name == "" }))
 	p.choice("client", clientsOf(p.Findings))
 	p.add(`<input type="search" name="words" aria-label="Search the findings" placeholder="Search"></form>`)
 }

@@ -29,13 +29,12 @@ func keepTogether(summary string) string {
 
 // tiers is one table, so that its columns line up, with a heading before each tier.
 func (v View) tiers(a *report.Audit) string {
-	var rows [][]string
-	for _, s := range a.Servers {
-		rows = append(rows, []string{
+	rows := each(a.Servers, func(s report.AuditedServer) []string {
+		return []string{
 			secret.Printable(s.ID), v.status(string(s.Status)), string(s.CheckedBy), latency(s),
 			secret.Printable(string(s.ConfiguredVersion)), secret.Printable(string(s.LatestVersion)), "",
-		})
-	}
+		}
+	})
 	// The empty last column keeps every row on one line.
 	table := v.tableIfAny([]tty.Column{
 		{Title: "SERVER", Min: 12}, {Title: "STATUS"}, {Title: "CHECKED BY"}, {Title: "LATENCY", Right: true},

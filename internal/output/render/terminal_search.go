@@ -83,19 +83,14 @@ func (v View) checkSummary(d *report.Discovery) string {
 	if v.Verbose {
 		return v.checkTable(d)
 	}
-	var groups []string
-	for _, status := range []string{report.CheckFailed, report.CheckPassed, report.CheckNotRun} {
-		var names []string
-		for _, check := range d.Checks {
-			if check.Status == status {
-				names = append(names, check.Check)
-			}
+	groups := each([]string{report.CheckFailed, report.CheckPassed, report.CheckNotRun}, func(status string) string {
+		alike := slices.DeleteFunc(slices.Clone(d.Checks), func(c report.CandidateCheck) bool { return c.Status != status })
+		if len(alike) == 0 {
+			return ""
 		}
-		if names != nil {
-			groups = append(groups, v.status(status)+": "+strings.Join(names, ", "))
-		}
-	}
-	return v.Wrap("    ", "    ", strings.Join(groups, " · "))
+		return v.status(status) + ": " + join(alike, ", ", func(c report.CandidateCheck) string { return c.Check })
+	})
+	return v.Wrap("    ", "    ", joinFilled(" · ", groups...))
 }
 
 func (v View) afterSearch(a *report.Advice) string {

@@ -148,15 +148,6 @@ type Related struct {
 	Note Optional `json:"note"`
 }
 
-// Worst is the highest severity among findings, or 0 where there are none.
-func Worst(findings []Finding) Severity {
-	var worst Severity
-	for _, finding := range findings {
-		worst = max(worst, finding.Severity)
-	}
-	return worst
-}
-
 // IsLocal reports whether the client starts the entry's command. It ignores the URL if so, and otherwise the command.
 func (s Server) IsLocal() bool { return s.Transport == "stdio" }
 
