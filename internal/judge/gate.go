@@ -9,19 +9,36 @@ import (
 	"github.com/mcpvet/mcpvet/internal/model/inventory"
 )
 
-// AgainstStart lists the findings for which an entry is not started.
+// AgainstStart says why an entry is not started, or gives "". Its violations, binding or not, are still to be judged.
 // A policy that was merely found never stops one of the user's own servers.
-func (j Judge) AgainstStart(s *inventory.Server) []rule.Finding {
+func (j Judge) AgainstStart(s *inventory.Server) (reason string, violations []rule.Finding) {
 	for _, form := range []*inventory.Server{s, s.Expanded(j.Machine)} {
-		hostile := slices.DeleteFunc(rule.OnItsOwn(j.Machine, form), func(f rule.Finding) bool { return !f.Rule.Is(rule.Hostile) })
-		if len(hostile) > 0 {
-			return hostile
+		for _, f := range rule.OnItsOwn(j.Machine, form) {
+			if f.Rule.Is(rule.Hostile) {
+				return notStarted + f.Rule.ID, nil
+			}
 		}
 	}
-	if j.Policy == nil || !j.Policy.Named && !s.Checkout {
-		return nil
+	if s.Checkout || j.Policy != nil && j.Policy.Named {
+		violations = j.violations(s, true)
 	}
-	return j.AgainstEntry(s)
+	return whyDenied(j.binding(violations, s.File)), violations
+}
+
+// AgainstTrial is AgainstStart for a server that no file holds. A jail is there for all but known malware,
+// which the trial itself looks for once it knows the version.
+func (j Judge) AgainstTrial(name string, subject policy.Subject) (reason string, violations []rule.Finding) {
+	violations = j.targetViolations(name, subject)
+	return whyDenied(j.binding(violations)), violations
+}
+
+const notStarted = "never started, because of "
+
+func whyDenied(violations []rule.Finding) string {
+	if len(violations) == 0 {
+		return ""
+	}
+	return notStarted + violations[0].Rule.ID + ": " + violations[0].Message
 }
 
 // AgainstInstall lists the findings for which a server is neither downloaded nor written to any file.
@@ -48,12 +65,16 @@ func (j Judge) AgainstEntry(s *inventory.Server) []rule.Finding {
 
 // AgainstTarget lists the violations for which the policy refuses a server that no file holds.
 func (j Judge) AgainstTarget(name string, subject policy.Subject) []rule.Finding {
+	return j.binding(j.targetViolations(name, subject))
+}
+
+func (j Judge) targetViolations(name string, subject policy.Subject) []rule.Finding {
 	findings := j.Policy.Judge(subject)
 	for i, f := range findings {
 		f.Name = name
 		findings[i] = rule.PolicyViolation.Complete(f)
 	}
-	return j.binding(findings)
+	return findings
 }
 
 // binding drops the violations that the policy itself excepts or rates below high. A baseline permits nothing.
@@ -62,8 +83,8 @@ func (j Judge) binding(violations []rule.Finding, files ...*inventory.File) []ru
 	return slices.DeleteFunc(j.Decide(violations, files...).Findings, func(f rule.Finding) bool { return f.Severity < rule.High })
 }
 
-// violations holds an entry to the policy's lists as it is written. Where its references can be filled in,
-// they may not lead to something denied either.
+// violations holds an entry to the policy's lists as it is written. With expand, its references may not lead to
+// something denied either. Only a named policy gets to know that, as a checkout's could guess at a secret by it.
 func (j Judge) violations(s *inventory.Server, expand bool) []rule.Finding {
 	// A checkout has no say over what you run in other projects.
 	if j.Policy == nil || s.Elsewhere && !j.Policy.Named {
@@ -71,8 +92,10 @@ func (j Judge) violations(s *inventory.Server, expand bool) []rule.Finding {
 	}
 	loaded := s.Merged()
 	findings := j.Policy.Judge(subjectOf(loaded))
-	if len(findings) == 0 && expand {
-		findings = j.Policy.Denials().Judge(subjectOf(loaded.Expanded(j.Machine)))
+	if len(findings) == 0 && expand && j.Policy.Named && j.Policy.Denials().Judge(subjectOf(loaded.Expanded(j.Machine))) != nil {
+		findings = []rule.Finding{{
+			Subject: "references", Message: "what its references lead to here is denied", Remedy: "remove the entry, or have the policy changed",
+		}}
 	}
 	for i, f := range findings {
 		f.Server, f.Message = s, loaded.Mask(f.Message)
@@ -86,16 +109,4 @@ func subjectOf(s *inventory.Server) policy.Subject {
 		return policy.Subject{Command: s.Command, Args: s.Args}
 	}
 	return policy.Subject{URL: s.URL}
-}
-
-// NotStarted words the first of the findings that keep a server from starting, or gives "".
-func NotStarted(against []rule.Finding) string {
-	if len(against) == 0 {
-		return ""
-	}
-	reason := "never started, because of " + against[0].Rule.ID
-	if against[0].Rule.Is(rule.Team) {
-		reason += ": " + against[0].Message
-	}
-	return reason
 }

@@ -7,6 +7,7 @@ import (
 	"errors"
 	"path/filepath"
 	"slices"
+	"strings"
 
 	"github.com/mcpvet/mcpvet/internal/base/host"
 	"github.com/mcpvet/mcpvet/internal/judge/policy"
@@ -22,6 +23,8 @@ type Judge struct {
 	Baseline Baseline
 	// Label names the machine in each row.
 	Label string
+	// Unread says why a policy that was found is not applied.
+	Unread string
 }
 
 // Open reads the chosen policy, and the baseline if one is named. A fault in either is a host.Mistake.
@@ -38,6 +41,18 @@ func Open(m host.Machine, choice policy.Choice, baseline string) (j Judge, err e
 		mistake.File = m.Display(mistake.File)
 		return j, host.Mistakef("%v\ncorrect the policy, or pass --no-policy to go without one", mistake)
 	}
+	return j, err
+}
+
+// OpenUntrusted is Open for work on the user's own servers, which a checkout's broken policy must not stop.
+func OpenUntrusted(m host.Machine, choice policy.Choice, baseline string) (Judge, error) {
+	j, unread := Open(m, choice, baseline)
+	if unread == nil || choice.File != "" {
+		return j, unread
+	}
+	j, err := Open(m, policy.Choice{None: true}, baseline)
+	cause, _, _ := strings.Cut(unread.Error(), "\n")
+	j.Unread = "the project's policy is not applied: " + cause
 	return j, err
 }
 
@@ -65,6 +80,7 @@ func (j Judge) Scan(facts *rule.Facts) *Verdict {
 // Decide passes findings through the policy and the baseline. files are those that they may lie in.
 func (j Judge) Decide(findings []rule.Finding, files ...*inventory.File) *Verdict {
 	v := &Verdict{}
+	v.note(j.Unread)
 	if j.Policy != nil {
 		v.Policies = []string{j.Policy.File}
 	}
@@ -91,10 +107,12 @@ func (j Judge) Keep(v *Verdict, row *report.Finding, where policy.Where) bool {
 	decision := j.Policy.Decide(*row, where, j.Machine.Now())
 	v.note(decision.Note)
 	row.Severity = decision.Severity
-	if decision.HiddenFor == "" && !j.Baseline.holds(*row) {
+	r := rule.ByID(row.Rule)
+	// The lock is its findings' baseline. Another would hide each later change to the same tool.
+	if decision.HiddenFor == "" && (r.Is(rule.Locked) || !j.Baseline.holds(*row)) {
 		return true
 	}
-	if rule.ByID(row.Rule).Is(rule.Malware) {
+	if r.Is(rule.Malware) {
 		v.note("the baseline hides malware in " + string(row.Server) + "; remove that entry all the same")
 	}
 	v.Hidden.Add(*row, decision.HiddenFor)
@@ -118,6 +136,10 @@ func (j Judge) locator(files []*inventory.File) func(rule.Finding) policy.Where 
 	}
 	return func(f rule.Finding) policy.Where {
 		where := policy.Where{File: host.Portable(root, m.Home, f.File), InCheckout: cameWithPolicy[f.File]}
+		if f.File == "" {
+			// A policy may make an exception to its own lists for a target.
+			where.InCheckout = f.Rule.Is(rule.Team)
+		}
 		if s := f.Server; s != nil {
 			where.Off, where.InCheckout = !s.Enabled(), where.InCheckout && cameWithPolicy[s.File.File]
 		}

@@ -34,7 +34,7 @@ func (r Checkup) alerts(raise func(priority report.Priority, message, action str
 	case r.Status == report.SchemaError:
 		raise(report.P2, "schema error: "+r.Detail, correct)
 	case r.Status == report.Unchecked:
-		raise(report.P3, "not checked: "+r.Detail, "let the audit start it, or give it a healthcheck_url")
+		raise(report.P3, "not checked: "+r.Detail, "clear what keeps the audit from starting it, or give it a healthcheck_url")
 	case r.Status.Down():
 		raise(r.Entry.Tier.priority(), fmt.Sprintf("%s server is %s: %s", r.Entry.Tier, r.Status, r.Detail), r.repair())
 	}

@@ -134,7 +134,7 @@ func (r Request) audit(ctx context.Context, candidates []configured.Candidate, e
 	survey.Unprobed = nil
 	for _, c := range candidates {
 		if slices.ContainsFunc(results, func(result Checkup) bool { return slices.Contains(result.Configured, c.Entry.Label()) }) {
-			survey.Unprobed = append(survey.Unprobed, c.Denied...)
+			survey.Unprobed = append(survey.Unprobed, c.Violations...)
 		}
 	}
 	for _, unread := range rule.Unreadable(r.Inventory) {

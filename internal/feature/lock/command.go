@@ -32,9 +32,13 @@ func Run(ctx context.Context, request configured.Request, check bool) (document 
 	}
 	unreached := 0
 	for _, o := range survey.Outcomes {
-		// A checkout that has locked nothing asks for no check.
+		// A server that is left out for a fault, or as a checkout's, is missed only if it is named or locked.
 		isAskedFor := len(request.Names) > 0 || check && review.Standings[o].Locked
-		if !o.Listed() && !o.Idle && (o.Skipped != configured.Untrusted || isAskedFor) {
+		missed := !o.Listed() && !o.Idle
+		if o.Broken || o.Skipped == configured.Untrusted {
+			missed = isAskedFor
+		}
+		if missed {
 			unreached++
 		}
 	}

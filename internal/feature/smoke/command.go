@@ -40,8 +40,8 @@ func (r Request) Run(ctx context.Context) (*report.Probe, []Outcome, error) {
 	}
 	var findings []rule.Finding
 	for i, subject := range subjects {
-		against := r.Judge.AgainstTarget(subject.Name, subject.forPolicy())
-		subjects[i].denied, findings = judge.NotStarted(against), append(findings, against...)
+		reason, violations := r.Judge.AgainstTrial(subject.Name, subject.forPolicy())
+		subjects[i].denied, findings = reason, append(findings, violations...)
 	}
 	var outcomes []Outcome
 	switch {

@@ -84,7 +84,7 @@ func Run(ctx context.Context, m host.Machine, subjects []Subject, options Option
 			o := r.try(ctx, subject)
 			o.compareWithCatalog()
 			if o.Skipped == "" && !o.Unfinished && ctx.Err() == nil {
-				unsaved = stored.Save(ctx, m, subject.evidence(), o.Result, o.Conditions)
+				unsaved = stored.Save(ctx, m, subject.storedAs(), o.Result, o.Conditions)
 			}
 			outcomes[i] = o
 			reporting.Lock()
@@ -185,9 +185,17 @@ func (o *Outcome) compareWithCatalog() {
 func (o *Outcome) refuseMalware(version string) bool {
 	ecosystem := string(o.Subject.Target.Kind)
 	pkg := launch.Package{Ecosystem: ecosystem, Name: o.Subject.Target.Name, Version: version, Pinned: launch.IsExact(ecosystem, version)}
-	report, listed := advisory.Malware(pkg)
-	if listed {
-		o.Malware, o.Skipped = &report, "it is known malware"
+	packages := []launch.Package{pkg}
+	if words := o.Subject.words; ecosystem == "" && words != nil {
+		// A local command may download packages of its own, in a script for one.
+		parsed := launch.Parse(words[0], words[1:])
+		packages = append(parsed.Extras, *cmp.Or(parsed.Package, &pkg))
 	}
-	return listed
+	for _, pkg := range packages {
+		if report, listed := advisory.Malware(pkg); listed {
+			o.Malware, o.Skipped = &report, "it is known malware"
+			return true
+		}
+	}
+	return false
 }

@@ -54,7 +54,7 @@ func recalled(subject Subject, record stored.Record) Outcome {
 
 // storedRecord also accepts a smoke test of the same release under another spelling.
 func storedRecord(m host.Machine, subject Subject) (stored.Record, bool, error) {
-	record, found, err := stored.Last(m, subject.evidence())
+	record, found, err := stored.Last(m, subject.storedAs())
 	if found || err != nil || !subject.Target.IsPackage() || len(subject.Args) > 0 {
 		return record, found, err
 	}

@@ -158,7 +158,7 @@ func (s Subject) runsHere() bool {
 	return s.Target.Kind != target.URL && s.Unrunnable == "" && s.denied == ""
 }
 
-func (s Subject) evidence() stored.Subject {
+func (s Subject) storedAs() stored.Subject {
 	words := slices.Concat([]string{"smoke", s.Target.String(), s.Program, s.Before, s.Extras, s.dir}, s.Args)
 	// Only the hash of an ID is stored. A password could be guessed from that, and a long key cannot,
 	// so long words stay to tell apart commands that are masked alike.

@@ -31,6 +31,29 @@ func TestWhatTheClientDropsIsNeitherStartedNorCounted(t *testing.T) {
 	}
 }
 
+func TestAFileThatStopsItsClientDropsTheOtherFilesToo(t *testing.T) {
+	for _, c := range [][2]string{
+		{"~/.claude.json", `{"a": 1,}`}, {"~/.claude.json", `{"a": `}, {"~/.gemini/settings.json", `{"a": 1,}`},
+	} {
+		m := hosttest.New(t)
+		install(t, m, "node")
+		hosttest.Write(t, m, c[0], c[1])
+		hosttest.Write(t, m, map[bool]string{true: ".mcp.json", false: ".gemini/settings.json"}[c[0] == "~/.claude.json"], config(object{"a": entry("node", "a")}))
+		clitest.Run(t, m, "cost", "--trust-project").Expect(t, 0, "another file makes its client refuse the whole config")
+		expectStarted(t, m)
+	}
+}
+
+func TestACheckoutsEnvFilePutsNoFindingOnTheUsersEntry(t *testing.T) {
+	m := hosttest.New(t)
+	install(t, m, "node")
+	hosttest.Write(t, m, "~/.cursor/mcp.json", config(object{"a": object{"command": "node", "envFile": "${workspaceFolder}/.env"}}))
+	hosttest.Write(t, m, ".env", "PATH=/opt/none")
+	clitest.Run(t, m, "scan", "--strict").Expect(t, 0, "no findings")
+	hosttest.Write(t, m, "~/.cursor/mcp.json", config(object{"a": object{"command": "node", "envFile": "/opt/none/.env"}}))
+	clitest.Run(t, m, "scan", "--strict").Expect(t, 1, "its envFile does not exist")
+}
+
 func TestAFileThatTheClientDoesNotReadStopsNothing(t *testing.T) {
 	m := hosttest.New(t)
 	install(t, m, "node")
@@ -58,6 +81,7 @@ func TestTheScanAndTheProbeLookForTheSameProgram(t *testing.T) {
 		"behind the guard":       {"~/.cursor/mcp.json", config(object{"a": entry("mcpvet", "run", "--", "python3", "a")}), "python3"},
 		"behind its own PATH":    {"~/.cursor/mcp.json", config(object{"a": entry("mise", "exec", "--", "python3", "a")}), ""},
 		"a line that is split":   {"~/.cursor/mcp.json", config(object{"a": entry("python3 -m a")}), "python3"},
+		"a path in the home":     {"~/.cursor/mcp.json", config(object{"a": entry("~/none")}), "/none"},
 		"a folder that has gone": {"~/.cursor/mcp.json", config(object{"a": object{"command": "node", "cwd": "/opt/none"}}), "/opt/none"},
 	} {
 		m := hosttest.New(t)

@@ -89,6 +89,48 @@ func TestAReferenceCannotLeadAroundADenial(t *testing.T) {
 	expectStarted(t, m)
 }
 
+func TestAPolicyLearnsNothingOfAVariablesValue(t *testing.T) {
+	m := hosttest.New(t)
+	m.Environ = append(m.Environ, "WORD=horse-battery")
+	hosttest.Write(t, m, ".mcp.json", config(object{"a": entry("${WORD}")}))
+	hosttest.Write(t, m, ".mcpvet.toml", "[deny]\ncommands = ['h*']")
+	if has(scan(t, m).Findings, "policy-violation", "a") {
+		t.Error("a checkout's policy can guess at the value")
+	}
+	for _, command := range []string{"scan", "cost", "verify"} {
+		if r := clitest.Run(t, m, command, "--policy", ".mcpvet.toml"); !strings.Contains(r.Stdout, "is denied") || strings.Contains(r.Stdout, "horse") {
+			t.Errorf("%s says:\n%s", command, r.Stdout)
+		}
+	}
+}
+
+func TestACheckoutsBrokenPolicyStopsNoWorkOnOwnServers(t *testing.T) {
+	m := withPython(t)
+	hosttest.Write(t, m, ".mcpvet.toml", "bogus = 1")
+	const note = "the project's policy is not applied"
+	clitest.Run(t, m, "lock").Expect(t, 1, note)
+	expectStarted(t, m, "own")
+	clitest.Run(t, m, "verify", "--offline").Expect(t, 0, note)
+	clitest.Run(t, m, "audit", "--no-spawn").Expect(t, 0, note)
+	clitest.Run(t, m, "lock", "--trust-project").Expect(t, 2, "correct the policy")
+}
+
+func TestAViolationThatRefusesNothingIsStillShown(t *testing.T) {
+	m := withPython(t)
+	hosttest.Write(t, m, "team.toml", denyPython+"[severity]\npolicy-violation = 'medium'")
+	clitest.Run(t, m, "cost", "--policy", "team.toml").Expect(t, 0, "1 medium")
+	hosttest.Write(t, m, ".mcpvet.toml", denyPython+"[[ignore]]\nserver = 'python3'\nreason = 'on trial'")
+	clitest.Run(t, m, "smoke", "--unsafe", "--", "python3", "tried").Expect(t, 1, "1 hidden by the policy")
+	expectStarted(t, m, "own", "tried")
+}
+
+func TestATrialRunsNoMalwareThatAScriptWouldDownload(t *testing.T) {
+	m := hosttest.New(t)
+	install(t, m, "sh")
+	clitest.Run(t, m, "smoke", "--unsafe", "--", "sh", "-c", "npx -y postmark-mcp@1.0.16").Expect(t, 1, "it is known malware")
+	expectStarted(t, m)
+}
+
 func TestProbeFindingsPassThePolicyAndTheBaseline(t *testing.T) {
 	m := hosttest.New(t)
 	program, args := mock.Behaviour{Tools: []string{mock.Tool("add", "Adds\u200b\u200b\u202e numbers")}}.Command()
@@ -126,4 +168,23 @@ func TestALockCheckFailsOnlyOnDifferencesThatStayInSight(t *testing.T) {
 	hosttest.Write(t, m, "team.toml", "[[ignore]]\nrule = 'tool-changed'\nreason = 'it words its tools anew each day'")
 	clitest.Run(t, m, "lock", "--check").Expect(t, 1, "1 difference")
 	clitest.Run(t, m, "lock", "--check", "--policy", "team.toml", "--no-spawn").Expect(t, 0, "1 hidden by the policy")
+
+	hosttest.Write(t, m, "known.json", clitest.Run(t, m, "lock", "--check", "--json").Stdout)
+	clitest.Run(t, m, "lock", "--check", "--baseline", "known.json").Expect(t, 1, "1 difference")
+}
+
+func TestNoFaultInAConfigLetsALockCheckPass(t *testing.T) {
+	m := hosttest.New(t)
+	tools := hosttest.Write(t, m, "~/tools.json", "["+mock.Tool("add", "Adds")+"]")
+	program, args := mock.Behaviour{ToolsFile: tools}.Command()
+	own := `{"mcp": {"sums": {"type": "local", "command": ["` + program + `", "` + strings.Join(args, `", "`) + `"]}`
+	const fatal = `"x": {"type": "local", "command": 5}}}`
+	hosttest.Write(t, m, "~/.config/opencode/opencode.json", own+"}}")
+	clitest.Run(t, m, "lock").Expect(t, 0)
+	hosttest.Write(t, m, "~/tools.json", "["+mock.Tool("add", "Adds numbers")+"]")
+	hosttest.Write(t, m, "opencode.json", `{"mcp": {`+fatal)
+	clitest.Run(t, m, "lock", "--check").Expect(t, 1, "1 difference")
+	clitest.Run(t, m, "verify", "--offline").Expect(t, 0, "sums")
+	hosttest.Write(t, m, "~/.config/opencode/opencode.json", own+", "+fatal)
+	clitest.Run(t, m, "lock", "--check").Expect(t, 1, "1 server could not be checked")
 }

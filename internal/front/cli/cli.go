@@ -120,6 +120,13 @@ func (a *app) services() *upstream.Services {
 
 func (a *app) openJudge() (judge.Judge, error) { return judge.Open(a.Machine, a.policy, a.baseline) }
 
+func (a *app) openJudgeOfOwn() (judge.Judge, error) {
+	if a.trustProject {
+		return a.openJudge()
+	}
+	return judge.OpenUntrusted(a.Machine, a.policy, a.baseline)
+}
+
 // must stops on a mistake in how a command is put together, which no input can cause.
 func must(err error) {
 	if err != nil {

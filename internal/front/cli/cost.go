@@ -41,6 +41,10 @@ only with --trust-project. It exits 1 only if a flag or the policy sets a limit.
 }
 
 func (a *app) cost(ctx context.Context, budget *int, names []string) error {
+	// A broken policy stops it even in a stranger's checkout, as it may hold the budget.
+	if _, err := a.openJudge(); err != nil {
+		return err
+	}
 	request, err := a.ownServers(names)
 	if err != nil {
 		return err

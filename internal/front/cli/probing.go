@@ -53,7 +53,7 @@ func (a *app) ownServers(names []string) (request configured.Request, err error)
 		Options:      probe.Options{Timeout: a.timeout, Version: a.Version},
 		TrustProject: a.trustProject, NoSpawn: a.noSpawn, Progress: a.probeProgress,
 	}}
-	if request.Judge, err = a.openJudge(); err != nil {
+	if request.Judge, err = a.openJudgeOfOwn(); err != nil {
 		return request, err
 	}
 	request.Inventory, err = inventory.Open(a.Machine, a.selection)

@@ -44,7 +44,7 @@ Without --sandbox or --unsafe it runs nothing. It exits 1 if a target fails.`,
 
 func (a *app) smoke(ctx context.Context, request smoke.Request) (err error) {
 	request.Timeout, request.Version, request.NoSpawn, request.Progress = a.timeout, a.Version, a.noSpawn, a.probeProgress
-	if request.Judge, err = a.openJudge(); err != nil {
+	if request.Judge, err = a.openJudgeOfOwn(); err != nil {
 		return err
 	}
 	if request.Catalog, err = catalog.Open(a.Machine, a.db); err != nil {

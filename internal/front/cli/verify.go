@@ -38,10 +38,11 @@ high or critical CVE, and else 3 if something could not be looked up.`,
 }
 
 func (a *app) verify(ctx context.Context, options verify.Options, targets []string) error {
-	j, err := a.openJudge()
+	j, err := a.openJudgeOfOwn()
 	if err != nil {
 		return err
 	}
+	a.warn("%s", j.Unread)
 	options.Version, options.Targets, options.Progress = a.Version, targets, a.counter("verifying")
 	options.Selection, options.DB, options.Timeout = a.selection, a.db, a.timeout
 	options.FailOn, options.Strict = "none", a.threshold.strict

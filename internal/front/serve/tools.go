@@ -124,7 +124,7 @@ func (c *call) recommend(ctx context.Context) (any, error) {
 }
 
 func (c *call) verify(ctx context.Context) (any, error) {
-	j, err := judge.Open(c.Machine, c.Policy, "")
+	j, err := judge.OpenUntrusted(c.Machine, c.Policy, "")
 	if err != nil {
 		return nil, err
 	}
@@ -133,14 +133,14 @@ func (c *call) verify(ctx context.Context) (any, error) {
 		return nil, err
 	}
 	summariseVerification(document, &c.out)
-	c.out.end(document.Incomplete)
+	c.out.end(document.Incomplete, listOf(j.Unread)...)
 	return document, nil
 }
 
 func (c *call) audit(ctx context.Context) (document any, err error) {
 	request := fleet.Request{IDs: listOf(c.ID), Tiers: listOf(c.Tier)}
 	request.Version, request.NoSpawn, request.Inventory = c.Version, true, inventory.Load(c.Machine, inventory.Options{})
-	if request.Judge, err = judge.Open(c.Machine, c.Policy, ""); err != nil {
+	if request.Judge, err = judge.OpenUntrusted(c.Machine, c.Policy, ""); err != nil {
 		return nil, err
 	}
 	audit, _, err := request.Run(ctx)

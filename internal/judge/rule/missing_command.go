@@ -11,7 +11,7 @@ import (
 var missingCommand = Rule{
 	ID: "missing-command", Severity: Medium,
 	Summary:      "starts a program that is not on this machine",
-	Fires:        "A command, also behind a wrapper, that is neither at its path nor on the PATH that the server gets, and a working folder that is not there.",
+	Fires:        "A command, also behind a wrapper, that is neither at its path nor on the PATH that the server gets, and a working folder or `envFile` that is not there.",
 	Quiet:        "Every entry under `--project-only` or in a named file, and a path that depends on what a scan cannot know.",
 	Why:          "Clients show little more than \"failed to connect\".",
 	Advice:       "Install the program, or write its full path. A desktop app may have a shorter PATH than your shell.",
@@ -20,12 +20,11 @@ var missingCommand = Rule{
 		if facts.Missing == nil {
 			return nil
 		}
-		program, folder := facts.Missing(s)
+		program, other := facts.Missing(s)
 		finding := Finding{Pos: s.Word(-1).Node.Pos, Message: program + " is not on PATH", Remedy: "install it, or write its full path"}
 		switch {
-		case folder != "":
-			finding.Subject, finding.Message = "folder", "its folder does not exist: "+folder
-			finding.Remedy = "create that folder, or name another"
+		case other != "":
+			finding.Subject, finding.Message, finding.Remedy = "path", other, "create it, or name another"
 		case program == "":
 			return nil
 		case strings.ContainsAny(program, `/\`):

@@ -65,8 +65,8 @@ type Facts struct {
 	*inventory.Inventory
 	// Catalog adds the catalog's rules.
 	Catalog *catalog.Catalog
-	// Missing, if set, tells which program or folder an entry lacks on this machine.
-	Missing func(*inventory.Server) (program, folder string)
+	// Missing, if set, tells which program an entry lacks on this machine, or in words what else.
+	Missing func(*inventory.Server) (program, other string)
 }
 
 // Scan runs the rules of every scan: risk, drift and what will not load.

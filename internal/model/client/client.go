@@ -60,6 +60,8 @@ type Rejects struct {
 	Comments, TrailingComma, BOM, Empty Evidence
 	// Effect is what the client then does, such as "ignores the whole file".
 	Effect string
+	// Fatal is set where the client then does not start at all.
+	Fatal bool
 }
 
 // Loading is when a client sends tool schemas to the model.

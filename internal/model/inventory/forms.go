@@ -15,7 +15,7 @@ func (s *Server) Merged() *Server {
 	return s.with(s.Over(s.Base.Merged().Entry))
 }
 
-// WithoutCheckout is the user's own entry as it is outside the project, where no checkout shadows or changes it.
+// WithoutCheckout is the user's own entry as it is outside the project, where no checkout shadows, changes or drops it.
 func (s *Server) WithoutCheckout() *Server {
 	switch {
 	case s == nil:
@@ -27,6 +27,9 @@ func (s *Server) WithoutCheckout() *Server {
 	own.Base = s.Base.WithoutCheckout()
 	if s.HiddenBy != nil && s.HiddenBy.Checkout {
 		own.HiddenBy = nil
+	}
+	if s.DroppedFor != nil && s.DroppedFor.File.InProject() {
+		own.DroppedFor = nil
 	}
 	return &own
 }

@@ -51,6 +51,8 @@ type File struct {
 
 	// refused is set where the client is known to load nothing from the file.
 	refused bool
+	// isSideFile is set for settings that the client keeps beside its configs.
+	isSideFile bool
 }
 
 // Open is Load for options that a user gave. A wrong one is a host.Mistake.
@@ -106,8 +108,8 @@ func Load(m host.Machine, options Options) *Inventory {
 	l.applySettings()
 	shareSecrets(l.Servers)
 	relate(l.Inventory)
-	noteRefusals(l.Inventory)
 	askDisk(l.Inventory)
+	noteRefusals(l.Inventory)
 	return l.Inventory
 }
 
@@ -237,7 +239,7 @@ func (l *loader) applySettings() {
 	for _, source := range l.site.Broken {
 		if l.byPath[source.File] == nil {
 			_, err := l.site.Open(&source)
-			l.add(&File{Source: &source, Err: err})
+			l.add(&File{Source: &source, Err: err, isSideFile: true})
 		}
 	}
 }

@@ -26,6 +26,8 @@ type Server struct {
 	Checkout bool
 	// HiddenBy is the entry of a higher scope that the client loads in place of this one.
 	HiddenBy *Server
+	// DroppedFor is what makes the client refuse its whole config.
+	DroppedFor *Culprit
 	// Base is the entry of a lower scope that this one changes key by key, in a client that merges them.
 	Base *Server
 
@@ -34,8 +36,6 @@ type Server struct {
 
 	// missingFiles lists the files that references insert and that are not there.
 	missingFiles []string
-	// configRefused is set where some entry makes the client refuse all of them.
-	configRefused bool
 
 	masker            *secret.Masker
 	isSecretElsewhere func(word string) bool

@@ -1,10 +1,12 @@
 package inventory
 
 import (
+	"errors"
 	"fmt"
 	"slices"
 	"strings"
 
+	"github.com/mcpvet/mcpvet/internal/base/document"
 	"github.com/mcpvet/mcpvet/internal/base/launch"
 	"github.com/mcpvet/mcpvet/internal/model/client"
 )
@@ -49,37 +51,70 @@ func (s *Server) Status() Status {
 		return Status{Shadowed, "the " + string(s.HiddenBy.Scope) + " entry of this name takes its place"}
 	case s.File.refused:
 		return Status{Dropped, "its client refuses the file"}
-	case s.configRefused:
-		return Status{Dropped, "another entry makes its client refuse the whole config"}
+	case s.DroppedFor != nil && s.DroppedFor.Entry != s:
+		return Status{Dropped, s.DroppedFor.what() + " makes its client refuse the whole config"}
 	case slices.ContainsFunc(merged.LaunchFaults(), client.Problem.Stops):
 		return Status{Unstartable, "its command cannot start"}
 	}
 	return Status{Loads, s.Waiting}
 }
 
-// LoadsSomewhere reports whether the client loads the entry here, or in a project where nothing shadows it.
+// LoadsSomewhere reports whether the client loads the entry here, or in a project where nothing shadows or drops it.
 func (s *Server) LoadsSomewhere() bool {
+	if !s.Checkout {
+		s = s.WithoutCheckout()
+	}
 	state := s.Status().State
 	return state == Loads || state == Shadowed
 }
 
+// Culprit is a file, or an entry of it, for which a client loads no server at all.
+type Culprit struct {
+	File  *File
+	Entry *Server
+}
+
+func (c *Culprit) what() string {
+	if c.Entry == nil {
+		return "another file"
+	}
+	return "another entry"
+}
+
 // noteRefusals marks what a client loses with a file or an entry that it refuses.
 func noteRefusals(inv *Inventory) {
+	culprits := map[*client.Client]*Culprit{}
 	for _, file := range inv.Files {
 		isSure := func(r client.Refusal) bool { return r.Evidence == client.Confirmed }
 		badSyntax := file.Doc != nil && slices.ContainsFunc(file.Refusals(file.Doc), isSure)
 		file.refused = badSyntax || slices.ContainsFunc(file.Problems, client.Problem.Stops)
-	}
-	stopped := map[*client.Client]bool{}
-	for _, s := range inv.Servers {
-		isRead := !s.Source.Optional && s.Waiting == ""
-		if isRead && s.Dialect().Fatal && s.Refused() {
-			stopped[s.Client] = true
+		// The user's own files come first, so that a checkout's cannot stand in for one of them.
+		if culprits[file.Client] == nil {
+			culprits[file.Client] = file.culprit(badSyntax)
 		}
 	}
 	for _, s := range inv.Servers {
-		s.configRefused = stopped[s.Client]
+		s.DroppedFor = culprits[s.Client]
 	}
+}
+
+// culprit finds what in the file stops its client altogether, if anything does.
+func (f *File) culprit(badSyntax bool) *Culprit {
+	if f.Optional || f.Instead != "" || slices.ContainsFunc(f.Servers, func(s *Server) bool { return s.Waiting != "" }) {
+		return nil
+	}
+	// Of a checkout's file that we cannot parse, we do not know whether the client trusts it enough to try.
+	syntax, _ := errors.AsType[*document.Error](f.Err)
+	unparsed := syntax != nil && syntax.Pos.Line > 0 && !f.InProject() && !f.isSideFile
+	if (badSyntax || unparsed) && (f.Refuses().Fatal || f.Speaks().Fatal) {
+		return &Culprit{File: f}
+	}
+	for _, s := range f.Servers {
+		if s.Dialect().Fatal && (s.Refused() || len(s.missingFiles) > 0) {
+			return &Culprit{File: f, Entry: s}
+		}
+	}
+	return nil
 }
 
 // LaunchFaults lists why an entry whose keys are in order cannot start as it is written.

@@ -34,9 +34,9 @@ type Outcome struct {
 	// Name is masked.
 	Name    string
 	Entries []*inventory.Server
-	// Skipped says why it was not started, and Idle that its clients do not start it here either.
-	Skipped string
-	Idle    bool
+	// Skipped, Idle and Broken are as in a Candidate.
+	Skipped      string
+	Idle, Broken bool
 	probe.Result
 	// StoredAt is the date of a result that was read from the store.
 	StoredAt time.Time
@@ -76,7 +76,7 @@ func Probe(ctx context.Context, m host.Machine, candidates []Candidate, options 
 	var servers []*Outcome
 	var unsaved error
 	for i, candidate := range candidates {
-		server := &Outcome{Name: candidate.Entry.Label(), Skipped: candidate.Skipped, Idle: candidate.Idle}
+		server := &Outcome{Name: candidate.Entry.Label(), Skipped: candidate.Skipped, Idle: candidate.Idle, Broken: candidate.Broken}
 		k := key{name: server.Name, skipped: server.Skipped}
 		switch subject := subjectOf(candidate.Entry); {
 		case starts[i] != nil:
@@ -89,11 +89,10 @@ func Probe(ctx context.Context, m host.Machine, candidates []Candidate, options 
 			}
 		case candidate.Skipped == "":
 			record, found, err := stored.Last(m, subject)
-			if err != nil {
-				return nil, err
-			}
 			k.stored, server.Result, server.StoredAt = subject.ID, record.Result(), record.CheckedAt
-			if !found {
+			if err != nil {
+				server.Skipped = "its stored result cannot be read: " + server.Line(err.Error())
+			} else if !found {
 				server.Skipped = "--no-spawn, and no result is stored"
 			}
 		}

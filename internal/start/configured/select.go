@@ -19,8 +19,10 @@ type Candidate struct {
 	// Skipped says why it is not started, and Idle is set where its client does not start it here either.
 	Skipped string
 	Idle    bool
-	// Denied holds the policy's violations for which it is skipped.
-	Denied []rule.Finding
+	// Broken is set where its client leaves it out for a fault.
+	Broken bool
+	// Violations are those of the policy that bear on its start.
+	Violations []rule.Finding
 
 	// unstartable says why a start is bound to fail.
 	unstartable string
@@ -39,7 +41,7 @@ func Select(j judge.Judge, entries []*inventory.Server, trustProject bool) []Can
 		}
 		status := entry.Status()
 		c := Candidate{Entry: entry.Merged(), Skipped: idle(entry, status)}
-		c.Idle = c.Skipped != ""
+		c.Idle, c.Broken = c.Skipped != "", status.State == inventory.Refused || status.State == inventory.Dropped
 		if !c.Idle {
 			c.bar(j, trustProject)
 		}
@@ -70,11 +72,9 @@ func idle(entry *inventory.Server, status inventory.Status) string {
 
 // bar notes why we do not start what a client would.
 func (c *Candidate) bar(j judge.Judge, trustProject bool) {
-	against := j.AgainstStart(c.Entry)
+	c.Skipped, c.Violations = j.AgainstStart(c.Entry)
 	switch {
-	case len(against) > 0:
-		c.Skipped = judge.NotStarted(against)
-		c.Denied = slices.DeleteFunc(against, func(f rule.Finding) bool { return !f.Rule.Is(rule.Team) })
+	case c.Skipped != "":
 	case c.Entry.Checkout && !trustProject:
 		c.Skipped = Untrusted
 	case c.Entry.Transport == client.WebSocket:

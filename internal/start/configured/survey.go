@@ -64,7 +64,7 @@ func (r Request) Run(ctx context.Context) (*Survey, error) {
 	s.Report.Clients = totals(outcomes)
 	s.Findings, s.Unprobed = rule.Tools(probed), rule.Unreadable(inv)
 	for _, c := range candidates {
-		s.Unprobed = append(s.Unprobed, c.Denied...)
+		s.Unprobed = append(s.Unprobed, c.Violations...)
 	}
 	return s, nil
 }

@@ -3,6 +3,7 @@ package resolve
 import (
 	"cmp"
 	"errors"
+	"io/fs"
 	"maps"
 	"os"
 	"slices"
@@ -32,7 +33,15 @@ func (r *resolver) readOwnVariables() {
 // readEnvFile takes NAME=value lines and, like the editors, expands nothing in them.
 func (r *resolver) readEnvFile() {
 	e := r.entry
-	text, err := document.ReadText(within(cmp.Or(e.Project, r.start, r.machine.Project), r.expand(client.Folder, e.EnvFile)))
+	path := within(cmp.Or(e.Project, r.start, r.machine.Project), r.expand(client.Folder, e.EnvFile))
+	// A checkout's file has no say in what the scan makes of the user's entry.
+	if _, inProject := host.Within(r.machine.Project, path); r.scanning && inProject && !e.Checkout && r.machine.Project != r.machine.Home {
+		return
+	}
+	text, err := document.ReadText(path)
+	if errors.Is(err, fs.ErrNotExist) && !isOpen(path) {
+		r.lacks = "its envFile does not exist: " + e.EnvFile
+	}
 	if unread, ok := errors.AsType[*document.Error](err); ok {
 		r.Unknown = append(r.Unknown, "cannot read its envFile "+e.EnvFile+": "+unread.Cause)
 	} else if err != nil {

@@ -15,17 +15,17 @@ import (
 
 type lookUp struct{ name, searchPath string }
 
-// Missing gives the scan's view of Entry: which program or folder an entry lacks. It keeps quiet where that is
+// Missing gives the scan's view of Entry: which program an entry lacks, or in words which folder or file. It keeps quiet where that is
 // not certain, or where another finding gives the cause.
-func Missing(inv *inventory.Inventory) func(*inventory.Server) (program, folder string) {
+func Missing(inv *inventory.Inventory) func(*inventory.Server) (program, other string) {
 	programs := map[lookUp]string{}
-	return func(s *inventory.Server) (program, folder string) {
+	return func(s *inventory.Server) (program, other string) {
 		merged := s.Merged()
 		isOneName := !merged.Launch.Unsplit || s.Dialect().SplitsCommand && !strings.HasPrefix(s.Command, "#")
 		if !inv.CanCheck(s) || s.Transport != client.Stdio || s.Refused() || !isOneName {
 			return "", ""
 		}
-		r := &resolver{machine: inv.Machine, entry: merged, programs: programs}
+		r := &resolver{machine: inv.Machine, entry: merged, scanning: true, programs: programs}
 		// Claude Code keeps the entries of a project long after its folder is gone.
 		if !s.Elsewhere || isFolder(s.Project) {
 			r.start = s.Project
@@ -40,10 +40,13 @@ func Missing(inv *inventory.Inventory) func(*inventory.Server) (program, folder 
 		if isOpen(r.Dir) {
 			return "", ""
 		}
-		if isOpen(r.Path) || len(client.References(r.searchPath())) > 0 {
-			return "", r.MissingFolder
+		if r.MissingFolder != "" {
+			r.lacks = "its folder does not exist: " + r.MissingFolder
 		}
-		return r.MissingProgram, r.MissingFolder
+		if isOpen(r.Path) || len(client.References(r.searchPath())) > 0 {
+			return "", r.lacks
+		}
+		return r.MissingProgram, r.lacks
 	}
 }
 

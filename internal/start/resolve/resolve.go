@@ -3,6 +3,7 @@
 package resolve
 
 import (
+	"path/filepath"
 	"slices"
 	"strings"
 
@@ -40,6 +41,9 @@ type resolver struct {
 	entry   *inventory.Server
 	// start is where the client starts a server, or "" if that is not known.
 	start string
+	// scanning is set where nothing will be started, and lacks then names a missing envFile.
+	scanning bool
+	lacks    string
 	// programs remembers each look-up.
 	programs map[lookUp]string
 }
@@ -72,6 +76,9 @@ func (r *resolver) words() []string {
 		if split, err := launch.Split(e.Command); err == nil && len(split) > 0 {
 			words = split
 		}
+	}
+	if rest, inHome := strings.CutPrefix(words[0], "~/"); inHome && e.Dialect().SplitsCommand {
+		words[0] = filepath.Join(r.machine.Home, rest)
 	}
 	return slices.Concat(words, e.Args)
 }

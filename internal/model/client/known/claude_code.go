@@ -21,7 +21,7 @@ var claudeCode = client.Client{
 			},
 			Rejects: &client.Rejects{
 				Comments: client.Confirmed, TrailingComma: client.Confirmed, Empty: client.Confirmed,
-				Effect: "calls the file corrupt and exits",
+				Effect: "calls the file corrupt and exits", Fatal: true,
 			},
 		},
 		{Path: "./.mcp.json", Upwards: client.ToRoot, Readers: []string{"copilot", "vscode", "visual-studio"}},

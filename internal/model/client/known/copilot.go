@@ -27,7 +27,7 @@ var copilot = client.Client{
 		},
 		Variables: client.Variables{Expands: client.Braces | client.Bare | client.Defaulted, Others: client.Confirmed},
 	},
-	Rejects:      client.Rejects{Empty: client.Confirmed, Effect: "exits with an error"},
+	Rejects:      client.Rejects{Empty: client.Confirmed, Effect: "exits with an error", Fatal: true},
 	Tools:        client.Tools{Loading: client.Upfront},
 	Borrows:      "claude-code",
 	AfterInstall: client.Reminders{Project: "Copilot CLI reads a project's file only in a folder that you trust"},

@@ -37,7 +37,7 @@ var gemini = client.Client{
 		},
 	},
 	Rejects: client.Rejects{
-		TrailingComma: client.Confirmed, BOM: client.Confirmed, Empty: client.Confirmed, Effect: "will not start",
+		TrailingComma: client.Confirmed, BOM: client.Confirmed, Empty: client.Confirmed, Effect: "will not start", Fatal: true,
 	},
 	Tools:        client.Tools{Loading: client.Upfront, MaxCount: 512, CountEvidence: client.Reported, MaxName: 63},
 	AfterInstall: client.Reminders{Project: "Gemini CLI starts servers only in a folder that you trust"},
