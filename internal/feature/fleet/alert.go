@@ -12,35 +12,25 @@ import (
 	"github.com/mcpvet/mcpvet/internal/output/report"
 )
 
-// Alerts lists what the results call for, most pressing first.
-func Alerts(results []Checkup) []report.Alert {
-	var alerts []report.Alert
-	for _, r := range results {
-		r.alerts(func(priority report.Priority, message, action string) {
-			alerts = append(alerts, report.Alert{
-				Priority: priority, ID: secret.Mask(r.Entry.ID), Message: secret.Mask(message), Action: secret.Mask(action),
-			})
-		})
+// alerts lists what the result calls for.
+func (r Checkup) alerts() (alerts []report.Alert) {
+	raise := func(priority report.Priority, message, action string) {
+		message, action = secret.Mask(message), secret.Mask(action)
+		alerts = append(alerts, report.Alert{Priority: priority, ID: r.ID, Message: message, Action: action})
 	}
-	slices.SortStableFunc(alerts, func(a, b report.Alert) int {
-		return cmp.Or(cmp.Compare(a.Priority, b.Priority), strings.Compare(a.ID, b.ID))
-	})
-	return alerts
-}
-
-func (r Checkup) alerts(raise func(priority report.Priority, message, action string)) {
 	correct := fmt.Sprintf("correct the entry on line %d of the registry", r.Entry.Line)
 	switch {
 	case r.Status == report.SchemaError:
-		raise(report.P2, "schema error: "+r.Detail, correct)
+		raise(report.P2, "schema error: "+string(r.Detail), correct)
 	case r.Status == report.Unchecked:
-		raise(report.P3, "not checked: "+r.Detail, "clear what keeps the audit from starting it, or give it a healthcheck_url")
+		raise(report.P3, "not checked: "+string(r.Detail), "clear what keeps the audit from starting it, or give it a healthcheck_url")
 	case r.Status.Down():
-		raise(r.Entry.Tier.priority(), fmt.Sprintf("%s server is %s: %s", r.Entry.Tier, r.Status, r.Detail), r.repair())
+		priority, _ := promise(r.Entry.Tier)
+		raise(priority, fmt.Sprintf("%s server is %s: %s", r.Tier, r.Status, r.Detail), r.repair())
 	}
 	if d := r.Drift; d.Changed() {
 		accept, by := r.command("--fix-registry", "--id"), ""
-		if d.Source == Readme {
+		if d.Source == report.FromReadme {
 			by = " (from the README)"
 		}
 		if !r.listIsSound() {
@@ -53,38 +43,29 @@ func (r Checkup) alerts(raise func(priority report.Priority, message, action str
 			raise(report.P3, tty.Count(len(d.Added), "tool")+" added"+by+": "+listSome(d.Added), "review, then accept: "+accept)
 		}
 	}
-	if r.RotationFault != "" {
-		raise(report.P2, "schema error: "+r.RotationFault, correct)
-	} else if r.Entry.RotationDays > 0 && r.Rotation == nil {
+	if r.rotationFault != "" {
+		raise(report.P2, "schema error: "+r.rotationFault, correct)
+	} else if r.Entry.RotationDays > 0 && r.DaysUntilRotation == nil {
 		raise(report.P3, "rotation has no date to count from", "set last_rotated, or rotate now and run: "+r.command("--rotated"))
 	}
-	if due := r.Rotation; due != nil && due.Urgency != "" {
+	if due := r.Rotation; due != nil {
 		priority := report.P2
-		if due.Urgency == Soon {
+		if due.Urgency == soon {
 			priority = report.P3
 		}
 		keys := cmp.Or(listSome(r.Entry.SecretKeys), "its secrets")
-		raise(priority, fmt.Sprintf("rotation %s, %s", due.Urgency, due.When()), "rotate "+keys+", then run: "+r.command("--rotated"))
+		raise(priority, fmt.Sprintf("rotation %s, %s", due.Urgency, when(due)), "rotate "+keys+", then run: "+r.command("--rotated"))
 	}
-}
-
-func (t Tier) priority() report.Priority {
-	switch t {
-	case LoadBearing:
-		return report.P1
-	case Supporting:
-		return report.P2
-	}
-	return report.P3
+	return alerts
 }
 
 func (r Checkup) repair() string {
 	var step string
 	switch {
-	case r.CheckedBy == ByHealthcheck:
+	case r.CheckedBy == byHealthcheck:
 		step = "look at the service behind its healthcheck_url"
-	case r.CheckedBy == ByHandshake:
-		step = "repair its launch, then try it: " + launch.Join([]string{"mcpvet", "cost", r.Configured[0]})
+	case r.CheckedBy == byHandshake:
+		step = "repair its launch, then try it: " + launch.Join([]string{"mcpvet", "cost", r.configured[0]})
 	case r.CheckedBy == "":
 		step = "add it to a client, correct its package, or give it a healthcheck_url"
 	case parseSource(r.Entry.Package).kind == remoteKind:
@@ -94,10 +75,7 @@ func (r Checkup) repair() string {
 	default:
 		step = "check that its package is still published under that name"
 	}
-	if sla := r.Entry.Tier.SLA(); sla != "" {
-		return sla + ": " + step
-	}
-	return step
+	return strings.TrimPrefix(r.SLA+": "+step, ": ")
 }
 
 // command is an audit command line that ends in the entry's id, quoted for a shell.

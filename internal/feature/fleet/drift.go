@@ -10,34 +10,26 @@ import (
 	"github.com/mcpvet/mcpvet/internal/start/upstream"
 )
 
-// The sources of a list of tools.
-const (
-	Live   = "live"
-	Readme = report.FromReadme
-)
+// live is the source of a list of tools that the server gave itself.
+const live = "live"
 
-// Drift is how a server's tools differ from those that the registry knows. Its names are masked.
-type Drift struct {
-	Source         string
-	Added, Removed []string
-	// Skipped says why there is no list to compare.
-	Skipped string
+func compareTools(source string, known, found []string) *report.ToolDrift {
+	known, found = maskAll(known), maskAll(found)
+	added, removed := without(found, known), without(known, found)
+	return &report.ToolDrift{Source: source, Added: report.List(added), Removed: report.List(removed)}
 }
 
-// Changed reports whether any tool was added or removed. It is false for nil.
-func (d *Drift) Changed() bool { return d != nil && len(d.Added)+len(d.Removed) > 0 }
-
-func compareTools(source string, known, found []string) *Drift {
-	known, found = maskAll(known), maskAll(found)
-	return &Drift{Source: source, Added: without(found, known), Removed: without(known, found)}
+// uncompared says why there is no list to compare.
+func uncompared(source, reason string) *report.ToolDrift {
+	return &report.ToolDrift{Source: source, Added: []string{}, Removed: []string{}, Skipped: masked(reason)}
 }
 
 func maskAll(names []string) []string {
-	masked := make([]string, len(names))
-	for i, name := range names {
-		masked[i] = secret.Mask(name)
+	var all []string
+	for _, name := range names {
+		all = append(all, secret.Mask(name))
 	}
-	return sortedSet(masked)
+	return sortedSet(all)
 }
 
 // without leaves out of names those in the sorted list.
@@ -49,8 +41,8 @@ func without(names, sorted []string) []string {
 }
 
 // readmeDrift compares the known tools with those in the README of a package's repository.
-func readmeDrift(ctx context.Context, github *upstream.GitHub, known []string, latest release) *Drift {
-	skipped := func(reason string) *Drift { return &Drift{Source: Readme, Skipped: reason} }
+func readmeDrift(ctx context.Context, github *upstream.GitHub, known []string, latest release) *report.ToolDrift {
+	skipped := func(reason string) *report.ToolDrift { return uncompared(report.FromReadme, reason) }
 	repo, named := upstream.ParseRepo(latest.repository)
 	switch {
 	case latest.err != nil:
@@ -73,7 +65,7 @@ func readmeDrift(ctx context.Context, github *upstream.GitHub, known []string, l
 	if len(tools.names) == 0 {
 		return skipped("its README names no tools")
 	}
-	drift := compareTools(Readme, known, tools.names)
+	drift := compareTools(report.FromReadme, known, tools.names)
 	// That a name such as get-docs was not extracted says nothing, as it never could be.
 	drift.Removed = slices.DeleteFunc(without(drift.Removed, tools.unquoted), func(name string) bool { return !isToolName(name) })
 	return drift

@@ -98,7 +98,7 @@ func Add(plan *change.Plan, path string, results []Checkup, now time.Time) error
 			{Key: "id", Value: document.NewString(r.Entry.ID)},
 			{Key: "package", Value: document.NewString(r.Entry.Package)},
 			{Key: "transport", Value: document.NewString(r.Entry.Transport)},
-			{Key: "tier", Value: document.NewString(string(r.Entry.Tier))},
+			{Key: "tier", Value: document.NewString(r.Entry.Tier)},
 			{Key: "known_tools", Value: document.NewStrings(tools)},
 			{Key: "last_checked", Value: stamp(now, "")},
 		}

@@ -18,7 +18,7 @@ type Entry struct {
 	ID, Name           string
 	Package, Transport string
 	// Tier is "" where the entry has no valid one.
-	Tier       Tier
+	Tier       string
 	KnownTools []string
 	// HealthURL may hold a secret, and is never shown.
 	HealthURL    string
@@ -58,7 +58,8 @@ func readEntry(node *document.Node, index int) Entry {
 	}
 	e.ID, e.Name = cmp.Or(required("id"), e.ID), node.Get("name").Scalar()
 	e.Package, e.Transport = required("package"), required("transport")
-	if tier := Tier(strings.ToLower(required("tier"))); slices.Contains(Tiers(), tier) {
+	tier := strings.ToLower(required("tier"))
+	if slices.Contains(Tiers(), tier) {
 		e.Tier = tier
 	} else if tier != "" {
 		e.Invalid = append(e.Invalid, "tier is none of load-bearing, supporting and experimental")

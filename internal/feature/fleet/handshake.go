@@ -12,7 +12,7 @@ import (
 
 // A handshake is what the copies of one server said, in all the clients that have it.
 type handshake struct {
-	Health
+	health
 	// tools are those that every copy offers, so that one client's upgrade cannot hide behind another's pin.
 	tools  []string
 	listed bool
@@ -23,17 +23,18 @@ type handshake struct {
 func handshakeOf(entry Entry, setups []setup, servers []*configured.Outcome) handshake {
 	var h handshake
 	for _, server := range servers {
-		probed := setupOf(server.Entries[0])
-		if server.Skipped != "" || !slices.ContainsFunc(setups, func(s setup) bool { return s.name == probed.name && s.source.key() == probed.source.key() }) {
+		name, key := server.Entries[0].Name, sourceOf(server.Entries[0]).key()
+		isProbed := func(s setup) bool { return s.Entry.Name == name && s.source.key() == key }
+		if server.Skipped != "" || !slices.ContainsFunc(setups, isProbed) {
 			continue
 		}
 		if failure := server.Failure; failure != nil && failure.ClientOnly && failure.Class == probe.NeedsEnv {
 			h.impossible = failure.Detail
 			continue
 		}
-		health := handshakeHealth(entry, server)
-		if h.CheckedBy == "" || slices.Index(report.AuditStatuses(), health.Status) > slices.Index(report.AuditStatuses(), h.Status) {
-			h.Health = health
+		found := handshakeHealth(entry, server)
+		if h.CheckedBy == "" || slices.Index(report.AuditStatuses(), found.Status) > slices.Index(report.AuditStatuses(), h.Status) {
+			h.health = found
 		}
 		if server.Failure == nil || server.Failure.Class == probe.NoTools {
 			h.note(server)
@@ -50,14 +51,15 @@ func (h *handshake) note(server *configured.Outcome) {
 	for i, name := range names {
 		names[i] = server.Mask(name)
 	}
-	if names = sortedSet(names); h.listed {
+	names = sortedSet(names)
+	if h.listed {
 		names = without(names, without(names, h.tools))
 	}
 	h.tools, h.listed = names, true
 }
 
-func handshakeHealth(entry Entry, server *configured.Outcome) Health {
-	h := Health{Status: report.Healthy, CheckedBy: ByHandshake, Latency: server.Latency}
+func handshakeHealth(entry Entry, server *configured.Outcome) health {
+	h := health{Status: report.Healthy, CheckedBy: byHandshake, Latency: server.Latency}
 	switch failure := server.Failure; {
 	// A server of resources or prompts alone is sound without tools.
 	case failure == nil, failure.Class == probe.NoTools && len(entry.KnownTools) == 0:

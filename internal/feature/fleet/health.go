@@ -12,26 +12,26 @@ import (
 
 // The ways to check health.
 const (
-	ByHealthcheck = "healthcheck"
-	ByHandshake   = "handshake"
-	ByPackage     = "package"
+	byHealthcheck = "healthcheck"
+	byHandshake   = "handshake"
+	byPackage     = "package"
 )
 
-// HealthTimeout is the time that a health endpoint gets.
-const HealthTimeout = 5 * time.Second
+// healthTimeout is the time that a health endpoint gets.
+const healthTimeout = 5 * time.Second
 
-// Health is the outcome of one check. CheckedBy is "" where none was made.
-type Health struct {
+// health is the outcome of one check. CheckedBy is "" where none was made.
+type health struct {
 	Status    report.AuditStatus
-	CheckedBy string
+	CheckedBy report.Optional
 	Detail    string
 	Latency   time.Duration
 }
 
-func endpointHealth(ctx context.Context, services *upstream.Services, address string) Health {
+func endpointHealth(ctx context.Context, services *upstream.Services, address string) health {
 	start := time.Now()
 	status, err := services.Ping(ctx, address)
-	h := Health{Status: report.Healthy, CheckedBy: ByHealthcheck, Latency: time.Since(start)}
+	h := health{Status: report.Healthy, CheckedBy: byHealthcheck, Latency: time.Since(start)}
 	if failure, failed := errors.AsType[*upstream.NetworkError](err); failed {
 		h.Status, h.Detail = report.Unreachable, failure.Cause
 	} else if status/100 != 2 {
@@ -40,8 +40,8 @@ func endpointHealth(ctx context.Context, services *upstream.Services, address st
 	return h
 }
 
-func packageHealth(latest release) Health {
-	h := Health{Status: report.Healthy, CheckedBy: ByPackage, Detail: latest.remark, Latency: latest.took}
+func packageHealth(latest release) health {
+	h := health{Status: report.Healthy, CheckedBy: byPackage, Detail: latest.remark, Latency: latest.took}
 	_, silent := errors.AsType[*upstream.NetworkError](latest.err)
 	switch {
 	case silent, latest.unasked:

@@ -14,28 +14,27 @@ import (
 
 // A setup is one entry of a client's config, in the registry's terms.
 type setup struct {
-	// name is as the config has it, and label masked.
-	name, label string
-	source      source
-	// skipped says why it is not started.
-	skipped string
+	configured.Candidate
+	// label is its name, masked.
+	label  string
+	source source
 }
 
-func setupOf(entry *inventory.Server) setup {
-	s := setup{name: entry.Name, label: entry.Label(), source: source{kind: localKind, name: entry.Label()}}
-	if id := entry.Identity(); id.Endpoint != "" {
-		s.source = source{kind: remoteKind, name: entry.Mask(endpointName(id.Endpoint))}
-	} else if pkg := id.Package; pkg != nil {
-		s.source = source{pkg.Ecosystem, entry.Mask(pkg.Name), entry.Mask(pkg.Version)}
+func sourceOf(entry *inventory.Server) source {
+	id := entry.Identity()
+	switch pkg := id.Package; {
+	case id.Endpoint != "":
+		return source{kind: remoteKind, name: entry.Mask(endpointName(id.Endpoint))}
+	case pkg != nil:
+		return source{pkg.Ecosystem, entry.Mask(pkg.Name), entry.Mask(pkg.Version)}
 	}
-	return s
+	return source{kind: localKind, name: entry.Label()}
 }
 
-func setupsOf(candidates []configured.Candidate) []setup {
-	setups := make([]setup, len(candidates))
-	for i, candidate := range candidates {
-		setups[i] = setupOf(candidate.Entry)
-		setups[i].skipped = candidate.Skipped
+func (r Request) setups() []setup {
+	var setups []setup
+	for _, c := range configured.Select(r.Judge, r.Inventory.Servers, r.TrustProject) {
+		setups = append(setups, setup{c, c.Entry.Label(), sourceOf(c.Entry)})
 	}
 	return setups
 }
@@ -58,7 +57,7 @@ func matching(entry Entry, setups []setup) []setup {
 	bestRank := 1
 	for _, s := range setups {
 		rank := s.closeness(entry.ID, key)
-		if rank > 0 && s.skipped == "" {
+		if rank > 0 && s.Skipped == "" {
 			rank += 4
 		}
 		if rank > bestRank {
@@ -71,20 +70,19 @@ func matching(entry Entry, setups []setup) []setup {
 	return best
 }
 
-// Drafts proposes an entry for each server that may be started and that the registry lacks. notes name those left out.
-func Drafts(registry *Registry, candidates []configured.Candidate) (drafts []Entry, notes []string) {
-	setups := setupsOf(candidates)
+// drafts proposes an entry for each server that may be started and that the registry lacks. notes name those left out.
+func (r *Registry) drafts(setups []setup) (drafts []Entry, notes []string) {
 	covered, taken := map[[2]string]bool{}, map[string]bool{}
 	identity := func(s setup) [2]string { return [2]string{s.label, s.source.key()} }
-	for _, entry := range registry.Entries {
+	for _, entry := range r.Entries {
 		taken[entry.ID] = true
 		for _, s := range matching(entry, setups) {
 			covered[identity(s)] = true
 		}
 	}
 	drafted := map[[2]string]int{}
-	for i, s := range setups {
-		if s.skipped != "" || covered[identity(s)] {
+	for _, s := range setups {
+		if s.Skipped != "" || covered[identity(s)] {
 			continue
 		}
 		at, seen := drafted[identity(s)]
@@ -95,13 +93,13 @@ func Drafts(registry *Registry, candidates []configured.Candidate) (drafts []Ent
 				id = base + "-" + strconv.Itoa(n)
 			}
 			at, taken[id], drafted[identity(s)] = len(drafts), true, len(drafts)
-			drafts = append(drafts, Entry{ID: id, Package: s.source.String(), Transport: string(candidates[i].Entry.Transport), Tier: Supporting})
+			drafts = append(drafts, Entry{ID: id, Package: s.source.String(), Transport: string(s.Entry.Transport), Tier: supporting})
 		}
-		drafts[at].SecretKeys = sortedSet(append(drafts[at].SecretKeys, secretKeys(candidates[i].Entry)...))
+		drafts[at].SecretKeys = sortedSet(append(drafts[at].SecretKeys, secretKeys(s.Entry)...))
 	}
 	for _, s := range setups {
 		if _, seen := drafted[identity(s)]; !seen && !covered[identity(s)] {
-			notes = append(notes, s.label+" is left out: "+s.skipped)
+			notes = append(notes, s.label+" is left out: "+s.Skipped)
 		}
 	}
 	slices.SortFunc(drafts, func(a, b Entry) int { return strings.Compare(a.ID, b.ID) })

@@ -6,42 +6,35 @@ package fleet
 import (
 	"errors"
 	"fmt"
-	"path/filepath"
 	"slices"
 	"strconv"
 	"strings"
 
 	"github.com/mcpvet/mcpvet/internal/base/document"
-	"github.com/mcpvet/mcpvet/internal/base/host"
 	"github.com/mcpvet/mcpvet/internal/base/secret"
+	"github.com/mcpvet/mcpvet/internal/output/report"
 )
 
-// Tier says how much depends on a server.
-type Tier string
-
-// The tiers.
+// The tiers, which say how much depends on a server.
 const (
-	LoadBearing  Tier = "load-bearing"
-	Supporting   Tier = "supporting"
-	Experimental Tier = "experimental"
+	loadBearing  = "load-bearing"
+	supporting   = "supporting"
+	experimental = "experimental"
 )
 
-// Tiers lists them, most important first.
-func Tiers() []Tier { return []Tier{LoadBearing, Supporting, Experimental} }
+// Tiers lists the tiers, most important first.
+func Tiers() []string { return []string{loadBearing, supporting, experimental} }
 
-// SLA is how soon a server of the tier should be working again, or "" where nothing is promised.
-func (t Tier) SLA() string {
-	switch t {
-	case LoadBearing:
-		return "fix within 4 h"
-	case Supporting:
-		return "fix within 48 h"
+// promise says how pressing it is that a server of the tier is down, and how soon it should work again, if at all.
+func promise(tier string) (priority report.Priority, sla string) {
+	switch tier {
+	case loadBearing:
+		return report.P1, "fix within 4 h"
+	case supporting:
+		return report.P2, "fix within 48 h"
 	}
-	return ""
+	return report.P3, ""
 }
-
-// DefaultPath is where users keep the registry.
-func DefaultPath(m host.Machine) string { return filepath.Join(m.Home, ".claude", "mcp-registry.json") }
 
 // Registry is the list of servers to audit.
 type Registry struct {
@@ -95,7 +88,7 @@ func (r *Registry) Find(id string) (Entry, bool) {
 }
 
 // Select gives the entries with one of the ids and one of the tiers. An empty list of either matches all.
-func (r *Registry) Select(ids []string, tiers []Tier) ([]Entry, error) {
+func (r *Registry) Select(ids, tiers []string) ([]Entry, error) {
 	for _, id := range ids {
 		if _, found := r.Find(id); !found {
 			return nil, fmt.Errorf("the registry has no server %q; %s", id, r.listIDs())

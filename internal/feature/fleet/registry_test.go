@@ -76,7 +76,7 @@ func TestRotation(t *testing.T) {
 	} {
 		due, got := loadEntry(t, `"secret_rotation_days": 10, `+fields).rotation(now)
 		if due != nil {
-			got = fmt.Sprint(due.Urgency, " ", due.Days)
+			got = fmt.Sprint(due.Urgency, " ", due.DaysUntilDue)
 		}
 		if got != want {
 			t.Errorf("%s: got %q, want %q", fields, got, want)

@@ -18,7 +18,7 @@ type release struct {
 	version string
 	// folder is where the package lies in its repository.
 	repository, folder string
-	// remark is what the registry holds against a release that exists.
+	// remark is what the registry holds against a release. It counts only where there is no err.
 	remark string
 	err    error
 	// unasked is set where err kept the question from being put.
@@ -26,25 +26,44 @@ type release struct {
 	took    time.Duration
 }
 
-func latestRelease(ctx context.Context, services *upstream.Services, s source) (r release) {
-	if s.kind == launch.NPM {
-		if _, err := services.NPM.Registry(s.name); err != nil {
-			return release{err: err, unasked: true}
+// lookUp asks for a package's latest version, or whether an image, a repository or a hosted server is still there.
+// A version that is only shown may not hold up the audit for longer than an endpoint could.
+func (r *run) lookUp(ctx context.Context, s source, field string, onlyShown bool) (found release) {
+	if onlyShown {
+		var cancel context.CancelFunc
+		ctx, cancel = context.WithTimeout(ctx, healthTimeout)
+		defer cancel()
+	}
+	start := time.Now()
+	switch s.kind {
+	case launch.NPM:
+		found = latestOnNPM(ctx, r.services.NPM, s.name)
+	case launch.PyPI:
+		latest, err := r.services.PyPI.Release(ctx, s.name, "")
+		found = release{version: latest.Version, repository: latest.Repository, err: err}
+		if latest.Yanked {
+			found.remark = "its latest version is yanked"
 		}
+	case launch.OCI:
+		separator := ":"
+		if strings.Contains(s.version, ":") {
+			separator = "@"
+		}
+		_, found.err = r.services.OCI.Digest(ctx, s.name+separator+cmp.Or(s.version, "latest"))
+	case launch.Git:
+		repo, _ := upstream.ParseRepo(s.name)
+		_, found.err = r.services.GitHub.Repository(ctx, repo)
+	default:
+		found = release{remark: "its address answers", err: askAddress(ctx, r.endpoints, field)}
 	}
-	defer func(start time.Time) { r.took = time.Since(start) }(time.Now())
-	if s.kind == launch.NPM {
-		return latestOnNPM(ctx, services.NPM, s.name)
-	}
-	latest, err := services.PyPI.Release(ctx, s.name, "")
-	r = release{version: latest.Version, repository: latest.Repository, folder: folderOf(latest.Repository), err: err}
-	if latest.Yanked {
-		r.remark = "its latest version is yanked"
-	}
-	return r
+	found.folder, found.took = cmp.Or(found.folder, folderOf(found.repository)), time.Since(start)
+	return found
 }
 
 func latestOnNPM(ctx context.Context, npm *upstream.NPM, name string) release {
+	if _, err := npm.Registry(name); err != nil {
+		return release{err: err, unasked: true}
+	}
 	p, err := npm.Package(ctx, name)
 	switch {
 	case err != nil:
@@ -58,7 +77,7 @@ func latestOnNPM(ctx context.Context, npm *upstream.NPM, name string) release {
 	if err != nil {
 		return release{err: errors.New("the npm registry names no latest version")}
 	}
-	r := release{version: latest.Version, repository: latest.Repository, folder: cmp.Or(latest.Directory, folderOf(latest.Repository))}
+	r := release{version: latest.Version, repository: latest.Repository, folder: latest.Directory}
 	if latest.Deprecated != "" {
 		r.remark = "deprecated: " + latest.Deprecated
 	}
@@ -73,34 +92,12 @@ func folderOf(repository string) string {
 	return folder
 }
 
-// locate asks whether an image, a repository or a hosted server is still there. None of them has a latest version.
-func (r run) locate(ctx context.Context, s source, field string) (found release) {
-	defer func(start time.Time) { found.took = time.Since(start) }(time.Now())
-	switch s.kind {
-	case launch.OCI:
-		separator := ":"
-		if strings.Contains(s.version, ":") {
-			separator = "@"
-		}
-		_, found.err = r.Services.OCI.Digest(ctx, s.name+separator+cmp.Or(s.version, "latest"))
-	case launch.Git:
-		repo, _ := upstream.ParseRepo(s.name)
-		_, found.err = r.Services.GitHub.Repository(ctx, repo)
-	default:
-		found.err = askAddress(ctx, r.Endpoints, field)
-		if found.err == nil {
-			found.remark = "its address answers"
-		}
-	}
-	return found
-}
-
 // askAddress accepts most refusals, as a sound MCP endpoint has many ways to refuse a bare GET.
 func askAddress(ctx context.Context, services *upstream.Services, address string) error {
 	status, err := services.Ping(ctx, address)
 	if status == http.StatusNotFound {
 		// Some servers route nothing but POST.
-		ctx, cancel := context.WithTimeout(ctx, HealthTimeout)
+		ctx, cancel := context.WithTimeout(ctx, healthTimeout)
 		defer cancel()
 		err := services.Post(ctx, address, []byte(`{"jsonrpc":"2.0","id":1,"method":"ping"}`))
 		if refusal, refused := errors.AsType[*upstream.StatusError](err); refused {

@@ -5,30 +5,17 @@ import (
 	"time"
 
 	"github.com/mcpvet/mcpvet/internal/base/tty"
+	"github.com/mcpvet/mcpvet/internal/output/report"
 )
 
-// Urgency says how near a rotation is. It is "" for one that is more than two weeks away.
-type Urgency string
-
-// The urgencies.
-const (
-	Overdue Urgency = "OVERDUE"
-	Urgent  Urgency = "URGENT"
-	Soon    Urgency = "SOON"
-)
+// soon is the least of the urgencies, after OVERDUE and URGENT.
+const soon = "SOON"
 
 const secondsADay = 24 * 60 * 60
 
-// Rotation is when a server's secrets must next be replaced.
-type Rotation struct {
-	Urgency Urgency
-	Due     time.Time
-	// Days until Due, rounded down.
-	Days int
-}
-
 // rotation is nil where the entry has no period or no date to count from, or where fault says what is wrong with them.
-func (e Entry) rotation(now time.Time) (r *Rotation, fault string) {
+// It has no urgency while it is more than two weeks away.
+func (e Entry) rotation(now time.Time) (r *report.Rotation, fault string) {
 	switch {
 	case e.RotationFault != "" || e.RotatedFrom == "":
 		return nil, e.RotationFault
@@ -36,26 +23,38 @@ func (e Entry) rotation(now time.Time) (r *Rotation, fault string) {
 	case e.RotatedAt.After(now.AddDate(0, 0, 1)):
 		return nil, e.RotatedFrom + " is in the future"
 	}
-	r = &Rotation{Due: e.RotatedAt.UTC().AddDate(0, 0, e.RotationDays)}
-	r.Days = int(math.Floor(float64(r.Due.Unix()-now.Unix()) / secondsADay))
+	due := e.RotatedAt.UTC().AddDate(0, 0, e.RotationDays)
+	r = &report.Rotation{Due: due.Format(time.DateOnly), CountedFrom: e.RotatedFrom, Keys: report.List(e.SecretKeys)}
+	r.DaysUntilDue = int(math.Floor(float64(due.Unix()-now.Unix()) / secondsADay))
 	switch {
-	case r.Days <= 0:
-		r.Urgency = Overdue
-	case r.Days <= 7:
-		r.Urgency = Urgent
-	case r.Days <= 14:
-		r.Urgency = Soon
+	case r.DaysUntilDue <= 0:
+		r.Urgency = "OVERDUE"
+	case r.DaysUntilDue <= 7:
+		r.Urgency = "URGENT"
+	case r.DaysUntilDue <= 14:
+		r.Urgency = soon
 	}
 	return r, ""
 }
 
-// When words the time that is left: "due in 3 days".
-func (r *Rotation) When() string {
+func (r *Checkup) noteRotation(now time.Time) {
+	due, fault := r.Entry.rotation(now)
+	r.rotationFault = fault
+	if due != nil {
+		r.DaysUntilRotation = &due.DaysUntilDue
+		if due.Urgency != "" {
+			r.Rotation = due
+		}
+	}
+}
+
+// when words the time that is left: "due in 3 days".
+func when(r *report.Rotation) string {
 	switch {
-	case r.Days > 0:
-		return "due in " + tty.Count(r.Days, "day")
-	case r.Days == 0:
+	case r.DaysUntilDue > 0:
+		return "due in " + tty.Count(r.DaysUntilDue, "day")
+	case r.DaysUntilDue == 0:
 		return "due within a day"
 	}
-	return "due since " + r.Due.Format(time.DateOnly)
+	return "due since " + r.Due
 }

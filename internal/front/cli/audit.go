@@ -55,7 +55,7 @@ only with --init, --fix-registry or --rotated.`,
 	for _, reporting := range []string{"id", "tier", "sarif", "md", "prometheus", "notify"} {
 		cmd.MarkFlagsMutuallyExclusive("init", "rotated", reporting)
 	}
-	must(cmd.RegisterFlagCompletionFunc("tier", completeFrom(fleet.TierNames)))
+	must(cmd.RegisterFlagCompletionFunc("tier", completeFrom(fleet.Tiers)))
 	return cmd
 }
 

@@ -55,6 +55,9 @@ type ToolDrift struct {
 	Skipped Optional `json:"skipped"`
 }
 
+// Changed reports whether any tool was added or removed. It is false for nil.
+func (d *ToolDrift) Changed() bool { return d != nil && len(d.Added)+len(d.Removed) > 0 }
+
 // Rotation is a replacement of secrets that is near or late.
 type Rotation struct {
 	Urgency      string   `json:"urgency"`
