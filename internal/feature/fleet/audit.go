@@ -182,7 +182,7 @@ func (r *run) check(ctx context.Context, entry Entry, matches []setup) Checkup {
 		if !pkg.isPublished() {
 			latest = r.lookUp(ctx, pkg, entry.Package, false)
 		}
-		found = packageHealth(latest)
+		found = latest.health
 		if len(matches) > 0 && (!r.NoSpawn || matches[0].Skipped != "") {
 			found.Detail = strings.TrimPrefix(found.Detail+"; no handshake: "+shaken.impossible, "; ")
 		}

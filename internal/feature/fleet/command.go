@@ -10,6 +10,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/mcpvet/mcpvet/internal/base/document"
 	"github.com/mcpvet/mcpvet/internal/base/host"
 	"github.com/mcpvet/mcpvet/internal/base/launch"
 	"github.com/mcpvet/mcpvet/internal/base/secret"
@@ -38,7 +39,7 @@ func (r Request) Path() string {
 
 // Load gives an empty registry, with no Path, where there is no file.
 func (r Request) Load() (*Registry, error) {
-	registry, err := Load(r.Path())
+	registry, err := readRegistry(document.Read, r.Path())
 	switch {
 	case errors.Is(err, fs.ErrNotExist):
 		return &Registry{}, nil

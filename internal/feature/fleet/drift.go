@@ -14,7 +14,7 @@ import (
 const live = "live"
 
 func compareTools(source string, known, found []string) *report.ToolDrift {
-	known, found = maskAll(known), maskAll(found)
+	known, found = maskAll(secret.Mask, known), maskAll(secret.Mask, found)
 	added, removed := without(found, known), without(known, found)
 	return &report.ToolDrift{Source: source, Added: report.List(added), Removed: report.List(removed)}
 }
@@ -24,10 +24,10 @@ func uncompared(source, reason string) *report.ToolDrift {
 	return &report.ToolDrift{Source: source, Added: []string{}, Removed: []string{}, Skipped: masked(reason)}
 }
 
-func maskAll(names []string) []string {
+func maskAll(mask func(string) string, names []string) []string {
 	var all []string
 	for _, name := range names {
-		all = append(all, secret.Mask(name))
+		all = append(all, mask(name))
 	}
 	return sortedSet(all)
 }

@@ -17,25 +17,10 @@ func (r Checkup) listIsSound() bool {
 // CanAccept reports whether Record would change the entry's known_tools.
 func (r Checkup) CanAccept() bool { return r.Drift.Changed() && r.listIsSound() }
 
-// tools applies the drift to a list, and keeps the order of the names that stay.
-func (r Checkup) tools(known []string) []string {
-	kept := without(known, r.Drift.Removed)
-	return append(kept, without(r.Drift.Added, sortedSet(kept))...)
-}
-
-// planned reads the registry as the plan sees it, which may be newer than the one that was audited.
-func planned(plan *change.Plan, path string) (*Registry, error) {
-	doc, err := plan.Read(path, document.JSON)
-	if err != nil {
-		return nil, err
-	}
-	return fromDocument(path, doc)
-}
-
 // Record plans last_checked for every server that was checked, and known_tools for those whose drift is accepted.
 // It never writes last_healthy: a rotation may be counted from that, and would never fall due.
 func Record(plan *change.Plan, path string, results []Checkup, accepted func(Checkup) bool, now time.Time) error {
-	registry, err := planned(plan, path)
+	registry, err := readRegistry(plan.Read, path)
 	if err != nil {
 		return err
 	}
@@ -46,7 +31,10 @@ func Record(plan *change.Plan, path string, results []Checkup, accepted func(Che
 			continue
 		}
 		if r.CanAccept() && accepted(r) {
-			edits = append(edits, document.Set(entry.route.To("known_tools"), document.NewStrings(r.tools(entry.KnownTools))))
+			// The names that stay keep their order.
+			tools := without(entry.KnownTools, r.Drift.Removed)
+			tools = append(tools, without(r.Drift.Added, sortedSet(tools))...)
+			edits = append(edits, document.Set(entry.route.To("known_tools"), document.NewStrings(tools)))
 		}
 		edits = append(edits, document.Set(entry.route.To("last_checked"), stamp(now, entry.lastChecked)))
 	}
@@ -63,7 +51,7 @@ func stamp(now time.Time, old string) *document.Node {
 
 // RecordRotation plans today as the day on which the secrets of these servers were replaced.
 func RecordRotation(plan *change.Plan, path string, ids []string, now time.Time) error {
-	registry, err := planned(plan, path)
+	registry, err := readRegistry(plan.Read, path)
 	if err != nil {
 		return err
 	}
@@ -81,7 +69,7 @@ func RecordRotation(plan *change.Plan, path string, ids []string, now time.Time)
 // Add plans new entries for drafts that have been audited. They get no date that a rotation could be counted from,
 // since we do not know how old their secrets are.
 func Add(plan *change.Plan, path string, results []Checkup, now time.Time) error {
-	registry, err := planned(plan, path)
+	registry, err := readRegistry(plan.Read, path)
 	if err != nil {
 		return err
 	}

@@ -141,12 +141,8 @@ func keyNames(keys *document.Node) []string {
 	}
 	var names []string
 	for _, text := range texts {
-		if end := strings.IndexAny(text, "=:"); end >= 0 {
-			text = text[:end]
-		}
-		text = strings.TrimSpace(text)
-		if text != "" {
-			names = append(names, secret.Mask(text))
+		if name := strings.TrimSpace(upTo(text, "=:")); name != "" {
+			names = append(names, secret.Mask(name))
 		}
 	}
 	return sortedSet(names)
@@ -173,3 +169,6 @@ func parseDate(text string) (time.Time, bool) {
 }
 
 func sortedSet(names []string) []string { return slices.Compact(slices.Sorted(slices.Values(names))) }
+
+// upTo is the text before the first of those characters, or all of it.
+func upTo(text, stops string) string { return text[:strings.IndexAny(text+stops, stops)] }

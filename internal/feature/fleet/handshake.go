@@ -47,11 +47,7 @@ func handshakeOf(entry Entry, setups []setup, servers []*configured.Outcome) han
 }
 
 func (h *handshake) note(server *configured.Outcome) {
-	names := server.Names()
-	for i, name := range names {
-		names[i] = server.Mask(name)
-	}
-	names = sortedSet(names)
+	names := maskAll(server.Mask, server.Names())
 	if h.listed {
 		names = without(names, without(names, h.tools))
 	}

@@ -39,24 +39,19 @@ func (r Request) setups() []setup {
 	return setups
 }
 
-// closeness ranks how surely a setup is the entry's server. It is 0 for another server.
-func (s setup) closeness(id, packageKey string) (rank int) {
-	if s.label == id {
-		rank += 2
-	}
-	if s.source.key() == packageKey {
-		rank++
-	}
-	return rank
-}
-
 // matching gives the setups that are most surely the entry's server: among those that may start, if any of them is.
 func matching(entry Entry, setups []setup) []setup {
 	key := parseSource(entry.Package).key()
 	var best []setup
 	bestRank := 1
 	for _, s := range setups {
-		rank := s.closeness(entry.ID, key)
+		rank := 0
+		if s.label == entry.ID {
+			rank += 2
+		}
+		if s.source.key() == key {
+			rank++
+		}
 		if rank > 0 && s.Skipped == "" {
 			rank += 4
 		}

@@ -51,12 +51,10 @@ func parseSource(text string) source {
 
 // endpointName is a URL without the parts that hold keys, since it is written to the registry.
 func endpointName(address string) string {
-	if end := strings.IndexAny(address, "?#"); end >= 0 {
-		address = address[:end]
-	}
+	address = upTo(address, "?#")
 	scheme, rest, found := strings.Cut(address, "://")
-	if authority, _, _ := strings.Cut(rest, "/"); found {
-		address = scheme + "://" + rest[strings.LastIndexByte(authority, '@')+1:]
+	if found {
+		address = scheme + "://" + rest[strings.LastIndexByte(upTo(rest, "/"), '@')+1:]
 	}
 	return secret.Mask(strings.TrimSuffix(address, "/"))
 }

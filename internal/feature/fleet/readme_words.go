@@ -64,8 +64,7 @@ func isParameter(text string) bool {
 	rest = strings.TrimLeft(rest, "*_ ")
 	const types = "string str number int integer float boolean bool array object enum"
 	if inside, bracketed := strings.CutPrefix(rest, "("); bracketed {
-		inside, _, _ = strings.Cut(inside, ")")
-		w := words(inside)
+		w := words(upTo(inside, ")"))
 		return len(w) > 0 && hasAny(w[:1], types+" required optional default")
 	}
 	w := words(rest)
@@ -73,10 +72,7 @@ func isParameter(text string) bool {
 }
 
 // codeName reads a span of code as a name, which may be written as a call: search(query).
-func codeName(code string) string {
-	name, _, _ := strings.Cut(strings.TrimSpace(code), "(")
-	return name
-}
+func codeName(code string) string { return upTo(strings.TrimSpace(code), "(") }
 
 // codeNames lists the spans of code in text that could be tools.
 func codeNames(text string) []string {
@@ -106,8 +102,7 @@ func leadingNames(text string) []string {
 	inBrackets := strings.HasSuffix(lead, "(") && strings.HasPrefix(rest, ")") && !strings.Contains(lead, ":")
 	// A dash sets names off only from a title in bold: after a plain word it starts a description.
 	dashed := strings.HasPrefix(lead, "**") && strings.HasSuffix(strings.TrimRight(lead, "-–— "), "**") && !strings.HasSuffix(lead, "**")
-	remark, _, _ := strings.Cut(rest, "(")
-	afterCategory := (strings.HasSuffix(lead, ":") || dashed) && len(words(remark)) == 0 && !isAside(lead)
+	afterCategory := (strings.HasSuffix(lead, ":") || dashed) && len(words(upTo(rest, "("))) == 0 && !isAside(lead)
 	if len(words(lead)) <= 5 && unquotedName(text) == "" && (inBrackets || afterCategory) {
 		return names
 	}

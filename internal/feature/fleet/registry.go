@@ -45,16 +45,14 @@ type Registry struct {
 	list document.Route
 }
 
-// Load reads a registry. The error for an absent one matches fs.ErrNotExist.
-func Load(path string) (*Registry, error) {
-	doc, err := document.Read(path, document.JSON)
+// A reader reads from the disk, or from a plan, which may see a newer registry than the one that was audited.
+type reader func(path string, syntax document.Syntax, keep ...document.Route) (*document.Document, error)
+
+func readRegistry(read reader, path string) (*Registry, error) {
+	doc, err := read(path, document.JSON)
 	if err != nil {
 		return nil, err
 	}
-	return fromDocument(path, doc)
-}
-
-func fromDocument(path string, doc *document.Document) (*Registry, error) {
 	r := &Registry{Path: path, list: document.Route{"servers"}}
 	list := doc.Root.Get("servers")
 	switch {
@@ -91,7 +89,7 @@ func (r *Registry) Find(id string) (Entry, bool) {
 func (r *Registry) Select(ids, tiers []string) ([]Entry, error) {
 	for _, id := range ids {
 		if _, found := r.Find(id); !found {
-			return nil, fmt.Errorf("the registry has no server %q; %s", id, r.listIDs())
+			return nil, r.lacks(id)
 		}
 	}
 	return slices.DeleteFunc(slices.Clone(r.Entries), func(e Entry) bool {
@@ -99,15 +97,15 @@ func (r *Registry) Select(ids, tiers []string) ([]Entry, error) {
 	}), nil
 }
 
-func (r *Registry) listIDs() string {
+func (r *Registry) lacks(id string) error {
 	if len(r.Entries) == 0 {
-		return "it is empty"
+		return fmt.Errorf("the registry has no server %q; it is empty", id)
 	}
 	var ids []string
 	for _, entry := range r.Entries {
 		ids = append(ids, secret.Printable(secret.Mask(entry.ID)))
 	}
-	return "it has " + listSome(ids)
+	return fmt.Errorf("the registry has no server %q; it has %s", id, listSome(ids))
 }
 
 // listSome names the first few of a list that may be long.

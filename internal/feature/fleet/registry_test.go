@@ -6,13 +6,14 @@ import (
 	"testing"
 	"time"
 
+	"github.com/mcpvet/mcpvet/internal/base/document"
 	"github.com/mcpvet/mcpvet/internal/base/host/hosttest"
 )
 
 const soundFields = `"id": "a", "package": "p", "transport": "stdio", "tier": "supporting", "known_tools": [], "last_checked": null`
 
 func loadText(t *testing.T, text string) (*Registry, error) {
-	return Load(hosttest.Write(t, hosttest.New(t), "registry.json", text))
+	return readRegistry(document.Read, hosttest.Write(t, hosttest.New(t), "registry.json", text))
 }
 
 // loadEntry reads a sound entry with further fields, which win over its own.

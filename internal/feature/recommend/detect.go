@@ -21,7 +21,8 @@ func detect(needs []*need, project *stack.Project) []*need {
 	var found []*need
 	for _, n := range needs {
 		n.doubtful = append(n.doubtful, boilerplate...)
-		if n.gather(project); len(n.evidence) > 0 {
+		n.gather(project)
+		if len(n.evidence) > 0 {
 			found = append(found, n)
 		}
 	}

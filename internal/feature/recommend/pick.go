@@ -1,12 +1,16 @@
 package recommend
 
 import (
+	"cmp"
 	"slices"
+	"strings"
 
 	"github.com/mcpvet/mcpvet/internal/base/launch"
+	"github.com/mcpvet/mcpvet/internal/base/secret"
 	"github.com/mcpvet/mcpvet/internal/feature/stack"
 	"github.com/mcpvet/mcpvet/internal/model/catalog"
 	"github.com/mcpvet/mcpvet/internal/model/inventory"
+	"github.com/mcpvet/mcpvet/internal/output/report"
 	"github.com/mcpvet/mcpvet/internal/start/stored"
 )
 
@@ -47,7 +51,7 @@ func (a *adviser) consider(e catalog.Entry) Pick {
 	}
 	lists, err := stored.ForPackage(a.machine, e.Ecosystem, e.Package)
 	if err != nil {
-		a.warnings = append(a.warnings, stack.Warning{File: "the smoke results of " + e.Name, Cause: err.Error()})
+		a.Warnings = append(a.Warnings, "the smoke results of "+e.Name+": "+err.Error())
 	}
 	for _, listed := range lists {
 		// Only a smoke test has conditions, and it runs the server without the user's filters.
@@ -64,8 +68,42 @@ func runs(server *inventory.Server, e catalog.Entry) bool {
 	case e.Ecosystem == catalog.Remote:
 		return e.ServedAt(server.Endpoint())
 	case e.Package != "":
-		return pkg != nil && pkg.Ecosystem == e.Ecosystem &&
-			launch.CanonicalName(e.Ecosystem, pkg.Name) == launch.CanonicalName(e.Ecosystem, e.Package)
+		return pkg != nil && e.HasPackage(pkg.Ecosystem, pkg.Name)
 	}
 	return launch.Join(append([]string{server.Command}, server.Args...)) == e.InstallCmd
+}
+
+// Row masks the pick into a row of the advice.
+func (p Pick) Row() report.AdvisedServer {
+	_, breakdown := catalog.Rate(p.Inputs())
+	server := report.AdvisedServer{
+		Name: secret.Mask(p.Name), Category: p.Category, Description: secret.Mask(p.Description),
+		InstallCmd: maskedCommand(p.InstallCmd), RequiredEnv: report.List(p.RequiredEnv),
+		Score: *p.Score, Provisional: p.Provisional, Breakdown: breakdown, Classification: p.Classification,
+		Trust: p.Trust, Tools: p.Tools, Filter: report.Optional(p.Toolsets),
+		Installed: len(p.InstalledIn) > 0, InstalledIn: report.List(p.InstalledIn),
+		Needs: report.List(p.Needs), Evidence: []report.ProjectSign{}, Alternatives: report.List(p.Alternatives),
+		Notes: report.Optional(secret.Mask(p.Notes)),
+	}
+	if p.Ecosystem == catalog.Remote {
+		server.Transport = cmp.Or(p.Transport, "http")
+	}
+	if p.Package != "" {
+		server.Pinned = new(!p.Unpinned())
+	}
+	for _, sign := range p.Evidence {
+		server.Evidence = append(server.Evidence, report.ProjectSign{
+			Kind: sign.Kind.String(), Name: secret.Mask(sign.Name), File: secret.Mask(sign.File),
+		})
+	}
+	return server
+}
+
+// maskedCommand leaves a line as it is written unless it holds a secret.
+func maskedCommand(line string) string {
+	words, err := launch.Split(line)
+	if masked := secret.MaskArgs(words); err == nil && strings.Join(masked, " ") != strings.Join(words, " ") {
+		return launch.Join(masked)
+	}
+	return secret.Mask(line)
 }

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/mcpvet/mcpvet/internal/base/host"
+	"github.com/mcpvet/mcpvet/internal/base/secret"
 	"github.com/mcpvet/mcpvet/internal/feature/stack"
 	"github.com/mcpvet/mcpvet/internal/model/catalog"
 	"github.com/mcpvet/mcpvet/internal/model/inventory"
@@ -24,7 +25,11 @@ type Options struct {
 
 // Advise fills the advice for the machine's project, or for the query.
 func Advise(m host.Machine, options Options) (*report.Advice, error) {
-	a := adviser{machine: m}
+	a := adviser{machine: m, Advice: &report.Advice{
+		Header:      report.NewHeader("recommend", options.Version, m.Now()),
+		Recommended: []report.AdvisedServer{}, Heavy: []report.AdvisedServer{}, Skipped: []report.SkippedServer{},
+		Unmet: []string{}, Warnings: []string{}, Sources: []report.SearchedSource{},
+	}}
 	if options.Query != nil {
 		a.query = *options.Query
 		if len(Words(a.query)) == 0 {
@@ -36,9 +41,10 @@ func Advise(m host.Machine, options Options) (*report.Advice, error) {
 		return nil, err
 	}
 	a.project, a.inventory = stack.Read(m), inventory.Load(m, inventory.Options{})
+	a.Warnings = append(a.Warnings, a.project.Warnings...)
 	needs := needsFor(c.Entries())
 	wanted := detect(needs, a.project)
-	summary := summarise(a.project, wanted)
+	a.Stack = summarise(a.project, wanted)
 	if a.query != "" {
 		wanted, a.fit = asked(needs, a.query)
 		// In a project on Postgres, "database" means that one.
@@ -48,15 +54,14 @@ func Advise(m host.Machine, options Options) (*report.Advice, error) {
 		}
 	}
 	a.meetAll(wanted)
-	return a.advice(report.NewHeader("recommend", options.Version, m.Now()), summary), nil
+	a.finish()
+	return a.Advice, nil
 }
 
 type adviser struct {
-	query    string
-	picks    []Pick
-	skipped  []report.SkippedServer
-	unmet    []string
-	warnings []stack.Warning
+	*report.Advice
+	query string
+	picks []Pick
 
 	machine   host.Machine
 	project   *stack.Project
@@ -73,20 +78,21 @@ func (a *adviser) meetAll(wanted []*need) {
 		if n.shows(stack.Image) {
 			cover = ""
 		}
-		if winner := a.meet(n, cover); winner != "" {
+		winner := a.meet(n, cover)
+		if winner != "" {
 			covering[n.covers] = winner
 		}
 	}
-	a.skipped = slices.DeleteFunc(a.skipped, func(s report.SkippedServer) bool { return a.picked(s.Name) != nil })
+	a.Skipped = slices.DeleteFunc(a.Skipped, func(s report.SkippedServer) bool { return a.picked(s.Name) != nil })
 	rules := []string{Unsafe, Deprecated, Bloat, Duplicate, NoSign, Native}
-	slices.SortStableFunc(a.skipped, func(x, y report.SkippedServer) int {
+	slices.SortStableFunc(a.Skipped, func(x, y report.SkippedServer) int {
 		return cmp.Or(cmp.Compare(slices.Index(rules, x.Rule), slices.Index(rules, y.Rule)), strings.Compare(x.Name, y.Name))
 	})
-	a.skipped = slices.CompactFunc(a.skipped, func(x, y report.SkippedServer) bool { return x.Name == y.Name })
+	a.Skipped = slices.CompactFunc(a.Skipped, func(x, y report.SkippedServer) bool { return x.Name == y.Name })
 	slices.SortFunc(a.picks, func(x, y Pick) int {
 		return cmp.Or(strings.Compare(x.Category, y.Category), strings.Compare(x.Name, y.Name))
 	})
-	slices.Sort(a.unmet)
+	slices.Sort(a.Unmet)
 }
 
 // meet picks one server for a need, unless cover names one that does the job already, and returns its name.
@@ -114,11 +120,11 @@ func (a *adviser) meet(n *need, cover string) string {
 	}
 	for _, s := range skipped {
 		s.Superseded = s.Superseded && len(sound) > 0
-		a.skipped = append(a.skipped, s)
+		a.Skipped = append(a.Skipped, s)
 	}
 	if len(sound) == 0 {
 		if n.search != "" {
-			a.unmet = append(a.unmet, n.search)
+			a.Unmet = append(a.Unmet, n.search)
 		}
 		return ""
 	}
@@ -136,7 +142,7 @@ func (a *adviser) meet(n *need, cover string) string {
 		if !slices.Contains(winner.Alternatives, loser.Name) {
 			winner.Alternatives = append(winner.Alternatives, loser.Name)
 		}
-		a.skipped = append(a.skipped, report.SkippedServer{Name: loser.Name, Rule: Duplicate, Reason: "covered by " + cover})
+		a.Skipped = append(a.Skipped, report.SkippedServer{Name: loser.Name, Rule: Duplicate, Reason: "covered by " + cover})
 	}
 	return cover
 }
@@ -146,4 +152,20 @@ func (a *adviser) picked(name string) *Pick {
 		return &a.picks[at]
 	}
 	return nil
+}
+
+// finish adds the picks to the advice, and masks it.
+func (a *adviser) finish() {
+	for _, pick := range a.picks {
+		a.Add(pick.Row(), pick.Heavy())
+	}
+	answered := len(a.picks) > 0
+	for i, skip := range a.Skipped {
+		a.Skipped[i].Name, a.Skipped[i].Reason = secret.Mask(skip.Name), secret.Mask(skip.Reason)
+		answered = answered || skip.Rule == Native || (skip.Rule == NoSign && a.fit == byCategory)
+	}
+	a.Query, a.Miss = report.Optional(secret.Mask(a.query)), a.query != "" && !answered
+	for i, warning := range a.Warnings {
+		a.Warnings[i] = secret.Mask(warning)
+	}
 }

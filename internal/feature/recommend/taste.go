@@ -28,20 +28,17 @@ const (
 
 // objection is the first rule that a server breaks by itself, and the reason; "" if there is none.
 func objection(p Pick) (rule, reason string) {
-	switch {
+	switch threat := danger(p.Entry); {
 	case p.DeprecatedFor != "":
 		return Deprecated, "deprecated for " + p.DeprecatedFor
 	case p.Archived:
 		return Deprecated, "deprecated: its repository is archived"
 	case p.Classification == catalog.Deprecated:
 		return Deprecated, "deprecated: it scores " + p.Label()
-	}
-	if reason := danger(p.Entry); reason != "" {
-		return Unsafe, reason
-	}
-	switch {
-	case nativeWay(p.Name) != "":
-		return Native, "five-minute rule: an agent " + nativeWay(p.Name)
+	case threat != "":
+		return Unsafe, threat
+	case nativeWays[p.Name] != "":
+		return Native, "five-minute rule: an agent " + nativeWays[p.Name]
 	case p.InstalledBytes > bloatBytes && *p.Tools <= bloatTools:
 		return Bloat, fmt.Sprintf("bloat: %d MB installed for %s", p.InstalledBytes/1_000_000, tty.Count(*p.Tools, "tool"))
 	}
@@ -66,20 +63,13 @@ func danger(e catalog.Entry) string {
 	return ""
 }
 
-func nativeWay(server string) string {
-	switch server {
-	case "filesystem":
-		return "has cat, grep and ls"
-	case "fetch":
-		return "does a plain HTTP GET itself"
-	case "git":
-		return "runs git itself"
-	case "eslint":
-		return "runs eslint itself"
-	case "time":
-		return "runs date itself"
-	}
-	return ""
+// nativeWays says how an agent does without these servers.
+var nativeWays = map[string]string{
+	"filesystem": "has cat, grep and ls",
+	"fetch":      "does a plain HTTP GET itself",
+	"git":        "runs git itself",
+	"eslint":     "runs eslint itself",
+	"time":       "runs date itself",
 }
 
 // better orders two servers for one need, the one to keep first. What is installed stays, since the other would duplicate it.

@@ -114,7 +114,7 @@ func reversedHost(address string) []string {
 func describes(l upstream.Listing, e catalog.Entry) bool {
 	offersPackage := slices.ContainsFunc(l.Server.Packages, func(p upstream.ServerPackage) bool {
 		t, err := target.Parse(p.RegistryType + ":" + p.Identifier)
-		return err == nil && p.RegistryType == e.Ecosystem && launch.CanonicalName(e.Ecosystem, t.Name) == launch.CanonicalName(e.Ecosystem, e.Package)
+		return err == nil && e.HasPackage(p.RegistryType, t.Name)
 	})
 	offersURL := e.URL != "" && slices.ContainsFunc(l.Server.Remotes, func(remote upstream.Transport) bool { return e.ServedAt(remote.URL) })
 	return l.Active() && (offersPackage || offersURL && publishedByOwner(l, e))

@@ -12,7 +12,9 @@ import (
 	"sync"
 	"time"
 
+	"github.com/mcpvet/mcpvet/internal/base/secret"
 	"github.com/mcpvet/mcpvet/internal/model/catalog"
+	"github.com/mcpvet/mcpvet/internal/output/report"
 	"github.com/mcpvet/mcpvet/internal/start/upstream"
 )
 
@@ -30,13 +32,13 @@ type Refresher struct {
 	Progress func(done, total int)
 }
 
-// Outcome is what became of one entry.
-type Outcome struct {
-	Before, After catalog.Entry
-	// Updated says that a look-up succeeded. Another may have failed.
-	Updated bool
-	// Problems are the look-ups that failed; their figures stand as they were.
-	Problems []error
+// outcome is what the look-ups for one entry gave. The figures of one that failed stand as they were.
+type outcome struct {
+	before  catalog.Entry
+	figures catalog.Figures
+	// updated says that a look-up succeeded. Another may have failed.
+	updated  bool
+	problems []error
 }
 
 // run asks about each repository, and makes each search, once for all the entries that share it.
@@ -46,15 +48,15 @@ type run struct {
 	repositories, searches sync.Map
 }
 
-// Run refreshes the entries, those with the oldest figures first, and gives the outcomes in the catalog's order.
+// Run refreshes the entries, those with the oldest figures first, and reports them in the catalog's order.
 // The error is a failure to store.
-func (r Refresher) Run(ctx context.Context, entries []catalog.Entry) ([]Outcome, error) {
+func (r Refresher) Run(ctx context.Context, header report.Header, entries []catalog.Entry) (*report.Refresh, error) {
 	shared := &run{Refresher: r, today: r.Now().UTC().Format(time.DateOnly)}
 	queue := slices.Clone(entries)
 	slices.SortStableFunc(queue, func(a, b catalog.Entry) int { return strings.Compare(a.LastChecked, b.LastChecked) })
-	byName := map[string]Outcome{}
+	byName := map[string]outcome{}
 	for part := range slices.Chunk(queue, batch) {
-		outcomes := make([]Outcome, len(part))
+		outcomes := make([]outcome, len(part))
 		var group sync.WaitGroup
 		for i, e := range part {
 			group.Go(func() { outcomes[i] = shared.lookUp(ctx, e) })
@@ -62,9 +64,9 @@ func (r Refresher) Run(ctx context.Context, entries []catalog.Entry) ([]Outcome,
 		group.Wait()
 		figures := map[string]catalog.Figures{}
 		for _, o := range outcomes {
-			byName[o.Before.Name] = o
-			if o.Updated {
-				figures[o.Before.Name] = o.After.Figures
+			byName[o.before.Name] = o
+			if o.updated {
+				figures[o.before.Name] = o.figures
 			}
 		}
 		if len(figures) > 0 {
@@ -77,32 +79,50 @@ func (r Refresher) Run(ctx context.Context, entries []catalog.Entry) ([]Outcome,
 			r.Progress(len(byName), len(queue))
 		}
 	}
-	var outcomes []Outcome
+	document := &report.Refresh{Header: header, File: r.Catalog.Path(), Entries: []report.RefreshEntry{}}
 	for _, e := range r.Catalog.Entries() {
 		if o, found := byName[e.Name]; found {
-			o.After = e
-			outcomes = append(outcomes, o)
+			document.Entries = append(document.Entries, o.row(e))
+			document.RateLimited = document.RateLimited || slices.ContainsFunc(o.problems, upstream.RateLimited)
 		}
 	}
-	return outcomes, nil
+	return document, nil
 }
 
-func (r *run) lookUp(ctx context.Context, e catalog.Entry) Outcome {
-	o := Outcome{Before: e, After: e}
+func (o outcome) row(after catalog.Entry) report.RefreshEntry {
+	row := report.RefreshEntry{
+		Name: after.Name, Status: "current", Rating: after.Rating, Problems: []string{}, Before: o.before.Rating,
+	}
+	switch {
+	case o.updated && len(o.problems) > 0:
+		row.Status = "partial"
+	case o.updated:
+		row.Status = "updated"
+	case len(o.problems) > 0:
+		row.Status = "failed"
+	}
+	for _, problem := range o.problems {
+		row.Problems = append(row.Problems, secret.Mask(problem.Error()))
+	}
+	return row
+}
+
+func (r *run) lookUp(ctx context.Context, e catalog.Entry) outcome {
+	o := outcome{before: e, figures: e.Figures}
 	record := func(err error) {
 		if err != nil {
-			o.Problems = append(o.Problems, err)
+			o.problems = append(o.problems, err)
 		}
-		o.Updated = o.Updated || err == nil
+		o.updated = o.updated || err == nil
 	}
 	if repo, ok := upstream.ParseRepo(e.SourceURL); ok && repo.OnGitHub() && (r.Again || e.LastChecked != r.today) {
-		record(r.fromGitHub(ctx, repo, &o.After.Figures))
+		record(r.fromGitHub(ctx, repo, &o.figures))
 	}
 	if e.Ecosystem != catalog.Other && (r.Again || e.RegistryChecked != r.today) {
 		listed, err := r.listed(ctx, e)
 		record(err)
 		if err == nil {
-			o.After.InRegistry, o.After.RegistryChecked = &listed, r.today
+			o.figures.InRegistry, o.figures.RegistryChecked = &listed, r.today
 		}
 	}
 	return o

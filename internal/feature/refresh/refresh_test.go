@@ -11,22 +11,24 @@ import (
 	"github.com/mcpvet/mcpvet/internal/base/host"
 	"github.com/mcpvet/mcpvet/internal/base/host/hosttest"
 	"github.com/mcpvet/mcpvet/internal/model/catalog"
+	"github.com/mcpvet/mcpvet/internal/output/report"
 	"github.com/mcpvet/mcpvet/internal/start/upstream"
 	fake "github.com/mcpvet/mcpvet/internal/start/upstream/upstreamtest"
 )
 
-func refresh(t *testing.T, services *fake.Services, m host.Machine) []Outcome {
+// refresh gives the report, and the entries as they are afterwards.
+func refresh(t *testing.T, services *fake.Services, m host.Machine) (*report.Refresh, []catalog.Entry) {
 	t.Helper()
 	c, err := catalog.Open(m, "db.json")
 	if err != nil {
 		t.Fatal(err)
 	}
 	clients := upstream.New(services.Attach(m), upstream.Options{Fresh: true, FirstRetry: time.Millisecond})
-	outcomes, err := Refresher{Catalog: c, Services: clients, Now: m.Now}.Run(t.Context(), c.Entries())
+	document, err := Refresher{Catalog: c, Services: clients, Now: m.Now}.Run(t.Context(), report.Header{}, c.Entries())
 	if err != nil {
 		t.Fatal(err)
 	}
-	return outcomes
+	return document, c.Entries()
 }
 
 func TestFigures(t *testing.T) {
@@ -40,7 +42,8 @@ func TestFigures(t *testing.T) {
 		services, m := fake.New(t), hosttest.New(t)
 		services.GitHub.Add(fake.Repo{Name: "acme/a", Stars: 99, OpenIssues: 49, PushedAt: m.Now().AddDate(0, 0, -30), License: c.repository})
 		hosttest.Write(t, m, "db.json", `{"tools": [{"name": "a", "install_cmd": "node a.js", "source_url": "https://github.com/acme/a", `+c.stored+`}]}`)
-		if e := refresh(t, services, m)[0].After; e.License+" "+e.Label() != c.want || e.LastChecked != "2026-12-25" || *e.LastCommitDays != 30 {
+		_, after := refresh(t, services, m)
+		if e := after[0]; e.License+" "+e.Label() != c.want || e.LastChecked != "2026-12-25" || *e.LastCommitDays != 30 {
 			t.Errorf("%v: got %s %s, %+v", c, e.License, e.Label(), e.Figures)
 		}
 	}
@@ -72,9 +75,10 @@ func TestInRegistry(t *testing.T) {
 		rows = append(rows, fmt.Sprintf(`{"name": "e%d", "install_cmd": %q, "source_url": "https://github.com/acme/a"}`, len(rows), command))
 	}
 	hosttest.Write(t, m, "db.json", `{"tools": [`+strings.Join(rows, ",")+`]}`)
-	for _, o := range refresh(t, services, m) {
-		if e := o.After; e.InRegistry == nil || *e.InRegistry != want[e.InstallCmd] || e.Provisional {
-			t.Errorf("%s: %v, %v", e.InstallCmd, e.InRegistry, o.Problems)
+	document, after := refresh(t, services, m)
+	for i, e := range after {
+		if e.InRegistry == nil || *e.InRegistry != want[e.InstallCmd] || e.Provisional {
+			t.Errorf("%s: %v, %v", e.InstallCmd, e.InRegistry, document.Entries[i].Problems)
 		}
 	}
 	if got := len(services.GitHub.Requests("")); got != 1 {
@@ -89,8 +93,9 @@ func TestAFailureChangesNothing(t *testing.T) {
 		services.GitHub.Fail("", fake.Always, fault)
 		services.MCPRegistry.Fail("", fake.Always, fault)
 		path := hosttest.Write(t, m, "db.json", stored)
-		o := refresh(t, services, m)[0]
-		if now, _ := os.ReadFile(path); o.Updated || len(o.Problems) != 2 || string(now) != stored {
+		document, _ := refresh(t, services, m)
+		o := document.Entries[0]
+		if now, _ := os.ReadFile(path); o.Status != "failed" || len(o.Problems) != 2 || string(now) != stored {
 			t.Errorf("%v left:\n%s", o.Problems, now)
 		}
 	}
@@ -107,10 +112,11 @@ func TestResumesAfterARateLimit(t *testing.T) {
 	services.GitHub.Fail("", 5, fake.Body(`{"stargazers_count": 1, "open_issues_count": 0, "pushed_at": "2026-12-01T00:00:00Z"}`))
 	services.GitHub.Fail("", fake.Always, fake.RateLimit(m.Now().Add(time.Hour)))
 	count := func() (updated, limited int) {
-		for _, o := range refresh(t, services, m) {
-			if o.Updated {
+		document, _ := refresh(t, services, m)
+		for _, o := range document.Entries {
+			if o.Status == "updated" {
 				updated++
-			} else if len(o.Problems) > 0 && upstream.RateLimited(o.Problems[0]) {
+			} else if o.Status == "failed" && document.RateLimited {
 				limited++
 			}
 		}

@@ -16,11 +16,8 @@ import (
 type Candidate struct {
 	// Entry is complete only for a viable candidate.
 	catalog.Entry
-	// Listed is its name in the directory, which Source names.
-	Listed, Source string
-	Checks         [checks]report.CandidateCheck
-	// InCatalog says that the catalog has it under Name; Saved, that this search put it there.
-	InCatalog, Saved bool
+	// Discovery is not masked yet. InCatalog says that the catalog has it under Name; Saved, that this search put it there.
+	report.Discovery
 
 	// listing is its server.json, if it has one.
 	listing *upstream.ServerJSON
@@ -40,13 +37,14 @@ const (
 	tools
 	commit
 	integrity
-	checks
 )
 
 func newCandidate(listed, description string) *Candidate {
-	c := &Candidate{Listed: listed, Entry: catalog.Entry{Category: "discovered", Description: description}}
-	for i, name := range []string{"install", "wiring", "tools", "commit", "integrity"} {
-		c.Checks[i] = report.CandidateCheck{Check: name, Status: report.CheckNotRun, Detail: "another check failed first"}
+	c := &Candidate{Entry: catalog.Entry{Category: "discovered", Description: description}}
+	c.ListedAs = listed
+	for _, name := range []string{"install", "wiring", "tools", "commit", "integrity"} {
+		check := report.CandidateCheck{Check: name, Status: report.CheckNotRun, Detail: "another check failed first"}
+		c.Checks = append(c.Checks, check)
 	}
 	return c
 }
@@ -57,7 +55,7 @@ func (c *Candidate) mark(check int, status, format string, args ...any) {
 
 func (c *Candidate) giveUp(cause error) {
 	c.unknown = true
-	for check := range checks {
+	for check := range c.Checks {
 		c.mark(check, report.CheckNotRun, "%v", cause)
 	}
 }
@@ -68,7 +66,7 @@ func (c *Candidate) Rejection() string {
 		return "it could not be checked: " + c.Checks[install].Detail
 	}
 	failed := func(check report.CandidateCheck) bool { return check.Status == report.CheckFailed }
-	if at := slices.IndexFunc(c.Checks[:], failed); at >= 0 {
+	if at := slices.IndexFunc(c.Checks, failed); at >= 0 {
 		return c.Checks[at].Detail
 	}
 	return ""
@@ -76,9 +74,9 @@ func (c *Candidate) Rejection() string {
 
 // parts splits a listed name, such as io.github.acme/ledger or @acme/ledger, into acme and ledger.
 func (c *Candidate) parts() (owner, name string) {
-	namespace, name, scoped := strings.Cut(c.Listed, "/")
+	namespace, name, scoped := strings.Cut(c.ListedAs, "/")
 	if !scoped {
-		return "", c.Listed
+		return "", c.ListedAs
 	}
 	labels := strings.Split(strings.TrimPrefix(strings.TrimPrefix(namespace, "@"), "io.github."), ".")
 	return labels[min(1, len(labels)-1)], name
@@ -89,7 +87,7 @@ func (c *Candidate) parts() (owner, name string) {
 func (c *Candidate) owns(repo upstream.Repo) bool {
 	owner, _ := c.parts()
 	family, _, _ := strings.Cut(repo.Owner, "-")
-	return c.MCPName == "" || strings.EqualFold(owner, repo.Owner) || !strings.HasPrefix(c.Listed, commonNamespace) && strings.EqualFold(owner, family)
+	return c.MCPName == "" || strings.EqualFold(owner, repo.Owner) || !strings.HasPrefix(c.ListedAs, commonNamespace) && strings.EqualFold(owner, family)
 }
 
 // rank sets the relevance, and reports whether the candidate has every word. No directory's own order is of use.
@@ -125,10 +123,10 @@ func (c *Candidate) rank(query []string) bool {
 }
 
 // name gives a candidate the catalog's name for it, or else one that nothing has.
-func (s Searcher) name(c *Candidate, others []*Candidate) {
-	known, found := s.Catalog.ForURL(c.URL)
+func (s searcher) name(c *Candidate, others []*Candidate) {
+	known, found := s.catalog.ForURL(c.URL)
 	if c.Package != "" {
-		known, found = s.Catalog.ForPackage(c.Ecosystem, c.Package)
+		known, found = s.catalog.ForPackage(c.Ecosystem, c.Package)
 	}
 	if found {
 		c.Name, c.InCatalog = known.Name, true
@@ -136,11 +134,12 @@ func (s Searcher) name(c *Candidate, others []*Candidate) {
 		return
 	}
 	taken := func(name string) bool {
-		_, err := s.Catalog.Get(name)
+		_, err := s.catalog.Get(name)
 		return name == "" || err == nil || slices.ContainsFunc(others, func(o *Candidate) bool { return o.Name == name })
 	}
 	owner, short := c.parts()
-	if c.Name = slug(short); taken(c.Name) {
+	c.Name = slug(short)
+	if taken(c.Name) {
 		c.Name = slug(owner + " " + short)
 	}
 	for stem, n := c.Name, 2; taken(c.Name); n++ {

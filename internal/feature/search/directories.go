@@ -27,12 +27,12 @@ type directory struct {
 	find       func(ctx context.Context, words []string) ([]*Candidate, error)
 }
 
-func (s Searcher) tiers() [][]directory {
+func (s searcher) tiers() [][]directory {
 	pulse, smithery := directory{name: "PulseMCP", find: s.inPulseMCP}, directory{name: "Smithery", find: s.inSmithery}
-	if s.Services.PulseMCP == nil {
+	if s.services.PulseMCP == nil {
 		pulse.missingKey = "PULSEMCP_API_KEY"
 	}
-	if s.Services.Smithery == nil {
+	if s.services.Smithery == nil {
 		smithery.missingKey = "SMITHERY_API_KEY"
 	}
 	return [][]directory{
@@ -43,7 +43,7 @@ func (s Searcher) tiers() [][]directory {
 }
 
 // inRegistry asks for each word by itself, since the registry looks only for a piece of a name.
-func (s Searcher) inRegistry(ctx context.Context, words []string) (found []*Candidate, err error) {
+func (s searcher) inRegistry(ctx context.Context, words []string) (found []*Candidate, err error) {
 	var listings []upstream.Listing
 	lookUp := func(text string) (complete bool) {
 		// The registry refuses a shorter text.
@@ -51,7 +51,7 @@ func (s Searcher) inRegistry(ctx context.Context, words []string) (found []*Cand
 			return false
 		}
 		var more []upstream.Listing
-		more, complete, err = s.Services.MCPRegistry.Search(ctx, text, maxPages)
+		more, complete, err = s.services.MCPRegistry.Search(ctx, text, maxPages)
 		listings = append(listings, more...)
 		return complete
 	}
@@ -65,13 +65,13 @@ func (s Searcher) inRegistry(ctx context.Context, words []string) (found []*Cand
 	}
 	found = fromListings(listings)
 	for _, c := range found {
-		c.InRegistry, c.RegistryChecked, c.MCPName = new(true), s.today(), c.Listed
+		c.InRegistry, c.RegistryChecked, c.MCPName = new(true), s.today(), c.ListedAs
 	}
 	return found, err
 }
 
-func (s Searcher) inPulseMCP(ctx context.Context, words []string) ([]*Candidate, error) {
-	listings, _, err := s.Services.PulseMCP.Search(ctx, strings.Join(words, " "), 1)
+func (s searcher) inPulseMCP(ctx context.Context, words []string) ([]*Candidate, error) {
+	listings, _, err := s.services.PulseMCP.Search(ctx, strings.Join(words, " "), 1)
 	return fromListings(listings), err
 }
 
@@ -93,8 +93,8 @@ func fromListings(listings []upstream.Listing) []*Candidate {
 	return found
 }
 
-func (s Searcher) inSmithery(ctx context.Context, words []string) ([]*Candidate, error) {
-	hits, err := s.Services.Smithery.Search(ctx, strings.Join(words, " "), batch)
+func (s searcher) inSmithery(ctx context.Context, words []string) ([]*Candidate, error) {
+	hits, err := s.services.Smithery.Search(ctx, strings.Join(words, " "), batch)
 	var found []*Candidate
 	for _, hit := range hits {
 		c := newCandidate(hit.QualifiedName, hit.Description)
@@ -104,8 +104,8 @@ func (s Searcher) inSmithery(ctx context.Context, words []string) ([]*Candidate,
 	return found, err
 }
 
-func (s Searcher) onGitHub(ctx context.Context, words []string) ([]*Candidate, error) {
-	repositories, err := s.Services.GitHub.Search(ctx, strings.Join(words, " ")+" topic:mcp-server", pageSize)
+func (s searcher) onGitHub(ctx context.Context, words []string) ([]*Candidate, error) {
+	repositories, err := s.services.GitHub.Search(ctx, strings.Join(words, " ")+" topic:mcp-server", pageSize)
 	var found []*Candidate
 	for _, repository := range repositories {
 		c := newCandidate(repository.FullName, repository.Description)
@@ -115,8 +115,8 @@ func (s Searcher) onGitHub(ctx context.Context, words []string) ([]*Candidate, e
 	return found, err
 }
 
-func (s Searcher) onNPM(ctx context.Context, words []string) ([]*Candidate, error) {
-	hits, err := s.Services.NPM.Search(ctx, strings.Join(words, " ")+" mcp", pageSize)
+func (s searcher) onNPM(ctx context.Context, words []string) ([]*Candidate, error) {
+	hits, err := s.services.NPM.Search(ctx, strings.Join(words, " ")+" mcp", pageSize)
 	var found []*Candidate
 	for _, hit := range hits {
 		// npm also answers with packages that match only some of the words.

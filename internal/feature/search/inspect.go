@@ -26,11 +26,14 @@ type release struct {
 }
 
 // inspect runs the checks that only read: install, wiring and commit. It gives the way to start the candidate.
-func (s Searcher) inspect(ctx context.Context, c *Candidate) way {
-	w, err := s.findWay(ctx, c)
-	if c.unknown {
-		return w
+func (s searcher) inspect(ctx context.Context, c *Candidate) way {
+	if c.repository != nil {
+		s.readRepository(ctx, c)
 	}
+	if c.Rejection() != "" {
+		return way{}
+	}
+	w, err := c.way()
 	if err != nil {
 		c.mark(install, report.CheckFailed, "%v", err)
 		return w
@@ -49,29 +52,25 @@ func (s Searcher) inspect(ctx context.Context, c *Candidate) way {
 	return w
 }
 
-func (s Searcher) findWay(ctx context.Context, c *Candidate) (w way, err error) {
-	if c.repository != nil {
-		if err := s.readRepository(ctx, c); err != nil {
-			return w, err
-		}
-	}
+func (c *Candidate) way() (way, error) {
 	if c.listing != nil {
 		return chooseWay(c.listing)
 	}
-	if w.target, err = target.Parse(c.Ecosystem + ":" + c.Package); err != nil {
-		return w, errors.New("its package has no usable name")
+	t, err := target.Parse(c.Ecosystem + ":" + c.Package)
+	if err != nil {
+		return way{}, errors.New("its package has no usable name")
 	}
-	return w, nil
+	return way{target: t}, nil
 }
 
 // readRepository finds a repository's server.json, or else the package that its manifest names.
-func (s Searcher) readRepository(ctx context.Context, c *Candidate) error {
+func (s searcher) readRepository(ctx context.Context, c *Candidate) {
 	repo, _ := upstream.ParseRepo(c.SourceURL)
 	for _, file := range []string{"server.json", "package.json", "pyproject.toml"} {
-		text, err := s.Services.GitHub.File(ctx, repo, file)
+		text, err := s.services.GitHub.File(ctx, repo, file)
 		if err != nil && !errors.Is(err, upstream.ErrNotFound) {
 			c.giveUp(err)
-			return err
+			return
 		}
 		doc, err := document.Parse([]byte(text), document.SyntaxOf(file))
 		if err != nil || doc.Root.Get("private").IsTrue() {
@@ -88,12 +87,12 @@ func (s Searcher) readRepository(ctx context.Context, c *Candidate) error {
 		default:
 			continue
 		}
-		return nil
+		return
 	}
-	return errors.New("its repository has no server.json and names no package")
+	c.mark(install, report.CheckFailed, "its repository has no server.json and names no package")
 }
 
-func (s Searcher) inspectPackage(ctx context.Context, c *Candidate, t target.Target) {
+func (s searcher) inspectPackage(ctx context.Context, c *Candidate, t target.Target) {
 	r, err := s.release(ctx, t)
 	switch {
 	case errors.Is(err, upstream.ErrNotFound):
@@ -106,7 +105,8 @@ func (s Searcher) inspectPackage(ctx context.Context, c *Candidate, t target.Tar
 		// The fifth check meets the same fault, and reports it.
 		return
 	}
-	if c.SourceURL = cmp.Or(c.SourceURL, repositoryPage(r.repository)); r.license != "" && len(r.license) < 100 {
+	c.SourceURL = cmp.Or(c.SourceURL, repositoryPage(r.repository))
+	if r.license != "" && len(r.license) < 100 {
 		c.License, c.LicenseSource = r.license, "package"
 	}
 	switch {
@@ -122,16 +122,16 @@ func (s Searcher) inspectPackage(ctx context.Context, c *Candidate, t target.Tar
 	}
 }
 
-func (s Searcher) release(ctx context.Context, t target.Target) (release, error) {
+func (s searcher) release(ctx context.Context, t target.Target) (release, error) {
 	if t.Kind == target.PyPI {
-		r, err := s.Services.PyPI.Release(ctx, t.Name, t.Version)
+		r, err := s.services.PyPI.Release(ctx, t.Name, t.Version)
 		var names []string
 		for _, line := range r.Requires {
 			names = append(names, strings.ToLower(line[:strings.IndexAny(line+" ", " [(<>=~!;")]))
 		}
 		return release{r.Readme, r.Repository, r.License, "", names, true}, err
 	}
-	p, err := s.Services.NPM.Package(ctx, t.Name)
+	p, err := s.services.NPM.Package(ctx, t.Name)
 	if err != nil {
 		return release{}, err
 	}
@@ -149,10 +149,10 @@ func checkSDK(c *Candidate, dependencies []string) {
 }
 
 // checkReadme only looks for a command. The launch is ours, since a README is free text.
-func (s Searcher) checkReadme(ctx context.Context, c *Candidate, readme string) {
+func (s searcher) checkReadme(ctx context.Context, c *Candidate, readme string) {
 	var err error
 	if repo, ok := upstream.ParseRepo(c.SourceURL); !documents(readme, c.Package) && ok && repo.OnGitHub() {
-		readme, err = s.Services.GitHub.Readme(ctx, repo, "")
+		readme, err = s.services.GitHub.Readme(ctx, repo, "")
 	}
 	switch {
 	case documents(readme, c.Package):
@@ -180,7 +180,7 @@ func documents(readme, name string) bool {
 	return false
 }
 
-func (s Searcher) checkCommit(ctx context.Context, c *Candidate) {
+func (s searcher) checkCommit(ctx context.Context, c *Candidate) {
 	repo, ok := upstream.ParseRepo(c.SourceURL)
 	if !ok || !repo.OnGitHub() {
 		c.mark(commit, report.CheckNotRun, "it names no repository on GitHub")
@@ -188,7 +188,7 @@ func (s Searcher) checkCommit(ctx context.Context, c *Candidate) {
 	}
 	found, err := c.repository, error(nil)
 	if found == nil {
-		found, err = s.Services.GitHub.Repository(ctx, repo)
+		found, err = s.services.GitHub.Repository(ctx, repo)
 	}
 	switch {
 	case errors.Is(err, upstream.ErrNotFound):
@@ -201,7 +201,7 @@ func (s Searcher) checkCommit(ctx context.Context, c *Candidate) {
 		c.mark(commit, report.CheckNotRun, "GitHub gives no date for %s", repo)
 		return
 	}
-	days := max(0, int(s.Machine.Now().Sub(found.PushedAt).Hours()/24))
+	days := max(0, int(s.machine.Now().Sub(found.PushedAt).Hours()/24))
 	c.Stars, c.OpenIssues, c.LastCommitDays, c.LastChecked, c.StatsSource = found.Stars, found.OpenIssues, &days, s.today(), "GitHub"
 	var doubt string
 	if !c.owns(repo) {
@@ -220,4 +220,4 @@ func (s Searcher) checkCommit(ctx context.Context, c *Candidate) {
 	}
 }
 
-func (s Searcher) today() string { return s.Machine.Now().UTC().Format(time.DateOnly) }
+func (s searcher) today() string { return s.machine.Now().UTC().Format(time.DateOnly) }

@@ -125,7 +125,8 @@ func (w *way) takeOptions(words []string) error {
 		case slices.Contains([]string{"-y", "--yes", "-q", "--quiet", "run", "-i", "--interactive", "--rm", "--init"}, option):
 		case kind == target.OCI && (option == "-e" || option == "--env"):
 			name, fixed, _ := strings.Cut(value, "=")
-			if i++; fixed != "" && !strings.Contains(fixed, "<") {
+			i++
+			if fixed != "" && !strings.Contains(fixed, "<") {
 				w.notes = append(w.notes, "set "+name+" to "+fixed)
 			}
 			if err := w.require(name); err != nil {
@@ -146,18 +147,18 @@ func arguments(inputs []upstream.Input) []string {
 	var words []string
 	for _, input := range inputs {
 		value, complete := fill(input)
-		named := input.Type == "named"
+		named, text := input.Type == "named", cmp.Or(value, placeholder(input.ValueHint, input.Name))
 		switch {
 		case !input.IsRequired && (!complete || input.Value == "" && (named || value == "")):
 		case named && input.Format == "boolean" && value == "false":
 		case named && input.Format == "boolean":
 			words = append(words, input.Name)
 		case named && strings.HasSuffix(input.Name, "="):
-			words = append(words, input.Name+cmp.Or(value, placeholder(input.ValueHint, input.Name)))
+			words = append(words, input.Name+text)
 		case named:
-			words = append(words, input.Name, cmp.Or(value, placeholder(input.ValueHint, input.Name)))
+			words = append(words, input.Name, text)
 		default:
-			words = append(words, cmp.Or(value, placeholder(input.ValueHint, input.Name)))
+			words = append(words, text)
 		}
 	}
 	return words

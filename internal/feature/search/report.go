@@ -13,8 +13,7 @@ import (
 
 // addTo puts what a search found beside what the catalog had.
 func (r *Matches) addTo(a *report.Advice) {
-	a.Unchecked, a.Words = r.Unchecked, recommend.Words(string(a.Query))
-	a.Sources = r.Sources
+	a.Sources, a.Unchecked, a.Words = r.Sources, r.Unchecked, recommend.Words(string(a.Query))
 	for _, c := range r.Viable {
 		pick := recommend.Pick{Entry: c.Entry}
 		server := pick.Row()
@@ -35,7 +34,9 @@ func (r *Matches) addTo(a *report.Advice) {
 			Name: brief(c.Name), Rule: "rejected", Reason: brief(c.Rejection()), Discovery: discovery(c),
 		})
 	}
-	a.Incomplete = len(a.Picks()) == 0 && r.Incomplete()
+	down := slices.ContainsFunc(r.Sources, func(s report.SearchedSource) bool { return s.Status == report.SourceDown })
+	unknown := slices.ContainsFunc(r.Rejected, func(c *Candidate) bool { return c.unknown })
+	a.Incomplete = len(a.Picks()) == 0 && (down || unknown)
 	a.WrapName = strings.Join(a.Words, "-")
 	taken := slices.ContainsFunc(a.Skipped, func(s report.SkippedServer) bool { return s.Name == a.WrapName })
 	if taken || wrap.CheckName(a.WrapName) != nil {
@@ -44,12 +45,12 @@ func (r *Matches) addTo(a *report.Advice) {
 }
 
 func discovery(c *Candidate) *report.Discovery {
-	d := &report.Discovery{Source: c.Source, ListedAs: brief(c.Listed), InCatalog: c.InCatalog, Saved: c.Saved}
-	for _, check := range c.Checks {
-		check.Detail = brief(check.Detail)
-		d.Checks = append(d.Checks, check)
+	d := c.Discovery
+	d.ListedAs, d.Checks = brief(d.ListedAs), slices.Clone(d.Checks)
+	for i, check := range d.Checks {
+		d.Checks[i].Detail = brief(check.Detail)
 	}
-	return d
+	return &d
 }
 
 // brief masks a stranger's text, and keeps it from filling the screen.

@@ -14,10 +14,8 @@ import (
 	"github.com/mcpvet/mcpvet/internal/base/host"
 	"github.com/mcpvet/mcpvet/internal/base/secret"
 	"github.com/mcpvet/mcpvet/internal/feature/recommend"
-	"github.com/mcpvet/mcpvet/internal/feature/smoke"
 	"github.com/mcpvet/mcpvet/internal/model/catalog"
 	"github.com/mcpvet/mcpvet/internal/output/report"
-	"github.com/mcpvet/mcpvet/internal/start/probe"
 	"github.com/mcpvet/mcpvet/internal/start/upstream"
 )
 
@@ -46,31 +44,24 @@ func Extend(ctx context.Context, m host.Machine, advice *report.Advice, options 
 		return nil, err
 	}
 	services := upstream.New(m, upstream.Options{Version: options.Version, Timeout: options.Timeout})
-	s := Searcher{Machine: m, Services: services, Catalog: c, Progress: options.Progress}
-	if options.Sandbox || options.Unsafe {
-		starting := probe.Options{Timeout: options.Timeout, Version: options.Version}
-		s.Smoke = &smoke.Options{Options: starting, Unsafe: options.Unsafe}
-	}
-	matches, err := s.Run(ctx, *options.Query)
+	s := searcher{Options: options, machine: m, services: services, catalog: c}
+	matches, err := s.run(ctx, *options.Query)
 	if err != nil {
 		return nil, err
 	}
 	if options.Save {
-		err = s.Save(ctx, matches)
+		err = s.save(ctx, matches)
 	}
 	matches.addTo(advice)
 	return advice, err
 }
 
-// Searcher holds what a search needs.
-type Searcher struct {
-	Machine  host.Machine
-	Services *upstream.Services
-	Catalog  *catalog.Catalog
-	// Smoke, if set, is how candidates are started to list their tools.
-	Smoke *smoke.Options
-	// Progress, if set, hears what is being done.
-	Progress func(doing string)
+// searcher holds what a search needs.
+type searcher struct {
+	Options
+	machine  host.Machine
+	services *upstream.Services
+	catalog  *catalog.Catalog
 }
 
 // Matches are what a search found.
@@ -83,18 +74,14 @@ type Matches struct {
 	Unchecked int
 }
 
-// Incomplete reports whether a directory could not be asked, or a candidate could not be looked up.
-func (r *Matches) Incomplete() bool {
-	return slices.ContainsFunc(r.Sources, func(s report.SearchedSource) bool { return s.Status == report.SourceDown }) ||
-		slices.ContainsFunc(r.Rejected, func(c *Candidate) bool { return c.unknown })
-}
-
-// Run stops at the first tier that has a viable candidate. Its errors are an interrupt and a jail that does not work.
-func (s Searcher) Run(ctx context.Context, query string) (*Matches, error) {
+// run stops at the first tier that has a viable candidate. Its errors are an interrupt and a jail that does not work.
+func (s searcher) run(ctx context.Context, query string) (*Matches, error) {
 	result, words := &Matches{}, recommend.Words(query)
 	for i, tier := range s.tiers() {
 		matches := s.ask(ctx, i+1, tier, words, result)
-		matches = slices.DeleteFunc(matches, func(c *Candidate) bool { return slices.ContainsFunc(result.Rejected, c.sameListing) })
+		matches = slices.DeleteFunc(matches, func(c *Candidate) bool {
+			return slices.ContainsFunc(result.Rejected, func(r *Candidate) bool { return strings.EqualFold(r.ListedAs, c.ListedAs) })
+		})
 		slices.SortStableFunc(matches, func(a, b *Candidate) int { return cmp.Compare(b.relevance, a.relevance) })
 		result.Unchecked += len(matches)
 		for part := range slices.Chunk(matches[:min(len(matches), maxChecked)], batch) {
@@ -114,7 +101,7 @@ func (s Searcher) Run(ctx context.Context, query string) (*Matches, error) {
 	return result, ctx.Err()
 }
 
-func (s Searcher) ask(ctx context.Context, number int, tier []directory, words []string, result *Matches) []*Candidate {
+func (s searcher) ask(ctx context.Context, number int, tier []directory, words []string, result *Matches) []*Candidate {
 	sources, found := make([]report.SearchedSource, len(tier)), make([][]*Candidate, len(tier))
 	var asking sync.WaitGroup
 	for i, d := range tier {
@@ -144,10 +131,10 @@ func (s Searcher) ask(ctx context.Context, number int, tier []directory, words [
 }
 
 // admit files a candidate, unless another directory has led to the same server.
-func (s Searcher) admit(c *Candidate, result *Matches) {
+func (s searcher) admit(c *Candidate, result *Matches) {
 	switch {
 	case c.Rejection() != "":
-		c.Name = c.Listed
+		c.Name = c.ListedAs
 		result.Rejected = append(result.Rejected, c)
 	case !slices.ContainsFunc(result.Viable, func(v *Candidate) bool { return v.Package == c.Package && v.URL == c.URL }):
 		s.name(c, result.Viable)
@@ -155,8 +142,8 @@ func (s Searcher) admit(c *Candidate, result *Matches) {
 	}
 }
 
-// Save puts the viable candidates in the user's catalog. It replaces only what it saved before.
-func (s Searcher) Save(ctx context.Context, result *Matches) error {
+// save puts the viable candidates in the user's catalog. It replaces only what it saved before.
+func (s searcher) save(ctx context.Context, result *Matches) error {
 	var change catalog.Change
 	for _, c := range result.Viable {
 		if !c.InCatalog || c.improves {
@@ -166,7 +153,7 @@ func (s Searcher) Save(ctx context.Context, result *Matches) error {
 	if len(change.Entries) == 0 {
 		return nil
 	}
-	if err := s.Catalog.Apply(ctx, change); err != nil {
+	if err := s.catalog.Apply(ctx, change); err != nil {
 		return err
 	}
 	for _, c := range result.Viable {
@@ -175,12 +162,8 @@ func (s Searcher) Save(ctx context.Context, result *Matches) error {
 	return nil
 }
 
-func (s Searcher) progress(doing string) {
+func (s searcher) progress(doing string) {
 	if s.Progress != nil {
 		s.Progress(doing)
 	}
-}
-
-func (c *Candidate) sameListing(other *Candidate) bool {
-	return strings.EqualFold(c.Listed, other.Listed)
 }

@@ -53,10 +53,10 @@ func (w *world) search(query string) (*Matches, *catalog.Catalog) {
 	if err != nil {
 		w.t.Fatal(err)
 	}
-	s := Searcher{Machine: w.m, Services: w.Clients(w.m), Catalog: c}
-	result, err := s.Run(w.t.Context(), query)
+	s := searcher{machine: w.m, services: w.Clients(w.m), catalog: c}
+	result, err := s.run(w.t.Context(), query)
 	if err == nil {
-		err = s.Save(w.t.Context(), result)
+		err = s.save(w.t.Context(), result)
 	}
 	if err != nil {
 		w.t.Fatal(err)

@@ -17,12 +17,13 @@ import (
 )
 
 // validate runs the checks from the cheapest to the most daring, and scores what is left.
-func (s Searcher) validate(ctx context.Context, candidates []*Candidate) error {
+func (s searcher) validate(ctx context.Context, candidates []*Candidate) error {
 	s.progress("checking " + tty.Count(len(candidates), "candidate"))
 	var checking sync.WaitGroup
 	for _, c := range standing(candidates) {
 		checking.Go(func() {
-			if w := s.inspect(ctx, c); c.Rejection() == "" {
+			w := s.inspect(ctx, c)
+			if c.Rejection() == "" {
 				s.checkIntegrity(ctx, c, w)
 			}
 		})
@@ -39,17 +40,17 @@ func standing(candidates []*Candidate) []*Candidate {
 	return slices.DeleteFunc(slices.Clone(candidates), func(c *Candidate) bool { return c.Rejection() != "" })
 }
 
-func (s Searcher) checkIntegrity(ctx context.Context, c *Candidate, w way) {
+func (s searcher) checkIntegrity(ctx context.Context, c *Candidate, w way) {
 	c.Trust = catalog.Candidate
 	if w.target.Kind == target.URL {
 		c.mark(integrity, report.CheckNotRun, "a hosted server has no package to check")
 		return
 	}
-	subject, _ := verify.Named(s.Catalog, w.target) // only a catalog name can be unknown
-	if known, found := s.Catalog.ForPackage(c.Ecosystem, c.Package); !found || known.SourceURL == "" {
+	subject, _ := verify.Named(s.catalog, w.target) // only a catalog name can be unknown
+	if known, found := s.catalog.ForPackage(c.Ecosystem, c.Package); !found || known.SourceURL == "" {
 		subject.SourceURL = c.SourceURL
 	}
-	result := verify.Verifier{Services: s.Services, Catalog: s.Catalog, Now: s.Machine.Now}.All(ctx, []verify.Subject{subject})[0]
+	result := verify.Verifier{Services: s.services, Catalog: s.catalog, Now: s.machine.Now}.All(ctx, []verify.Subject{subject})[0]
 	if result.Resolved.Name != "" {
 		w.describe(&c.Entry, result.Resolved)
 	}
@@ -85,19 +86,20 @@ func (s Searcher) checkIntegrity(ctx context.Context, c *Candidate, w way) {
 	}
 }
 
-func (s Searcher) checkTools(ctx context.Context, candidates []*Candidate) error {
+func (s searcher) checkTools(ctx context.Context, candidates []*Candidate) error {
 	var subjects []smoke.Subject
 	for _, c := range candidates {
 		c.mark(tools, report.CheckNotRun, "it takes --sandbox or --unsafe")
 		entry := c.Entry
-		entry.Name = c.Listed
-		subjects = append(subjects, smoke.ForEntry(s.Machine, entry, true))
+		entry.Name = c.ListedAs
+		subjects = append(subjects, smoke.ForEntry(s.machine, entry, true))
 	}
-	if s.Smoke == nil || len(subjects) == 0 {
+	if !s.Sandbox && !s.Unsafe || len(subjects) == 0 {
 		return nil
 	}
 	s.progress("starting " + tty.Count(len(subjects), "candidate"))
-	outcomes, err := smoke.Run(ctx, s.Machine, subjects, *s.Smoke, func(int, int) {})
+	options := smoke.Options{Options: probe.Options{Timeout: s.Timeout, Version: s.Version}, Unsafe: s.Unsafe}
+	outcomes, err := smoke.Run(ctx, s.machine, subjects, options, func(int, int) {})
 	for i, o := range outcomes {
 		switch c := candidates[i]; {
 		case o.Skipped != "":

@@ -62,9 +62,7 @@ func remoteHost(address string) string {
 	if !isURL {
 		rest = address
 	}
-	if at := strings.LastIndexByte(rest, '@'); at >= 0 {
-		rest = rest[at+1:]
-	}
+	rest = rest[strings.LastIndexByte(rest, '@')+1:]
 	name := leadingName(rest, "-.")
 	if !isURL && (len(name) < 2 || !strings.HasPrefix(rest[len(name):], ":")) {
 		return ""

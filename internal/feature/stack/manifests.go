@@ -71,9 +71,30 @@ func (r *reader) readGoMod(file string) {
 	r.addMembers(path.Dir(file), used)
 }
 
-// tablesReader reads a manifest that has its dependencies in tables at its top.
-func (r *reader) tablesReader(syntax document.Syntax, featureKey string, tables ...string) func(file string) {
-	return func(file string) {
+func (r *reader) readDotNet(file string) {
+	var project struct {
+		Packages []struct {
+			Name string `xml:"Include,attr"`
+		} `xml:"ItemGroup>PackageReference"`
+	}
+	r.decodeXML(file, &project)
+	for _, p := range project.Packages {
+		r.add(Dependency, p.Name, file)
+	}
+}
+
+// readSolution queues the folders of the projects, which both forms of a solution name in quotes.
+func (r *reader) readSolution(file string) {
+	for quoted := range strings.SplitSeq(r.text(file), `"`) {
+		if strings.HasSuffix(quoted, ".csproj") || strings.HasSuffix(quoted, ".fsproj") {
+			r.addMembers(path.Dir(file), []string{path.Dir(strings.ReplaceAll(quoted, `\`, "/"))})
+		}
+	}
+}
+
+// inTables reads a manifest that has its dependencies in tables at its top.
+func inTables(syntax document.Syntax, featureKey string, tables ...string) func(*reader, string) {
+	return func(r *reader, file string) {
 		root := r.tree(file, syntax)
 		for _, table := range tables {
 			r.addTable(root.Get(table), featureKey, file)
@@ -81,26 +102,16 @@ func (r *reader) tablesReader(syntax document.Syntax, featureKey string, tables 
 	}
 }
 
-// The remaining manifests are programs, of which only the usual way to name a dependency is read.
+// terraformProvider names a provider as terraform[aws], which says what cloud the code is for.
+func terraformProvider(rest string) string { return "terraform[" + path.Base(firstQuoted(rest)) + "]" }
 
-func (r *reader) readGemfile(file string) { r.addAfter(file, "gem ", firstQuoted) }
-
-func (r *reader) readPodfile(file string) { r.addAfter(file, "pod ", firstQuoted) }
-
-func (r *reader) readMix(file string) {
-	r.addAfter(file, "{:", func(rest string) string { return leadingName(rest, "_") })
-}
-
-// readTerraformLock names each provider as terraform[aws], which says what cloud the code is for.
-func (r *reader) readTerraformLock(file string) {
-	r.addAfter(file, "provider ", func(rest string) string { return "terraform[" + path.Base(firstQuoted(rest)) + "]" })
-}
-
-// addAfter adds the dependency that follows each marker.
-func (r *reader) addAfter(file, marker string, name func(rest string) string) {
-	for _, line := range r.codeLines(file) {
-		for _, rest := range strings.Split(line, marker)[1:] {
-			r.add(Dependency, name(rest), file)
+// afterMarker reads a manifest that is a program, and of that only the usual way to name a dependency.
+func afterMarker(marker string, name func(rest string) string) func(*reader, string) {
+	return func(r *reader, file string) {
+		for _, line := range r.codeLines(file) {
+			for _, rest := range strings.Split(line, marker)[1:] {
+				r.add(Dependency, name(rest), file)
+			}
 		}
 	}
 }

@@ -12,6 +12,7 @@ import (
 	"path"
 	"path/filepath"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/mcpvet/mcpvet/internal/base/document"
@@ -21,18 +22,12 @@ import (
 // Project is what the manifests say.
 type Project struct {
 	Languages []string
-	Warnings  []Warning
+	// Warnings name the files that could not be read, with the line and the cause. They never quote a file.
+	Warnings []string
 
 	root string
 	// signs are sorted by name, and then by the order of reading.
 	signs [kinds][]Sign
-}
-
-// Warning is a file that could not be read. Cause never quotes it.
-type Warning struct {
-	File  string
-	Line  int
-	Cause string
 }
 
 type reader struct {
@@ -52,7 +47,7 @@ func Read(m host.Machine) *Project {
 		r.readFolder(r.folders[i])
 	}
 	if len(r.folders) > maxFolders {
-		r.Warnings = append(r.Warnings, Warning{File: r.folders[maxFolders], Cause: "only the first 2,000 folders are read"})
+		r.Warnings = append(r.Warnings, r.folders[maxFolders]+": only the first 2,000 folders are read")
 	}
 	slices.Sort(r.Languages)
 	for _, signs := range r.signs {
@@ -71,10 +66,10 @@ func (r *reader) readFolder(folder string) {
 			continue
 		}
 		r.add(File, name, file)
-		language, read := r.manifest(file)
+		language, read := manifestOf(file)
 		r.speaks(language)
 		if read != nil {
-			read(file)
+			read(r, file)
 		}
 	}
 	// What a workspace leaves out is known by now.
@@ -88,68 +83,56 @@ func (r *reader) readFolder(folder string) {
 	}
 }
 
-// manifest gives the language that a file stands for, and how to read it. Either may be empty.
-func (r *reader) manifest(file string) (language string, read func(string)) {
+// manifests gives the language that a file of that name stands for, and how to read it. Either may be empty.
+var manifests = []struct {
+	names    []string
+	language string
+	read     func(r *reader, file string)
+}{
+	{[]string{"package.json"}, "node", (*reader).readPackageJSON},
+	{[]string{"pnpm-workspace.yaml"}, "node", (*reader).readPNPMWorkspace},
+	{[]string{"tsconfig.json"}, "typescript", nil},
+	{[]string{"deno.json", "deno.jsonc"}, "typescript", (*reader).readDeno},
+	{[]string{"pyproject.toml"}, "python", (*reader).readPyproject},
+	{[]string{"Pipfile"}, "python", inTables(document.TOML, "extras", "packages", "dev-packages")},
+	{[]string{"setup.cfg"}, "", (*reader).readSetupConfig},
+	{[]string{"setup.py"}, "python", (*reader).readSetup},
+	{[]string{"environment.yml", "environment.yaml"}, "", (*reader).readConda},
+	{[]string{"manage.py"}, "python", nil},
+	{[]string{"go.mod", "go.work"}, "go", (*reader).readGoMod},
+	{[]string{"Cargo.toml"}, "rust", (*reader).readCargo},
+	{[]string{"composer.json"}, "php", inTables(document.JSON, "", "require", "require-dev")},
+	{[]string{"Gemfile"}, "ruby", afterMarker("gem ", firstQuoted)},
+	{[]string{"pom.xml"}, "jvm", (*reader).readMaven},
+	{[]string{"build.gradle", "build.gradle.kts"}, "jvm", (*reader).readGradle},
+	{[]string{"settings.gradle", "settings.gradle.kts"}, "jvm", (*reader).readGradleSettings},
+	{[]string{"mix.exs"}, "elixir", afterMarker("{:", func(rest string) string { return leadingName(rest, "_") })},
+	{[]string{"pubspec.yaml"}, "dart", inTables(document.YAML, "", "dependencies", "dev_dependencies")},
+	{[]string{"Package.swift"}, "swift", nil},
+	{[]string{"Podfile"}, "", afterMarker("pod ", firstQuoted)},
+	{[]string{".terraform.lock.hcl"}, "", afterMarker("provider ", terraformProvider)},
+	{[]string{"serverless.yml", "serverless.yaml"}, "", (*reader).readServerless},
+	{[]string{".env", ".env.local", ".env.development"}, "", (*reader).readEnv},
+	{[]string{".env.example", ".env.sample", ".env.template", ".env.local.example"}, "", (*reader).readEnv},
+}
+
+// manifestOf also knows the manifests whose names are free.
+func manifestOf(file string) (language string, read func(*reader, string)) {
 	name, extension := path.Base(file), path.Ext(file)
-	switch name {
-	case "package.json":
-		return "node", r.readPackageJSON
-	case "pnpm-workspace.yaml":
-		return "node", r.readPNPMWorkspace
-	case "tsconfig.json":
-		return "typescript", nil
-	case "deno.json", "deno.jsonc":
-		return "typescript", r.readDeno
-	case "pyproject.toml":
-		return "python", r.readPyproject
-	case "Pipfile":
-		return "python", r.tablesReader(document.TOML, "extras", "packages", "dev-packages")
-	case "setup.cfg":
-		return "", r.readSetupConfig
-	case "setup.py":
-		return "python", r.readSetup
-	case "environment.yml", "environment.yaml":
-		return "", r.readConda
-	case "manage.py":
-		return "python", nil
-	case "go.mod", "go.work":
-		return "go", r.readGoMod
-	case "Cargo.toml":
-		return "rust", r.readCargo
-	case "composer.json":
-		return "php", r.tablesReader(document.JSON, "", "require", "require-dev")
-	case "Gemfile":
-		return "ruby", r.readGemfile
-	case "pom.xml":
-		return "jvm", r.readMaven
-	case "build.gradle", "build.gradle.kts":
-		return "jvm", r.readGradle
-	case "settings.gradle", "settings.gradle.kts":
-		return "jvm", r.readGradleSettings
-	case "mix.exs":
-		return "elixir", r.readMix
-	case "pubspec.yaml":
-		return "dart", r.tablesReader(document.YAML, "", "dependencies", "dev_dependencies")
-	case "Package.swift":
-		return "swift", nil
-	case "Podfile":
-		return "", r.readPodfile
-	case ".terraform.lock.hcl":
-		return "", r.readTerraformLock
-	case "serverless.yml", "serverless.yaml":
-		return "", r.readServerless
-	case ".env", ".env.example", ".env.sample", ".env.template", ".env.local", ".env.local.example", ".env.development":
-		return "", r.readEnv
+	for _, m := range manifests {
+		if slices.Contains(m.names, name) {
+			return m.language, m.read
+		}
 	}
 	switch {
 	case extension == ".csproj" || extension == ".fsproj":
-		return "dotnet", r.readDotNet
+		return "dotnet", (*reader).readDotNet
 	case extension == ".sln" || extension == ".slnx":
-		return "dotnet", r.readSolution
+		return "dotnet", (*reader).readSolution
 	case extension == ".txt" && (strings.Contains(name, "requirements") || path.Base(path.Dir(file)) == "requirements"):
-		return "python", r.readRequirements
+		return "python", (*reader).readRequirements
 	case (extension == ".yml" || extension == ".yaml") && (strings.HasPrefix(name, "compose.") || strings.HasPrefix(name, "docker-compose")):
-		return "", r.readCompose
+		return "", (*reader).readCompose
 	}
 	return "", nil
 }
@@ -202,9 +185,12 @@ func (r *reader) warn(file string, err error) {
 	if err == nil || errors.Is(err, fs.ErrNotExist) {
 		return
 	}
-	warning := Warning{File: file, Cause: cmp.Or(errors.Unwrap(err), err).Error()}
+	cause := cmp.Or(errors.Unwrap(err), err).Error()
 	if broken, ok := errors.AsType[*document.Error](err); ok {
-		warning.Line, warning.Cause = broken.Pos.Line, broken.Cause
+		cause = broken.Cause
+		if broken.Pos.Line > 0 {
+			file += ":" + strconv.Itoa(broken.Pos.Line)
+		}
 	}
-	r.Warnings = append(r.Warnings, warning)
+	r.Warnings = append(r.Warnings, file+": "+cause)
 }

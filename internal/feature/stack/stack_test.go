@@ -98,9 +98,10 @@ func TestBrokenFilesAreWarnings(t *testing.T) {
 	})
 	var got []string
 	for _, w := range p.Warnings {
-		got = append(got, fmt.Sprint(w.File, ":", w.Line))
+		place, _, _ := strings.Cut(w, ": ")
+		got = append(got, place)
 	}
-	if want := "[Cargo.toml:1 Gemfile:2 compose.yml:0 go.mod:2 package.json:2 pom.xml:2]"; fmt.Sprint(got) != want || strings.Contains(fmt.Sprint(p.Warnings), "hunter2") {
+	if want := "[Cargo.toml:1 Gemfile:2 compose.yml go.mod:2 package.json:2 pom.xml:2]"; fmt.Sprint(got) != want || strings.Contains(fmt.Sprint(p.Warnings), "hunter2") {
 		t.Errorf("got %v, want %s and no quote", p.Warnings, want)
 	}
 	if got := names(p.Find(Dependency, "*")); got != "redis" {

@@ -12,10 +12,10 @@ import (
 	"github.com/mcpvet/mcpvet/internal/start/upstream"
 )
 
-// askOSV sends one batch for all exact versions. A job that was not asked about has no answer.
-func (v Verifier) askOSV(ctx context.Context, jobs []*job) map[*job]*upstream.Answer {
+// askOSV sends one batch for all exact versions.
+func (v Verifier) askOSV(ctx context.Context, jobs []*job) {
 	if v.Offline || v.NoAudit {
-		return nil
+		return
 	}
 	jobs = slices.DeleteFunc(slices.Clone(jobs), func(j *job) bool {
 		return j.version == "" || j.target.Kind == target.OCI || len(j.embeddedMalware()) > 0
@@ -24,11 +24,9 @@ func (v Verifier) askOSV(ctx context.Context, jobs []*job) map[*job]*upstream.An
 	for i, j := range jobs {
 		queries[i] = j.query(j.version)
 	}
-	answers := map[*job]*upstream.Answer{}
 	for i, answer := range v.Services.OSV.Query(ctx, queries) {
-		answers[jobs[i]] = &answer
+		jobs[i].answer = &answer
 	}
-	return answers
 }
 
 func (j *job) query(version string) upstream.Query {
@@ -45,7 +43,7 @@ func (j *job) embeddedMalware() []advisory.Advisory {
 }
 
 // checkAdvisories adds a check for each flaw or report, however many ids it has, and says whether one is malware.
-func (j *job) checkAdvisories(answer *upstream.Answer) (malware bool) {
+func (j *job) checkAdvisories() (malware bool) {
 	embedded := advisory.For(j.ecosystem(), j.target.Name)
 	before := len(j.result.Checks)
 	var found []advisory.Advisory
@@ -57,10 +55,10 @@ func (j *job) checkAdvisories(answer *upstream.Answer) (malware bool) {
 		}
 	}
 	var records []upstream.Record
-	if answer != nil {
-		records = j.applicable(answer.Records)
-		if answer.Err != nil {
-			j.add("advisories", Unverified, "%v", answer.Err)
+	if j.answer != nil {
+		records = j.applicable(j.answer.Records)
+		if j.answer.Err != nil {
+			j.add("advisories", Unverified, "%v", j.answer.Err)
 		}
 	}
 	for _, r := range records {
@@ -80,11 +78,12 @@ func (j *job) checkAdvisories(answer *upstream.Answer) (malware bool) {
 	}
 	switch {
 	case len(found) > 0:
-		if j.result.Clears = j.clears(embedded, records); j.result.Clears != "" {
+		j.result.Clears = j.clears(embedded, records)
+		if j.result.Clears != "" {
 			j.add("remedy", Note, "%s is the lowest version that clears these advisories", j.result.Clears)
 		}
 	case len(j.result.Checks) > before:
-	case answer != nil:
+	case j.answer != nil:
 		j.add("advisories", OK, "none in OSV or the embedded list")
 	case len(embedded) > 0 && !launch.IsExact(j.ecosystem(), j.version):
 		j.add("advisories", Note, "%s applies to some versions, and the exact one is unknown", embedded[0].IDs[0])

@@ -2,9 +2,10 @@ package verify
 
 import (
 	"bytes"
-	"crypto/sha1"
-	"crypto/sha256"
-	"crypto/sha512"
+	"crypto"
+	_ "crypto/sha1"   // for old npm releases
+	_ "crypto/sha256" // for PyPI
+	_ "crypto/sha512" // for npm
 	"encoding/base64"
 	"encoding/hex"
 	"hash"
@@ -12,8 +13,10 @@ import (
 	"strings"
 )
 
-// algorithms are those we can compute, weakest first.
-var algorithms = []string{"sha1", "sha256", "sha384", "sha512"}
+// algorithms are those we can compute. The greater is the stronger.
+var algorithms = map[string]crypto.Hash{
+	"sha1": crypto.SHA1, "sha256": crypto.SHA256, "sha384": crypto.SHA384, "sha512": crypto.SHA512,
+}
 
 // digest is one hash of one file. Its sum is empty if its text was garbled, and then it matches nothing.
 type digest struct {
@@ -29,9 +32,10 @@ func parseDigests(text string) []digest {
 		algorithm, encoded, _ := strings.Cut(strings.Replace(word, ":", "-", 1), "-")
 		sum, err := hex.DecodeString(encoded)
 		if err != nil {
-			if sum, err = base64.StdEncoding.DecodeString(encoded); err != nil {
-				sum = nil
-			}
+			sum, err = base64.StdEncoding.DecodeString(encoded)
+		}
+		if err != nil {
+			sum = nil
 		}
 		digests = append(digests, digest{algorithm, sum})
 	}
@@ -44,11 +48,11 @@ func (d digest) equal(other digest) bool {
 
 // strongest keeps the digests of the best algorithm among them, so that a weak one cannot vouch for a file.
 func strongest(digests []digest) []digest {
-	best := -1
+	var best crypto.Hash
 	for _, d := range digests {
-		best = max(best, slices.Index(algorithms, d.algorithm))
+		best = max(best, algorithms[d.algorithm])
 	}
-	return slices.DeleteFunc(slices.Clone(digests), func(d digest) bool { return slices.Index(algorithms, d.algorithm) != best })
+	return slices.DeleteFunc(slices.Clone(digests), func(d digest) bool { return algorithms[d.algorithm] != best })
 }
 
 // agree reports whether two lists of hashes of one file share one.
@@ -63,15 +67,8 @@ type hasher map[string]hash.Hash
 func newHasher(wanted []digest) hasher {
 	h := hasher{}
 	for _, d := range wanted {
-		switch d.algorithm {
-		case "sha1":
-			h[d.algorithm] = sha1.New()
-		case "sha256":
-			h[d.algorithm] = sha256.New()
-		case "sha384":
-			h[d.algorithm] = sha512.New384()
-		case "sha512":
-			h[d.algorithm] = sha512.New()
+		if algorithm, known := algorithms[d.algorithm]; known {
+			h[d.algorithm] = algorithm.New()
 		}
 	}
 	return h

@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 
+	"github.com/mcpvet/mcpvet/internal/model/target"
 	"github.com/mcpvet/mcpvet/internal/start/upstream"
 )
 
@@ -55,11 +56,12 @@ func (j *job) resolveImage(ctx context.Context) {
 
 // checkTag looks at the tag beside a digest. An engine ignores it, but people and advisories go by it.
 func (j *job) checkTag(ctx context.Context) {
-	tagged := j.target
-	if tagged.Digest = ""; tagged.Version == "" {
+	tagged := target.Target{Kind: target.OCI, Name: j.target.Name, Version: j.target.Version}
+	if tagged.Version == "" {
 		return
 	}
-	switch current, err := j.Services.OCI.Digest(ctx, tagged.Spec()); {
+	current, err := j.Services.OCI.Digest(ctx, tagged.Spec())
+	switch {
 	case errors.Is(err, upstream.ErrNotFound):
 		j.add("tag", Note, "the registry no longer has the tag %s", tagged.Version)
 	case err != nil:

@@ -23,14 +23,12 @@ func Launched(j judge.Judge, inv *inventory.Inventory) []Subject {
 		}
 		known := &subjects[at[key]]
 		known.denied = append(known.denied, denied...)
-		if !slices.Contains(known.UsedBy, user) {
-			known.UsedBy = append(known.UsedBy, user)
-			slices.Sort(known.UsedBy)
-		}
+		known.UsedBy = slices.Compact(slices.Sorted(slices.Values(append(known.UsedBy, user))))
 	}
 	for _, file := range inv.Files {
 		if file.Err != nil {
-			add(Subject{Label: inv.Machine.Display(file.File), unknown: "this config cannot be read, so its servers are unknown; see mcpvet scan"}, file.Client.ID)
+			const why = "this config cannot be read, so its servers are unknown; see mcpvet scan"
+			add(Subject{Label: inv.Machine.Display(file.File), skip: why, unknown: true}, file.Client.ID)
 		}
 	}
 	for _, s := range inv.Servers {
@@ -42,7 +40,7 @@ func Launched(j judge.Judge, inv *inventory.Inventory) []Subject {
 			subject := OfPackage(pkg)
 			subject.origins = originsOf(subject.target, s.Launch, variablesOf(s))
 			if i == 0 && s.Declared && !pkg.Pinned {
-				subject = Skipped(s.Label(), "the project's own dependency runs, at the version in its lock file")
+				subject = skipped(s.Label(), "the project's own dependency runs, at the version in its lock file")
 			}
 			subject.Label = s.Mask(subject.Label)
 			add(subject, user, denied...)
@@ -50,9 +48,9 @@ func Launched(j judge.Judge, inv *inventory.Inventory) []Subject {
 		switch {
 		case len(s.Launch.Packages()) > 0:
 		case s.Endpoint() != "":
-			add(Skipped(s.Mask(s.Endpoint()), hosted), user, denied...)
+			add(skipped(s.Mask(s.Endpoint()), hosted), user, denied...)
 		default:
-			add(Skipped(s.Label(), "a local program has no registry to check it against"), user, denied...)
+			add(skipped(s.Label(), "a local program has no registry to check it against"), user, denied...)
 		}
 	}
 	return subjects

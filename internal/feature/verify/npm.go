@@ -82,10 +82,8 @@ func (j *job) inspectNPM(ctx context.Context, release upstream.NPMRelease) {
 	unsigned := j.checkSignature(ctx, release)
 
 	claimed, stored := claimedDigests(release), strongest(parseDigests(j.stored(j.version)))
-	var (
-		sums     hasher
-		contents tarball
-	)
+	var sums hasher
+	var contents tarball
 	err := j.Services.NPM.Download(ctx, release, func(body io.Reader) error {
 		sums = newHasher(slices.Concat(claimed, stored, []digest{{algorithm: "sha512"}}))
 		hashed := io.TeeReader(body, sums)
@@ -145,16 +143,13 @@ func (j *job) compareClaim(release upstream.NPMRelease) {
 // checkSignature adds no check where the registry publishes no keys, and reports that.
 func (j *job) checkSignature(ctx context.Context, release upstream.NPMRelease) (noKeys bool) {
 	keys, err := j.Services.NPM.Keys(ctx, release.Name)
-	if err != nil {
-		j.add("signature", Unverified, "no signing keys: %v", err)
-		return false
-	}
-	if len(keys) == 0 {
-		return true
-	}
-	switch err := release.CheckSignatures(keys); {
+	switch invalid := release.CheckSignatures(keys); {
 	case err != nil:
-		j.add("signature", Fail, "%v", err)
+		j.add("signature", Unverified, "no signing keys: %v", err)
+	case len(keys) == 0:
+		return true
+	case invalid != nil:
+		j.add("signature", Fail, "%v", invalid)
 	case release.Provenance:
 		j.add("signature", OK, "signed by the registry; provenance is declared, and not checked")
 	default:

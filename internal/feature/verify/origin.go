@@ -9,11 +9,9 @@ import (
 	"github.com/mcpvet/mcpvet/internal/start/upstream"
 )
 
-// origin is a registry that a command line or its entry chooses for itself. The address may hold a password.
-type origin struct{ setting, address string }
-
 // originsOf finds the options and variables that send a launcher to another registry for a package.
-func originsOf(t target.Target, l launch.Launch, variables []launch.Variable) []origin {
+// Their values may hold a password.
+func originsOf(t target.Target, l launch.Launch, variables []launch.Variable) []launch.Variable {
 	var settings []string
 	switch t.Kind {
 	case target.NPM:
@@ -30,22 +28,18 @@ func originsOf(t target.Target, l launch.Launch, variables []launch.Variable) []
 		}
 		given = append(given, launch.Variable{Name: name, Value: value})
 	}
-	var origins []origin
-	for _, v := range given {
-		if slices.ContainsFunc(settings, func(setting string) bool { return strings.EqualFold(setting, v.Name) }) {
-			origins = append(origins, origin{v.Name, v.Value})
-		}
-	}
-	return origins
+	return slices.DeleteFunc(given, func(v launch.Variable) bool {
+		return !slices.ContainsFunc(settings, func(setting string) bool { return strings.EqualFold(setting, v.Name) })
+	})
 }
 
 // elsewhere names the setting that takes the package from a registry other than the one we would ask, or is "".
 func (j *job) elsewhere() string {
 	for _, o := range j.origins {
-		usual := !j.Offline && (j.target.Kind == target.NPM && j.Services.NPM.IsAt(j.target.Name, o.address) ||
-			j.target.Kind == target.PyPI && j.Services.PyPI.IsAt(o.address))
+		usual := !j.Offline && (j.target.Kind == target.NPM && j.Services.NPM.IsAt(j.target.Name, o.Value) ||
+			j.target.Kind == target.PyPI && j.Services.PyPI.IsAt(o.Value))
 		if !usual {
-			return o.setting
+			return o.Name
 		}
 	}
 	return ""

@@ -7,7 +7,6 @@ import (
 	"io"
 	"slices"
 	"strings"
-	"time"
 
 	"github.com/mcpvet/mcpvet/internal/start/upstream"
 )
@@ -30,13 +29,8 @@ func (j *job) resolvePyPI(ctx context.Context) {
 		j.add("release", Fail, "%s has no files left on PyPI", release.Version)
 	case j.found(release.Version):
 		// The newest file counts, since one can be added to an old release.
-		var published time.Time
-		for _, file := range release.Files {
-			if file.Uploaded.After(published) {
-				published = file.Uploaded
-			}
-		}
-		j.checkRelease(published)
+		newest := slices.MaxFunc(release.Files, func(a, b upstream.PyPIFile) int { return a.Uploaded.Compare(b.Uploaded) })
+		j.checkRelease(newest.Uploaded)
 		j.inspect = func(ctx context.Context) { j.inspectPyPI(ctx, release) }
 	}
 }
@@ -56,12 +50,13 @@ func (j *job) pypiRelease(ctx context.Context) (upstream.PyPIRelease, error) {
 		if !j.before(j.version, latest.Version) || err != nil && !errors.Is(err, upstream.ErrNotFound) {
 			return pinned, err
 		}
-		if gone, _ := compareFiles(j.stored(j.version), pinned.Files); err == nil && gone > 0 {
+		if gone, _ := compareFiles(j.stored(j.version), pinned.Files); err == nil && gone {
 			j.failStored(j.version)
 		}
 		return latest, nil
 	}
-	if j.published, err = pypi.Versions(ctx, name); err != nil {
+	j.published, err = pypi.Versions(ctx, name)
+	if err != nil {
 		return latest, err
 	}
 	version := j.inRange(latest.Version)
@@ -86,7 +81,7 @@ func (j *job) inspectPyPI(ctx context.Context, release upstream.PyPIRelease) {
 	switch gone, added := compareFiles(stored, release.Files); {
 	case stored == "":
 		j.missStored()
-	case gone > 0:
+	case gone:
 		j.failStored(j.version)
 	case len(added) > 0:
 		j.add("stored", Miss, "other files match, but no hash is stored for %s", strings.Join(added, ", "))
@@ -96,8 +91,8 @@ func (j *job) inspectPyPI(ctx context.Context, release upstream.PyPIRelease) {
 	j.hashFiles(ctx, release.Files)
 }
 
-// compareFiles counts the stored hashes that no file has any more, and names the files that have none stored.
-func compareFiles(stored string, files []upstream.PyPIFile) (gone int, added []string) {
+// compareFiles reports whether a stored hash is no file's any more, and names the files that have none stored.
+func compareFiles(stored string, files []upstream.PyPIFile) (gone bool, added []string) {
 	onRecord := parseDigests(stored)
 	var current []digest
 	for _, file := range files {
@@ -106,12 +101,7 @@ func compareFiles(stored string, files []upstream.PyPIFile) (gone int, added []s
 			added = append(added, file.Name)
 		}
 	}
-	for _, d := range onRecord {
-		if !slices.ContainsFunc(current, d.equal) {
-			gone++
-		}
-	}
-	return gone, added
+	return slices.ContainsFunc(onRecord, func(d digest) bool { return !slices.ContainsFunc(current, d.equal) }), added
 }
 
 func fileDigest(file upstream.PyPIFile) []digest {

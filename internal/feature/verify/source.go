@@ -22,7 +22,8 @@ func (j *job) checkSource(ctx context.Context, declaredURL string) {
 	case declared.Same(expected):
 		j.add("source", OK, "it declares %s, as on record", declared)
 	default:
-		switch renamed, err := j.sameOnGitHub(ctx, declared, expected); {
+		renamed, err := j.sameOnGitHub(ctx, declared, expected)
+		switch {
 		case err != nil:
 			j.add("source", Unverified, "it declares %s, not %s; a rename could not be confirmed: %v", declared, expected, err)
 		case renamed:
@@ -38,14 +39,15 @@ func (j *job) sameOnGitHub(ctx context.Context, a, b upstream.Repo) (bool, error
 	if !a.OnGitHub() || !b.OnGitHub() {
 		return false, nil
 	}
-	var found [2]*upstream.Repository
-	for i, repo := range []upstream.Repo{a, b} {
-		var err error
-		if found[i], err = j.Services.GitHub.Repository(ctx, repo); errors.Is(err, upstream.ErrNotFound) {
+	var names []string
+	for _, repo := range []upstream.Repo{a, b} {
+		found, err := j.Services.GitHub.Repository(ctx, repo)
+		if errors.Is(err, upstream.ErrNotFound) {
 			return false, nil
 		} else if err != nil {
 			return false, err
 		}
+		names = append(names, found.FullName)
 	}
-	return found[0].FullName != "" && strings.EqualFold(found[0].FullName, found[1].FullName), nil
+	return names[0] != "" && strings.EqualFold(names[0], names[1]), nil
 }

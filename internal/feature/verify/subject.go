@@ -23,11 +23,10 @@ type Subject struct {
 	// entry is set where the subject was named as a catalog entry.
 	entry *catalog.Entry
 	// origins are the registries that its command line or entry chooses.
-	origins []origin
-	// skip is why it cannot be verified, or "".
-	skip string
-	// unknown is why it cannot even be said what would run, or "".
-	unknown string
+	origins []launch.Variable
+	// skip is why it cannot be verified, or "". unknown is set where it cannot even be said what would run.
+	skip    string
+	unknown bool
 	// denied holds the policy's violations by the entries that launch it.
 	denied []rule.Finding
 }
@@ -53,18 +52,17 @@ func Named(c *catalog.Catalog, t target.Target) (Subject, error) {
 
 // OfEntry is a catalog entry, at the version that it pins.
 func OfEntry(e catalog.Entry) Subject {
-	switch t, err := e.Target(); {
+	t, err := e.Target()
+	switch {
 	case err != nil:
-		return Skipped(e.Name, err.Error())
+		return skipped(e.Name, err.Error())
 	case t.Kind == target.URL:
 		return Subject{Label: e.Name, target: t, skip: hosted}
-	default:
+	case !strings.Contains(e.InstallCmd, t.Digest):
 		// A digest that the command does not use pins nothing: it is a stored hash, to compare with the tag's.
-		if !strings.Contains(e.InstallCmd, t.Digest) {
-			t.Digest = ""
-		}
-		return Subject{Label: e.Name, SourceURL: e.SourceURL, target: t, entry: &e, origins: originsOf(t, e.Launch(), nil)}
+		t.Digest = ""
 	}
+	return Subject{Label: e.Name, SourceURL: e.SourceURL, target: t, entry: &e, origins: originsOf(t, e.Launch(), nil)}
 }
 
 // OfPackage is a package that a command line downloads. Its version may be a range or a tag.
@@ -72,12 +70,12 @@ func OfPackage(p launch.Package) Subject {
 	t, err := target.OfPackage(p)
 	switch {
 	case err != nil && hasVariable(p.Spec):
-		return Skipped(p.Ecosystem+":"+p.Name, fromVariable)
+		return skipped(p.Ecosystem+":"+p.Name, fromVariable)
 	case err != nil:
-		return Skipped(p.Ecosystem+":"+p.Name, err.Error())
+		return skipped(p.Ecosystem+":"+p.Name, err.Error())
 	}
 	return Subject{Label: t.String(), target: t}
 }
 
-// Skipped is something that cannot be verified, and why.
-func Skipped(label, reason string) Subject { return Subject{Label: label, skip: reason} }
+// skipped is something that cannot be verified, and why.
+func skipped(label, reason string) Subject { return Subject{Label: label, skip: reason} }

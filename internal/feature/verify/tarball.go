@@ -25,8 +25,8 @@ type tarball struct {
 	scripts map[string]string
 	// native is a binding.gyp, which npm builds unasked.
 	native bool
-	// problem is why the archive could not be read to its end, or nil.
-	problem error
+	// problem is why the archive could not be read to its end, or "".
+	problem string
 }
 
 // readTarball looks through an archive as it streams by.
@@ -36,27 +36,27 @@ func readTarball(body io.Reader) (t tarball) {
 	if magic, _ := buffered.Peek(2); string(magic) == "\x1f\x8b" {
 		unpacked, err := gzip.NewReader(buffered)
 		if err != nil {
-			return tarball{problem: errors.New("it is not a valid archive")}
+			return tarball{problem: "it is not a valid archive"}
 		}
 		stream = unpacked
 	}
 	limited := &io.LimitedReader{R: stream, N: maxUnpacked}
 	archive := tar.NewReader(limited)
-	t = tarball{scripts: map[string]string{}, problem: errors.New("it has no package.json")}
+	t = tarball{scripts: map[string]string{}, problem: "it has no package.json"}
 	for {
 		header, err := archive.Next()
 		switch {
 		case limited.N == 0:
-			t.problem = errors.New("it unpacks to over 4 GiB")
+			t.problem = "it unpacks to over 4 GiB"
 			return t
 		case errors.Is(err, io.EOF):
 			// Some unpackers read on past the end mark.
 			if !onlyPadding(limited) {
-				t.problem = errors.New("it has data after its end")
+				t.problem = "it has data after its end"
 			}
 			return t
 		case err != nil:
-			t.problem = errors.New("it is not a valid archive")
+			t.problem = "it is not a valid archive"
 			return t
 		}
 		// npm drops the first folder, whatever its name, and a later file overwrites an earlier one.
@@ -77,13 +77,13 @@ func onlyPadding(rest io.Reader) bool {
 }
 
 // readManifest adds to the scripts, so that a second package.json cannot hide the first one's.
-func (t *tarball) readManifest(file io.Reader) error {
+func (t *tarball) readManifest(file io.Reader) (problem string) {
 	data, errRead := io.ReadAll(io.LimitReader(file, maxManifest))
 	text, errText := document.DecodeText(data)
 	// A map, since a struct would also take "Scripts", which npm does not.
 	var manifest map[string]any
 	if errors.Join(errRead, errText, json.Unmarshal(text, &manifest)) != nil {
-		return errors.New("its package.json is not valid")
+		return "its package.json is not valid"
 	}
 	scripts, _ := manifest["scripts"].(map[string]any)
 	for name, command := range scripts {
@@ -91,7 +91,7 @@ func (t *tarball) readManifest(file io.Reader) error {
 			t.scripts[name] = command
 		}
 	}
-	return nil
+	return ""
 }
 
 // checkHooks shows what runs on installing. contents is nil if the tarball was not to be had.
@@ -107,8 +107,8 @@ func (j *job) checkHooks(declared map[string]string, contents *tarball) {
 	}
 	switch {
 	case contents == nil:
-	case contents.problem != nil:
-		j.add("hooks", Warn, "the tarball may hide install hooks: %v", contents.problem)
+	case contents.problem != "":
+		j.add("hooks", Warn, "the tarball may hide install hooks: %s", contents.problem)
 	case contents.native && declared["install"] == "":
 		j.add("hooks", Hook, "its binding.gyp starts a native build on installing")
 	case len(j.result.Checks) == before:

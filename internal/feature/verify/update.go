@@ -26,11 +26,10 @@ func (v Verifier) Update(ctx context.Context, subjects []Subject) ([]Verdict, er
 			storing = append(storing, j)
 		}
 	}
-	if len(storing) == 0 {
-		return results(jobs), nil
-	}
-	if err := v.Catalog.Apply(ctx, change); err != nil {
-		return results(jobs), err
+	if len(storing) > 0 {
+		if err := v.Catalog.Apply(ctx, change); err != nil {
+			return results(jobs), err
+		}
 	}
 	for _, j := range storing {
 		j.reportStored()

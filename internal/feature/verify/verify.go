@@ -50,6 +50,8 @@ type job struct {
 	version string
 	// published lists the package's versions, where its registry has said.
 	published []string
+	// answer is OSV's, or nil if that was not asked.
+	answer *upstream.Answer
 	// inspect downloads the artifact and checks it; nil if there is none to get.
 	inspect func(context.Context)
 	// redirected is set if the project chose the registry.
@@ -63,13 +65,11 @@ func (v Verifier) run(ctx context.Context, subjects []Subject, updating bool) []
 		jobs[i] = &job{Verifier: &v, Subject: subject, updating: updating}
 	}
 	each(jobs, func(j *job) { j.resolve(ctx) })
-	answers := v.askOSV(ctx, jobs)
-	var (
-		counting sync.Mutex
-		done     int
-	)
+	v.askOSV(ctx, jobs)
+	var counting sync.Mutex
+	done := 0
 	each(jobs, func(j *job) {
-		if j.target.IsPackage() && !j.checkAdvisories(answers[j]) && j.inspect != nil {
+		if j.target.IsPackage() && !j.checkAdvisories() && j.inspect != nil {
 			j.inspect(ctx)
 		}
 		counting.Lock()
@@ -105,8 +105,8 @@ func results(jobs []*job) []Verdict {
 }
 
 func (j *job) resolve(ctx context.Context) {
-	if j.unknown != "" {
-		j.add("release", Unverified, "%s", j.unknown)
+	if j.unknown {
+		j.add("release", Unverified, "%s", j.skip)
 		return
 	}
 	if j.skip != "" {

@@ -425,7 +425,7 @@ func TestAWeakHashCannotVouch(t *testing.T) {
 func FuzzReadTarball(f *testing.F) {
 	f.Add(fake.Tarball(f, map[string]string{"package.json": `{"scripts": {"install": "x"}}`}))
 	f.Fuzz(func(t *testing.T, data []byte) {
-		if got := readTarball(bytes.NewReader(data)); got.problem == nil && len(data) < 20 {
+		if got := readTarball(bytes.NewReader(data)); got.problem == "" && len(data) < 20 {
 			t.Errorf("%d bytes passed for a package", len(data))
 		}
 	})
@@ -434,7 +434,7 @@ func FuzzReadTarball(f *testing.F) {
 func TestNothingHidesBehindTheEndOfAnArchive(t *testing.T) {
 	first := fake.Tarball(t, map[string]string{"package.json": "{}"})
 	second := fake.Tarball(t, map[string]string{"package.json": `{"scripts": {"install": "x"}}`})
-	if alone, joined := readTarball(bytes.NewReader(first)), readTarball(bytes.NewReader(slices.Concat(first, second))); alone.problem != nil || joined.problem == nil {
+	if alone, joined := readTarball(bytes.NewReader(first)), readTarball(bytes.NewReader(slices.Concat(first, second))); alone.problem != "" || joined.problem == "" {
 		t.Errorf("alone: %v; joined: %v", alone.problem, joined.problem)
 	}
 }

@@ -18,10 +18,7 @@ func (j *job) ecosystem() string { return string(j.target.Kind) }
 
 func (j *job) isExact() bool { return launch.IsExact(j.ecosystem(), j.target.Version) }
 
-func (j *job) before(a, b string) bool {
-	order, ok := advisory.Compare(j.ecosystem(), a, b)
-	return ok && order < 0
-}
+func (j *job) before(a, b string) bool { return advisory.Before(j.ecosystem(), a, b) }
 
 // same reports whether two spellings name one version, as 1.0 and 1.0.0 do on PyPI. An image's tags are just text.
 func (j *job) same(a, b string) bool {
@@ -31,13 +28,12 @@ func (j *job) same(a, b string) bool {
 
 // inRange picks as installers do: the latest version if it fits the target's range, else the highest that does, or "".
 func (j *job) inRange(latest string) string {
-	system := semver.NPM
+	system, wanted := semver.NPM, j.target.Version
 	if j.target.Kind == target.PyPI {
 		system = semver.PyPI
-	}
-	wanted := j.target.Version
-	if j.target.Kind == target.PyPI && !strings.ContainsAny(wanted[:1], "<>=!~") {
-		wanted = "==" + wanted
+		if !strings.ContainsAny(wanted[:1], "<>=!~") {
+			wanted = "==" + wanted
+		}
 	}
 	constraint, err := system.ParseConstraint(wanted)
 	if err != nil {

@@ -8,6 +8,7 @@ import (
 
 	"github.com/mcpvet/mcpvet/internal/feature/refresh"
 	"github.com/mcpvet/mcpvet/internal/output/render"
+	"github.com/mcpvet/mcpvet/internal/output/report"
 	"github.com/mcpvet/mcpvet/internal/start/upstream"
 )
 
@@ -31,21 +32,21 @@ func (a *app) refreshCatalog(ctx context.Context, names []string) error {
 	if err != nil {
 		return err
 	}
-	outcomes, err := refresh.Refresher{
+	document, err := refresh.Refresher{
 		Catalog:  c,
 		Services: upstream.New(a.Machine, upstream.Options{Version: a.Version, Timeout: a.timeout, Fresh: true}),
 		Now:      a.Machine.Now,
 		Again:    len(names) > 0,
 		Progress: a.counter("refreshing"),
-	}.Run(ctx, entries)
+	}.Run(ctx, a.header("refresh"), entries)
 	a.Stderr.Progress("")
 	if err != nil {
 		return err
 	}
-	if err := show(a, refresh.Report(a.header("refresh"), c.Path(), outcomes), render.View.Refresh); err != nil {
+	if err := show(a, document, render.View.Refresh); err != nil {
 		return err
 	}
-	if slices.ContainsFunc(outcomes, func(o refresh.Outcome) bool { return len(o.Problems) > 0 }) {
+	if slices.ContainsFunc(document.Entries, func(e report.RefreshEntry) bool { return len(e.Problems) > 0 }) {
 		return exitWith(exitUnfinished)
 	}
 	return nil

@@ -96,7 +96,7 @@ func (a Advisory) Affects(version string) bool {
 			return false
 		}
 	}
-	return a.Fixed == "" || before(a.Ecosystem, version, a.Fixed)
+	return a.Fixed == "" || Before(a.Ecosystem, version, a.Fixed)
 }
 
 // Clears returns the lowest version, from the given one on, that none of the advisories affects, or "" if none is
@@ -110,7 +110,7 @@ func Clears(advisories []Advisory, version string) string {
 	}
 	lowest := ""
 	for _, a := range advisories {
-		if before(a.Ecosystem, version, a.Fixed) && isClear(a.Fixed) && (lowest == "" || before(a.Ecosystem, a.Fixed, lowest)) {
+		if Before(a.Ecosystem, version, a.Fixed) && isClear(a.Fixed) && (lowest == "" || Before(a.Ecosystem, a.Fixed, lowest)) {
 			lowest = a.Fixed
 		}
 	}

@@ -16,7 +16,8 @@ func Compare(ecosystem, a, b string) (order int, ok bool) {
 	return first.Compare(second), true
 }
 
-func before(ecosystem, a, b string) bool {
+// Before reports whether both are versions, and a is the earlier.
+func Before(ecosystem, a, b string) bool {
 	order, ok := Compare(ecosystem, a, b)
 	return ok && order < 0
 }

@@ -3,7 +3,7 @@
 package catalog
 
 import (
-	_ "embed" // for the entries
+	_ "embed" // for the entries and their names
 	"encoding/json"
 	"fmt"
 	"maps"
@@ -22,6 +22,22 @@ import (
 //go:embed catalog.json
 var embedded []byte
 
+// wellKnown has a line for each ecosystem: its name, then its packages. A test keeps it in step with the catalog.
+//
+//go:embed wellknown.txt
+var wellKnown string
+
+// WellKnown lists the embedded catalog's packages in one ecosystem (npm, pypi or oci), spelled as their publishers do.
+// It is cheap enough for every scan, as it does not decode the catalog.
+func WellKnown(ecosystem string) []string {
+	for line := range strings.Lines(wellKnown) {
+		if names, ok := strings.CutPrefix(line, ecosystem+" "); ok {
+			return strings.Fields(names)
+		}
+	}
+	return nil
+}
+
 // Catalog is an opened database. It is safe for concurrent use, except while Apply runs.
 type Catalog struct {
 	// path is where changes go: the user's overlay, or if standalone the file that stands in for the whole catalog.
@@ -38,10 +54,7 @@ func Open(m host.Machine, db string) (*Catalog, error) {
 	if db != "" {
 		c.path, c.standalone = m.Abs(db), true
 	}
-	f, err := c.read()
-	if err == nil {
-		err = c.build(f)
-	}
+	_, err := c.read()
 	switch {
 	case err == nil:
 		return c, nil
@@ -114,20 +127,22 @@ func (c *Catalog) Get(name string) (Entry, error) {
 
 // ForPackage finds the entry of a package or image, whatever its version.
 func (c *Catalog) ForPackage(ecosystem, name string) (Entry, bool) {
-	name = launch.CanonicalName(ecosystem, name)
-	return c.find(func(e *Entry) bool {
-		return e.Ecosystem == ecosystem && launch.CanonicalName(ecosystem, e.Package) == name
-	})
+	return c.find(func(e *Entry) bool { return e.HasPackage(ecosystem, name) })
 }
 
 // ForURL finds the entry of a hosted server.
 func (c *Catalog) ForURL(address string) (Entry, bool) {
-	return c.find(func(e *Entry) bool { return e.URL != "" && e.ServedAt(address) })
+	return c.find(func(e *Entry) bool { return e.ServedAt(address) })
 }
 
 // ForCommand finds the entry of a local program by its whole command line.
 func (c *Catalog) ForCommand(line string) (Entry, bool) {
 	return c.find(func(e *Entry) bool { return e.Ecosystem == Other && e.InstallCmd == line })
+}
+
+// HasPackage reports whether the entry stands for that package or image, however its name is spelled.
+func (e *Entry) HasPackage(ecosystem, name string) bool {
+	return e.Ecosystem == ecosystem && launch.CanonicalName(ecosystem, e.Package) == launch.CanonicalName(ecosystem, name)
 }
 
 // ServedAt reports whether an address leads to the entry's hosted server. A query or further segments, as in

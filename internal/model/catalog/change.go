@@ -34,9 +34,6 @@ func (c *Catalog) Apply(ctx context.Context, change Change) error {
 	if err != nil {
 		return err
 	}
-	if err := c.build(f); err != nil {
-		return err
-	}
 	if err := c.edit(f, change); err != nil {
 		return err
 	}

@@ -9,6 +9,7 @@ import (
 
 	"github.com/mcpvet/mcpvet/internal/base/store"
 	"github.com/mcpvet/mcpvet/internal/model/target"
+	"github.com/mcpvet/mcpvet/internal/output/report"
 )
 
 // The ecosystems of an entry beside npm, pypi and oci.
@@ -46,7 +47,7 @@ type Entry struct {
 	MCPName string `json:"mcp_name,omitempty"`
 	Release
 	Figures
-	Rating
+	report.Rating
 
 	// Tools and Tokens (o200k) were counted on MeasuredVersion, which the pin may have left behind.
 	Tools           *int   `json:"est_tools_count"`

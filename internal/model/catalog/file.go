@@ -48,6 +48,7 @@ type row struct {
 	text  json.RawMessage
 }
 
+// read takes up the file as it is now.
 func (c *Catalog) read() (*file, error) {
 	f := &file{Pins: map[string]pin{}, Figures: map[string]Figures{}, Hashes: map[string]string{}}
 	found, err := f.load(c.path)
@@ -75,7 +76,7 @@ func (c *Catalog) read() (*file, error) {
 		}
 		f.rows = append(f.rows, row{e, text})
 	}
-	return f, nil
+	return f, c.build(f)
 }
 
 func wrongType(wrong *json.UnmarshalTypeError) error {
@@ -90,23 +91,21 @@ func wrongType(wrong *json.UnmarshalTypeError) error {
 
 // load also takes a bare {"tools": [...]}, which other programs write without our "schema".
 func (f *file) load(path string) (found bool, err error) {
-	if found, err = store.Load(path, fileKind, fileVersion, &f.members); err == nil {
+	found, err = store.Load(path, fileKind, fileVersion, &f.members)
+	if err == nil {
 		return found, nil
 	}
-	data, errRead := document.ReadFile(path)
-	text, errText := document.DecodeText(data)
-	if errRead != nil || errText != nil {
-		return true, err
-	}
+	text, errText := document.ReadText(path)
 	// Our own parser bounds the nesting, and its error is the one in err.
-	if _, errSyntax := document.Parse(text, document.JSON, document.Route{"schema"}); errSyntax != nil {
+	_, errSyntax := document.Parse([]byte(text), document.JSON, document.Route{"schema"})
+	if errText != nil || errSyntax != nil {
 		return true, err
 	}
-	text, errSyntax := hujson.Standardize(append(text, '\n'))
+	plain, errSyntax := hujson.Standardize([]byte(text + "\n"))
 	switch {
 	case errSyntax != nil:
 		return true, err
-	case json.Unmarshal(text, &f.members) != nil:
+	case json.Unmarshal(plain, &f.members) != nil:
 		return true, fmt.Errorf(`%s is not a catalog: write {"tools": [...]}`, path)
 	case f.members["schema"] != nil:
 		return true, err

@@ -4,7 +4,6 @@ import (
 	_ "embed" // for the list
 	"slices"
 	"strings"
-	"sync"
 
 	"github.com/github/go-spdx/v2/spdxexp"
 )
@@ -13,8 +12,6 @@ import (
 //
 //go:embed osi.txt
 var osiList string
-
-var osiLicenses = sync.OnceValue(func() []string { return strings.Fields(osiList) })
 
 // maxExpression bounds the work on a stranger's expression, which grows exponentially with its operators.
 const maxExpression = 200
@@ -67,7 +64,7 @@ func standardised(expression string) string {
 func approved(license string) bool {
 	id, _, _ := strings.Cut(license, " ")
 	id = strings.TrimSuffix(id, "+")
-	return slices.ContainsFunc(osiLicenses(), func(known string) bool { return strings.EqualFold(known, id) })
+	return slices.ContainsFunc(strings.Fields(osiList), func(known string) bool { return strings.EqualFold(known, id) })
 }
 
 // IsLicense reports whether text is a valid SPDX expression, open source or not.

@@ -15,9 +15,6 @@ const (
 	Unrated      = "Unrated"
 )
 
-// Rating ranks an entry.
-type Rating = report.Rating
-
 // Inputs are what a score is made of; nil is unknown.
 type Inputs struct {
 	Stars, LastCommitDays *int
@@ -29,7 +26,7 @@ type Inputs struct {
 }
 
 // Rate computes a score, to two decimals.
-func Rate(in Inputs) (Rating, report.Breakdown) {
+func Rate(in Inputs) (report.Rating, report.Breakdown) {
 	var b report.Breakdown
 	if in.Stars != nil {
 		b.Popularity = twoDecimals(min(20, 10*math.Log10(float64(max(*in.Stars, 0))+1)))
@@ -57,7 +54,7 @@ func Rate(in Inputs) (Rating, report.Breakdown) {
 	}
 	score := twoDecimals(b.Popularity + b.Recency + b.Registry + b.InstallCmd + b.LowIssues + b.License)
 	provisional := in.Stars == nil || in.LastCommitDays == nil || in.InRegistry == nil || in.CriticalIssues == nil
-	return Rating{Score: &score, Provisional: provisional, Classification: classify(score, provisional)}, b
+	return report.Rating{Score: &score, Provisional: provisional, Classification: classify(score, provisional)}, b
 }
 
 func twoDecimals(x float64) float64 { return math.Round(x*100) / 100 }
