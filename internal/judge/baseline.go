@@ -16,9 +16,9 @@ type Baseline map[baselineKey]rule.Severity
 
 type baselineKey struct{ machine, fingerprint string }
 
-// ReadBaseline reads the JSON of a scan, a merge, a probe or an audit. Only in a merged report does it matter which
+// readBaseline reads the JSON of a scan, a merge, a probe or an audit. Only in a merged report does it matter which
 // machine had a finding.
-func ReadBaseline(path string) (Baseline, error) {
+func readBaseline(path string) (Baseline, error) {
 	r, err := ReadReport(path)
 	for _, kind := range []string{"probe", "audit"} {
 		var judged report.Judged

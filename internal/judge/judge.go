@@ -31,7 +31,7 @@ type Judge struct {
 func Open(m host.Machine, choice policy.Choice, baseline string) (j Judge, err error) {
 	j.Machine = m
 	if baseline != "" {
-		j.Baseline, err = ReadBaseline(m.Abs(baseline))
+		j.Baseline, err = readBaseline(m.Abs(baseline))
 		if err != nil {
 			return j, host.Mistakef("cannot use the baseline: %v", err)
 		}

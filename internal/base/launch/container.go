@@ -10,13 +10,10 @@ import (
 // Container is what "docker run" and its kin give a container.
 type Container struct {
 	Privileges   []string // phrases such as "--privileged" or "mounts the host's root"
-	Mounts       []Mount
+	Mounts       []string // the host paths and volumes that it sees
 	UnknownFlags []string // flags before the image that the engine does not have
 	Interactive  bool     // standard input stays open
 }
-
-// Mount is a host path or a volume, and where the container sees it.
-type Mount struct{ Source, Target string }
 
 func (c *command) readEngine(engine string, args []word) {
 	global, rest := leadingOptions(args, engineGlobalValued)
@@ -224,9 +221,9 @@ func (k *Container) apply(o option) {
 			k.grantIf(listed("ALL SYS_ADMIN SYS_MODULE", capability), "--cap-add "+capability)
 		}
 	case "--volume":
-		k.mount(volumeMount(value))
+		k.mount(volumeSource(value))
 	case "--mount":
-		k.mount(keyedMount(value))
+		k.mount(keyedSource(value))
 	}
 }
 
@@ -236,21 +233,20 @@ func (k *Container) grantIf(granted bool, privilege string) {
 	}
 }
 
-func (k *Container) mount(m Mount) {
-	if m.Source == "" {
+func (k *Container) mount(source string) {
+	if source == "" {
 		return
 	}
-	k.Mounts = append(k.Mounts, m)
-	source := path.Clean(strings.ReplaceAll(m.Source, `\`, "/"))
+	k.Mounts = append(k.Mounts, source)
+	source = path.Clean(strings.ReplaceAll(source, `\`, "/"))
 	k.grantIf(source == "/" || len(source) == 2 && source[1] == ':', "mounts the host's root")
 	k.grantIf(listed("/run /var/run /run/podman /run/containerd", source) ||
 		listed("docker.sock docker.sock.raw docker.raw.sock podman.sock containerd.sock crio.sock docker_engine", path.Base(source)), mountsSocket)
 }
 
-// volumeMount cuts source:target:options, minding drives and ${env:HOME}.
-func volumeMount(spec string) Mount {
-	var fields []string
-	start, depth := 0, 0
+// volumeSource finds the source in source:target:options, minding drives and ${env:HOME}.
+func volumeSource(spec string) string {
+	depth := 0
 	for i := range len(spec) {
 		switch spec[i] {
 		case '{':
@@ -258,29 +254,21 @@ func volumeMount(spec string) Mount {
 		case '}':
 			depth--
 		case ':':
-			slashedDrive := start == 0 && strings.HasPrefix(spec[i:], ":/") && strings.Contains(spec[i+1:], ":/")
-			drive := i == start+1 && isAlnum(spec[start]) && (strings.HasPrefix(spec[i:], `:\`) || slashedDrive)
+			slashedDrive := strings.HasPrefix(spec[i:], ":/") && strings.Contains(spec[i+1:], ":/")
+			drive := i == 1 && isAlnum(spec[0]) && (strings.HasPrefix(spec[i:], `:\`) || slashedDrive)
 			if depth == 0 && !drive {
-				fields, start = append(fields, spec[start:i]), i+1
+				return spec[:i]
 			}
 		}
 	}
-	fields = append(fields, spec[start:])
-	if len(fields) < 2 {
-		return Mount{}
-	}
-	return Mount{Source: fields[0], Target: fields[1]}
+	return ""
 }
 
-func keyedMount(spec string) Mount {
-	var m Mount
+func keyedSource(spec string) (source string) {
 	for field := range strings.SplitSeq(spec, ",") {
-		switch key, value, _ := strings.Cut(field, "="); strings.ToLower(key) {
-		case "src", "source":
-			m.Source = value
-		case "dst", "dest", "destination", "target":
-			m.Target = value
+		if key, value, _ := strings.Cut(field, "="); listed("src source", strings.ToLower(key)) {
+			source = value
 		}
 	}
-	return m
+	return source
 }

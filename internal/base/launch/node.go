@@ -117,7 +117,7 @@ func (c *command) readNodeRunner(launcher string, args []word) {
 
 func suppliesCommand(spec word, program string) bool {
 	name, _ := splitAtVersion(spec.text)
-	return name[strings.LastIndexByte(name, '/')+1:] == program
+	return Package{Name: name}.baseName() == program
 }
 
 // npmPackage reads a spec as npm does; a file or folder gives nil.

@@ -170,7 +170,7 @@ func TestWholeLaunch(t *testing.T) {
 			Env:     []Variable{{Name: "A", Forwarded: true}, {Name: "B", Value: "c"}},
 			Container: &Container{
 				Privileges: []string{"mounts the host's root", mountsSocket, "--cap-add SYS_ADMIN"}, UnknownFlags: []string{"--transport"}, Interactive: true,
-				Mounts: []Mount{{`C:\x`, "/x"}, {"/", "/h"}, {"/run/docker.sock", "/s"}},
+				Mounts: []string{`C:\x`, "/", "/run/docker.sock"},
 			},
 		},
 		"op run -- env A=b node s.js && x": {

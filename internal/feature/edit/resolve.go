@@ -60,29 +60,25 @@ func (c *Candidate) useEntry() error {
 		c.reach(c.entry.URL)
 		return nil
 	}
-	if t, err := c.entry.Target(); err == nil {
-		// The command is built afresh, so that it is the hardened one whatever the entry spells.
-		words, _ := launch.Split(c.entry.InstallCmd)
-		args := c.entry.RequiredArgs
-		if len(words) > 0 {
-			parsed := launch.Parse(words[0], words[1:])
-			if len(parsed.Options) > 0 && parsed.Container == nil || parsed.Container != nil && len(parsed.Container.Mounts) > 0 {
-				c.run(words)
-				return nil
-			}
-			for _, variable := range parsed.Env {
-				if variable.Forwarded {
-					c.entry.RequiredEnv = append(slices.Clip(c.entry.RequiredEnv), variable.Name)
-				}
-			}
-			args = parsed.Args
-		}
-		c.run(t.Command(nil, args))
-		return nil
-	}
-	words, err := launch.Split(c.entry.InstallCmd)
-	if err != nil || len(words) == 0 {
+	words, _ := launch.Split(c.entry.InstallCmd)
+	t, err := c.entry.Target()
+	switch {
+	case err != nil && len(words) == 0:
 		return refusef("the catalog has no plain command for %s", c.entry.Name)
+	case len(words) == 0:
+		words = t.Command(nil, c.entry.RequiredArgs)
+	case err == nil:
+		parsed := launch.Parse(words[0], words[1:])
+		if len(parsed.Options) > 0 && parsed.Container == nil || parsed.Container != nil && len(parsed.Container.Mounts) > 0 {
+			break
+		}
+		for _, variable := range parsed.Env {
+			if variable.Forwarded {
+				c.entry.RequiredEnv = append(slices.Clip(c.entry.RequiredEnv), variable.Name)
+			}
+		}
+		// The command is built afresh, so that it is the hardened one whatever the entry spells.
+		words = t.Command(nil, parsed.Args)
 	}
 	c.run(words)
 	return nil

@@ -4,6 +4,7 @@
 package policy
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -66,11 +67,8 @@ func Open(m host.Machine, choice Choice) (*Policy, error) {
 	switch {
 	case choice.File != "":
 		p, err := read(m, m.Abs(choice.File))
-		if err == nil && p == nil {
-			err = &Error{File: m.Abs(choice.File), Cause: "there is no such file"}
-		}
-		if err != nil {
-			return nil, err
+		if err != nil || p == nil {
+			return nil, cmp.Or[error](err, &Error{File: m.Abs(choice.File), Cause: "there is no such file"})
 		}
 		p.Named = true
 		return p, nil

@@ -26,13 +26,8 @@ var broadFilesystem = Rule{
 		}
 		folders := s.Launch.Args
 		if container := s.Launch.Container; container != nil {
-			folders = nil
-			for _, mount := range container.Mounts {
-				// The host's root is a matter for privileged-container.
-				if mount.Source != "/" {
-					folders = append(folders, mount.Source)
-				}
-			}
+			// The host's root is a matter for privileged-container.
+			folders = slices.DeleteFunc(slices.Clone(container.Mounts), func(source string) bool { return source == "/" })
 		}
 		for _, folder := range folders {
 			if _, value, isOption := strings.Cut(folder, "="); isOption {

@@ -15,6 +15,11 @@ var loadRules = []*Rule{
 	&placeholderValue, &missingCommand, &unsetVariable, &portability,
 }
 
+// catalogRules run with --catalog, and need Facts.Catalog.
+var catalogRules = []*Rule{&catalogDrift, &unverifiedServer, &heavyUnbounded, &deprecatedServer, &globalScope, &unknownServer}
+
+var probeRules = []*Rule{&toolPoisoning, &hiddenCharacters, &invalidSchema, &toolLimit, &ToolChanged, &ToolRemoved, &ToolAdded}
+
 // Group is a list of rules that run together.
 type Group struct {
 	Name  string

@@ -8,8 +8,6 @@ import (
 	"github.com/mcpvet/mcpvet/internal/model/tooldef"
 )
 
-var probeRules = []*Rule{&toolPoisoning, &hiddenCharacters, &invalidSchema, &toolLimit, &ToolChanged, &ToolRemoved, &ToolAdded}
-
 // Probed is what one server offers.
 type Probed struct {
 	Name string

@@ -122,3 +122,13 @@ func apply(facts *Facts, rules []*Rule) []Finding {
 	Sort(findings)
 	return findings
 }
+
+// ifCatalogued makes a rule's check from one that is about servers which the catalog knows.
+func ifCatalogued(check func(*Facts, *inventory.Server, catalog.Entry) []Finding) func(*Facts, *inventory.Server) []Finding {
+	return func(f *Facts, s *inventory.Server) []Finding {
+		if e, found := s.InCatalog(f.Catalog); found {
+			return check(f, s, e)
+		}
+		return nil
+	}
+}

@@ -11,9 +11,8 @@ import (
 	"github.com/mcpvet/mcpvet/internal/base/host"
 )
 
-// Sources lists the files that the client may have on this site, whether they exist or not.
-func (s *Site) Sources(c *Client) []Source {
-	var sources []Source
+// AppendSources adds the files that the client may have on this site, whether they exist or not.
+func (s *Site) AppendSources(sources []Source, c *Client) []Source {
 	for i := range c.Places {
 		place := &c.Places[i]
 		if place.InProject() {

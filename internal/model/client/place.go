@@ -1,6 +1,7 @@
 package client
 
 import (
+	"cmp"
 	"strings"
 
 	"github.com/mcpvet/mcpvet/internal/base/document"
@@ -126,17 +127,7 @@ func (s *Source) Routes() []document.Route {
 }
 
 // Speaks is the dialect of the source's entries.
-func (s *Source) Speaks() *Dialect {
-	if s.Dialect != nil {
-		return s.Dialect
-	}
-	return &s.Client.Dialect
-}
+func (s *Source) Speaks() *Dialect { return cmp.Or(s.Dialect, &s.Client.Dialect) }
 
 // Refuses is what the client's parser refuses in this file.
-func (s *Source) Refuses() Rejects {
-	if s.Rejects != nil {
-		return *s.Rejects
-	}
-	return s.Client.Rejects
-}
+func (s *Source) Refuses() Rejects { return *cmp.Or(s.Rejects, &s.Client.Rejects) }

@@ -195,11 +195,9 @@ func ignore(entries []*Entry, evidence Evidence, subject, verb, remedy string) P
 	var names []string
 	for _, entry := range entries {
 		entry.Ignored, entry.Problems = true, nil
-		if len(names) < named {
-			names = append(names, entry.Name)
-		}
+		names = append(names, entry.Name)
 	}
-	list := strings.Join(names, ", ")
+	list := strings.Join(names[:min(len(names), named)], ", ")
 	if more := len(entries) - named; more > 0 {
 		list += fmt.Sprintf(" and %d more", more)
 	}
@@ -237,15 +235,10 @@ func (r *reader) wasRead(route document.Route) bool {
 
 // isEntry reports whether a value names something to start or to connect to, in any client's words.
 func isEntry(node *document.Node) bool {
-	for _, field := range node.Members() {
-		switch field.Key {
-		case "command", "cmd", "url", "serverUrl", "httpUrl", "uri":
-			if field.Value.Is(document.String) || field.Value.Is(document.List) || field.Value.Get("path") != nil {
-				return true
-			}
-		}
-	}
-	return false
+	return slices.ContainsFunc(node.Members(), func(field document.Field) bool {
+		holdsText := field.Value.Is(document.String) || field.Value.Is(document.List) || field.Value.Get("path") != nil
+		return holdsText && slices.Contains([]string{"command", "cmd", "url", "serverUrl", "httpUrl", "uri"}, field.Key)
+	})
 }
 
 func holdsEntries(node *document.Node) bool {

@@ -53,7 +53,7 @@ func (e *Entry) OfferSwitch(file string, edit document.Edit) {
 // client's first. It is false where the client has no such file.
 func (s *Site) Destination(c *Client, inProject bool, name string) (Source, bool) {
 	var existing, fresh []Source
-	for _, source := range s.Sources(c) {
+	for _, source := range s.AppendSources(nil, c) {
 		scope := source.DefaultScope()
 		suits := inProject && source.InProject() && scope == Project && source.Depth == 0 || !inProject && scope == User
 		// A file of general settings that is no longer current is read only. One found by a pattern is someone's own piece.

@@ -121,11 +121,12 @@ type loader struct {
 
 func (l *loader) discover(ids []string) {
 	wanted := func(id string) bool { return len(ids) == 0 || slices.Contains(ids, id) }
-	var sources []client.Source
+	const usualSources = 256
+	sources := make([]client.Source, 0, usualSources)
 	for _, c := range known.Clients {
 		readsAnother := slices.ContainsFunc(c.Places, func(p client.Place) bool { return slices.ContainsFunc(p.Readers, wanted) })
 		if wanted(c.ID) || readsAnother {
-			sources = append(sources, l.site.Sources(c)...)
+			sources = l.site.AppendSources(sources, c)
 		}
 	}
 	// Where the project is the home folder, a file is the user's before it is the project's.
