@@ -3,7 +3,6 @@ package recommend
 import (
 	"cmp"
 	"slices"
-	"strings"
 
 	"github.com/mcpvet/mcpvet/internal/base/launch"
 	"github.com/mcpvet/mcpvet/internal/base/secret"
@@ -78,7 +77,7 @@ func (p Pick) Row() report.AdvisedServer {
 	_, breakdown := catalog.Rate(p.Inputs())
 	server := report.AdvisedServer{
 		Name: secret.Mask(p.Name), Category: p.Category, Description: secret.Mask(p.Description),
-		InstallCmd: maskedCommand(p.InstallCmd), RequiredEnv: report.List(p.RequiredEnv),
+		InstallCmd: p.ShownCommand(), RequiredEnv: report.List(p.RequiredEnv),
 		Score: *p.Score, Provisional: p.Provisional, Breakdown: breakdown, Classification: p.Classification,
 		Trust: p.Trust, Tools: p.Tools, Filter: report.Optional(p.Toolsets),
 		Installed: len(p.InstalledIn) > 0, InstalledIn: report.List(p.InstalledIn),
@@ -97,13 +96,4 @@ func (p Pick) Row() report.AdvisedServer {
 		})
 	}
 	return server
-}
-
-// maskedCommand leaves a line as it is written unless it holds a secret.
-func maskedCommand(line string) string {
-	words, err := launch.Split(line)
-	if masked := secret.MaskArgs(words); err == nil && strings.Join(masked, " ") != strings.Join(words, " ") {
-		return launch.Join(masked)
-	}
-	return secret.Mask(line)
 }

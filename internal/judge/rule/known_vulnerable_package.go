@@ -51,7 +51,7 @@ func flaws(pkg launch.Package) (finding Finding, vulnerable bool) {
 	if len(ids) == 0 {
 		return Finding{}, false
 	}
-	finding.Subject, finding.Advisories = pkg.Key(), ids
+	finding.Subject, finding.Advisories = pkg.Key(), slices.Clone(ids)
 	others := slices.DeleteFunc(ids, func(id string) bool { return id == worst.IDs[0] })
 	finding.Message = fmt.Sprintf("%s has %s. %s: %s", nameAndVersion(pkg), joinAnd(append(worst.IDs[:1:1], others...)), worst.Summary, worst.URL)
 	finding.Remedy = "no release fixes it yet: remove the entry, or switch it off"

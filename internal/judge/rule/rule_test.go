@@ -1,9 +1,11 @@
 package rule
 
 import (
+	"slices"
 	"testing"
 
 	"github.com/mcpvet/mcpvet/internal/base/host/hosttest"
+	"github.com/mcpvet/mcpvet/internal/base/launch"
 	"github.com/mcpvet/mcpvet/internal/model/inventory"
 )
 
@@ -19,5 +21,12 @@ func TestACheckThatFailsIsAFindingOnItsEntry(t *testing.T) {
 	}
 	if f := findings[0]; f.Rule != &UnreadableConfig || f.File != file || f.Name != "a" {
 		t.Errorf("got %+v", f)
+	}
+}
+
+func TestAFindingKeepsTheIDOfEachAdvisoryThatItNames(t *testing.T) {
+	pkg := launch.Parse("npx", []string{"@modelcontextprotocol/server-filesystem@2025.3.28"}).Package
+	if ids := Advised(*pkg)[0].Advisories; !slices.Equal(slices.Sorted(slices.Values(ids)), []string{"CVE-2025-53109", "CVE-2025-53110"}) {
+		t.Errorf("got %q", ids)
 	}
 }

@@ -313,3 +313,11 @@ func BenchmarkWellKnown(b *testing.B) {
 		WellKnown("npm")
 	}
 }
+
+func TestACommandThatCannotBeSplitIsMaskedToo(t *testing.T) {
+	var e Entry
+	e.InstallCmd = "npx notes --token horse-battery <path>"
+	if shown := e.ShownCommand(); strings.Contains(shown, "horse") || !strings.HasSuffix(shown, "<path>") {
+		t.Errorf("got %q", shown)
+	}
+}

@@ -14,13 +14,9 @@ func Report(header report.Header, entries []Entry) *report.Catalog[Entry] {
 	entries = report.List(slices.Clone(entries))
 	for i := range entries {
 		e := &entries[i]
-		if words, err := launch.Split(e.InstallCmd); err == nil && !slices.Equal(words, secret.MaskArgs(words)) {
-			e.InstallCmd = launch.Join(secret.MaskArgs(words))
-		} else if err != nil {
-			e.InstallCmd = strings.Join(secret.MaskArgs(strings.Split(e.InstallCmd, " ")), " ")
-		}
+		e.InstallCmd = e.ShownCommand()
 		for _, text := range []*string{
-			&e.Name, &e.Category, &e.Description, &e.Package, &e.URL, &e.Auth, &e.SourceURL, &e.InstallCmd, &e.Version,
+			&e.Name, &e.Category, &e.Description, &e.Package, &e.URL, &e.Auth, &e.SourceURL, &e.Version,
 			&e.StatsSource, &e.License, (*string)(&e.Toolsets), &e.DeprecatedFor, &e.Notes,
 		} {
 			*text = secret.Mask(*text)
@@ -28,6 +24,17 @@ func Report(header report.Header, entries []Entry) *report.Catalog[Entry] {
 		e.RequiredArgs, e.RequiredEnv = secret.MaskArgs(e.RequiredArgs), secret.MaskArgs(e.RequiredEnv)
 	}
 	return &report.Catalog[Entry]{Header: header, Tools: entries}
+}
+
+// ShownCommand is the install command, masked.
+func (e Entry) ShownCommand() string {
+	line := e.InstallCmd
+	if words, err := launch.Split(line); err != nil {
+		line = strings.Join(secret.MaskArgs(strings.Split(line, " ")), " ")
+	} else if masked := secret.MaskArgs(words); !slices.Equal(words, masked) {
+		line = launch.Join(masked)
+	}
+	return secret.Mask(line)
 }
 
 // ScoreReport scores the inputs.
