@@ -67,7 +67,7 @@ func (r Request) Run(ctx context.Context) (*report.Probe, []Outcome, error) {
 			findings = append(findings, rule.RefusedMalware(o.Subject.Name, o.Malware.URL))
 		}
 	}
-	survey.Findings = append(findings, rule.Tools(probed)...)
+	survey.Findings = slices.Concat(findings, rule.Tools(probed))
 	return survey.Judged(r.Judge), outcomes, nil
 }
 

@@ -188,8 +188,7 @@ func (o *Outcome) refuseMalware(version string) bool {
 	packages := []launch.Package{pkg}
 	if words := o.Subject.words; ecosystem == "" && words != nil {
 		// A local command may download packages of its own, in a script for one.
-		parsed := launch.Parse(words[0], words[1:])
-		packages = append(parsed.Extras, *cmp.Or(parsed.Package, &pkg))
+		packages = launch.Parse(words[0], words[1:]).Packages()
 	}
 	for _, pkg := range packages {
 		if report, listed := advisory.Malware(pkg); listed {

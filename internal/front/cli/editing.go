@@ -32,16 +32,16 @@ func (a *app) editConfigs(ctx context.Context, title string, fill func(*edit.Edi
 
 // bindPinning binds the flags of the commands that verify a version before they write it.
 func (a *app) bindPinning(cmd *cobra.Command, p *edit.Pinner) {
-	cmd.Flags().BoolVar(&p.Verifier.Offline, "offline", false, "take only versions whose hash the catalog holds")
-	cmd.Flags().BoolVar(&p.Verifier.NoAudit, "no-audit", false, "do not ask OSV for advisories")
+	cmd.Flags().BoolVar(&p.Offline, "offline", false, "take only versions whose hash the catalog holds")
+	cmd.Flags().BoolVar(&p.NoAudit, "no-audit", false, "do not ask OSV for advisories")
 	cmd.Flags().BoolVar(&p.Strict, "strict", false, "refuse a version with install hooks, a warning or any known flaw")
 	with(cmd, a.bindDB, a.bindServiceTimeout)
 }
 
 // equip gives a pinner what it verifies with.
 func (a *app) equip(p *edit.Pinner) (err error) {
-	p.Verifier.Services, p.Verifier.Now = a.services(), a.Machine.Now
-	p.Verifier.Catalog, err = catalog.Open(a.Machine, a.db)
+	p.Services, p.Now = a.services(), a.Machine.Now
+	p.Catalog, err = catalog.Open(a.Machine, a.db)
 	return err
 }
 

@@ -229,7 +229,7 @@ func (p *page) findings() {
 	}
 	// The filters' own counts say the rest.
 	if len(p.Findings) == 0 || p.Hidden.Total > 0 {
-		p.add(`<p class="aside">%s</p>`, Summary(p.Report.Findings, p.Report.Hidden))
+		p.add(`<p class="aside">%s</p>`, Summary(p.Findings, p.Hidden))
 	}
 	p.add(`<p class="aside" id="shown" role="status"></p><ul>`)
 	groups := slices.Collect(slices.Chunk(p.Findings, 1))
