@@ -199,7 +199,7 @@ func TestDefinitionsAreCheapAndSound(t *testing.T) {
 			Findings []object
 		}](t, succeed(t, harness.Command(t, m, harness.Binary(), args...)))
 		t.Logf("%s: %+v", args[0], probed)
-		if s := probed.Servers[0]; s.Status != "ok" || s.Tools != 4 || s.Tokens >= 800 || len(probed.Findings) > 0 {
+		if s := probed.Servers[0]; s.Status != "ok" || s.Tools != 5 || s.Tokens >= 800 || len(probed.Findings) > 0 {
 			t.Errorf("%s: %+v", args[0], probed)
 		}
 	}

@@ -29,7 +29,7 @@ var documents = map[string]any{
 	"report": report.Report{}, "entry": report.Entry{}, "rules": report.Rules{}, "probe": report.Probe{},
 	"audit": report.Audit{}, "verify": report.Verification{}, "catalog": report.Catalog[catalog.Entry]{}, "score": report.Score{},
 	"refresh": report.Refresh{}, "recommend": report.Advice{}, "wrap": report.Wrapping{}, "change": report.Change{},
-	"history": report.History{},
+	"history": report.History{}, "doctor": report.Doctor{},
 }
 
 func TestContract(t *testing.T) {
@@ -144,6 +144,9 @@ func TestExitCodesAndDocuments(t *testing.T) {
 		{1, "report", "export --fail-on critical"},
 		{0, "rules", "rules"},
 		{0, "probe", "cost --no-spawn"},
+		{1, "doctor", "doctor --no-spawn"},
+		{0, "doctor", "doctor --no-spawn --client codex"},
+		{2, "", "doctor absent"},
 		{1, "probe", "lock --check --no-spawn"},
 		{2, "", "cost --no-spawn --budget -1"},
 		{2, "", "smoke playwright"},

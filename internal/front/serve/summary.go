@@ -80,6 +80,23 @@ func summariseScan(r *report.Report, out *lines) {
 	})
 }
 
+func summariseDoctor(d *report.Doctor, out *lines) {
+	worstFirst := []report.Health{report.Fails, report.Off, report.Unknown}
+	entries := slices.SortedStableFunc(slices.Values(d.Entries), func(a, b report.Diagnosis) int {
+		return slices.Index(worstFirst, a.Status) - slices.Index(worstFirst, b.Status)
+	})
+	addEach(out, entries, "server", func(e report.Diagnosis) {
+		out.add("%s %s in %s: %s", e.Status, e.Name, e.Client, e.Cause)
+		if e.Log != nil {
+			out.add("its client's log: %s", e.Log.Text)
+		}
+		if e.Remedy != "" && e.Status != report.Unknown {
+			out.add("→ %s", e.Remedy)
+		}
+	})
+	out.add("%s; no server was started, for which the user runs: mcpvet doctor", render.Summary(d.Findings, d.Hidden))
+}
+
 func summariseAdvice(a *report.Advice, out *lines) {
 	if s := a.Stack; a.Query == "" {
 		out.add("stack: %s", cmp.Or(strings.Join(slices.Concat(s.Languages, s.Frameworks, s.Databases, s.Infra, s.Needs), ", "), "none found"))

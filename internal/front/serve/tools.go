@@ -6,6 +6,7 @@ import (
 
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
+	"github.com/mcpvet/mcpvet/internal/feature/doctor"
 	"github.com/mcpvet/mcpvet/internal/feature/fleet"
 	"github.com/mcpvet/mcpvet/internal/feature/recommend"
 	"github.com/mcpvet/mcpvet/internal/feature/scan"
@@ -14,12 +15,14 @@ import (
 	"github.com/mcpvet/mcpvet/internal/judge"
 	"github.com/mcpvet/mcpvet/internal/model/inventory"
 	"github.com/mcpvet/mcpvet/internal/output/report"
+	"github.com/mcpvet/mcpvet/internal/start/configured"
 )
 
 // arguments are those of all tools. Each tool's schema admits only its own.
 type arguments struct {
 	Project string   `json:"project"`
 	Client  string   `json:"client"`
+	Name    string   `json:"name"`
 	Query   string   `json:"query"`
 	Targets []string `json:"targets"`
 	ID      string   `json:"id"`
@@ -45,6 +48,12 @@ func tools() []tool {
 			description: "List the MCP servers of the user's AI clients, with risks, drift between clients, entries that will not load, and remedies.",
 			properties:  projectProperty + `,"client":{"type":"string","description":"One client id, such as cursor"}`,
 			run:         (*call).scan,
+		},
+		{
+			name:        "doctor",
+			description: "Say why an MCP server does not work in its client, as far as configs and the client's log tell. Starts none.",
+			properties:  projectProperty + `,"name":{"type":"string","description":"One server's name"}`,
+			run:         (*call).doctor,
 		},
 		{
 			name:        "recommend",
@@ -100,6 +109,21 @@ func (c *call) scan(context.Context) (any, error) {
 	summariseScan(result.Report, &c.out)
 	c.out.end(false, result.Notes...)
 	return result.Report, nil
+}
+
+func (c *call) doctor(ctx context.Context) (document any, err error) {
+	request := configured.Request{Names: listOf(c.Name), Inventory: inventory.Load(c.Machine, inventory.Options{})}
+	request.Version, request.NoSpawn = c.Version, true
+	if request.Judge, err = judge.OpenUntrusted(c.Machine, c.Policy, ""); err != nil {
+		return nil, err
+	}
+	diagnosed, err := doctor.Run(ctx, request)
+	if err != nil {
+		return nil, err
+	}
+	summariseDoctor(diagnosed, &c.out)
+	c.out.end(false, diagnosed.Notes...)
+	return diagnosed, nil
 }
 
 func (c *call) recommend(ctx context.Context) (any, error) {

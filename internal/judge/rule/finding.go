@@ -20,6 +20,8 @@ type Finding struct {
 	Message, Remedy string
 	// Subject tells apart one rule's findings on one entry: a variable's name or a package, never a value.
 	Subject string
+	// Reported is set where it rests on others' reports of a client.
+	Reported bool
 	// Advisories holds the ids of those that the message names.
 	Advisories []string
 
@@ -92,7 +94,7 @@ func fromProblems(problems []client.Problem, fault client.Fault, severity Severi
 		}
 		finding := Finding{
 			Severity: atMost(severity, p.Evidence), Message: p.Message, Remedy: p.Remedy, Subject: p.Subject,
-			File: p.File, Pos: p.Pos, Edits: p.Edits, EditsIn: p.EditsIn,
+			File: p.File, Pos: p.Pos, Edits: p.Edits, EditsIn: p.EditsIn, Reported: p.Evidence != client.Confirmed,
 		}
 		if p.Minor {
 			finding.Severity = min(finding.Severity, Low)

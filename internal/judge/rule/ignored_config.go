@@ -6,7 +6,7 @@ import (
 )
 
 var ignoredConfig = Rule{
-	ID: "ignored-config", Severity: Medium,
+	ID: "ignored-config", Severity: Medium, Traits: MayBreak,
 	Summary: "stands where its client never looks",
 	Fires:   "Servers under a key or in a file that the client never reads, variables or headers under another client's key, and a repeated key.",
 	Quiet:   "A project that the client will ask you to trust.",

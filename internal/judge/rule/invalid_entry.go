@@ -6,7 +6,7 @@ import (
 )
 
 var invalidEntry = Rule{
-	ID: "invalid-entry", Severity: High, Traits: Spelling,
+	ID: "invalid-entry", Severity: High, Traits: Spelling | Breaks,
 	Summary: "is an entry that its client skips or dies on",
 	Fires:   "A missing or wrong type, another client's keys, a string where a list belongs, a whole command line in `command`, and a server's flag before docker's image.",
 	Quiet:   "The same entry in a client that accepts it.",

@@ -9,7 +9,7 @@ import (
 )
 
 var missingCommand = Rule{
-	ID: "missing-command", Severity: Medium,
+	ID: "missing-command", Severity: Medium, Traits: Breaks,
 	Summary:      "starts a program that is not on this machine",
 	Fires:        "A command, also behind a wrapper, that is neither at its path nor on the PATH that the server gets, and a working folder or `envFile` that is not there.",
 	Quiet:        "Every entry under `--project-only` or in a named file, and a path that depends on what a scan cannot know.",

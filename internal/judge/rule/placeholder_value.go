@@ -7,7 +7,7 @@ import (
 )
 
 var placeholderValue = Rule{
-	ID: "placeholder-value", Severity: Medium,
+	ID: "placeholder-value", Severity: Medium, Traits: MayBreak,
 	Summary: "still holds an example's placeholder",
 	Fires:   "`<YOUR_KEY>`, `YOUR_TOKEN_HERE`, `/path/to/dir` and the like, in the command, arguments, URL, env or headers.",
 	Quiet:   "References and empty values.",

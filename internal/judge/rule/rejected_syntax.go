@@ -1,9 +1,12 @@
 package rule
 
-import "github.com/mcpvet/mcpvet/internal/model/inventory"
+import (
+	"github.com/mcpvet/mcpvet/internal/model/client"
+	"github.com/mcpvet/mcpvet/internal/model/inventory"
+)
 
 var rejectedSyntax = Rule{
-	ID: "rejected-syntax", Severity: High,
+	ID: "rejected-syntax", Severity: High, Traits: Breaks,
 	Summary: "is written in a way that its client refuses",
 	Fires:   "Comments, a trailing comma, a byte-order mark, UTF-16 or an empty file, where that client's parser refuses it.",
 	Quiet:   "Clients that accept it.",
@@ -24,7 +27,7 @@ var rejectedSyntax = Rule{
 			}
 			findings = append(findings, Finding{
 				Severity: atMost(High, refusal.Evidence), Subject: refusal.What, Pos: refusal.Pos, Message: message, Remedy: refusal.Remedy,
-				Edits: refusal.Edits,
+				Edits: refusal.Edits, Reported: refusal.Evidence != client.Confirmed,
 			})
 		}
 		return findings

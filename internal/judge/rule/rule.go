@@ -27,7 +27,7 @@ type Rule struct {
 }
 
 // Trait is a way in which a rule's findings are treated apart from others. Traits combine into sets.
-type Trait uint8
+type Trait uint16
 
 // The traits.
 const (
@@ -47,6 +47,10 @@ const (
 	Team
 	// Locked findings are differences from the lock.
 	Locked
+	// Breaks keeps a server from working, unless it is low.
+	Breaks
+	// MayBreak is the likely cause where a server does not work.
+	MayBreak
 )
 
 // Is reports whether the rule has any of the traits. A nil rule, from a newer release's report, has none.

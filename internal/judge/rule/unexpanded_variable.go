@@ -12,7 +12,7 @@ import (
 )
 
 var unexpandedVariable = Rule{
-	ID: "unexpanded-variable", Severity: Medium,
+	ID: "unexpanded-variable", Severity: Medium, Traits: MayBreak,
 	Summary: "has a reference that its client does not expand",
 	Fires:   "A reference in another client's syntax, or in nobody's, and a command that starts with `~` where that is not expanded.",
 	Quiet:   "The client's own syntax, and what a shell or `mcp-remote` expands later.",

@@ -10,7 +10,7 @@ import (
 
 // UnreadableConfig also covers a policy that cannot be read, and a file that trips one of our checks.
 var UnreadableConfig = Rule{
-	ID: "unreadable-config", Severity: High,
+	ID: "unreadable-config", Severity: High, Traits: Breaks,
 	Summary: "cannot be read, so its servers are unknown",
 	Fires:   "Bad syntax, no permission, or a file past a limit. A config that is a shell script is only noted, as info.",
 	Quiet:   "An absent file.",

@@ -8,7 +8,7 @@ import (
 )
 
 var unsetVariable = Rule{
-	ID: "unset-variable", Severity: Low,
+	ID: "unset-variable", Severity: Low, Traits: MayBreak,
 	Summary:      "refers to a variable that is not set here",
 	Fires:        "A reference to a variable that mcpvet's own environment lacks.",
 	Quiet:        "A reference with a default, an entry with an `envFile`, and every entry under `--project-only` or in a named file.",

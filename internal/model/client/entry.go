@@ -41,6 +41,10 @@ type Entry struct {
 
 	// Off is why the entry is switched off, and Waiting what the client will ask for before it loads it.
 	Off, Waiting string
+	// Step is what the user can do about either.
+	Step string
+	// LoadsUnasked is set where a waiting entry loads all the same when there is nobody to ask.
+	LoadsUnasked bool
 	// Ignored is set where the client never reads the part of the file that holds the entry.
 	Ignored  bool
 	Filter   Filter

@@ -223,6 +223,7 @@ func (e *Entry) readSwitches() {
 		case !node.Is(document.Bool) || node.IsTrue() != key.OffValue():
 		case slices.Contains(d.Off, key) || d.OtherOff == Unknown:
 			e.Off = e.Pair(string(key), key.OffValue())
+			e.Step = "write " + e.Pair(string(key), !key.OffValue())
 		default:
 			dead = append(dead, key)
 		}

@@ -164,6 +164,9 @@ func (v View) probeClosing(p *report.Probe) string {
 	if listed > 0 {
 		text += v.Wrap("", "", v.Dim("Tokens are counted with "+p.Tokenizer+"; other models count differently."))
 	}
+	if counts[report.ProbeFailed] > 0 && len(p.Clients) > 0 {
+		text += v.Next("", toDoctor)
+	}
 	if p.Summary != "" {
 		text += v.Wrap("", "", secret.Printable(p.Summary))
 	}

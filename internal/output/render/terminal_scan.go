@@ -9,6 +9,7 @@ import (
 	"github.com/mcpvet/mcpvet/internal/base/launch"
 	"github.com/mcpvet/mcpvet/internal/base/secret"
 	"github.com/mcpvet/mcpvet/internal/base/tty"
+	"github.com/mcpvet/mcpvet/internal/judge/rule"
 	"github.com/mcpvet/mcpvet/internal/model/client"
 	"github.com/mcpvet/mcpvet/internal/model/client/known"
 	"github.com/mcpvet/mcpvet/internal/model/inventory"
@@ -26,16 +27,21 @@ func (v View) Scan(r *report.Report) string {
 	default:
 		sections = append(sections, v.serverTable(r), v.Findings(r.Findings))
 	}
-	sections = append(sections, v.hiddenList(r.Policies, r.Hidden), v.Wrap("", "", v.Bold(Summary(r.Findings, r.Hidden)))+v.offerFix(r))
+	sections = append(sections, v.hiddenList(r.Policies, r.Hidden), v.Wrap("", "", v.Bold(Summary(r.Findings, r.Hidden)))+v.nextSteps(r))
 	return paragraphs(sections...)
 }
 
-func (v View) offerFix(r *report.Report) string {
+func (v View) nextSteps(r *report.Report) string {
 	fixable := countBy(r.Findings, func(f report.Finding) bool { return f.Fixable })[true]
-	if fixable == 0 || len(r.Machines) > 0 {
-		return ""
+	var steps string
+	if fixable > 0 && len(r.Machines) == 0 {
+		steps = v.Next("", fmt.Sprintf("mcpvet fix can fix %d of them", fixable))
 	}
-	return v.Next("", fmt.Sprintf("mcpvet fix can fix %d of them", fixable))
+	mayFail := func(f report.Finding) bool { return rule.ByID(f.Rule).Is(rule.Breaks | rule.MayBreak) }
+	if len(r.Machines) == 0 && slices.ContainsFunc(r.Findings, mayFail) {
+		steps += v.Next("", toDoctor)
+	}
+	return steps
 }
 
 func (v View) serverTable(r *report.Report) string {

@@ -12,11 +12,15 @@ import (
 	"github.com/mcpvet/mcpvet/internal/base/host"
 	"github.com/mcpvet/mcpvet/internal/judge/rule"
 	"github.com/mcpvet/mcpvet/internal/model/inventory"
+	"github.com/mcpvet/mcpvet/internal/model/tooldef"
 	"github.com/mcpvet/mcpvet/internal/start/probe"
 	"github.com/mcpvet/mcpvet/internal/start/resolve"
 	"github.com/mcpvet/mcpvet/internal/start/stored"
 	"github.com/mcpvet/mcpvet/internal/start/upstream"
 )
+
+// NotStored is why an entry is skipped where nothing may start, and it has never been probed.
+const NotStored = "--no-spawn, and no result is stored"
 
 // Options say what may start, and how.
 type Options struct {
@@ -37,6 +41,8 @@ type Outcome struct {
 	// Skipped, Idle and Broken are as in a Candidate.
 	Skipped      string
 	Idle, Broken bool
+	// Displaced is set where it failed outside the project, in which its entry seems to count on starting.
+	Displaced bool
 	probe.Result
 	// StoredAt is the date of a result that was read from the store.
 	StoredAt time.Time
@@ -53,6 +59,11 @@ func (s *Outcome) Clients() []string {
 
 // Listed reports whether the server gave its tools.
 func (s *Outcome) Listed() bool { return s.Skipped == "" && s.Failure == nil }
+
+// Offered lists the tools that the client of one of its entries puts before the model.
+func (s *Outcome) Offered(entry *inventory.Server) []tooldef.Tool {
+	return slices.DeleteFunc(slices.Clone(s.Tools), func(tool tooldef.Tool) bool { return !entry.Filter.Permits(tool.Name) })
+}
 
 // Probed is the server as the rules take it.
 func (s *Outcome) Probed() rule.Probed {
@@ -81,7 +92,8 @@ func Probe(ctx context.Context, m host.Machine, candidates []Candidate, options 
 		switch subject := subjectOf(candidate.Entry); {
 		case starts[i] != nil:
 			k.result, server.Result = starts[i].result, *starts[i].result
-			if f := server.Failure; f != nil && f.Class == probe.NotFound && !options.TrustProject && usesProject(candidate.Entry) {
+			server.Displaced = server.Failure != nil && !options.TrustProject && usesProject(m, candidate.Entry)
+			if server.Displaced {
 				server.Warnings = append(slices.Clip(server.Warnings), "it starts outside the project unless you pass --trust-project")
 			}
 			if rows[k] == nil || subjectOf(rows[k].Entries[0]) != subject {
@@ -93,7 +105,7 @@ func Probe(ctx context.Context, m host.Machine, candidates []Candidate, options 
 			if err != nil {
 				server.Skipped = "its stored result cannot be read: " + server.Line(err.Error())
 			} else if !found {
-				server.Skipped = "--no-spawn, and no result is stored"
+				server.Skipped = NotStored
 			}
 		}
 		if rows[k] == nil {

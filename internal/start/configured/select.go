@@ -1,9 +1,12 @@
 package configured
 
 import (
+	"os"
+	"path/filepath"
 	"slices"
 	"strings"
 
+	"github.com/mcpvet/mcpvet/internal/base/host"
 	"github.com/mcpvet/mcpvet/internal/judge"
 	"github.com/mcpvet/mcpvet/internal/judge/rule"
 	"github.com/mcpvet/mcpvet/internal/model/client"
@@ -82,9 +85,14 @@ func (c *Candidate) bar(j judge.Judge, trustProject bool) {
 	}
 }
 
-// usesProject reports whether an entry seems to count on starting in the project.
-func usesProject(entry *inventory.Server) bool {
-	return entry.Scope == client.Local || slices.ContainsFunc(append([]string{entry.Command, entry.Cwd}, entry.Args...), func(word string) bool {
-		return strings.HasPrefix(word, ".") || strings.Contains(word, "${workspace")
+// usesProject reports whether an entry names something that is there only from the project's folder.
+func usesProject(m host.Machine, entry *inventory.Server) bool {
+	return slices.ContainsFunc(entry.Values, func(v client.Value) bool {
+		if strings.Contains(v.Text, "${workspace") || slices.ContainsFunc(client.References(v.Text), entry.Client.NamesProject) {
+			return true
+		}
+		_, err := os.Stat(filepath.Join(m.Project, v.Text))
+		isPath := v.Role == client.Argument || v.Role == client.Folder || v.Role == client.Command && filepath.Base(v.Text) != v.Text
+		return isPath && v.Text != "" && !filepath.IsAbs(v.Text) && err == nil
 	})
 }

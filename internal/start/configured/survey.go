@@ -14,7 +14,6 @@ import (
 	"github.com/mcpvet/mcpvet/internal/judge/rule"
 	"github.com/mcpvet/mcpvet/internal/model/inventory"
 	"github.com/mcpvet/mcpvet/internal/model/tokens"
-	"github.com/mcpvet/mcpvet/internal/model/tooldef"
 	"github.com/mcpvet/mcpvet/internal/output/report"
 	"github.com/mcpvet/mcpvet/internal/start/probe"
 )
@@ -121,7 +120,7 @@ func totals(outcomes []*Outcome) []report.ClientCost {
 			}
 			total := byClient[c.ID]
 			total.Client, total.Loading = c.ID, string(cmp.Or(c.Tools.Loading, "unknown"))
-			offered := slices.DeleteFunc(slices.Clone(o.Tools), func(tool tooldef.Tool) bool { return !entry.Filter.Permits(tool.Name) })
+			offered := o.Offered(entry)
 			total.Tools += len(offered)
 			switch {
 			case !o.Listed():

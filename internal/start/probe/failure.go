@@ -36,6 +36,8 @@ const (
 type Failure struct {
 	Class  Class  `json:"class"`
 	Detail string `json:"detail"`
+	// Remedy is set where the cure is known.
+	Remedy string `json:"remedy,omitempty"`
 	// Unreached is set where the server itself refused nothing: no program, no connection, or no answer in time.
 	Unreached bool `json:"-"`
 	// ClientOnly is set where all that is missing is a login or an input that only the client holds.

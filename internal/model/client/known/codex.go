@@ -125,6 +125,7 @@ func applyCodexTrust(site *client.Site, c *client.Client, entries []*client.Entr
 			continue
 		}
 		e.Waiting = "Codex CLI does not trust this project yet"
+		e.Step = fmt.Sprintf(`if you trust it, write trust_level = "trusted" under [projects.%q] in ~/.codex/config.toml`, site.GitRoot())
 		if trust != "" {
 			e.Off = "the project is marked as untrusted"
 		}

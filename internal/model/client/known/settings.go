@@ -12,7 +12,7 @@ import (
 // switchOffListed turns an entry off if the list under keys names it.
 func switchOffListed(e *client.Entry, settings *document.Node, keys ...string) {
 	if slices.Contains(settings.Get(keys...).Strings(), e.Name) {
-		e.Off = "listed in " + strings.Join(keys, ".")
+		e.Off, e.Step = "listed in "+strings.Join(keys, "."), "take it off that list"
 	}
 }
 

@@ -1,0 +1,109 @@
+// Package doctor says whether each entry works in its own client, and gives the one cause and its remedy.
+// It learns nothing by itself: it puts in order what the inventory, the scan's rules and a probe already know.
+package doctor
+
+import (
+	"cmp"
+	"context"
+	"slices"
+	"strings"
+
+	"github.com/mcpvet/mcpvet/internal/feature/scan"
+	"github.com/mcpvet/mcpvet/internal/judge"
+	"github.com/mcpvet/mcpvet/internal/judge/rule"
+	"github.com/mcpvet/mcpvet/internal/model/inventory"
+	"github.com/mcpvet/mcpvet/internal/output/report"
+	"github.com/mcpvet/mcpvet/internal/start/configured"
+)
+
+// Run diagnoses the requested entries. It starts what cost would.
+func Run(ctx context.Context, request configured.Request) (*report.Doctor, error) {
+	inv, m := request.Inventory, request.Judge.Machine
+	survey, err := request.Run(ctx)
+	if err != nil {
+		return nil, err
+	}
+	// A policy can hide a finding, but the cause remains.
+	known := scan.Findings(inv, scan.Options{Judge: judge.Judge{Machine: m}}).Findings
+	known = slices.DeleteFunc(known, func(f rule.Finding) bool { return !f.Rule.Is(rule.Breaks | rule.MayBreak) })
+	onEntry := map[*inventory.Server][]rule.Finding{}
+	onFile := map[string][]rule.Finding{}
+	for _, f := range known {
+		if f.Server != nil {
+			onEntry[f.Server] = append(onEntry[f.Server], f)
+		} else {
+			onFile[f.File] = append(onFile[f.File], f)
+		}
+	}
+	outcomes := outcomesByPlace(survey.Outcomes)
+	document := &report.Doctor{Header: report.NewHeader("doctor", request.Version, m.Now()), Entries: []report.Diagnosis{}}
+	files := map[string]bool{}
+	for _, s := range inv.Servers {
+		if len(request.Names) > 0 && !slices.Contains(request.Names, s.Name) {
+			continue
+		}
+		p := patient{machine: m, entry: s, started: outcomes[placeOf(s)], findings: bearingOn(s, onEntry, onFile)}
+		document.Entries = append(document.Entries, p.diagnosis())
+		survey.Findings, files[s.File.File] = append(survey.Findings, onEntry[s]...), true
+	}
+	for _, f := range known {
+		// The survey has the unreadable files already.
+		if f.Server == nil && f.Rule != &rule.UnreadableConfig && (len(request.Names) == 0 || files[f.File]) {
+			survey.Findings = append(survey.Findings, f)
+		}
+	}
+	slices.SortStableFunc(document.Entries, func(a, b report.Diagnosis) int {
+		return cmp.Or(strings.Compare(a.Name, b.Name), strings.Compare(a.Client, b.Client), strings.Compare(a.File, b.File))
+	})
+	document.Judged = survey.Judged(request.Judge, inv.Files...).Judged
+	return document, nil
+}
+
+// bearingOn picks the findings that may say why an entry does not work.
+func bearingOn(s *inventory.Server, onEntry map[*inventory.Server][]rule.Finding, onFile map[string][]rule.Finding) []rule.Finding {
+	own := slices.Clone(onFile[s.File.File])
+	switch state, culprit := s.Status().State, s.DroppedFor; {
+	case state == inventory.Ignored:
+		// A section's finding stands on its first entry.
+		own = slices.DeleteFunc(own, func(f rule.Finding) bool { return f.Pos.Line > s.Pos.Line || !f.Rule.Is(rule.MayBreak) })
+		return own[max(len(own)-1, 0):]
+	case state == inventory.Dropped && culprit != nil && culprit.Entry != nil:
+		return onEntry[culprit.Entry]
+	case state == inventory.Dropped && culprit != nil:
+		return onFile[culprit.File.File]
+	}
+	return append(slices.DeleteFunc(own, func(f rule.Finding) bool { return !f.Rule.Is(rule.Breaks) }), onEntry[s]...)
+}
+
+// Failed reports whether an entry fails, or a config cannot be read, which keeps its client from loading any of it.
+func Failed(document *report.Doctor) bool {
+	unread := func(f report.Finding) bool {
+		return rule.ByID(f.Rule) == &rule.UnreadableConfig && f.Severity > report.Info
+	}
+	return slices.ContainsFunc(document.Findings, unread) ||
+		slices.ContainsFunc(document.Entries, func(d report.Diagnosis) bool { return d.Status == report.Fails })
+}
+
+// A place knows an entry again after it has been merged with those below it.
+type place struct {
+	file  *inventory.File
+	route string
+}
+
+func placeOf(s *inventory.Server) place { return place{s.File, strings.Join(s.Route, "\x00")} }
+
+// A start is an entry as it was probed, and what came of that.
+type start struct {
+	*configured.Outcome
+	entry *inventory.Server
+}
+
+func outcomesByPlace(outcomes []*configured.Outcome) map[place]start {
+	starts := map[place]start{}
+	for _, o := range outcomes {
+		for _, entry := range o.Entries {
+			starts[placeOf(entry)] = start{o, entry}
+		}
+	}
+	return starts
+}
