@@ -49,7 +49,8 @@ type Client struct {
 
 var clients []Client
 
-func register(c Client) bool {
+// Register adds a client. Its result lets a file call it in a declaration.
+func Register(c Client) bool {
 	clients = append(clients, c)
 	return true
 }

@@ -2,7 +2,7 @@
 
 package rig
 
-var _ = register(Client{
+var _ = Register(Client{
 	ID: "claude-code", Set: "clients", Package: "@anthropic-ai/claude-code", Program: "@anthropic-ai/claude-code-PLATFORM/claude",
 	File: "~/.claude.json", ProjectFile: ".mcp.json", Top: "mcpServers", Format: JSON,
 	Trust: map[string]string{

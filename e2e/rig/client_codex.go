@@ -2,7 +2,7 @@
 
 package rig
 
-var _ = register(Client{
+var _ = Register(Client{
 	ID: "codex", Set: "clients", Package: "@openai/codex", Program: ".bin/codex",
 	File: "~/.codex/config.toml", ProjectFile: ".codex/config.toml", Top: "mcp_servers", Format: TOML,
 	Trust:  map[string]string{"~/.codex/config.toml": `{"projects": {"<PROJECT>": {"trust_level": "trusted"}}}`},

@@ -2,7 +2,7 @@
 
 package rig
 
-var _ = register(Client{
+var _ = Register(Client{
 	ID: "copilot", Set: "clients", Package: "@github/copilot", Program: "@github/copilot-PLATFORM/copilot",
 	File: "~/.copilot/mcp-config.json", ProjectFile: ".mcp.json", Top: "mcpServers", Format: JSON,
 	Trust:  map[string]string{"~/.copilot/config.json": `{"trustedFolders": ["<PROJECT>"]}`},

@@ -2,7 +2,7 @@
 
 package rig
 
-var _ = register(Client{
+var _ = Register(Client{
 	ID: "gemini", Set: "clients", Package: "@google/gemini-cli", Program: ".bin/gemini",
 	File: "~/.gemini/settings.json", ProjectFile: ".gemini/settings.json", Top: "mcpServers", Format: JSON,
 	Settings: `{"security": {"auth": {"selectedType": "gemini-api-key"}}, "privacy": {"usageStatisticsEnabled": false}}`,

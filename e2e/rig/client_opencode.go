@@ -2,7 +2,7 @@
 
 package rig
 
-var _ = register(Client{
+var _ = Register(Client{
 	ID: "opencode", Set: "clients", Package: "opencode-PLATFORM", Program: "opencode-PLATFORM/bin/opencode",
 	File: "~/.config/opencode/opencode.json", ProjectFile: "opencode.json", Top: "mcp", Format: JSON,
 	Keys:    map[string]string{"env": "environment"},

@@ -63,10 +63,9 @@ var steps = map[string]func(d *draft, text string) error{
 	"sse":   func(d *draft, _ string) error { return d.use("sse") },
 	"name":  func(d *draft, text string) error { return decode(text, &d.name) },
 	"set":   func(d *draft, text string) error { return decode(text, &d.neutral) },
-	"raw": func(d *draft, text string) error {
+	"raw": infallible(func(d *draft, text string) {
 		d.spelled = append(d.spelled, func(entry object) error { return mergeText(entry, text) })
-		return nil
-	},
+	}),
 	"entry": func(d *draft, text string) error {
 		d.whole = new(any)
 		return decode(text, d.whole)
@@ -83,10 +82,9 @@ var steps = map[string]func(d *draft, text string) error{
 	"init":   func(d *draft, text string) error { return mergeText(d.initialize, text) },
 	"tool":   func(d *draft, text string) error { return mergeText(d.tool, text) },
 	"list":   func(d *draft, text string) error { return decode(text, &d.list) },
-	"beside": func(d *draft, text string) error {
+	"beside": infallible(func(d *draft, text string) {
 		d.besides = append(d.besides, soundTool(text))
-		return nil
-	},
+	}),
 
 	"script": func(d *draft, text string) error {
 		path, kind, _ := strings.Cut(text, " ")
@@ -97,24 +95,28 @@ var steps = map[string]func(d *draft, text string) error{
 		return nil
 	},
 	"file": (*draft).addFile,
-	"in": func(d *draft, text string) error {
+	"in": infallible(func(d *draft, text string) {
 		d.file = text
 		if text == "project" {
 			d.file = d.scene.client.ProjectFile
 		}
-		return nil
-	},
+	}),
 	"settings": func(d *draft, text string) error { return mergeText(d.scene.document(d.scene.client.File), text) },
 	"top":      func(d *draft, text string) error { return decode(text, &d.scene.top) },
 	"edit":     (*draft).edit,
-	"untrusted": func(d *draft, _ string) error {
+	"untrusted": infallible(func(d *draft, _ string) {
 		d.scene.untrusted = true
-		return nil
-	},
-	"shell": func(d *draft, text string) error {
+	}),
+	"shell": infallible(func(d *draft, text string) {
 		d.scene.Machine.Environ = append(d.scene.Machine.Environ, text)
+	}),
+}
+
+func infallible(step func(*draft, string)) func(*draft, string) error {
+	return func(d *draft, text string) error {
+		step(d, text)
 		return nil
-	},
+	}
 }
 
 // chooseOnly is for the words that say where a slip is tried, and change nothing in it.
