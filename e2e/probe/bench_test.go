@@ -78,3 +78,23 @@ func bareHandshake(b *testing.B, m host.Machine, r measured) {
 		}
 	}
 }
+
+// The aim is 1.1 times cost. The two take turns, so that they meet the same load.
+func BenchmarkDoctor(b *testing.B) {
+	m, rows := hosttest.New(b), measuredServers(b, inMainSet)
+	configureMeasured(b, m, rows)
+	const rounds = 9
+	var doctor, costing time.Duration
+	for range rounds {
+		start := time.Now()
+		if r := harness.Run(b, m, "doctor", "--json"); strings.Count(r.Stdout, `"status": "works"`) != len(rows) {
+			b.Fatalf("%+v", r)
+		}
+		doctor += time.Since(start)
+		start = time.Now()
+		cost(b, m, len(rows))
+		costing += time.Since(start)
+	}
+	b.ReportMetric(float64(doctor/rounds), "ns/op")
+	b.ReportMetric(float64(doctor)/float64(costing), "x-cost")
+}

@@ -12,30 +12,15 @@ import (
 // ReadFile reads a regular file of at most 256 MiB, through symlinks, and never waits on a pipe or a device.
 // The error for an absent file matches fs.ErrNotExist. Any other, also for a dangling symlink, is an *Error.
 func ReadFile(path string) ([]byte, error) {
-	info, err := os.Lstat(path)
-	if isAbsent(err) {
-		return nil, &fs.PathError{Op: "open", Path: path, Err: fs.ErrNotExist}
-	}
-	if err == nil && info.Mode()&fs.ModeSymlink != 0 {
-		if info, err = os.Stat(path); isAbsent(err) {
-			return nil, &Error{Cause: "a symlink to a file that does not exist"}
-		}
-	}
-	// Merely opening a device can act on it, so look first.
-	if err := checkFile(info, err); err != nil {
-		return nil, err
-	}
-	// The path may have become a pipe since, so do not block, and look again.
-	file, err := os.OpenFile(path, os.O_RDONLY|syscall.O_NONBLOCK, 0)
+	file, size, err := open(path)
 	if err != nil {
-		return nil, systemError(err)
+		return nil, err
 	}
 	defer file.Close()
-	info, err = file.Stat()
-	if err := checkFile(info, err); err != nil {
-		return nil, err
+	if size > maxSize {
+		return nil, &Error{Cause: tooLarge}
 	}
-	content := bytes.NewBuffer(make([]byte, 0, info.Size()+bytes.MinRead))
+	content := bytes.NewBuffer(make([]byte, 0, size+bytes.MinRead))
 	if _, err := content.ReadFrom(io.LimitReader(file, maxSize+1)); err != nil {
 		return nil, systemError(err)
 	}
@@ -43,6 +28,46 @@ func ReadFile(path string) ([]byte, error) {
 		return nil, &Error{Cause: tooLarge}
 	}
 	return content.Bytes(), nil
+}
+
+// ReadTail is ReadFile for the last bytes of a file of any size. cut is set where there were more.
+func ReadTail(path string, most int64) (tail []byte, cut bool, err error) {
+	file, size, err := open(path)
+	if err != nil {
+		return nil, false, err
+	}
+	defer file.Close()
+	if tail, err = io.ReadAll(io.NewSectionReader(file, max(size-most, 0), most)); err != nil {
+		return nil, false, systemError(err)
+	}
+	return tail, size > most, nil
+}
+
+func open(path string) (file *os.File, size int64, err error) {
+	info, err := os.Lstat(path)
+	if isAbsent(err) {
+		return nil, 0, &fs.PathError{Op: "open", Path: path, Err: fs.ErrNotExist}
+	}
+	if err == nil && info.Mode()&fs.ModeSymlink != 0 {
+		if info, err = os.Stat(path); isAbsent(err) {
+			return nil, 0, &Error{Cause: "a symlink to a file that does not exist"}
+		}
+	}
+	// Merely opening a device can act on it, so look first.
+	if err := checkFile(info, err); err != nil {
+		return nil, 0, err
+	}
+	// The path may have become a pipe since, so do not block, and look again.
+	file, err = os.OpenFile(path, os.O_RDONLY|syscall.O_NONBLOCK, 0)
+	if err != nil {
+		return nil, 0, systemError(err)
+	}
+	info, err = file.Stat()
+	if err := checkFile(info, err); err != nil {
+		file.Close()
+		return nil, 0, err
+	}
+	return file, info.Size(), nil
 }
 
 func isAbsent(err error) bool {
@@ -55,8 +80,6 @@ func checkFile(info fs.FileInfo, err error) error {
 		return systemError(err)
 	case !info.Mode().IsRegular():
 		return &Error{Cause: "not a regular file"}
-	case info.Size() > maxSize:
-		return &Error{Cause: tooLarge}
 	}
 	return nil
 }

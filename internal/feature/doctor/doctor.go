@@ -37,13 +37,17 @@ func Run(ctx context.Context, request configured.Request) (*report.Doctor, error
 	}
 	outcomes := outcomesByPlace(survey.Outcomes)
 	document := &report.Doctor{Header: report.NewHeader("doctor", request.Version, m.Now()), Entries: []report.Diagnosis{}}
-	files := map[string]bool{}
+	files, logs := map[string]bool{}, newLogReader(inv)
 	for _, s := range inv.Servers {
 		if len(request.Names) > 0 && !slices.Contains(request.Names, s.Name) {
 			continue
 		}
 		p := patient{machine: m, entry: s, started: outcomes[placeOf(s)], findings: bearingOn(s, onEntry, onFile)}
-		document.Entries = append(document.Entries, p.diagnosis())
+		d := p.diagnosis()
+		if d.Status == report.Fails || d.Status == report.Unknown {
+			d.Log = logs.lastFailure(s)
+		}
+		document.Entries = append(document.Entries, d)
 		survey.Findings, files[s.File.File] = append(survey.Findings, onEntry[s]...), true
 	}
 	for _, f := range known {
@@ -55,6 +59,7 @@ func Run(ctx context.Context, request configured.Request) (*report.Doctor, error
 	slices.SortStableFunc(document.Entries, func(a, b report.Diagnosis) int {
 		return cmp.Or(strings.Compare(a.Name, b.Name), strings.Compare(a.Client, b.Client), strings.Compare(a.File, b.File))
 	})
+	survey.Notes = append(survey.Notes, logs.notes...)
 	document.Judged = survey.Judged(request.Judge, inv.Files...).Judged
 	return document, nil
 }

@@ -33,6 +33,7 @@ type Client struct {
 	Tools   Tools
 	// Precedence is how sure we are that a higher scope hides an entry of the same name.
 	Precedence Evidence
+	Log        *Log
 	// Borrows names the client whose project file this one reads first.
 	Borrows      string
 	AfterInstall Reminders

@@ -31,6 +31,12 @@ func (s Spec) secrets() []string {
 	return all
 }
 
+// LogLine makes what was logged about the server fit to show, as a failure's Detail is.
+func (s Spec) LogLine(text string) string {
+	a := attempt{spec: s, result: Result{masker: secret.NewMasker(s.secrets()...)}}
+	return a.line(a.plain(text))
+}
+
 // hideFragments masks each word that holds a good part of a key, as in "bad key 3f9a1c77e2…".
 func hideFragments(text string, secrets []string) string {
 	const telling = 8

@@ -10,6 +10,7 @@ import (
 // Source: code.claude.com/docs (mcp, managed-mcp, permissions, sub-agents), and version 2.1 as run.
 var claudeCode = client.Client{
 	ID: "claude-code", Name: "Claude Code",
+	Log: &claudeCodeLog,
 	Places: []client.Place{
 		{
 			Path: "~/.claude.json",

@@ -12,6 +12,7 @@ import (
 // Anthropic documents little of this file, so every fact here rests on users' reports.
 var claudeDesktop = client.Client{
 	ID: "claude-desktop", Name: "Claude Desktop",
+	Log: &claudeDesktopLog,
 	Places: []client.Place{
 		{Path: "<app>/Claude/claude_desktop_config.json"},
 		{Path: "<app>/claude/claude_desktop_config.json", On: host.Linux, Legacy: true},
@@ -67,4 +68,10 @@ func claudeDesktopExtensions(site *client.Site, c *client.Client) []client.Sourc
 		}
 	}
 	return sources
+}
+
+var claudeDesktopLog = client.Log{
+	Files:   []string{"~/Library/Logs/Claude/mcp-server-*.log", "<app>/Claude/logs/mcp-server-*.log", claudeStoreFolder + "/logs/mcp-server-*.log"},
+	Owns:    func(file, server string) bool { return filepath.Base(file) == "mcp-server-"+server+".log" },
+	Failure: errorLine,
 }

@@ -1,9 +1,12 @@
 package known
 
 import (
+	"encoding/json"
 	"os"
 	"path/filepath"
 	"slices"
+	"strings"
+	"time"
 
 	"github.com/mcpvet/mcpvet/internal/base/document"
 	"github.com/mcpvet/mcpvet/internal/model/client"
@@ -12,6 +15,7 @@ import (
 // Source: GitHub Copilot CLI 1.0 as run. It also reads a project's .mcp.json, which is listed under Claude Code.
 var copilot = client.Client{
 	ID: "copilot", Name: "Copilot CLI",
+	Log: &copilotLog,
 	Places: []client.Place{
 		{Path: "~/.copilot/mcp-config.json"},
 		{Path: "./.github/mcp.json", Bare: true},
@@ -52,4 +56,18 @@ func applyCopilotSettings(site *client.Site, c *client.Client, entries []*client
 		return err != nil
 	})
 	return client.IgnoreFiles(hidden, "skips this file when .mcp.json exists", "move them to .mcp.json")
+}
+
+var copilotLog = client.Log{
+	Files: []string{"~/.copilot/logs/process-*.log"},
+	Failure: func(lines []string, server string) (string, time.Time) {
+		line := lines[len(lines)-1]
+		_, fields, _ := strings.Cut(line, "MCP server connection failed ")
+		var failure map[string]string
+		if json.Unmarshal([]byte(fields), &failure) != nil || failure["server_name"] != server {
+			return "", time.Time{}
+		}
+		// The server's own words say most, and the rest is long.
+		return strings.TrimPrefix(failure["stderr_detail"]+"; "+failure["raw_error"], "; "), timeOf(line)
+	},
 }

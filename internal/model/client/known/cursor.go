@@ -2,6 +2,7 @@ package known
 
 import (
 	"path/filepath"
+	"strings"
 
 	"github.com/mcpvet/mcpvet/internal/model/client"
 )
@@ -9,6 +10,7 @@ import (
 // Source: cursor.com/docs/mcp. Plugins, permissions and the off switch rest on reports.
 var cursor = client.Client{
 	ID: "cursor", Name: "Cursor",
+	Log: &cursorLog,
 	Places: []client.Place{
 		{Path: "~/.cursor/mcp.json"},
 		{Path: "./.cursor/mcp.json", Readers: []string{"visual-studio"}},
@@ -57,4 +59,13 @@ func applyCursorPermissions(site *client.Site, c *client.Client, entries []*clie
 		}
 	}
 	return nil
+}
+
+var cursorLog = client.Log{
+	Files: []string{"<app>/Cursor/logs/*/window*/exthost/anysphere.cursor-mcp/MCP *.log"},
+	Owns: func(file, server string) bool {
+		name := filepath.Base(file)
+		return name == "MCP user-"+server+".log" || strings.HasPrefix(name, "MCP project-") && strings.HasSuffix(name, "-"+server+".log")
+	},
+	Failure: errorLine,
 }

@@ -2,7 +2,9 @@ package known
 
 import (
 	"slices"
+	"strconv"
 	"strings"
+	"time"
 
 	"github.com/mcpvet/mcpvet/internal/base/document"
 	"github.com/mcpvet/mcpvet/internal/model/client"
@@ -11,6 +13,7 @@ import (
 // Source: opencode.ai/docs/config, and 1.19 as run.
 var opencode = client.Client{
 	ID: "opencode", Name: "opencode",
+	Log: &opencodeLog,
 	Places: []client.Place{
 		{Path: "~/.config/opencode/opencode.json", Settings: true, Keys: opencodeKeys, Rank: 1},
 		{Path: "~/.config/opencode/opencode.jsonc", Settings: true, Keys: opencodeKeys, Rank: 2},
@@ -25,7 +28,7 @@ var opencode = client.Client{
 		{Path: "<system>/opencode.json", Settings: true, Keys: opencodeKeys},
 		{Path: "<system>/opencode.jsonc", Settings: true, Keys: opencodeKeys, Rank: 1},
 	},
-	Moves: []client.Move{{Variable: "XDG_CONFIG_HOME", From: "~/.config"}},
+	Moves: []client.Move{{Variable: "XDG_CONFIG_HOME", From: "~/.config"}, {Variable: "XDG_DATA_HOME", From: "~/.local/share"}},
 	System: client.SystemFolders{
 		Linux: "/etc/opencode", MacOS: "/Library/Application Support/opencode", Windows: "%ProgramData%/opencode",
 	},
@@ -113,4 +116,17 @@ func applyOpencodeRule(e *client.Entry, pattern string, hidden bool) {
 	case e.Filter.Allow != nil:
 		e.Filter.Allow = append(e.Filter.Allow, tool)
 	}
+}
+
+// opencode logs no reason.
+var opencodeLog = client.Log{
+	Files: []string{"~/.local/share/opencode/log/*.log"},
+	Failure: func(lines []string, server string) (string, time.Time) {
+		line := lines[len(lines)-1]
+		_, fields, _ := strings.Cut(line, `message="server unavailable" key=`)
+		if !strings.HasPrefix(fields, server+" ") && !strings.HasPrefix(fields, strconv.Quote(server)+" ") {
+			return "", time.Time{}
+		}
+		return "server unavailable: " + fields, timeOf(strings.TrimPrefix(line, "timestamp="))
+	},
 }

@@ -2,6 +2,8 @@ package known
 
 import (
 	"fmt"
+	"path/filepath"
+	"strings"
 
 	"github.com/mcpvet/mcpvet/internal/base/document"
 	"github.com/mcpvet/mcpvet/internal/model/client"
@@ -10,6 +12,7 @@ import (
 // Source: microsoft/vscode-docs (mcp-configuration.md, mcp-servers.md) and microsoft/vscode (mcpTypes.ts).
 var vscode = client.Client{
 	ID: "vscode", Name: "VS Code",
+	Log: &vscodeLog,
 	Key: document.Route{"servers"},
 	Places: []client.Place{
 		{Path: "<app>/Code/User/mcp.json"},
@@ -90,4 +93,14 @@ func checkVSCodeInputs(_ *client.Site, _ *client.Client, entries []*client.Entry
 		}
 	}
 	return nil
+}
+
+// The file of a server is mcpServer.mcp.config.COLLECTION.NAME.log, by reports.
+var vscodeLog = client.Log{
+	Files: []string{"<app>/Code/logs/*/window*/mcpServer.mcp.config.*.log"},
+	Owns: func(file, server string) bool {
+		_, name, _ := strings.Cut(strings.TrimPrefix(filepath.Base(file), "mcpServer.mcp.config."), ".")
+		return name == server+".log"
+	},
+	Failure: errorLine,
 }
