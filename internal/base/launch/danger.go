@@ -169,6 +169,7 @@ func savedFile(name string, args []string) string {
 // are judged by the calls that it makes together.
 func (c *command) readCode(interpreter string, code word) {
 	c.setScript(interpreter, code.text)
+	c.Opaque = true
 	c.runs(code.origin)
 	mentions := func(marks ...string) bool { return containsAny(code.text, marks...) }
 	if evaluation().MatchString(code.text) {

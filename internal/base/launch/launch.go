@@ -40,6 +40,8 @@ type Launch struct {
 	StrayOperators []string // operators among the arguments that no shell will see
 	Dangers        []string // phrases such as "runs sudo"
 	Container      *Container
+	// Opaque is set where a script does more than set the stage for one program, or cannot be read.
+	Opaque bool
 }
 
 // Packages lists everything that is downloaded, the server itself first.
@@ -144,6 +146,12 @@ func (c *command) readLauncher(name string, args []word) bool {
 		c.readPip("pip install", args)
 	case "docker", "podman", "nerdctl", "finch":
 		c.readEngine(name, args)
+	case "uvenv":
+		c.readUVEnv(args)
+	case "nix":
+		return c.readNix(args)
+	case "jbang":
+		c.readJBang(args)
 	case "go":
 		c.readGo(args)
 	case "dnx":
@@ -171,7 +179,7 @@ func (c *command) leave() { c.depth-- }
 
 func (c *command) unparsed(interpreter, text string) {
 	c.setScript(interpreter, text)
-	c.Script.Unparsed = true
+	c.Script.Unparsed, c.Opaque = true, true
 }
 
 // setScript keeps the outermost script, which holds any others.
@@ -214,7 +222,7 @@ func (c *command) absorb(other *command) {
 	c.Env, c.Commands = append(c.Env, other.Env...), append(c.Commands, other.Commands...)
 	c.Chains = appendNew(c.Chains, other.Chains...)
 	c.Dangers = appendNew(c.Dangers, other.Dangers...)
-	c.shellArgv = c.shellArgv || other.shellArgv
+	c.shellArgv, c.Opaque = c.shellArgv || other.shellArgv, c.Opaque || other.Opaque
 	c.RemoteURL = cmp.Or(c.RemoteURL, other.RemoteURL)
 	if c.Container == nil {
 		c.Container = other.Container

@@ -80,6 +80,7 @@ func (s *looseScript) list(closer byte) origin {
 }
 
 func (s *looseScript) giveUp() {
+	s.owner.Opaque = true
 	if s.owner.Script != nil {
 		s.owner.Script.Unparsed = true
 	}
@@ -108,7 +109,8 @@ func (s *looseScript) skipRedirection(closer byte) bool {
 	}
 	s.at = len(s.text) - len(strings.TrimLeft(strings.TrimPrefix(strings.TrimLeft(rest, ">"), "&"), " "))
 	if s.at < len(s.text) {
-		s.word(closer)
+		target := s.word(closer)
+		s.owner.Opaque = s.owner.Opaque || !isLog(target.text)
 	}
 	return true
 }
@@ -224,6 +226,8 @@ func (s *looseScript) command(words []word, input origin) origin {
 		return s.command(words[2:], input)
 	}
 	if first == "" || strings.ContainsAny(first[:1], "({[") && !strings.HasPrefix(first, "{env:") {
+		// One that calls .NET can do anything.
+		s.owner.Opaque = s.owner.Opaque || s.dialect == powershell
 		return words[0].origin // an expression, whose commands have been read
 	}
 	return s.run(words, input)

@@ -74,8 +74,11 @@ func (c *command) readNodeRunner(launcher string, args []word) {
 			call = []word{o.value}
 		case o.name == "-c" || o.name == "--shell-mode":
 			call = rest
-		case o.name == "--no" || o.name == "--no-install" || o.name == "--yes" && o.value.text == "false":
+		case o.name == "--no" || o.name == "--no-install" || o.name == "--no-yes":
 			offline = true
+		case (o.name == "--yes" || o.name == "-y") && launcher != "bunx":
+			// To npm these are all one setting, and the last one counts.
+			offline = o.value.text == "false"
 		default:
 			c.keepOptions(o)
 		}

@@ -26,7 +26,11 @@ type Package struct {
 	// Separator is what this launcher puts before a version, where the
 	// ecosystem has more than one way: "@" or "==" for PyPI, "#" or "@" for git.
 	Separator string
+	// Versioned is Spec with versionMark for its version, where the launcher spells that in a way of its own.
+	Versioned string
 }
+
+const versionMark = "\x00"
 
 // Key identifies the package whatever its version and spelling.
 func (p Package) Key() string { return p.Ecosystem + ":" + CanonicalName(p.Ecosystem, p.Name) }
@@ -88,6 +92,9 @@ func isFullVersion(version string) bool {
 // WithVersion respells Spec at an exact version, digest or commit, keeping its
 // alias, extras and sub-path. A plain URL has no version, and stays as it is.
 func (p Package) WithVersion(version string) string {
+	if p.Versioned != "" {
+		return strings.Replace(p.Versioned, versionMark, version, 1)
+	}
 	switch p.Ecosystem {
 	case PyPI:
 		name, extras, _, marker := splitRequirement(p.Spec)

@@ -86,6 +86,15 @@ var packageCases = map[string]string{
 	"mise · exec · node@22 · -c · npx quill":                                "npm:quill",
 	"mise exec npm:quill@1.0.16 -- quill":                                   "npm:quill@1.0.16 pinned",
 	"mise x pipx:lark@1.0 -- npx quill":                                     "npm:quill pypi:lark@1.0",
+	"npx --no-install -y quill@1.0.0":                                       "npm:quill@1.0.0 pinned",
+	"npx -y --no quill":                                                     "",
+	"bunx --no-install -y quill":                                            "",
+	"uvenv run --python 3.12 lark==1.0 --x":                                 "pypi:lark@1.0 pinned",
+	"nix · --option · a · b · run · github:fictco/heron/v1#mcp":             "git:https://github.com/fictco/heron@v1",
+	"nix · run · nixpkgs#heron · -- · --stdio":                              "other:nixpkgs#heron",
+	"nix · run · .#heron":                                                   "",
+	"jbang run --java 21 org.fictco:heron:1.2:runner":                       "other:org.fictco:heron@1.2 pinned",
+	"jbang Heron.java":                                                      "",
 	"echo npx quill":                                                        "",
 }
 
@@ -177,7 +186,7 @@ func TestWholeLaunch(t *testing.T) {
 			Program: "node", Args: []string{"s.js", "&&", "x"}, Wrappers: []Wrapper{{Name: "op"}, {Name: "env"}},
 			Env: []Variable{{Name: "A", Value: "b"}}, StrayOperators: []string{"&&"},
 		},
-		"sh · -c · node 'x": {Program: "node", Args: []string{"x"}, Wrappers: []Wrapper{{Name: "sh"}}, Script: &Script{"sh -c", "node 'x", true}},
+		"sh · -c · node 'x": {Program: "node", Args: []string{"x"}, Wrappers: []Wrapper{{Name: "sh"}}, Script: &Script{"sh -c", "node 'x", true}, Opaque: true},
 	} {
 		if diff := cmp.Diff(want, parse(line), cmpopts.IgnoreFields(Launch{}, "Words", "Commands"), byName); diff != "" {
 			t.Errorf("%s:\n%s", line, diff)

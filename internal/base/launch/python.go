@@ -40,6 +40,13 @@ func (c *command) readPipx(args []word) {
 	}
 }
 
+func (c *command) readUVEnv(args []word) {
+	if after, ok := subcommand(args, "run"); ok {
+		options, operands := leadingOptions(after, "--python --binary -w --with")
+		c.readPythonTool("uvenv run", "", "==", options, operands)
+	}
+}
+
 func (c *command) readPip(launcher string, args []word) {
 	_, operands := mixedOptions(args, pipValued)
 	if specs, ok := subcommand(operands, "install"); ok {

@@ -87,6 +87,7 @@ func (s *script) runsSavedFile(c *command) bool {
 
 // finish takes the last of the likeliest commands for the server.
 func (s *script) finish() {
+	s.owner.Opaque = s.owner.Opaque || !s.isRoutine()
 	var server *command
 	for _, c := range s.commands {
 		if server == nil || c.rank() >= server.rank() {

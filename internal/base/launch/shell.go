@@ -161,6 +161,8 @@ func (s *shellScript) substitute(operator string, list []*syntax.Stmt) origin {
 // redirect returns the origin of what a redirection feeds its command.
 func (s *shellScript) redirect(r *syntax.Redirect) origin {
 	target := s.word(r.Word)
+	reads := r.Op == syntax.RdrIn && !isLoginFile(target.text)
+	s.owner.Opaque = s.owner.Opaque || !reads && !isLog(target.text)
 	switch {
 	case r.Hdoc != nil:
 		return s.within(r.Hdoc, ordinary)

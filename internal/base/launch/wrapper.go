@@ -289,7 +289,7 @@ func (c *command) readUnknown(name string, args []word) {
 	}
 }
 
-const launchStarters = `npx pnpx pnx bunx npm pnpm yarn bun deno uvx uv pipx docker podman nerdctl go dnx dotnet
+const launchStarters = `npx pnpx pnx bunx npm pnpm yarn bun deno uvx uv uvenv jbang pipx docker podman nerdctl go dnx dotnet
 	cmd powershell pwsh mcp-remote supergateway mcpvet`
 
 func startsLaunches(name string) bool { return listed(launchStarters, name) || isShell(name) }
