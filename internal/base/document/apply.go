@@ -27,8 +27,13 @@ func Apply(data []byte, syntax Syntax, edits ...Edit) ([]byte, error) {
 		_, err = parseText(text, syntax, selection{}, false)
 	}
 	for len(edits) > 0 && err == nil {
+		if edits[0].verb == moving {
+			text, err = move(text, syntax, edits[0])
+			edits = edits[1:]
+			continue
+		}
 		// A rename goes alone, as it changes what the routes of its neighbours mean.
-		count := slices.IndexFunc(edits, func(e Edit) bool { return e.verb == renaming })
+		count := slices.IndexFunc(edits, func(e Edit) bool { return e.verb == renaming || e.verb == moving })
 		if count < 0 {
 			count = len(edits)
 		}

@@ -9,12 +9,13 @@ import (
 	"unicode/utf8"
 )
 
-// Edit is one change to a document, made by Set, Delete, Append, Rename, PlainUTF8 or DropTrailingCommas.
+// Edit is one change to a document, made by Set, Delete, Append, Rename, Move, PlainUTF8 or DropTrailingCommas.
 type Edit struct {
 	verb  verb
 	route Route
 	value *Node
 	key   string
+	to    Route
 }
 
 type verb uint8
@@ -24,6 +25,7 @@ const (
 	deleting
 	appending
 	renaming
+	moving
 	recoding
 	trimming
 )
@@ -46,6 +48,9 @@ func Routes(edits ...Edit) []Route {
 	var routes []Route
 	for _, edit := range edits {
 		routes = append(routes, edit.route)
+		if edit.verb == moving {
+			routes = append(routes, edit.to)
+		}
 		if edit.verb == renaming && len(edit.route) > 0 {
 			routes = append(routes, edit.route[:len(edit.route)-1].To(edit.key))
 		}
