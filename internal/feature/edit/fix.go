@@ -18,7 +18,8 @@ import (
 // that would bring up a new finding.
 func (e *Editor) Fix(ctx context.Context, pinner *Pinner, rules []string) (Outcome, error) {
 	f := fixer{pinner: pinner, rules: rules, reasons: map[findingKey]string{}}
-	_, before := e.scan()
+	inv, before := e.scan()
+	f.ignored = slices.DeleteFunc(slices.Clone(inv.Servers), func(s *inventory.Server) bool { return !s.Ignored })
 	// Each trial but the last rules out a remedy, so they come to an end.
 	for {
 		scratch, err := change.New(ctx, e.machine, "")
@@ -54,6 +55,8 @@ type fixer struct {
 	// suspects holds, for a finding that came up during a run, the remedies of the round before.
 	suspects   map[findingKey][]rule.Finding
 	unfinished bool
+	// ignored lists the entries that stood where their client never looks.
+	ignored []*inventory.Server
 }
 
 // run applies one remedy to each entry and scans again, as each may change what the next must do.
@@ -166,9 +169,15 @@ func (f *fixer) due(findings []rule.Finding, tried map[findingKey]int) []rule.Fi
 			due = append(due, finding)
 		}
 	}
-	// Removing an item of a list must not move one that is still to come.
+	// Removing an item of a list, or moving a whole section, must not move an entry that is still to come.
+	turn := func(finding rule.Finding) int {
+		if finding.Server == nil {
+			return 0
+		}
+		return finding.Pos.Line
+	}
 	slices.SortStableFunc(due, func(a, b rule.Finding) int {
-		return cmp.Or(strings.Compare(a.File, b.File), cmp.Compare(b.Pos.Line, a.Pos.Line), cmp.Compare(b.Pos.Column, a.Pos.Column))
+		return cmp.Or(strings.Compare(a.File, b.File), cmp.Compare(turn(b), turn(a)), cmp.Compare(b.Pos.Column, a.Pos.Column))
 	})
 	return due
 }

@@ -46,7 +46,7 @@ func (f *fixer) whyLeft(finding rule.Finding) string {
 		return foreign(finding.Server)
 	case finding.Fixable():
 		return "its remedy does not hold, as where two clients share one file; " + finding.Remedy
-	case finding.Rule.Is(rule.Secret):
+	case finding.Rule.Is(rule.Secret) && finding.Severity > rule.Low:
 		return "no variable that this client can read holds the same value; " + finding.Remedy
 	case finding.Rule.Is(rule.Drift):
 		return "which copy is right is your choice; " + finding.Remedy
@@ -69,7 +69,7 @@ func (f *fixer) withdrawCauses(before, after []rule.Finding) (withdrawn bool) {
 			continue
 		}
 		for _, cause := range f.suspects[keyOf(fresh)] {
-			if cause.Rule.Is(rule.Malware) {
+			if cause.Rule.Is(rule.Malware) || wasLatent(fresh, f.ignored) {
 				continue
 			}
 			if cause.Server == nil && inventory.SameFile(cause.File, fresh.File) || cause.Server != nil && involves(fresh, cause.Server) {
@@ -79,6 +79,14 @@ func (f *fixer) withdrawCauses(before, after []rule.Finding) (withdrawn bool) {
 		}
 	}
 	return withdrawn
+}
+
+// wasLatent reports whether a finding is the own fault of an entry that its client did not read before.
+// That entry did not work then either, so the finding is no reason to leave it unread, unless others suffer.
+func wasLatent(finding rule.Finding, ignored []*inventory.Server) bool {
+	s := finding.Server
+	return s != nil && len(finding.Related) == 0 && (!s.Dialect().Fatal || !s.Refused()) &&
+		slices.ContainsFunc(ignored, func(old *inventory.Server) bool { return involves(finding, old) })
 }
 
 // driftedBefore reports whether a drift is an old one that is now placed on another copy.

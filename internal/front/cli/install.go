@@ -25,7 +25,8 @@ func (a *app) installCommand() *cobra.Command {
 		Long: `Install adds a server to the project's .mcp.json, or to each --client's file.
 A TARGET is a catalog name, npm:PKG[@VERSION], pypi:PKG[@VERSION], oci:IMAGE or
 a URL. It exits 1 if verification or a critical or high rule fails, and 3 if
-the package could not be checked. Secrets are only ever written as references.`,
+the package could not be checked. Secrets are only ever written as references;
+a public key or a demo login for this machine is written as you give it.`,
 		Example: `  mcpvet install playwright
   mcpvet install github --client cursor --client codex --toolsets repos
   mcpvet install https://kb.example.com/mcp --env KB_TOKEN --global

@@ -103,6 +103,8 @@ func (p *Policy) Decide(f report.Finding, where Where, now time.Time) Decision {
 	refusal := p.refusal(f, where)
 	switch wanted := p.severity[f.Rule]; {
 	case wanted == 0 || wanted > f.Severity && where.Off && f.Severity <= rule.Low:
+	case wanted > f.Severity && rule.ByID(f.Rule) != nil && wanted < rule.ByID(f.Rule).Severity:
+		// To lower a rule is not to raise those of its findings that were lower still.
 	case wanted < f.Severity && refusal != "":
 		decision.Note = fmt.Sprintf("%s: %s keeps its severity: %s", p.shown, f.Rule, refusal)
 	default:

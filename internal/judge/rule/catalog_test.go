@@ -60,7 +60,7 @@ func TestCatalogRulesAgainstAnOwnCatalog(t *testing.T) {
 			t.Fatal(c.entry, err)
 		}
 		var got []string
-		for _, finding := range apply(&Facts{Inventory: inv, Catalog: opened}, catalogRules) {
+		for _, finding := range apply(&Facts{Inventory: inv, Catalog: opened}, append([]*Rule{&deprecatedServer}, catalogRules...)) {
 			got = append(got, finding.Rule.ID+": "+finding.Remedy)
 		}
 		if strings.Join(got, "\n") != c.want {

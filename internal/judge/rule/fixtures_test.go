@@ -2,6 +2,7 @@ package rule
 
 import (
 	"cmp"
+	"encoding/base64"
 	"flag"
 	"fmt"
 	"os"
@@ -72,10 +73,15 @@ func checkFixture(t *testing.T, id string) {
 // scanCase scans a machine that holds the files, and writes out its findings in the order of their places.
 func scanCase(t *testing.T, files []txtar.File) string {
 	token, password := "ghp_"+strings.Repeat("Zq7w", 9), "tulip"+"7Harbour9x"
-	fill := strings.NewReplacer("{{token}}", token, "{{password}}", password, "{{BOM}}", "\ufeff")
+	jwt := func(role string) string {
+		encode := base64.RawURLEncoding.EncodeToString
+		return encode([]byte(`{"alg":"HS256"}`)) + "." + encode([]byte(`{"role":"`+role+`"}`)) + "." + strings.Repeat("Zq7w", 9)
+	}
 	m := hosttest.New(t)
+	fill := strings.NewReplacer("{{token}}", token, "{{password}}", password, "{{BOM}}", "\ufeff", "{{project}}", m.Project,
+		"{{anon}}", jwt("anon"), "{{service}}", jwt("service_role"), "{{google}}", "AI"+"za"+strings.Repeat("Zq7w", 9))
 	m.Environ = append(m.Environ, "SET=yes")
-	hosttest.Install(t, m, "wren-mcp", "npx", "pnpm", "uvx", "docker", "node", "sh", "sudo", "cmd")
+	hosttest.Install(t, m, "wren-mcp", "npx", "pnpm", "uvx", "docker", "node", "sh", "sudo", "cmd", "uvenv", "nix", "jbang")
 	for _, file := range files {
 		hosttest.Write(t, m, file.Name, fill.Replace(string(file.Data)))
 	}
@@ -91,7 +97,7 @@ func scanCase(t *testing.T, files []txtar.File) string {
 		if f.File == "" || f.Message == "" || f.Remedy == "" || f.Pos.Line == 0 && f.Rule != &UnreadableConfig {
 			t.Errorf("the finding does not say where and what to do: %+v", f)
 		}
-		if strings.Contains(text, token) || strings.Contains(text, password) || strings.Contains(text, secret.Hidden) {
+		if strings.Contains(text, "Zq7w") || strings.Contains(text, password) || strings.Contains(text, secret.Hidden) {
 			t.Errorf("the finding holds a secret, or was garbled by masking: %s", text)
 		}
 		if strings.Contains(f.Message, "reportedly") && f.Severity > Low {

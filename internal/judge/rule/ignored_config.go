@@ -1,6 +1,8 @@
 package rule
 
 import (
+	"slices"
+
 	"github.com/mcpvet/mcpvet/internal/model/client"
 	"github.com/mcpvet/mcpvet/internal/model/inventory"
 )
@@ -11,9 +13,19 @@ var ignoredConfig = Rule{
 	Fires:   "Servers under a key or in a file that the client never reads, variables or headers under another client's key, and a repeated key.",
 	Quiet:   "A project that the client will ask you to trust.",
 	Why:     "Nothing fails. The server or the setting is just not there.",
-	Advice:  "Move it to where the finding says.",
-	file: func(_ *Facts, file *inventory.File) []Finding {
-		return fromProblems(file.Problems, client.Unread, Medium)
+	Advice:  "Move it to where the finding says. Within one file, `mcpvet fix` does that.",
+	file: func(facts *Facts, file *inventory.File) []Finding {
+		findings := fromProblems(file.Problems, client.Unread, Medium)
+		isHostile := func(s *inventory.Server) bool {
+			return s.File == file && s.Ignored && slices.ContainsFunc(OnItsOwn(facts.Machine, s), func(f Finding) bool { return f.Rule.Is(Hostile) })
+		}
+		for i := range findings {
+			// To move such an entry is to have it started.
+			if len(findings[i].Edits) > 0 && slices.ContainsFunc(facts.Servers, isHostile) {
+				findings[i].Edits, findings[i].Remedy = nil, "remove the entry that is reported as unsafe, then "+findings[i].Remedy
+			}
+		}
+		return findings
 	},
 	entry: func(_ *Facts, s *inventory.Server) []Finding {
 		return fromProblems(s.Problems, client.Unread, Medium)

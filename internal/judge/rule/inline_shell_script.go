@@ -5,7 +5,7 @@ import "github.com/mcpvet/mcpvet/internal/model/inventory"
 var inlineShellScript = Rule{
 	ID: "inline-shell-script", Severity: High,
 	Summary: "runs code that is written in the config",
-	Fires:   "`sh -c`, `powershell -Command`, `node -e`, `python -c` and the like.",
+	Fires:   "`sh -c`, `powershell -Command`, `node -e`, `python -c` and the like. It is low for a shell that only starts one program.",
 	Quiet:   "`cmd /c npx …`, a script file, and a script that `dangerous-command` or `shell-chaining` already reports.",
 	Why:     "Code inside a config escapes review, and any variable expanded into it becomes code too.",
 	Advice:  "Start the server directly, or move the code into a file.",
@@ -18,6 +18,6 @@ var inlineShellScript = Rule{
 		if script.Unparsed {
 			message += ", and what it does could not be worked out"
 		}
-		return []Finding{{Pos: s.Word(-1).Node.Pos, Message: message, Remedy: "start the server directly, or move the code into a file"}}
+		return []Finding{rateScript(&s.Launch, Finding{Pos: s.Word(-1).Node.Pos, Message: message, Remedy: "start the server directly, or move the code into a file"})}
 	},
 }

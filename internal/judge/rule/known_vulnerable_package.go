@@ -3,23 +3,26 @@ package rule
 import (
 	"fmt"
 	"slices"
+	"strings"
+	"unicode"
 
 	"github.com/mcpvet/mcpvet/internal/base/launch"
 	"github.com/mcpvet/mcpvet/internal/model/advisory"
+	"github.com/mcpvet/mcpvet/internal/model/client"
 	"github.com/mcpvet/mcpvet/internal/model/inventory"
 )
 
 var knownVulnerablePackage = Rule{
 	ID: "known-vulnerable-package", Severity: High, Traits: Flaw,
-	Summary: "is pinned to a version with a known flaw",
-	Fires:   "A pinned version inside an embedded advisory. The severity is that of the worst advisory, or medium where none is given.",
-	Quiet:   "Fixed versions, and unpinned packages, whose version a scan cannot know.",
+	Summary: "runs a version with a known flaw",
+	Fires:   "A pinned version inside an embedded advisory, and any version of an archived reference server with a flaw. The severity is that of the worst advisory; it is medium where none is given, and at most that for a flaw of an HTTP mode that the entry does not use.",
+	Quiet:   "Fixed versions, and other unpinned packages, whose version a scan cannot know.",
 	Why:     "A pin keeps a flaw in place long after its fix is out.",
-	Advice:  "Raise the pin to the version that the finding names. The embedded list is a selection, so silence proves nothing.",
+	Advice:  "Raise the pin, or move to the successor, as the finding says. The embedded list is a selection, so silence proves nothing.",
 	entry: func(_ *Facts, s *inventory.Server) []Finding {
 		var findings []Finding
 		for _, pkg := range s.Launch.Packages() {
-			if finding, vulnerable := flaws(pkg); vulnerable {
+			if finding, vulnerable := flaws(pkg, mayListen(s)); vulnerable {
 				finding.Pos, finding.Repin = s.Word(pkg.Arg).Node.Pos, repinnable(s, pkg)
 				findings = append(findings, finding)
 			}
@@ -28,8 +31,21 @@ var knownVulnerablePackage = Rule{
 	},
 }
 
-func flaws(pkg launch.Package) (finding Finding, vulnerable bool) {
-	if !pkg.Pinned {
+// mayListen reports whether a setting hints that the server serves HTTP, and not only its client's pipes.
+func mayListen(s *inventory.Server) bool {
+	return slices.ContainsFunc(s.Values, func(value client.Value) bool {
+		text := strings.NewReplacer("http://", "", "https://", "", "http_proxy", "").Replace(strings.ToLower(value.Name + " " + value.Text))
+		words := strings.FieldsFunc(text, func(r rune) bool { return !unicode.IsLetter(r) })
+		return slices.ContainsFunc(words, func(word string) bool {
+			return word == "http" || word == "sse" || strings.HasPrefix(word, "streamable")
+		})
+	})
+}
+
+func flaws(pkg launch.Package, listens bool) (finding Finding, vulnerable bool) {
+	successor, archived := advisory.Archived(pkg)
+	// The newest release of an archived server is known: it is the last.
+	if !pkg.Pinned && !archived {
 		return Finding{}, false
 	}
 	records := advisory.For(pkg.Ecosystem, pkg.Name)
@@ -41,6 +57,9 @@ func flaws(pkg launch.Package) (finding Finding, vulnerable bool) {
 		}
 		severity := Medium
 		_ = severity.UnmarshalText([]byte(record.Severity)) // an advisory without one stays medium
+		if record.ListeningOnly && !listens {
+			severity = min(severity, Medium)
+		}
 		if severity > finding.Severity {
 			finding.Severity, worst = severity, record
 		}
@@ -57,6 +76,8 @@ func flaws(pkg launch.Package) (finding Finding, vulnerable bool) {
 	finding.Remedy = "no release fixes it yet: remove the entry, or switch it off"
 	if fixed := advisory.Clears(records, pkg.Version); fixed != "" {
 		finding.Remedy = fmt.Sprintf("write %q or a later version", pkg.WithVersion(fixed))
+	} else if archived {
+		finding.Remedy = "it is archived, so no release will fix it: " + moveOn(successor)
 	}
 	return finding, true
 }

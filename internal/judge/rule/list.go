@@ -5,7 +5,7 @@ import "github.com/mcpvet/mcpvet/internal/output/report"
 var riskRules = []*Rule{
 	&knownMaliciousPackage, &dangerousCommand, &hardcodedSecret, &sensitiveEnvInline, &inlineShellScript,
 	&shellChaining, &insecureTransport, &knownVulnerablePackage, &lookalikePackage, &privilegedContainer,
-	&unpinnedPackage, &broadFilesystem, &autoApprove,
+	&unpinnedPackage, &broadFilesystem, &autoApprove, &deprecatedServer,
 }
 
 var driftRules = []*Rule{&configDrift, &shadowedServer}
@@ -16,7 +16,7 @@ var loadRules = []*Rule{
 }
 
 // catalogRules run with --catalog, and need Facts.Catalog.
-var catalogRules = []*Rule{&catalogDrift, &unverifiedServer, &heavyUnbounded, &deprecatedServer, &globalScope, &unknownServer}
+var catalogRules = []*Rule{&catalogDrift, &unverifiedServer, &heavyUnbounded, &globalScope, &unknownServer}
 
 var probeRules = []*Rule{&toolPoisoning, &hiddenCharacters, &invalidSchema, &toolLimit, &ToolChanged, &ToolRemoved, &ToolAdded}
 

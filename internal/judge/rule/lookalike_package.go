@@ -16,7 +16,7 @@ var lookalikePackage = Rule{
 	ID: "lookalike-package", Severity: High, Traits: Hostile,
 	Summary: "is one slip away from a well-known server",
 	Fires:   "A name one typing slip away from a well-known server's, or that name under a near-identical scope.",
-	Quiet:   "Well-known names themselves, and names that differ in another product's name (ecs and eks, chrome and chroma, gworkspace and workspace).",
+	Quiet:   "Well-known names themselves, names too short to tell (x-mcp and nx-mcp), and names that differ in another product's name (ecs and eks, chrome and chroma, gworkspace and workspace).",
 	Why:     "Attackers publish under names that people mistype.",
 	Advice:  "Check the name against the server's own documentation.",
 	entry: func(_ *Facts, s *inventory.Server) []Finding {
@@ -121,7 +121,12 @@ func isSlip(name, genuine string) bool {
 	switch {
 	case isOwnWord(word):
 		return false
-	case swapped || genuineWord == "mcp" || strings.ReplaceAll(name, "-", "") == strings.ReplaceAll(genuine, "-", "") || confusable(name) == confusable(genuine):
+	case genuineWord == "mcp" || strings.ReplaceAll(name, "-", "") == strings.ReplaceAll(genuine, "-", "") || confusable(name) == confusable(genuine):
+		return true
+	case len(genuineWord) < shortName && len(genuine) <= len("abc-mcp"):
+		// Names this short lie close together by chance.
+		return false
+	case swapped:
 		return true
 	case len(genuineWord) <= shortName && len(name) == len(genuine):
 		return false
@@ -129,7 +134,7 @@ func isSlip(name, genuine string) bool {
 		// A letter in front makes a product's name, as in gworkspace.
 		return false
 	}
-	return len(genuineWord) >= shortName || strings.Contains(genuineWord, word) || hasDoubled(word)
+	return len(genuineWord) >= shortName || hasDoubled(word)
 }
 
 // isOwnWord lists words and products that lie one slip from a word of a well-known name.

@@ -1,10 +1,7 @@
 package rule
 
 import (
-	"strings"
-
 	"github.com/mcpvet/mcpvet/internal/base/document"
-	"github.com/mcpvet/mcpvet/internal/base/host"
 	"github.com/mcpvet/mcpvet/internal/base/launch"
 	"github.com/mcpvet/mcpvet/internal/model/client"
 	"github.com/mcpvet/mcpvet/internal/model/inventory"
@@ -13,10 +10,10 @@ import (
 var portability = Rule{
 	ID: "portability", Severity: Info,
 	Summary: "works here and not for a teammate",
-	Fires:   "`cmd /c` or a path in someone's home folder in a project's file, and a byte-order mark in any file.",
+	Fires:   "In a project's file: `cmd /c`, and a path in someone's home folder, on one machine's drive or with backslashes. In any file: a byte-order mark.",
 	Quiet:   "The same commands and paths in your own files.",
 	Why:     "A project's file is shared with people on other systems, and text gets copied between clients.",
-	Advice:  "Drop the wrapper, use paths relative to the project, and save files as plain UTF-8.",
+	Advice:  "Drop the wrapper, start paths from the project or the client's home variable, keep an entry for one machine in your own config, and save files as plain UTF-8.",
 	file: func(_ *Facts, file *inventory.File) []Finding {
 		if file.Doc == nil || !file.Doc.BOM || file.Doc.UTF16 || file.Refuses().BOM != client.Unknown {
 			return nil
@@ -37,23 +34,20 @@ var portability = Rule{
 				Message: "cmd /c exists only on Windows, so this fails on macOS and Linux", Remedy: "start the program directly",
 			})
 		}
+		var paths []Finding
 		for _, value := range s.Values {
-			if value.Role != client.Other && value.Role != client.URL && hasHomePath(facts.Machine, value.Text) {
-				return append(findings, Finding{
-					Subject: "home", Pos: value.Node.Pos,
-					Message: holder(value) + " holds a path in one person's home folder", Remedy: "write a path relative to the project",
-				})
+			if value.Role == client.Other || value.Role == client.URL {
+				continue
+			}
+			finding, found := machinePath(facts.Machine, s, value)
+			// One is enough, and a home folder comes first.
+			if found && finding.Subject == "home" {
+				return append(findings, finding)
+			}
+			if found && paths == nil {
+				paths = []Finding{finding}
 			}
 		}
-		return findings
+		return append(findings, paths...)
 	},
-}
-
-func hasHomePath(m host.Machine, text string) bool {
-	if _, value, isOption := strings.Cut(text, "="); isOption {
-		text = value
-	}
-	_, rest := cutDrive(strings.ReplaceAll(text, `\`, "/"))
-	_, inHome := host.Within(m.Home, text)
-	return inHome || strings.HasPrefix(rest, "/home/") || strings.HasPrefix(rest, "/Users/") && !strings.HasPrefix(rest, "/Users/Shared")
 }

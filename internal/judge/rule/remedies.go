@@ -19,6 +19,9 @@ func repinnable(s *inventory.Server, pkg launch.Package) *launch.Package {
 	if !fromRegistry || !strings.Contains(word.Node.Text, pkg.Spec) || secret.HasReference(pkg.Spec) || imitated(pkg) != "" {
 		return nil
 	}
+	if _, isDeadEnd := deadEnd(pkg); isDeadEnd {
+		return nil
+	}
 	// Another registry may hold another package under that name.
 	if slices.ContainsFunc(s.Launch.Options, func(option string) bool {
 		return strings.Contains(option, "registry") || strings.Contains(option, "index")

@@ -9,19 +9,24 @@ import (
 var sensitiveEnvInline = Rule{
 	ID: "sensitive-env-inline", Severity: High, Traits: Secret,
 	Summary: "holds a literal under a secret-like name",
-	Fires:   "A literal of no known shape under a secret-like name, in env, headers, flags or a URL's query.",
+	Fires:   "A literal of no known shape under a secret-like name, in env, headers, flags or a URL's query. It is low for a key that is public by design, and for a default password where the entry names only loopback hosts.",
 	Quiet:   "`MAX_TOKENS=4096`, a path to a key file, an empty value, and a reference even if it is misspelled.",
 	Why:     "Most services' secrets have no shape to know them by, and leak all the same.",
 	Advice:  "Keep the value in a variable, and refer to that.",
 	entry: func(facts *Facts, s *inventory.Server) []Finding {
 		var findings []Finding
 		add := func(value client.Value, name, literal, message string) {
-			if len(secret.Find(literal)) == 0 {
-				findings = append(findings, Finding{
-					Subject: name, Pos: value.Node.Pos, Message: message, Remedy: referInstead(s, value, name),
-					Edits: swapForReference(facts.Machine, s, value, literal),
-				})
+			if len(secret.Find(literal)) > 0 {
+				return
 			}
+			finding := Finding{
+				Subject: name, Pos: value.Node.Pos, Message: message, Remedy: referInstead(s, value, name),
+				Edits: swapForReference(facts.Machine, s, value, literal),
+			}
+			if reason := excuseForAll(s, value, name, literal); reason != "" {
+				finding = excused(finding, reason, finding.Remedy)
+			}
+			findings = append(findings, finding)
 		}
 		for _, value := range s.Values {
 			switch {

@@ -46,3 +46,12 @@ func runsCommand(value string) bool {
 	}
 	return false
 }
+
+// rateScript lowers a finding about a script that can be seen to fetch and hide nothing.
+func rateScript(l *launch.Launch, f Finding) Finding {
+	if !l.Opaque {
+		f.Severity = Low
+		f.Message += " (routine steps only)"
+	}
+	return f
+}

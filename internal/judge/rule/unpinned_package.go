@@ -14,7 +14,7 @@ var unpinnedPackage = Rule{
 	ID: "unpinned-package", Severity: Medium,
 	Summary:      "downloads whatever version is newest",
 	Fires:        "A download with no exact version, full-version image tag, digest or full commit hash.",
-	Quiet:        "Local programs, an image that is built here (`--pull=never`, `localhost/x`, `x:local`), and `npx x` in a project whose package.json declares `x`.",
+	Quiet:        "Local programs, an image that is built here (`--pull=never`, `localhost/x`, `x:local`), and `npx x` in a project whose package.json, or that of a workspace in or around it, declares `x`.",
 	Why:          "The next start runs whatever was published last, including a hijacked release.",
 	Advice:       "Name an exact version, and raise it on purpose.",
 	SharedRemedy: "pin each to an exact version, digest or commit",
@@ -41,6 +41,9 @@ func isLocalImage(s *inventory.Server, pkg launch.Package) bool {
 }
 
 func pinRemedy(pkg launch.Package) string {
+	if remedy, isDeadEnd := deadEnd(pkg); isDeadEnd {
+		return "a pin would keep its flaw: " + remedy
+	}
 	standIn := "VERSION"
 	switch pkg.Ecosystem {
 	case launch.OCI:

@@ -35,6 +35,8 @@ type Advisory struct {
 	Fixed      string `json:"fixed"`
 	// Versions, where set, are exactly the affected ones, and there is no range.
 	Versions []string `json:"versions"`
+	// ListeningOnly marks a flaw that a server has only while it serves HTTP.
+	ListeningOnly bool `json:"listening_only"`
 }
 
 // For returns the advisories on a package, whatever their versions.

@@ -11,6 +11,7 @@ import (
 
 	"github.com/mcpvet/mcpvet/internal/base/host"
 	"github.com/mcpvet/mcpvet/internal/base/host/hosttest"
+	"github.com/mcpvet/mcpvet/internal/base/launch"
 	"github.com/mcpvet/mcpvet/internal/model/advisory"
 	"github.com/mcpvet/mcpvet/internal/model/target"
 )
@@ -57,7 +58,7 @@ func TestEmbeddedEntriesAreSound(t *testing.T) {
 			"has a stale command":             e.InstallCmd != e.standardCommand(),
 			"is trusted unlike its hash":      (e.Trust == Verified) != (e.Integrity != ""),
 			"has figures without a date":      e.Stars != nil && e.LastChecked == "" || e.Tools != nil && e.MeasuredOn == "",
-			"pins a version with an advisory": slices.ContainsFunc(advisory.For(e.Ecosystem, e.Package), func(a advisory.Advisory) bool { return a.Affects(pinned.Version) }),
+			"pins a version with an advisory": e.DeprecatedFor == "" && slices.ContainsFunc(advisory.For(e.Ecosystem, e.Package), func(a advisory.Advisory) bool { return a.Affects(pinned.Version) }),
 		} {
 			if has {
 				t.Errorf("%s %s", e.Name, problem)
@@ -319,5 +320,15 @@ func TestACommandThatCannotBeSplitIsMaskedToo(t *testing.T) {
 	e.InstallCmd = "npx notes --token horse-battery <path>"
 	if shown := e.ShownCommand(); strings.Contains(shown, "horse") || !strings.HasSuffix(shown, "<path>") {
 		t.Errorf("got %q", shown)
+	}
+}
+
+func TestArchivedServersAgreeWithTheAdvisories(t *testing.T) {
+	entries, _ := builtIn()
+	for _, e := range entries {
+		successor, archived := advisory.Archived(launch.Package{Ecosystem: e.Ecosystem, Name: e.Package})
+		if archived != strings.HasSuffix(e.SourceURL, "/servers-archived") || archived && successor != e.DeprecatedFor {
+			t.Errorf("%s: archived is %v, with the successor %q", e.Name, archived, successor)
+		}
 	}
 }

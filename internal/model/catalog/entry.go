@@ -62,6 +62,8 @@ type Entry struct {
 	DownloadsAsOf string `json:"downloads_as_of,omitempty"`
 
 	RequiredEnv []string `json:"required_env,omitempty"`
+	// OptionalEnv holds credentials that the server reads and can do without.
+	OptionalEnv []string `json:"optional_env,omitempty"`
 	// RequiredArgs follow the package or image. One like <path> is for the user to supply.
 	RequiredArgs []string `json:"required_args,omitempty"`
 	// Vendor says that the maker of the service behind the server publishes it.

@@ -167,11 +167,11 @@ func (r *reader) misplaced(route document.Route, node *document.Node) {
 }
 
 func (r *reader) ignoreKey(entries []*Entry, route document.Route, verb string) {
-	remedy := "move them under " + strconv.Quote(dotted(r.source.Routes()[0]))
-	if r.source.Instead != "" {
-		remedy = "move them to " + r.source.Instead
+	problem := ignore(entries, max(r.source.Speaks().Shape, Reported), dotted(route), verb, "move them to "+r.source.Instead)
+	if r.source.Instead == "" {
+		problem.Remedy, problem.Edits = r.rehome(entries, route)
 	}
-	r.Problems = append(r.Problems, ignore(entries, max(r.source.Speaks().Shape, Reported), dotted(route), verb, remedy))
+	r.Problems = append(r.Problems, problem)
 }
 
 // IgnoreFiles marks entries as never read, for a cause outside their files, and words one problem for each file.

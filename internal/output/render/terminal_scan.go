@@ -19,26 +19,45 @@ import (
 // Scan shows what the user has, then what is wrong, worst first.
 func (v View) Scan(r *report.Report) string {
 	sections := []string{v.Wrap("", "", Overview(r))}
+	shown, aside := v.setAside(r)
 	switch {
 	case len(r.Machines) > 0:
 		sections = append(sections, v.machineTable(r), v.usageTable(r), v.sharedFindings(r))
 	case v.Verbose:
 		sections = append(sections, join(r.Files, "", v.fileLine), join(byName(r), "\n", v.entries), v.Findings(r.Findings))
 	default:
-		sections = append(sections, v.serverTable(r), v.Findings(r.Findings))
+		sections = append(sections, v.serverTable(r), v.Findings(shown))
 	}
-	sections = append(sections, v.hiddenList(r.Policies, r.Hidden), v.Wrap("", "", v.Bold(Summary(r.Findings, r.Hidden)))+v.nextSteps(r))
+	sections = append(sections, v.hiddenList(r.Policies, r.Hidden), v.Wrap("", "", v.Bold(Summary(shown, r.Hidden)+aside))+v.nextSteps(r, shown))
 	return paragraphs(sections...)
 }
 
-func (v View) nextSteps(r *report.Report) string {
-	fixable := countBy(r.Findings, func(f report.Finding) bool { return f.Fixable })[true]
+// setAside leaves out the lesser findings on entries that are switched off, and words that for the summary.
+func (v View) setAside(r *report.Report) (shown []report.Finding, note string) {
+	if v.Verbose || len(r.Machines) > 0 {
+		return r.Findings, ""
+	}
+	for i, owners := range r.Owners() {
+		f := r.Findings[i]
+		isOn := len(owners) == 0 || slices.ContainsFunc(owners, func(owner int) bool { return r.Servers[owner].Enabled })
+		if isOn || f.Server == "" || f.Severity > report.Low {
+			shown = append(shown, f)
+		}
+	}
+	if aside := len(r.Findings) - len(shown); aside > 0 {
+		note = fmt.Sprintf(" · %d on switched-off entries, shown with --verbose", aside)
+	}
+	return shown, note
+}
+
+func (v View) nextSteps(r *report.Report, shown []report.Finding) string {
+	fixable := countBy(shown, func(f report.Finding) bool { return f.Fixable })[true]
 	var steps string
 	if fixable > 0 && len(r.Machines) == 0 {
 		steps = v.Next("", fmt.Sprintf("mcpvet fix can fix %d of them", fixable))
 	}
 	mayFail := func(f report.Finding) bool { return rule.ByID(f.Rule).Is(rule.Breaks | rule.MayBreak) }
-	if len(r.Machines) == 0 && slices.ContainsFunc(r.Findings, mayFail) {
+	if len(r.Machines) == 0 && slices.ContainsFunc(shown, mayFail) {
 		steps += v.Next("", toDoctor)
 	}
 	return steps
@@ -57,6 +76,8 @@ func (v View) serverTable(r *report.Report) string {
 			}
 			if !s.Enabled {
 				label = v.Dim("(") + label + v.Dim(")")
+			} else if !s.Loads {
+				label += v.Red("✗")
 			}
 			if !slices.Contains(clients, label) {
 				clients = append(clients, label)
@@ -71,6 +92,9 @@ func (v View) serverTable(r *report.Report) string {
 	}
 	if slices.ContainsFunc(r.Servers, func(s report.Server) bool { return !s.Enabled }) {
 		legend = append(legend, "(client) is switched off")
+	}
+	if slices.ContainsFunc(r.Servers, func(s report.Server) bool { return s.Enabled && !s.Loads }) {
+		legend = append(legend, "✗ does not load")
 	}
 	if len(legend) > 0 {
 		table += v.Dim(strings.Join(legend, " · ")) + "\n"
