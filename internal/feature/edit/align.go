@@ -60,6 +60,9 @@ func (e *Editor) align(s, origin *inventory.Server, server client.Portable) erro
 	}
 	e.noteSpelling(spelling)
 	e.noteDowngrade(s, origin.Merged(), where)
+	if err := refuseUnloadable(s.Source, s.Key, s.Source.NewEntry(s.Key, spelling), where); err != nil {
+		return err
+	}
 	return e.apply(s.Source, s.Alignment(spelling, server.Transport)...)
 }
 

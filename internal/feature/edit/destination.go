@@ -134,13 +134,26 @@ func (e *Editor) checkLoads(source *client.Source, name string) error {
 	if entry == nil {
 		return refusef("%s would not find %q in %s; mcpvet scan says what is wrong with that file", source.Client.Name, name, where)
 	}
-	for _, problem := range entry.Problems {
-		if problem.Fault == client.Invalid && problem.Evidence == client.Confirmed {
-			return refusef("%q in %s: %s", name, where, problem.Message)
+	if err := refuseUnloadable(source, name, entry.Node, where); err != nil {
+		return err
+	}
+	for _, other := range client.Read(source, doc).Entries {
+		if other.Causes(client.LosesFile) {
+			e.note(fmt.Sprintf("%s loads nothing from %s until another entry there is mended; mcpvet scan says how", source.Client.Name, where))
 		}
 	}
 	for _, refusal := range source.Refusals(doc) {
 		e.notef("%s, which %s has; %s", source.Client.Verb(refusal.Evidence, "refuses "+refusal.What), where, refusal.Remedy)
+	}
+	return nil
+}
+
+// refuseUnloadable refuses an entry that its client would.
+func refuseUnloadable(source *client.Source, name string, entry *document.Node, where string) error {
+	for _, problem := range client.ReadEntry(source, name, nil, document.Pos{}, entry).Problems {
+		if problem.Stops() {
+			return refusef("%q in %s: %s", name, where, problem.Message)
+		}
 	}
 	return nil
 }

@@ -52,7 +52,8 @@ func (e *Editor) keepOwn(s, origin *inventory.Server, role client.Role, settings
 			merged = append(merged, client.Setting{Name: value.Name, Text: text})
 		}
 		originGetsIt := origin.Launch.Sets(value.Name) || origin.Launch.Has(launch.SuppliesEnv)
-		if !hasSetting(merged, value.Name) && (role == client.Header || value.From != "" || originGetsIt) {
+		fillsHeaders := s.Transport != client.Stdio && s.Dialect().Variables.OwnOnly
+		if !hasSetting(merged, value.Name) && (role == client.Header || value.From != "" || originGetsIt || fillsHeaders) {
 			merged = append(merged, asSetting(value))
 		}
 	}

@@ -60,7 +60,7 @@ func (e *Editor) neutral(s *inventory.Server, value client.Value) string {
 		return value.Scheme() + client.Refer(rule.VariableFor(s, value, value.Name))
 	}
 	text := value.Text
-	if rest, ok := strings.CutPrefix(text, "~/"); ok && s.Dialect().Variables.Tilde && value.Role != client.Env {
+	if rest, ok := strings.CutPrefix(text, "~/"); ok && s.Dialect().Variables.TildeIn(value.Role) {
 		text = client.Refer("userHome") + "/" + rest
 	}
 	return client.Replace(text, func(ref client.Reference, written string) string {

@@ -47,7 +47,7 @@ func swapForReference(m host.Machine, s *inventory.Server, value client.Value, l
 		switch {
 		case name == "":
 		case variables.Spell(name) != "" && variables.In(value.Role) && variables.Expands&client.Secrets == 0:
-			return []document.Edit{document.Set(s.RouteTo(value.Node), document.NewString(strings.Replace(value.Text, part, variables.Spell(name), 1)))}
+			return s.Rewrite(value, strings.Replace(value.Text, part, variables.Spell(name), 1))
 		case value.Text == "Bearer "+part || value.Text == part && !strings.HasPrefix(part, "Bearer "):
 			return s.ForwardInstead(value, name)
 		}

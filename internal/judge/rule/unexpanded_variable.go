@@ -1,7 +1,6 @@
 package rule
 
 import (
-	"strconv"
 	"strings"
 
 	"github.com/mcpvet/mcpvet/internal/base/document"
@@ -28,7 +27,7 @@ var unexpandedVariable = Rule{
 				findings = append(findings, finding)
 			}
 		}
-		if d := s.Dialect(); strings.HasPrefix(s.Command, "~/") && !d.Variables.Tilde && !d.SplitsCommand && d.Variables.Others != client.Unknown {
+		if d := s.Dialect(); strings.HasPrefix(s.Command, "~/") && !d.Variables.TildeIn(client.Command) && !d.SplitsCommand && d.Variables.Others != client.Unknown {
 			evidence := d.SeenRunning()
 			findings = append(findings, Finding{
 				Severity: atMost(Medium, evidence), Subject: "~", Pos: s.Word(-1).Node.Pos,
@@ -109,9 +108,9 @@ func respellReference(facts *Facts, s *inventory.Server, value client.Value, ref
 		return "write the path or value itself", nil
 	case own != "" && d.Variables.In(value.Role):
 		if text, complete := respellAll(facts, s, value); complete {
-			edits = []document.Edit{document.Set(s.RouteTo(value.Node), document.NewString(text))}
+			edits = s.Rewrite(value, text)
 		}
-		return "write " + strconv.Quote(own), edits
+		return writeReference(s, own, name), edits
 	case value.Role == client.Env && d.Forward.Env != "" && name != value.Name:
 		return "export it as " + value.Name + ", and write " + s.Pair(d.Forward.Env, []string{value.Name}), nil
 	case value.Role == client.Env && d.Forward.Env != "", value.Role == client.Header && (d.Forward.Headers != "" || d.Forward.Bearer != ""):

@@ -31,11 +31,11 @@ var unsetVariable = Rule{
 // Unset lists the variables that a value needs and that this machine lacks.
 func Unset(inv *inventory.Inventory, s *inventory.Server, value client.Value) []string {
 	d := s.Dialect()
-	if !inv.CanCheck(s) || s.EnvFile != "" || value.Role == client.Helper {
+	if !inv.CanCheck(s) || s.EnvFile != "" || value.Role == client.Helper || d.Forward.FromKeyring {
 		return nil
 	}
 	if value.From != "" {
-		if _, set := inv.Machine.LookupEnv(value.From); set || d.Forward.FromKeyring {
+		if _, set := inv.Machine.LookupEnv(value.From); set {
 			return nil
 		}
 		return []string{value.From}

@@ -24,8 +24,17 @@ func (e *Entry) check() {
 		e.checkURL()
 	}
 	e.checkType()
-	e.checkNamed(e.Dialect().envKey(), envKeys...)
+	e.checkNamed(e.EnvKey(), envKeys...)
 	e.checkNamed(e.Dialect().headersKey(), headerKeys...)
+}
+
+// EnvKey is the key from which the client takes this entry's variables.
+func (e *Entry) EnvKey() string {
+	d := e.Dialect()
+	if d.EnvAlias != "" && e.Transport == Stdio && e.Node.Get(d.EnvAlias) != nil && e.Node.Get(d.envKey()) == nil {
+		return d.EnvAlias
+	}
+	return d.envKey()
 }
 
 // Incomplete records that the entry names nothing to start or to connect to.
@@ -122,6 +131,8 @@ func (e *Entry) checkType() {
 	case word == "" && (d.NeedsType == AllEntries || d.NeedsType == RemoteEntries && e.Transport != Stdio):
 		e.Refuse(key, "the entry has no "+key, remedy, edit)
 	case word == "" || d.Accepts == nil:
+	case e.Transport == SSE && d.NoSSE:
+		e.Refuse(key, "its "+key+" is SSE, a transport that this client lacks", `use the server's Streamable HTTP address, or run it through "mcp-remote"`)
 	case !slices.Contains(d.Accepts, word):
 		e.Refuse(key, "its "+key+" is not one of "+strings.Join(d.Accepts, ", "), remedy, edit)
 	case named == Stdio && e.Transport != Stdio:

@@ -33,6 +33,8 @@ type Dialect struct {
 	Listed bool
 
 	CommandKey, EnvKey, HeadersKey, TypeKey, CwdKey string
+	// EnvAlias is a second name for EnvKey in a stdio entry.
+	EnvAlias string
 	// HeadersIn names the map that holds the headers, where they are not in the entry itself.
 	HeadersIn string
 	// CommandList is set where the program and its arguments form one list.
@@ -76,6 +78,10 @@ type Dialect struct {
 
 	// Extend reads the keys that only this client has, and adds the problems that only it sees.
 	Extend func(*Entry)
+	// Check adds the refusals that the shared checks, which run first, do not know.
+	Check func(*Entry)
+	// Loses tells how much the client gives up when it refuses one of an entry's keys, where that may be more than the entry.
+	Loses func(e *Entry, key string) Loss
 }
 
 // Forward names the keys that pass on the user's variables by name, in clients that expand nothing.

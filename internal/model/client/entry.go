@@ -34,6 +34,8 @@ type Entry struct {
 	Values []Value
 	// Provided holds the variables that the client supplies beside the user's environment.
 	Provided map[string]string
+	// ApprovedVariables lists those that the user lets the client fill in, where it asks.
+	ApprovedVariables []string
 	// Partial is set where an entry without a command or URL is valid: an extension, or a change to another entry.
 	Partial bool
 	// SwitchOnly is set where a partial entry is valid even with nothing to change.

@@ -113,6 +113,8 @@ type Source struct {
 	Provided map[string]string
 	// Single is the name of the only entry, where the key holds an entry rather than a map of them.
 	Single string
+	// Reshape gives that entry as the client uses it, where the file holds it in another form.
+	Reshape func(*document.Node) *document.Node
 }
 
 // Routes lists where the source keeps servers. New entries go under the first.

@@ -25,12 +25,23 @@ const (
 	Approved
 )
 
+// Loss is how much a client gives up over an entry that it refuses.
+type Loss uint8
+
+// The losses.
+const (
+	LosesEntry Loss = iota
+	LosesFile
+	LosesConfig
+)
+
 // Problem is something that a client will do with a file, and that its owner would not expect.
 type Problem struct {
 	Fault    Fault
 	Evidence Evidence
 	// Minor marks a problem that often does no harm.
 	Minor bool
+	Loss  Loss
 	// Subject tells apart the problems of one entry. It is a key's name, never a value.
 	Subject string
 	// File is set where the cause lies in another file than the entry.
@@ -64,12 +75,15 @@ func (e *Entry) Refuse(key, cause, remedy string, edits ...document.Edit) {
 }
 
 func (e *Entry) refuse(evidence Evidence, key, cause, remedy string, edits ...document.Edit) {
-	effect := "will not load it"
-	if e.Dialect().Fatal {
-		effect = "refuses its whole config"
+	loss := LosesEntry
+	if d := e.Dialect(); d.Fatal {
+		loss = LosesConfig
+	} else if d.Loses != nil {
+		loss = d.Loses(e, key)
 	}
+	effect := [...]string{"will not load it", "loads no server from this file", "refuses its whole config"}[loss]
 	message := cause + ", so " + e.Source.Client.Verb(evidence, effect)
-	e.Report(key, Problem{Fault: Invalid, Evidence: evidence, Message: message, Remedy: remedy, Edits: edits})
+	e.Report(key, Problem{Fault: Invalid, Evidence: evidence, Loss: loss, Message: message, Remedy: remedy, Edits: edits})
 }
 
 // Stops reports whether the problem is known to keep the server from working.
@@ -77,6 +91,11 @@ func (p Problem) Stops() bool { return p.Fault == Invalid && p.Evidence == Confi
 
 // Refused reports whether the client is known not to load the entry as it stands.
 func (e *Entry) Refused() bool { return slices.ContainsFunc(e.Problems, Problem.Stops) }
+
+// Causes reports whether the entry is known to cost its client that much.
+func (e *Entry) Causes(loss Loss) bool {
+	return slices.ContainsFunc(e.Problems, func(p Problem) bool { return p.Stops() && p.Loss == loss })
+}
 
 // Pair spells a key and a value in the syntax of the entry's file, for a remedy.
 func (e *Entry) Pair(key string, value any) string {

@@ -31,6 +31,9 @@ func ReadEntry(source *Source, key string, route document.Route, pos document.Po
 		d.Extend(e)
 	}
 	e.check()
+	if d.Check != nil {
+		d.Check(e)
+	}
 	return e
 }
 

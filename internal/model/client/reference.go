@@ -99,6 +99,8 @@ func braced(inner string) Reference {
 	switch {
 	case slices.Contains(editorVariables, name) && (rest == "" || rest[0] == ':') || inner == "/":
 		return Reference{Style: Editor, Name: inner}
+	case slices.Contains(editorState, inner):
+		return Reference{Style: Computed, Name: inner}
 	case name == "" || secret.PastedKey(name):
 		return Reference{}
 	case rest == "":
@@ -112,7 +114,7 @@ func braced(inner string) Reference {
 		return Reference{Style: EnvColon, Name: variable, Default: fallback}
 	case "input:", "user_config.":
 		return Reference{Style: Input, Name: argument}
-	case "command:", "config:", "localEnv:", "containerEnv:":
+	case "command:", "config:", "localEnv:", "containerEnv:", "extensionInstallFolder:":
 		return Reference{Style: Computed, Name: inner}
 	case "file:":
 		return Reference{Style: File, Name: argument}
@@ -154,6 +156,13 @@ func closingBrace(text string) int {
 
 var editorVariables = []string{
 	"workspaceFolder", "workspaceRoot", "workspaceFolderBasename", "userHome", "pathSeparator", "cwd", "execPath",
+}
+
+// editorState lists what only a running editor knows. ${file} is left out, as shell scripts use that name too.
+var editorState = []string{
+	"fileWorkspaceFolder", "fileWorkspaceFolderBasename", "relativeFile", "relativeFileDirname", "fileDirname",
+	"fileDirnameBasename", "fileExtname", "fileBasename", "fileBasenameNoExtension", "lineNumber", "columnNumber",
+	"selectedText", "execInstallFolder",
 }
 
 func leadingName(text string) string {

@@ -65,6 +65,8 @@ func (r *reader) section(route document.Route, node *document.Node, project stri
 	r.sections = append(r.sections, route)
 	source, first := r.source, len(r.Entries)
 	switch {
+	case source.Reshape != nil:
+		r.add(source.Single, route, node.Pos, source.Reshape(node))
 	case source.Single != "":
 		r.add(source.Single, route, node.Pos, node)
 	case node.Is(document.String) && source.DefaultScope() == Plugin, node.Is(document.List) && len(node.Items) == 0:

@@ -68,6 +68,9 @@ func (s *Source) Spell(m host.Machine, p Portable) (Spelling, error) {
 	} else {
 		w.remote(p)
 	}
+	if v := w.d.Variables; v.Approval != "" && len(w.referred) > 0 {
+		w.note("%s fills in only the variables that you approve %s: %s", s.Client.Name, v.Approval, strings.Join(w.referred, ", "))
+	}
 	return w.Spelling, w.err
 }
 
@@ -82,6 +85,8 @@ type speller struct {
 	d       *Dialect
 	machine host.Machine
 	err     error
+	// referred names the variables that the values so far refer to.
+	referred []string
 }
 
 func (w *speller) add(key string, value *document.Node) {
@@ -108,9 +113,7 @@ func (w *speller) command(p Portable) {
 			continue
 		}
 		for _, ref := range References(arg) {
-			if !slices.ContainsFunc(p.Env, func(s Setting) bool { return s.Name == ref.Name }) {
-				p.Env = append(slices.Clip(p.Env), Setting{Name: ref.Name, Text: Refer(ref.Name)})
-			}
+			p.Env = passOn(p.Env, ref.Name)
 		}
 	}
 	line := slices.Concat(p.Prefix, []string{command}, args)
@@ -130,7 +133,20 @@ func (w *speller) command(p Portable) {
 	w.env(p.Env)
 }
 
+// passOn adds one of the user's variables to settings that lack it.
+func passOn(settings []Setting, name string) []Setting {
+	if slices.ContainsFunc(settings, func(s Setting) bool { return s.Name == name }) {
+		return settings
+	}
+	return append(slices.Clip(settings), Setting{Name: name, Text: Refer(name)})
+}
+
 func (w *speller) env(settings []Setting) {
+	if w.d.Variables.OwnOnly {
+		for _, name := range w.referred {
+			settings = passOn(settings, name)
+		}
+	}
 	var set []document.Field
 	var forwarded []string
 	for _, setting := range settings {
@@ -195,6 +211,9 @@ func (w *speller) remote(p Portable) {
 	if len(forwarded) > 0 {
 		w.add(w.d.Forward.Headers, document.NewMap(forwarded...))
 	}
+	if w.d.Variables.OwnOnly {
+		w.env(p.Env)
+	}
 }
 
 func (w *speller) setting(role Role, setting Setting) (text string, spelled bool) {
@@ -217,7 +236,7 @@ func (w *speller) required(role Role, text string) string {
 // translate respells the references in a value, and names one that the client has no way to write.
 func (w *speller) translate(role Role, text string) (translated, stranded string) {
 	v := w.d.Variables
-	if v.Expands&Bare != 0 && v.In(role) && hasDollarWord(text) {
+	if v.Expands&Bare != 0 && v.In(role) && !v.OwnOnly && hasDollarWord(text) {
 		w.note("%s takes a word after $ for a variable, and this entry has one that other clients pass on as it is", w.source.Client.Name)
 	}
 	return Replace(text, func(ref Reference, written string) string {
@@ -226,15 +245,15 @@ func (w *speller) translate(role Role, text string) (translated, stranded string
 			own = v.Spell(ref.Name)
 		}
 		switch {
-		case ref.Style == Editor && v.Expands&Editor != 0:
+		case ref.Style == Editor && v.Expands&Editor != 0 && v.knows(ref):
 			return written
 		case ref.Style == Editor:
-			if value, known := w.editorValue(ref.Name); known {
+			if value, known := w.editorValue(role, ref.Name); known {
 				return value
 			}
 		case ref.Style&(Braces|Defaulted) == 0:
 			return written
-		case own == "" && ref.Name == "HOME":
+		case (own == "" || v.OwnOnly) && ref.Name == "HOME":
 			return w.machine.Home
 		case own == "":
 		case ref.Style == Defaulted && v.Expands&Defaulted != 0:
@@ -242,6 +261,9 @@ func (w *speller) translate(role Role, text string) (translated, stranded string
 		default:
 			if ref.Default != "" {
 				w.note("%s has no defaults for variables, so %s must be set", w.source.Client.Name, ref.Name)
+			}
+			if !slices.Contains(w.referred, ref.Name) {
+				w.referred = append(w.referred, ref.Name)
 			}
 			return own
 		}
@@ -256,16 +278,20 @@ func hasDollarWord(text string) bool {
 	})
 }
 
-func (w *speller) editorValue(name string) (value string, known bool) {
+func (w *speller) editorValue(role Role, name string) (value string, known bool) {
+	v := w.d.Variables
 	switch name {
 	case "workspaceFolder", "workspaceRoot", "cwd":
+		if v.Expands&Editor != 0 {
+			return Refer("workspaceFolder"), true
+		}
 		// A desktop app starts its servers in no project.
 		return ".", !w.d.StdioOnly
 	case "pathSeparator", "/":
 		return "/", true
 	case "userHome":
-		if w.source.InProject() && w.machine.OS != host.Windows {
-			return cmp.Or(w.d.Variables.Spell("HOME"), w.machine.Home), true
+		if w.source.InProject() && w.machine.OS != host.Windows && v.In(role) && v.Approval == "" {
+			return cmp.Or(v.Spell("HOME"), w.machine.Home), true
 		}
 		return w.machine.Home, true
 	}

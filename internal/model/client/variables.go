@@ -25,6 +25,15 @@ type Variables struct {
 	Only []Role
 	// Tilde is set where a leading ~ in the command, an argument or a folder becomes the home folder.
 	Tilde bool
+	// InCommand adds styles in the command, and TildeInCommand a leading ~ there alone.
+	InCommand      Style
+	TildeInCommand bool
+	// EditorNames limits the Editor style to some names. Nil means all of them.
+	EditorNames []string
+	// OwnOnly is set where only the variables that the entry sets or forwards are filled in.
+	OwnOnly bool
+	// Approval says how the user lets the client fill in a variable, where it fills in no other.
+	Approval string
 	// Substitutes is set where $(command) in a value runs when the config loads.
 	Substitutes bool
 }
@@ -47,6 +56,15 @@ func (v Variables) Spell(name string) string {
 // In reports whether the client expands anything in values of that role.
 func (v Variables) In(role Role) bool { return v.Only == nil || slices.Contains(v.Only, role) }
 
+// TildeIn reports whether a leading ~ becomes the home folder in values of that role.
+func (v Variables) TildeIn(role Role) bool {
+	return v.Tilde && (role == Command || role == Argument || role == Folder) || v.TildeInCommand && role == Command
+}
+
+func (v Variables) knows(ref Reference) bool {
+	return ref.Style != Editor || v.EditorNames == nil || slices.Contains(v.EditorNames, ref.Name)
+}
+
 // Expands reports whether the entry's client fills in that reference.
 func (e *Entry) Expands(ref Reference, role Role, os string) bool {
 	v := e.Dialect().Variables
@@ -54,14 +72,58 @@ func (e *Entry) Expands(ref Reference, role Role, os string) bool {
 	if os == host.Windows {
 		styles |= v.OnWindows
 	}
+	if !v.In(role) || !v.knows(ref) || v.OwnOnly && e.variable(ref.Name) == nil {
+		styles = 0
+	}
+	if role == Command {
+		styles |= v.InCommand
+	}
 	_, provided := e.Provided[ref.Name]
-	return provided && ref.Style&(Braces|Editor|Input) != 0 || styles&ref.Style != 0 && v.In(role)
+	return provided && ref.Style&(Braces|Editor|Input) != 0 || styles&ref.Style != 0
+}
+
+// variable finds one that the entry sets or forwards. What it sets comes first.
+func (e *Entry) variable(name string) (found *Value) {
+	for value := range e.With(Env) {
+		if value.Name == name && (found == nil || value.From == "") {
+			found = &value
+		}
+	}
+	return found
+}
+
+// Precondition says what the user must do, beside writing a reference, for the client to fill it in. It may be "".
+func (e *Entry) Precondition(name string) string {
+	switch d := e.Dialect(); {
+	case d.Variables.OwnOnly && e.variable(name) == nil:
+		return "list " + name + " under " + d.Forward.Env
+	case d.Variables.Approval != "" && !slices.Contains(e.ApprovedVariables, name):
+		return "approve " + name + " " + d.Variables.Approval
+	}
+	return ""
+}
+
+// Rewrite gives the edits that put a text with references in a value's place. It gives none where the user would
+// have to approve one first, as the server would get the reference itself until then.
+func (e *Entry) Rewrite(value Value, text string) []document.Edit {
+	d := e.Dialect()
+	edits := []document.Edit{document.Set(e.RouteTo(value.Node), document.NewString(text))}
+	for _, ref := range References(text) {
+		switch {
+		case e.Precondition(ref.Name) == "":
+		case d.Variables.OwnOnly:
+			edits = append(edits, document.Append(e.Route.To(d.Forward.Env), document.NewString(ref.Name)))
+		default:
+			return nil
+		}
+	}
+	return edits
 }
 
 // Expand fills in a value as the entry's client would. What it cannot know stays as written and is returned
 // too. The result may hold secrets that were never in the file.
 func (e *Entry) Expand(m host.Machine, role Role, text string) (expanded string, unknown []Reference) {
-	if e.Dialect().Variables.Tilde && (role == Command || role == Argument || role == Folder) {
+	if e.Dialect().Variables.TildeIn(role) {
 		text = expandTilde(m, text)
 	}
 	return Replace(text, func(ref Reference, written string) string {
@@ -81,6 +143,11 @@ func (e *Entry) Expand(m host.Machine, role Role, text string) (expanded string,
 func (e *Entry) Lookup(m host.Machine, ref Reference) (value string, known bool) {
 	if value, provided := e.Provided[ref.Name]; provided {
 		return value, true
+	}
+	if e.Dialect().Variables.OwnOnly {
+		if own := e.variable(ref.Name); own != nil && own.From == "" {
+			return own.Text, true
+		}
 	}
 	switch {
 	case ref.Style&(Environment|Secrets) != 0:

@@ -87,7 +87,8 @@ func noteRefusals(inv *Inventory) {
 	for _, file := range inv.Files {
 		isSure := func(r client.Refusal) bool { return r.Evidence == client.Confirmed }
 		badSyntax := file.Doc != nil && slices.ContainsFunc(file.Refusals(file.Doc), isSure)
-		file.refused = badSyntax || slices.ContainsFunc(file.Problems, client.Problem.Stops)
+		losesFile := func(s *Server) bool { return s.Causes(client.LosesFile) }
+		file.refused = badSyntax || slices.ContainsFunc(file.Problems, client.Problem.Stops) || slices.ContainsFunc(file.Servers, losesFile)
 		// The user's own files come first, so that a checkout's cannot stand in for one of them.
 		if culprits[file.Client] == nil {
 			culprits[file.Client] = file.culprit(badSyntax)
@@ -110,7 +111,7 @@ func (f *File) culprit(badSyntax bool) *Culprit {
 		return &Culprit{File: f}
 	}
 	for _, s := range f.Servers {
-		if s.Dialect().Fatal && (s.Refused() || len(s.missingFiles) > 0) {
+		if s.Dialect().Fatal && (s.Refused() || len(s.missingFiles) > 0) || s.Causes(client.LosesConfig) {
 			return &Culprit{File: f, Entry: s}
 		}
 	}
