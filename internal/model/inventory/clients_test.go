@@ -16,7 +16,7 @@ const (
 	servers      = `{"servers": {"wren": {"command": "wren-mcp"}}}`
 	table        = "[mcp_servers.wren]\ncommand = \"wren-mcp\"\n"
 	listForm     = `{"mcp": {"wren": {"type": "local", "command": ["wren-mcp"]}}}`
-	gooseForm    = "extensions:\n  dev: {type: builtin}\n  wren: {type: stdio, cmd: wren-mcp}\n"
+	gooseForm    = "extensions:\n  dev: {type: builtin}\n  wren: {type: stdio, cmd: wren-mcp, args: [], enabled: true}\n"
 	continueForm = "name: x\nversion: 0.0.1\nschema: v1\nmcpServers:\n  - {name: wren, command: wren-mcp}\n"
 )
 
@@ -140,6 +140,7 @@ func TestVariablesMovePathsUnlessTheHomeIsAStandIn(t *testing.T) {
 		{"XDG_CONFIG_HOME", "/mo[v]ed*", "/mo[v]ed*/Code/User/profiles/1/mcp.json", servers},
 		{"OPENCODE_CONFIG", "/moved/o.json", "/moved/o.json", listForm},
 		{"VSCODE_PORTABLE", "/moved", "/moved/user-data/User/mcp.json", servers},
+		{"GOOSE_PATH_ROOT", "/moved", "/moved/config/config.yaml", gooseForm},
 		{"CLINE_DIR", "/moved", "/moved/data/settings/cline_mcp_settings.json", plain},
 		{"UNUSED", "/", "/etc/claude-code/managed-mcp.json", plain},
 	} {

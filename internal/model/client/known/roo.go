@@ -1,8 +1,15 @@
 package known
 
-import "github.com/mcpvet/mcpvet/internal/model/client"
+import (
+	"slices"
+	"strconv"
+	"strings"
 
-// Source: Roo Code's docs and McpHub.ts. The user path and the off switch rest on reports.
+	"github.com/mcpvet/mcpvet/internal/base/document"
+	"github.com/mcpvet/mcpvet/internal/model/client"
+)
+
+// Source: RooCodeInc/Roo-Code (McpHub.ts, utils/config.ts). The user path rests on reports.
 var roo = client.Client{
 	ID: "roo", Name: "Roo Code",
 	Places: []client.Place{
@@ -13,10 +20,78 @@ var roo = client.Client{
 	Dialect: client.Dialect{
 		Shape:   client.Confirmed,
 		Write:   client.Types{HTTP: "streamable-http", SSE: "sse"},
-		Accepts: []string{"stdio", "streamable-http", "sse"}, NeedsType: client.RemoteEntries,
-		Off: []client.Switch{client.Disabled}, OtherOff: client.Reported,
+		Accepts: []string{"stdio", "streamable-http", "sse"}, Untyped: client.SSE,
+		Off: []client.Switch{client.Disabled}, OtherOff: client.Confirmed,
 		DenyKey: "disabledTools", ApproveKeys: []string{"alwaysAllow"},
-		Variables: client.Variables{Expands: client.EnvColon | client.Editor, Others: client.Confirmed},
+		Variables: client.Variables{Expands: client.EnvColon | client.Editor, EditorNames: []string{"workspaceFolder"}, Others: client.Confirmed},
+		Check:     checkRoo,
+		// Where the user's file fails as a whole, Roo Code tries its entries one by one.
+		Loses: func(e *client.Entry, _ string) client.Loss {
+			if e.Source.InProject() {
+				return client.LosesFile
+			}
+			return client.LosesEntry
+		},
 	},
+	Rejects:    strictJSON("loads no server from it"),
 	Precedence: client.Confirmed,
+	Inherits:   inheritsBasics,
+	Apply: func(_ *client.Site, _ *client.Client, entries []*client.Entry) []client.Problem {
+		return refuseRemarks(slices.DeleteFunc(slices.Clone(entries), func(e *client.Entry) bool { return !e.Source.InProject() }))
+	},
+}
+
+var (
+	rooKinds = kinds{
+		"type": aString, "disabled": aSwitch, "alwaysAllow": aList, "watchPaths": aList, "disabledTools": aList,
+		"timeout": {name: "a number of seconds from 1 to 3600", outer: document.Number, parses: func(text string) bool {
+			seconds, err := strconv.ParseFloat(text, 64)
+			return err == nil && seconds >= 1 && seconds <= 3600
+		}},
+	}
+	rooStdioKinds  = kinds{"args": aList, "env": aMap, "cwd": aString}
+	rooRemoteKinds = kinds{"headers": aMap}
+)
+
+func checkRoo(e *client.Entry) {
+	if e.Transport == "" {
+		return
+	}
+	rooKinds.check(e)
+	refuseNested(e)
+	if e.Transport == client.Stdio {
+		rooStdioKinds.check(e)
+		refuseKeys(e, "a command", "url", "headers")
+		return
+	}
+	rooRemoteKinds.check(e)
+	refuseKeys(e, "a URL", "command", "args", "env")
+	address, _, _ := strings.Cut(e.URL, "?")
+	scheme, rest, _ := strings.Cut(address, "://")
+	site, _, _ := strings.Cut(rest, "/")
+	// The colon in a reference reads as the start of a port.
+	if strings.Contains(scheme, "${") || strings.Contains(site[strings.LastIndexByte(site, '@')+1:], "${env:") {
+		e.Refuse("url", "the URL is checked before its references are filled in", "write its scheme, host and port out")
+	}
+	if e.Node.Get("type") == nil && !e.Refused() && !strings.HasSuffix(strings.TrimSuffix(address, "/"), "/sse") {
+		e.Report("type", client.Problem{
+			Minor: true, Message: "the entry has no type, so Roo Code tries SSE alone",
+			Remedy: "write " + e.Pair("type", "streamable-http") + ", unless the server speaks SSE",
+		})
+	}
+}
+
+// refuseKeys refuses the keys of the other transport. An empty one is safe to remove.
+func refuseKeys(e *client.Entry, beside string, keys ...string) {
+	for _, key := range keys {
+		node := e.Node.Get(key)
+		if node == nil || isRefused(e, key) {
+			continue
+		}
+		var edits []document.Edit
+		if node.Text == "" && len(node.Members())+len(node.Elements()) == 0 {
+			edits = append(edits, document.Delete(e.Route.To(key)))
+		}
+		e.Refuse(key, strconv.Quote(key)+" stands beside "+beside, "remove "+strconv.Quote(key), edits...)
+	}
 }

@@ -9,7 +9,8 @@ import (
 	"github.com/mcpvet/mcpvet/internal/model/client"
 )
 
-// Source: microsoft/vscode-docs (mcp-configuration.md, mcp-servers.md) and microsoft/vscode (mcpTypes.ts).
+// Source: microsoft/vscode-docs (mcp-configuration.md, mcp-servers.md) and microsoft/vscode (mcpTypes.ts,
+// mcpResourceScannerService.ts, installedMcpServersDiscovery.ts, extHostMcpNode.ts, configurationResolver.ts).
 var vscode = client.Client{
 	ID: "vscode", Name: "VS Code",
 	Log: &vscodeLog,
@@ -33,12 +34,13 @@ var vscode = client.Client{
 	},
 	Dialect: client.Dialect{
 		Shape:    client.Confirmed,
-		Write:    client.Types{Stdio: "stdio", HTTP: "http", SSE: "sse"},
+		Write:    vscodeTypes,
 		OtherOff: client.Confirmed, OffHint: `choose Disable under "MCP: List Servers", or remove the entry`,
 		Variables: client.Variables{Expands: vscodeStyles, Others: client.Confirmed, Tilde: true},
-		Extend:    extendVSCode,
+		Extend:    extendVSCode, Check: checkVSCode,
 	},
-	Tools:       client.Tools{MaxCount: 128, CountEvidence: client.Confirmed, FilterHint: "the Configure Tools picker"},
+	// Past 128 tools it offers them in groups, and refuses none.
+	Tools:       client.Tools{FilterHint: "the Configure Tools picker"},
 	Precedence:  client.Confirmed,
 	AppendsPath: true,
 	Apply:       checkVSCodeInputs,
@@ -47,24 +49,48 @@ var vscode = client.Client{
 const vscodeStyles = client.EnvColon | client.Input | client.Editor | client.Computed
 
 var (
+	vscodeTypes        = client.Types{Stdio: "stdio", HTTP: "http", SSE: "sse"}
 	vscodeSettingsKeys = []document.Route{{"mcp", "servers"}, {"mcp.servers"}}
 	devContainerKeys   = []document.Route{{"customizations", "vscode", "mcp", "servers"}}
 	// The container has programs and variables of its own, which this machine says nothing about.
 	devContainerDialect = client.Dialect{
-		Shape: client.Confirmed, BundledRuntime: true, Extend: extendVSCode,
+		Shape: client.Confirmed, BundledRuntime: true, Write: vscodeTypes, Extend: extendVSCode, Check: checkVSCode,
 		Variables: client.Variables{Expands: vscodeStyles},
 	}
 )
 
 func extendVSCode(e *client.Entry) {
-	// "http" there falls back to SSE.
-	e.Explicit = e.Explicit && e.Transport != client.HTTP
+	// Any type but these two is replaced, by "stdio" where there is a command.
+	if word := e.Node.Get("type").Scalar(); word != "stdio" && word != "http" && e.Command != "" {
+		e.Transport = client.Stdio
+	}
+	fallBackToSSE(e)
 	if e.Node.Get("sandboxEnabled").IsTrue() {
 		e.Report("sandboxEnabled", client.Problem{
 			Fault: client.Approved, Minor: true,
 			Message: "with sandboxEnabled, VS Code runs every tool of this server unasked",
 			Remedy:  `keep the rules under "sandbox" tight: they are all that limits it`,
 		})
+	}
+}
+
+// fallBackToSSE is for a client that tries SSE where Streamable HTTP fails.
+func fallBackToSSE(e *client.Entry) { e.Explicit = e.Explicit && e.Transport != client.HTTP }
+
+// checkVSCode finds what fails at the start, as VS Code checks nothing when it reads an entry.
+func checkVSCode(e *client.Entry) {
+	refuseNested(e)
+	cause := ""
+	switch word := e.Node.Get("type").Scalar(); {
+	case e.Transport == client.Stdio && word == "http":
+		cause = "its type needs a URL, and the entry has a command"
+	case e.Transport == client.Stdio:
+		kinds{"args": aList.orNull()}.check(e)
+	case e.Transport != "" && word == "stdio":
+		cause = "its type needs a command, and the entry has a URL"
+	}
+	if right := e.Dialect().Write.Word(e.Transport); cause != "" {
+		e.Refuse("type", cause, "write "+e.Pair("type", right), document.Set(e.Route.To("type"), document.NewString(right)))
 	}
 }
 

@@ -6,21 +6,64 @@ import (
 	"github.com/mcpvet/mcpvet/internal/model/client"
 )
 
-// Source: zed-industries/zed (ContextServerSettingsContent) for the shape; the rest rests on reports.
+// Source: zed-industries/zed (paths.rs, settings_content's project.rs and fallible_options.rs, transport/http.rs).
+// What it expands rests on reports.
 var zed = client.Client{
 	ID: "zed", Name: "Zed",
 	Key: document.Route{"context_servers"},
 	Places: []client.Place{
-		{Path: "~/.config/zed/settings.json", NotOn: host.Windows, Settings: true},
+		{Path: "<app>/zed/settings.json", On: host.Linux, Settings: true},
+		{Path: "~/.config/zed/settings.json", On: host.MacOS, Settings: true},
 		{Path: "<app>/Zed/settings.json", On: host.Windows, Settings: true},
 		{Path: "./.zed/settings.json", Settings: true},
 	},
-	Moves: []client.Move{{Variable: "XDG_CONFIG_HOME", From: "~/.config"}},
 	Dialect: client.Dialect{
-		Shape: client.Confirmed,
-		Off:   []client.Switch{client.Enabled}, OtherOff: client.Reported,
+		Shape: client.Confirmed, Untyped: client.HTTP, NoSSE: true, NoCwd: true,
+		Off: []client.Switch{client.Enabled}, OtherOff: client.Confirmed,
 		Variables: client.Variables{Others: client.Reported},
-		// An entry with neither a command nor a URL configures an extension.
-		Extend: func(e *client.Entry) { e.Partial = true },
+		Extend:    extendZed, Check: checkZed, Loses: zedLoses,
 	},
+	Apply: func(_ *client.Site, _ *client.Client, entries []*client.Entry) []client.Problem {
+		return refuseRemarks(entries)
+	},
+}
+
+var (
+	// Some versions also want "args" where it is empty, and others do not.
+	zedStdioKinds  = kinds{"enabled": aSwitch, "remote": aSwitch, "args": aList}
+	zedRemoteKinds = kinds{"enabled": aSwitch, "headers": aMap, "timeout": anAmount.orNull()}
+)
+
+func extendZed(e *client.Entry) {
+	// An entry with neither a command nor a URL configures an extension.
+	e.Partial = true
+	// Zed reads no type.
+	if e.Transport == client.SSE {
+		e.Transport = client.HTTP
+	}
+}
+
+func checkZed(e *client.Entry) {
+	refuseNested(e)
+	switch e.Transport {
+	case "":
+	case client.Stdio:
+		zedStdioKinds.check(e)
+		if cause, remedy, edits := aMap.orNull().fault(e, "env"); cause != "" {
+			e.Problems = withoutSubject(e.Problems, "env")
+			e.Report("env", client.Problem{Fault: client.Unread, Message: cause + `, so Zed ignores all of "env"`, Remedy: remedy, Edits: edits})
+		}
+	default:
+		zedRemoteKinds.check(e)
+	}
+}
+
+// zedLoses gives the whole file for an entry that fits none of Zed's forms. One without a command passes for an extension's.
+func zedLoses(e *client.Entry, key string) client.Loss {
+	command := e.Node.Get("command")
+	fitsAnother := e.Node.Is(document.Map) && command == nil || e.Node.Get("settings") != nil || e.Node.Get("url") != nil
+	if !fitsAnother && (key == "command" || zedStdioKinds.stopAt(e, key)) {
+		return client.LosesFile
+	}
+	return client.LosesEntry
 }
