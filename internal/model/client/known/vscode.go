@@ -12,7 +12,7 @@ import (
 // Source: microsoft/vscode-docs (mcp-configuration.md, mcp-servers.md) and microsoft/vscode (mcpTypes.ts,
 // mcpResourceScannerService.ts, installedMcpServersDiscovery.ts, extHostMcpNode.ts, configurationResolver.ts).
 var vscode = client.Client{
-	ID: "vscode", Name: "VS Code",
+	ID: "vscode", Name: "VS Code", ProjectAlias: "fileWorkspaceFolder",
 	Log: &vscodeLog,
 	Key: document.Route{"servers"},
 	Places: []client.Place{
