@@ -124,6 +124,17 @@ func TestStrictParsersLoseAFileOverAComment(t *testing.T) {
 	}
 }
 
+func TestOneBadFileStopsCrushAltogether(t *testing.T) {
+	for _, bad := range []string{`{/* why */}`, `{"mcp": {"lark": {"type": "stdio", "command": "x", "args": [1]}}}`} {
+		m := hosttest.New(t)
+		hosttest.Write(t, m, "~/.config/crush/crush.json", bad)
+		hosttest.Write(t, m, "crush.json", `{"mcp": {"wren": {"type": "stdio", "command": "x"}}}`)
+		if status := Load(m, Options{}).Named("wren")[0].Status(); status.State != Dropped {
+			t.Errorf("%s: got %+v", bad, status)
+		}
+	}
+}
+
 func TestAProjectChangesACrushEntryKeyByKey(t *testing.T) {
 	for change, want := range map[string]State{`"disabled": true`: Off, `"command": "y"`: Loads} {
 		m := hosttest.New(t)

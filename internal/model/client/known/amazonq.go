@@ -31,7 +31,7 @@ var amazonQ = client.Client{
 		},
 		Extend: extendAmazonQ, Check: checkAmazonQ, Loses: amazonQLoses,
 	},
-	Rejects:    strictJSON("loads no server from it"),
+	Rejects:    strictJSON,
 	Precedence: client.Confirmed,
 	Apply: func(_ *client.Site, _ *client.Client, entries []*client.Entry) []client.Problem {
 		return refuseRemarks(slices.DeleteFunc(slices.Clone(entries), func(e *client.Entry) bool { return e.Dialect() == &amazonQIDEDialect }))

@@ -48,7 +48,9 @@ var crush = client.Client{
 			return client.LosesEntry
 		},
 	},
-	Rejects:    strictJSON("does not start"),
+	Rejects: client.Rejects{
+		Comments: client.Confirmed, TrailingComma: client.Confirmed, BOM: client.Confirmed, Effect: "does not start", Fatal: true,
+	},
 	Precedence: client.Confirmed,
 	Merges:     true,
 	Apply:      applyCrush,

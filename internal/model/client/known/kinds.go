@@ -157,6 +157,6 @@ func refuseRemarks(entries []*client.Entry) []client.Problem {
 }
 
 // strictJSON is what a parser of plain JSON refuses.
-func strictJSON(effect string) client.Rejects {
-	return client.Rejects{Comments: client.Confirmed, TrailingComma: client.Confirmed, BOM: client.Confirmed, Effect: effect}
+var strictJSON = client.Rejects{
+	Comments: client.Confirmed, TrailingComma: client.Confirmed, BOM: client.Confirmed, Effect: "loads no server from it",
 }

@@ -33,7 +33,7 @@ var roo = client.Client{
 			return client.LosesEntry
 		},
 	},
-	Rejects:    strictJSON("loads no server from it"),
+	Rejects:    strictJSON,
 	Precedence: client.Confirmed,
 	Inherits:   inheritsBasics,
 	Apply: func(_ *client.Site, _ *client.Client, entries []*client.Entry) []client.Problem {
