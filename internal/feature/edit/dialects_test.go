@@ -54,6 +54,8 @@ func TestRooGetsOnlyItsOwnEditorVariable(t *testing.T) {
 	run(t, m, "sync wren --from vscode --to roo --yes").Expect(t, 0)
 	holds(t, m, ".roo/mcp.json", `"${env:HOME}/notes"`, `"${workspaceFolder}/a"`, `"${workspaceFolder}/b"`)
 	expectFindings(t, m)
+	hosttest.Write(t, m, ".roo/mcp.json", `{"mcpServers": {"lark": {"command": "node", "args": ["/home/ada/notes"]}}}`)
+	run(t, m, "scan --verbose").Expect(t, 0, "${env:HOME}/notes")
 }
 
 func TestNoCommandWritesAURLThatCostsRooItsFile(t *testing.T) {

@@ -79,9 +79,9 @@ func homeIn(m host.Machine, text string) string {
 func homeVariable(s *inventory.Server, value client.Value, home string) string {
 	v := s.Dialect().Variables
 	switch isWindows, _ := cutDrive(home); {
-	case !v.In(value.Role) || v.Expands&client.Secrets != 0 || strings.HasPrefix(home, "/mnt/"):
+	case !v.In(value.Role) || v.Expands&client.Secrets != 0 || s.Precondition("HOME") != "" || strings.HasPrefix(home, "/mnt/"):
 		return ""
-	case v.Expands&client.Editor != 0:
+	case v.Expands&client.Editor != 0 && v.Knows("userHome"):
 		return "${userHome}"
 	case isWindows:
 		return v.Spell("USERPROFILE")

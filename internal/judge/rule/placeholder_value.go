@@ -20,7 +20,7 @@ var placeholderValue = Rule{
 				continue
 			}
 			remedy := "put in the real value"
-			if spelled := s.Dialect().Variables.Spell(VariableFor(s, value, value.Name)); spelled != "" && secret.SensitiveName(value.Name) {
+			if v := s.Dialect().Variables; v.Spell(value.Name) != "" && v.In(value.Role) && secret.SensitiveName(value.Name) {
 				remedy = referInstead(s, value, value.Name)
 			}
 			findings = append(findings, Finding{

@@ -30,7 +30,7 @@ func referInstead(s *inventory.Server, value client.Value, name string) string {
 		if scheme, _, spaced := strings.Cut(value.Text, " "); value.Role == client.Header && spaced && slices.Contains([]string{"Bearer", "Basic", "Token"}, scheme) {
 			reference = scheme + " " + reference
 		}
-		return "write " + strconv.Quote(reference)
+		return writeReference(s, reference)
 	case value.Role == client.Header && d.Forward.Bearer != "" && strings.HasPrefix(value.Text, "Bearer "):
 		return "write " + s.Pair(d.Forward.Bearer, variable)
 	case value.Role == client.Header && d.Forward.Headers != "":
@@ -43,6 +43,17 @@ func referInstead(s *inventory.Server, value client.Value, name string) string {
 		return useSecretManager
 	}
 	return "sign in through the client, or keep this file private"
+}
+
+// writeReference says to write a text, and what else its references need before the client fills them in.
+func writeReference(s *inventory.Server, text string) string {
+	remedy := "write " + strconv.Quote(text)
+	for _, ref := range client.References(text) {
+		if also := s.Precondition(ref.Name); also != "" {
+			remedy += ", and " + also
+		}
+	}
+	return remedy
 }
 
 // literalsIn finds the secrets in a word, and gives the words up to it, which may name them.
@@ -80,7 +91,7 @@ func referWithin(s *inventory.Server, value client.Value, reference string) stri
 	text += value.Text[done:]
 	words[len(words)-1] = text
 	if len(literals) > 0 && mayShow(s, value, words) {
-		return "write " + strconv.Quote(text)
+		return writeReference(s, text)
 	}
 	// What is left may not be shown either.
 	return "put " + reference + " in place of the secret, and keep the rest of " + strings.Replace(holder(value), "an ", "the ", 1)

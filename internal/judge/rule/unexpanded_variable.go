@@ -110,7 +110,7 @@ func respellReference(facts *Facts, s *inventory.Server, value client.Value, ref
 		if text, complete := respellAll(facts, s, value); complete {
 			edits = s.Rewrite(value, text)
 		}
-		return writeReference(s, own, name), edits
+		return writeReference(s, own), edits
 	case value.Role == client.Env && d.Forward.Env != "" && name != value.Name:
 		return "export it as " + value.Name + ", and write " + s.Pair(d.Forward.Env, []string{value.Name}), nil
 	case value.Role == client.Env && d.Forward.Env != "", value.Role == client.Header && (d.Forward.Headers != "" || d.Forward.Bearer != ""):

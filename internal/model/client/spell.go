@@ -245,7 +245,7 @@ func (w *speller) translate(role Role, text string) (translated, stranded string
 			own = v.Spell(ref.Name)
 		}
 		switch {
-		case ref.Style == Editor && v.Expands&Editor != 0 && v.knows(ref):
+		case ref.Style == Editor && v.Expands&Editor != 0 && v.Knows(ref.Name):
 			return written
 		case ref.Style == Editor:
 			if value, known := w.editorValue(role, ref.Name); known {

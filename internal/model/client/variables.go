@@ -61,8 +61,9 @@ func (v Variables) TildeIn(role Role) bool {
 	return v.Tilde && (role == Command || role == Argument || role == Folder) || v.TildeInCommand && role == Command
 }
 
-func (v Variables) knows(ref Reference) bool {
-	return ref.Style != Editor || v.EditorNames == nil || slices.Contains(v.EditorNames, ref.Name)
+// Knows reports whether a client that expands the Editor style has that name in it.
+func (v Variables) Knows(name string) bool {
+	return v.EditorNames == nil || slices.Contains(v.EditorNames, name)
 }
 
 // Expands reports whether the entry's client fills in that reference.
@@ -72,7 +73,7 @@ func (e *Entry) Expands(ref Reference, role Role, os string) bool {
 	if os == host.Windows {
 		styles |= v.OnWindows
 	}
-	if !v.In(role) || !v.knows(ref) || v.OwnOnly && e.variable(ref.Name) == nil {
+	if !v.In(role) || ref.Style == Editor && !v.Knows(ref.Name) || v.OwnOnly && e.variable(ref.Name) == nil {
 		styles = 0
 	}
 	if role == Command {
