@@ -3,8 +3,6 @@
 package client
 
 import (
-	"cmp"
-
 	"github.com/mcpvet/mcpvet/internal/base/document"
 )
 
@@ -24,13 +22,14 @@ const (
 type Client struct {
 	ID, Name string
 	// Key is where servers stand in a file, unless a Place says otherwise. The default is "mcpServers".
-	Key     document.Route
-	Places  []Place
-	Moves   []Move
-	System  SystemFolders
-	Dialect Dialect
-	Rejects Rejects
-	Tools   Tools
+	Key      document.Route
+	Places   []Place
+	Moves    []Move
+	System   SystemFolders
+	Dialect  Dialect
+	Rejects  Rejects
+	Tools    Tools
+	Protocol Protocol
 	// Precedence is how sure we are that a higher scope hides an entry of the same name.
 	Precedence Evidence
 	Log        *Log
@@ -63,34 +62,6 @@ type Rejects struct {
 	Effect string
 	// Fatal is set where the client then does not start at all.
 	Fatal bool
-}
-
-// Loading is when a client sends tool schemas to the model.
-type Loading string
-
-// The ways of loading. The zero value means that we do not know.
-const (
-	Upfront  Loading = "upfront"
-	Deferred Loading = "deferred"
-)
-
-// Tools holds what a client does with a server's tools.
-type Tools struct {
-	Loading Loading
-	// MaxCount is the most tools that it takes from all servers together.
-	MaxCount      int
-	CountEvidence Evidence
-	// MaxName is the longest tool name that it takes.
-	MaxName int
-	// FilterHint names the client's tool filter, where that is no key of the entry.
-	FilterHint string
-	// Outside writes that filter.
-	Outside *OutsideFilter
-}
-
-// FilterHint names the setting that hides some of a server's tools, or gives "" where we know none.
-func (c *Client) FilterHint() string {
-	return cmp.Or(c.Dialect.AllowKey, c.Dialect.DenyKey, c.Tools.FilterHint)
 }
 
 // Verb words a fact about the client: "Cursor reportedly ignores", "Codex CLI ignores".

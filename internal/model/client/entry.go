@@ -142,36 +142,3 @@ func (e *Entry) noteRoutes(route document.Route, node *document.Node) {
 		e.noteRoutes(route.To(strconv.Itoa(i)), item)
 	}
 }
-
-// Filter is the client's own limit on a server's tools. Patterns may hold *.
-type Filter struct {
-	// Allow is nil where every tool is allowed.
-	Allow []string
-	Deny  []string
-}
-
-// Permits reports whether the client offers that tool to the model.
-func (f Filter) Permits(tool string) bool {
-	matches := func(pattern string) bool { return Match(pattern, tool) }
-	return (f.Allow == nil || slices.ContainsFunc(f.Allow, matches)) && !slices.ContainsFunc(f.Deny, matches)
-}
-
-// Limits reports whether the filter can hide anything.
-func (f Filter) Limits() bool {
-	return len(f.Deny) > 0 || f.Allow != nil && !slices.Contains(f.Allow, "*")
-}
-
-// Match reports whether text fits a pattern in which * stands for any run of characters.
-func Match(pattern, text string) bool {
-	parts := strings.Split(pattern, "*")
-	if len(parts) == 1 {
-		return pattern == text
-	}
-	text, ok := strings.CutPrefix(text, parts[0])
-	for _, part := range parts[1 : len(parts)-1] {
-		if ok {
-			_, text, ok = strings.Cut(text, part)
-		}
-	}
-	return ok && strings.HasSuffix(text, parts[len(parts)-1])
-}

@@ -124,3 +124,5 @@ func shutOutByManagedFile(entries []*client.Entry) []client.Problem {
 	}
 	return client.IgnoreFiles(shutOut, "loads only the servers of managed-mcp.json, and none from here", "ask your administrator to add them there")
 }
+
+var claudeCodeTools = client.Tools{Loading: client.Deferred, FilterHint: "permissions.deny", Outside: &claudeDenyList}

@@ -28,21 +28,18 @@ var codex = client.Client{
 		HeadersKey: "http_headers", Untyped: client.HTTP, NoSSE: true,
 		Off: []client.Switch{client.Enabled}, OtherOff: client.Confirmed,
 		AllowKey: "enabled_tools", DenyKey: "disabled_tools",
-		Variables: client.Variables{Others: client.Confirmed},
+		Variables: codexVariables,
 		Forward:   client.Forward{Env: "env_vars", Headers: "env_http_headers", Bearer: "bearer_token_env_var"},
 		Extend:    extendCodex,
 	},
-	Tools:        client.Tools{Loading: client.Deferred},
+	Tools:        codexTools,
+	Protocol:     codexProtocol,
 	AfterInstall: client.Reminders{Project: "Codex CLI reads a project's file only once you trust the project"},
 	Precedence:   client.Confirmed,
 	Merges:       true,
 	Inherits:     codexInherits,
 	Discover:     codexPlugins,
 	Apply:        applyCodexTrust,
-}
-
-func codexInherits(name, os string) bool {
-	return inheritsBasics(name, os) || slices.Contains([]string{"LANG", "LC_ALL", "TMPDIR", "TZ", "__CF_USER_TEXT_ENCODING"}, name)
 }
 
 func extendCodex(e *client.Entry) {
@@ -104,31 +101,4 @@ func codexPlugins(site *client.Site, c *client.Client) []client.Source {
 		sources = append(sources, pluginSources(site, c, template, root, ".codex-plugin", &codexPluginFile, &codexPluginManifest)...)
 	}
 	return sources
-}
-
-// applyCodexTrust notes that a project's file loads only once the user trusts the folder. Codex asks on its
-// first start there, so only a refusal counts as off.
-func applyCodexTrust(site *client.Site, c *client.Client, entries []*client.Entry) []client.Problem {
-	if site.Extent != client.Everywhere {
-		return nil
-	}
-	trust := ""
-	for _, file := range site.Settings(c, "~/.codex/config.toml") {
-		for _, project := range file.Root.Get("projects").Members() {
-			if site.IsThisProject(project.Key) {
-				trust = project.Value.Get("trust_level").Scalar()
-			}
-		}
-	}
-	for _, e := range entries {
-		if e.Scope != client.Project || trust == "trusted" {
-			continue
-		}
-		e.Waiting = "Codex CLI does not trust this project yet"
-		e.Step = fmt.Sprintf(`if you trust it, write trust_level = "trusted" under [projects.%q] in ~/.codex/config.toml`, site.GitRoot())
-		if trust != "" {
-			e.Off = "the project is marked as untrusted"
-		}
-	}
-	return nil
 }

@@ -2,9 +2,6 @@ package known
 
 import (
 	"encoding/json"
-	"os"
-	"path/filepath"
-	"slices"
 	"strings"
 	"time"
 
@@ -29,33 +26,15 @@ var copilot = client.Client{
 		Extras: func(string) []document.Field {
 			return []document.Field{{Key: "tools", Value: document.NewStrings([]string{"*"})}}
 		},
-		Variables: client.Variables{Expands: client.Braces | client.Bare | client.Defaulted, Others: client.Confirmed},
+		Variables: copilotVariables,
 	},
 	Rejects:      client.Rejects{Empty: client.Confirmed, Effect: "exits with an error", Fatal: true},
-	Tools:        client.Tools{Loading: client.Upfront},
+	Tools:        copilotTools,
+	Protocol:     copilotProtocol,
 	Borrows:      "claude-code",
 	AfterInstall: client.Reminders{Project: "Copilot CLI reads a project's file only in a folder that you trust"},
 	Precedence:   client.Confirmed,
 	Apply:        applyCopilotSettings,
-}
-
-func applyCopilotSettings(site *client.Site, c *client.Client, entries []*client.Entry) []client.Problem {
-	for _, file := range site.Settings(c, "~/.copilot/settings.json") {
-		for _, e := range entries {
-			switchOffListed(e, file.Root, "disabledMcpServers")
-		}
-	}
-	if site.Extent == client.NamedFiles {
-		return nil
-	}
-	hidden := slices.DeleteFunc(slices.Clone(entries), func(e *client.Entry) bool {
-		if e.Scope != client.Project {
-			return true
-		}
-		_, err := os.Stat(filepath.Join(e.Project, ".mcp.json"))
-		return err != nil
-	})
-	return client.IgnoreFiles(hidden, "skips this file when .mcp.json exists", "move them to .mcp.json")
 }
 
 var copilotLog = client.Log{

@@ -1,0 +1,13 @@
+package known
+
+import (
+	"slices"
+
+	"github.com/mcpvet/mcpvet/internal/model/client"
+)
+
+var codexVariables = client.Variables{Others: client.Confirmed}
+
+func codexInherits(name, os string) bool {
+	return inheritsBasics(name, os) || slices.Contains([]string{"LANG", "LC_ALL", "TMPDIR", "TZ", "__CF_USER_TEXT_ENCODING"}, name)
+}

@@ -1,0 +1,7 @@
+package known
+
+import (
+	"github.com/mcpvet/mcpvet/internal/model/client"
+)
+
+var copilotProtocol = client.Protocol{}
