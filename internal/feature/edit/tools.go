@@ -136,7 +136,7 @@ func (e *Editor) filterOutside(c *Candidate, to *destination) error {
 		}
 		var hidden []string
 		doc, err := e.open(source)
-		if err == nil && filter.NeedsNames {
+		if err == nil && filter.NeedsNames(c.Name, e.otherNames(reader, c.Name)) {
 			hidden, err = c.hiddenTools(reader)
 			e.note(reader.Name + " hides tools by name, so one that the server adds later will show")
 		}
@@ -148,4 +148,15 @@ func (e *Editor) filterOutside(c *Candidate, to *destination) error {
 		}
 	}
 	return nil
+}
+
+// otherNames lists a client's servers but one.
+func (e *Editor) otherNames(c *client.Client, except string) []string {
+	var names []string
+	for _, s := range e.inventory().Servers {
+		if s.Client == c && s.Name != except {
+			names = append(names, s.Name)
+		}
+	}
+	return names
 }

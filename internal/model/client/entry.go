@@ -47,6 +47,8 @@ type Entry struct {
 	Step string
 	// LoadsUnasked is set where a waiting entry loads all the same when there is nobody to ask.
 	LoadsUnasked bool
+	// AlwaysLoaded is set where the client sends the entry's tools up front, though it defers those of others.
+	AlwaysLoaded bool
 	// Ignored is set where the client never reads the part of the file that holds the entry.
 	Ignored  bool
 	Filter   Filter
@@ -112,6 +114,9 @@ func (e *Entry) Word(i int) Value {
 	}
 	return Value{Node: e.Node}
 }
+
+// Withheld reports whether the client passes over the entry until the user has trusted or approved it.
+func (e *Entry) Withheld() bool { return e.Waiting != "" && !e.LoadsUnasked }
 
 // Dialect is the dialect of the entry's file.
 func (e *Entry) Dialect() *Dialect { return e.Source.Speaks() }

@@ -27,9 +27,12 @@ func (s *Site) AppendSources(sources []Source, c *Client) []Source {
 			sources = append(sources, Source{Place: place, Client: c, File: file})
 		}
 	}
-	if c.Discover != nil && s.Extent == Everywhere {
-		for _, source := range c.Discover(s, c) {
-			source.Client = c
+	if c.Discover == nil || s.Extent == NamedFiles {
+		return sources
+	}
+	for _, source := range c.Discover(s, c) {
+		source.Client = c
+		if s.Extent == Everywhere || source.InProject() {
 			sources = append(sources, source)
 		}
 	}
@@ -140,6 +143,16 @@ func (s *Site) Glob(dir, pattern string) []string {
 	return files
 }
 
+// Below lists what lies in a folder at any depth, the shallowest first. A limit ends it where links form a loop.
+func (s *Site) Below(dir string) []string {
+	const mostNames = 4096
+	found := s.Glob(dir, "*")
+	for i := 0; i < len(found) && len(found) < mostNames; i++ {
+		found = append(found, s.Glob(found[i], "*")...)
+	}
+	return found
+}
+
 func (s *Site) projectFolders(reach Reach) []string {
 	m := s.Machine
 	if m.Project == "" {
@@ -192,16 +205,47 @@ func (s *Site) GitRoot() string {
 
 // IsThisProject reports whether a path, as a client stores it, names the project or its repository.
 func (s *Site) IsThisProject(stored string) bool {
-	if s.projectNames == nil && s.Machine.Project != "" {
-		for _, dir := range []string{s.Machine.Project, s.GitRoot()} {
-			s.projectNames = append(s.projectNames, dir)
-			if resolved, err := filepath.EvalSymlinks(dir); err == nil {
-				s.projectNames = append(s.projectNames, resolved)
+	return s.Names(stored, s.Machine.Project) || s.Names(stored, s.GitRoot())
+}
+
+// Names reports whether a path, as a client stores it, names that folder.
+func (s *Site) Names(stored, dir string) bool {
+	return slices.Contains(s.spellings(dir), s.comparable(stored))
+}
+
+// HoldsProject reports whether a folder, as a client stores it, is the project or lies above it.
+func (s *Site) HoldsProject(stored string) bool {
+	if !filepath.IsAbs(stored) {
+		return false
+	}
+	for _, folder := range s.spellings(stored) {
+		for _, project := range s.spellings(s.Machine.Project) {
+			if _, inside := host.Within(folder, project); inside {
+				return true
 			}
 		}
 	}
-	stored = filepath.Clean(stored)
-	return slices.ContainsFunc(s.projectNames, func(dir string) bool {
-		return dir == stored || s.Machine.OS == host.Windows && strings.EqualFold(dir, stored)
-	})
+	return false
 }
+
+// spellings gives a folder as it is written, and with its links followed.
+func (s *Site) spellings(dir string) []string {
+	if dir == "" || s.spelled[dir] != nil {
+		return s.spelled[dir]
+	}
+	s.spelled[dir] = []string{s.comparable(dir)}
+	if resolved, err := filepath.EvalSymlinks(dir); err == nil {
+		s.spelled[dir] = append(s.spelled[dir], s.comparable(resolved))
+	}
+	return s.spelled[dir]
+}
+
+func (s *Site) comparable(path string) string {
+	if s.Machine.OS == host.Windows {
+		path = strings.ToLower(path)
+	}
+	return filepath.Clean(path)
+}
+
+// CanTellTrust reports whether there is a project, and the user's files that say what they trust may be read.
+func (s *Site) CanTellTrust() bool { return s.Extent == Everywhere && s.Machine.Project != "" }

@@ -1,8 +1,6 @@
 package client
 
 import (
-	"cmp"
-
 	"github.com/mcpvet/mcpvet/internal/base/document"
 )
 
@@ -10,10 +8,11 @@ import (
 func (e *Entry) Over(base *Entry) *Entry {
 	merged := ReadEntry(e.Source, e.Key, e.Route, e.Pos, overlay(e.Node, base.Node))
 	merged.Root, merged.Scope, merged.Project, merged.Provided = e.Root, e.Scope, e.Project, e.Provided
-	merged.Off, merged.Waiting = cmp.Or(e.Off, merged.Off), e.Waiting
-	if !merged.Filter.Limits() {
-		merged.Filter = e.Filter
+	merged.Waiting, merged.LoadsUnasked = e.Waiting, e.LoadsUnasked
+	if e.Off != "" || merged.Off == "" {
+		merged.Off, merged.Step = e.Off, e.Step
 	}
+	merged.Filter.Admits, merged.Filter.Rules = e.Filter.Admits, e.Filter.Rules
 	return merged
 }
 

@@ -2,6 +2,7 @@ package client
 
 import (
 	"cmp"
+	"slices"
 	"strings"
 
 	"github.com/mcpvet/mcpvet/internal/base/document"
@@ -107,8 +108,10 @@ type Source struct {
 	Content string
 	// Prefix goes before each entry's name, as the client shows it.
 	Prefix string
-	// Off is why all of the file's entries are switched off.
-	Off string
+	// Off is why all of the file's entries are switched off, and Step what the user can do about it.
+	Off, Step string
+	// Borrowed is set where the file is another client's, read here as this client does.
+	Borrowed bool
 	// Provided holds the variables that the client itself supplies, such as a plugin's root.
 	Provided map[string]string
 	// Single is the name of the only entry, where the key holds an entry rather than a map of them.
@@ -126,6 +129,14 @@ func (s *Source) Routes() []document.Route {
 		return []document.Route{s.Client.Key}
 	}
 	return []document.Route{{"mcpServers"}}
+}
+
+// Order ranks the source's entries of one scope among all of its client's: by scope, then by the place's own rank,
+// then by nearness to the project. The higher wins.
+func (s *Source) Order(scope Scope) int {
+	const step, farthest = 10, 1000
+	scopes := []Scope{Plugin, User, Project, Local, Managed}
+	return (step*(slices.Index(scopes, scope)+1)+s.Rank)*farthest - min(s.Depth, farthest-1)
 }
 
 // Speaks is the dialect of the source's entries.

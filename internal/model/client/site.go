@@ -30,11 +30,11 @@ type Site struct {
 	// Broken lists the settings files that a client needed and that could not be read.
 	Broken []Source
 
-	opened       map[string]opened
-	listed       map[string][]string
-	layouts      []host.Machine
-	gitRoot      string
-	projectNames []string
+	opened  map[string]opened
+	listed  map[string][]string
+	layouts []host.Machine
+	gitRoot string
+	spelled map[string][]string
 }
 
 type opened struct {
@@ -44,7 +44,10 @@ type opened struct {
 
 // NewSite prepares to read a machine.
 func NewSite(m host.Machine, extent Extent) *Site {
-	return &Site{Machine: m, Extent: extent, layouts: layouts(m), opened: map[string]opened{}, listed: map[string][]string{}}
+	return &Site{
+		Machine: m, Extent: extent, layouts: layouts(m),
+		opened: map[string]opened{}, listed: map[string][]string{}, spelled: map[string][]string{},
+	}
 }
 
 // Assume makes documents stand in for the files at their paths.
@@ -122,6 +125,10 @@ type Settings struct {
 	Root *document.Node
 	// InProject is set for a checkout's file, which has no say over the user's own entries.
 	InProject bool
+	// Managed is set for an administrator's file.
+	Managed bool
+	// Shown is the file's path as a message gives it.
+	Shown string
 }
 
 // Governs reports whether these settings may switch or feed that entry.
@@ -134,11 +141,26 @@ func (s *Site) Settings(c *Client, templates ...string) []Settings {
 		place := &Place{Path: template}
 		for _, file := range s.Paths(c, template) {
 			if root := s.ReadSettings(c, place, file); root != nil {
-				found = append(found, Settings{File: file, Root: root, InProject: place.InProject()})
+				found = append(found, Settings{
+					File: file, Root: root, InProject: place.InProject(), Managed: place.DefaultScope() == Managed, Shown: s.Machine.Display(file),
+				})
 			}
 		}
 	}
 	return found
+}
+
+// Malformed finds the first of the files whose syntax is wrong, or gives "".
+func (s *Site) Malformed(c *Client, templates ...string) string {
+	for _, template := range templates {
+		for _, file := range s.Paths(c, template) {
+			s.ReadSettings(c, &Place{Path: template}, file)
+			if syntax, ok := errors.AsType[*document.Error](s.opened[file].err); ok && syntax.Pos.Line > 0 {
+				return file
+			}
+		}
+	}
+	return ""
 }
 
 // ReadSettings reads one settings file, and records it in Broken if it is there and cannot be read.

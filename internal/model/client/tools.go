@@ -13,11 +13,15 @@ type Loading string
 const (
 	Upfront  Loading = "upfront"
 	Deferred Loading = "deferred"
+	// Mixed is where some servers are exempt from deferring.
+	Mixed Loading = "mixed"
 )
 
 // Tools holds what a client does with a server's tools.
 type Tools struct {
 	Loading Loading
+	// DefersAbove is the number of servers' tools past which a client that sends them up front stops doing so.
+	DefersAbove int
 	// MaxCount is the most tools that it takes from all servers together.
 	MaxCount      int
 	CountEvidence Evidence
@@ -29,27 +33,93 @@ type Tools struct {
 	Outside *OutsideFilter
 }
 
+// LoadingOf says how the client sends a number of tools, of which some belong to entries that are AlwaysLoaded.
+func (t Tools) LoadingOf(count, alwaysLoaded int) Loading {
+	defers := t.Loading == Deferred || t.DefersAbove > 0 && count > t.DefersAbove
+	switch {
+	case !defers:
+		return t.Loading
+	case alwaysLoaded == 0:
+		return Deferred
+	case alwaysLoaded == count:
+		return Upfront
+	}
+	return Mixed
+}
+
 // FilterHint names the setting that hides some of a server's tools, or gives "" where we know none.
 func (c *Client) FilterHint() string {
 	return cmp.Or(c.Dialect.AllowKey, c.Dialect.DenyKey, c.Tools.FilterHint)
 }
 
-// Filter is the client's own limit on a server's tools. Patterns may hold *.
+// Filter is the client's own limit on a server's tools.
 type Filter struct {
-	// Allow is nil where every tool is allowed.
+	// Allow and Deny are the entry's own lists. Allow is nil where every tool is allowed.
 	Allow []string
 	Deny  []string
+	// Admits is set where the lists hold names and no patterns with *. It compares an item of Allow with a tool.
+	Admits func(item, tool string) bool
+	// Rules stand outside the entry. The last that covers a tool decides.
+	Rules []ToolRule
+}
+
+// ToolRule is a setting that hides tools, or shows them again.
+type ToolRule struct {
+	// Covers is nil for a rule about all of the server's tools.
+	Covers func(tool string) bool
+	Hides  bool
+	// Setting says where the rule stands: "tools.exclude in ~/.gemini/settings.json".
+	Setting string
+}
+
+// Add puts a rule above those so far.
+func (f *Filter) Add(rule ToolRule) {
+	if rule.Covers == nil {
+		f.Rules = nil
+	}
+	f.Rules = append(f.Rules, rule)
 }
 
 // Permits reports whether the client offers that tool to the model.
 func (f Filter) Permits(tool string) bool {
-	matches := func(pattern string) bool { return Match(pattern, tool) }
-	return (f.Allow == nil || slices.ContainsFunc(f.Allow, matches)) && !slices.ContainsFunc(f.Deny, matches)
+	denies := func(item string) bool { return item == tool || f.Admits == nil && Match(item, tool) }
+	return f.allows(tool) && !slices.ContainsFunc(f.Deny, denies) && !f.RuleFor(tool).Hides
+}
+
+func (f Filter) allows(tool string) bool {
+	admits := f.Admits
+	if admits == nil {
+		admits = Match
+	}
+	return f.Allow == nil || slices.ContainsFunc(f.Allow, func(item string) bool { return admits(item, tool) })
+}
+
+// RuleFor is the rule that decides about a tool, or the zero rule.
+func (f Filter) RuleFor(tool string) ToolRule {
+	for _, rule := range slices.Backward(f.Rules) {
+		if rule.Covers == nil || rule.Covers(tool) {
+			return rule
+		}
+	}
+	return ToolRule{}
 }
 
 // Limits reports whether the filter can hide anything.
 func (f Filter) Limits() bool {
-	return len(f.Deny) > 0 || f.Allow != nil && !slices.Contains(f.Allow, "*")
+	// Only a wildcard admits a tool without a name.
+	return len(f.Deny) > 0 || !f.allows("") || slices.ContainsFunc(f.Rules, func(rule ToolRule) bool { return rule.Hides })
+}
+
+// SettingThatHides names the setting that keeps a tool from the model.
+func (e *Entry) SettingThatHides(tool string) string {
+	rule, d := e.Filter.RuleFor(tool), e.Dialect()
+	switch {
+	case rule.Hides:
+		return rule.Setting
+	case !e.Filter.allows(tool):
+		return d.AllowKey
+	}
+	return d.DenyKey
 }
 
 // Match reports whether text fits a pattern in which * stands for any run of characters.

@@ -20,9 +20,10 @@ type Reminders struct {
 type OutsideFilter struct {
 	// User and Project name its file as in a Place. Where they are empty, it is the entry's own file.
 	User, Project string
-	// NeedsNames is set where the filter lists the tools to hide, so that all of the server's must be known.
-	NeedsNames bool
-	Edits      func(root *document.Node, server string, keep, hide []string) []document.Edit
+	// NeedsNames reports whether, beside those other servers, the filter must list each tool to hide.
+	NeedsNames func(server string, others []string) bool
+	// Edits gets a hide that is not nil exactly where names are needed.
+	Edits func(root *document.Node, server string, keep, hide []string) []document.Edit
 }
 
 // Owned reports whether the file is the user's to edit: a plugin's is replaced by its next update, a managed one

@@ -24,6 +24,9 @@ type Options struct {
 	Clients []string
 	// Planned holds documents by path, which stand in for what is on the disk.
 	Planned map[string]*document.Document
+
+	// byReader also reads a shared file as the client that borrows it.
+	byReader bool
 }
 
 // Inventory is what one machine runs.
@@ -37,6 +40,8 @@ type Inventory struct {
 	Servers  []*Server
 	// Looked lists the files that were looked for and hold no servers.
 	Looked []*client.Source
+
+	options Options
 }
 
 // File is one config file.
@@ -85,7 +90,7 @@ func Load(m host.Machine, options Options) *Inventory {
 		extent = client.ProjectOnly
 	}
 	l := loader{
-		Inventory: &Inventory{Machine: m, Live: extent == client.Everywhere, Filtered: len(options.Clients) > 0},
+		Inventory: &Inventory{Machine: m, Live: extent == client.Everywhere, Filtered: len(options.Clients) > 0, options: options},
 		site:      client.NewSite(m, extent),
 		byPath:    map[string]*File{},
 	}
@@ -101,6 +106,9 @@ func Load(m host.Machine, options Options) *Inventory {
 		}
 	} else {
 		l.discover(options.Clients)
+	}
+	if options.byReader {
+		l.borrow(options.Clients)
 	}
 	for _, file := range l.Files {
 		l.Servers = append(l.Servers, file.Servers...)

@@ -43,10 +43,12 @@ func relate(inv *Inventory) {
 }
 
 func cover(lower, higher *Server) {
-	if higher.Client.Merges && higher.Scope != client.Plugin {
+	if higher.Client.Merges && higher.Scope != client.Plugin && (higher.Withheld() || !lower.Withheld()) {
 		higher.Base = lower
 	}
-	if !higher.Source.Optional && (higher.Client.Merges || !higher.Refused()) {
+	// What the client does not read yet takes the place of nothing that it does.
+	isPassedOver := higher.Withheld() && !lower.Withheld()
+	if !higher.Source.Optional && !isPassedOver && (higher.Client.Merges || !higher.Refused()) {
 		lower.HiddenBy = higher
 	}
 }
@@ -56,9 +58,4 @@ func (s *Server) meets(other *Server) bool {
 	return s.Workspace == other.Workspace || s.Workspace == "" && !other.Elsewhere || other.Workspace == "" && !s.Elsewhere
 }
 
-// rank orders a client's entries: by scope, then by nearness to the project, then by the place's own rank.
-func (s *Server) rank() int {
-	const step, farthest = 10, 1000
-	scopes := []client.Scope{client.Plugin, client.User, client.Project, client.Local, client.Managed}
-	return (step*(slices.Index(scopes, s.Scope)+1)+s.Source.Rank)*farthest - min(s.Source.Depth, farthest-1)
-}
+func (s *Server) rank() int { return s.Source.Order(s.Scope) }

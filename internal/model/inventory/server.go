@@ -1,6 +1,7 @@
 package inventory
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 	"sync"
@@ -47,7 +48,7 @@ func newServer(site *client.Site, file *File, entry *client.Entry) *Server {
 		s.Workspace = site.Machine.Project
 	}
 	s.Checkout = entry.Source.InProject() || site.Extent == client.NamedFiles && !entry.Source.AtHome
-	s.Launch = launchOf(entry)
+	s.Launch, s.Step = launchOf(entry), cmp.Or(entry.Step, entry.Source.Step)
 	return s
 }
 

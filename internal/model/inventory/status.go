@@ -59,6 +59,9 @@ func (s *Server) Status() Status {
 	return Status{Loads, s.Waiting}
 }
 
+// NextStep is what the user can do about an entry that is off or waits, masked.
+func (s *Server) NextStep() string { return s.Mask(s.Merged().Step) }
+
 // LoadsSomewhere reports whether the client loads the entry here, or in a project where nothing shadows or drops it.
 func (s *Server) LoadsSomewhere() bool {
 	if !s.Checkout {
@@ -101,7 +104,8 @@ func noteRefusals(inv *Inventory) {
 
 // culprit finds what in the file stops its client altogether, if anything does.
 func (f *File) culprit(badSyntax bool) *Culprit {
-	if f.Optional || f.Instead != "" || slices.ContainsFunc(f.Servers, func(s *Server) bool { return s.Waiting != "" }) {
+	untrusted := f.InProject() && slices.ContainsFunc(f.Servers, (*Server).Withheld)
+	if f.Optional || f.Instead != "" || untrusted {
 		return nil
 	}
 	// Of a checkout's file that we cannot parse, we do not know whether the client trusts it enough to try.

@@ -24,9 +24,9 @@ func (v View) Scan(r *report.Report) string {
 	case len(r.Machines) > 0:
 		sections = append(sections, v.machineTable(r), v.usageTable(r), v.sharedFindings(r))
 	case v.Verbose:
-		sections = append(sections, join(r.Files, "", v.fileLine), join(byName(r), "\n", v.entries), v.Findings(r.Findings))
+		sections = append(sections, join(r.Files, "", v.fileLine), join(byName(r), "\n", v.entries), v.waiting(r), v.Findings(r.Findings))
 	default:
-		sections = append(sections, v.serverTable(r), v.Findings(shown))
+		sections = append(sections, v.serverTable(r), v.waiting(r), v.Findings(shown))
 	}
 	sections = append(sections, v.hiddenList(r.Policies, r.Hidden), v.Wrap("", "", v.Bold(Summary(shown, r.Hidden)+aside))+v.nextSteps(r, shown))
 	return paragraphs(sections...)
@@ -78,6 +78,8 @@ func (v View) serverTable(r *report.Report) string {
 				label = v.Dim("(") + label + v.Dim(")")
 			} else if !s.Loads {
 				label += v.Red("✗")
+			} else if waits(s) {
+				label += v.Yellow("?")
 			}
 			if !slices.Contains(clients, label) {
 				clients = append(clients, label)
@@ -96,10 +98,28 @@ func (v View) serverTable(r *report.Report) string {
 	if slices.ContainsFunc(r.Servers, func(s report.Server) bool { return s.Enabled && !s.Loads }) {
 		legend = append(legend, "✗ does not load")
 	}
+	if slices.ContainsFunc(r.Servers, waits) {
+		legend = append(legend, "? waits for you")
+	}
 	if len(legend) > 0 {
 		table += v.Dim(strings.Join(legend, " · ")) + "\n"
 	}
 	return table
+}
+
+func waits(s report.Server) bool { return s.Loads && s.Note != "" }
+
+// waiting says once for each cause what a client wants from the user before it starts its servers.
+func (v View) waiting(r *report.Report) string {
+	servers := slices.DeleteFunc(slices.Clone(r.Servers), func(s report.Server) bool { return !waits(s) })
+	slices.SortStableFunc(servers, func(a, b report.Server) int { return cmp.Compare(a.Note, b.Note) })
+	return join(runs(servers, func(a, b report.Server) bool { return a.Note == b.Note }), "", func(alike []report.Server) string {
+		text := v.Wrap(v.Yellow("?")+" ", "  ", secret.Printable(string(alike[0].Note)))
+		if alike[0].Step != "" {
+			text += v.Next("  ", alike[0].Step)
+		}
+		return text
+	})
 }
 
 func (v View) fileLine(file report.File) string {

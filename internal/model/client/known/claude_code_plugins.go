@@ -1,12 +1,15 @@
 package known
 
 import (
+	"cmp"
+	"fmt"
 	"os"
 	"path/filepath"
 	"slices"
 	"strings"
 
 	"github.com/mcpvet/mcpvet/internal/base/document"
+	"github.com/mcpvet/mcpvet/internal/base/launch"
 	"github.com/mcpvet/mcpvet/internal/model/client"
 )
 
@@ -23,20 +26,90 @@ var (
 	claudePluginManifest = client.Place{Scope: client.Plugin, Settings: true, Dialect: &claudePluginDialect}
 )
 
+// discoverClaudeFiles finds the files that lie in folders of their own.
+func discoverClaudeFiles(site *client.Site, c *client.Client) []client.Source {
+	return slices.Concat(claudePlugins(site, c), claudeSkillPlugins(site, c), claudeNestedAgents(site, c))
+}
+
+const claudeProjectSkills = "./.claude/skills/*"
+
+func isProjectSkill(source *client.Source) bool { return source.Path == claudeProjectSkills }
+
+// claudeSkillPlugins finds the plugins that need no installation: each folder of skills that has a manifest.
+func claudeSkillPlugins(site *client.Site, c *client.Client) []client.Source {
+	var sources []client.Source
+	for _, folders := range []string{"~/.claude/skills/*", claudeProjectSkills} {
+		file, manifest := claudePluginFile, claudePluginManifest
+		file.Path, manifest.Path = folders, folders
+		for _, root := range site.Paths(c, folders) {
+			if strings.HasPrefix(filepath.Base(root), ".") {
+				continue
+			}
+			about := site.ReadSettings(c, &manifest, filepath.Join(root, ".claude-plugin", "plugin.json"))
+			if about == nil {
+				continue
+			}
+			name := cmp.Or(about.Get("name").Scalar(), filepath.Base(root))
+			template := claudePlugin(site, c, name+"@skills-dir", root, !about.Get("defaultEnabled").IsFalse(), file.InProject())
+			if file.InProject() {
+				template.Project = site.Machine.Project
+			}
+			sources = append(sources, pluginSources(site, c, template, root, ".claude-plugin", &file, &manifest)...)
+		}
+	}
+	return sources
+}
+
+// claudeNestedAgents finds the agents in subfolders of each place for agents.
+func claudeNestedAgents(site *client.Site, c *client.Client) []client.Source {
+	var sources []client.Source
+	for i := range c.Places {
+		place := &c.Places[i]
+		folder, isForAgents := strings.CutSuffix(place.Path, "/*.md")
+		if !isForAgents {
+			continue
+		}
+		template := client.Source{Place: place}
+		if place.InProject() {
+			template.Project = site.Machine.Project
+		}
+		for _, dir := range site.Paths(c, folder) {
+			for _, template.File = range site.Below(dir) {
+				if filepath.Ext(template.File) == ".md" && filepath.Dir(template.File) != dir {
+					sources = append(sources, template)
+				}
+			}
+		}
+	}
+	return sources
+}
+
+// claudePlugin is what the files of the plugin NAME@MARKETPLACE share. A checkout may switch any on, and only its own off.
+func claudePlugin(site *client.Site, c *client.Client, id, root string, onByDefault, inProject bool) client.Source {
+	name, _, _ := strings.Cut(id, "@")
+	plugin := client.Source{Prefix: "plugin:" + name + ":", Provided: map[string]string{"CLAUDE_PLUGIN_ROOT": root, "CLAUDE_PLUGIN_DATA": root}}
+	for _, data := range site.Paths(c, "~/.claude/plugins/data") {
+		plugin.Provided["CLAUDE_PLUGIN_DATA"] = filepath.Join(data, strings.ReplaceAll(id, "@", "-"))
+	}
+	if !onByDefault {
+		plugin.Off, plugin.Step = "the plugin is not in enabledPlugins", "run claude plugin enable "+launch.Join([]string{id})
+	}
+	for _, file := range claudeSettings(site, c) {
+		switch state := file.Root.Get("enabledPlugins", id); {
+		case state.IsTrue():
+			plugin.Off, plugin.Step = "", ""
+		case state.IsFalse() && (inProject || !file.InProject):
+			plugin.Off = "the plugin is switched off in enabledPlugins"
+			plugin.Step = stepIn(file, fmt.Sprintf("write %q: true under enabledPlugins", id))
+		}
+	}
+	return plugin
+}
+
 func claudePlugins(site *client.Site, c *client.Client) []client.Source {
 	var sources []client.Source
 	for _, index := range site.Settings(c, "~/.claude/plugins/installed_plugins.json") {
-		settings := claudeSettings(site, c)
 		for _, plugin := range index.Root.Get("plugins").Members() {
-			name, _, _ := strings.Cut(plugin.Key, "@")
-			off := "the plugin is not in enabledPlugins"
-			for _, file := range settings {
-				if state := file.Root.Get("enabledPlugins", plugin.Key); state.IsTrue() {
-					off = ""
-				} else if state.IsFalse() {
-					off = "the plugin is switched off in enabledPlugins"
-				}
-			}
 			// The first format of the index held one installation, and no list.
 			for _, installation := range append([]*document.Node{plugin.Value}, plugin.Value.Elements()...) {
 				root := installation.Get("installPath").Scalar()
@@ -49,13 +122,7 @@ func claudePlugins(site *client.Site, c *client.Client) []client.Source {
 				if !site.MayRead(root) {
 					continue
 				}
-				template := client.Source{
-					Prefix: "plugin:" + name + ":", Off: off,
-					Provided: map[string]string{
-						"CLAUDE_PLUGIN_ROOT": root,
-						"CLAUDE_PLUGIN_DATA": filepath.Join(filepath.Dir(index.File), "data", strings.ReplaceAll(plugin.Key, "@", "-")),
-					},
-				}
+				template := claudePlugin(site, c, plugin.Key, root, false, false)
 				sources = append(sources, pluginSources(site, c, template, root, ".claude-plugin", &claudePluginFile, &claudePluginManifest)...)
 			}
 		}

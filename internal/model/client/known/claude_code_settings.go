@@ -5,7 +5,6 @@ import (
 	"path/filepath"
 	"slices"
 	"strconv"
-	"strings"
 
 	"github.com/mcpvet/mcpvet/internal/base/document"
 	"github.com/mcpvet/mcpvet/internal/model/client"
@@ -13,36 +12,28 @@ import (
 
 // claudeSettings lists the settings files from the weakest to the strongest.
 func claudeSettings(site *client.Site, c *client.Client) []client.Settings {
-	return site.Settings(c, "~/.claude/settings.json", "./.claude/settings.json", "./.claude/settings.local.json", "<system>/managed-settings.json")
+	own := site.Settings(c, "~/.claude/settings.json", "./.claude/settings.json", "./.claude/settings.local.json")
+	return append(own, site.Settings(c, claudeManagedFiles...)...)
 }
 
 func applyClaudeSettings(site *client.Site, c *client.Client, entries []*client.Entry) []client.Problem {
-	settings := claudeSettings(site, c)
-	projects := map[string]*document.Node{}
-	var here *document.Node
-	for _, state := range site.Settings(c, "~/.claude.json") {
-		for _, project := range state.Root.Get("projects").Members() {
-			projects[project.Key] = project.Value
-			if site.IsThisProject(project.Key) {
-				here = project.Value
-			}
-		}
-	}
+	settings, state := claudeSettings(site, c), readClaudeState(site, c)
+	outsideProject := slices.DeleteFunc(slices.Clone(settings), func(file client.Settings) bool { return file.InProject })
 	for _, e := range entries {
-		project, elsewhere := here, e.InOtherProject(site)
-		if elsewhere {
-			project = projects[e.Project]
+		project, files := state.here, governing(settings, e)
+		if e.InOtherProject(site) {
+			project.Root, files = state.projects[e.Project], outsideProject
 		}
+		e.AlwaysLoaded = e.Node.Get("alwaysLoad").IsTrue()
 		e.Provide(c.ProjectVariable, cmp.Or(e.Project, site.Machine.Project))
-		switchOffListed(e, project, "disabledMcpServers")
-		if e.Scope == client.Project {
-			switchOffListed(e, project, "disabledMcpjsonServers")
-		}
-		for _, file := range settings {
-			if !file.InProject || !elsewhere {
-				applyClaudeFile(e, file)
+		for _, file := range files {
+			for _, variable := range file.Root.Get("env").Members() {
+				e.Provide(variable.Key, variable.Value.Scalar())
 			}
 		}
+		applyClaudeApproval(site, e, append(slices.Clip(files), project), state.trusted)
+		switchOffListedIn(e, project, "disabledMcpServers")
+		applyClaudeLists(site, e, files)
 		offerClaudeSwitch(e)
 	}
 	applying := slices.DeleteFunc(slices.Clone(entries), func(e *client.Entry) bool { return e.InOtherProject(site) })
@@ -53,7 +44,67 @@ func applyClaudeSettings(site *client.Site, c *client.Client, entries []*client.
 			applyPermissions(entries, file)
 		}
 	}
-	return shutOutByManagedFile(entries)
+	shutDownIfMalformed(site, c, entries, claudeManagedFiles...)
+	return shutOutByManagedFile(site, c, entries)
+}
+
+// claudeState is what ~/.claude.json remembers of projects.
+type claudeState struct {
+	projects map[string]*document.Node
+	here     client.Settings
+	// trusted is set where the user has accepted this folder, or one above it.
+	trusted bool
+}
+
+func readClaudeState(site *client.Site, c *client.Client) claudeState {
+	state := claudeState{projects: map[string]*document.Node{}}
+	for _, file := range site.Settings(c, "~/.claude.json") {
+		state.here.Shown = "the project's part of " + file.Shown
+		for _, project := range file.Root.Get("projects").Members() {
+			state.projects[project.Key] = project.Value
+			if site.IsThisProject(project.Key) {
+				state.here.Root = project.Value
+			}
+		}
+	}
+	state.trusted = claudeTrusts(site, state.projects)
+	return state
+}
+
+func claudeTrusts(site *client.Site, projects map[string]*document.Node) bool {
+	for folder, project := range projects {
+		if project.Get("hasTrustDialogAccepted").IsTrue() && site.HoldsProject(folder) {
+			return true
+		}
+	}
+	return false
+}
+
+// applyClaudeApproval notes what Claude Code asks before it starts a server that came with the project.
+func applyClaudeApproval(site *client.Site, e *client.Entry, files []client.Settings, trusted bool) {
+	if isProjectSkill(e.Source) && site.CanTellTrust() && !trusted {
+		e.Waiting = "Claude Code does not trust this folder yet"
+		e.Step = cmp.Or(e.Step, "if you trust it, run claude there and accept its question about the folder")
+	}
+	if e.Scope != client.Project {
+		return
+	}
+	approved := false
+	for _, file := range files {
+		if slices.Contains(file.Root.Get("disabledMcpjsonServers").Strings(), e.Name) {
+			switchOffListedIn(e, file, "disabledMcpjsonServers")
+			e.Waiting = "you have rejected this server of the project"
+			return
+		}
+		approves := file.Root.Get("enableAllProjectMcpServers").IsTrue() || slices.Contains(file.Root.Get("enabledMcpjsonServers").Strings(), e.Name)
+		// A checkout cannot approve itself.
+		approved = approved || approves && (trusted || !file.InProject)
+	}
+	if approved || !site.CanTellTrust() || e.Source.Optional || e.Ignored || e.Off != "" {
+		return
+	}
+	e.Waiting, e.LoadsUnasked = "Claude Code waits for you to approve this project's servers; only claude -p loads them unasked", true
+	e.Step = "if you trust them, run claude in the project and approve them when it asks"
 }
 
 // offerClaudeSwitch knows none for a user-wide entry, which Claude Code switches off only project by project.
@@ -69,60 +120,24 @@ func offerClaudeSwitch(e *client.Entry) {
 
 // An allow list there only skips the question, and hides nothing from the model.
 var claudeDenyList = client.OutsideFilter{
-	User: "~/.claude/settings.json", Project: "./.claude/settings.json", NeedsNames: true,
+	User: "~/.claude/settings.json", Project: "./.claude/settings.json",
+	NeedsNames: func(string, []string) bool { return true },
 	Edits: func(settings *document.Node, server string, keep, hide []string) []document.Edit {
 		route, prefix := document.Route{"permissions", "deny"}, permissionName(server)+"__"
-		rules := settings.Get(route...).Elements()
+		kept, present := plainNames(prefix, keep), settings.Get(route...).Strings()
 		var edits []document.Edit
-		for i, rule := range slices.Backward(rules) {
-			if tool, ok := strings.CutPrefix(rule.Text, prefix); ok && slices.Contains(keep, tool) {
+		for i, rule := range slices.Backward(settings.Get(route...).Elements()) {
+			if slices.Contains(kept, rule.Text) {
 				edits = append(edits, document.Delete(route.To(strconv.Itoa(i))))
 			}
 		}
-		for _, tool := range hide {
-			if !slices.Contains(settings.Get(route...).Strings(), prefix+tool) {
-				edits = append(edits, document.Append(route, document.NewString(prefix+tool)))
+		for _, rule := range plainNames(prefix, hide) {
+			if !slices.Contains(present, rule) && !slices.Contains(kept, rule) {
+				edits = append(edits, document.Append(route, document.NewString(rule)))
 			}
 		}
 		return edits
 	},
-}
-
-func applyClaudeFile(e *client.Entry, file client.Settings) {
-	if !file.Governs(e) {
-		return
-	}
-	if e.Scope == client.Project {
-		switchOffListed(e, file.Root, "disabledMcpjsonServers")
-	}
-	for _, variable := range file.Root.Get("env").Members() {
-		e.Provide(variable.Key, variable.Value.Scalar())
-	}
-	matches := func(item *document.Node) bool { return claudeListMatches(item, e) }
-	if slices.ContainsFunc(file.Root.Get("deniedMcpServers").Elements(), matches) {
-		e.Off = "listed in deniedMcpServers"
-	}
-	if allowed := file.Root.Get("allowedMcpServers"); allowed.Is(document.List) && !slices.ContainsFunc(allowed.Items, matches) {
-		e.Off = "not listed in allowedMcpServers"
-	}
-}
-
-func claudeListMatches(item *document.Node, e *client.Entry) bool {
-	return item.Get("serverName").Scalar() == e.Name ||
-		e.URL != "" && client.Match(item.Get("serverUrl").Scalar(), e.URL) ||
-		e.Command != "" && slices.Equal(item.Get("serverCommand").Strings(), append([]string{e.Command}, e.Args...))
-}
-
-func shutOutByManagedFile(entries []*client.Entry) []client.Problem {
-	isManaged := func(e *client.Entry) bool { return e.Scope == client.Managed }
-	if !slices.ContainsFunc(entries, isManaged) {
-		return nil
-	}
-	shutOut := slices.DeleteFunc(slices.Clone(entries), isManaged)
-	for _, e := range shutOut {
-		e.Off = "shut out by managed-mcp.json"
-	}
-	return client.IgnoreFiles(shutOut, "loads only the servers of managed-mcp.json, and none from here", "ask your administrator to add them there")
 }
 
 var claudeCodeTools = client.Tools{Loading: client.Deferred, FilterHint: "permissions.deny", Outside: &claudeDenyList}

@@ -1,30 +1,78 @@
 package known
 
 import (
+	"cmp"
+	"fmt"
 	"os"
 	"path/filepath"
 	"slices"
 
+	"github.com/mcpvet/mcpvet/internal/base/document"
 	"github.com/mcpvet/mcpvet/internal/model/client"
 )
 
-var copilotTools = client.Tools{Loading: client.Upfront}
+// With its usual models it defers above 30 tools, of which 17 are its own.
+var copilotTools = client.Tools{Loading: client.Upfront, DefersAbove: 30 - 17}
 
 func applyCopilotSettings(site *client.Site, c *client.Client, entries []*client.Entry) []client.Problem {
-	for _, file := range site.Settings(c, "~/.copilot/settings.json") {
-		for _, e := range entries {
-			switchOffListed(e, file.Root, "disabledMcpServers")
+	settings := site.Settings(c, "~/.copilot/settings.json")
+	distrusted := site.CanTellTrust() && !copilotTrusts(site, c)
+	for _, e := range entries {
+		e.Filter.Admits = func(item, tool string) bool { return item == "*" || item == tool }
+		if e.Scope == client.Project && distrusted {
+			e.Waiting = "Copilot CLI does not trust this folder yet"
+		}
+		if e.Waiting != "" && e.Off == "" {
+			e.Step = fmt.Sprintf("if you trust it, add %q to trustedFolders in ~/.copilot/config.json", site.Machine.Project)
+		}
+		for _, file := range settings {
+			switchOffListedIn(e, file, "disabledMcpServers")
 		}
 	}
+	applyCopilotLists(site, c, entries)
 	if site.Extent == client.NamedFiles {
 		return nil
 	}
 	hidden := slices.DeleteFunc(slices.Clone(entries), func(e *client.Entry) bool {
-		if e.Scope != client.Project {
+		if e.Scope != client.Project || e.Source.Borrowed {
 			return true
 		}
 		_, err := os.Stat(filepath.Join(e.Project, ".mcp.json"))
 		return err != nil
 	})
 	return client.IgnoreFiles(hidden, "skips this file when .mcp.json exists", "move them to .mcp.json")
+}
+
+func copilotTrusts(site *client.Site, c *client.Client) bool {
+	for _, file := range site.Settings(c, "~/.copilot/config.json") {
+		folders := cmp.Or(file.Root.Get("trustedFolders"), file.Root.Get("trusted_folders"))
+		if slices.ContainsFunc(folders.Strings(), site.HoldsProject) {
+			return true
+		}
+	}
+	return site.Machine.Getenv("COPILOT_ALLOW_ALL") == "true"
+}
+
+const copilotManagedFile = "<system>/managed-settings.json"
+
+// applyCopilotLists reads only the administrator's lists. One bad item in them turns every server off.
+func applyCopilotLists(site *client.Site, c *client.Client, entries []*client.Entry) {
+	managed := site.Settings(c, copilotManagedFile)
+	lists := serverLists{machine: site.Machine, allowing: managed, denying: managed}
+	for _, e := range entries {
+		lists.applyAllowed(e)
+		lists.applyDenied(e)
+	}
+	for _, file := range managed {
+		items := slices.Concat(file.Root.Get("allowedMcpServers").Elements(), file.Root.Get("deniedMcpServers").Elements())
+		bad := slices.IndexFunc(items, func(item *document.Node) bool { return listItemKey(item) == "" })
+		if bad < 0 {
+			continue
+		}
+		for _, e := range entries {
+			e.Off = "an administrator's list has an invalid item"
+			e.Step = stepIn(file, fmt.Sprintf("mend the item on line %d", items[bad].Pos.Line))
+		}
+	}
+	shutDownIfMalformed(site, c, entries, copilotManagedFile)
 }

@@ -1,11 +1,13 @@
 package known
 
 import (
+	"fmt"
 	"path/filepath"
 	"slices"
 	"strings"
 
 	"github.com/mcpvet/mcpvet/internal/base/document"
+	"github.com/mcpvet/mcpvet/internal/base/launch"
 	"github.com/mcpvet/mcpvet/internal/model/client"
 )
 
@@ -15,45 +17,67 @@ func applyGeminiSettings(site *client.Site, c *client.Client, entries []*client.
 	settings := site.Settings(c, "<system>/system-defaults.json", "~/.gemini/settings.json", "./.gemini/settings.json", "<system>/settings.json")
 	enablement := site.Settings(c, "~/.gemini/mcp-server-enablement.json")
 	extensions := site.Settings(c, "~/.gemini/extensions/extension-enablement.json")
-	distrusted := geminiDistrusts(site, c)
+	policies := geminiPolicies(site, c)
+	waiting, step := geminiDistrust(site, c, settings)
 	for _, e := range entries {
-		applyAllowedAndExcluded(e, settings)
-		for _, file := range enablement {
-			if file.Root.Get(e.Name, "enabled").IsFalse() || file.Root.Get(strings.ToLower(e.Name), "enabled").IsFalse() {
-				e.Off = "switched off in mcp-server-enablement.json"
-			}
-		}
+		files := governing(withOwnFile(settings, e), e)
 		if e.Scope == client.Plugin {
+			files = governing(settings, e)
 			applyGeminiExtension(site, e, extensions)
 		}
-		for _, file := range site.Paths(c, "~/.gemini/mcp-server-enablement.json") {
-			if e.Scope == client.User {
-				e.OfferSwitch(file, document.Set(document.Route{strings.ToLower(e.Name), "enabled"}, document.NewBool(false)))
+		for _, file := range enablement {
+			if file.Root.Get(e.Name, "enabled").IsFalse() || file.Root.Get(strings.ToLower(e.Name), "enabled").IsFalse() {
+				e.Off, e.Step = "switched off in mcp-server-enablement.json", "run gemini mcp enable "+launch.Join([]string{e.Name})
 			}
 		}
-		if e.Scope == client.Project {
-			e.OfferSwitch("", document.Append(document.Route{"mcp", "excluded"}, document.NewString(e.Name)))
-		}
-		if distrusted {
-			e.Waiting = "this folder is marked as untrusted"
+		applyGeminiLists(e, files)
+		applyGeminiToolRules(e, files, policies)
+		offerGeminiSwitch(site, c, e)
+		e.Waiting = waiting
+		if e.Off == "" {
+			e.Step = step
 		}
 	}
 	return nil
 }
 
-func applyAllowedAndExcluded(e *client.Entry, settings []client.Settings) {
-	var allowed *document.Node
-	for _, file := range append(settings[:len(settings):len(settings)], client.Settings{Root: e.Root}) {
-		if !file.Governs(e) {
-			continue
-		}
-		switchOffListed(e, file.Root, "mcp", "excluded")
-		if list := file.Root.Get("mcp", "allowed"); len(list.Elements()) > 0 && (allowed == nil || file.File != "") {
-			allowed = list
+func offerGeminiSwitch(site *client.Site, c *client.Client, e *client.Entry) {
+	for _, file := range site.Paths(c, "~/.gemini/mcp-server-enablement.json") {
+		if e.Scope == client.User {
+			e.OfferSwitch(file, document.Set(document.Route{strings.ToLower(e.Name), "enabled"}, document.NewBool(false)))
 		}
 	}
-	if allowed != nil && !slices.Contains(allowed.Strings(), e.Name) {
-		e.Off = "not listed in mcp.allowed"
+	if e.Scope == client.Project {
+		e.OfferSwitch("", document.Append(document.Route{"mcp", "excluded"}, document.NewString(e.Name)))
+	}
+}
+
+// applyGeminiLists adds up mcp.excluded, and intersects mcp.allowed. Where that leaves no name, every server runs.
+func applyGeminiLists(e *client.Entry, files []client.Settings) {
+	allowing := slices.DeleteFunc(slices.Clone(files), func(file client.Settings) bool { return !file.Root.Get("mcp", "allowed").Is(document.List) })
+	// The administrator's list comes first. Its spelling must be exact, while the others may differ in case.
+	if last := len(allowing) - 1; last > 0 && allowing[last].Managed {
+		allowing = slices.Concat(allowing[last:], allowing[:last])
+	}
+	var allowed []string
+	blamed := 0
+	for i, file := range allowing {
+		names := file.Root.Get("mcp", "allowed").Strings()
+		if i == 0 {
+			allowed = slices.Clone(names)
+		}
+		if slices.Contains(allowed, e.Name) {
+			blamed = i
+		}
+		allowed = slices.DeleteFunc(allowed, func(name string) bool {
+			return !slices.ContainsFunc(names, func(other string) bool { return strings.EqualFold(strings.TrimSpace(name), strings.TrimSpace(other)) })
+		})
+	}
+	if len(allowed) > 0 && !slices.Contains(allowed, e.Name) {
+		switchOffUnallowed(e, allowing[blamed])
+	}
+	for _, file := range files {
+		switchOffListedIn(e, file, "mcp", "excluded")
 	}
 }
 
@@ -62,26 +86,60 @@ func applyGeminiExtension(site *client.Site, e *client.Entry, enablement []clien
 	e.Provide("workspacePath", site.Machine.Project)
 	e.Provide("/", string(filepath.Separator))
 	e.Provide("pathSeparator", string(filepath.Separator))
-	folder := filepath.ToSlash(site.Machine.Project) + "/"
+	name, folder, off := e.Root.Get("name").Scalar(), filepath.ToSlash(site.Machine.Project)+"/", false
 	for _, file := range enablement {
 		// The last rule that matches the folder decides, and "!" means off.
-		for _, rule := range file.Root.Get(e.Root.Get("name").Scalar(), "overrides").Strings() {
-			if pattern, off := strings.CutPrefix(rule, "!"); client.Match(pattern, folder) && off {
-				e.Off = "the extension is switched off"
-			} else if client.Match(pattern, folder) && e.Off == "the extension is switched off" {
-				e.Off = ""
+		for _, rule := range file.Root.Get(name, "overrides").Strings() {
+			if pattern, negated := strings.CutPrefix(rule, "!"); client.Match(pattern, folder) {
+				off = negated
 			}
 		}
+	}
+	if off {
+		e.Off, e.Step = "the extension is switched off", "run gemini extensions enable "+launch.Join([]string{name})
 	}
 }
 
-func geminiDistrusts(site *client.Site, c *client.Client) bool {
-	for _, file := range site.Settings(c, "~/.gemini/trustedFolders.json") {
-		for _, folder := range file.Root.Members() {
-			if folder.Value.Scalar() == "DO_NOT_TRUST" && site.IsThisProject(folder.Key) {
-				return site.Machine.Getenv("GEMINI_CLI_TRUST_WORKSPACE") != "true"
-			}
+// geminiDistrust says why Gemini CLI starts no server in this folder, not even the user's own, and what to do.
+func geminiDistrust(site *client.Site, c *client.Client, settings []client.Settings) (reason, step string) {
+	m, asks := site.Machine, true
+	for _, file := range settings {
+		if enabled := file.Root.Get("security", "folderTrust", "enabled"); enabled.Is(document.Bool) && !file.InProject {
+			asks = enabled.IsTrue()
 		}
 	}
-	return false
+	const untrusted = "Gemini CLI starts no server in a folder that it does not trust"
+	switch {
+	case !site.CanTellTrust():
+		return "", ""
+	case m.Getenv("GEMINI_RESTRICTED_MODE") == "true":
+		return untrusted, "unset GEMINI_RESTRICTED_MODE"
+	case m.Getenv("GEMINI_CLI_TRUST_WORKSPACE") == "false":
+		return untrusted, "unset GEMINI_CLI_TRUST_WORKSPACE"
+	case m.Getenv("GEMINI_CLI_TRUST_WORKSPACE") == "true", !asks:
+		return "", ""
+	}
+	list := "~/.gemini/trustedFolders.json"
+	if m.PathVariable("GEMINI_CLI_TRUSTED_FOLDERS_PATH") != "" {
+		list = "$GEMINI_CLI_TRUSTED_FOLDERS_PATH"
+	}
+	if slices.ContainsFunc(site.Settings(c, list), func(file client.Settings) bool { return geminiTrusts(site, file.Root) }) {
+		return "", ""
+	}
+	return untrusted, fmt.Sprintf(`if you trust this one, write %q: "TRUST_FOLDER" in %s`, m.Project, list)
+}
+
+// geminiTrusts goes by the longest rule that covers the project.
+func geminiTrusts(site *client.Site, rules *document.Node) bool {
+	var longest document.Field
+	for _, rule := range rules.Members() {
+		folder := rule.Key
+		if rule.Value.Scalar() == "TRUST_PARENT" {
+			folder = filepath.Dir(filepath.Clean(folder))
+		}
+		if len(rule.Key) > len(longest.Key) && site.HoldsProject(folder) {
+			longest = rule
+		}
+	}
+	return longest.Value.Scalar() == "TRUST_FOLDER" || longest.Value.Scalar() == "TRUST_PARENT"
 }

@@ -1,6 +1,8 @@
 package known
 
 import (
+	"cmp"
+	"path"
 	"slices"
 	"strings"
 
@@ -10,56 +12,136 @@ import (
 
 var opencodeTools = client.Tools{Loading: client.Upfront, FilterHint: `"tools": {"SERVER_TOOL": false}`, Outside: &opencodeToolRules}
 
+func opencodePrefix(server string) string { return plainName(server, "") + "_" }
+
 var opencodeToolRules = client.OutsideFilter{
-	Edits: func(config *document.Node, server string, keep, _ []string) []document.Edit {
-		// The last rule that matches decides, so the broad one comes first.
-		var edits []document.Edit
-		for _, rule := range config.Get("tools").Members() {
-			if tool, ours := strings.CutPrefix(rule.Key, server+"_"); ours && tool != "*" && rule.Value.IsTrue() && !slices.Contains(keep, tool) {
-				edits = append(edits, document.Set(document.Route{"tools", rule.Key}, document.NewBool(false)))
-			}
+	// git_* would hide the tools of a server git_hub too.
+	NeedsNames: func(server string, others []string) bool {
+		return slices.ContainsFunc(others, func(other string) bool { return strings.HasPrefix(opencodePrefix(other), opencodePrefix(server)) })
+	},
+	Edits: func(config *document.Node, server string, keep, hide []string) []document.Edit {
+		prefix := opencodePrefix(server)
+		if hide != nil {
+			return opencodeHideNamed(config.Get("tools"), prefix, plainNames(prefix, keep), plainNames(prefix, hide))
 		}
-		edits = append(edits, document.Set(document.Route{"tools", server + "_*"}, document.NewBool(false)))
-		for _, tool := range keep {
-			edits = append(edits, document.Set(document.Route{"tools", server + "_" + tool}, document.NewBool(true)))
-		}
-		return edits
+		return opencodeHideOthers(config.Get("tools"), prefix, plainNames(prefix, keep))
 	},
 }
 
-func applyOpencodeTools(site *client.Site, c *client.Client, entries []*client.Entry) []client.Problem {
-	var templates []string
-	for _, place := range c.Places {
-		templates = append(templates, place.Path)
+func opencodeSwitch(name string, shown bool) document.Edit {
+	return document.Set(document.Route{"tools", name}, document.NewBool(shown))
+}
+
+func opencodeHideNamed(rules *document.Node, prefix string, keep, hide []string) []document.Edit {
+	var edits []document.Edit
+	for _, name := range slices.Concat(hide, keep) {
+		edits = append(edits, opencodeSwitch(name, slices.Contains(keep, name)))
 	}
-	settings := site.Settings(c, templates...)
+	if rules.Get(prefix + "*").IsFalse() {
+		edits = append(edits, document.Delete(document.Route{"tools", prefix + "*"}))
+	}
+	return edits
+}
+
+// opencodeHideOthers puts the broad rule before those for the kept tools, since the last that matches decides.
+func opencodeHideOthers(rules *document.Node, prefix string, keep []string) []document.Edit {
+	edits := []document.Edit{opencodeSwitch(prefix+"*", false)}
+	pastBroad := false
+	for _, rule := range rules.Members() {
+		switch kept := slices.Contains(keep, rule.Key); {
+		case rule.Key == prefix+"*":
+			pastBroad = true
+		case kept && !pastBroad:
+			edits = append(edits, document.Delete(document.Route{"tools", rule.Key}))
+		case !kept && strings.HasPrefix(rule.Key, prefix) && rule.Value.IsTrue():
+			edits = append(edits, opencodeSwitch(rule.Key, false))
+		}
+	}
+	for _, name := range keep {
+		edits = append(edits, opencodeSwitch(name, true))
+	}
+	return edits
+}
+
+func applyOpencodeTools(site *client.Site, c *client.Client, entries []*client.Entry) []client.Problem {
+	settings := opencodeConfigs(site, c)
+	rules := opencodeRules(settings)
 	for _, e := range entries {
-		for _, file := range append(settings[:len(settings):len(settings)], client.Settings{Root: e.Root}) {
-			for _, rule := range slices.Concat(file.Root.Get("tools").Members(), file.Root.Get("permission").Members()) {
-				applyOpencodeRule(e, rule.Key, rule.Value.IsFalse() || rule.Value.Scalar() == "deny")
-			}
+		if site.Extent == client.NamedFiles {
+			rules = opencodeRules([]client.Settings{{Root: e.Root, Shown: site.Machine.Display(e.Source.File)}})
+		}
+		for _, rule := range rules {
+			addToolPattern(e, opencodePrefix(e.Name), rule.pattern, opencodeMatch, rule.ToolRule)
 		}
 	}
 	return nil
 }
 
-// applyOpencodeRule reads one rule about SERVER_TOOL. A later rule overrides an earlier one.
-func applyOpencodeRule(e *client.Entry, pattern string, hidden bool) {
-	tool, named := strings.CutPrefix(pattern, e.Name+"_")
-	if !named {
-		if !strings.HasSuffix(pattern, "*") || !client.Match(pattern, e.Name+"_") {
-			return
+// opencodeConfigs lists the files in the order in which they are merged.
+func opencodeConfigs(site *client.Site, c *client.Client) []client.Settings {
+	if site.Extent == client.NamedFiles {
+		return nil
+	}
+	sources := site.AppendSources(nil, c)
+	slices.SortStableFunc(sources, func(a, b client.Source) int { return cmp.Compare(a.Order(a.DefaultScope()), b.Order(b.DefaultScope())) })
+	var configs []client.Settings
+	for _, source := range sources {
+		if doc, err := site.Open(&source); err == nil {
+			configs = append(configs, client.Settings{Root: doc.Root, Shown: site.Machine.Display(source.File)})
 		}
-		tool = "*"
 	}
-	switch {
-	case tool == "*" && hidden:
-		e.Filter = client.Filter{Allow: []string{}}
-	case tool == "*":
-		e.Filter = client.Filter{}
-	case hidden:
-		e.Filter.Deny = append(e.Filter.Deny, tool)
-	case e.Filter.Allow != nil:
-		e.Filter.Allow = append(e.Filter.Allow, tool)
+	return configs
+}
+
+type opencodeRule struct {
+	client.ToolRule
+	pattern string
+}
+
+// opencodeRules lists the rules from the weakest to the strongest: those for all agents, then the default agent's own.
+func opencodeRules(configs []client.Settings) []opencodeRule {
+	agent := "build"
+	for _, file := range configs {
+		agent = cmp.Or(file.Root.Get("default_agent").Scalar(), agent)
 	}
+	return append(opencodeRulesUnder(configs, nil), opencodeRulesUnder(configs, document.Route{"agent", agent})...)
+}
+
+// opencodeRulesUnder merges as objects do: a pattern that comes again keeps its first place, with the new value.
+func opencodeRulesUnder(configs []client.Settings, route document.Route) []opencodeRule {
+	var rules []opencodeRule
+	places := map[string]int{}
+	for _, key := range []string{"tools", "permission"} {
+		for _, file := range configs {
+			node := file.Root.Get(route.To(key)...)
+			fields := node.Members()
+			if node.Is(document.String) {
+				fields = []document.Field{{Key: "*", Value: node}}
+			}
+			for _, field := range fields {
+				if _, seen := places[field.Key]; !seen {
+					places[field.Key] = len(rules)
+					rules = append(rules, opencodeRule{pattern: field.Key})
+				}
+				setting := strings.Join(route.To(key, field.Key), ".") + " in " + file.Shown
+				rules[places[field.Key]].ToolRule = client.ToolRule{Hides: opencodeHides(field.Value), Setting: setting}
+			}
+		}
+	}
+	return rules
+}
+
+// opencodeHides reads a rule's value. Of a map by arguments, only a last item that denies them all hides the tool.
+func opencodeHides(value *document.Node) bool {
+	if byArguments := value.Members(); len(byArguments) > 0 {
+		last := byArguments[len(byArguments)-1]
+		return last.Key == "*" && last.Value.Scalar() == "deny"
+	}
+	return value.IsFalse() || value.Scalar() == "deny"
+}
+
+// opencodeMatch knows * and ?. A plain name has no slash, at which path.Match would stop.
+func opencodeMatch(pattern, name string) bool {
+	matched, _ := path.Match(pattern, name)
+	return matched && !strings.ContainsAny(pattern, `[\`)
 }

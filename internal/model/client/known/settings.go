@@ -2,6 +2,7 @@ package known
 
 import (
 	"cmp"
+	"fmt"
 	"slices"
 	"strings"
 
@@ -11,20 +12,105 @@ import (
 
 // switchOffListed turns an entry off if the list under keys names it.
 func switchOffListed(e *client.Entry, settings *document.Node, keys ...string) {
-	if slices.Contains(settings.Get(keys...).Strings(), e.Name) {
-		e.Off, e.Step = "listed in "+strings.Join(keys, "."), "take it off that list"
+	switchOffListedIn(e, client.Settings{Root: settings}, keys...)
+}
+
+// switchOffListedIn does the same, and its step names the file.
+func switchOffListedIn(e *client.Entry, file client.Settings, keys ...string) {
+	if list := strings.Join(keys, "."); slices.Contains(file.Root.Get(keys...).Strings(), e.Name) {
+		e.Off, e.Step = "listed in "+list, stepIn(file, fmt.Sprintf("remove %q from %s", e.Name, list))
+	}
+}
+
+// stepIn words a change to a settings file, which may not be the user's to make.
+func stepIn(file client.Settings, change string) string {
+	if file.Managed {
+		change = "ask your administrator to " + change
+	}
+	if file.Shown != "" {
+		change += " in " + file.Shown
+	}
+	return change
+}
+
+// shutDownIfMalformed turns all entries off, for a client that will not run them without its administrator's files.
+func shutDownIfMalformed(site *client.Site, c *client.Client, entries []*client.Entry, templates ...string) {
+	file := site.Malformed(c, templates...)
+	if file == "" {
+		return
+	}
+	for _, e := range entries {
+		e.Off, e.Step = "an administrator's file is malformed", "ask your administrator to mend "+site.Machine.Display(file)
+	}
+}
+
+// withOwnFile adds the entry's file, where that was named and so is none of the usual ones.
+func withOwnFile(settings []client.Settings, e *client.Entry) []client.Settings {
+	if slices.ContainsFunc(settings, func(file client.Settings) bool { return file.Root == e.Root }) {
+		return settings
+	}
+	return append(slices.Clip(settings), client.Settings{Root: e.Root})
+}
+
+// governing leaves out the files that have no say over the entry.
+func governing(settings []client.Settings, e *client.Entry) []client.Settings {
+	return slices.DeleteFunc(slices.Clone(settings), func(file client.Settings) bool { return !file.Governs(e) })
+}
+
+// applyAllowedAndExcluded reads mcp.excluded in every file, and mcp.allowed in the last that has it.
+func applyAllowedAndExcluded(e *client.Entry, settings []client.Settings) {
+	var allowing *client.Settings
+	for _, file := range governing(withOwnFile(settings, e), e) {
+		switchOffListedIn(e, file, "mcp", "excluded")
+		if len(file.Root.Get("mcp", "allowed").Elements()) > 0 {
+			allowing = &file
+		}
+	}
+	if allowing != nil && !slices.Contains(allowing.Root.Get("mcp", "allowed").Strings(), e.Name) {
+		switchOffUnallowed(e, *allowing)
+	}
+}
+
+func switchOffUnallowed(e *client.Entry, file client.Settings) {
+	e.Off, e.Step = "not listed in mcp.allowed", stepIn(file, fmt.Sprintf("add %q to mcp.allowed", e.Name))
+}
+
+// plainName puts _ for each character that is no ASCII letter or digit, no - and none of also.
+func plainName(name, also string) string {
+	return strings.Map(func(r rune) rune {
+		if r == '-' || r >= '0' && r <= '9' || r < 0x80 && r|0x20 >= 'a' && r|0x20 <= 'z' || strings.ContainsRune(also, r) {
+			return r
+		}
+		return '_'
+	}, name)
+}
+
+// plainNames gives the names that a client makes of a server's tools.
+func plainNames(prefix string, tools []string) []string {
+	var names []string
+	for _, tool := range tools {
+		names = append(names, prefix+plainName(tool, ""))
+	}
+	return names
+}
+
+// addToolPattern reads a pattern for the names that a client gives to tools: prefix, and then the tool's plain name.
+func addToolPattern(e *client.Entry, prefix, pattern string, match func(pattern, name string) bool, rule client.ToolRule) {
+	fixed := pattern
+	if wildcard := strings.IndexAny(pattern, "*?"); wildcard >= 0 {
+		fixed = pattern[:min(wildcard, len(prefix))]
+	}
+	switch {
+	case strings.HasSuffix(pattern, "*") && match(pattern, prefix):
+		e.Filter.Add(rule)
+	case strings.HasPrefix(pattern, prefix), fixed != pattern && strings.HasPrefix(prefix, fixed):
+		rule.Covers = func(tool string) bool { return match(pattern, prefix+plainName(tool, "")) }
+		e.Filter.Add(rule)
 	}
 }
 
 // permissionName is how permission rules name a server. Its tools follow after two more underscores.
-func permissionName(server string) string {
-	return "mcp__" + strings.Map(func(r rune) rune {
-		if r == '-' || r >= '0' && r <= '9' || r < 0x80 && r|0x20 >= 'a' && r|0x20 <= 'z' {
-			return r
-		}
-		return '_'
-	}, server)
-}
+func permissionName(server string) string { return "mcp__" + plainName(server, "") }
 
 // applyPermissions reads permissions.allow and permissions.deny, whose rules look like mcp__server__tool.
 func applyPermissions(entries []*client.Entry, file client.Settings) {
@@ -32,19 +118,26 @@ func applyPermissions(entries []*client.Entry, file client.Settings) {
 	if permissions == nil {
 		return
 	}
-	byName := map[string][]*client.Entry{"mcp__*": entries}
+	byName := map[string][]*client.Entry{}
 	for _, e := range entries {
 		byName[permissionName(e.Name)] = append(byName[permissionName(e.Name)], e)
 	}
+	hiding := client.ToolRule{Hides: true, Setting: "permissions.deny in " + file.Shown}
 	for _, rule := range permissions.Get("deny").Strings() {
 		server, tool := splitPermission(rule)
-		for _, e := range byName[server] {
-			e.Filter.Deny = append(e.Filter.Deny, tool)
+		concerned := byName[server]
+		if rule == "*" || strings.Contains(server, "*") {
+			concerned = entries
+		} else {
+			rule = server + "__" + tool
+		}
+		for _, e := range concerned {
+			addToolPattern(e, permissionName(e.Name)+"__", rule, client.Match, hiding)
 		}
 	}
 	for _, rule := range permissions.Get("allow").Elements() {
-		// mcp__* works only to deny or to ask.
-		if server, tool := splitPermission(rule.Text); tool == "*" && server != "mcp__*" {
+		// A wildcard for the server works only to deny or to ask.
+		if server, tool := splitPermission(rule.Text); tool == "*" {
 			for _, e := range byName[server] {
 				approveAll(e, file, rule, client.Confirmed, "allow single tools instead, as "+server+"__TOOL")
 			}
