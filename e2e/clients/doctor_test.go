@@ -60,7 +60,7 @@ func expectAgreement(t *testing.T, c rig.Client, slip rig.Slip, outcome rig.Outc
 		t.Fatal(err)
 	}
 	for name, works := range map[string]bool{scene.Names[slip.Name]: outcome.Works(), rig.Sound: outcome.Sound} {
-		said := slices.DeleteFunc(slices.Clone(all), func(d diagnosis) bool { return d.Client != c.ID || d.Name != name })
+		said := slices.DeleteFunc(slices.Clone(all), func(d diagnosis) bool { return d.Client != c.ID || !isCalled(d, name) })
 		if hasStatus(said, "unknown") || hasStatus(said, "works") != works {
 			t.Errorf("the entry %q works in the real client: %t; mcpvet says: %s", name, works, describe(said))
 		}
@@ -68,6 +68,11 @@ func expectAgreement(t *testing.T, c rig.Client, slip rig.Slip, outcome rig.Outc
 	if t.Failed() {
 		t.Logf("the slip: %s\nthe record: %s\n%s", slip, outcome, scene.Config())
 	}
+}
+
+// isCalled also knows an entry under a plugin's prefix.
+func isCalled(d diagnosis, name string) bool {
+	return d.Name == name || strings.HasPrefix(d.Name, "plugin:") && strings.HasSuffix(d.Name, ":"+name)
 }
 
 func hasStatus(said []diagnosis, status string) bool {

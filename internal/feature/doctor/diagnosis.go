@@ -39,21 +39,21 @@ func (p patient) examine() report.Diagnosis {
 	s, status := p.entry, p.entry.Status()
 	switch status.State {
 	case inventory.Off:
-		return verdict(report.Off, "it is switched off: "+status.Reason, s.Step)
+		return verdict(report.Off, "it is switched off: "+status.Reason, s.NextStep())
 	case inventory.Shadowed:
 		winner := s.HiddenBy
 		return verdict(report.Off, status.Reason, "to change what runs, edit "+p.where(winner.File.File, winner.Pos.Line))
 	}
 	// Nothing else matters while the client does not read the file.
-	if s.Waiting != "" && !s.LoadsUnasked {
-		return verdict(report.Fails, s.Waiting, s.Step)
+	if s.Withheld() {
+		return verdict(report.Fails, s.Waiting, s.NextStep())
 	}
 	if status.State != inventory.Loads {
 		return p.blame(report.Fails, func(f rule.Finding) bool { return f.Rule.Is(rule.Breaks) || s.Ignored }, status.Reason)
 	}
 	d := p.afterLoading()
 	if s.Waiting != "" && d.Status != report.Fails {
-		d.Detail, d.Cause, d.Remedy = cmp.Or(d.Detail, d.Cause), report.Optional(s.Waiting), report.Optional(s.Step)
+		d.Detail, d.Cause, d.Remedy = cmp.Or(d.Detail, d.Cause), report.Optional(s.Waiting), report.Optional(s.NextStep())
 	}
 	return d
 }
@@ -122,7 +122,10 @@ func (p patient) listing() report.Diagnosis {
 	}
 	slices.Sort(offered)
 	d := report.Diagnosis{Status: report.Works}
-	widen := "change " + cmp.Or(entry.Client.FilterHint(), "the client's tool filter")
+	widen := "change the client's tool filter"
+	if len(o.Tools) > 0 {
+		widen = "change " + entry.Mask(entry.SettingThatHides(o.Tools[0].Name))
+	}
 	switch {
 	case len(offered) == 0 && len(entry.Filter.Allow) > 0:
 		d = verdict(report.Fails, "its tool filter admits none of the server's tools", widen+"; the server has, for one, "+o.Line(o.Tools[0].Name))

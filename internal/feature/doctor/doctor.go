@@ -18,6 +18,7 @@ import (
 
 // Run diagnoses the requested entries. It starts what cost would.
 func Run(ctx context.Context, request configured.Request) (*report.Doctor, error) {
+	request.Inventory = request.Inventory.ByReader()
 	inv, m := request.Inventory, request.Judge.Machine
 	survey, err := request.Run(ctx)
 	if err != nil {

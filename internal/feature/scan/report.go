@@ -56,7 +56,7 @@ func serverRow(inv *inventory.Inventory, s *inventory.Server) report.Server {
 	row := report.Server{
 		Name: s.Label(), Client: s.Client.ID, Scope: string(s.Scope), Project: report.Optional(s.Project),
 		File: s.File.File, Line: report.Place(s.Pos.Line), Column: report.Place(s.Pos.Column),
-		Enabled: s.Enabled(), Loads: status.State == inventory.Loads, Note: report.Optional(status.Reason),
+		Enabled: s.Enabled(), Loads: status.State == inventory.Loads, Note: report.Optional(status.Reason), Step: s.NextStep(),
 		Transport: report.Optional(s.Transport), Command: report.Optional(command), Args: report.List(args),
 		URL: report.Optional(s.Mask(s.URL)), RemoteURL: report.Optional(s.Mask(s.Launch.RemoteURL)),
 		Env: variables(inv, s, client.Env), Headers: variables(inv, s, client.Header),

@@ -123,7 +123,7 @@ func (v View) unlisted(p *report.Probe) string {
 }
 
 func (v View) clientTable(p *report.Probe) string {
-	loading := map[string]string{"upfront": "upfront, in every message", "deferred": "deferred until a tool is needed"}
+	loading := map[string]string{"upfront": "upfront, in every message", "deferred": "deferred until a tool is needed", "mixed": "some upfront, the rest deferred"}
 	var rows [][]string
 	for _, c := range p.Clients {
 		about := cmp.Or(loading[c.Loading], "not known when they are sent")

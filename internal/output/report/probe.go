@@ -77,7 +77,7 @@ type ToolChange struct {
 // ClientCost is what one client offers its model, after its tool filters.
 type ClientCost struct {
 	Client string `json:"client"`
-	// Loading is "upfront", "deferred" or "unknown".
+	// Loading is "upfront", "deferred", "mixed" or "unknown".
 	Loading string `json:"loading"`
 	Tools   int    `json:"tools"`
 	Tokens  int    `json:"tokens"`

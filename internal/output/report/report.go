@@ -99,6 +99,8 @@ type Server struct {
 	Headers   []Variable `json:"headers"`
 	RemoteURL Optional   `json:"remote_url"`
 	Package   *Package   `json:"package"`
+	// Step is what the user can do about the note.
+	Step string `json:"-"`
 }
 
 // Variable is an env entry or a header, without its value.

@@ -111,7 +111,7 @@ func (s *Survey) Judged(j judge.Judge, files ...*inventory.File) *report.Probe {
 
 // totals sums what each client offers its model after its tool filters, sorted by id.
 func totals(outcomes []*Outcome) []report.ClientCost {
-	byClient := map[string]report.ClientCost{}
+	byClient, alwaysLoaded := map[string]report.ClientCost{}, map[string]int{}
 	for _, o := range outcomes {
 		for i, entry := range o.Entries {
 			c := entry.Client
@@ -119,9 +119,12 @@ func totals(outcomes []*Outcome) []report.ClientCost {
 				continue
 			}
 			total := byClient[c.ID]
-			total.Client, total.Loading = c.ID, string(cmp.Or(c.Tools.Loading, "unknown"))
 			offered := o.Offered(entry)
 			total.Tools += len(offered)
+			if entry.AlwaysLoaded {
+				alwaysLoaded[c.ID] += len(offered)
+			}
+			total.Client, total.Loading = c.ID, string(cmp.Or(c.Tools.LoadingOf(total.Tools, alwaysLoaded[c.ID]), "unknown"))
 			switch {
 			case !o.Listed():
 				total.Uncounted++

@@ -18,7 +18,8 @@ var claudeCode = client.Client{
 			// The rest of the file is account data and history.
 			Keep: []document.Route{
 				{"mcpServers"}, {"projects", "*", "mcpServers"}, {"projects", "*", "disabledMcpServers"},
-				{"projects", "*", "disabledMcpjsonServers"},
+				{"projects", "*", "disabledMcpjsonServers"}, {"projects", "*", "enabledMcpjsonServers"},
+				{"projects", "*", "enableAllProjectMcpServers"}, {"projects", "*", "hasTrustDialogAccepted"},
 			},
 			Rejects: &client.Rejects{
 				Comments: client.Confirmed, TrailingComma: client.Confirmed, Empty: client.Confirmed,
@@ -59,7 +60,7 @@ var claudeCode = client.Client{
 	AfterInstall:    client.Reminders{Project: "Claude Code will ask you to approve a project's server"},
 	Precedence:      client.Confirmed,
 	ProjectVariable: "CLAUDE_PROJECT_DIR",
-	Discover:        claudePlugins,
+	Discover:        discoverClaudeFiles,
 	Recognise:       recogniseClaudePlugin,
 	Apply:           applyClaudeSettings,
 }

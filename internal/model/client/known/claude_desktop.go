@@ -133,7 +133,7 @@ func claudeDesktopExtensions(site *client.Site, c *client.Client) []client.Sourc
 					},
 				}
 				if site.ReadSettings(c, place, filepath.Join(dir, "Claude Extensions Settings", id+".json")).Get("isEnabled").IsFalse() {
-					source.Off = "the extension is switched off"
+					source.Off, source.Step = "the extension is switched off", "switch it on under Extensions in Claude Desktop's settings"
 				}
 				sources = append(sources, source)
 			}

@@ -20,6 +20,7 @@ var codex = client.Client{
 		{Path: "./.codex/config.toml", Settings: true, Upwards: client.ToGitRoot},
 		{Path: "~/.codex/*.config.toml", Settings: true, Optional: true, Rank: 1},
 		{Path: "<system>/config.toml", Settings: true, Rank: -35},
+		{Path: "<system>/managed_config.toml", Settings: true},
 	},
 	Moves:  []client.Move{{Variable: "CODEX_HOME", From: "~/.codex"}},
 	System: client.SystemFolders{Linux: "/etc/codex", MacOS: "/etc/codex", Windows: "%ProgramData%/OpenAI/Codex"},
@@ -39,7 +40,7 @@ var codex = client.Client{
 	Merges:       true,
 	Inherits:     codexInherits,
 	Discover:     codexPlugins,
-	Apply:        applyCodexTrust,
+	Apply:        applyCodexSettings,
 }
 
 func extendCodex(e *client.Entry) {
@@ -93,9 +94,11 @@ func codexPlugins(site *client.Site, c *client.Client) []client.Source {
 			return strings.Compare(a, b)
 		})
 		template := client.Source{Off: "the plugin is not enabled", Provided: map[string]string{"PLUGIN_ROOT": root, "CLAUDE_PLUGIN_ROOT": root}}
+		id := filepath.Base(plugin) + "@" + filepath.Base(filepath.Dir(plugin))
+		template.Step = fmt.Sprintf("write enabled = true under [plugins.%q] in ~/.codex/config.toml", id)
 		for _, file := range config {
-			if state := file.Root.Get("plugins", filepath.Base(plugin)+"@"+filepath.Base(filepath.Dir(plugin))); state != nil && !state.Get("enabled").IsFalse() {
-				template.Off = ""
+			if state := file.Root.Get("plugins", id); state != nil && !state.Get("enabled").IsFalse() {
+				template.Off, template.Step = "", ""
 			}
 		}
 		sources = append(sources, pluginSources(site, c, template, root, ".codex-plugin", &codexPluginFile, &codexPluginManifest)...)

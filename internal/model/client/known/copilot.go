@@ -15,14 +15,17 @@ var copilot = client.Client{
 	Log: &copilotLog,
 	Places: []client.Place{
 		{Path: "~/.copilot/mcp-config.json"},
-		{Path: "./.github/mcp.json", Bare: true},
+		{Path: "./.github/mcp.json", Bare: true, Rejects: &client.Rejects{Comments: client.Confirmed, TrailingComma: client.Confirmed, Effect: "ignores the whole file"}},
 	},
 	Moves: []client.Move{{Variable: "COPILOT_HOME", From: "~/.copilot"}},
+	System: client.SystemFolders{
+		Linux: "/etc/github-copilot", MacOS: "/Library/Application Support/GitHubCopilot", Windows: "%ProgramFiles%/GitHubCopilot",
+	},
 	Dialect: client.Dialect{
 		Shape: client.Confirmed, Observed: true,
 		Write:   client.Types{Stdio: "local", HTTP: "http", SSE: "sse"},
 		Accepts: []string{"local", "stdio", "http", "streamable-http", "sse"}, Untyped: client.HTTP,
-		Off: []client.Switch{client.Disabled}, OtherOff: client.Confirmed, AllowKey: "tools",
+		Off: []client.Switch{client.Disabled}, OtherOff: client.Confirmed, AllowKey: "tools", DenyKey: "excludeTools",
 		Extras: func(string) []document.Field {
 			return []document.Field{{Key: "tools", Value: document.NewStrings([]string{"*"})}}
 		},
