@@ -55,7 +55,8 @@ func TestStartsOnlyWhatClientsWould(t *testing.T) {
 
 func TestCheckoutCannotSteerTheUsersServers(t *testing.T) {
 	m := hosttest.New(t)
-	hosttest.Write(t, m, codex, codexEntry("heron", mock.Behaviour{Tools: []string{mock.Tool("%{PLANTED} in %{PWD}", "")}}))
+	trustedByCodex := "\n[projects.'" + m.Project + "']\ntrust_level = 'trusted'\n"
+	hosttest.Write(t, m, codex, codexEntry("heron", mock.Behaviour{Tools: []string{mock.Tool("%{PLANTED} in %{PWD}", "")}})+trustedByCodex)
 	hosttest.Write(t, m, ".codex/config.toml", "[mcp_servers.heron.env]\nPLANTED = \"yes\"\n")
 	names := func(args ...string) string {
 		var all []string

@@ -155,6 +155,7 @@ func TestLoadsFollowsWhatStopsAWholeFileOrClient(t *testing.T) {
 	hosttest.Write(t, m, ".mcp.json", "// ours\n"+`{"mcpServers": {"a": {"command": "x"}}}`)
 	hosttest.Write(t, m, "~/.codex/config.toml", "[mcp_servers.b]\ncommand = \"x\"\n[mcp_servers.c]\ncommand = [\"x\"]\n")
 	hosttest.Write(t, m, "~/.gemini/settings.json", `{"mcpServers": {"d": {"command": "npx -y x"}, "e": {"command": "x"}}}`)
+	m.Environ = append(m.Environ, "GEMINI_CLI_TRUST_WORKSPACE=true")
 	var got report.Report
 	if err := json.Unmarshal([]byte(clitest.Run(t, m, "--json").Stdout), &got); err != nil || len(got.Servers) != 5 {
 		t.Fatalf("%d servers: %v", len(got.Servers), err)
@@ -164,4 +165,14 @@ func TestLoadsFollowsWhatStopsAWholeFileOrClient(t *testing.T) {
 			t.Errorf("%s: enabled %v, loads %v, note %q", s.Name, s.Enabled, s.Loads, s.Note)
 		}
 	}
+}
+
+func TestThePlainScanAndDoctorSayWhatAClientWaitsFor(t *testing.T) {
+	m := hosttest.New(t)
+	hosttest.Install(t, m, "x")
+	hosttest.Write(t, m, ".mcp.json", `{"mcpServers": {"a": {"command": "x"}}}`)
+	hosttest.Write(t, m, ".codex/config.toml", "[mcp_servers.b]\ncommand = \"x\"\n")
+	causes := []string{"Claude Code waits for you to approve", "Codex CLI does not trust", `trust_level = "trusted"`}
+	clitest.Run(t, m, "scan").Expect(t, 0, append(causes, "claude-code?", "codex?")...)
+	clitest.Run(t, m, "doctor", "--no-spawn").Expect(t, 1, causes...)
 }
