@@ -124,7 +124,7 @@ func (c *Candidate) filterFields(to *destination) ([]document.Field, error) {
 func (e *Editor) filterOutside(c *Candidate, to *destination) error {
 	for _, reader := range to.clients {
 		filter := reader.Tools.Outside
-		if filter == nil || len(c.Tools) == 0 {
+		if filter == nil || len(c.Tools) == 0 && filter.Spare == nil {
 			continue
 		}
 		source, template := to.source, filter.User
@@ -134,20 +134,38 @@ func (e *Editor) filterOutside(c *Candidate, to *destination) error {
 		if template != "" {
 			source = settingsFile(client.NewSite(e.machine, client.Everywhere).Paths(reader, template)[0])
 		}
-		var hidden []string
 		doc, err := e.open(source)
-		if err == nil && filter.NeedsNames(c.Name, e.otherNames(reader, c.Name)) {
-			hidden, err = c.hiddenTools(reader)
-			e.note(reader.Name + " hides tools by name, so one that the server adds later will show")
-		}
 		if err != nil {
 			return err
 		}
-		if err := e.apply(source, filter.Edits(doc.Root, c.Name, c.Tools, hidden)...); err != nil {
+		edits, err := e.filterEdits(c, reader, doc.Root)
+		if err != nil {
 			return err
+		}
+		// One at a time, as the order of rules counts, and in a batch a key that is set again keeps its place.
+		for _, edit := range edits {
+			if err := e.apply(source, edit); err != nil {
+				return err
+			}
 		}
 	}
 	return nil
+}
+
+func (e *Editor) filterEdits(c *Candidate, reader *client.Client, root *document.Node) ([]document.Edit, error) {
+	filter, others := reader.Tools.Outside, e.otherNames(reader, c.Name)
+	switch {
+	case len(c.Tools) == 0:
+		return filter.Spare(root, c.Name, others), nil
+	case !filter.NeedsNames(c.Name, others):
+		return filter.Edits(root, c.Name, c.Tools, nil), nil
+	}
+	hidden, err := c.hiddenTools(reader)
+	if err != nil {
+		return nil, err
+	}
+	e.note(reader.Name + " hides tools by name, so one that the server adds later will show")
+	return filter.Edits(root, c.Name, c.Tools, hidden), nil
 }
 
 // otherNames lists a client's servers but one.

@@ -24,6 +24,8 @@ type OutsideFilter struct {
 	NeedsNames func(server string, others []string) bool
 	// Edits gets a hide that is not nil exactly where names are needed.
 	Edits func(root *document.Node, server string, keep, hide []string) []document.Edit
+	// Spare, where set, keeps the filters of other servers from hiding the tools of a new one that has none.
+	Spare func(root *document.Node, server string, others []string) []document.Edit
 }
 
 // Owned reports whether the file is the user's to edit: a plugin's is replaced by its next update, a managed one

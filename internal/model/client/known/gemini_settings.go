@@ -20,9 +20,8 @@ func applyGeminiSettings(site *client.Site, c *client.Client, entries []*client.
 	policies := geminiPolicies(site, c)
 	waiting, step := geminiDistrust(site, c, settings)
 	for _, e := range entries {
-		files := governing(withOwnFile(settings, e), e)
+		files := withOwnFile(settings, e)
 		if e.Scope == client.Plugin {
-			files = governing(settings, e)
 			applyGeminiExtension(site, e, extensions)
 		}
 		for _, file := range enablement {
@@ -30,7 +29,7 @@ func applyGeminiSettings(site *client.Site, c *client.Client, entries []*client.
 				e.Off, e.Step = "switched off in mcp-server-enablement.json", "run gemini mcp enable "+launch.Join([]string{e.Name})
 			}
 		}
-		applyGeminiLists(e, files)
+		applyGeminiLists(e, governing(files, e))
 		applyGeminiToolRules(e, files, policies)
 		offerGeminiSwitch(site, c, e)
 		e.Waiting = waiting

@@ -26,6 +26,17 @@ var opencodeToolRules = client.OutsideFilter{
 		}
 		return opencodeHideOthers(config.Get("tools"), prefix, plainNames(prefix, keep))
 	},
+	Spare: func(config *document.Node, server string, others []string) []document.Edit {
+		prefix, rules := opencodePrefix(server), config.Get("tools")
+		spillsOver := func(other string) bool {
+			return strings.HasPrefix(prefix, opencodePrefix(other)) && rules.Get(opencodePrefix(other)+"*").IsFalse()
+		}
+		hasOwnRule := slices.ContainsFunc(rules.Members(), func(rule document.Field) bool { return strings.HasPrefix(rule.Key, prefix) })
+		if hasOwnRule || !slices.ContainsFunc(others, spillsOver) {
+			return nil
+		}
+		return []document.Edit{opencodeSwitch(prefix+"*", true)}
+	},
 }
 
 func opencodeSwitch(name string, shown bool) document.Edit {
