@@ -7,6 +7,7 @@ import (
 
 	"github.com/mcpvet/mcpvet/internal/base/host"
 	"github.com/mcpvet/mcpvet/internal/model/catalog"
+	"github.com/mcpvet/mcpvet/internal/model/client"
 	"github.com/mcpvet/mcpvet/internal/model/inventory"
 )
 
@@ -69,8 +70,8 @@ type Facts struct {
 	*inventory.Inventory
 	// Catalog adds the catalog's rules.
 	Catalog *catalog.Catalog
-	// Missing, if set, tells which program an entry lacks on this machine, or in words what else.
-	Missing func(*inventory.Server) (program, other string)
+	// Missing, if set, tells what an entry lacks on this machine.
+	Missing func(*inventory.Server) []client.Problem
 }
 
 // Scan runs the rules of every scan: risk, drift and what will not load.

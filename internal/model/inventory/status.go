@@ -158,7 +158,7 @@ func (s *Server) CommandFault() (fault client.Problem, found bool) {
 		fault.Message = fmt.Sprintf("%s stands before the image, and %s has no such flag", flag, l.Launcher)
 		fault.Remedy = "move the server's own flags after the image"
 	case l.Container != nil && !l.Container.Interactive:
-		fault.Minor, fault.Remedy = true, `add "-i" before the image`
+		fault.Minor, fault.Remedy, fault.Edits = true, `add "-i" before the image`, s.AddEngineFlags("-i")
 		fault.Message = "without -i the container gets no input, so a stdio server in it cannot answer"
 	case len(l.StrayOperators) > 0 && !d.SplitsCommand:
 		fault.Minor, fault.Remedy = true, "move the steps into a script file"

@@ -57,6 +57,7 @@ var claudeCode = client.Client{
 	Rejects:         client.Rejects{Comments: client.Confirmed, TrailingComma: client.Confirmed, Effect: "ignores the whole file"},
 	Tools:           claudeCodeTools,
 	Protocol:        claudeCodeProtocol,
+	Start:           claudeCodeStart,
 	AfterInstall:    client.Reminders{Project: "Claude Code will ask you to approve a project's server"},
 	Precedence:      client.Confirmed,
 	ProjectVariable: "CLAUDE_PROJECT_DIR",

@@ -35,6 +35,7 @@ var codex = client.Client{
 	},
 	Tools:        codexTools,
 	Protocol:     codexProtocol,
+	Start:        codexStart,
 	AfterInstall: client.Reminders{Project: "Codex CLI reads a project's file only once you trust the project"},
 	Precedence:   client.Confirmed,
 	Merges:       true,

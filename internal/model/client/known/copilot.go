@@ -34,6 +34,7 @@ var copilot = client.Client{
 	Rejects:      client.Rejects{Empty: client.Confirmed, Effect: "exits with an error", Fatal: true},
 	Tools:        copilotTools,
 	Protocol:     copilotProtocol,
+	Start:        copilotStart,
 	Borrows:      "claude-code",
 	AfterInstall: client.Reminders{Project: "Copilot CLI reads a project's file only in a folder that you trust"},
 	Precedence:   client.Confirmed,

@@ -34,6 +34,7 @@ var gemini = client.Client{
 	},
 	Tools:        geminiTools,
 	Protocol:     geminiProtocol,
+	Start:        geminiStart,
 	AfterInstall: client.Reminders{Project: "Gemini CLI starts servers only in a folder that you trust"},
 	Precedence:   client.Confirmed,
 	Inherits:     geminiInherits,

@@ -42,6 +42,7 @@ var opencode = client.Client{
 	},
 	Tools:      opencodeTools,
 	Protocol:   opencodeProtocol,
+	Start:      opencodeStart,
 	Precedence: client.Confirmed,
 	Merges:     true,
 	Discover:   opencodeInlineConfig,
