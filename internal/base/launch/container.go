@@ -13,6 +13,8 @@ type Container struct {
 	Mounts       []string // the host paths and volumes that it sees
 	UnknownFlags []string // flags before the image that the engine does not have
 	Interactive  bool     // standard input stays open
+	Image        string   // as written
+	ImageArg     int      // index of the argument that holds Image
 }
 
 func (c *command) readEngine(engine string, args []word) {
@@ -55,6 +57,7 @@ func (c *command) readRun(engine string, args []word) {
 	if len(rest) == 0 {
 		return
 	}
+	c.Container.Image, c.Container.ImageArg = rest[0].text, rest[0].arg
 	if pulls {
 		c.Package = imagePackage(rest[0])
 	}

@@ -34,6 +34,8 @@ type Launch struct {
 
 	RemoteURL string // the server behind a bridge
 	Unsplit   bool   // the command holds a whole command line
+	// Joined is an argument that holds several of a launcher's words. The rest is read as if they stood apart.
+	Joined string
 
 	Script         *Script
 	Chains         []string // operators that a shell would run
@@ -119,7 +121,8 @@ func (c *command) read(words []word) {
 	c.words, c.Program, c.Args = words, words[0].text, texts(words[1:])
 	c.Commands = append(c.Commands, texts(words))
 	c.runs(words[0].origin)
-	name, args := ProgramName(words[0].text), words[1:]
+	name := ProgramName(words[0].text)
+	args := c.separate(name, words[1:])
 	if c.readLauncher(name, args) || c.readWrapper(name, args) || c.readInterpreter(name, args) || c.readUtility(name, args) {
 		return
 	}
@@ -223,7 +226,7 @@ func (c *command) absorb(other *command) {
 	c.Chains = appendNew(c.Chains, other.Chains...)
 	c.Dangers = appendNew(c.Dangers, other.Dangers...)
 	c.shellArgv, c.Opaque = c.shellArgv || other.shellArgv, c.Opaque || other.Opaque
-	c.RemoteURL = cmp.Or(c.RemoteURL, other.RemoteURL)
+	c.RemoteURL, c.Joined = cmp.Or(c.RemoteURL, other.RemoteURL), cmp.Or(c.Joined, other.Joined)
 	if c.Container == nil {
 		c.Container = other.Container
 	} else if other.Container != nil {

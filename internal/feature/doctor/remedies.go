@@ -20,6 +20,8 @@ func isOfTheEntrysMaking(class probe.Class) bool {
 func remedyFor(s *inventory.Server, f *probe.Failure) string {
 	isLocal := s.Transport == client.Stdio
 	switch class := f.Class; {
+	case isLocal && strings.Contains(f.Detail, "~/") && slices.ContainsFunc(s.Values, hasTilde):
+		return "write the home folder's full path in place of ~, which neither the client nor the server has expanded"
 	case class == probe.NeedsEnv && len(variablesIn(f.Detail)) > 0:
 		name := variablesIn(f.Detail)[0]
 		return "export " + name + " where the client starts, and " + passOn(s, name)
@@ -41,14 +43,18 @@ func remedyFor(s *inventory.Server, f *probe.Failure) string {
 	return "check the address against the server's documentation; it often ends in /mcp"
 }
 
+func hasTilde(v client.Value) bool {
+	return strings.HasPrefix(v.Text, "~/") || strings.Contains(v.Text, "=~/")
+}
+
 // withheldVariable finds one that a failure names, that the user has, and that the client keeps from its servers.
 func withheldVariable(m host.Machine, s *inventory.Server, f *probe.Failure) string {
-	if s.Transport != client.Stdio || s.Client.Inherits == nil {
+	if s.Transport != client.Stdio {
 		return ""
 	}
 	for _, name := range variablesIn(f.Detail) {
 		isSet := slices.ContainsFunc(s.Values, func(v client.Value) bool { return v.Role == client.Env && v.Name == name })
-		if m.Getenv(name) != "" && !s.Client.Inherits(name, m.OS) && !isSet {
+		if m.Getenv(name) != "" && !s.Client.Passes(name, m.Getenv(name), m.OS) && !isSet {
 			return name
 		}
 	}

@@ -12,7 +12,7 @@ var driftRules = []*Rule{&configDrift, &shadowedServer}
 
 var loadRules = []*Rule{
 	&UnreadableConfig, &rejectedSyntax, &invalidEntry, &ignoredConfig, &ineffectiveDisable, &unexpandedVariable,
-	&placeholderValue, &missingCommand, &unsetVariable, &portability,
+	&placeholderValue, &unsplitArgument, &wrongLauncher, &missingCommand, &unsetVariable, &droppedVariable, &portability,
 }
 
 // catalogRules run with --catalog, and need Facts.Catalog.

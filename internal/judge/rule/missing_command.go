@@ -1,9 +1,7 @@
 package rule
 
 import (
-	"slices"
-	"strings"
-
+	"github.com/mcpvet/mcpvet/internal/base/launch"
 	"github.com/mcpvet/mcpvet/internal/model/client"
 	"github.com/mcpvet/mcpvet/internal/model/inventory"
 )
@@ -11,27 +9,15 @@ import (
 var missingCommand = Rule{
 	ID: "missing-command", Severity: Medium, Traits: Breaks,
 	Summary:      "starts a program that is not on this machine",
-	Fires:        "A command, also behind a wrapper, that is neither at its path nor on the PATH that the server gets, and a working folder or `envFile` that is not there.",
+	Fires:        "A command, also behind a wrapper, that is neither at its path nor on the PATH that the server gets, or whose `#!` line leads nowhere. A script, a working folder, an `envFile` or a filesystem server's folder that is not there. A relative path that counts on a `cwd` which the client ignores.",
 	Quiet:        "Every entry under `--project-only` or in a named file, and a path that depends on what a scan cannot know.",
 	Why:          "Clients show little more than \"failed to connect\".",
-	Advice:       "Install the program, or write its full path. A desktop app may have a shorter PATH than your shell.",
+	Advice:       "Install the program, or write its full path. Claude Desktop reportedly lacks the folders that your shell adds to PATH, so it needs a PATH that finds `node` too.",
 	SharedRemedy: "install each program, or write its full path",
 	entry: func(facts *Facts, s *inventory.Server) []Finding {
-		if facts.Missing == nil {
+		if facts.Missing == nil || launch.IsNPMSpec(s.Command) {
 			return nil
 		}
-		program, other := facts.Missing(s)
-		finding := Finding{Pos: s.Word(-1).Node.Pos, Message: program + " is not on PATH", Remedy: "install it, or write its full path"}
-		switch {
-		case other != "":
-			finding.Subject, finding.Message, finding.Remedy = "path", other, "create it, or name another"
-		case program == "":
-			return nil
-		case strings.ContainsAny(program, `/\`):
-			finding.Message = program + " is not a program on this machine"
-		case slices.ContainsFunc(s.Values, func(v client.Value) bool { return v.Role == client.Env && v.Name == "PATH" }):
-			finding.Message = program + " is not on the PATH that the entry gives it"
-		}
-		return []Finding{finding}
+		return fromProblems(facts.Missing(s), client.Invalid, Medium)
 	},
 }

@@ -23,12 +23,16 @@ func repinnable(s *inventory.Server, pkg launch.Package) *launch.Package {
 		return nil
 	}
 	// Another registry may hold another package under that name.
-	if slices.ContainsFunc(s.Launch.Options, func(option string) bool {
-		return strings.Contains(option, "registry") || strings.Contains(option, "index")
-	}) {
+	if namesRegistry(s.Launch) {
 		return nil
 	}
 	return &pkg
+}
+
+func namesRegistry(l launch.Launch) bool {
+	return slices.ContainsFunc(l.Options, func(option string) bool {
+		return strings.Contains(option, "registry") || strings.Contains(option, "index")
+	})
 }
 
 // swapForReference replaces a literal secret, but only with a variable that holds that very value now:

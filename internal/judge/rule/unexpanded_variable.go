@@ -1,6 +1,8 @@
 package rule
 
 import (
+	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/mcpvet/mcpvet/internal/base/document"
@@ -13,8 +15,8 @@ import (
 var unexpandedVariable = Rule{
 	ID: "unexpanded-variable", Severity: Medium, Traits: MayBreak,
 	Summary: "has a reference that its client does not expand",
-	Fires:   "A reference in another client's syntax, or in nobody's, and a command that starts with `~` where that is not expanded.",
-	Quiet:   "The client's own syntax, and what a shell or `mcp-remote` expands later.",
+	Fires:   "A reference in another client's syntax, or in nobody's, and a command, script, working folder or mount that starts with `~` where that is not expanded.",
+	Quiet:   "The client's own syntax, what a shell or `mcp-remote` expands later, and a `~` that the server may expand itself.",
 	Why:     "The server gets the reference itself in place of the value, and the only sign is a failed login.",
 	Advice:  "Write the reference in this client's syntax.",
 	entry: func(facts *Facts, s *inventory.Server) []Finding {
@@ -27,15 +29,49 @@ var unexpandedVariable = Rule{
 				findings = append(findings, finding)
 			}
 		}
-		if d := s.Dialect(); strings.HasPrefix(s.Command, "~/") && !d.Variables.TildeIn(client.Command) && !d.SplitsCommand && d.Variables.Others != client.Unknown {
-			evidence := d.SeenRunning()
-			findings = append(findings, Finding{
-				Severity: atMost(Medium, evidence), Subject: "~", Pos: s.Word(-1).Node.Pos,
-				Message: s.Client.Verb(evidence, "does not expand ~ in the command"), Remedy: "write the program's full path",
-			})
-		}
-		return findings
+		return append(findings, oncePerSubject(unexpandedTildes(facts, s))...)
 	},
+}
+
+// unexpandedTildes looks only where no server gets the chance to expand a ~ itself.
+func unexpandedTildes(facts *Facts, s *inventory.Server) []Finding {
+	d := s.Dialect()
+	script, folder := s.Launch.Files()
+	var findings []Finding
+	for _, value := range s.Values {
+		if !strings.HasPrefix(value.Text, "~/") && value.Text != "~" || d.Variables.TildeIn(value.Role) || d.Variables.Others == client.Unknown {
+			continue
+		}
+		finding := Finding{Severity: atMost(Medium, d.SeenRunning()), Subject: "~ " + holder(value), Pos: value.Node.Pos}
+		isMounted := s.Launch.Container != nil && s.Launch.Script == nil && slices.ContainsFunc(s.Launch.Container.Mounts, func(source string) bool {
+			return strings.HasPrefix(value.Text, source+":")
+		})
+		switch {
+		case value.Role == client.Command && !d.SplitsCommand:
+			finding.Subject = "~"
+		case value.Role == client.Folder && value.Text == s.Cwd && !d.NoCwd:
+		case value.Role == client.Argument && (value.Text == script || value.Text == folder || isMounted) && !s.Launch.Has(launch.ShellWords):
+		default:
+			continue
+		}
+		finding.Message = s.Client.Verb(d.SeenRunning(), "does not expand ~ in "+holder(value))
+		finding.Remedy, finding.Edits = respellTilde(facts, s, value)
+		findings = append(findings, finding)
+	}
+	return findings
+}
+
+// respellTilde writes out the home folder, or in a file that others share, the client's variable for it.
+func respellTilde(facts *Facts, s *inventory.Server, value client.Value) (remedy string, edits []document.Edit) {
+	home := facts.Machine.Home
+	if s.Checkout || !facts.Live {
+		home = homeVariable(s, value, home)
+	}
+	if home == "" || value.Node.Text != value.Text || value.Role == client.Command && s.Launch.Unsplit {
+		return "write the full path", nil
+	}
+	text := home + value.Text[1:]
+	return "write " + strconv.Quote(text), s.Rewrite(value, text)
 }
 
 func unexpanded(facts *Facts, s *inventory.Server, value client.Value) (Finding, bool) {
@@ -104,6 +140,8 @@ func respellReference(facts *Facts, s *inventory.Server, value client.Value, ref
 	whole := value.Text[ref.Start:ref.End] == value.Text
 	own := d.Variables.Spell(name)
 	switch {
+	case value.Role == client.URL && s.RefusesURL():
+		return "write the URL's scheme and port themselves, and no default in its host", nil
 	case ref.Style&(client.Editor|client.Computed|client.File|client.CurlyFile) != 0:
 		return "write the path or value itself", nil
 	case own != "" && d.Variables.In(value.Role):

@@ -23,7 +23,7 @@ var unpinnedPackage = Rule{
 			if _, malicious := advisory.Malware(pkg); malicious {
 				return nil
 			}
-			if pkg.Pinned || i == 0 && (s.Declared || isLocalImage(s, pkg)) {
+			if pkg.Pinned || onPyPI(pkg) != "" || i == 0 && (s.Declared || isLocalImage(s, pkg)) {
 				continue
 			}
 			return []Finding{{

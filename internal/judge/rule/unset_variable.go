@@ -2,6 +2,7 @@ package rule
 
 import (
 	"slices"
+	"strings"
 
 	"github.com/mcpvet/mcpvet/internal/model/client"
 	"github.com/mcpvet/mcpvet/internal/model/inventory"
@@ -10,7 +11,7 @@ import (
 var unsetVariable = Rule{
 	ID: "unset-variable", Severity: Low, Traits: MayBreak,
 	Summary:      "refers to a variable that is not set here",
-	Fires:        "A reference to a variable that mcpvet's own environment lacks.",
+	Fires:        "A reference to a variable that mcpvet's own environment lacks, and a `$` in a literal that the client takes for one.",
 	Quiet:        "A reference with a default, an entry with an `envFile`, and every entry under `--project-only` or in a named file.",
 	Why:          "The server gets an empty value, or the reference itself.",
 	Advice:       "Export the variable wherever the client starts.",
@@ -19,13 +20,34 @@ var unsetVariable = Rule{
 		var findings []Finding
 		for _, value := range s.Values {
 			for _, name := range Unset(facts.Inventory, s, value) {
+				finding := Finding{Subject: name, Pos: value.Node.Pos, Message: name + " is not set", Remedy: "export " + name + " where the client starts"}
+				if name == s.Client.ProjectVariable {
+					finding.Message = s.Client.Name + " sets " + name + " for the server, but does not fill it in here"
+					finding.Remedy = "write ${" + name + ":-.}: the server starts in the project"
+				}
+				findings = append(findings, finding)
+			}
+			if losesDollar(facts, s, value) {
 				findings = append(findings, Finding{
-					Subject: name, Pos: value.Node.Pos, Message: name + " is not set", Remedy: "export " + name + " where the client starts",
+					Subject: holder(value) + " $", Pos: value.Node.Pos, Remedy: `write \\$ for a dollar sign`,
+					Message: s.Client.Name + " takes a $ in " + holder(value) + " for the start of a variable, and leaves that out as unset",
 				})
 			}
 		}
 		return oncePerSubject(findings)
 	},
+}
+
+// losesDollar reports whether the client cuts a piece out of a literal, such as a password. That piece is never named.
+func losesDollar(facts *Facts, s *inventory.Server, value client.Value) bool {
+	if !facts.CanCheck(s) || len(client.References(value.Text)) > 0 {
+		return false
+	}
+	return slices.ContainsFunc(s.References(value.Text), func(ref client.Reference) bool {
+		filled, _ := s.Expand(facts.Machine, value.Role, value.Text[max(ref.Start-1, 0):ref.End])
+		_, known := s.Lookup(facts.Machine, value.Role, ref)
+		return !known && !strings.HasSuffix(filled, "$"+ref.Name)
+	})
 }
 
 // Unset lists the variables that a value needs and that this machine lacks.
@@ -49,7 +71,8 @@ func Unset(inv *inventory.Inventory, s *inventory.Server, value client.Value) []
 			continue
 		}
 		setsIt := func(other client.Value) bool { return other.Role == client.Env && other.Name == ref.Name }
-		if _, known := s.Lookup(inv.Machine, ref); !known && (!expandedLater(s, value, ref) || !slices.ContainsFunc(s.Values, setsIt)) {
+		isServers := ref.Name == s.Client.ProjectVariable || slices.ContainsFunc(s.Values, setsIt)
+		if _, known := s.Lookup(inv.Machine, value.Role, ref); !known && (!expandedLater(s, value, ref) || !isServers) {
 			names = append(names, ref.Name)
 		}
 	}

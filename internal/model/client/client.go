@@ -30,6 +30,7 @@ type Client struct {
 	Rejects  Rejects
 	Tools    Tools
 	Protocol Protocol
+	Start    Start
 	// Precedence is how sure we are that a higher scope hides an entry of the same name.
 	Precedence Evidence
 	Log        *Log

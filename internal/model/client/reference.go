@@ -38,7 +38,9 @@ type Reference struct {
 }
 
 // References finds the references in a string, in every client's syntax.
-func References(text string) []Reference {
+func References(text string) []Reference { return references(text, false) }
+
+func references(text string, bareAnywhere bool) []Reference {
 	var found []Reference
 	for i := 0; i < len(text); {
 		next := strings.IndexAny(text[i:], "${%")
@@ -47,6 +49,10 @@ func References(text string) []Reference {
 		}
 		i += next
 		ref, length := referenceAt(text, i)
+		if length == 0 && bareAnywhere && text[i] == '$' && leadingName(text[i+1:]) != "" {
+			ref = Reference{Style: Bare, Name: leadingName(text[i+1:])}
+			length = len(ref.Name) + 1
+		}
 		if length > 0 {
 			ref.Start, ref.End = i, i+length
 			found = append(found, ref)
@@ -180,9 +186,13 @@ func isUpper(name string) bool { return name == strings.ToUpper(name) }
 
 // Replace rewrites each reference in a string.
 func Replace(text string, with func(ref Reference, written string) string) string {
+	return replace(text, References(text), with)
+}
+
+func replace(text string, refs []Reference, with func(ref Reference, written string) string) string {
 	var out strings.Builder
 	done := 0
-	for _, ref := range References(text) {
+	for _, ref := range refs {
 		out.WriteString(text[done:ref.Start])
 		out.WriteString(with(ref, text[ref.Start:ref.End]))
 		done = ref.End

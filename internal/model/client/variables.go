@@ -28,6 +28,20 @@ type Variables struct {
 	// InCommand adds styles in the command, and TildeInCommand a leading ~ there alone.
 	InCommand      Style
 	TildeInCommand bool
+	// TildeInFolder adds a leading ~ in the working folder.
+	TildeInFolder bool
+	// BareAnywhere is set where $name counts in any case of letters, and inside a word too.
+	BareAnywhere bool
+	// Unset is what becomes of a reference to a variable that is not set.
+	Unset Unset
+	// KeepsEmpty is set where a default stands in only for an unset variable, and not for an empty one.
+	KeepsEmpty bool
+	// OwnFirst is set where the command line and the folder take the entry's own variables before the user's.
+	OwnFirst bool
+	// ParsesURLFirst is set where a URL must be a valid one before its references are filled in.
+	ParsesURLFirst bool
+	// Again is a second pass over each variable and header, once its references are filled in.
+	Again func(m host.Machine, text string) string
 	// EditorNames limits the Editor style to some names. Nil means all of them.
 	EditorNames []string
 	// OwnOnly is set where only the variables that the entry sets or forwards are filled in.
@@ -37,6 +51,15 @@ type Variables struct {
 	// Substitutes is set where $(command) in a value runs when the config loads.
 	Substitutes bool
 }
+
+// Unset is the fate of a reference to an unset variable. The zero value is that we do not know it.
+type Unset uint8
+
+// The fates.
+const (
+	StaysAsText Unset = iota + 1
+	Vanishes
+)
 
 // Spell writes a reference to one of the user's variables, or gives "" where the client expands none.
 func (v Variables) Spell(name string) string {
@@ -58,7 +81,8 @@ func (v Variables) In(role Role) bool { return v.Only == nil || slices.Contains(
 
 // TildeIn reports whether a leading ~ becomes the home folder in values of that role.
 func (v Variables) TildeIn(role Role) bool {
-	return v.Tilde && (role == Command || role == Argument || role == Folder) || v.TildeInCommand && role == Command
+	return v.Tilde && (role == Command || role == Argument || role == Folder) || v.TildeInCommand && role == Command ||
+		v.TildeInFolder && role == Folder
 }
 
 // Knows reports whether a client that expands the Editor style has that name in it.
@@ -73,7 +97,7 @@ func (e *Entry) Expands(ref Reference, role Role, os string) bool {
 	if os == host.Windows {
 		styles |= v.OnWindows
 	}
-	if !v.In(role) || ref.Style == Editor && !v.Knows(ref.Name) || v.OwnOnly && e.variable(ref.Name) == nil {
+	if !v.In(role) || ref.Style == Editor && !v.Knows(ref.Name) || v.OwnOnly && e.variable(ref.Name) == nil || role == URL && e.RefusesURL() {
 		styles = 0
 	}
 	if role == Command {
@@ -81,6 +105,22 @@ func (e *Entry) Expands(ref Reference, role Role, os string) bool {
 	}
 	_, provided := e.Provided[ref.Name]
 	return provided && ref.Style&(Braces|Editor|Input) != 0 || styles&ref.Style != 0
+}
+
+// RefusesURL reports whether the client gives up on the URL before it would fill in a reference.
+func (e *Entry) RefusesURL() bool {
+	if !e.Dialect().Variables.ParsesURLFirst {
+		return false
+	}
+	scheme, rest, _ := strings.Cut(e.URL, "://")
+	site := rest[:strings.IndexAny(rest+"/", "/?#")]
+	_, port, _ := strings.Cut(site[strings.LastIndexAny(site, "@]")+1:], ":")
+	return strings.Contains(scheme, "$") || strings.Trim(port, "0123456789") != ""
+}
+
+// References finds those in one of the entry's values, with the ones that only its client takes for such.
+func (e *Entry) References(text string) []Reference {
+	return references(text, e.Dialect().Variables.BareAnywhere)
 }
 
 // variable finds one that the entry sets or forwards. What it sets comes first.
@@ -124,36 +164,48 @@ func (e *Entry) Rewrite(value Value, text string) []document.Edit {
 // Expand fills in a value as the entry's client would. What it cannot know stays as written and is returned
 // too. The result may hold secrets that were never in the file.
 func (e *Entry) Expand(m host.Machine, role Role, text string) (expanded string, unknown []Reference) {
-	if e.Dialect().Variables.TildeIn(role) {
-		text = expandTilde(m, text)
+	v := e.Dialect().Variables
+	if v.TildeIn(role) {
+		text = ExpandTilde(m, text)
 	}
-	return Replace(text, func(ref Reference, written string) string {
+	expanded = replace(text, e.References(text), func(ref Reference, written string) string {
 		if !e.Expands(ref, role, m.OS) {
 			return written
 		}
-		value, known := e.Lookup(m, ref)
-		if !known {
+		value, known := e.Lookup(m, role, ref)
+		switch {
+		case known:
+			return value
+		case ref.Style&Environment == 0 || v.Unset == 0:
 			unknown = append(unknown, ref)
-			return written
+		case v.Unset == Vanishes:
+			return ""
 		}
-		return value
-	}), unknown
+		return written
+	})
+	if v.Again != nil && (role == Env || role == Header) {
+		expanded = v.Again(m, expanded)
+	}
+	return expanded, unknown
 }
 
-// Lookup finds the value of a reference on this machine.
-func (e *Entry) Lookup(m host.Machine, ref Reference) (value string, known bool) {
+// Lookup finds the value on this machine of a reference in a value of that role.
+func (e *Entry) Lookup(m host.Machine, role Role, ref Reference) (value string, known bool) {
 	if value, provided := e.Provided[ref.Name]; provided {
 		return value, true
 	}
-	if e.Dialect().Variables.OwnOnly {
+	v := e.Dialect().Variables
+	// One of the entry's variables is never filled in from another, so this cannot go round in a circle.
+	if role != Env && (v.OwnOnly || v.OwnFirst && role != URL && role != Header) {
 		if own := e.variable(ref.Name); own != nil && own.From == "" {
-			return own.Text, true
+			value, _ := e.Expand(m, Env, own.Text)
+			return value, true
 		}
 	}
 	switch {
 	case ref.Style&(Environment|Secrets) != 0:
 		value, set := m.LookupEnv(ref.Name)
-		if value == "" && (ref.Style == Defaulted || ref.Default != "") {
+		if value == "" && (!set || !v.KeepsEmpty) && (ref.Style == Defaulted || ref.Default != "") {
 			return ref.Default, true
 		}
 		return value, set
@@ -168,7 +220,7 @@ func (e *Entry) Lookup(m host.Machine, ref Reference) (value string, known bool)
 
 // ReferencedFile is the path of the file that a file reference inserts.
 func (e *Entry) ReferencedFile(m host.Machine, ref Reference) string {
-	path := expandTilde(m, ref.Name)
+	path := ExpandTilde(m, ref.Name)
 	if filepath.IsAbs(path) {
 		return path
 	}
@@ -190,7 +242,8 @@ func (e *Entry) editorValue(m host.Machine, name string) (string, bool) {
 	return "", false
 }
 
-func expandTilde(m host.Machine, path string) string {
+// ExpandTilde puts the home folder in place of a leading ~.
+func ExpandTilde(m host.Machine, path string) string {
 	if path == "~" || strings.HasPrefix(path, "~/") || strings.HasPrefix(path, `~\`) {
 		return m.Home + path[1:]
 	}

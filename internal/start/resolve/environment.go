@@ -5,7 +5,6 @@ import (
 	"errors"
 	"io/fs"
 	"maps"
-	"os"
 	"slices"
 	"strings"
 
@@ -24,7 +23,7 @@ func (r *resolver) readOwnVariables() {
 	for variable := range r.entry.With(client.Env) {
 		if variable.Node.Is(document.Null) {
 			delete(r.Own, variable.Name)
-		} else if text, present := r.value(variable); present {
+		} else if text, present := r.value(variable); present && !r.entry.Client.Drops(variable.Name) {
 			r.Own[variable.Name] = text
 		}
 	}
@@ -71,19 +70,6 @@ func unquote(value string) string {
 	return strings.TrimSpace(value)
 }
 
-// searchPath is the PATH that the server gets, and so the one on which its program is looked for.
-func (r *resolver) searchPath() string {
-	user := cmp.Or(r.entry.Provided["PATH"], r.machine.Getenv("PATH"))
-	own, set := host.Machine{OS: r.machine.OS, Environ: Pairs(r.Own)}.LookupEnv("PATH")
-	switch {
-	case !set:
-		return user
-	case r.entry.Client.AppendsPath:
-		return user + string(os.PathListSeparator) + own
-	}
-	return own
-}
-
 // environment is what the client passes on, under what the entry sets.
 func (r *resolver) environment() []string {
 	c, m := r.entry.Client, r.machine
@@ -97,7 +83,7 @@ func (r *resolver) environment() []string {
 	for _, pair := range m.ChildEnviron() {
 		name, value, _ := strings.Cut(pair, "=")
 		// A shell's idea of the working directory would point back into the checkout.
-		if name == "" || name == "PWD" || c.Inherits != nil && !c.Inherits(name, m.OS) {
+		if name == "" || name == "PWD" || !c.Passes(name, value, m.OS) {
 			continue
 		}
 		set(name, value)
@@ -117,7 +103,7 @@ func (r *resolver) environment() []string {
 	for name, value := range r.Own {
 		set(name, value)
 	}
-	if path := r.searchPath(); path != "" {
+	if path := r.serverPath(); path != "" || r.lacksShellPath() {
 		set("PATH", path)
 	}
 	return Pairs(env)

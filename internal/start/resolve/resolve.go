@@ -44,13 +44,14 @@ type resolver struct {
 	// scanning is set where nothing will be started, and lacks then names a missing envFile.
 	scanning bool
 	lacks    string
-	// programs remembers each look-up.
-	programs map[lookUp]string
+	// programs remembers each look-up, and interpreters each program's first line.
+	programs     map[lookUp]string
+	interpreters map[string]interpreter
 }
 
 // Entry resolves a merged entry for a client that starts its servers in dir.
 func Entry(m host.Machine, entry *inventory.Server, dir string) Launch {
-	r := &resolver{machine: m, entry: entry, start: dir, programs: map[lookUp]string{}}
+	r := &resolver{machine: m, entry: entry, start: dir, programs: map[lookUp]string{}, interpreters: map[string]interpreter{}}
 	if entry.Transport != client.Stdio {
 		r.URL, r.Headers = r.expand(client.URL, entry.URL), r.headers()
 		return r.Launch
@@ -63,6 +64,9 @@ func Entry(m host.Machine, entry *inventory.Server, dir string) Launch {
 	r.locate(words[0])
 	for _, variable := range launch.Parse(r.Path, r.Args).Env {
 		r.remember(variable.Name, variable.Value)
+	}
+	if entry.Client.Start.FallsBackToShell && r.interpreterOf(r.Path).unnamed {
+		r.Path, r.Args = "/bin/sh", slices.Insert(r.Args, 0, r.Path)
 	}
 	r.Env = r.environment()
 	return r.Launch
@@ -84,8 +88,8 @@ func (r *resolver) words() []string {
 }
 
 func (r *resolver) expand(role client.Role, text string) string {
-	for _, ref := range client.References(text) {
-		if value, known := r.entry.Lookup(r.machine, ref); known && ref.Style != client.Editor && ref.Name != "HOME" {
+	for _, ref := range r.entry.References(text) {
+		if value, known := r.entry.Lookup(r.machine, role, ref); known && ref.Style != client.Editor && ref.Name != "HOME" {
 			r.remember(ref.Name, value)
 		}
 	}

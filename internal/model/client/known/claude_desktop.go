@@ -25,7 +25,9 @@ var claudeDesktop = client.Client{
 		Shape: client.Reported, StdioOnly: true,
 		OtherOff: client.Reported, OffHint: "remove the entry",
 		Variables: client.Variables{Others: client.Reported},
+		NoCwd:     true, Extend: extendClaudeDesktop,
 	},
+	Start: client.Start{FromDesktop: true},
 	Rejects: client.Rejects{
 		Comments: client.Reported, TrailingComma: client.Reported, BOM: client.Reported, Effect: "loads no server from it",
 	},
@@ -33,6 +35,15 @@ var claudeDesktop = client.Client{
 	Inherits:     inheritsBasics,
 	Discover:     claudeDesktopExtensions,
 	Apply:        ignoreOutsideStore,
+}
+
+func extendClaudeDesktop(e *client.Entry) {
+	if e.Cwd != "" {
+		e.Report("cwd", client.Problem{
+			Fault: client.Unread, Minor: true, Message: `Claude Desktop reportedly ignores "cwd"`,
+			Remedy: "remove it, and give the server absolute paths or its own folder flag",
+		})
+	}
 }
 
 const claudeStoreFolder = "<local>/Packages/Claude_pzs8sxrjxfjjc/LocalCache/Roaming/Claude"

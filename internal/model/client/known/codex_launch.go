@@ -8,6 +8,8 @@ import (
 
 var codexVariables = client.Variables{Others: client.Confirmed}
 
+var codexStart = client.Start{FailsOnEmptyFolder: true}
+
 func codexInherits(name, os string) bool {
 	return inheritsBasics(name, os) || slices.Contains([]string{"LANG", "LC_ALL", "TMPDIR", "TZ", "__CF_USER_TEXT_ENCODING"}, name)
 }
