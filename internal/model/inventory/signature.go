@@ -72,7 +72,7 @@ func (s *Server) Signature(m host.Machine) Signature {
 	for variable := range s.With(client.Env) {
 		if variable.From != "" {
 			signature.Forwarded = append(signature.Forwarded, variable.Name)
-		} else {
+		} else if variable.Name != "PATH" { // a desktop app needs one to start the same server
 			signature.Env = append(signature.Env, variable.Name)
 		}
 	}
