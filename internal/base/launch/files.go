@@ -51,7 +51,7 @@ func isScript(text string) bool {
 // IsNPMSpec reports whether a command is written as only an npm package is: with a scope, or with a version.
 func IsNPMSpec(command string) bool {
 	name, version := splitAtVersion(command)
-	if !only(command, "github.com/mcpvet/mcpvet/internal/._-") || name == "" {
+	if !only(command, "@/._-") || name == "" {
 		return false
 	}
 	if name[0] == '@' {

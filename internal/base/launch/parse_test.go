@@ -179,7 +179,7 @@ func TestWholeLaunch(t *testing.T) {
 			Env:     []Variable{{Name: "A", Forwarded: true}, {Name: "B", Value: "c"}},
 			Container: &Container{
 				Privileges: []string{"mounts the host's root", mountsSocket, "--cap-add SYS_ADMIN"}, UnknownFlags: []string{"--transport"}, Interactive: true,
-				Mounts: []string{`C:\x`, "/", "/run/docker.sock"},
+				Mounts: []string{`C:\x`, "/", "/run/docker.sock"}, Image: "a/heron", ImageArg: 16,
 			},
 		},
 		"op run -- env A=b node s.js && x": {

@@ -169,6 +169,11 @@ func (e *Entry) Expand(m host.Machine, role Role, text string) (expanded string,
 		text = ExpandTilde(m, text)
 	}
 	expanded = replace(text, e.References(text), func(ref Reference, written string) string {
+		if ref.Style == EnvColon && v.Expands&(EnvColon|CurlyEnv) == CurlyEnv {
+			// To such a client, ${env:X} is a dollar sign before {env:X}.
+			value, _ := e.Expand(m, role, written[1:])
+			return "$" + value
+		}
 		if !e.Expands(ref, role, m.OS) {
 			return written
 		}
