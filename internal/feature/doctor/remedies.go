@@ -73,6 +73,8 @@ func variablesIn(text string) []string {
 func passOn(s *inventory.Server, name string) string {
 	d := s.Dialect()
 	switch reference := d.Variables.Spell(name); {
+	case slices.Contains(d.Variables.Private, name):
+		return "export the value as MCP_" + name + ", and add " + s.Pair(name, d.Variables.Spell("MCP_"+name)) + " to the entry's variables"
 	case d.Forward.Env != "":
 		return "write " + s.Pair(d.Forward.Env, append(s.Node.Get(d.Forward.Env).Strings(), name))
 	case reference != "":

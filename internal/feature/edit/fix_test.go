@@ -57,6 +57,7 @@ func TestFixRemedies(t *testing.T) {
 	in := func(entry string) string { return `{"mcpServers": {"a": ` + entry + `}}` }
 	for name, c := range map[string]struct{ file, content, want string }{
 		"pin":             {claude, in(`{"command": "npx", "args": ["quillfern-mcp@latest"]}`), `["quillfern-mcp@1.4.2"]`},
+		"split and pin":   {claude, in(`{"command": "npx", "args": ["quillfern-mcp run"]}`), `"quillfern-mcp@1.4.2", "run"`},
 		"pin in a range":  {claude, in(`{"command": "npx", "args": ["quillfern-mcp@~1.3"]}`), `["quillfern-mcp@1.3.0"]`},
 		"pin like a twin": {claude, in(`{"command": "npx", "args": ["quillfern-mcp"]}, "b": {"command": "npx", "args": ["quillfern-mcp@1.3.0"]}`), `!1.4.2`},
 		"lift":            {claude, in(`{"command": "npx", "args": ["mcp-remote@0.1.15", "https://kb.example.com"]}`), `"mcp-remote@0.1.38"`},

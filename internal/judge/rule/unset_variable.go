@@ -20,12 +20,8 @@ var unsetVariable = Rule{
 		var findings []Finding
 		for _, value := range s.Values {
 			for _, name := range Unset(facts.Inventory, s, value) {
-				finding := Finding{Subject: name, Pos: value.Node.Pos, Message: name + " is not set", Remedy: "export " + name + " where the client starts"}
-				if name == s.Client.ProjectVariable {
-					finding.Message = s.Client.Name + " sets " + name + " for the server, but does not fill it in here"
-					finding.Remedy = "write ${" + name + ":-.}: the server starts in the project"
-				}
-				findings = append(findings, finding)
+				message, remedy := whyUnset(s, name)
+				findings = append(findings, Finding{Subject: name, Pos: value.Node.Pos, Message: message, Remedy: remedy})
 			}
 			if losesDollar(facts, s, value) {
 				findings = append(findings, Finding{
@@ -36,6 +32,16 @@ var unsetVariable = Rule{
 		}
 		return oncePerSubject(findings)
 	},
+}
+
+func whyUnset(s *inventory.Server, name string) (message, remedy string) {
+	switch v := s.Dialect().Variables; {
+	case name == s.Client.ProjectVariable:
+		return s.Client.Name + " sets " + name + " for the server, but does not fill it in here", `write "${` + name + `:-.}", as the server starts in the project`
+	case slices.Contains(v.Private, name):
+		return s.Client.Name + " keeps " + name + " to itself, even where it is set", "export the value as MCP_" + name + `, and write "` + v.Spell("MCP_"+name) + `"`
+	}
+	return name + " is not set", "export " + name + " where the client starts"
 }
 
 // losesDollar reports whether the client cuts a piece out of a literal, such as a password. That piece is never named.

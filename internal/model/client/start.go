@@ -25,6 +25,9 @@ type Start struct {
 
 // Passes reports whether one of the user's variables reaches a server whose entry does not name it.
 func (c *Client) Passes(name, value, os string) bool {
+	if slices.Contains(c.Dialect.Variables.Private, name) {
+		return false
+	}
 	return (c.Inherits == nil || c.Inherits(name, os)) && (c.Start.Withholds == nil || !c.Start.Withholds(name, value))
 }
 

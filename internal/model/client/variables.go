@@ -34,6 +34,8 @@ type Variables struct {
 	BareAnywhere bool
 	// Unset is what becomes of a reference to a variable that is not set.
 	Unset Unset
+	// Private lists the variables that the client keeps to itself: neither a reference nor a server sees them.
+	Private []string
 	// KeepsEmpty is set where a default stands in only for an unset variable, and not for an empty one.
 	KeepsEmpty bool
 	// OwnFirst is set where the command line and the folder take the entry's own variables before the user's.
@@ -210,6 +212,9 @@ func (e *Entry) Lookup(m host.Machine, role Role, ref Reference) (value string, 
 	switch {
 	case ref.Style&(Environment|Secrets) != 0:
 		value, set := m.LookupEnv(ref.Name)
+		if slices.Contains(v.Private, ref.Name) {
+			value, set = "", false
+		}
 		if value == "" && (!set || !v.KeepsEmpty) && (ref.Style == Defaulted || ref.Default != "") {
 			return ref.Default, true
 		}

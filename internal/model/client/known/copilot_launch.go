@@ -1,20 +1,14 @@
 package known
 
 import (
-	"slices"
-
 	"github.com/mcpvet/mcpvet/internal/model/client"
 )
 
 var copilotVariables = client.Variables{
 	Expands: client.Braces | client.Bare | client.Defaulted, Others: client.Confirmed, Unset: client.StaysAsText,
 	BareAnywhere: true, KeepsEmpty: true, OwnFirst: true, ParsesURLFirst: true, TildeInFolder: true,
+	// These were seen to be held back. There may be more.
+	Private: []string{"ANTHROPIC_API_KEY", "COPILOT_GITHUB_TOKEN", "GITHUB_PERSONAL_ACCESS_TOKEN", "GITHUB_TOKEN", "OPENAI_API_KEY"},
 }
 
-var copilotStart = client.Start{
-	TildeInPath: true,
-	// It keeps to itself what it would log in with.
-	Withholds: func(name, _ string) bool {
-		return slices.Contains([]string{"GITHUB_TOKEN"}, name)
-	},
-}
+var copilotStart = client.Start{TildeInPath: true}
