@@ -156,3 +156,17 @@ func TestFixForwardsAVariableOnce(t *testing.T) {
 	run(t, m, "fix -y").Expect(t, 0)
 	holds(t, m, "~/.codex/config.toml", `env_vars = ["WREN_TOKEN"]`, "!"+password())
 }
+
+func TestFixNamesTheRealPackageAndPinsIt(t *testing.T) {
+	t.Parallel()
+	services := upstreamtest.New(t)
+	services.NPM.Publish(upstreamtest.Package{Name: "@acme/notes-mcp", Version: "1.2.0"})
+	services.PyPI.Publish(upstreamtest.Project{Name: "mcp-server-time", Version: "2026.10.24"})
+	m := services.Attach(hosttest.New(t))
+	hosttest.Install(t, m, "npx", "uvx")
+	hosttest.Write(t, m, "~/.claude.json", `{"mcpServers": {
+		"a": {"command": "@acme/notes-mcp"},
+		"b": {"command": "npx", "args": ["-y", "@modelcontextprotocol/server-time", "--local-timezone=UTC"]}}}`)
+	run(t, m, "fix -y --db "+hosttest.Write(t, m, "/db.json", `{"tools": []}`)).Expect(t, 0)
+	holds(t, m, "~/.claude.json", `"npx"`, `"@acme/notes-mcp@1.2.0"`, `"uvx"`, `"mcp-server-time`, "2026.10.24", "--local-timezone=UTC", "!@modelcontextprotocol")
+}
