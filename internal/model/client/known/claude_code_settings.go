@@ -25,6 +25,9 @@ func applyClaudeSettings(site *client.Site, c *client.Client, entries []*client.
 			project.Root, files = state.projects[e.Project], outsideProject
 		}
 		e.AlwaysLoaded = e.Node.Get("alwaysLoad").IsTrue()
+		if e.Scope == client.Plugin {
+			e.Provide(c.ProjectVariable, cmp.Or(e.Project, site.Machine.Project))
+		}
 		for _, file := range files {
 			for _, variable := range file.Root.Get("env").Members() {
 				e.Provide(variable.Key, variable.Value.Scalar())
