@@ -7,6 +7,7 @@ import (
 	"sync"
 
 	"github.com/mcpvet/mcpvet/internal/base/launch"
+	"github.com/mcpvet/mcpvet/internal/base/typo"
 	"github.com/mcpvet/mcpvet/internal/model/advisory"
 	"github.com/mcpvet/mcpvet/internal/model/catalog"
 	"github.com/mcpvet/mcpvet/internal/model/inventory"
@@ -104,14 +105,14 @@ func isNearOwner(owner, genuine string) bool {
 	}
 	// Short scopes lie close together by chance.
 	const shortest = 5
-	_, oneSlip := slipAt(owner, genuine)
+	_, oneSlip := typo.At(owner, genuine)
 	extra, extended := strings.CutPrefix(owner, genuine)
 	return len(genuine) >= shortest && (oneSlip || extended && (len(extra) <= 2 || extra == "official") || confusable(owner) == confusable(genuine))
 }
 
 // isSlip reports whether name is a mistyped genuine, rather than another product's name.
 func isSlip(name, genuine string) bool {
-	at, oneSlip := slipAt(name, genuine)
+	at, oneSlip := typo.At(name, genuine)
 	if !oneSlip {
 		return name != genuine && len(name)-len(genuine) == 1 && confusable(name) == confusable(genuine)
 	}
@@ -149,24 +150,6 @@ func hasDoubled(word string) bool {
 		}
 	}
 	return false
-}
-
-// slipAt finds the one insertion, deletion, change or swap of neighbours that turns a into b.
-func slipAt(a, b string) (at int, oneSlip bool) {
-	if len(a) > len(b) {
-		a, b = b, a
-	}
-	if len(b)-len(a) > 1 || a == b {
-		return 0, false
-	}
-	for at < len(a) && a[at] == b[at] {
-		at++
-	}
-	if len(a) < len(b) {
-		return at, a[at:] == b[at+1:]
-	}
-	swapped := at+1 < len(a) && a[at] == b[at+1] && a[at+1] == b[at] && a[at+2:] == b[at+2:]
-	return at, swapped || a[at+1:] == b[at+1:]
 }
 
 func wordAt(name string, at int) string {
