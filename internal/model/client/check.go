@@ -1,6 +1,7 @@
 package client
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strconv"
@@ -24,8 +25,11 @@ func (e *Entry) check() {
 		e.checkURL()
 	}
 	e.checkType()
-	e.checkNamed(e.EnvKey(), envKeys...)
-	e.checkNamed(e.Dialect().headersKey(), headerKeys...)
+	e.checkSpelling()
+	if d := e.Dialect(); !d.Observed {
+		e.checkNamed(e.EnvKey())
+		e.checkNamed(d.headersKey())
+	}
 }
 
 // EnvKey is the key from which the client takes this entry's variables.
@@ -40,8 +44,14 @@ func (e *Entry) EnvKey() string {
 // Incomplete records that the entry names nothing to start or to connect to.
 func (e *Entry) Incomplete() {
 	d := e.Dialect()
+	cause := "the entry has neither a command nor a URL"
 	remedy := fmt.Sprintf("add %q or %q, or remove the entry", d.commandKey(), d.urlKeys()[0])
-	e.refuse(Confirmed, "", "the entry has neither a command nor a URL", remedy)
+	for _, key := range append([]string{d.commandKey()}, d.urlKeys()...) {
+		if e.Node.Get(key) != nil {
+			cause, remedy = strconv.Quote(key)+" is empty, or holds no text", "fill it in, or remove the entry"
+		}
+	}
+	e.refuse(Confirmed, "", cause, remedy)
 }
 
 func (e *Entry) checkCommand() {
@@ -50,7 +60,7 @@ func (e *Entry) checkCommand() {
 	command, args := e.Node.Get(key), e.Node.Get("args")
 	switch {
 	case command == nil:
-		// It is nested, which checkType judges.
+		// It is nested, which the client's own check judges.
 	case key != d.commandKey():
 		e.wrongKey(key, d.commandKey())
 	case d.CommandList && (!command.Is(document.List) || args != nil):
@@ -58,7 +68,12 @@ func (e *Entry) checkCommand() {
 		if args != nil {
 			edits = append(edits, document.Delete(e.Route.To("args")))
 		}
-		e.Refuse(key, "the program and its arguments are not one list", "write "+e.Pair(key, []string{"program", "argument"}), edits...)
+		remedy := "write " + e.Pair(key, []string{"program", "argument"})
+		if command.Is(document.List) && d.Observed {
+			e.Ignore("args", Problem{Message: e.Source.Client.Name + ` ignores "args"`, Remedy: remedy, Edits: edits})
+			return
+		}
+		e.Refuse(key, "the program and its arguments are not one list", remedy, edits...)
 	case !d.CommandList && command.Is(document.List):
 		e.Refuse(key, "the command is a list", `put the program in "command" and the rest in "args"`, e.Respell(e.Command, e.Args)...)
 	case args.Is(document.String):
@@ -67,10 +82,8 @@ func (e *Entry) checkCommand() {
 			edits = e.Respell(e.Command, e.Args)
 		}
 		e.Refuse("args", `"args" is a string where a list belongs`, "write "+e.Pair("args", []string{"first", "second"}), edits...)
-	case args != nil && !args.Is(document.List) && (d.Observed || !args.Is(document.Null)):
+	case args != nil && !args.Is(document.List) && !args.Is(document.Null):
 		e.Refuse("args", `"args" is not a list`, "write "+e.Pair("args", []string{"first", "second"}))
-	case d.Observed:
-		e.checkStrings("args", args.Elements(), "an argument")
 	}
 }
 
@@ -86,12 +99,15 @@ func (e *Entry) Respell(command string, args []string) []document.Edit {
 	}
 }
 
-func (e *Entry) checkURL() {
-	d := e.Dialect()
-	var url Value
-	for url = range e.With(URL) {
-		break
+func (e *Entry) urlValue() Value {
+	for url := range e.With(URL) {
+		return url
 	}
+	return Value{}
+}
+
+func (e *Entry) checkURL() {
+	d, url := e.Dialect(), e.urlValue()
 	switch {
 	case d.StdioOnly:
 		e.Report(url.Name, Problem{
@@ -99,7 +115,7 @@ func (e *Entry) checkURL() {
 			Remedy:  `add it as a connector in the app, or run it through "mcp-remote"`,
 		})
 	case e.Node.Get(url.Name) != nil && !slices.Contains(d.urlKeys(), url.Name):
-		e.wrongKey(url.Name, d.urlKeys()[0])
+		e.wrongKey(url.Name, cmp.Or(meant(url.Name, d.urlKeys()), d.urlKeys()[0]))
 	case !strings.Contains(e.URL, "://") && !strings.ContainsAny(e.URL, "${<%"):
 		e.refuse(Confirmed, url.Name, "the URL has no scheme", "start it with https://")
 	}
@@ -110,7 +126,15 @@ func (e *Entry) wrongKey(found, wanted string) {
 	if e.Node.Get(wanted) == nil {
 		edits = append(edits, document.Rename(e.Route.To(found), wanted))
 	}
-	e.Refuse(found, fmt.Sprintf("%q is not this client's key", found), fmt.Sprintf("rename it to %q", wanted), edits...)
+	remedy := fmt.Sprintf("rename it to %q", wanted)
+	if slices.Contains(launchKeys, found) {
+		e.Refuse(found, fmt.Sprintf("%q is not this client's key", found), remedy, edits...)
+		return
+	}
+	// To the client the entry is incomplete, and such a finding has no subject.
+	e.refuse(Confirmed, "", fmt.Sprintf("the key %q is misspelled", found), remedy, edits...)
+	field, _ := e.Node.Field(found)
+	e.Problems[len(e.Problems)-1].Pos = field.Pos
 }
 
 func (e *Entry) checkType() {
@@ -124,13 +148,11 @@ func (e *Entry) checkType() {
 	if right == "" {
 		remedy, edit = "remove "+strconv.Quote(key), document.Delete(e.Route.To(key))
 	}
-	named := transports[word]
+	named := transportCalled(word)
 	switch {
-	case d.Observed && e.Node.Get("transport").Is(document.Map):
-		e.Refuse("transport", `the settings are nested in "transport"`, "move them up into the entry")
 	case word == "" && (d.NeedsType == AllEntries || d.NeedsType == RemoteEntries && e.Transport != Stdio):
 		e.Refuse(key, "the entry has no "+key, remedy, edit)
-	case word == "" || d.Accepts == nil:
+	case d.Accepts == nil, word == "" && (!d.Observed || e.Node.Get(key) == nil):
 	case e.Transport == SSE && d.NoSSE:
 		e.Refuse(key, "its "+key+" is SSE, a transport that this client lacks", `use the server's Streamable HTTP address, or run it through "mcp-remote"`)
 	case !slices.Contains(d.Accepts, word):
@@ -142,43 +164,29 @@ func (e *Entry) checkType() {
 	}
 }
 
-// checkNamed checks the map of variables or headers, and spots one under another client's key.
-func (e *Entry) checkNamed(own string, spellings ...string) {
+// checkSpelling spots arguments, variables and headers under a misspelled key or another client's.
+func (e *Entry) checkSpelling() {
 	d := e.Dialect()
-	for _, key := range spellings {
-		node := e.Node.Get(key)
-		switch {
-		case node == nil:
-		case key != own && len(node.Members()) > 0 && d.Shape == Confirmed:
-			problem := Problem{Fault: Unread, Message: fmt.Sprintf("%s ignores %q", e.Source.Client.Name, key), Remedy: fmt.Sprintf("rename it to %q", own)}
-			if e.Node.Get(own) == nil {
-				problem.Edits = []document.Edit{document.Rename(e.Route.To(key), own)}
-			}
-			e.Report(key, problem)
-		case key != own:
-		case !node.Is(document.Map) && (d.Observed || node.Scalar() != "" || len(node.Items) > 0):
-			e.Refuse(key, strconv.Quote(key)+" is not a map of names to values", "write each as "+e.Pair("NAME", "value"))
-		case d.Observed:
-			var values []*document.Node
-			for _, field := range node.Members() {
-				values = append(values, field.Value)
-			}
-			e.checkStrings(key, values, "a value in "+strconv.Quote(key))
+	for _, field := range e.Node.Members() {
+		key, own := launchKey(field.Key), ""
+		switch role := RoleUnder(key); {
+		case role == Env:
+			own = e.EnvKey()
+		case role == Header:
+			own = d.headersKey()
+		case key == "args":
+			own = key
+		}
+		holdsSomething := field.Value.Text != "" || len(field.Value.Members())+len(field.Value.Elements()) > 0
+		if own != "" && field.Key != own && holdsSomething && d.Shape == Confirmed {
+			e.ignoreFor(field.Key, own)
 		}
 	}
 }
 
-func (e *Entry) checkStrings(key string, nodes []*document.Node, what string) {
-	wrong := slices.DeleteFunc(slices.Clone(nodes), func(node *document.Node) bool { return node.Is(document.String) })
-	if len(wrong) == 0 {
-		return
+// checkNamed checks the map of variables or headers.
+func (e *Entry) checkNamed(key string) {
+	if node := e.Node.Get(key); node.Scalar() != "" || len(node.Elements()) > 0 {
+		e.Refuse(key, strconv.Quote(key)+" is not a map of names to values", "write each as "+e.Pair("NAME", "value"))
 	}
-	var edits []document.Edit
-	if !slices.ContainsFunc(wrong, func(node *document.Node) bool { return node.Text == "" }) {
-		for _, node := range wrong {
-			edits = append(edits, document.Set(e.RouteTo(node), document.NewString(node.Text)))
-		}
-	}
-	e.Refuse(key, what+" is not a string", "put it in quotes", edits...)
-	e.Problems[len(e.Problems)-1].Pos = wrong[0].Pos
 }

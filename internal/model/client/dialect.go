@@ -3,6 +3,7 @@ package client
 import (
 	"cmp"
 	"slices"
+	"strings"
 
 	"github.com/mcpvet/mcpvet/internal/base/document"
 )
@@ -23,10 +24,12 @@ const (
 type Dialect struct {
 	// Shape is how sure we are of the keys and types below, and so that an entry which breaks them fails.
 	Shape Evidence
-	// Observed is set where we ran the client: it refuses a wrongly typed value and ignores an unknown key.
+	// Observed is set where we ran the client: it ignores an unknown key, and its Check knows each value's type.
 	Observed bool
-	// Fatal is set where one bad entry stops the client from loading its whole config.
+	// Fatal is set where one bad entry stops the client from loading its whole config, unless Loses says less.
 	Fatal bool
+	// Coerces is set where the client uses a value of the wrong type as the text that JavaScript makes of it.
+	Coerces bool
 	// BuiltIn lists the types of entries that are parts of the client, and no servers.
 	BuiltIn []string
 	// Listed is set where entries are items of a list, each with a "name".
@@ -154,8 +157,13 @@ func (d *Dialect) urlKeys() []string {
 // transports knows every client's words, so that an entry in the wrong dialect is still understood.
 var transports = map[string]Transport{
 	"stdio": Stdio, "local": Stdio,
-	"http": HTTP, "streamable-http": HTTP, "streamableHttp": HTTP, "streamable_http": HTTP, "streamablehttp": HTTP,
+	"http": HTTP, "streamable-http": HTTP, "streamable_http": HTTP, "streamablehttp": HTTP,
 	"sse": SSE, "ws": WebSocket, "websocket": WebSocket,
+}
+
+// transportCalled also understands a word in the wrong case or with a stray space.
+func transportCalled(word string) Transport {
+	return transports[strings.ToLower(strings.TrimSpace(word))]
 }
 
 // The keys under which one client or another keeps an entry's variables, and its headers.

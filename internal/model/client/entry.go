@@ -78,6 +78,8 @@ type Value struct {
 	// Where the client forwards the variable From, Text is what goes before its value.
 	Text, From string
 	Node       *document.Node
+	// Unread is set where the client passes over the value, so that the server never gets it.
+	Unread bool
 }
 
 // Scheme is the word that opens a header's credential, with its space, or "".
@@ -111,6 +113,18 @@ func (e *Entry) Word(i int) Value {
 		}
 	}
 	return Value{Node: e.Node}
+}
+
+// PassedArgs is Args without those that the client passes over.
+func (e *Entry) PassedArgs() []string {
+	written := slices.Collect(e.With(Argument))
+	var args []string
+	for i, arg := range e.Args {
+		if i >= len(written) || !written[i].Unread {
+			args = append(args, arg)
+		}
+	}
+	return args
 }
 
 // Dialect is the dialect of the entry's file.

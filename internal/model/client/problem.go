@@ -69,6 +69,29 @@ func (e *Entry) Report(key string, problem Problem) {
 	e.Problems = append(e.Problems, problem)
 }
 
+// Ignore adds the problem that the client passes over one of the entry's keys, and keeps its values from the server.
+func (e *Entry) Ignore(key string, problem Problem) {
+	problem.Fault = Unread
+	e.Report(key, problem)
+	e.Withhold(key)
+}
+
+// Withhold keeps all that stands under a key from the server. The rules still see it.
+func (e *Entry) Withhold(key string) {
+	for i := range e.Values {
+		value := &e.Values[i]
+		if route := e.RouteTo(value.Node); len(route) <= len(e.Route) || route[len(e.Route)] != key {
+			continue
+		}
+		value.Unread = true
+		if value.Role == Folder && value.Name == "envFile" {
+			e.EnvFile = ""
+		} else if value.Role == Folder && value.Text == e.Cwd {
+			e.Cwd = ""
+		}
+	}
+}
+
 // Refuse records that the client will not load the entry, for a cause such as "has no type".
 func (e *Entry) Refuse(key, cause, remedy string, edits ...document.Edit) {
 	e.refuse(max(e.Dialect().Shape, Reported), key, cause, remedy, edits...)
@@ -76,10 +99,10 @@ func (e *Entry) Refuse(key, cause, remedy string, edits ...document.Edit) {
 
 func (e *Entry) refuse(evidence Evidence, key, cause, remedy string, edits ...document.Edit) {
 	loss := LosesEntry
-	if d := e.Dialect(); d.Fatal {
-		loss = LosesConfig
-	} else if d.Loses != nil {
+	if d := e.Dialect(); d.Loses != nil {
 		loss = d.Loses(e, key)
+	} else if d.Fatal {
+		loss = LosesConfig
 	}
 	effect := [...]string{"will not load it", "loads no server from this file", "refuses its whole config"}[loss]
 	message := cause + ", so " + e.Source.Client.Verb(evidence, effect)
@@ -103,6 +126,8 @@ func (e *Entry) Pair(key string, value any) string {
 	switch value := value.(type) {
 	case bool:
 		text = strconv.FormatBool(value)
+	case *document.Node:
+		text = value.Text
 	case string:
 		text = strconv.Quote(value)
 	case []string:

@@ -38,24 +38,35 @@ func ReadEntry(source *Source, key string, route document.Route, pos document.Po
 }
 
 func (e *Entry) readFields(node *document.Node) {
-	// The command goes first, as a list in it holds the first arguments.
-	for _, key := range []string{"command", "cmd"} {
-		e.readCommand(key, node.Get(key))
+	// The command goes first, as a list in it holds the first arguments. Of several URLs the client's own counts.
+	turn := func(field document.Field) int {
+		own := slices.Contains(e.Dialect().urlKeys(), field.Key)
+		switch key := launchKey(field.Key); {
+		case field.Key == "command", own && field.Key == "httpUrl":
+			return 0
+		case key == "command", key == "cmd", own:
+			return 1
+		}
+		return 2
 	}
-	for _, field := range node.Members() {
+	fields := slices.Clone(node.Members())
+	slices.SortStableFunc(fields, func(a, b document.Field) int { return turn(a) - turn(b) })
+	for _, field := range fields {
 		if e.readForwarded(field) {
 			continue
 		}
-		if role := RoleUnder(field.Key); role != Other {
+		key := cmp.Or(launchKey(field.Key), field.Key)
+		if role := RoleUnder(key); role != Other {
 			e.readNamed(role, field.Key, field.Value)
 			continue
 		}
-		switch value := field.Value; field.Key {
+		switch value := field.Value; key {
 		case "command", "cmd":
+			e.readCommand(field.Key, value)
 		case "args":
 			e.readArguments(value)
 		case "url", "serverUrl", "httpUrl", "uri":
-			e.readText(URL, field.Key, value, &e.URL)
+			e.readText(URL, field.Key, e.coerced(value), &e.URL)
 		case "cwd", "working_directory":
 			e.readText(Folder, field.Key, value, &e.Cwd)
 		case "envFile":
@@ -107,6 +118,8 @@ func (e *Entry) readForwarded(field document.Field) bool {
 
 func (e *Entry) readCommand(key string, node *document.Node) {
 	switch {
+	case e.Command != "":
+		e.readOther(key, node)
 	case node.Is(document.List) && len(node.Items) > 0:
 		e.readText(Command, key, node.Items[0], &e.Command)
 		e.readArguments(document.NewList(node.Items[1:]...))
@@ -130,6 +143,7 @@ func (e *Entry) readArguments(node *document.Node) {
 		e.readOther("args", node)
 	}
 	for _, item := range node.Elements() {
+		item = e.coerced(item)
 		if item.Is(document.Map) || item.Is(document.List) {
 			e.readOther("args", item)
 			continue
@@ -137,6 +151,14 @@ func (e *Entry) readArguments(node *document.Node) {
 		e.Args = append(e.Args, item.Text)
 		e.Values = append(e.Values, Value{Role: Argument, Name: "args", Text: item.Text, Node: item})
 	}
+}
+
+// coerced takes the only item out of a list, where the client's language does.
+func (e *Entry) coerced(node *document.Node) *document.Node {
+	if e.Dialect().Coerces && len(node.Elements()) == 1 {
+		return node.Items[0]
+	}
+	return node
 }
 
 func (e *Entry) readNamed(role Role, key string, node *document.Node) {
@@ -188,8 +210,11 @@ func (e *Entry) readOther(key string, node *document.Node) {
 	}
 }
 
-// typeWord is the entry's type under any client's key.
+// typeWord is the entry's type under any key that its client may read.
 func (e *Entry) typeWord() string {
+	if d := e.Dialect(); d.Observed && d.NeedsType == 0 {
+		return e.Node.Get(d.typeKey()).Scalar()
+	}
 	for _, node := range []*document.Node{e.Node.Get("type"), e.Node.Get("transport"), e.Node.Get("transport", "type"), e.Node.Get("transportType")} {
 		if node.Is(document.String) {
 			return node.Text
@@ -199,14 +224,14 @@ func (e *Entry) typeWord() string {
 }
 
 func (e *Entry) readTransport() {
-	named := transports[e.typeWord()]
+	named := transportCalled(e.typeWord())
 	switch {
 	case e.Command != "" && (e.URL == "" || named == Stdio || named == "" && e.typeWord() != "remote"):
 		e.Transport, e.Explicit = Stdio, true
 	case e.URL == "":
 	case named != "" && named != Stdio:
 		e.Transport, e.Explicit = named, true
-	case e.Node.Get("httpUrl") != nil:
+	case bareKey(e.urlValue().Name) == "httpurl":
 		e.Transport, e.Explicit = HTTP, true
 	case strings.HasPrefix(e.URL, "ws://") || strings.HasPrefix(e.URL, "wss://"):
 		e.Transport, e.Explicit = WebSocket, true

@@ -94,7 +94,7 @@ func (r *reader) members(route document.Route, node *document.Node) {
 	for _, field := range node.Members() {
 		inner := route.To(field.Key)
 		switch {
-		case isComment(field), r.isOwn(inner) && !isEntry(field.Value):
+		case isComment(field) && !r.source.Speaks().Fatal, r.isOwn(inner) && !isEntry(field.Value):
 		case isSection(field):
 			r.misplaced(inner, field.Value)
 		default:
@@ -255,8 +255,10 @@ func isSection(field document.Field) bool {
 
 // isComment spots the keys that people use for comments in strict JSON.
 func isComment(field document.Field) bool {
-	return !field.Value.Is(document.Map) && field.Key != "" && strings.ContainsRune("/_$#", rune(field.Key[0]))
+	return !field.Value.Is(document.Map) && isRemark(field.Key)
 }
+
+func isRemark(key string) bool { return key != "" && strings.ContainsRune("/_$#", rune(key[0])) }
 
 func dotted(route document.Route) string { return strings.Join(route, ".") }
 

@@ -1,8 +1,6 @@
 package known
 
 import (
-	"slices"
-
 	"github.com/mcpvet/mcpvet/internal/base/document"
 	"github.com/mcpvet/mcpvet/internal/model/client"
 )
@@ -51,7 +49,7 @@ var claudeCode = client.Client{
 		Accepts: claudeTypes, NeedsType: client.RemoteEntries,
 		OtherOff: client.Confirmed, OffHint: "switch it off with /mcp in Claude Code, or remove the entry",
 		Variables: claudeCodeVariables,
-		NoCwd:     true, Extend: extendClaudeCode,
+		NoCwd:     true, Extend: extendClaudeCode, Check: checkClaudeCode,
 	},
 	Rejects:         client.Rejects{Comments: client.Confirmed, TrailingComma: client.Confirmed, Effect: "ignores the whole file"},
 	Tools:           claudeCodeTools,
@@ -64,13 +62,8 @@ var claudeCode = client.Client{
 	Apply:           applyClaudeSettings,
 }
 
-var claudeTypes = []string{"stdio", "http", "streamable-http", "sse", "ws"}
-
 func extendClaudeCode(e *client.Entry) {
-	reserved := []string{"workspace", "claude-in-chrome", "computer-use", "Claude Preview", "Claude Browser"}
-	if slices.Contains(reserved, e.Name) {
-		e.Refuse("", "its name is reserved", "rename the entry")
-	}
+	readClaudePlaceholder(e)
 	if e.Cwd != "" {
 		e.Report("cwd", client.Problem{
 			Fault: client.Unread, Minor: true, Message: `Claude Code ignores "cwd"`,

@@ -1,7 +1,6 @@
 package known
 
 import (
-	"fmt"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -30,7 +29,7 @@ var codex = client.Client{
 		AllowKey: "enabled_tools", DenyKey: "disabled_tools",
 		Variables: codexVariables,
 		Forward:   client.Forward{Env: "env_vars", Headers: "env_http_headers", Bearer: "bearer_token_env_var"},
-		Extend:    extendCodex,
+		Extend:    extendCodex, Check: checkCodex, Loses: codexLoses,
 	},
 	Tools:        codexTools,
 	Protocol:     codexProtocol,
@@ -45,23 +44,15 @@ var codex = client.Client{
 func extendCodex(e *client.Entry) {
 	// Another file may supply the rest. The inventory checks that one does.
 	e.Partial = true
-	misfits, kind := []string{"url", "http_headers", "env_http_headers", "bearer_token_env_var"}, "a command"
-	if e.Transport != client.Stdio {
-		misfits, kind = []string{"args", "env", "env_vars", "cwd"}, "a URL"
-	}
-	for _, key := range misfits {
-		if e.Transport != "" && e.Node.Get(key) != nil {
-			e.Refuse(key, fmt.Sprintf("%q does not go with %s", key, kind), "remove "+key)
-		}
-	}
-	if e.Node.Get("bearer_token") != nil {
-		e.Refuse("bearer_token", `"bearer_token" is not allowed`, "export the token, and write "+e.Pair("bearer_token_env_var", "NAME"))
-	}
 	if e.Transport == client.SSE {
 		e.Report("type", client.Problem{
-			Message: "Codex CLI has no SSE transport, and will speak Streamable HTTP to this URL",
-			Remedy:  `use the server's Streamable HTTP address, or run it through "mcp-remote"`,
+			Minor: true, Message: "Codex CLI has no SSE transport, and will speak Streamable HTTP to this URL",
+			Remedy: `use the server's Streamable HTTP address, or run it through "mcp-remote"`,
 		})
+	}
+	// It reads no type.
+	if e.Transport != "" && e.Transport != client.Stdio {
+		e.Transport = client.HTTP
 	}
 	if key := "default_tools_approval_mode"; e.Node.Get(key).Scalar() == "approve" {
 		e.Report(key, client.Problem{

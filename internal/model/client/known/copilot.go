@@ -27,6 +27,7 @@ var copilot = client.Client{
 			return []document.Field{{Key: "tools", Value: document.NewStrings([]string{"*"})}}
 		},
 		Variables: copilotVariables,
+		Check:     checkCopilot,
 	},
 	Rejects:      client.Rejects{Empty: client.Confirmed, Effect: "exits with an error", Fatal: true},
 	Tools:        copilotTools,

@@ -28,6 +28,7 @@ var gemini = client.Client{
 		OtherOff: client.Confirmed, OffHint: `run "gemini mcp disable NAME", or list it in mcp.excluded`,
 		AllowKey: "includeTools", DenyKey: "excludeTools", ApproveKeys: []string{"trust"},
 		Variables: geminiVariables,
+		Coerces:   true, Extend: extendGemini, Check: checkGemini, Loses: geminiLoses,
 	},
 	Rejects: client.Rejects{
 		TrailingComma: client.Confirmed, BOM: client.Confirmed, Empty: client.Confirmed, Effect: "will not start", Fatal: true,

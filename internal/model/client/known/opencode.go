@@ -38,7 +38,7 @@ var opencode = client.Client{
 		Accepts: []string{"local", "remote"}, NeedsType: client.AllEntries,
 		Off: []client.Switch{client.Enabled, client.Disabled}, OtherOff: client.Confirmed,
 		Variables: opencodeVariables,
-		Extend:    extendOpencode,
+		Extend:    extendOpencode, Check: checkOpencode, Loses: opencodeLoses,
 	},
 	Tools:      opencodeTools,
 	Protocol:   opencodeProtocol,
@@ -49,11 +49,6 @@ var opencode = client.Client{
 }
 
 var opencodeKeys = []document.Route{{"mcp"}, {"mcp", "servers"}}
-
-func extendOpencode(e *client.Entry) {
-	e.Partial = e.Node.Get("enabled").Is(document.Bool) || e.Node.Get("disabled").Is(document.Bool)
-	e.SwitchOnly = e.Partial
-}
 
 func opencodeInlineConfig(site *client.Site, _ *client.Client) []client.Source {
 	content := site.Machine.Getenv("OPENCODE_CONFIG_CONTENT")

@@ -81,17 +81,12 @@ func checkRoo(e *client.Entry) {
 	}
 }
 
-// refuseKeys refuses the keys of the other transport. An empty one is safe to remove.
+// refuseKeys refuses the keys of the other transport.
 func refuseKeys(e *client.Entry, beside string, keys ...string) {
 	for _, key := range keys {
-		node := e.Node.Get(key)
-		if node == nil || isRefused(e, key) {
+		if e.Node.Get(key) == nil || isRefused(e, key) {
 			continue
 		}
-		var edits []document.Edit
-		if node.Text == "" && len(node.Members())+len(node.Elements()) == 0 {
-			edits = append(edits, document.Delete(e.Route.To(key)))
-		}
-		e.Refuse(key, strconv.Quote(key)+" stands beside "+beside, "remove "+strconv.Quote(key), edits...)
+		e.Refuse(key, strconv.Quote(key)+" stands beside "+beside, "remove "+strconv.Quote(key), deleteIfEmpty(e, key)...)
 	}
 }

@@ -1,0 +1,61 @@
+package known
+
+import (
+	"maps"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/mcpvet/mcpvet/internal/model/client"
+)
+
+// A schema has every key that a client reads in an entry: in any, in one with a command, and in one with a URL.
+type schema struct {
+	shared, stdio, remote kinds
+}
+
+func (s schema) kindsFor(e *client.Entry) kinds {
+	want := maps.Clone(s.shared)
+	if e.Transport == client.Stdio {
+		maps.Copy(want, s.stdio)
+	} else if e.Transport != "" {
+		maps.Copy(want, s.remote)
+	}
+	return want
+}
+
+// check refuses each value of the wrong kind, and reports the keys that the client passes over to its owner's surprise.
+func (s schema) check(e *client.Entry) {
+	// An incomplete entry has one cause already.
+	if e.Transport == "" && e.Refused() {
+		return
+	}
+	want := s.kindsFor(e)
+	refuseNested(e)
+	want.check(e)
+	e.NoteMisspelled(slices.Sorted(maps.Keys(want)))
+	if e.Transport == client.Stdio {
+		want.ignoreUnknown(e, "envFile", "put the variables under "+strconv.Quote(e.EnvKey()))
+		want.ignoreUnknown(e, "working_directory", "remove it, and give the server absolute paths")
+	}
+}
+
+func (want kinds) ignoreUnknown(e *client.Entry, key, remedy string) {
+	if _, known := want[key]; !known && e.Node.Get(key).Scalar() != "" {
+		e.Ignore(key, client.Problem{Message: e.Source.Client.Name + " ignores " + strconv.Quote(key), Remedy: remedy})
+	}
+}
+
+// refuseName refuses an entry for its name, which no parser stops at.
+func refuseName(e *client.Entry, cause, remedy string) {
+	e.Report("", client.Problem{Message: cause + ", so " + e.Source.Client.Name + " will not load it", Remedy: remedy})
+}
+
+// refuseWebSocket is for a client that tries any URL over HTTP.
+func refuseWebSocket(e *client.Entry) {
+	if e.Transport != client.Stdio && (strings.HasPrefix(e.URL, "ws://") || strings.HasPrefix(e.URL, "wss://")) {
+		e.Report("url", client.Problem{
+			Message: e.Source.Client.Name + " has no WebSocket transport", Remedy: "use the server's Streamable HTTP address",
+		})
+	}
+}

@@ -1,0 +1,73 @@
+package client
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+	"unicode"
+
+	"github.com/mcpvet/mcpvet/internal/base/document"
+	"github.com/mcpvet/mcpvet/internal/base/typo"
+)
+
+// launchKeys say what an entry starts or reaches, in one client or another.
+var launchKeys = []string{"command", "cmd", "args", "url", "serverUrl", "httpUrl", "uri", "env", "environment", "envs", "headers", "http_headers"}
+
+// meant is the known key that a key is, or is a slip for. It is "" where there is none.
+func meant(key string, known []string) string {
+	if slices.Contains(known, key) {
+		return key
+	}
+	// Short words, and those that start differently, lie close together by chance: uid and uri, auth and oauth.
+	const shortest = 4
+	bare, near := bareKey(key), ""
+	for _, candidate := range known {
+		word := bareKey(candidate)
+		if word == bare {
+			return candidate
+		}
+		if at, oneSlip := typo.At(bare, word); oneSlip && at > 0 && len(word) >= shortest && near == "" {
+			near = candidate
+		}
+	}
+	return near
+}
+
+// bareKey drops case, separators and stray spaces.
+func bareKey(key string) string {
+	return strings.Map(func(r rune) rune {
+		if unicode.IsLetter(r) || unicode.IsDigit(r) {
+			return unicode.ToLower(r)
+		}
+		return -1
+	}, key)
+}
+
+// launchKey is the key as which we read one of the entry's. A key that is commented out, as in "_env", is none.
+func launchKey(key string) string {
+	if isRemark(key) {
+		return ""
+	}
+	return meant(key, launchKeys)
+}
+
+// NoteMisspelled reports each key that is a slip for one of the client's, which the entry lacks.
+func (e *Entry) NoteMisspelled(known []string) {
+	for _, field := range e.Node.Members() {
+		own := meant(field.Key, known)
+		isReported := slices.ContainsFunc(e.Problems, func(p Problem) bool { return p.Subject == field.Key })
+		if own != "" && e.Node.Get(own) == nil && launchKey(field.Key) == "" && !isRemark(field.Key) && !isReported {
+			e.ignoreFor(field.Key, own)
+		}
+	}
+}
+
+// ignoreFor records that the client passes over a key, and would read it under its own name.
+func (e *Entry) ignoreFor(key, own string) {
+	problem := Problem{Message: fmt.Sprintf("%s ignores %q", e.Source.Client.Name, key), Remedy: fmt.Sprintf("move what it holds into %q", own)}
+	if e.Node.Get(own) == nil {
+		problem.Remedy = fmt.Sprintf("rename it to %q", own)
+		problem.Edits = []document.Edit{document.Rename(e.Route.To(key), own)}
+	}
+	e.Ignore(key, problem)
+}
