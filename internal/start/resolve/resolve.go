@@ -80,7 +80,7 @@ func (r *resolver) words() []string {
 	if rest, inHome := strings.CutPrefix(words[0], "~/"); inHome && e.Dialect().SplitsCommand {
 		words[0] = filepath.Join(r.machine.Home, rest)
 	}
-	return slices.Concat(words, e.Args)
+	return slices.Concat(words, e.PassedArgs())
 }
 
 func (r *resolver) expand(role client.Role, text string) string {
@@ -108,6 +108,8 @@ func (r *resolver) expand(role client.Role, text string) string {
 func (r *resolver) value(v client.Value) (text string, present bool) {
 	forwarded, set := r.machine.LookupEnv(v.From)
 	switch {
+	case v.Unread:
+		text = v.Text
 	case v.From == "":
 		text, present = r.expand(v.Role, v.Text), true
 	case set:
