@@ -111,7 +111,7 @@ func (f *File) culprit(badSyntax bool) *Culprit {
 		return &Culprit{File: f}
 	}
 	for _, s := range f.Servers {
-		if s.Dialect().Fatal && (s.Refused() || len(s.missingFiles) > 0) || s.Causes(client.LosesConfig) {
+		if s.Dialect().Fatal && len(s.missingFiles) > 0 || s.Causes(client.LosesConfig) {
 			return &Culprit{File: f, Entry: s}
 		}
 	}
