@@ -48,6 +48,8 @@ type Document struct {
 	Comment, TrailingComma Pos
 	// Duplicates are the repeated keys of JSON and YAML, in file order. In TOML a repeat is an error.
 	Duplicates []Duplicate
+	// Forgiven is the first error that ReadLoosely read past.
+	Forgiven *Error
 }
 
 // Duplicate is a key that stands at Pos and already stood at First. The last one wins.

@@ -49,6 +49,8 @@ type Place struct {
 	Settings bool
 	// Named marks a file that the user asked for, which is listed whatever it holds.
 	Named bool
+	// Loose marks a file whose parser goes on past a missing comma or missing quotes.
+	Loose bool
 	// Script marks a config that is a program. We can only say that it is there.
 	Script bool
 	// Shared marks a file that is this client's only if it has the client's key.

@@ -93,6 +93,8 @@ func read(source *Source) (*document.Document, error) {
 		return document.Parse([]byte(source.Content), document.JSON)
 	case filepath.Ext(source.File) == ".md":
 		return readFrontMatter(source.File)
+	case source.Loose:
+		return document.ReadLoosely(source.File)
 	case source.Script:
 		script, err := document.ReadFile(source.File)
 		if err == nil && bytes.Contains(script, []byte("mcp")) {
