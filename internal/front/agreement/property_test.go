@@ -80,7 +80,8 @@ func TestCostStartsExactlyWhatTheScanAndThePolicyLetRun(t *testing.T) {
 			}
 			seen[fate]++
 			// A client of which we have only reports gets a low finding, and its entry is tried as it is written.
-			if fate == "starts" && flagged(scanned.Findings, "invalid-entry") {
+			// One that passes over the arguments starts its program without the mark.
+			if fate == "starts" && (flagged(scanned.Findings, "invalid-entry") || row.Client == "gemini" && flagged(scanned.Findings, "ignored-config")) {
 				continue
 			}
 			if slices.Contains(ran, marks[row.File+" "+row.Name]) != (fate == "starts") {

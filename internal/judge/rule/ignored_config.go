@@ -10,7 +10,7 @@ import (
 var ignoredConfig = Rule{
 	ID: "ignored-config", Severity: Medium, Traits: MayBreak,
 	Summary: "stands where its client never looks",
-	Fires:   "Servers under a key or in a file that the client never reads, variables or headers under another client's key, and a repeated key.",
+	Fires:   "Servers under a key or in a file that the client never reads, a setting under a misspelled key or another client's, and a repeated key.",
 	Quiet:   "A project that the client will ask you to trust.",
 	Why:     "Nothing fails. The server or the setting is just not there.",
 	Advice:  "Move it to where the finding says. Within one file, `mcpvet fix` does that.",

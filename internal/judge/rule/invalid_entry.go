@@ -8,7 +8,7 @@ import (
 var invalidEntry = Rule{
 	ID: "invalid-entry", Severity: High, Traits: Spelling | Breaks,
 	Summary: "is an entry that its client skips or dies on",
-	Fires:   "A missing or wrong type, another client's keys, a string where a list belongs, a whole command line in `command`, and a server's flag before docker's image.",
+	Fires:   "A missing or wrong type, a misspelled key or another client's, a value of the wrong type, a name that the client refuses, a whole command line in `command`, and a server's flag before docker's image.",
 	Quiet:   "The same entry in a client that accepts it.",
 	Why:     "Most clients drop such an entry without a word, and Codex CLI and opencode refuse their whole config.",
 	Advice:  "Spell the entry as the finding says.",

@@ -149,8 +149,12 @@ func (e *Entry) checkType() {
 		remedy, edit = "remove "+strconv.Quote(key), document.Delete(e.Route.To(key))
 	}
 	named := transportCalled(word)
+	isNeeded := d.NeedsType == AllEntries || d.NeedsType == RemoteEntries && e.Transport != Stdio
 	switch {
-	case word == "" && (d.NeedsType == AllEntries || d.NeedsType == RemoteEntries && e.Transport != Stdio):
+	case isNeeded && e.misspelling(key) != "":
+		found := e.misspelling(key)
+		e.Refuse(key, fmt.Sprintf("the key %q is misspelled", found), fmt.Sprintf("rename it to %q", key), document.Rename(e.Route.To(found), key))
+	case isNeeded && word == "":
 		e.Refuse(key, "the entry has no "+key, remedy, edit)
 	case d.Accepts == nil, word == "" && (!d.Observed || e.Node.Get(key) == nil):
 	case e.Transport == SSE && d.NoSSE:
@@ -178,7 +182,7 @@ func (e *Entry) checkSpelling() {
 			own = key
 		}
 		holdsSomething := field.Value.Text != "" || len(field.Value.Members())+len(field.Value.Elements()) > 0
-		if own != "" && field.Key != own && holdsSomething && d.Shape == Confirmed {
+		if own != "" && field.Key != own && holdsSomething && (d.Shape == Confirmed || field.Key != key) {
 			e.ignoreFor(field.Key, own)
 		}
 	}

@@ -67,6 +67,10 @@ type Dialect struct {
 	OtherOff Evidence
 	// OffHint says how to switch a server off where no key does it.
 	OffHint string
+	// WarnsOfUnknown is set where the client complains at each start of a key that it does not know.
+	WarnsOfUnknown bool
+	// RequiredKey makes the client give up altogether when the entry's server fails.
+	RequiredKey string
 
 	AllowKey, DenyKey string
 	// ApproveKeys lists keys that approve every tool when they are true or hold "*".

@@ -51,12 +51,25 @@ func launchKey(key string) string {
 	return meant(key, launchKeys)
 }
 
+// misspelling finds the key that stands in the entry in place of an absent one, or gives "".
+func (e *Entry) misspelling(own string) string {
+	for _, field := range e.Node.Members() {
+		if e.Node.Get(own) == nil && !isRemark(field.Key) && meant(field.Key, []string{own}) != "" {
+			return field.Key
+		}
+	}
+	return ""
+}
+
 // NoteMisspelled reports each key that is a slip for one of the client's, which the entry lacks.
 func (e *Entry) NoteMisspelled(known []string) {
 	for _, field := range e.Node.Members() {
+		if isRemark(field.Key) || slices.Contains(known, field.Key) || launchKey(field.Key) != "" {
+			continue
+		}
 		own := meant(field.Key, known)
-		isReported := slices.ContainsFunc(e.Problems, func(p Problem) bool { return p.Subject == field.Key })
-		if own != "" && e.Node.Get(own) == nil && launchKey(field.Key) == "" && !isRemark(field.Key) && !isReported {
+		isReported := slices.ContainsFunc(e.Problems, func(p Problem) bool { return p.Subject == own })
+		if own != "" && e.Node.Get(own) == nil && !isReported {
 			e.ignoreFor(field.Key, own)
 		}
 	}
@@ -64,7 +77,7 @@ func (e *Entry) NoteMisspelled(known []string) {
 
 // ignoreFor records that the client passes over a key, and would read it under its own name.
 func (e *Entry) ignoreFor(key, own string) {
-	problem := Problem{Message: fmt.Sprintf("%s ignores %q", e.Source.Client.Name, key), Remedy: fmt.Sprintf("move what it holds into %q", own)}
+	problem := Problem{Message: e.Source.Client.Verb(e.Dialect().Shape, fmt.Sprintf("ignores %q", key)), Remedy: fmt.Sprintf("move what it holds into %q", own)}
 	if e.Node.Get(own) == nil {
 		problem.Remedy = fmt.Sprintf("rename it to %q", own)
 		problem.Edits = []document.Edit{document.Rename(e.Route.To(key), own)}

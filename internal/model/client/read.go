@@ -38,24 +38,17 @@ func ReadEntry(source *Source, key string, route document.Route, pos document.Po
 }
 
 func (e *Entry) readFields(node *document.Node) {
-	// The command goes first, as a list in it holds the first arguments. Of several URLs the client's own counts.
-	turn := func(field document.Field) int {
-		own := slices.Contains(e.Dialect().urlKeys(), field.Key)
-		switch key := launchKey(field.Key); {
-		case field.Key == "command", own && field.Key == "httpUrl":
-			return 0
-		case key == "command", key == "cmd", own:
-			return 1
-		}
-		return 2
-	}
 	fields := slices.Clone(node.Members())
-	slices.SortStableFunc(fields, func(a, b document.Field) int { return turn(a) - turn(b) })
+	slices.SortStableFunc(fields, func(a, b document.Field) int { return e.turn(a.Key) - e.turn(b.Key) })
 	for _, field := range fields {
 		if e.readForwarded(field) {
 			continue
 		}
-		key := cmp.Or(launchKey(field.Key), field.Key)
+		key := field.Key
+		// A misspelled command or URL counts only where there is no real one.
+		if meant := launchKey(key); meant == "args" || RoleUnder(meant) != Other || e.Command+e.URL == "" {
+			key = cmp.Or(meant, key)
+		}
 		if role := RoleUnder(key); role != Other {
 			e.readNamed(role, field.Key, field.Value)
 			continue
@@ -79,6 +72,21 @@ func (e *Entry) readFields(node *document.Node) {
 			e.readOther(field.Key, value)
 		}
 	}
+}
+
+// turn orders the keys for reading. The command goes first, as a list in it holds the first arguments. The client's own
+// URL goes before another's, and a misspelled key last, so that it cannot cover up what really runs.
+func (e *Entry) turn(key string) int {
+	isOwnURL := slices.Contains(e.Dialect().urlKeys(), key)
+	switch {
+	case key == "command", isOwnURL && key == "httpUrl":
+		return 0
+	case key == "cmd", isOwnURL:
+		return 1
+	case launchKey(key) == "" || slices.Contains(launchKeys, key):
+		return 2
+	}
+	return 3
 }
 
 func (e *Entry) readForwarded(field document.Field) bool {
@@ -110,7 +118,7 @@ func (e *Entry) readForwarded(field document.Field) bool {
 			if value.Role == Env {
 				value.Name = name
 			}
-			value.Text, value.From = value.Text+text, ""
+			value.Text, value.From, value.Unread = value.Text+text, "", true
 		}
 	}
 	return true

@@ -35,6 +35,12 @@ func Read(source *Source, doc *document.Document) Contents {
 		r.strays()
 	}
 	r.duplicates(doc.Duplicates)
+	if slip := doc.Forgiven; slip != nil {
+		r.Problems = append(r.Problems, Problem{
+			Fault: Unread, Evidence: Confirmed, Subject: "syntax", Pos: slip.Pos, Remedy: "correct that line; until then mcpvet cannot edit the file",
+			Message: slip.Cause + "; " + source.Client.Name + " reads on, and drops what it cannot parse",
+		})
+	}
 	return r.Contents
 }
 

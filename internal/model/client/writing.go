@@ -40,7 +40,7 @@ func (s *Source) Owned() bool {
 func (e *Entry) Removal() document.Edit { return document.Delete(e.Route) }
 
 // OfferSwitch gives a dead off switch its remedy: an edit to a file, or for "" to the entry's own.
-// The dead key stays, as it records what was meant and other clients may read it.
+// The dead key stays, as it records what was meant and other clients may read it, unless its client WarnsOfUnknown.
 func (e *Entry) OfferSwitch(file string, edit document.Edit) {
 	for i := range e.Problems {
 		if problem := &e.Problems[i]; problem.Fault == DeadSwitch {

@@ -10,6 +10,10 @@ import (
 
 var claudeTypes = []string{"stdio", "http", "streamable-http", "sse", "ws"}
 
+var claudeReservedNames = []string{
+	"workspace", "ide", "claude-in-chrome", "computer-use", "Claude Preview", "Claude_Preview", "Claude Browser", "Claude_Browser", "__proto__",
+}
+
 var claudeSchema = schema{
 	shared: kinds{"type": anything, "timeout": aCount, "alwaysLoad": aSwitch},
 	stdio:  kinds{"args": aList, "env": aMap},
@@ -34,10 +38,6 @@ func readClaudePlaceholder(e *client.Entry) {
 }
 
 func checkClaudeCode(e *client.Entry) {
-	// Names are compared as they stand in a tool's name.
-	reserved := []string{"workspace", "ide", "claude-in-chrome", "computer-use", "Claude_Preview", "Claude_Browser", "__proto__"}
-	if slices.Contains(reserved, strings.ReplaceAll(e.Name, " ", "_")) {
-		refuseName(e, "its name is reserved", "rename the entry")
-	}
+	refuseReserved(e, claudeReservedNames...)
 	claudeSchema.check(e)
 }

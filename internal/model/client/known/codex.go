@@ -24,7 +24,7 @@ var codex = client.Client{
 	System: client.SystemFolders{Linux: "/etc/codex", MacOS: "/etc/codex", Windows: "%ProgramData%/OpenAI/Codex"},
 	Dialect: client.Dialect{
 		Shape: client.Confirmed, Observed: true, Fatal: true,
-		HeadersKey: "http_headers", Untyped: client.HTTP, NoSSE: true,
+		HeadersKey: "http_headers", Untyped: client.HTTP, NoSSE: true, RequiredKey: "required",
 		Off: []client.Switch{client.Enabled}, OtherOff: client.Confirmed,
 		AllowKey: "enabled_tools", DenyKey: "disabled_tools",
 		Variables: codexVariables,

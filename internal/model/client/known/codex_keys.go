@@ -2,9 +2,11 @@ package known
 
 import (
 	"fmt"
+	"strconv"
 	"strings"
 
 	"github.com/mcpvet/mcpvet/internal/base/document"
+	"github.com/mcpvet/mcpvet/internal/base/secret"
 	"github.com/mcpvet/mcpvet/internal/model/client"
 )
 
@@ -49,17 +51,35 @@ func checkCodex(e *client.Entry) {
 	if e.Node.Get("bearer_token") != nil {
 		e.Refuse("bearer_token", `"bearer_token" is not allowed`, "export the token, and write "+e.Pair("bearer_token_env_var", "NAME"))
 	}
+	checkCodexBearer(e)
 	checkCodexName(e)
 	refuseWebSocket(e)
 }
 
+// checkCodexBearer finds a reference or other text where a variable's name belongs.
+func checkCodexBearer(e *client.Entry) {
+	const key = "bearer_token_env_var"
+	node := e.Node.Get(key)
+	if !node.Is(document.String) || node.Text != "" && !strings.ContainsAny(node.Text, "${}% ") || isRefused(e, key) {
+		return
+	}
+	problem := client.Problem{
+		Message: strconv.Quote(key) + " is not a variable's name, so Codex CLI finds no token and does not connect",
+		Remedy:  "export the token, and write " + e.Pair(key, "NAME"),
+	}
+	if name := strings.Trim(node.Text, "${}% "); secret.VariableName(name) {
+		problem.Remedy = "write " + e.Pair(key, name)
+		problem.Edits = []document.Edit{document.Set(e.Route.To(key), document.NewString(name))}
+	}
+	e.Report(key, problem)
+}
+
 func checkCodexName(e *client.Entry) {
 	const allowed = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_-:@/."
+	refuseReserved(e, "codex_apps")
 	switch {
 	case e.Name == "":
 		refuseName(e, "its name is empty", "give the entry a name")
-	case e.Name == "codex_apps":
-		refuseName(e, "its name is reserved", "rename the entry")
 	case strings.Trim(e.Name, allowed) != "":
 		refuseName(e, "its name has a space or another forbidden character", "rename it with only a-z, A-Z, 0-9 and _ - : @ / .")
 	}

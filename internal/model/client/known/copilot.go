@@ -14,7 +14,7 @@ var copilot = client.Client{
 	ID: "copilot", Name: "Copilot CLI",
 	Log: &copilotLog,
 	Places: []client.Place{
-		{Path: "~/.copilot/mcp-config.json"},
+		{Path: "~/.copilot/mcp-config.json", Loose: true},
 		{Path: "./.github/mcp.json", Bare: true},
 	},
 	Moves: []client.Move{{Variable: "COPILOT_HOME", From: "~/.copilot"}},

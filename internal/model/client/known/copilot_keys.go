@@ -12,14 +12,14 @@ var copilotSchema = schema{
 	shared: kinds{
 		"type": anything, "disabled": aSwitch, "timeout": aCount, "tools": aList, "excludeTools": aList,
 		"displayName": aString, "disableToolCache": aSwitch, "deferTools": oneOf("auto", "never"),
+		"oidc": aSwitch.or(isA(document.Map)), "auth": aSwitch.or(isA(document.Map)),
 		"filterMapping": oneOf("none", "markdown", "hidden_characters").or(isA(document.Map)),
 	},
 	stdio: kinds{"args": aList, "env": aMap, "cwd": aString},
 	remote: kinds{
 		"headers": aMap, "oauthClientId": aString, "oauthPublicClient": aSwitch,
 		"oauthGrantType": oneOf("authorization_code", "client_credentials"),
-		"oidc":           aSwitch.or(isA(document.Map)), "auth": aSwitch.or(isA(document.Map)),
-		"oauth": aMapWith(kinds{"clientId": aString, "callbackPort": aPort}).or(func(node *document.Node) bool { return !node.Is(document.Map) }),
+		"oauth":          aMapWith(kinds{"clientId": aString, "callbackPort": aPort}).or(func(node *document.Node) bool { return !node.Is(document.Map) }),
 	},
 }
 

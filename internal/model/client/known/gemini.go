@@ -25,7 +25,7 @@ var gemini = client.Client{
 	Dialect: client.Dialect{
 		Shape: client.Confirmed, Observed: true,
 		URLKeys: []string{"url", "httpUrl"}, Write: client.Types{HTTP: "http", SSE: "sse"},
-		OtherOff: client.Confirmed, OffHint: `run "gemini mcp disable NAME", or list it in mcp.excluded`,
+		OtherOff: client.Confirmed, OffHint: `run "gemini mcp disable NAME", or list it in mcp.excluded`, WarnsOfUnknown: true,
 		AllowKey: "includeTools", DenyKey: "excludeTools", ApproveKeys: []string{"trust"},
 		Variables: geminiVariables,
 		Coerces:   true, Extend: extendGemini, Check: checkGemini, Loses: geminiLoses,

@@ -51,9 +51,7 @@ func extendGemini(e *client.Entry) {
 }
 
 func checkGemini(e *client.Entry) {
-	if e.Name == "__proto__" {
-		refuseName(e, "its name is reserved", "rename the entry")
-	}
+	refuseReserved(e, "__proto__")
 	geminiSchema.check(e)
 	refuseWebSocket(e)
 	switch e.Transport {

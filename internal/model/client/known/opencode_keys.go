@@ -33,8 +33,7 @@ func opencodeOAuth(fields kinds) kind {
 
 // extendOpencode admits an entry that is only a switch for another file's.
 func extendOpencode(e *client.Entry) {
-	hasEnabled := e.Node.Get("enabled").Is(document.Bool)
-	e.Partial = hasEnabled || e.Node.Get("disabled").Is(document.Bool) && isInNextSection(e)
+	e.Partial = e.Node.Get("enabled").Is(document.Bool)
 	e.SwitchOnly = e.Partial
 }
 
@@ -60,7 +59,13 @@ func checkOpencode(e *client.Entry) {
 	} else {
 		opencodeSchema.check(e)
 	}
+	refuseReserved(e, "__proto__")
 	refuseWebSocket(e)
+	checkOpencodeSwitch(e, isNext)
+}
+
+// checkOpencodeSwitch finds a "disabled" that does nothing: it belongs to the next form, and gives way to "enabled".
+func checkOpencodeSwitch(e *client.Entry, isNext bool) {
 	enabled := e.Node.Get("enabled")
 	if e.Transport == "" || !e.Node.Get("disabled").IsTrue() || enabled.IsFalse() || isNext && enabled == nil {
 		return

@@ -51,6 +51,12 @@ func refuseName(e *client.Entry, cause, remedy string) {
 	e.Report("", client.Problem{Message: cause + ", so " + e.Source.Client.Name + " will not load it", Remedy: remedy})
 }
 
+func refuseReserved(e *client.Entry, names ...string) {
+	if slices.Contains(names, e.Name) {
+		refuseName(e, "its name is reserved", "rename the entry")
+	}
+}
+
 // refuseWebSocket is for a client that tries any URL over HTTP.
 func refuseWebSocket(e *client.Entry) {
 	if e.Transport != client.Stdio && (strings.HasPrefix(e.URL, "ws://") || strings.HasPrefix(e.URL, "wss://")) {
