@@ -80,6 +80,8 @@ type Value struct {
 	// Where the client forwards the variable From, Text is what goes before its value.
 	Text, From string
 	Node       *document.Node
+	// Unread is set where the client passes over the value, so that the server never gets it.
+	Unread bool
 }
 
 // Scheme is the word that opens a header's credential, with its space, or "".
@@ -117,6 +119,18 @@ func (e *Entry) Word(i int) Value {
 
 // Withheld reports whether the client passes over the entry until the user has trusted or approved it.
 func (e *Entry) Withheld() bool { return e.Waiting != "" && !e.LoadsUnasked }
+
+// PassedArgs is Args without those that the client passes over.
+func (e *Entry) PassedArgs() []string {
+	written := slices.Collect(e.With(Argument))
+	var args []string
+	for i, arg := range e.Args {
+		if i >= len(written) || !written[i].Unread {
+			args = append(args, arg)
+		}
+	}
+	return args
+}
 
 // Dialect is the dialect of the entry's file.
 func (e *Entry) Dialect() *Dialect { return e.Source.Speaks() }

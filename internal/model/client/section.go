@@ -35,6 +35,12 @@ func Read(source *Source, doc *document.Document) Contents {
 		r.strays()
 	}
 	r.duplicates(doc.Duplicates)
+	if slip := doc.Forgiven; slip != nil {
+		r.Problems = append(r.Problems, Problem{
+			Fault: Unread, Evidence: Confirmed, Subject: "syntax", Pos: slip.Pos, Remedy: "correct that line; until then mcpvet cannot edit the file",
+			Message: slip.Cause + "; " + source.Client.Name + " reads on, and drops what it cannot parse",
+		})
+	}
 	return r.Contents
 }
 
@@ -94,7 +100,7 @@ func (r *reader) members(route document.Route, node *document.Node) {
 	for _, field := range node.Members() {
 		inner := route.To(field.Key)
 		switch {
-		case isComment(field), r.isOwn(inner) && !isEntry(field.Value):
+		case isComment(field) && !r.source.Speaks().Fatal, r.isOwn(inner) && !isEntry(field.Value):
 		case isSection(field):
 			r.misplaced(inner, field.Value)
 		default:
@@ -255,8 +261,10 @@ func isSection(field document.Field) bool {
 
 // isComment spots the keys that people use for comments in strict JSON.
 func isComment(field document.Field) bool {
-	return !field.Value.Is(document.Map) && field.Key != "" && strings.ContainsRune("/_$#", rune(field.Key[0]))
+	return !field.Value.Is(document.Map) && isRemark(field.Key)
 }
+
+func isRemark(key string) bool { return key != "" && strings.ContainsRune("/_$#", rune(key[0])) }
 
 func dotted(route document.Route) string { return strings.Join(route, ".") }
 

@@ -14,7 +14,7 @@ var copilot = client.Client{
 	ID: "copilot", Name: "Copilot CLI",
 	Log: &copilotLog,
 	Places: []client.Place{
-		{Path: "~/.copilot/mcp-config.json"},
+		{Path: "~/.copilot/mcp-config.json", Loose: true},
 		{Path: "./.github/mcp.json", Bare: true, Rejects: &client.Rejects{Comments: client.Confirmed, TrailingComma: client.Confirmed, Effect: "ignores the whole file"}},
 	},
 	Moves: []client.Move{{Variable: "COPILOT_HOME", From: "~/.copilot"}},
@@ -30,6 +30,7 @@ var copilot = client.Client{
 			return []document.Field{{Key: "tools", Value: document.NewStrings([]string{"*"})}}
 		},
 		Variables: copilotVariables,
+		Check:     checkCopilot,
 	},
 	Rejects:      client.Rejects{Empty: client.Confirmed, Effect: "exits with an error", Fatal: true},
 	Tools:        copilotTools,

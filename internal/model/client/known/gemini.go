@@ -25,9 +25,10 @@ var gemini = client.Client{
 	Dialect: client.Dialect{
 		Shape: client.Confirmed, Observed: true,
 		URLKeys: []string{"url", "httpUrl"}, Write: client.Types{HTTP: "http", SSE: "sse"},
-		OtherOff: client.Confirmed, OffHint: `run "gemini mcp disable NAME", or list it in mcp.excluded`,
+		OtherOff: client.Confirmed, OffHint: `run "gemini mcp disable NAME", or list it in mcp.excluded`, WarnsOfUnknown: true,
 		AllowKey: "includeTools", DenyKey: "excludeTools", ApproveKeys: []string{"trust"},
 		Variables: geminiVariables,
+		Coerces:   true, Extend: extendGemini, Check: checkGemini, Loses: geminiLoses,
 	},
 	Rejects: client.Rejects{
 		TrailingComma: client.Confirmed, BOM: client.Confirmed, Empty: client.Confirmed, Effect: "will not start", Fatal: true,
