@@ -111,6 +111,8 @@ func (e *Entry) Pair(key string, value any) string {
 			quoted = append(quoted, strconv.Quote(item))
 		}
 		text = "[" + strings.Join(quoted, ", ") + "]"
+	case int:
+		text = strconv.Itoa(value)
 	}
 	switch document.SyntaxOf(e.Source.File) {
 	case document.TOML:
