@@ -16,6 +16,7 @@ import (
 	"github.com/mcpvet/mcpvet/internal/model/tokens"
 	"github.com/mcpvet/mcpvet/internal/output/report"
 	"github.com/mcpvet/mcpvet/internal/start/configured"
+	"github.com/mcpvet/mcpvet/internal/start/probe"
 )
 
 // heavyTokens makes a server heavy however few its tools.
@@ -40,7 +41,37 @@ func Run(ctx context.Context, request configured.Request, detailed bool) (*repor
 			row.Heaviest = heaviest(o)
 		}
 	}
+	survey.Report.Servers = splitRefused(survey)
 	return survey.Judged(request.Judge, request.Inventory.Files...), nil
+}
+
+// splitRefused gives the clients that cannot use a server a failed row of their own.
+func splitRefused(survey *configured.Survey) []report.ProbedServer {
+	rows := []report.ProbedServer{}
+	for i, o := range survey.Outcomes {
+		row := survey.Report.Servers[i]
+		if !o.Listed() {
+			rows = append(rows, row)
+			continue
+		}
+		var refused []report.ProbedServer
+		for _, entry := range o.Entries {
+			switch v := o.Verdict(entry); {
+			case v.Unsure:
+				row.Warnings = append(slices.Clip(row.Warnings), v.Failure.Detail)
+			case v.Failure != nil:
+				failed := configured.Row(o.Name, "", probe.Result{Failure: v.Failure}, o.StoredAt)
+				failed.Clients, failed.Changes = []string{entry.Client.ID}, row.Changes
+				refused = append(refused, failed)
+			}
+		}
+		row.Clients = o.Served()
+		if len(row.Clients) > 0 {
+			rows = append(rows, row)
+		}
+		rows = append(rows, refused...)
+	}
+	return rows
 }
 
 // Stored reads what the last cost measured for the entries of an inventory. It starts nothing.
@@ -52,10 +83,10 @@ func Stored(ctx context.Context, j judge.Judge, inv *inventory.Inventory) (repor
 	}
 	costs := report.Costs{Budget: j.Policy.Budget()}
 	for _, s := range survey.Outcomes {
-		if !s.Listed() {
+		if len(s.Served()) == 0 {
 			continue
 		}
-		bar := report.Bar{Name: s.Name, Detail: strings.Join(s.Clients(), ", "), Tools: len(s.Tools), Tokens: s.Tokens, At: s.StoredAt}
+		bar := report.Bar{Name: s.Name, Detail: strings.Join(s.Served(), ", "), Tools: len(s.Tools), Tokens: s.Tokens, At: s.StoredAt}
 		same := slices.IndexFunc(costs.Servers, func(b report.Bar) bool { return b.Name == bar.Name && b.Tokens == bar.Tokens })
 		if same < 0 {
 			costs.Servers = append(costs.Servers, bar)

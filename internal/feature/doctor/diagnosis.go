@@ -79,8 +79,12 @@ func (p patient) afterLoading() report.Diagnosis {
 		return verdict(report.Unknown, o.Skipped, "")
 	case !o.StoredAt.IsZero():
 		return p.fromStore()
-	case o.Failure != nil:
-		return p.failure(o.Failure)
+	}
+	switch v := o.Verdict(p.started.entry); {
+	case v.Unsure:
+		return verdict(report.Unknown, v.Failure.Detail, v.Failure.Remedy)
+	case v.Failure != nil:
+		return p.failure(v.Failure)
 	}
 	return p.listing()
 }
@@ -89,8 +93,8 @@ func (p patient) afterLoading() report.Diagnosis {
 func (p patient) fromStore() report.Diagnosis {
 	o := p.started
 	then := "it listed " + tty.Count(len(o.Tools), "tool")
-	if o.Failure != nil {
-		then = "it failed: " + o.Failure.Detail
+	if f := o.Verdict(o.entry).Failure; f != nil {
+		then = "it failed: " + f.Detail
 	}
 	return verdict(report.Unknown, "it was not started; on "+o.StoredAt.Format(time.DateOnly)+" "+then, startIt)
 }

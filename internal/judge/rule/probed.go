@@ -16,6 +16,9 @@ type Probed struct {
 	tooldef.Listing
 	// Line makes the server's own text masked, short and printable.
 	Line func(string) string
+	// Offered lists the tools that an entry's client puts before the model, and Dropped the faults for which it leaves out others.
+	Offered func(*inventory.Server) []tooldef.Tool
+	Dropped func(*inventory.Server) []tooldef.Problem
 }
 
 // Tools runs the rules of every probe on servers that were probed together.
@@ -26,7 +29,7 @@ func Tools(servers []Probed) []Finding {
 		judging.Go(func() {
 			each[i] = append(each[i], p.findings(&toolPoisoning, tooldef.Poisoning(p.Listing, foreignTools(p, servers)))...)
 			each[i] = append(each[i], p.findings(&hiddenCharacters, tooldef.Hidden(p.Listing))...)
-			each[i] = append(each[i], p.findings(&invalidSchema, tooldef.Lint(p.Listing))...)
+			each[i] = append(each[i], p.refusedTools()...)
 		})
 	}
 	judging.Wait()

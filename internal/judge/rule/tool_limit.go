@@ -7,13 +7,14 @@ import (
 
 	"github.com/mcpvet/mcpvet/internal/model/client"
 	"github.com/mcpvet/mcpvet/internal/model/inventory"
+	"github.com/mcpvet/mcpvet/internal/model/tooldef"
 )
 
 var toolLimit = Rule{
 	ID: "tool-limit", Severity: Medium,
 	Summary: "has more tools, or longer names, than its client takes",
 	Fires:   "More tools from all of a client's servers, or a longer tool name, than that client takes.",
-	Quiet:   "Tools that the client's filter hides, and clients with no known limit.",
+	Quiet:   "Tools that the client drops or its filter hides, and clients with no known limit.",
 	Why:     "The client drops or renames tools, or refuses the request.",
 	Advice:  "Hide the tools that you do not use, or switch a server off.",
 }
@@ -32,7 +33,7 @@ func overLimits(servers []Probed) []Finding {
 			if slices.ContainsFunc(p.Entries[:i], func(other *inventory.Server) bool { return other.Client == entry.Client }) {
 				continue
 			}
-			offered := slices.DeleteFunc(p.Names(), func(name string) bool { return !entry.Filter.Permits(name) })
+			offered := tooldef.Listing{Tools: p.Offered(entry)}.Names()
 			l := loads[entry.Client]
 			l.total += len(offered)
 			if len(offered) > l.most {

@@ -22,7 +22,11 @@ func Lint(listing Listing) []Problem {
 			problems = append(problems, Problem{Tool: tool.Name, Place: place, What: what, Quote: quote})
 		}
 		tree := tool.Tree()
+		if tool.Name == Unnamed {
+			report("name", "is missing or empty", "")
+		}
 		input, _ := tree["inputSchema"].(map[string]any)
+		lintHeaders(input, report)
 		if input["type"] != "object" {
 			report("inputSchema", `lacks "type": "object" at its root`, "")
 		}
@@ -36,6 +40,40 @@ func Lint(listing Listing) []Problem {
 		}
 	}
 	return problems
+}
+
+// TopUnions finds the input schemas that some models' providers refuse, and with them the whole request.
+func TopUnions(listing Listing) []Problem {
+	var problems []Problem
+	for _, tool := range listing.Tools {
+		input := Tool{Raw: tool.Members()["inputSchema"]}.Members()
+		for _, union := range []string{"oneOf", "anyOf", "allOf"} {
+			if input[union] != nil {
+				problems = append(problems, Problem{Tool: tool.Name, Place: "inputSchema." + union, What: "stands at the top of the schema, which some models' providers refuse"})
+			}
+		}
+	}
+	return problems
+}
+
+// lintHeaders checks the parameters that are also sent as headers. From 2026-07-28, HTTP clients must drop a tool with a bad one.
+func lintHeaders(input map[string]any, report func(place, what, quote string)) {
+	const key = "x-mcp-header"
+	isOdd := func(r rune) bool { return r <= ' ' || r > '~' || strings.ContainsRune(`"(),/:;<=>?@[\]{}`, r) }
+	taken := map[string]bool{}
+	walkSchemas(input, "inputSchema", "", func(schema map[string]any, place, _ string) {
+		value, present := schema[key]
+		name, _ := value.(string)
+		switch {
+		case !present:
+			return
+		case name == "" || strings.ContainsFunc(name, isOdd):
+			report(join(place, key), "is no name of an HTTP header", name)
+		case taken[strings.ToLower(name)]:
+			report(join(place, key), "names the header of another parameter", name)
+		}
+		taken[strings.ToLower(name)] = true
+	})
 }
 
 func lintSchema(root map[string]any, place string, report func(place, what, quote string)) {

@@ -5,7 +5,6 @@ package tooldef
 import (
 	"bytes"
 	"encoding/json"
-	"errors"
 	"fmt"
 	"maps"
 	"slices"
@@ -32,7 +31,10 @@ type Listing struct {
 	Instructions string
 }
 
-// Parse accepts any object with a name. Other faults are findings, not reasons to lose the list.
+// Unnamed stands for the name of a tool that has none. Some clients offer such a tool, so it is judged like any other.
+const Unnamed = "(unnamed)"
+
+// Parse accepts whatever is not too deep. Other faults are findings, not reasons to lose the list.
 func Parse(raw json.RawMessage) (Tool, error) {
 	decoder := jsontext.NewDecoder(bytes.NewReader(raw), lenient...)
 	for {
@@ -45,7 +47,7 @@ func Parse(raw json.RawMessage) (Tool, error) {
 	}
 	tool := Tool{Raw: raw}
 	if json.Unmarshal(tool.Members()["name"], &tool.Name) != nil || tool.Name == "" {
-		return Tool{}, errors.New("a tool has no name")
+		tool.Name = Unnamed
 	}
 	return tool, nil
 }
@@ -132,12 +134,13 @@ func join(place, key string) string {
 func (l Listing) Masked(mask func(string) string) Listing {
 	masked := Listing{Instructions: mask(l.Instructions), Tools: make([]Tool, len(l.Tools))}
 	for i, tool := range l.Tools {
-		masked.Tools[i] = Tool{Name: mask(tool.Name), Raw: maskStrings(tool.Raw, mask)}
+		masked.Tools[i] = Tool{Name: mask(tool.Name), Raw: MaskStrings(tool.Raw, mask)}
 	}
 	return masked
 }
 
-func maskStrings(raw []byte, mask func(string) string) []byte {
+// MaskStrings passes every key and string of a JSON text through mask.
+func MaskStrings(raw []byte, mask func(string) string) []byte {
 	var out bytes.Buffer
 	decoder, encoder := jsontext.NewDecoder(bytes.NewReader(raw), lenient...), jsontext.NewEncoder(&out, lenient...)
 	for {

@@ -12,7 +12,6 @@ import (
 	"github.com/mcpvet/mcpvet/internal/base/host"
 	"github.com/mcpvet/mcpvet/internal/judge/rule"
 	"github.com/mcpvet/mcpvet/internal/model/inventory"
-	"github.com/mcpvet/mcpvet/internal/model/tooldef"
 	"github.com/mcpvet/mcpvet/internal/start/probe"
 	"github.com/mcpvet/mcpvet/internal/start/resolve"
 	"github.com/mcpvet/mcpvet/internal/start/stored"
@@ -46,28 +45,27 @@ type Outcome struct {
 	probe.Result
 	// StoredAt is the date of a result that was read from the store.
 	StoredAt time.Time
+
+	verdicts map[*inventory.Server]Verdict
 }
 
 // Clients lists the ids of the clients that have the server.
-func (s *Outcome) Clients() []string {
+func (s *Outcome) Clients() []string { return clientsOf(s.Entries) }
+
+func clientsOf(entries []*inventory.Server) []string {
 	var ids []string
-	for _, entry := range s.Entries {
+	for _, entry := range entries {
 		ids = append(ids, entry.Client.ID)
 	}
 	return slices.Compact(slices.Sorted(slices.Values(ids)))
 }
 
-// Listed reports whether the server gave its tools.
+// Listed reports whether the server gave us its tools. Verdict says whether a client would get them.
 func (s *Outcome) Listed() bool { return s.Skipped == "" && s.Failure == nil }
-
-// Offered lists the tools that the client of one of its entries puts before the model.
-func (s *Outcome) Offered(entry *inventory.Server) []tooldef.Tool {
-	return slices.DeleteFunc(slices.Clone(s.Tools), func(tool tooldef.Tool) bool { return !entry.Filter.Permits(tool.Name) })
-}
 
 // Probed is the server as the rules take it.
 func (s *Outcome) Probed() rule.Probed {
-	return rule.Probed{Name: s.Name, Entries: s.Entries, Listing: s.Listing, Line: s.Line}
+	return rule.Probed{Name: s.Name, Entries: s.Entries, Listing: s.Listing, Line: s.Line, Offered: s.Offered, Dropped: s.dropped}
 }
 
 // Probe probes the candidates that may start, and returns every candidate's outcome, sorted by name.
@@ -112,6 +110,9 @@ func Probe(ctx context.Context, m host.Machine, candidates []Candidate, options 
 			rows[k], servers = server, append(servers, server)
 		}
 		rows[k].Entries = append(rows[k].Entries, candidate.Entry)
+	}
+	for _, server := range servers {
+		server.judge(m)
 	}
 	slices.SortStableFunc(servers, func(a, b *Outcome) int {
 		return cmp.Or(strings.Compare(a.Name, b.Name), slices.Compare(a.Clients(), b.Clients()))

@@ -10,6 +10,7 @@ import (
 
 	"github.com/mcpvet/mcpvet/internal/base/host"
 	"github.com/mcpvet/mcpvet/internal/base/store"
+	"github.com/mcpvet/mcpvet/internal/model/client"
 	"github.com/mcpvet/mcpvet/internal/model/inventory"
 	"github.com/mcpvet/mcpvet/internal/start/probe"
 	"github.com/mcpvet/mcpvet/internal/start/process"
@@ -29,14 +30,17 @@ type start struct {
 func newStart(entry *inventory.Server, l resolve.Launch, unstartable string) *start {
 	s := &start{failure: failureOf(l, unstartable), spec: probe.Spec{
 		Program: process.Command{Path: l.Path, Args: l.Args, Env: l.Env, Dir: l.Dir},
-		URL:     l.URL, Headers: l.Headers, Transport: string(entry.Transport), Secrets: l.Secrets, Settings: l.Settings,
+		URL:     l.URL, Headers: l.Headers, Transport: string(entry.Opens()), Secrets: l.Secrets, Settings: l.Settings,
 	}}
+	if s.failure == nil && entry.Transport != client.Stdio {
+		s.failure = asSent(entry, &s.spec)
+	}
 	args := l.Args
 	// npx's -y changes nothing where there is no terminal.
 	if strings.HasPrefix(filepath.Base(l.Path), "npx") && len(args) > 0 && (args[0] == "-y" || args[0] == "--yes") {
 		args = args[1:]
 	}
-	words := slices.Concat([]string{l.Path, l.Dir, l.URL}, args, resolve.Pairs(l.Own), resolve.Pairs(l.Headers))
+	words := slices.Concat([]string{l.Path, l.Dir, s.spec.URL, s.spec.Transport}, args, resolve.Pairs(l.Own), resolve.Pairs(s.spec.Headers))
 	if s.failure != nil {
 		words = append(words, s.failure.Error())
 	}

@@ -80,7 +80,7 @@ func (c *Candidate) bar(j judge.Judge, trustProject bool) {
 	case c.Skipped != "":
 	case c.Entry.Checkout && !trustProject:
 		c.Skipped = Untrusted
-	case c.Entry.Transport == client.WebSocket:
+	case c.Entry.Opens() == client.WebSocket:
 		c.Skipped = "mcpvet does not speak WebSocket"
 	}
 }

@@ -183,6 +183,8 @@ func (a *attempt) explainWeb(ctx context.Context, err error) (Class, string) {
 		return NeedsNet, "cannot connect: " + cause.Error()
 	case refused.Status == http.StatusNotFound || refused.Status == http.StatusGone:
 		return NotFound, status
+	case refused.Status == http.StatusTooManyRequests:
+		return NeedsNet, status + "; it limits how often it may be asked, so try again later"
 	case refused.Status >= http.StatusInternalServerError:
 		return Crash, status
 	case refused.Status > http.StatusBadRequest:
@@ -198,7 +200,9 @@ func (a *attempt) explainChild(ctx context.Context) (Class, string) {
 	noise := a.noise()
 	// A server that still runs has not given up over a variable that it mentioned.
 	gaveUp := outcome != nil || class == NeedsNet || class == NeedsAuth
-	switch {
+	switch misframed := misframing(a.child.Noise.String()); {
+	case misframed != "":
+		return Protocol, misframed
 	case class != "" && gaveUp:
 		return class, evidence
 	case outcome != nil && outcome.Success() && noise != "":
@@ -213,6 +217,20 @@ func (a *attempt) explainChild(ctx context.Context) (Class, string) {
 		return Timeout, a.silence() + "; is it set to use stdio? it wrote: " + noise
 	}
 	return Timeout, withEvidence(a.silence(), tellingLine(stderr))
+}
+
+// misframing finds an answer among what a program wrote to stdout, and says why it was not taken for one.
+func misframing(noise string) string {
+	isAnswer := strings.Contains(noise, `"id"`) && (strings.Contains(noise, `"protocolVersion"`) || strings.Contains(noise, `"tools"`)) && strings.Contains(noise, `"result"`)
+	switch {
+	case strings.HasPrefix(noise, "Content-Length:"):
+		return "it puts a Content-Length header before each answer, and MCP takes one message a line"
+	case !isAnswer:
+		return ""
+	case !strings.Contains(noise, `"jsonrpc"`) || !strings.Contains(noise, `"2.0"`):
+		return `its answers lack "jsonrpc": "2.0"`
+	}
+	return "its answers are not each alone on one line of stdout"
 }
 
 func withEvidence(summary, evidence string) string {

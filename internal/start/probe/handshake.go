@@ -11,6 +11,7 @@ import (
 
 	"github.com/modelcontextprotocol/go-sdk/jsonrpc"
 
+	"github.com/mcpvet/mcpvet/internal/model/client"
 	"github.com/mcpvet/mcpvet/internal/model/tooldef"
 	"github.com/mcpvet/mcpvet/internal/start/wire"
 )
@@ -20,6 +21,7 @@ const (
 	legacyRevision = "2025-11-25"
 
 	methodDiscover         = "server/discover"
+	methodList             = "tools/list"
 	codeUnsupportedVersion = -32022
 
 	// patience is how long discovery may go unanswered before initialize is sent after it.
@@ -44,35 +46,42 @@ type attempt struct {
 	toolless bool
 	// stage is the request whose answer is awaited.
 	stage string
+	// since is when the handshake began, without any time that only our discovery cost.
+	since time.Time
 }
 
 func (a *attempt) warn(text string) { a.result.Warnings = append(a.result.Warnings, a.line(text)) }
 
 func (a *attempt) converse(ctx context.Context) error {
-	first, second := HTTP, SSE
+	first, second, fellBack := HTTP, SSE, client.OnlySSE
 	switch {
 	case a.spec.URL == "":
 		first = Stdio
 	case a.spec.Transport == SSE:
-		first, second = SSE, HTTP
+		first, second, fellBack = SSE, HTTP, client.OnlyStreamable
 	}
 	err := a.open(ctx, first)
 	if first != Stdio && suggestsOtherTransport(err) && ctx.Err() == nil {
 		if other := a.open(ctx, second); other == nil || wantsLogin(other) {
 			err = other
+			a.result.Seen.Quirks |= fellBack
 		}
 	}
 	if err != nil {
 		return err
 	}
-	return a.listTools(ctx)
+	asked := time.Now()
+	err = a.listTools(ctx)
+	a.result.Seen.List = time.Since(asked)
+	a.result.Seen.Quirks |= a.session.conn.Quirks()
+	return err
 }
 
 // suggestsOtherTransport reports whether something answered, and neither asked for a login nor broke down.
 func suggestsOtherTransport(err error) bool {
 	status := refusalIn(err).Status
 	unanswered := errors.Is(err, wire.ErrAddress) || errors.As(err, new(wire.NetworkError))
-	brokeDown := errors.Is(err, wire.ErrTooLarge) || status >= http.StatusInternalServerError && status != http.StatusNotImplemented
+	brokeDown := errors.Is(err, wire.ErrTooLarge) || status == http.StatusTooManyRequests || status >= http.StatusInternalServerError && status != http.StatusNotImplemented
 	return err != nil && !unanswered && !brokeDown && !wantsLogin(err)
 }
 
@@ -94,7 +103,7 @@ func (a *attempt) open(ctx context.Context, transport string) error {
 
 func (a *attempt) dial(ctx context.Context, transport string) (err error) {
 	a.hangUp()
-	a.result.Transport, a.stage = transport, "the handshake"
+	a.result.Transport, a.stage, a.since = transport, "the handshake", time.Now()
 	endpoint := wire.Endpoint{URL: a.spec.URL, Headers: a.spec.Headers, UserAgent: "mcpvet/" + a.options.Version, Proxy: a.options.Proxy}
 	var conn wire.Conn
 	switch {
@@ -126,7 +135,8 @@ func (a *attempt) hangUp() {
 }
 
 // negotiate finds the server's era. Silence proves nothing, as the server may still be starting,
-// so discovery stays pending while initialize is tried. A server that accepts both then speaks the old way.
+// so discovery stays pending while initialize is tried. That is tried on every server, as some clients know nothing else.
+// A server that accepts both then speaks the old way.
 func (a *attempt) negotiate(ctx context.Context) error {
 	discovery := a.session.send(ctx, methodDiscover, a.modernParams())
 	var handshake <-chan reply
@@ -140,8 +150,8 @@ func (a *attempt) negotiate(ctx context.Context) error {
 		case discovered = <-discovery:
 			discovery = nil
 			a.modern = a.acceptDiscovery(discovered)
-			if a.modern && handshake == nil {
-				return nil
+			if a.modern {
+				a.result.Seen.Handshake = time.Since(a.since)
 			}
 			tick.Reset(patience)
 		case answer := <-handshake:
@@ -155,7 +165,8 @@ func (a *attempt) negotiate(ctx context.Context) error {
 			switch {
 			case a.modern:
 				return nil
-			case refusal != nil:
+			case refusal != nil && (a.child != nil || time.Since(a.since) > a.options.Timeout/3):
+				// A program answers in order, so it has passed over discovery. Over HTTP that may just be slow.
 				discovery = nil
 			case complained:
 				return errChoked
@@ -168,9 +179,14 @@ func (a *attempt) negotiate(ctx context.Context) error {
 		case ctx.Err() != nil:
 			return ctx.Err()
 		case !tried:
+			// A program that has been silent may have been ready all along.
+			if a.child == nil || discovery != nil {
+				a.since = time.Now()
+			}
 			tried, handshake = true, a.initialize(ctx)
 		case handshake != nil || discovery != nil:
 		case a.modern:
+			a.result.Seen.Quirks |= client.OnlyModern
 			return nil
 		default:
 			return a.refused(discovered, refusal)
@@ -230,10 +246,11 @@ func (a *attempt) initialized(ctx context.Context, r reply) error {
 		return r.err
 	}
 	result := members(r.result)
-	revision, _ := result["protocolVersion"].(string)
-	if revision == "" {
+	revision, named := result["protocolVersion"].(string)
+	if !named {
 		return protocolError("its answer to initialize names no protocol version")
 	}
+	a.result.Seen.Initialize, a.result.Seen.Handshake = r.result, time.Since(a.since)
 	revision = a.result.Line(revision)
 	if !slices.Contains([]string{"2024-11-05", "2025-03-26", "2025-06-18", legacyRevision, modernRevision}, revision) {
 		a.warn("speaks an unknown protocol version: " + revision)
@@ -243,7 +260,11 @@ func (a *attempt) initialized(ctx context.Context, r reply) error {
 	}
 	a.noteOffer(result)
 	a.modern = false
-	_ = a.session.write(ctx, &jsonrpc.Request{Method: "notifications/initialized"}) // the next request shows whether it mattered
+	// The next request shows whether any other error mattered.
+	err := a.session.write(ctx, &jsonrpc.Request{Method: "notifications/initialized"})
+	if refusalIn(err).Status != 0 {
+		a.result.Seen.Quirks |= client.NotificationRefused
+	}
 	return nil
 }
 

@@ -8,6 +8,7 @@ import (
 
 	"github.com/modelcontextprotocol/go-sdk/jsonrpc"
 
+	"github.com/mcpvet/mcpvet/internal/model/client"
 	"github.com/mcpvet/mcpvet/internal/model/tooldef"
 )
 
@@ -20,7 +21,7 @@ const (
 var errNoTools = errors.New("offers no tools")
 
 func (a *attempt) listTools(ctx context.Context) error {
-	a.stage = "tools/list"
+	a.stage = methodList
 	var cursor *string
 	followed, earlier, size := map[string]bool{}, map[string]bool{}, 0
 	for range maxPages {
@@ -29,10 +30,17 @@ func (a *attempt) listTools(ctx context.Context) error {
 		doubtful := !a.modern && cursor != nil && *cursor == ""
 		refused := errors.As(err, new(*jsonrpc.Error)) || refusalIn(err).Status != 0
 		if err != nil && (!doubtful || !refused) {
+			a.result.Seen.Partial = len(a.result.Tools) > 0
 			return err
+		}
+		if err != nil || next != nil && followed[*next] {
+			a.result.Seen.Quirks |= client.EndlessCursor
 		}
 		for _, tool := range tools {
 			if !earlier[string(tool.Raw)] {
+				if cursor != nil {
+					a.result.Seen.LaterTools++
+				}
 				a.result.Tools = append(a.result.Tools, tool)
 				size += len(tool.Raw)
 			}
@@ -68,19 +76,24 @@ func (a *attempt) page(ctx context.Context, cursor *string) (tools []tooldef.Too
 	if cursor != nil {
 		params["cursor"] = *cursor
 	}
-	r := <-a.session.send(ctx, "tools/list", params)
+	r := <-a.session.send(ctx, methodList, params)
 	if answer, ok := errors.AsType[*jsonrpc.Error](r.err); ok && cursor == nil && answer.Code == jsonrpc.CodeMethodNotFound {
 		return nil, nil, errNoTools
 	}
 	if r.err != nil {
 		return nil, nil, r.err
 	}
-	return readPage(r.result)
+	// A map, because a struct would also take "Tools", and so let a server show us a list that clients do not see.
+	members := tooldef.Tool{Raw: r.result}.Members()
+	tools, next, err = readPage(members)
+	if cursor == nil {
+		delete(members, "tools")
+		a.result.Seen.FirstPage, _ = json.Marshal(members) // its parts were parsed once already
+	}
+	return tools, next, err
 }
 
-func readPage(result json.RawMessage) (tools []tooldef.Tool, next *string, err error) {
-	// A map, because a struct would also take "Tools", and so let a server show us a list that clients do not see.
-	members := tooldef.Tool{Raw: result}.Members()
+func readPage(members map[string]json.RawMessage) (tools []tooldef.Tool, next *string, err error) {
 	var definitions []json.RawMessage
 	if json.Unmarshal(members["tools"], &definitions) != nil {
 		return nil, nil, protocolError("its answer to tools/list holds no list of tools")

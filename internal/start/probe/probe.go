@@ -71,6 +71,7 @@ type Result struct {
 	Latency time.Duration
 	// Warnings are masked already.
 	Warnings []string
+	Seen     Seen
 
 	masker secret.Masker
 }
@@ -82,15 +83,21 @@ func (r Result) Mask(text string) string { return r.masker.Mask(text) }
 func Run(ctx context.Context, spec Spec, options Options) Result {
 	go tokens.Load()
 	options.Timeout = cmp.Or(options.Timeout, defaultTimeout)
+	start := time.Now()
 	ctx, cancel := context.WithTimeout(ctx, options.Timeout)
 	defer cancel()
 
 	a := &attempt{spec: spec, options: options, result: Result{masker: secret.NewMasker(spec.secrets()...)}}
-	start := time.Now()
 	err := a.converse(ctx)
 	a.result.Latency = time.Since(start)
+	if ctx.Err() != nil && a.stage != methodList {
+		a.result.Seen.Handshake = a.result.Latency
+	}
 	if err != nil {
-		a.result.Tools, a.result.Failure = nil, a.classify(ctx, err)
+		a.result.Failure = a.classify(ctx, err)
+		if !a.result.Seen.Partial {
+			a.result.Tools = nil
+		}
 	} else if noise := a.noise(); noise != "" {
 		a.warn("writes other text to stdout, which some clients do not survive: " + noise)
 	}

@@ -11,6 +11,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/mcpvet/mcpvet/internal/model/tooldef"
 	"github.com/mcpvet/mcpvet/internal/start/probe/mock"
 	"github.com/mcpvet/mcpvet/internal/start/process"
 )
@@ -55,6 +56,7 @@ func TestListsDespiteFaults(t *testing.T) {
 		{"repeats a cursor", mock.Behaviour{Generated: 4, PageSize: 2, Cursor: "repeat"}, 4, legacyRevision, "repeats a page cursor"},
 		{"repeats its only page", mock.Behaviour{Generated: 3, Cursor: "empty-end"}, 3, legacyRevision, ""},
 		{"empty cursor is a cursor", mock.Behaviour{Discovery: "modern", Generated: 4, PageSize: 2, Cursor: "empty"}, 4, modernRevision, ""},
+		{"nameless tool", mock.Behaviour{Tools: []string{`{"Name":"a"}`}}, 1, legacyRevision, ""},
 		{"duplicate in one page", mock.Behaviour{Tools: []string{mock.Tool("a", ""), mock.Tool("a", "")}}, 2, legacyRevision, ""},
 	} {
 		t.Run(c.name, func(t *testing.T) {
@@ -124,7 +126,6 @@ func TestFailures(t *testing.T) {
 		{"huge line", mock.Behaviour{Padding: 17 << 20}, Protocol, "16 MiB"},
 		{"endless pages", mock.Behaviour{Cursor: "endless"}, Protocol, "1,000 pages"},
 		{"too many tools", mock.Behaviour{Generated: 10001}, Protocol, "10,000 tools"},
-		{"nameless tool", mock.Behaviour{Tools: []string{`{"Name":"a"}`}}, Protocol, "no name"},
 		{"deep tool", mock.Behaviour{Tools: []string{deep}}, Protocol, "limit of 200"},
 	} {
 		t.Run(c.name, func(t *testing.T) {
@@ -184,7 +185,7 @@ func TestNothingStartsAfterAnInterrupt(t *testing.T) {
 func FuzzPage(f *testing.F) {
 	f.Add([]byte(`{"tools":[{"name":"a"}],"nextCursor":"b"}`))
 	f.Fuzz(func(t *testing.T, result []byte) {
-		tools, _, _ := readPage(result)
+		tools, _, _ := readPage(tooldef.Tool{Raw: result}.Members())
 		for _, tool := range tools {
 			if tool.Name == "" || !bytes.Contains(result, tool.Raw) {
 				t.Fatalf("read %q from %q", tool.Raw, result)

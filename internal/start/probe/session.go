@@ -60,7 +60,7 @@ func (s *session) read(ctx context.Context) {
 		for _, message := range wire.Decode(data) {
 			switch message := message.(type) {
 			case *jsonrpc.Response:
-				s.deliver(message.ID, reply{message.Result, message.Error})
+				s.deliver(wire.Numeric(message.ID), reply{message.Result, message.Error})
 			case *jsonrpc.Request:
 				if message.IsCall() && len(answers) < cap(answers) {
 					answers <- answerTo(message)

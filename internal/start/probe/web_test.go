@@ -96,6 +96,19 @@ func TestServersOfTheSDK(t *testing.T) {
 	}
 }
 
+func TestSlowDiscoveryOutlastsARefusedHandshake(t *testing.T) {
+	modern := mock.Behaviour{Discovery: "modern"}.Streamable(false)
+	address := serve(t, http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		if r.Header.Get("Mcp-Method") == methodDiscover {
+			time.Sleep(3 * patience)
+		}
+		modern.ServeHTTP(w, r)
+	}))
+	if r := Run(t.Context(), Spec{URL: address}, Options{}); r.Failure != nil || r.Protocol != modernRevision {
+		t.Errorf("got %q, failure %v", r.Protocol, r.Failure)
+	}
+}
+
 func TestWebFailures(t *testing.T) {
 	answer := func(status int, header, value, body string) http.Handler {
 		return http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) {
@@ -114,6 +127,7 @@ func TestWebFailures(t *testing.T) {
 		{"login", answer(401, "WWW-Authenticate", `Bearer resource_metadata="x"`, ""), NeedsAuth, "OAuth"},
 		{"forbidden", answer(403, "A", "b", ""), NeedsAuth, "403"},
 		{"absent", http.NotFoundHandler(), NotFound, "404"},
+		{"asked too often", answer(429, "A", "b", ""), NeedsNet, "try again later"},
 		{"broken", answer(502, "A", "b", ""), Crash, "502"},
 		{"web page", answer(200, "Content-Type", "text/html", "<html>"), Protocol, "not answer as an MCP server"},
 		{"deep", answer(200, "Content-Type", "application/json", `{"result":`+strings.Repeat("[", 15<<20)), Protocol, "not answer as an MCP server"},

@@ -66,6 +66,7 @@ type Listed struct {
 	Names        []string          `json:"names"`
 	Instructions string            `json:"instructions,omitempty"`
 	Tools        []json.RawMessage `json:"tools"`
+	Seen         probe.Seen        `json:"seen,omitzero"`
 }
 
 func folder(m host.Machine) string { return filepath.Join(m.StateDir(), "probes") }
@@ -102,6 +103,7 @@ func Save(ctx context.Context, m host.Machine, subject Subject, result probe.Res
 		record.Listed = &Listed{
 			At: now, Conditions: conditions, Protocol: result.Protocol, Transport: result.Transport,
 			LatencyMS: result.Latency.Milliseconds(), Tokens: result.Tokens, Names: masked.Names(), Instructions: masked.Instructions,
+			Seen: result.Seen.Masked(result.Mask),
 		}
 		for _, tool := range masked.Tools {
 			record.Listed.Tools = append(record.Listed.Tools, tool.Raw)
@@ -159,7 +161,7 @@ func (r Record) Result() probe.Result {
 	}
 	result := probe.Result{
 		Protocol: r.Listed.Protocol, Transport: r.Listed.Transport, Tokens: r.Listed.Tokens,
-		Latency: time.Duration(r.Listed.LatencyMS) * time.Millisecond,
+		Latency: time.Duration(r.Listed.LatencyMS) * time.Millisecond, Seen: r.Listed.Seen,
 	}
 	result.Instructions = r.Listed.Instructions
 	for _, raw := range r.Listed.Tools {

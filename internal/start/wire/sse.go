@@ -7,7 +7,10 @@ import (
 	"fmt"
 	"io"
 	"net/http"
+	"strings"
 	"time"
+
+	"github.com/mcpvet/mcpvet/internal/model/client"
 )
 
 // An sse is a connection of the 2024-11-05 kind: one stream brings every message, and first the address to post to.
@@ -39,9 +42,12 @@ func (w *web) listen(named chan<- string) error {
 		return err
 	}
 	defer response.Body.Close()
+	if !strings.HasPrefix(response.Header.Get("Content-Type"), eventStream) {
+		w.note(client.UnlabelledStream)
+	}
 	return readEvents(response.Body, func(e event) error {
 		if named == nil {
-			_, _ = w.deliver(e.data) // these servers also send events that are no messages
+			_, _ = w.deliver(e.data, client.Batch) // these servers also send events that are no messages
 			return nil
 		}
 		postTo, err := w.address.Parse(string(e.data))

@@ -11,6 +11,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/mcpvet/mcpvet/internal/model/client"
 	"github.com/mcpvet/mcpvet/internal/start/process"
 )
 
@@ -37,7 +38,7 @@ func Start(ctx context.Context, program process.Command) (*Stdio, error) {
 		return nil, StartError{err}
 	}
 	s := &Stdio{inbox: newInbox(ctx), Process: running}
-	go func() { s.end(readMessages(running.Stdout, s.put, &s.Noise)) }()
+	go func() { s.end(readMessages(running.Stdout, s.put, &s.Noise, s.quirks)) }()
 	go func() {
 		// A grandchild may hold stdout open after the server has died. A launcher that succeeded may have meant that.
 		<-running.Exited
@@ -72,15 +73,33 @@ func (s *Stdio) Close(context.Context) {
 }
 
 // readMessages sets aside what is no message, as many servers print a banner. It gives the reason why the output ended.
-func readMessages(stdout io.Reader, put func([]byte), noise io.Writer) error {
+func readMessages(stdout io.Reader, put func([]byte), noise io.Writer, q *quirks) error {
+	bom, text := client.BOMFirst, client.TextFirst
+	// Noise counts once a message follows it, so what comes after the last answer never does.
+	var pending client.Quirk
+	greeted := false
 	err := readLines(stdout, func(line []byte) error {
-		message, rest := splitLine(bytes.TrimSpace(bytes.TrimPrefix(line, []byte("\ufeff"))))
+		line, marked := bytes.CutPrefix(line, []byte("\ufeff"))
+		message, rest := splitLine(bytes.TrimSpace(line))
 		if len(rest) > 0 {
 			_, _ = io.WriteString(noise, string(rest)+"\n")
 		}
-		if message != nil {
-			put(bytes.Clone(message))
+		if message == nil {
+			if greeted {
+				pending = client.NoiseLater
+			}
+			return nil
 		}
+		if marked {
+			q.note(bom)
+		}
+		if len(rest) > 0 {
+			q.note(text)
+		}
+		q.note(pending)
+		isResult := q.noteEnvelope(message, client.Batch)
+		greeted, bom, text = greeted || isResult, client.BOMLater, client.TextLater
+		put(bytes.Clone(message))
 		return nil
 	})
 	return cmp.Or(err, io.EOF)
@@ -106,8 +125,11 @@ func splitLine(line []byte) (message, noise []byte) {
 	if Decode(line) != nil {
 		return line, nil
 	}
-	if start := bytes.IndexByte(line, '{'); start > 0 && Decode(line[start:]) != nil {
-		return line[start:], line[:start]
+	// The banner may itself be JSON.
+	for _, start := range []int{bytes.IndexByte(line, '{'), bytes.Index(line, []byte("}{")) + 1} {
+		if start > 0 && Decode(line[start:]) != nil {
+			return line[start:], line[:start]
+		}
 	}
 	// An error with a null id answers no request, but it is no stray text either.
 	var orphan struct{ JSONRPC, Error any }

@@ -77,7 +77,7 @@ func TestMissingProgram(t *testing.T) {
 
 func read(output string) (messages []string, noise string, err error) {
 	var aside strings.Builder
-	err = readMessages(strings.NewReader(output), func(message []byte) { messages = append(messages, string(message)) }, &aside)
+	err = readMessages(strings.NewReader(output), func(message []byte) { messages = append(messages, string(message)) }, &aside, new(quirks))
 	return messages, aside.String(), err
 }
 

@@ -13,6 +13,8 @@ import (
 	"time"
 
 	"github.com/modelcontextprotocol/go-sdk/jsonrpc"
+
+	"github.com/mcpvet/mcpvet/internal/model/client"
 )
 
 // idleResumes is how often in a row a stream is resumed without bringing a new event.
@@ -61,6 +63,9 @@ func (s streamable) Send(ctx context.Context, message []byte) error {
 	s.agree(sessionHeader, response.Header.Get(sessionHeader))
 	switch kind, _, _ := mime.ParseMediaType(response.Header.Get("Content-Type")); {
 	case call == nil:
+		if response.StatusCode == http.StatusOK && kind != "application/json" && kind != eventStream {
+			s.note(client.NotificationUntyped)
+		}
 		return nil
 	case kind == "application/json":
 		return s.readAnswer(response.Body)
@@ -79,7 +84,7 @@ func (s streamable) readAnswer(body io.Reader) error {
 	case err != nil:
 		return ErrMalformed
 	}
-	_, err = s.deliver(bytes.TrimSpace(data))
+	_, err = s.deliver(bytes.TrimSpace(data), client.BatchBody)
 	return err
 }
 
@@ -95,7 +100,7 @@ func (s streamable) follow(ctx context.Context, body io.ReadCloser, id jsonrpc.I
 			if len(e.data) == 0 || cmp.Or(e.name, "message") != "message" {
 				return nil
 			}
-			answered, err := s.deliver(e.data)
+			answered, err := s.deliver(e.data, client.Batch)
 			if slices.Contains(answered, id) {
 				return errAnswered
 			}

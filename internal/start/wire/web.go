@@ -16,6 +16,8 @@ import (
 
 	"github.com/modelcontextprotocol/go-sdk/jsonrpc"
 	"golang.org/x/net/http/httpguts"
+
+	"github.com/mcpvet/mcpvet/internal/model/client"
 )
 
 const (
@@ -137,19 +139,20 @@ func (w *web) callIn(data []byte) *jsonrpc.Request {
 }
 
 // deliver hands on data if it is a message, and gives the ids that it answers.
-func (w *web) deliver(data []byte) (answered []jsonrpc.ID, err error) {
+func (w *web) deliver(data []byte, batch client.Quirk) (answered []jsonrpc.ID, err error) {
 	messages := Decode(data)
 	if messages == nil {
 		return nil, ErrMalformed
 	}
 	for _, message := range messages {
 		if answer, ok := message.(*jsonrpc.Response); ok {
-			answered = append(answered, answer.ID)
-			if w.handshake.Load() == answer.ID {
+			answered = append(answered, answer.ID, Numeric(answer.ID))
+			if asked := w.handshake.Load(); asked == answer.ID || asked == Numeric(answer.ID) {
 				w.agree(versionHeader, textAt(answer.Result, "protocolVersion"))
 			}
 		}
 	}
+	w.noteEnvelope(data, batch)
 	w.put(data)
 	return answered, nil
 }

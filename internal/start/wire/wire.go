@@ -9,6 +9,8 @@ import (
 	"errors"
 
 	"github.com/modelcontextprotocol/go-sdk/jsonrpc"
+
+	"github.com/mcpvet/mcpvet/internal/model/client"
 )
 
 const maxMessage = 16 << 20
@@ -24,6 +26,8 @@ type Conn interface {
 	Receive() ([]byte, error)
 	// Close stops the program, or tells the server that the session is over, for as long as ctx allows.
 	Close(ctx context.Context)
+	// Quirks tells what was odd about the messages that have been received.
+	Quirks() client.Quirk
 }
 
 // Decode gives the one message in data, or those of a batch. It leaves out all else, and errors that have no id.
@@ -46,6 +50,7 @@ func Decode(data []byte) (messages []jsonrpc.Message) {
 
 // An inbox hands each message straight to Receive, so a reader that is slow holds the server back.
 type inbox struct {
+	*quirks
 	messages chan []byte
 	life     context.Context
 	end      context.CancelCauseFunc
@@ -53,7 +58,7 @@ type inbox struct {
 
 func newInbox(ctx context.Context) inbox {
 	life, end := context.WithCancelCause(ctx)
-	return inbox{make(chan []byte), life, end}
+	return inbox{new(quirks), make(chan []byte), life, end}
 }
 
 func (in inbox) put(message []byte) {

@@ -11,6 +11,7 @@ import (
 // and, for the IDE, aws/language-servers (mcpUtils.ts, mcpManager.ts). Both read mcp.json, and we hold it to the CLI's rules.
 var amazonQ = client.Client{
 	ID: "amazonq", Name: "Amazon Q",
+	Protocol: client.Protocol{Fallback: client.ToSSE},
 	Places: []client.Place{
 		{Path: "~/.aws/amazonq/mcp.json"},
 		{Path: "./.amazonq/mcp.json"},

@@ -5,6 +5,7 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"time"
 
 	"github.com/mcpvet/mcpvet/internal/base/document"
 	"github.com/mcpvet/mcpvet/internal/base/host"
@@ -15,7 +16,8 @@ import (
 // Source for an extension's manifest: modelcontextprotocol/mcpb (MANIFEST.md, shared/config.ts).
 var claudeDesktop = client.Client{
 	ID: "claude-desktop", Name: "Claude Desktop",
-	Log: &claudeDesktopLog,
+	Protocol: client.Protocol{Reported: true, Limit: client.Limit{Default: time.Minute}, Refuses: typeScript1Quirks, Messages: typeScriptMessages},
+	Log:      &claudeDesktopLog,
 	Places: []client.Place{
 		{Path: claudeStoreFolder + "/claude_desktop_config.json", On: host.Windows, Legacy: true},
 		{Path: "<app>/Claude/claude_desktop_config.json"},

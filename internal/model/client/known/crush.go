@@ -2,6 +2,7 @@ package known
 
 import (
 	"strconv"
+	"time"
 
 	"github.com/mcpvet/mcpvet/internal/base/document"
 	"github.com/mcpvet/mcpvet/internal/model/client"
@@ -10,6 +11,10 @@ import (
 // Source: charmbracelet/crush (README, config.go, load.go, mcp/init.go, mcp/tools.go).
 var crush = client.Client{
 	ID: "crush", Name: "Crush",
+	Protocol: client.Protocol{
+		Limit:    client.Limit{Default: 10 * time.Second, Keys: timeoutIn(time.Second), Shared: true, ZeroIsUnset: true},
+		Fallback: client.IfUntyped,
+	},
 	Key: document.Route{"mcp"},
 	Places: []client.Place{
 		{Path: "~/.config/crush/crush.json", Settings: true},

@@ -3,6 +3,7 @@ package known
 import (
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/mcpvet/mcpvet/internal/base/document"
 	"github.com/mcpvet/mcpvet/internal/base/host"
@@ -12,7 +13,8 @@ import (
 // Source: aaif-goose/goose (agents/extension.rs, config/extensions.rs, config/paths.rs).
 var goose = client.Client{
 	ID: "goose", Name: "Goose",
-	Key: document.Route{"extensions"},
+	Protocol: client.Protocol{Limit: client.Limit{Default: 5 * time.Minute, Keys: timeoutIn(time.Second)}, Messages: rmcpMessages},
+	Key:      document.Route{"extensions"},
 	Places: []client.Place{
 		{Path: "~/.config/goose/config.yaml", NotOn: host.Windows, Settings: true},
 		{Path: "<app>/Block/goose/config/config.yaml", On: host.Windows, Settings: true},

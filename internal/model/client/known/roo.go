@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"time"
 
 	"github.com/mcpvet/mcpvet/internal/base/document"
 	"github.com/mcpvet/mcpvet/internal/model/client"
@@ -12,6 +13,10 @@ import (
 // Source: RooCodeInc/Roo-Code (McpHub.ts, utils/config.ts). The user path rests on reports.
 var roo = client.Client{
 	ID: "roo", Name: "Roo Code",
+	Protocol: client.Protocol{
+		Limit: client.Limit{Default: time.Minute}, Fallback: client.IfUntyped,
+		Refuses: typeScript1Quirks, Messages: typeScriptMessages,
+	},
 	Places: []client.Place{
 		{Path: "<app>/Code/User/globalStorage/rooveterinaryinc.roo-cline/settings/mcp_settings.json"},
 		{Path: "<app>/*/User/globalStorage/rooveterinaryinc.roo-cline/settings/mcp_settings.json", Legacy: true},

@@ -13,8 +13,9 @@ import (
 // mcpResourceScannerService.ts, installedMcpServersDiscovery.ts, extHostMcpNode.ts, configurationResolver.ts).
 var vscode = client.Client{
 	ID: "vscode", Name: "VS Code", ProjectAlias: "fileWorkspaceFolder",
-	Log: &vscodeLog,
-	Key: document.Route{"servers"},
+	Protocol: client.Protocol{Fallback: client.EitherWay},
+	Log:      &vscodeLog,
+	Key:      document.Route{"servers"},
 	Places: []client.Place{
 		{Path: "<app>/Code/User/mcp.json"},
 		{Path: "./.vscode/mcp.json", Readers: []string{"visual-studio"}},

@@ -1,6 +1,8 @@
 package known
 
 import (
+	"time"
+
 	"github.com/mcpvet/mcpvet/internal/base/document"
 	"github.com/mcpvet/mcpvet/internal/base/host"
 	"github.com/mcpvet/mcpvet/internal/model/client"
@@ -10,7 +12,8 @@ import (
 // What it expands rests on reports.
 var zed = client.Client{
 	ID: "zed", Name: "Zed",
-	Key: document.Route{"context_servers"},
+	Protocol: client.Protocol{Limit: client.Limit{Default: time.Minute, Keys: timeoutIn(time.Second)}},
+	Key:      document.Route{"context_servers"},
 	Places: []client.Place{
 		{Path: "<app>/zed/settings.json", On: host.Linux, Settings: true},
 		{Path: "~/.config/zed/settings.json", On: host.MacOS, Settings: true},
