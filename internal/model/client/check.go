@@ -101,7 +101,7 @@ func (e *Entry) checkURL() {
 	case e.Node.Get(url.Name) != nil && !slices.Contains(d.urlKeys(), url.Name):
 		e.wrongKey(url.Name, d.urlKeys()[0])
 	case !strings.Contains(e.URL, "://") && !strings.ContainsAny(e.URL, "${<%"):
-		e.refuse(Confirmed, url.Name, "the URL has no scheme", "start it with https://")
+		e.checkSchemeless(url.Name)
 	}
 }
 
