@@ -187,6 +187,9 @@ func (a *attempt) negotiate(ctx context.Context) error {
 		case handshake != nil || discovery != nil:
 		case a.modern:
 			a.result.Seen.Quirks |= client.OnlyModern
+			if errors.As(refusal, new(lostError)) {
+				return a.dial(ctx, a.result.Transport)
+			}
 			return nil
 		default:
 			return a.refused(discovered, refusal)

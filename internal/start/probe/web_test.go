@@ -109,6 +109,20 @@ func TestSlowDiscoveryOutlastsARefusedHandshake(t *testing.T) {
 	}
 }
 
+func TestServerThatInitializeBreaksIsAskedAgain(t *testing.T) {
+	modern := mock.Behaviour{Discovery: "modern"}.Streamable(false)
+	address := serve(t, http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		if r.Header.Get("Mcp-Method") == "" {
+			w.Header().Set("Content-Type", "application/json")
+			return
+		}
+		modern.ServeHTTP(w, r)
+	}))
+	if r := Run(t.Context(), Spec{URL: address}, Options{}); r.Failure != nil || r.Protocol != modernRevision {
+		t.Errorf("got %q, failure %v", r.Protocol, r.Failure)
+	}
+}
+
 func TestWebFailures(t *testing.T) {
 	answer := func(status int, header, value, body string) http.Handler {
 		return http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) {

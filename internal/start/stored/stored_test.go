@@ -2,6 +2,7 @@ package stored
 
 import (
 	"slices"
+	"strings"
 	"testing"
 	"time"
 
@@ -9,6 +10,20 @@ import (
 	"github.com/mcpvet/mcpvet/internal/model/tooldef"
 	"github.com/mcpvet/mcpvet/internal/start/probe"
 )
+
+func TestWhatWasSeenIsStoredMasked(t *testing.T) {
+	m, subject := hosttest.New(t), Subject{Name: "heron", ID: "a"}
+	token := "gh" + "p_" + strings.Repeat("a1B2", 9)
+	seen := probe.Seen{Initialize: []byte(`{"serverInfo":{"title":"` + token + `"}}`), Handshake: time.Second}
+	if err := Save(t.Context(), m, subject, probe.Result{Seen: seen}, Conditions{}); err != nil {
+		t.Fatal(err)
+	}
+	record, _, err := Last(m, subject)
+	got := record.Result().Seen
+	if text := string(got.Initialize); err != nil || got.Handshake != time.Second || !strings.Contains(text, "title") || strings.Contains(text, token[8:]) {
+		t.Errorf("got %+v, %v", got, err)
+	}
+}
 
 func TestFailureKeepsTheLastList(t *testing.T) {
 	m := hosttest.New(t)

@@ -149,6 +149,10 @@ func (w *web) deliver(data []byte, batch client.Quirk) (answered []jsonrpc.ID, e
 			answered = append(answered, answer.ID, Numeric(answer.ID))
 			if asked := w.handshake.Load(); asked == answer.ID || asked == Numeric(answer.ID) {
 				w.agree(versionHeader, textAt(answer.Result, "protocolVersion"))
+				if answer.Error != nil {
+					// A handshake that is refused opens no session.
+					w.agreed.Delete(sessionHeader)
+				}
 			}
 		}
 	}
