@@ -43,12 +43,12 @@ func remedyFor(s *inventory.Server, f *probe.Failure) string {
 
 // withheldVariable finds one that a failure names, that the user has, and that the client keeps from its servers.
 func withheldVariable(m host.Machine, s *inventory.Server, f *probe.Failure) string {
-	if s.Transport != client.Stdio || s.Client.Inherits == nil {
+	if s.Transport != client.Stdio {
 		return ""
 	}
 	for _, name := range variablesIn(f.Detail) {
 		isSet := slices.ContainsFunc(s.Values, func(v client.Value) bool { return v.Role == client.Env && v.Name == name })
-		if m.Getenv(name) != "" && !s.Client.Inherits(name, m.OS) && !isSet {
+		if m.Getenv(name) != "" && !s.Inherits(name, m.OS) && !isSet {
 			return name
 		}
 	}

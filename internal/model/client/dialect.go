@@ -47,6 +47,8 @@ type Dialect struct {
 	SSEKey string
 	// BundledRuntime is set where commands run with programs that this machine need not have.
 	BundledRuntime bool
+	// InheritsAll sets the client's Inherits aside.
+	InheritsAll bool
 	// StdioOnly is set where the client takes no URL at all.
 	StdioOnly bool
 

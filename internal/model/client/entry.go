@@ -116,6 +116,12 @@ func (e *Entry) Word(i int) Value {
 // Dialect is the dialect of the entry's file.
 func (e *Entry) Dialect() *Dialect { return e.Source.Speaks() }
 
+// Inherits reports whether one of the user's variables reaches the entry's server.
+func (e *Entry) Inherits(name, os string) bool {
+	inherits := e.Source.Client.Inherits
+	return inherits == nil || e.Dialect().InheritsAll || inherits(name, os)
+}
+
 // InOtherProject reports whether the entry is the user's setting for a project other than the site's.
 func (e *Entry) InOtherProject(site *Site) bool {
 	return e.Scope == Local && !e.Source.InProject() && !site.IsThisProject(e.Project)

@@ -23,6 +23,10 @@ func (s *Site) AppendSources(sources []Source, c *Client) []Source {
 			}
 			continue
 		}
+		if place.Variant != nil {
+			place = new(*place)
+			place.Dialect = place.Variant(s, c)
+		}
 		for _, file := range s.userFiles(c, place) {
 			sources = append(sources, Source{Place: place, Client: c, File: file})
 		}

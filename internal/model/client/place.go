@@ -64,6 +64,8 @@ type Place struct {
 	// Dialect and Rejects replace the client's.
 	Dialect *Dialect
 	Rejects *Rejects
+	// Variant gives another dialect, or nil, for a file that several builds of the client read in different ways.
+	Variant func(*Site, *Client) *Dialect
 }
 
 // Move is a variable that relocates a file or folder: From, a prefix of a Path, becomes its value plus Append.

@@ -97,7 +97,7 @@ func (r *resolver) environment() []string {
 	for _, pair := range m.ChildEnviron() {
 		name, value, _ := strings.Cut(pair, "=")
 		// A shell's idea of the working directory would point back into the checkout.
-		if name == "" || name == "PWD" || c.Inherits != nil && !c.Inherits(name, m.OS) {
+		if name == "" || name == "PWD" || !r.entry.Inherits(name, m.OS) {
 			continue
 		}
 		set(name, value)
