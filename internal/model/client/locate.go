@@ -2,6 +2,7 @@ package client
 
 import (
 	"cmp"
+	"io/fs"
 	"os"
 	"path"
 	"path/filepath"
@@ -136,12 +137,37 @@ func (s *Site) Glob(dir, pattern string) []string {
 	dir = filepath.Join(dir, pattern[:fixed])
 	step, rest, _ := strings.Cut(pattern[fixed:], "/")
 	var files []string
+	if step == "**" {
+		for _, folder := range foldersBelow(dir) {
+			files = append(files, s.Glob(folder, rest)...)
+		}
+		return files
+	}
 	for _, name := range s.list(dir) {
 		if matched, _ := path.Match(step, name); matched {
 			files = append(files, s.Glob(filepath.Join(dir, name), rest)...)
 		}
 	}
 	return files
+}
+
+// mostFolders limits what ** stands for.
+const mostFolders = 1000
+
+// foldersBelow lists the folders at any depth below dir. It follows no link inside dir, as one may lead in a circle.
+func foldersBelow(dir string) []string {
+	var folders []string
+	root := dir + string(filepath.Separator)
+	_ = filepath.WalkDir(root, func(path string, entry fs.DirEntry, err error) error { // what cannot be listed is passed over
+		if err == nil && entry.IsDir() && path != root {
+			folders = append(folders, path)
+		}
+		if len(folders) == mostFolders {
+			return fs.SkipAll
+		}
+		return nil
+	})
+	return folders
 }
 
 func (s *Site) projectFolders(reach Reach) []string {

@@ -30,7 +30,7 @@ const (
 
 // Place is a file that a client may have. Among a client's places, those that we write to come first.
 type Place struct {
-	// Path starts with ~/, ./ (the project), <app>/, <local>/, <system>/ or $VARIABLE, and may hold *.
+	// Path starts with ~/, ./ (the project), <app>/, <local>/, <system>/ or $VARIABLE, and may hold *. A step ** is one or more folders.
 	Path string
 	// On limits the place to one operating system, and NotOn leaves one out.
 	On, NotOn string
