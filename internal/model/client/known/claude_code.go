@@ -25,7 +25,7 @@ var claudeCode = client.Client{
 				Effect: "calls the file corrupt and exits", Fatal: true,
 			},
 		},
-		{Path: "./.mcp.json", Upwards: client.ToRoot, Readers: []string{"copilot", "vscode", "visual-studio"}},
+		{Path: "./.mcp.json", Upwards: client.ToRoot, Readers: []string{"copilot", "vscode", "visual-studio", "qwen"}},
 		{Path: "~/.mcp.json", Scope: client.Project, Rank: -5, Legacy: true},
 		{Path: "<system>/managed-mcp.json"},
 		{Path: "~/.claude/agents/*.md", Settings: true, Optional: true},
