@@ -4,6 +4,7 @@ package clients
 
 import (
 	"fmt"
+	"slices"
 	"testing"
 
 	"github.com/mcpvet/mcpvet/e2e/rig"
@@ -21,7 +22,7 @@ func TestDefaultStartLimits(t *testing.T) {
 		}
 		slips = append(slips, slip)
 	}
-	for _, c := range rig.Clients() {
+	for _, c := range slices.DeleteFunc(rig.Clients(), rig.Client.IsExtra) {
 		t.Run(c.ID, func(t *testing.T) {
 			t.Parallel()
 			turn := c.Stage(t, slips...).Turn(t, "")

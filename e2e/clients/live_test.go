@@ -11,7 +11,7 @@ import (
 )
 
 func TestLiveTurnMatchesRecord(t *testing.T) {
-	for _, c := range rig.Clients() {
+	for _, c := range slices.DeleteFunc(rig.Clients(), rig.Client.IsExtra) {
 		t.Run(c.ID, func(t *testing.T) {
 			record := rig.ReadRecord(t, recordFile(c))
 			if version := c.Version(t); version != record.Version {

@@ -45,7 +45,22 @@ type Client struct {
 	Args, Env []string
 	// OwnTools has the endings of tools that the client makes up in a server's name.
 	OwnTools []string
+	// TurnFiles has the files that a turn needs beside them, filled in the same way.
+	TurnFiles map[string]string
+	// BareTools is set where a tool's name does not tell the model whose it is.
+	BareTools bool
+	// Listed reads the tools from the output, where no turn can run offline and Args only lists them.
+	Listed func(output string) []string
+	// Quits is what a headless run prints, before the failed servers' names, when it ends over a failure that a
+	// session at a terminal survives.
+	Quits string
+
+	// Subset limits the client to these slips, and those that name it in "only". Nil means all.
+	Subset []string
 }
+
+// IsExtra reports whether the client is installed only on request.
+func (c Client) IsExtra() bool { return strings.HasPrefix(c.Set, "extra-") }
 
 var clients []Client
 

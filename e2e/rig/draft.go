@@ -59,7 +59,7 @@ func (d *draft) entry(program, url string) (any, error) {
 
 // server gives the behaviour with its two results filled in, unless the slip gave them raw.
 func (d *draft) server(id string) server.Behaviour {
-	if !strings.Contains(d.name, id) {
+	if d.scene.client.BareTools || !strings.Contains(d.name, id) {
 		// The tool must tell whose it is where the entry's name does not.
 		d.tool["name"] = "alpha_" + id
 	}

@@ -33,7 +33,8 @@ func (e Experiment) Run(t *testing.T, slips []Slip) {
 	var shared, single []Slip
 	for _, slip := range slips {
 		earlier, known := e.Earlier.Outcomes[slip.Name]
-		if slip.NeedsOwnTurn() || known && !earlier.Sound {
+		stopsRun := !earlier.Sound || e.Client.Quits != "" && !earlier.Works()
+		if slip.NeedsOwnTurn() || known && stopsRun {
 			single = append(single, slip)
 		} else {
 			shared = append(shared, slip)
@@ -100,7 +101,7 @@ func (e Experiment) try(t *testing.T, batch []Slip) []trial {
 		t.FailNow()
 	}
 	var trials []trial
-	if len(batch) == 1 || turn.Outcome(batch[0]).Sound {
+	if len(batch) == 1 || len(turn.toolsOf(Sound)) > 0 {
 		for _, slip := range batch {
 			trials = append(trials, trial{slip, turn})
 		}

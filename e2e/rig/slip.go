@@ -60,7 +60,7 @@ func (c Client) Slips(t testing.TB, folder string) []Slip {
 			slip, err := ParseSlip(line)
 			check(t, err)
 			slip.Table = filepath.Base(table)
-			if !slip.suits(c) {
+			if !slip.suits(c) || !c.takes(slip) {
 				continue
 			}
 			if slices.ContainsFunc(slips, func(other Slip) bool { return other.Name == slip.Name }) {

@@ -16,6 +16,7 @@ import (
 
 	"github.com/mcpvet/mcpvet/e2e/harness"
 	"github.com/mcpvet/mcpvet/e2e/rig/model"
+	"github.com/mcpvet/mcpvet/internal/base/host/hosttest"
 )
 
 // turnLimit is above the longest time for which a client waits for a server.
@@ -31,7 +32,7 @@ type Turn struct {
 	Output string
 	Exit   int
 
-	ownTools []string
+	client Client
 }
 
 // Turn runs the real client through one prompt. Unless call is "", the model calls the first tool whose name contains it.
@@ -47,6 +48,9 @@ func (s *Scene) Turn(t testing.TB, call string) Turn {
 	ctx, cancel := context.WithTimeout(t.Context(), turnLimit)
 	defer cancel()
 
+	for file, text := range s.client.TurnFiles {
+		hosttest.Write(t, s.Machine, file, strings.ReplaceAll(text, "<MODEL>", api.URL))
+	}
 	cmd := s.command(ctx, harness.NodeModules(t, s.client.Set), api.URL)
 	cmd.Stdout, cmd.Stderr = output, output
 	check(t, cmd.Start())
@@ -57,7 +61,11 @@ func (s *Scene) Turn(t testing.TB, call string) Turn {
 	if !cmd.ProcessState.Exited() {
 		t.Fatalf("%s did not finish its turn (%s):\n%s", s.client.ID, cmd.ProcessState, text)
 	}
-	return Turn{Seen: fake.Seen(), Output: string(text), Exit: cmd.ProcessState.ExitCode(), ownTools: s.client.OwnTools}
+	turn := Turn{Seen: fake.Seen(), Output: string(text), Exit: cmd.ProcessState.ExitCode(), client: s.client}
+	if s.client.Listed != nil {
+		turn.Tools = s.client.Listed(turn.Output)
+	}
+	return turn
 }
 
 func (s *Scene) command(ctx context.Context, modules, modelURL string) *exec.Cmd {
@@ -77,13 +85,18 @@ func (s *Scene) command(ctx context.Context, modules, modelURL string) *exec.Cmd
 
 // Outcome says what the turn showed about one slip.
 func (turn Turn) Outcome(slip Slip) Outcome {
-	return Outcome{Tools: turn.toolsOf(slip.id()), Sound: len(turn.toolsOf(Sound)) > 0}
+	return Outcome{Tools: turn.toolsOf(slip.id()), Sound: len(turn.toolsOf(Sound)) > 0 || turn.quitOverOthers()}
+}
+
+func (turn Turn) quitOverOthers() bool {
+	_, failed, quit := strings.Cut(turn.Output, turn.client.Quits)
+	return turn.client.Quits != "" && quit && !strings.Contains(failed, Sound+":")
 }
 
 func (turn Turn) toolsOf(id string) []string {
 	var tools []string
 	for _, name := range turn.Tools {
-		madeUp := slices.ContainsFunc(turn.ownTools, func(ending string) bool { return strings.HasSuffix(name, ending) })
+		madeUp := slices.ContainsFunc(turn.client.OwnTools, func(ending string) bool { return strings.HasSuffix(name, ending) })
 		if strings.Contains(name, id) && !madeUp {
 			tools = append(tools, strings.ReplaceAll(name, id, "ID"))
 		}
