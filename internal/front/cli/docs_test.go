@@ -1,8 +1,10 @@
 package cli_test
 
 import (
+	"errors"
 	"flag"
 	"fmt"
+	"io/fs"
 	"os"
 	"path/filepath"
 	"regexp"
@@ -103,7 +105,7 @@ func generate(t *testing.T, name string) string {
 	case "client files":
 		return clientFiles()
 	case "client dialects":
-		return clientDialects()
+		return clientDialects(t)
 	}
 	words, err := launch.Split(name)
 	if err != nil || words[0] != "mcpvet" {
@@ -164,7 +166,22 @@ func clientFiles() string {
 	return out
 }
 
-func clientDialects() string {
+var recordedVersion = regexp.MustCompile(`(?m)^version (\S+)$`)
+
+// versionRun is the version in the client's record of experiments, or "" if it has none.
+func versionRun(t *testing.T, c *client.Client) string {
+	record, err := os.ReadFile(filepath.Join(hosttest.Repository(t), "e2e/clients/testdata", c.ID+".record"))
+	if errors.Is(err, fs.ErrNotExist) {
+		return ""
+	}
+	match := recordedVersion.FindSubmatch(record)
+	if match == nil {
+		t.Fatalf("the record of %s names no version: %v", c.ID, err)
+	}
+	return string(match[1])
+}
+
+func clientDialects(t *testing.T) string {
 	out := "| Id | Key | Reference | Off switch in the entry | Tool filter | Shape |\n|---|---|---|---|---|---|\n"
 	for _, c := range known.Clients {
 		source := client.Source{Client: c, Place: &c.Places[0]}
@@ -174,8 +191,8 @@ func clientDialects() string {
 			off = fmt.Sprint(d.Off[0], ": ", d.Off[0].OffValue())
 		}
 		evidence := "reported"
-		if d.Observed {
-			evidence = "observed"
+		if version := versionRun(t, c); version != "" {
+			evidence = "run at " + version
 		} else if d.Shape == client.Confirmed {
 			evidence = "documented"
 		}
