@@ -54,7 +54,7 @@ func withheldVariable(m host.Machine, s *inventory.Server, f *probe.Failure) str
 	}
 	for _, name := range variablesIn(f.Detail) {
 		isSet := slices.ContainsFunc(s.Values, func(v client.Value) bool { return v.Role == client.Env && v.Name == name })
-		if m.Getenv(name) != "" && !s.Client.Passes(name, m.Getenv(name), m.OS) && !isSet {
+		if m.Getenv(name) != "" && !s.Passes(name, m.Getenv(name), m.OS) && !isSet {
 			return name
 		}
 	}

@@ -23,6 +23,10 @@ func (s *Site) AppendSources(sources []Source, c *Client) []Source {
 			}
 			continue
 		}
+		if place.Variant != nil {
+			place = new(*place)
+			place.Dialect = place.Variant(s, c)
+		}
 		for _, file := range s.userFiles(c, place) {
 			sources = append(sources, Source{Place: place, Client: c, File: file})
 		}
@@ -135,6 +139,12 @@ func (s *Site) Glob(dir, pattern string) []string {
 	dir = filepath.Join(dir, pattern[:fixed])
 	step, rest, _ := strings.Cut(pattern[fixed:], "/")
 	var files []string
+	if step == "**" {
+		for _, folder := range s.Below(dir) {
+			files = append(files, s.Glob(folder, rest)...)
+		}
+		return files
+	}
 	for _, name := range s.list(dir) {
 		if matched, _ := path.Match(step, name); matched {
 			files = append(files, s.Glob(filepath.Join(dir, name), rest)...)

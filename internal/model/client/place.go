@@ -31,7 +31,7 @@ const (
 
 // Place is a file that a client may have. Among a client's places, those that we write to come first.
 type Place struct {
-	// Path starts with ~/, ./ (the project), <app>/, <local>/, <system>/ or $VARIABLE, and may hold *.
+	// Path starts with ~/, ./ (the project), <app>/, <local>/, <system>/ or $VARIABLE, and may hold *. A step ** is one or more folders.
 	Path string
 	// On limits the place to one operating system, and NotOn leaves one out.
 	On, NotOn string
@@ -67,6 +67,8 @@ type Place struct {
 	// Dialect and Rejects replace the client's.
 	Dialect *Dialect
 	Rejects *Rejects
+	// Variant gives another dialect, or nil, for a file that several builds of the client read in different ways.
+	Variant func(*Site, *Client) *Dialect
 }
 
 // Move is a variable that relocates a file or folder: From, a prefix of a Path, becomes its value plus Append.

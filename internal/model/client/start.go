@@ -24,11 +24,12 @@ type Start struct {
 }
 
 // Passes reports whether one of the user's variables reaches a server whose entry does not name it.
-func (c *Client) Passes(name, value, os string) bool {
+func (e *Entry) Passes(name, value, os string) bool {
+	c := e.Source.Client
 	if slices.Contains(c.Dialect.Variables.Private, name) {
 		return false
 	}
-	return (c.Inherits == nil || c.Inherits(name, os)) && (c.Start.Withholds == nil || !c.Start.Withholds(name, value))
+	return (c.Inherits == nil || e.Dialect().InheritsAll || c.Inherits(name, os)) && (c.Start.Withholds == nil || !c.Start.Withholds(name, value))
 }
 
 // Drops reports whether the client leaves out a variable that an entry sets.

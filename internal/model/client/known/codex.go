@@ -1,6 +1,7 @@
 package known
 
 import (
+	"fmt"
 	"path/filepath"
 	"slices"
 	"strings"
