@@ -35,7 +35,8 @@ func (e *Editor) Remove(name string) error {
 		if slices.ContainsFunc(removed, func(done *inventory.Server) bool { return sameEntry(done, s) }) {
 			continue
 		}
-		if err := e.apply(s.Source, s.Removal()); err != nil {
+		err := e.step("remove "+s.Label(), s.Client, func() error { return e.apply(s.Source, s.Removal()) })
+		if err != nil {
 			return err
 		}
 		removed = append(removed, s)

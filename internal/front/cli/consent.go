@@ -2,15 +2,10 @@ package cli
 
 import (
 	"context"
-	"fmt"
-	"io"
-	"slices"
-	"strings"
 
 	"github.com/spf13/cobra"
 
 	"github.com/mcpvet/mcpvet/internal/base/secret"
-	"github.com/mcpvet/mcpvet/internal/base/tty"
 	"github.com/mcpvet/mcpvet/internal/model/change"
 	"github.com/mcpvet/mcpvet/internal/output/render"
 	"github.com/mcpvet/mcpvet/internal/output/report"
@@ -22,94 +17,107 @@ func (a *app) bindConsent(cmd *cobra.Command) {
 	cmd.Flags().BoolVar(&a.dryRun, "dry-run", false, "show the change, and write nothing")
 }
 
-// ask puts a question that defaults to no. With no terminal to ask on, it is a usage error that names --yes.
-func (a *app) ask(question string) (bool, error) {
-	if !a.Interactive {
-		return false, usagef("nothing was written, as there is no terminal to ask on; pass --yes to agree, or --dry-run to look")
-	}
-	fmt.Fprint(a.Stderr, question+" [y/N] ")
-	// Byte by byte, so that the answers to later questions stay unread.
-	var answer []byte
-	for next := make([]byte, 1); ; answer = append(answer, next[0]) {
-		if _, err := io.ReadFull(a.Stdin, next); err != nil {
-			fmt.Fprintln(a.Stderr)
-			return false, nil
-		}
-		if next[0] == '\n' {
-			return slices.Contains([]string{"y", "yes"}, strings.ToLower(strings.TrimSpace(string(answer)))), nil
-		}
-	}
-}
+// A planner makes a plan without the declined steps, and may add notes to the result.
+type planner func(result *report.Change, declined []string) (*change.Plan, error)
 
 // carryOut plans a change, shows it, asks, writes, and says what happened. If another program gets to a file
 // first, it plans and asks again. Declining exits 1. fill may add notes to the result.
 func (a *app) carryOut(ctx context.Context, title string, fill func(*change.Plan, *report.Change) error) error {
-	return a.commit(ctx, func(result *report.Change) (*change.Plan, error) {
+	return a.commit(ctx, func(result *report.Change, declined []string) (*change.Plan, error) {
 		plan, err := change.New(ctx, a.Machine, secret.Mask(title))
 		if err != nil {
 			return nil, err
 		}
+		plan.Declined = declined
 		return plan, fill(plan, result)
 	})
 }
 
-func (a *app) commit(ctx context.Context, prepare func(*report.Change) (*change.Plan, error)) error {
-	var result *report.Change
-	shown := false
-	err := change.Retry(func() error {
-		result = &report.Change{Header: a.header("change")}
-		plan, err := prepare(result)
-		if err != nil {
+func (a *app) commit(ctx context.Context, prepare planner) error {
+	var agreed agreement
+	err := change.Retry(func() (err error) {
+		agreed, err = a.negotiate(prepare)
+		if err != nil || a.dryRun || agreed.Status == report.Declined {
 			return err
 		}
-		a.warnEach(plan.Notes)
-		result.Title, result.Files, result.Diff = plan.Title, report.List(plan.Paths()), plan.Diff()
-		result.Notes, result.Fixed, result.Left = report.List(result.Notes), report.List(result.Fixed), report.List(result.Left)
-		switch {
-		case plan.Empty():
-			result.Status = report.Unchanged
-		case a.dryRun:
-			result.Status = report.DryRun
-		default:
-			result.Status = report.Written
-		}
-		if a.dryRun {
-			return nil
-		}
-		shown = !a.yes && !plan.Empty()
-		if shown {
-			agreed, err := a.agree(result)
-			if !agreed {
-				result.Status = report.Declined
-				return err
-			}
-		}
-		return plan.Commit(ctx)
+		return agreed.plan.Commit(ctx)
 	})
 	if err != nil {
 		return err
 	}
-	switch proposal := a.view().Proposal(result); {
-	case a.json:
-		err = render.WriteJSON(a.Stdout, result)
-	case shown || proposal == "":
-		err = a.print(a.view().Outcome(result))
-	default:
-		err = a.print(proposal + "\n" + a.view().Outcome(result))
-	}
-	if err == nil && result.Status == report.Declined {
-		err = exitWith(exitFailed)
+	err = a.showOutcome(agreed)
+	switch {
+	case err != nil && agreed.Status == report.Written:
+		// The exit code is about the change, which has been made.
+		a.warn("the change is made, but its report is lost: %v", err)
+		return nil
+	case err == nil && agreed.Status == report.Declined:
+		return exitWith(exitFailed)
 	}
 	return err
 }
 
-func (a *app) agree(result *report.Change) (bool, error) {
-	out := a.Stdout
+// An agreement is a plan with the answer that it got.
+type agreement struct {
+	*report.Change
+	plan *change.Plan
+	// shown is set once the person has seen it.
+	shown bool
+}
+
+// negotiate plans again after the person has chosen among the steps, and asks again if that brings up a new one.
+func (a *app) negotiate(prepare planner) (agreement, error) {
+	var declined []string
+	var offered []report.Step
+	for {
+		current, err := a.propose(prepare, declined)
+		current.shown = offered != nil
+		if err != nil || a.yes || current.Status != report.Written || current.shown && isAmong(current.Steps, offered) {
+			return current, err
+		}
+		agreed, leftOut, err := a.agree(current.Change)
+		current.shown = true
+		if !agreed {
+			current.Status = report.Declined
+		}
+		if !agreed || len(leftOut) == 0 {
+			return current, err
+		}
+		declined, offered = append(declined, leftOut...), current.Steps
+	}
+}
+
+func (a *app) propose(prepare planner, declined []string) (agreement, error) {
+	result := &report.Change{Header: a.header("change"), Steps: []report.Step{}}
+	plan, err := prepare(result, declined)
+	if err != nil {
+		return agreement{}, err
+	}
+	a.warnEach(plan.Notes)
+	result.Title, result.Files, result.Diff = plan.Title, report.List(plan.Paths()), plan.Diff()
+	result.Notes, result.Fixed, result.Left = report.List(result.Notes), report.List(result.Fixed), report.List(result.Left)
+	for _, step := range plan.Steps {
+		result.Steps = append(result.Steps, report.Step{What: step.What, Clients: report.List(step.Clients)})
+	}
+	switch {
+	case plan.Empty():
+		result.Status = report.Unchanged
+	case a.dryRun:
+		result.Status = report.DryRun
+	default:
+		result.Status = report.Written
+	}
+	return agreement{Change: result, plan: plan}, nil
+}
+
+func (a *app) showOutcome(agreed agreement) error {
 	if a.json {
-		out = a.Stderr
+		return render.WriteJSON(a.Stdout, agreed.Change)
 	}
-	if _, err := fmt.Fprintln(out, render.View{Style: out.Style, Path: a.Machine.Display}.Proposal(result)); err != nil {
-		return false, err
+	outcome := a.view().Outcome(agreed.Change)
+	proposal, _ := a.proposal(a.view(), a.Stdout, agreed.Change)
+	if agreed.shown || proposal == "" {
+		return a.print(outcome)
 	}
-	return a.ask("Write " + tty.Count(len(result.Files), "file") + "?")
+	return a.print(proposal + "\n" + outcome)
 }

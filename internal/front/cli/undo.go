@@ -49,7 +49,7 @@ func (a *app) undo(ctx context.Context, args []string) error {
 			return usagef("there is no change %q; mcpvet undo --list shows the ids", args[0])
 		}
 	}
-	return a.commit(ctx, func(*report.Change) (*change.Plan, error) {
+	return a.commit(ctx, func(*report.Change, []string) (*change.Plan, error) {
 		plan, err := change.Undo(ctx, a.Machine, id)
 		if errors.Is(err, change.ErrNothingToUndo) {
 			a.warn("%v", err)
@@ -67,7 +67,7 @@ func (a *app) listChanges() error {
 	history := &report.History{Header: a.header("history"), Changes: []report.PastChange{}}
 	for _, entry := range past {
 		history.Changes = append(history.Changes, report.PastChange{
-			ID: entry.ID, Title: entry.Title, Time: entry.Time.In(a.Machine.Now().Location()), Files: report.List(entry.Paths()),
+			ID: entry.ID, Title: entry.Title, Time: entry.Time.In(a.Machine.Now().Location()), Files: report.List(entry.Paths(a.Machine)),
 		})
 	}
 	return show(a, history, render.View.History)

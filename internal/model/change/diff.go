@@ -20,7 +20,7 @@ const (
 // so a secret that changes still shows as a changed line.
 func (p *Plan) Diff() string {
 	var text strings.Builder
-	for _, f := range p.changing() {
+	for _, f := range p.shown() {
 		text.WriteString(p.diff(f))
 	}
 	return text.String()

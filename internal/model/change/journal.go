@@ -42,10 +42,12 @@ type Entry struct {
 	Files []fileRecord `json:"files"`
 }
 
-// Paths lists the files of the change.
-func (e Entry) Paths() (paths []string) {
+// Paths lists the user's files of the change.
+func (e Entry) Paths(m host.Machine) (paths []string) {
 	for _, f := range e.Files {
-		paths = append(paths, f.Path)
+		if !isOurState(m, f.Path) {
+			paths = append(paths, f.Path)
+		}
 	}
 	return paths
 }

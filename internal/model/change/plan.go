@@ -33,6 +33,12 @@ type Plan struct {
 	Title string
 	// Notes tell of an interrupted change that had to be rolled back first. Show them to the user.
 	Notes []string
+	// Steps say in words what the edits do. Declined holds the words of those that the person has left out.
+	Steps    []*Step
+	Declined []string
+
+	stepsByWords map[string]*Step
+	revision     int
 
 	machine host.Machine
 	files   []*file
@@ -57,7 +63,7 @@ func same(a, b []byte) bool { return (a == nil) == (b == nil) && bytes.Equal(a, 
 // New starts an empty plan. It writes nothing, except to roll back a change that was interrupted,
 // so that no plan is built on half of one.
 func New(ctx context.Context, m host.Machine, title string) (*Plan, error) {
-	p := &Plan{Title: title, machine: m}
+	p := &Plan{Title: title, machine: m, stepsByWords: map[string]*Step{}}
 	j, err := loadJournal(m)
 	if err != nil {
 		return nil, err
@@ -99,7 +105,28 @@ func (p *Plan) Edit(path string, syntax document.Syntax, edits ...document.Edit)
 		return fmt.Errorf("cannot edit %s: %w", p.machine.Display(f.path), err)
 	}
 	f.after, f.routes = append([]byte{}, after...), append(f.routes, document.Routes(edits...)...)
+	p.revision++
 	return nil
+}
+
+// Put gives a file its whole content, or removes it for nil.
+func (p *Plan) Put(path string, syntax document.Syntax, content []byte) error {
+	f, err := p.open(path, syntax)
+	if err != nil || same(content, f.after) {
+		return err
+	}
+	f.after = content
+	p.revision++
+	return nil
+}
+
+// Bytes gives a file's content as the plan would leave it, or nil where it is absent.
+func (p *Plan) Bytes(path string, syntax document.Syntax) ([]byte, error) {
+	f, err := p.open(path, syntax)
+	if err != nil {
+		return nil, err
+	}
+	return f.after, nil
 }
 
 // open reads a file once, however many names lead to it.
@@ -131,10 +158,20 @@ func (p *Plan) changing() []*file {
 	return slices.DeleteFunc(slices.Clone(p.files), func(f *file) bool { return !f.changes() })
 }
 
-// Paths lists the files that the plan would write or remove.
+// shown leaves out the files of our own state, which are bookkeeping.
+func (p *Plan) shown() []*file {
+	return slices.DeleteFunc(p.changing(), func(f *file) bool { return isOurState(p.machine, f.path) })
+}
+
+func isOurState(m host.Machine, path string) bool {
+	_, within := host.Within(m.StateDir(), path)
+	return within
+}
+
+// Paths lists the user's files that the plan would write or remove.
 func (p *Plan) Paths() []string {
 	var paths []string
-	for _, f := range p.changing() {
+	for _, f := range p.shown() {
 		paths = append(paths, f.path)
 	}
 	return paths

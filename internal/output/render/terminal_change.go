@@ -28,18 +28,42 @@ func (v View) diff(diff string) string {
 	return out.String()
 }
 
-// Proposal shows what the user is asked to agree to: the diff, and all that goes with it.
+// Proposal shows what the user is asked to agree to: the diff, all that goes with it, and last the steps in words.
 func (v View) Proposal(c *report.Change) string {
-	var left, notes string
+	var left string
 	for _, same := range runs(c.Left, func(a, b report.Left) bool { return a.Reason == b.Reason }) {
 		left += join(same, "", func(l report.Left) string { return v.brief(l.Finding) }) + v.Next("    ", same[0].Reason)
 	}
-	for _, note := range c.Notes {
-		notes += v.Wrap(v.Yellow("note")+"  ", "      ", secret.Printable(note))
-	}
 	return paragraphs(v.diff(c.Diff),
 		v.section("This fixes "+tty.Count(len(c.Fixed), "finding"), join(c.Fixed, "", v.brief)),
-		v.section("This leaves "+tty.Count(len(c.Left), "finding"), left), notes)
+		v.section("This leaves "+tty.Count(len(c.Left), "finding"), left), v.changeNotes(c), v.steps(c))
+}
+
+// Gist is a proposal without its diff, and with its findings only counted.
+func (v View) Gist(c *report.Change) string {
+	counts := ""
+	if len(c.Fixed)+len(c.Left) > 0 {
+		counts = "This fixes " + tty.Count(len(c.Fixed), "finding") + ", and leaves " + strconv.Itoa(len(c.Left)) + ".\n"
+	}
+	return paragraphs(counts, v.changeNotes(c), v.steps(c))
+}
+
+func (v View) changeNotes(c *report.Change) string {
+	return join(c.Notes, "", func(note string) string { return v.Wrap(v.Yellow("note")+"  ", "      ", secret.Printable(note)) })
+}
+
+func (v View) steps(c *report.Change) string {
+	return join(c.Steps, "", func(step report.Step) string { return v.Wrap(v.Cyan("•")+" ", "  ", Step(step)) })
+}
+
+// Step words one step with the clients that it reaches.
+func Step(step report.Step) string {
+	const mostNamed = 2
+	where := strings.Join(step.Clients, " and ")
+	if len(step.Clients) > mostNamed {
+		where = tty.Count(len(step.Clients), "client")
+	}
+	return secret.Printable(joinFilled(" in ", step.What, where))
 }
 
 func (v View) brief(f report.Finding) string {

@@ -9,6 +9,8 @@ type Change struct {
 	// Status is "written", "unchanged", "dry_run" or "declined".
 	Status string   `json:"status"`
 	Files  []string `json:"files"`
+	// Steps say in words what the change does.
+	Steps []Step `json:"steps"`
 	// Diff is a unified diff with secrets masked.
 	Diff string `json:"diff"`
 	// Notes are warnings, and steps that the user must take by hand.
@@ -16,6 +18,13 @@ type Change struct {
 	// Fixed and Left are set by fix.
 	Fixed []Finding `json:"fixed"`
 	Left  []Left    `json:"left"`
+}
+
+// Step is one thing that a change does, which a person may take or leave.
+type Step struct {
+	What string `json:"what"`
+	// Clients names those whose files it changes.
+	Clients []string `json:"clients"`
 }
 
 // The statuses of a change.
