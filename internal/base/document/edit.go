@@ -9,13 +9,15 @@ import (
 	"unicode/utf8"
 )
 
-// Edit is one change to a document, made by Set, Delete, Append, Rename, Move, PlainUTF8 or DropTrailingCommas.
+// Edit is one change to a document, made by Set, Delete, Append, Rename, Move, Insert, Cut, PlainUTF8 or
+// DropTrailingCommas.
 type Edit struct {
-	verb  verb
-	route Route
-	value *Node
-	key   string
-	to    Route
+	verb    verb
+	route   Route
+	value   *Node
+	key     string
+	to      Route
+	excerpt string
 }
 
 type verb uint8
@@ -26,15 +28,18 @@ const (
 	appending
 	renaming
 	moving
+	inserting
+	cutting
 	recoding
 	trimming
 )
 
-// Set makes value the value at route, and creates the maps that lead there. What is already equal stays as written.
+// Set makes value the value at route, and creates the maps that lead there. What is already equal stays as written,
+// also within a string. The comments in a value of another kind move above it.
 func Set(route Route, value *Node) Edit { return Edit{verb: setting, route: route, value: value} }
 
 // Delete removes a map's member, with its repeats, or a list's item. An absent one is no error.
-// A TOML table that existed only through that member goes with it.
+// A TOML table that existed only through that member goes with it. The comments above it and on its own line stay.
 func Delete(route Route) Edit { return Edit{verb: deleting, route: route} }
 
 // Append adds an item to the list at route, and creates the list if it is missing.
@@ -60,10 +65,28 @@ func Routes(edits ...Edit) []Route {
 
 // intent is the tree that edits ask for. It shares every untouched node with the parsed tree.
 type intent struct {
-	root   *Node
+	finder
+	root *Node
+	// copies may be changed. Until the last edit, a deleted member stays in them as a field without a value.
 	copies map[*Node]bool
-	// moved is set once a key is renamed or a list's items have shifted.
-	moved bool
+}
+
+func newIntent(root *Node) *intent {
+	return &intent{finder: finder{}, root: root, copies: map[*Node]bool{}}
+}
+
+// intend gives the tree that the edits make of root.
+func intend(root *Node, edits []Edit) (*Node, error) {
+	in := newIntent(root)
+	for _, edit := range edits {
+		if err := in.take(edit); err != nil {
+			return nil, err
+		}
+	}
+	for n := range in.copies {
+		n.Fields = slices.DeleteFunc(n.Fields, func(f Field) bool { return f.Value == nil })
+	}
+	return in.root, nil
 }
 
 var errAlias = errors.New("the value is shared through a YAML anchor or alias: change it by hand")
@@ -94,6 +117,10 @@ func bare(n *Node, depth int) (*Node, error) {
 		return nil, errors.New("a new number is malformed")
 	}
 	clone := &Node{Kind: n.Kind, Text: n.Text, Items: slices.Clone(n.Items), Fields: slices.Clone(n.Fields)}
+	clone.dateIn = n.dateIn
+	if n.form == asLine || n.form == asSection {
+		clone.form = n.form
+	}
 	var err error
 	for i := 0; i < len(n.Items) && err == nil; i++ {
 		clone.Items[i], err = bare(n.Items[i], depth+1)
@@ -121,17 +148,6 @@ func (in *intent) own(n *Node, fresh Kind) *Node {
 	return &clone
 }
 
-// step finds a member or an item, and its index. The index is -1 for an absent one.
-func (n *Node) step(step string) (*Node, int) {
-	if i, err := strconv.Atoi(step); err == nil && i >= 0 && i < len(n.Elements()) {
-		return n.Items[i], i
-	}
-	if i := slices.IndexFunc(n.Members(), func(f Field) bool { return f.Key == step }); i >= 0 {
-		return n.Fields[i].Value, i
-	}
-	return nil, -1
-}
-
 // change gives what n becomes when the edit acts at rest below it. Nil means that it goes.
 func (in *intent) change(n *Node, edit Edit, rest Route) (*Node, error) {
 	if len(rest) == 0 && edit.verb == setting {
@@ -150,7 +166,7 @@ func (in *intent) change(n *Node, edit Edit, rest Route) (*Node, error) {
 		list.Items = append(list.Items, edit.value)
 		return list, refuseAlias(n)
 	}
-	child, index := n.step(rest[0])
+	child, index := in.step(n, rest[0])
 	switch {
 	case child == nil && edit.verb == deleting:
 		return n, nil
@@ -171,25 +187,27 @@ func (in *intent) change(n *Node, edit Edit, rest Route) (*Node, error) {
 func (in *intent) put(parent *Node, index int, key string, value *Node, edit Edit) *Node {
 	switch {
 	case parent.Is(List) && value == nil:
-		parent.Items, in.moved = slices.Delete(parent.Items, index, index+1), true
+		parent.Items = slices.Delete(parent.Items, index, index+1)
 	case parent.Is(List):
 		parent.Items[index] = value
 	case value == nil:
-		parent.Fields = slices.Delete(parent.Fields, index, index+1)
+		delete(in.index(parent), key)
+		parent.Fields[index].Value = nil
 	case index < 0:
+		in.index(parent)[key] = len(parent.Fields)
 		parent.Fields = append(parent.Fields, Field{Key: key, Value: value})
 	default:
 		parent.Fields[index].Value = value
 	}
 	needsMembers := parent.form == implicit || parent.form == dotted || parent.form == tables
-	if edit.verb == deleting && isEmpty(parent) && needsMembers {
+	if edit.verb == deleting && needsMembers && len(parent.Items)+len(in.index(parent)) == 0 {
 		return nil
 	}
 	return parent
 }
 
 func (in *intent) rename(n *Node, index int, key string) (*Node, error) {
-	switch _, taken := n.step(key); {
+	switch _, taken := in.step(n, key); {
 	case !n.Is(Map):
 		return nil, errors.New("an item of a list has no key to rename")
 	case taken >= 0 && taken != index:
@@ -198,7 +216,8 @@ func (in *intent) rename(n *Node, index int, key string) (*Node, error) {
 		return nil, errAlias
 	}
 	parent := in.own(n, Map)
-	parent.Fields[index].Key, in.moved = key, true
+	delete(in.index(parent), parent.Fields[index].Key)
+	parent.Fields[index].Key, in.index(parent)[key] = key, index
 	return parent, refuseAlias(n)
 }
 

@@ -13,15 +13,17 @@ type span struct{ start, end int }
 type form uint8
 
 const (
-	inline   form = iota // a scalar, or a list or map between brackets
-	unread               // JSON that the splicer has no need to look into; Text is a digest of it
-	block                // a YAML list or map laid out by indentation
-	pair                 // a YAML map without braces in a bracketed list
-	alias                // a YAML alias; its children are those of the anchor
-	table                // a TOML table with a header, or the root; the span ends with its last own line
-	implicit             // a TOML table that only longer headers mention
-	dotted               // a TOML table made by dotted keys
-	tables               // a TOML array of tables
+	inline    form = iota // a scalar, or a list or map between brackets
+	unread                // JSON that the splicer has no need to look into; Text is a digest of it
+	block                 // a YAML list or map laid out by indentation
+	pair                  // a YAML map without braces in a bracketed list
+	alias                 // a YAML alias; its children are those of the anchor
+	table                 // a TOML table with a header, or the root; the span ends with its last own line
+	implicit              // a TOML table that only longer headers mention
+	dotted                // a TOML table made by dotted keys
+	tables                // a TOML array of tables
+	asLine                // a new value that TOML is to write after its key
+	asSection             // a new value that TOML is to write under a header
 )
 
 // layout is what the splicer needs to know about where a value stands.
@@ -33,7 +35,9 @@ type layout struct {
 	form form
 	// merged marks a member that a YAML merge key brought in, and shared a value that an alias points to.
 	merged, shared bool
-	rare           *rareLayout
+	// dateIn is the syntax in which a string is a date, or JSON for none.
+	dateIn Syntax
+	rare   *rareLayout
 }
 
 // rareLayout is kept apart so that ordinary nodes stay small.
@@ -109,28 +113,33 @@ func (d *Document) dropRepeats(n *Node, route Route) {
 	n.Fields = winners
 }
 
-// selection is the part of a map to build. Nil selects everything.
-type selection []Route
+// selection is the part of a map to build, by key, with "*" for any other. Nil selects everything.
+type selection map[string]selection
 
 func selecting(routes []Route) selection {
 	if len(routes) == 0 || slices.ContainsFunc(routes, func(r Route) bool { return len(r) == 0 }) {
 		return nil
 	}
-	return routes
+	below := map[string][]Route{}
+	for _, route := range routes {
+		below[route[0]] = append(below[route[0]], route[1:])
+	}
+	s := make(selection, len(below))
+	for key, rest := range below {
+		if key != "*" {
+			rest = append(rest, below["*"]...)
+		}
+		s[key] = selecting(rest)
+	}
+	return s
 }
 
 // under gives the selection within one member, and whether that member is wanted at all.
 func (s selection) under(key string) (rest selection, wanted bool) {
-	for _, route := range s {
-		if route[0] != key && route[0] != "*" {
-			continue
-		}
-		if len(route) == 1 {
-			return nil, true
-		}
-		rest = append(rest, route[1:])
+	if rest, wanted = s[key]; !wanted {
+		rest, wanted = s["*"]
 	}
-	return rest, s == nil || rest != nil
+	return rest, wanted || s == nil
 }
 
 func (s selection) covers(route Route) bool {

@@ -2,6 +2,7 @@ package document
 
 import (
 	"bytes"
+	"sort"
 	"strings"
 )
 
@@ -9,9 +10,41 @@ func isBlankByte(c byte) bool { return c == ' ' || c == '\t' }
 
 func trimBreaks(text string) string { return strings.Trim(text, "\n") }
 
-func (s *splicer) lineStart(offset int) int { return bytes.LastIndexByte(s.text[:offset], '\n') + 1 }
+// line is the index in starts of the line around offset. Searching the text instead would be slow in a file of one line.
+func (s *splicer) line(offset int) int {
+	if s.starts == nil {
+		s.starts = []int{0}
+		for line := range bytes.Lines(s.text) {
+			if line[len(line)-1] == '\n' {
+				s.starts = append(s.starts, s.starts[len(s.starts)-1]+len(line))
+			}
+		}
+	}
+	return sort.SearchInts(s.starts, offset+1) - 1
+}
 
-func (s *splicer) nextLine(offset int) int { return past(s.text, offset, "\n") }
+func (s *splicer) lineStart(offset int) int {
+	line := s.line(offset)
+	return s.starts[line]
+}
+
+func (s *splicer) nextLine(offset int) int {
+	if next := s.line(offset) + 1; next < len(s.starts) {
+		return s.starts[next]
+	}
+	return len(s.text)
+}
+
+// eolAt is what ends the line around offset, so that a file of mixed line ends keeps each.
+func (s *splicer) eolAt(offset int) string {
+	switch end := s.nextLine(offset); {
+	case byteAt(s.text, end-1) != '\n':
+		return s.eol
+	case byteAt(s.text, end-2) == '\r':
+		return "\r\n"
+	}
+	return "\n"
+}
 
 func (s *splicer) skipBlanks(offset int) int {
 	for isBlankByte(byteAt(s.text, offset)) {
@@ -73,10 +106,15 @@ func (s *splicer) pastComments(offset, indent int) int {
 	}
 }
 
-// removeLines takes out the lines of a member, with its comment at the end. The comments above stay, since they may be
-// about more than this member. Of the empty lines on both sides, one stays.
-func (s *splicer) removeLines(member span) {
+// removeLines takes out the lines of a member, and leaves the kept comments in their place. The comments above stay too,
+// since they may be about more than this member. Of the empty lines on both sides, one stays.
+func (s *splicer) removeLines(member span, kept []span) {
 	start, end := s.lineStart(member.start), s.nextLine(member.end)
+	if len(kept) > 0 {
+		indent := s.indentAt(start)
+		s.put(start, lineEnd(s.text, member.end), indent+strings.Join(s.texts(kept), "\n"+indent))
+		return
+	}
 	below := s.skipBlanks(end)
 	switch closes := byteAt(s.text, below) == '}' || byteAt(s.text, below) == ']'; {
 	case s.blankLineAbove(start) && (s.atLineEnd(below) || closes):

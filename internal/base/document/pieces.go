@@ -39,9 +39,13 @@ func Pieces(data []byte, syntax Syntax, keep ...Route) ([]Piece, error) {
 	if err != nil {
 		return nil, err
 	}
+	return cutUp(text, syntax, doc.Root, selecting(keep)), nil
+}
+
+func cutUp(text []byte, syntax Syntax, root *Node, keep selection) []Piece {
 	var found []located
-	if doc.Root != nil {
-		found = collectPieces(nil, Piece{Role: Value, Node: doc.Root}, selecting(keep))
+	if root != nil {
+		found = collectPieces(nil, Piece{Role: Value, Node: root}, keep)
 	}
 	slices.SortStableFunc(found, func(a, b located) int { return a.start - b.start })
 	var pieces []Piece
@@ -53,7 +57,7 @@ func Pieces(data []byte, syntax Syntax, keep ...Route) ([]Piece, error) {
 			pieces = append(pieces, f.Piece)
 		}
 	}
-	return appendGap(pieces, text[done:], syntax), nil
+	return appendGap(pieces, text[done:], syntax)
 }
 
 type located struct {

@@ -52,12 +52,7 @@ func routesIn(n *Node, route Route) []Route {
 	return routes
 }
 
-func follow(n *Node, route Route) *Node {
-	for _, step := range route {
-		n, _ = n.step(step)
-	}
-	return n
-}
+func follow(n *Node, route Route) *Node { return finder{}.follow(n, route) }
 
 // checkAdding holds that a new member only inserts bytes, and that deleting it restores the meaning.
 func checkAdding(t failer, text string, syntax Syntax, route Route, value *Node) {
@@ -81,14 +76,19 @@ func checkAdding(t failer, text string, syntax Syntax, route Route, value *Node)
 	}
 }
 
-// checkDeleting holds that the siblings keep their bytes, and that comments go only from the member's own lines.
+// checkDeleting holds that the siblings keep their bytes, and that comments go only from below the member's first line.
 func checkDeleting(t failer, text string, syntax Syntax, route Route) {
 	text = strings.TrimPrefix(text, string(markedUTF8))
 	root := mustParse(t, text, syntax).Root
 	target, parent := follow(root, route), follow(root, route[:len(route)-1])
 	result := mustApply(t, text, syntax, Delete(route))
 	siblings := written(parent)
-	if len(siblings) > 1 && !isSubsequence(result, text) {
+	added := result
+	if syntax == YAML && parent.form == inline {
+		// A comment that stays in brackets is followed by fresh indentation.
+		added = strings.ReplaceAll(result, " ", "")
+	}
+	if len(siblings) > 1 && !isSubsequence(added, text) {
 		t.Fatalf("deleting %q from\n%s\nadded bytes:\n%s", route, text, result)
 	}
 	if left := follow(mustParse(t, result, syntax).Root, route[:len(route)-1]); len(siblings) > 1 && len(written(left)) != len(siblings)-1 {
@@ -108,7 +108,7 @@ func checkDeleting(t failer, text string, syntax Syntax, route Route) {
 	pieces, _ := Pieces([]byte(text), syntax)
 	offset := 0
 	for _, piece := range pieces {
-		if piece.Role == Comment && (offset < own.start || offset > lineEnd([]byte(text), own.end)) && !strings.Contains(result, string(piece.Text)) {
+		if piece.Role == Comment && (offset < own.start || target.form == inline && offset < lineEnd([]byte(text), own.start) || offset > lineEnd([]byte(text), own.end)) && !strings.Contains(result, string(piece.Text)) {
 			t.Fatalf("deleting %q from\n%s\nlost %s:\n%s", route, text, piece.Text, result)
 		}
 		offset += len(piece.Text)

@@ -116,13 +116,23 @@ func (s *splicer) begin(want *Node) {
 }
 
 func (s *splicer) replace(have, want *Node, at place) {
-	switch {
-	case s.syntax == TOML && have.form != inline:
+	if s.syntax == TOML && have.form != inline {
 		// Its lines go, and the next round finds it missing.
-		s.removeTOML(map[*Node]bool{have: true}, at.owner)
+		s.removeTOML(map[*Node]bool{have: true}, at.owner, true)
+		return
+	}
+	if changes, ok := s.retouched(have, want, at); ok {
+		s.splices = append(s.splices, changes...)
+		return
+	}
+	s.sparing(s.commentsIn(have.lead, s.commentsAfter(have.end)), have, func() { s.overwrite(have, want, at) })
+}
+
+func (s *splicer) overwrite(have, want *Node, at place) {
+	switch {
 	case s.syntax == YAML && (at.parent == nil || at.parent.form == block):
 		s.replaceInBlock(have, want, at.parent)
-	case have.Is(String) && want.Is(String):
+	case have.Is(String) && want.Is(String) && !s.isDate(want):
 		s.put(have.start, have.end, s.requoted(have.span, want.Text, s.scalar(want, true)))
 	case have.start == have.end && byteAt(s.text, have.start-1) != ':':
 		s.insert(have.start, ": "+s.bracketed(want, "", false))
@@ -153,7 +163,7 @@ func (s *splicer) remove(container *Node, removed map[*Node]bool, at place) {
 	switch owner := at.inside(container).owner; {
 	case s.err != nil:
 	case s.syntax == TOML:
-		s.removeTOML(removed, owner)
+		s.removeTOML(removed, owner, false)
 	case container.form == inline:
 		s.removeInBrackets(container, removed)
 	default:
@@ -228,7 +238,8 @@ func listDelta(have, want []*Node) delta {
 }
 
 // commonItems gives the index pairs of a longest common subsequence. Of equal neighbours it keeps the very ones that
-// the edit kept, and it leaves a middle of more than a million pairs unmatched.
+// the edit kept, and in a middle of more than a million pairs it finds one
+// only where items were just added, or just removed.
 func commonItems(a, b []*Node) (matches [][2]int) {
 	from, endA, endB := 0, len(a), len(b)
 	for _, same := range []func(x, y *Node) bool{func(x, y *Node) bool { return x == y }, Equal} {
@@ -261,9 +272,30 @@ func commonItems(a, b []*Node) (matches [][2]int) {
 				j++
 			}
 		}
+	} else {
+		matches = append(matches, subsequence(a[:endA], b[:endB], from)...)
 	}
 	for ; endA < len(a); endA, endB = endA+1, endB+1 {
 		matches = append(matches, [2]int{endA, endB})
+	}
+	return matches
+}
+
+// subsequence matches all of the shorter list, from an index on, with items of the longer, or else nothing.
+func subsequence(a, b []*Node, from int) (matches [][2]int) {
+	for i, j := from, from; i < len(a) && j < len(b); {
+		switch {
+		case Equal(a[i], b[j]):
+			matches = append(matches, [2]int{i, j})
+			i, j = i+1, j+1
+		case len(a) > len(b):
+			i++
+		default:
+			j++
+		}
+	}
+	if from+len(matches) < min(len(a), len(b)) {
+		return nil
 	}
 	return matches
 }

@@ -43,11 +43,13 @@ func (s *splicer) scalar(n *Node, inBrackets bool) string {
 	switch {
 	case n.Is(Null):
 		return "null"
-	case !n.Is(String), s.syntax == YAML && !s.quoted && isPlainYAML(n.Text, inBrackets):
+	case !n.Is(String), s.isDate(n), s.syntax == YAML && !s.quoted && isPlainYAML(n.Text, inBrackets):
 		return n.Text
 	}
 	return quote(n.Text)
 }
+
+func (s *splicer) isDate(n *Node) bool { return n.dateIn != JSON && n.dateIn == s.syntax }
 
 func (s *splicer) key(key string) string {
 	bareTOML := key != "" && !strings.ContainsFunc(key, func(r rune) bool { return !isLetter(r) && !isDigit(r) && r != '_' && r != '-' })

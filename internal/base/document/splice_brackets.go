@@ -105,7 +105,8 @@ func (s *splicer) removeInBrackets(container *Node, removed map[*Node]bool) {
 	for lastKept >= 0 && removed[values[lastKept]] {
 		lastKept--
 	}
-	if lastKept < 0 && !s.hasCommentsBetween(container, values) {
+	hasRemarks := func(value *Node) bool { return len(s.remarks(value)) > 0 }
+	if lastKept < 0 && !s.hasCommentsBetween(container, values) && !slices.ContainsFunc(values, hasRemarks) {
 		s.put(container.start+1, container.end-1, "")
 		return
 	}
@@ -125,14 +126,18 @@ func (s *splicer) removeInBrackets(container *Node, removed map[*Node]bool) {
 		} else if comma >= 0 {
 			s.put(comma, comma+1, "")
 		}
-		switch end, ends := s.restOfLine(member.end); {
+		end, ends := s.restOfLine(member.end)
+		switch {
 		case ends && s.startsLine(member.start):
-			s.removeLines(span{member.start, end})
+			s.removeLines(span{member.start, end}, s.remarks(value))
+			continue
+		case len(s.commentsIn(value.lead, value.end)) > 0 && hasRemarks(value):
 		case ends || i > lastKept && !s.startsLine(member.start):
-			s.put(s.backOverBlanks(member.start), member.end, "")
+			member.start = s.backOverBlanks(member.start)
 		default:
-			s.put(member.start, s.skipBlanks(member.end), "")
+			member.end = s.skipBlanks(member.end)
 		}
+		s.sparing(s.remarks(value), value, func() { s.put(member.start, member.end, "") })
 	}
 }
 

@@ -1,7 +1,6 @@
 package document
 
 import (
-	"bytes"
 	"errors"
 	"slices"
 	"strings"
@@ -40,10 +39,18 @@ func statements(n *Node) []*Node {
 
 // wantsHeader reports whether a new value is written as [tables] rather than on one line.
 func (s *splicer) wantsHeader(value *Node, keys Route) bool {
-	if value.Is(List) {
-		return len(value.Items) > 0 && !slices.ContainsFunc(value.Items, func(n *Node) bool { return !n.Is(Map) })
+	if value.form == asLine || value.form == asSection {
+		return value.form == asSection
 	}
-	return value.Is(Map) && (len(keys) <= 2 || !s.inlineMaps && !isEmpty(value))
+	if value.Is(List) {
+		return len(value.Items) > 0 && !slices.ContainsFunc(value.Items, func(n *Node) bool { return !n.Is(Map) || n.form == asLine })
+	}
+	return value.Is(Map) && (len(keys) <= 2 || holdsSection(value) || !s.inlineMaps && !isEmpty(value))
+}
+
+func holdsSection(value *Node) (found bool) {
+	walk(value, func(n *Node) { found = found || n.form == asSection })
+	return found
 }
 
 // keyValue writes one line. Like a section, it begins with its line break.
@@ -105,14 +112,15 @@ func (s *splicer) addTOML(container *Node, addition addition, within place) {
 	onLines := container.form == dotted || !isRoot &&
 		slices.ContainsFunc(container.Fields, func(f Field) bool { return f.Value.Is(Map) }) &&
 		!slices.ContainsFunc(container.Fields, func(f Field) bool { return f.Value.form == table || f.Value.form == implicit })
-	var lines, sections string
+	var newLines, newSections strings.Builder
 	for _, member := range addition.members {
-		if keys := within.keys.To(member.Key); !onLines && s.wantsHeader(member.Value, keys) {
-			sections += s.sections(member.Value, keys)
+		if keys := within.keys.To(member.Key); (!onLines || holdsSection(member.Value)) && s.wantsHeader(member.Value, keys) {
+			newSections.WriteString(s.sections(member.Value, keys))
 		} else {
-			lines += s.keyValue(indent, within.dots.To(member.Key), member.Value)
+			newLines.WriteString(s.keyValue(indent, within.dots.To(member.Key), member.Value))
 		}
 	}
+	lines, sections := newLines.String(), newSections.String()
 	switch {
 	case lines == "":
 	case len(own) > 0:
@@ -124,20 +132,29 @@ func (s *splicer) addTOML(container *Node, addition addition, within place) {
 	default:
 		s.insert(lineEnd(s.text, container.end), lines)
 	}
-	if isRoot {
-		s.insert(lineEnd(s.text, len(bytes.TrimRight(s.text, " \t\r\n"))), sections)
-	} else {
+	switch {
+	case sections == "":
+	case isRoot:
+		s.closing += sections
+	case container.form == dotted:
+		// More lines of its table may follow.
+		s.insert(s.afterSections(within.owner), sections)
+	default:
 		s.insert(s.afterSections(container), sections)
 	}
 }
 
-// afterSections is where a header can follow all that belongs to n. Comments right below belong to it too,
-// unless they lead straight into the next header.
+// afterSections is where a header can follow all that belongs to n.
 func (s *splicer) afterSections(n *Node) int {
 	end := 0
 	for _, statement := range statements(n) {
 		end = max(end, statement.end)
 	}
+	return s.sectionEnd(end)
+}
+
+// sectionEnd passes the comments right below a table's last line, unless they lead straight into the next header.
+func (s *splicer) sectionEnd(end int) int {
 	if below := s.pastComments(end, 0); s.atLineEnd(s.skipBlanks(s.nextLine(below))) {
 		return below
 	}
@@ -155,24 +172,44 @@ func (s *splicer) aboveFirstHeader() int {
 	return header
 }
 
-func (s *splicer) removeTOML(removed map[*Node]bool, owner *Node) {
-	inBrackets := map[*Node]bool{}
-	for value := range removed {
-		var runs []span
-		for _, statement := range statements(value) {
-			if owner.form == inline {
-				inBrackets[statement] = true
-			} else if last := len(runs) - 1; last >= 0 && skipTrivia(s.text, runs[last].end, TOML) >= statement.lead {
-				runs[last].end = max(runs[last].end, statement.end)
-			} else {
-				runs = append(runs, span{statement.lead, statement.end})
-			}
+// runs gathers the statements of a value that follow one another. Its own lines are kept apart from its tables.
+func (s *splicer) runs(value *Node) (runs []stretch) {
+	inTable := false
+	for _, statement := range statements(value) {
+		opens := statement.form == table
+		if len(runs) == 0 || opens && !inTable || skipTrivia(s.text, runs[len(runs)-1].end, TOML) < statement.lead {
+			runs = append(runs, stretch{span: span{statement.lead, statement.end}})
 		}
-		for _, run := range runs {
-			s.removeLines(run)
+		run := &runs[len(runs)-1]
+		run.end, inTable = max(run.end, statement.end), inTable || opens
+		if opens || !inTable {
+			run.named = append(run.named, statement)
 		}
 	}
-	if len(inBrackets) > 0 {
+	return runs
+}
+
+// removeTOML keeps the comments on the values themselves, and of a replaced one all.
+func (s *splicer) removeTOML(removed map[*Node]bool, owner *Node, replaced bool) {
+	inBrackets := map[*Node]bool{}
+	for value := range removed {
+		for _, run := range s.runs(value) {
+			var kept []span
+			for i, statement := range run.named {
+				inBrackets[statement] = true
+				if i == 0 || statement.form == inline {
+					kept = append(kept, s.remarks(statement)...)
+				}
+			}
+			if replaced {
+				kept = s.commentsIn(run.start, s.commentsAfter(run.end))
+			}
+			if owner.form != inline {
+				s.removeLines(run.span, kept)
+			}
+		}
+	}
+	if owner.form == inline {
 		s.removeInBrackets(owner, inBrackets)
 	}
 }

@@ -61,7 +61,7 @@ func (s *splicer) replaceInBlock(have, want, parent *Node) {
 	start := s.indicatorEnd(have, parent)
 	text := s.afterIndicator(parent.Kind, want, s.margin(have.lead))
 	switch {
-	case have.Is(String) && want.Is(String):
+	case have.Is(String) && want.Is(String) && !s.isDate(want):
 		s.put(have.start, have.end, s.requoted(have.span, want.Text, text[1:]))
 	case text[0] == '\n' && have.form != block:
 		// A comment after the old value stays on the key's line.
@@ -104,11 +104,15 @@ func (s *splicer) removeInBlock(container *Node, removed map[*Node]bool, parent 
 	all := len(removed) == len(members)
 	switch {
 	case all && (parent == nil || !s.startsLine(first.lead)):
-		s.put(first.lead, container.end, empty)
+		var remarks []span
+		for _, member := range members {
+			remarks = append(remarks, s.remarks(member.Value)...)
+		}
+		s.sparing(remarks, first, func() { s.put(first.lead, container.end, empty) })
 		return
 	case removed[first] && !s.startsLine(first.lead):
 		// It shares its line with a dash, so the next line moves up. Others go in the next round.
-		s.put(first.lead, s.skipBlanks(s.nextLine(first.end)), "")
+		s.sparing(s.remarks(first), first, func() { s.put(first.lead, s.skipBlanks(s.nextLine(first.end)), "") })
 		return
 	case all && container.start < first.lead:
 		s.insert(propertiesEnd(s.text, container.start), " "+empty)
@@ -117,7 +121,7 @@ func (s *splicer) removeInBlock(container *Node, removed map[*Node]bool, parent 
 	}
 	for _, member := range members {
 		if removed[member.Value] {
-			s.removeLines(span{member.Value.lead, member.Value.end})
+			s.removeLines(span{member.Value.lead, member.Value.end}, s.remarks(member.Value))
 		}
 	}
 }
@@ -125,13 +129,10 @@ func (s *splicer) removeInBlock(container *Node, removed map[*Node]bool, parent 
 // mendFinalBreak keeps the value of a | or > text that ends a file with no final line break, or has come to:
 // whether a break follows is part of that value.
 func (s *splicer) mendFinalBreak(have, want *Node) bool {
-	if !have.Is(String) || !want.Is(String) {
+	if !s.isBlockText(have) || !want.Is(String) {
 		return false
 	}
-	header := skipTrivia(s.text, propertiesEnd(s.text, have.start), YAML)
-	if first := byteAt(s.text, header); first != '|' && first != '>' {
-		return false
-	}
+	header := s.contentStart(have)
 	switch chomping := byteAt(s.text, header+1); {
 	case have.Text == want.Text+"\n" && chomping != '+' && chomping != '-':
 		s.insert(header+1, "-")

@@ -199,8 +199,10 @@ func (r *tomlReader) value(source *unstable.Node, start, depth int) (*Node, *Err
 		n.Kind = Bool
 	case unstable.Integer, unstable.Float:
 		n.Kind = Number
-	default:
+	case unstable.String:
 		n.Kind = String
+	default:
+		n.Kind, n.dateIn = String, TOML
 	}
 	if !isContainer(n) {
 		n.Text = string(source.Data)

@@ -4,6 +4,8 @@ import (
 	"bytes"
 	"errors"
 	"io"
+	"regexp"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -30,7 +32,7 @@ type anchored struct {
 }
 
 func (d *Document) parseYAML(text []byte) *Error {
-	loader, err := yaml.NewLoader(bytes.NewReader(text), yaml.WithPlugin(loaderlimits.New(loaderlimits.DepthValue(maxDepth))))
+	loader, err := yaml.NewLoader(bytes.NewReader(asVersion11(text)), yaml.WithPlugin(loaderlimits.New(loaderlimits.DepthValue(maxDepth))))
 	for err == nil {
 		var stream yaml.Node
 		if err = loader.Load(&stream); err != nil || len(stream.Content) == 0 || isBlank(stream.Content[0]) {
@@ -50,6 +52,17 @@ func (d *Document) parseYAML(text []byte) *Error {
 		return nil
 	}
 	return yamlError(text, err)
+}
+
+var versionDirective = regexp.MustCompile(`^(?:[ \t]*(?:#.*)?\r?\n|%TAG.*\n)*%YAML[ \t]+1\.2\b`)
+
+// asVersion11 keeps every offset. The library reads YAML 1.2, but refuses a file that says so.
+func asVersion11(text []byte) []byte {
+	end := len(versionDirective.Find(text))
+	if end == 0 {
+		return text
+	}
+	return slices.Concat(text[:end-1], []byte("1"), text[end:])
 }
 
 func yamlError(text []byte, err error) *Error {
@@ -92,6 +105,9 @@ func (r *yamlReader) value(source *yaml.Node, after int) (*Node, *Error) {
 		failure = r.expand(n, source)
 	case yaml.ScalarNode:
 		n.Kind, n.Text = yamlScalar(source)
+		if source.ShortTag() == "!!timestamp" {
+			n.dateIn = YAML
+		}
 		if !isBlank(source) {
 			n.end = yamlScalarEnd(r.cursor.text, n.start, source)
 		}
