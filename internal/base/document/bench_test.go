@@ -2,6 +2,8 @@ package document
 
 import (
 	"fmt"
+	"maps"
+	"slices"
 	"strings"
 	"testing"
 )
@@ -19,26 +21,47 @@ func BenchmarkEntries(b *testing.B) {
 	} {
 		for _, count := range []int{1000, 10_000} {
 			data := []byte(c.start)
-			var edits []Edit
 			for i := range count {
 				data = fmt.Appendf(data, c.entry, i)
 			}
 			data = append(data, c.rest...)
-			for _, field := range mustParse(b, string(data), c.syntax).Root.Get("s").Fields {
-				edits = append(edits, Set(Route{"s", field.Key, "args"}, NewStrings([]string{"-y", "p@1"})))
+			var routes []Route
+			for _, field := range mustParse(b, string(data), c.syntax).Root.Get("s").Fields[:count] {
+				routes = append(routes, Route{"s", field.Key})
+			}
+			excerpts, err := Excerpts(data, c.syntax, routes)
+			if err != nil {
+				b.Fatal(err)
+			}
+			jobs := map[string][]Edit{}
+			for i, route := range routes {
+				jobs["pin"] = append(jobs["pin"], Set(route.To("args"), NewStrings([]string{"-y", "p@1"})))
+				jobs["mend"] = append(jobs["mend"], Rename(route.To("command"), "cmd"), Delete(route.To("args", "0")), Set(route.To("args", "0"), NewBool(true)))
+				jobs["cut"] = append(jobs["cut"], Cut(route))
+				jobs["insert"] = append(jobs["insert"], Insert(Route{"s", "new" + route[1]}, excerpts[i]))
+				jobs["move"] = append(jobs["move"], Move(route, Route{"t", route[1]}))
 			}
 			b.Run(fmt.Sprint("read ", c.name, "/", count), func(b *testing.B) {
 				for b.Loop() {
 					mustParse(b, string(data), c.syntax)
 				}
 			})
-			b.Run(fmt.Sprint("pin all ", c.name, "/", count), func(b *testing.B) {
+			b.Run(fmt.Sprint("excerpt all ", c.name, "/", count), func(b *testing.B) {
 				for b.Loop() {
-					if _, err := Apply(data, c.syntax, edits...); err != nil {
+					if _, err := Excerpts(data, c.syntax, routes); err != nil {
 						b.Fatal(err)
 					}
 				}
 			})
+			for _, job := range slices.Sorted(maps.Keys(jobs)) {
+				b.Run(fmt.Sprint(job, " all ", c.name, "/", count), func(b *testing.B) {
+					for b.Loop() {
+						if _, err := Apply(data, c.syntax, jobs[job]...); err != nil {
+							b.Fatal(err)
+						}
+					}
+				})
+			}
 		}
 	}
 }

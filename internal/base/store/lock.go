@@ -13,8 +13,12 @@ import (
 // Lock waits until no other holder has path, or ctx ends. It locks path + ".lock", since a write replaces path itself.
 // That empty file stays, and the system releases the lock of a process that dies.
 func Lock(ctx context.Context, path string) (unlock func(), err error) {
-	if err := os.MkdirAll(filepath.Dir(path), 0o700); err != nil {
+	if err := MakeFolders(filepath.Dir(path), 0o700); err != nil {
 		return nil, fmt.Errorf("cannot lock %s: %w", path, plain(err))
+	}
+	if fresh, err := os.OpenFile(path+".lock", os.O_CREATE|os.O_EXCL, 0o600); err == nil {
+		fresh.Close()
+		HandOver(fresh.Name())
 	}
 	lock := flock.New(path + ".lock")
 	if _, err := lock.TryLockContext(ctx, 5*time.Millisecond); err != nil {

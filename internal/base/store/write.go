@@ -3,7 +3,6 @@
 package store
 
 import (
-	"crypto/rand"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -16,10 +15,10 @@ import (
 const maxLinks = 40
 
 // WriteFile replaces the file at path atomically. It follows symlinks, makes missing folders with mode 0700,
-// and keeps an existing file's mode, owner and extended attributes; perm is for a new file.
+// and keeps an existing file's mode, owner and extended attributes; perm and HandOver are for a new file.
 // A read-only file is refused.
 func WriteFile(path string, data []byte, perm fs.FileMode) error {
-	if err := replace(path, data, perm); err != nil {
+	if err := replace(path, data, perm, rename); err != nil {
 		return fmt.Errorf("cannot write %s: %w", path, plain(err))
 	}
 	return nil
@@ -33,7 +32,8 @@ func plain(err error) error {
 	return err
 }
 
-func replace(path string, data []byte, perm fs.FileMode) error {
+// replace writes a temporary file, which install moves to path.
+func replace(path string, data []byte, perm fs.FileMode, install func(temp, path string) error) error {
 	path, err := Resolve(path)
 	if err != nil {
 		return err
@@ -42,21 +42,24 @@ func replace(path string, data []byte, perm fs.FileMode) error {
 	if err != nil {
 		return err
 	}
-	if err := os.MkdirAll(filepath.Dir(path), 0o700); err != nil {
+	if err := MakeFolders(filepath.Dir(path), 0o700); err != nil {
 		return err
 	}
 	if old != nil {
 		perm = 0o600
 	}
-	temp, err := os.OpenFile(tempPrefix(path)+rand.Text()[:10], os.O_WRONLY|os.O_CREATE|os.O_EXCL, perm)
+	temp, err := os.OpenFile(tempName(path), os.O_WRONLY|os.O_CREATE|os.O_EXCL, perm)
 	if err != nil {
 		return err
 	}
-	if err = errors.Join(fill(temp, data, path, old), temp.Close()); err == nil {
-		err = os.Rename(temp.Name(), path)
+	defer os.Remove(temp.Name())
+	if old == nil {
+		HandOver(temp.Name())
 	}
-	if err != nil {
-		os.Remove(temp.Name())
+	if err := errors.Join(fill(temp, data, path, old), temp.Close()); err != nil {
+		return err
+	}
+	if err := install(temp.Name(), path); err != nil {
 		return err
 	}
 	syncFolder(filepath.Dir(path))

@@ -46,7 +46,15 @@ func (a *app) undo(ctx context.Context, args []string) error {
 		}
 		id, _ = strconv.Atoi(args[0])
 		if !slices.ContainsFunc(past, func(entry change.Entry) bool { return entry.ID == id }) {
-			return usagef("there is no change %q; mcpvet undo --list shows the ids", args[0])
+			return usagef("there is no change %q; mcpvet undo --list shows the ids\nonly the last %d keep their backups: %s", args[0], change.Kept, change.WayBack)
+		}
+	} else {
+		plan, err := change.New(ctx, a.Machine, "undo")
+		if err != nil {
+			return err
+		}
+		if plan.Interrupted != nil {
+			return a.showRollback(plan)
 		}
 	}
 	return a.commit(ctx, func(*report.Change, []string) (*change.Plan, error) {
@@ -57,6 +65,18 @@ func (a *app) undo(ctx context.Context, args []string) error {
 		}
 		return plan, err
 	})
+}
+
+// showRollback ends an undo whose last change was interrupted, and so has been taken back without a question.
+func (a *app) showRollback(plan *change.Plan) error {
+	done := plan.Interrupted
+	a.warnEach(plan.Notes)
+	if len(done.Left) > 0 {
+		return exitWith(exitUnfinished)
+	}
+	result := &report.Change{Header: a.header("change"), Title: "undo " + done.Title, Status: report.Written, Files: report.List(done.Restored), Steps: []report.Step{}}
+	result.Notes, result.Fixed, result.Left = report.List(result.Notes), report.List(result.Fixed), report.List(result.Left)
+	return show(a, result, render.View.Outcome)
 }
 
 func (a *app) listChanges() error {

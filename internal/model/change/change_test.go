@@ -186,18 +186,20 @@ func TestUndoAfterARewrite(t *testing.T) {
 		edit            document.Edit
 		rewritten, want string
 	}{
-		"other keys":       {`{"s": {}}`, add, `{"n":2,"s":{"x":{"c":1}}}`, `{"n":2,"s":{}}`},
-		"our parent":       {`{}`, add, `{"s":{"x":{"c":1},"y":2}}`, `{"s":{"y":2}}`},
-		"our entry edited": {`{}`, add, `{"s":{"x":{"c":1,"d":2}}}`, refused},
-		"already gone":     {`{"s": {"y": 1}}`, add, `{"n":2}`, `{"n":2}`},
-		"broken":           {`{}`, add, `{"s":`, refused},
-		"removed entry":    {`{"s": {"x": 1}}`, document.Delete(at("s|x")), `{"s":{"y":2}}`, `{"s":{"y":2,"x":1}}`},
-		"name taken":       {`{"s": {"x": 1}}`, document.Delete(at("s|x")), `{"s":{"x":2}}`, refused},
-		"parent deleted":   {`{"s": {"x": 1}}`, document.Delete(at("s|x")), `{"n":2}`, refused},
-		"pinned argument":  {`{"a": ["-y", "p", "z"]}`, set(t, "a|1", `"p@1"`), `{"a":["-q","-y","p@1","z"]}`, `{"a":["-q","-y","p","z"]}`},
-		"pin changed":      {`{"a": ["p"]}`, set(t, "a|0", `"p@1"`), `{"a":["p@2"]}`, refused},
-		"appended item":    {`{}`, document.Append(at("l"), document.NewString("ours")), `{"l":["first","ours","last"]}`, `{"l":["first","last"]}`},
-		"renamed":          {`{"a": {"k": 1}}`, document.Rename(at("a"), "b"), `{"b":{/* c */"k":2}}`, `{"a":{/* c */"k":2}}`},
+		"other keys":        {`{"s": {}}`, add, `{"n":2,"s":{"x":{"c":1}}}`, `{"n":2,"s":{}}`},
+		"our parent":        {`{}`, add, `{"s":{"x":{"c":1},"y":2}}`, `{"s":{"y":2}}`},
+		"our entry edited":  {`{}`, add, `{"s":{"x":{"c":1,"d":2}}}`, refused},
+		"already gone":      {`{"s": {"y": 1}}`, add, `{"s":{"y":1}}`, `{"s":{"y":1}}`},
+		"wiped":             {`{"s": {"y": 1}}`, add, `{}`, refused},
+		"with its comments": {"{\"s\": {\n// a\n\"x\": [/* b */]\n}}", document.Delete(at("s|x")), "{\"s\": {\n// a\n\"y\": 2\n}}", "{\"s\": {\n// a\n\"y\": 2,\n\"x\": [/* b */]\n}}"},
+		"broken":            {`{}`, add, `{"s":`, refused},
+		"removed entry":     {`{"s": {"x": 1}}`, document.Delete(at("s|x")), `{"s":{"y":2}}`, `{"s":{"y":2,"x":1}}`},
+		"name taken":        {`{"s": {"x": 1}}`, document.Delete(at("s|x")), `{"s":{"x":2}}`, refused},
+		"parent deleted":    {`{"s": {"x": 1}}`, document.Delete(at("s|x")), `{"n":2}`, refused},
+		"pinned argument":   {`{"a": ["-y", "p", "z"]}`, set(t, "a|1", `"p@1"`), `{"a":["-q","-y","p@1","z"]}`, `{"a":["-q","-y","p","z"]}`},
+		"pin changed":       {`{"a": ["p"]}`, set(t, "a|0", `"p@1"`), `{"a":["p@2"]}`, refused},
+		"appended item":     {`{}`, document.Append(at("l"), document.NewString("ours")), `{"l":["first","ours","last"]}`, `{"l":["first","last"]}`},
+		"renamed":           {`{"a": {"k": 1}}`, document.Rename(at("a"), "b"), `{"b":{/* c */"k":2}}`, `{"a":{/* c */"k":2}}`},
 	} {
 		m := hosttest.New(t)
 		path := hosttest.Write(t, m, "c.json", c.before)
@@ -224,7 +226,7 @@ func TestHistoryIsPrunedAndAnyEntryCanBeUndone(t *testing.T) {
 	}
 	history, err := History(m)
 	backups, _ := os.ReadDir(filepath.Join(m.StateDir(), "backups"))
-	if err != nil || len(history) != Kept || len(backups) != Kept || history[0].ID != Kept+2 || history[0].Paths()[0] != path {
+	if err != nil || len(history) != Kept || len(backups) != Kept || history[0].ID != Kept+2 || history[0].Paths(m)[0] != path {
 		t.Fatalf("%d backups, %v, %v", len(backups), history, err)
 	}
 	if _, err := Undo(t.Context(), m, 2); err == nil {

@@ -39,10 +39,11 @@ func (p *Plan) Commit(ctx context.Context) error {
 			err = p.finish(j, change)
 		}
 		if err != nil {
-			// The file that failed is untouched, but its folders may have been made.
-			removeFolders(change.Files[written:])
 			j.Pending.Files = change.Files[:written]
-			return errors.Join(err, p.rollBack(j))
+			_, errBack := p.rollBack(j)
+			// The file that failed is untouched, but its folders may have been made.
+			change.removeFolders(p.machine)
+			return errors.Join(err, errBack)
 		}
 		return nil
 	})
@@ -61,8 +62,8 @@ func (p *Plan) locked(ctx context.Context, work func(*journal) error) error {
 	}
 	defer j.prune()
 	if j.Pending != nil {
-		p.Notes = append(p.Notes, fmt.Sprintf("rolled back %q, which was interrupted", j.Pending.Title))
-		if err := p.rollBack(j); err != nil {
+		p.note("rolled back %q, which was interrupted: run it again to make that change", j.Pending.Title)
+		if p.Interrupted, err = p.rollBack(j); err != nil {
 			return err
 		}
 	}
@@ -83,15 +84,15 @@ func (p *Plan) checkUnchanged(f *file) error {
 
 // prepare stores all that a rollback needs, and only then marks the change as pending.
 func (p *Plan) prepare(j *journal) (Entry, error) {
-	change := Entry{ID: j.LastID + 1, Title: secret.Printable(secret.Mask(p.Title)), Time: p.machine.Now().UTC()}
+	change := Entry{ID: j.LastID + 1, Title: secret.Printable(secret.Mask(p.Title)), Time: p.machine.Now().UTC(), Home: p.machine.Home}
 	if err := os.RemoveAll(j.backupPath(change.ID, "")); err != nil {
 		return change, err
 	}
 	for i, f := range p.changing() {
-		entry := fileRecord{Path: f.path, Target: f.target, Syntax: f.syntax, Routes: f.routes, Mode: p.mode(f), Folders: missingFolders(f.target)}
+		entry := fileRecord{Path: f.path, Target: f.target, Syntax: f.syntax, Routes: f.routes, Mode: p.mode(f), Folders: store.MissingFolders(filepath.Dir(f.target))}
 		var errBefore, errAfter error
-		entry.Before, errBefore = j.backUp(change.ID, fmt.Sprintf("%d-before-%s", i+1, filepath.Base(f.path)), f.before)
-		entry.After, errAfter = j.backUp(change.ID, fmt.Sprintf("%d-after-%s", i+1, filepath.Base(f.path)), f.after)
+		entry.Before, entry.BeforeHash, errBefore = j.backUp(change.ID, fmt.Sprintf("%d-before-%s", i+1, filepath.Base(f.path)), f.before)
+		entry.After, entry.AfterHash, errAfter = j.backUp(change.ID, fmt.Sprintf("%d-after-%s", i+1, filepath.Base(f.path)), f.after)
 		if err := cmp.Or(errBefore, errAfter); err != nil {
 			return change, err
 		}
@@ -111,8 +112,11 @@ func (p *Plan) mode(f *file) fs.FileMode {
 	if info, err := os.Stat(f.target); err == nil {
 		return info.Mode().Perm()
 	}
+	if f.formerMode != 0 {
+		return f.formerMode
+	}
 	_, inProject := host.Within(p.machine.Project, f.path)
-	if _, holdsHome := host.Within(p.machine.Project, p.machine.Home); inProject && !holdsHome {
+	if _, holdsHome := host.Within(p.machine.Project, p.machine.Home); inProject && !holdsHome && !isOurState(p.machine, f.path) {
 		return 0o644
 	}
 	return 0o600
@@ -121,10 +125,13 @@ func (p *Plan) mode(f *file) fs.FileMode {
 // write replaces the files in turn, and says how many it finished.
 func (p *Plan) write(ctx context.Context, change Entry) (int, error) {
 	for i, f := range p.changing() {
-		// Clients do not take our lock, so look once more at the last moment.
 		err := errors.Join(ctx.Err(), p.checkUnchanged(f))
 		if err == nil {
-			err = put(change.Files[i], f.after)
+			err = put(change.Files[i], f.before, f.after)
+		}
+		if errors.Is(err, store.ErrChanged) {
+			// Clients do not take our lock.
+			err = &ChangedError{p.machine.Display(f.path)}
 		}
 		if err != nil {
 			return i, err
@@ -141,59 +148,30 @@ func (p *Plan) finish(j *journal, change Entry) error {
 	if i := j.index(p.undoes); i >= 0 {
 		undone, next.Changes = j.Changes[i], slices.Delete(slices.Clone(j.Changes), i, i+1)
 	} else {
-		next.Changes = append(slices.Clone(j.Changes[max(0, len(j.Changes)+1-Kept):]), change)
+		expired := j.expiring()
+		next.Changes = append(slices.Clone(j.Changes[len(expired):]), change)
+		if len(expired) > 0 {
+			next.LastExpired = expired[len(expired)-1].ID
+		}
 	}
 	if err := next.save(); err != nil {
 		return err
 	}
 	*j = next
-	removeFolders(undone.Files)
+	undone.removeFolders(p.machine)
 	return nil
 }
 
-// rollBack takes back what the pending change has written. After an error it stays pending, for the next writer.
-func (p *Plan) rollBack(j *journal) error {
-	change := *j.Pending
-	stuck := Entry{ID: change.ID, Title: change.Title, Time: change.Time}
-	for _, f := range slices.Backward(change.Files) {
-		store.Sweep(f.Target)
-		current, err := read(f.Target)
-		restored := current
-		if err == nil {
-			restored, err = j.reverted(change.ID, f, current)
-		}
-		if errors.Is(err, errOvertaken) {
-			p.Notes = append(p.Notes, p.machine.Display(f.Path)+" has changed since, and was left as it is")
-			stuck.Files = append(stuck.Files, f)
-			continue
-		}
-		if err == nil && !same(restored, current) {
-			err = put(f, restored)
-		}
-		if err != nil {
-			return fmt.Errorf("cannot roll back %s: %w\n%s", p.machine.Display(f.Path), err, j.advice(change.ID, f))
+// put gives a file that holds expected its content, or removes it for nil.
+func put(f fileRecord, expected, content []byte) error {
+	if content != nil {
+		// Whoever may read the file may enter its new folders.
+		errFolders := store.MakeFolders(filepath.Dir(f.Target), 0o700|f.Mode&0o044|f.Mode&0o044>>2)
+		if err := cmp.Or(refuseHardLinks(f.Target), errFolders); err != nil {
+			return fmt.Errorf("cannot write %s: %w", f.Path, err)
 		}
 	}
-	removeFolders(change.Files)
-	j.Pending = nil
-	if len(stuck.Files) > 0 {
-		// What could not be taken back stays in the history, and so keeps its backup.
-		j.Changes = append(j.Changes, stuck)
-	}
-	return j.save()
-}
-
-// put gives a file its content, or removes it for nil.
-func put(f fileRecord, content []byte) error {
-	if content == nil {
-		return os.Remove(f.Target)
-	}
-	// Whoever may read the file may enter its new folders.
-	errFolders := os.MkdirAll(filepath.Dir(f.Target), 0o700|f.Mode&0o044|f.Mode&0o044>>2)
-	if err := cmp.Or(refuseHardLinks(f.Target), errFolders); err != nil {
-		return fmt.Errorf("cannot write %s: %w", f.Path, err)
-	}
-	return store.WriteFile(f.Target, content, f.Mode)
+	return store.Swap(f.Target, expected, content, f.Mode)
 }
 
 // refuseHardLinks stops a write that could only be atomic by leaving the file's other names with the old content.
@@ -204,19 +182,13 @@ func refuseHardLinks(path string) error {
 	return nil
 }
 
-func missingFolders(path string) (folders []string) {
-	for dir := filepath.Dir(path); dir != filepath.Dir(dir); dir = filepath.Dir(dir) {
-		if _, err := os.Lstat(dir); !errors.Is(err, fs.ErrNotExist) {
-			break
-		}
-		folders = append(folders, dir)
-	}
-	return folders
-}
-
 // removeFolders removes the folders that were made for the files, as far as they are empty.
-func removeFolders(files []fileRecord) {
-	for _, f := range files {
+func (e Entry) removeFolders(m host.Machine) {
+	for _, recorded := range e.Files {
+		f, err := e.local(m, recorded)
+		if err != nil {
+			continue
+		}
 		for _, dir := range f.Folders {
 			if info, err := os.Lstat(dir); err == nil && info.IsDir() {
 				os.Remove(dir)

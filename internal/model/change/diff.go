@@ -106,16 +106,23 @@ func tidy(lines []udiff.Line) {
 			added = append(added, line.Content)
 		}
 	}
+	deleted, inserted := 0, 0
 	for i, line := range lines {
 		text, ended := strings.CutSuffix(line.Content, "\n")
 		switch {
 		case len(text) <= longLine:
 		case line.Kind == udiff.Delete:
-			text = shorten(text, added)
+			text = shorten(text, around(added, deleted))
 		case line.Kind == udiff.Insert:
-			text = shorten(text, removed)
+			text = shorten(text, around(removed, inserted))
 		default:
 			text = clip(text, longLine, 0)
+		}
+		switch line.Kind {
+		case udiff.Delete:
+			deleted++
+		case udiff.Insert:
+			inserted++
 		}
 		cells := strings.Split(strings.TrimSuffix(text, "\r"), "\t")
 		for j, cell := range cells {
@@ -126,6 +133,13 @@ func tidy(lines []udiff.Line) {
 			lines[i].Content += "\n"
 		}
 	}
+}
+
+// around gives the lines near an index, so that a huge hunk does not compare every line with every other.
+func around(lines []string, index int) []string {
+	const reach = 8
+	index = min(index, len(lines))
+	return lines[max(0, index-reach):min(len(lines), index+reach)]
 }
 
 // shorten leaves out the start and the end that a line shares with its closest counterpart.

@@ -1,12 +1,9 @@
 package change
 
 import (
-	"fmt"
 	"io/fs"
-	"os"
 	"path/filepath"
 	"slices"
-	"strconv"
 	"time"
 
 	"github.com/mcpvet/mcpvet/internal/base/document"
@@ -26,6 +23,8 @@ const (
 type journal struct {
 	Schema string `json:"schema"`
 	LastID int    `json:"last_id"`
+	// LastExpired is the ID of the newest change that has been pushed out of the history.
+	LastExpired int `json:"last_expired,omitempty"`
 	// Pending is set from before a change's first write until after its last. Under the lock, it is an interrupted one.
 	Pending *Entry `json:"pending,omitempty"`
 	// Changes are the finished ones, oldest first.
@@ -36,15 +35,18 @@ type journal struct {
 
 // Entry is one change in the journal.
 type Entry struct {
-	ID    int          `json:"id"`
-	Title string       `json:"title"`
-	Time  time.Time    `json:"time"`
+	ID    int       `json:"id"`
+	Title string    `json:"title"`
+	Time  time.Time `json:"time"`
+	// Home is the home folder that the paths belong to. Older entries lack it.
+	Home  string       `json:"home,omitempty"`
 	Files []fileRecord `json:"files"`
 }
 
 // Paths lists the user's files of the change.
 func (e Entry) Paths(m host.Machine) (paths []string) {
 	for _, f := range e.Files {
+		f, _ = e.local(m, f)
 		if !isOurState(m, f.Path) {
 			paths = append(paths, f.Path)
 		}
@@ -62,6 +64,9 @@ type fileRecord struct {
 	// Before and After name copies in the change's backup folder. An absent file has none.
 	Before string `json:"before,omitempty"`
 	After  string `json:"after,omitempty"`
+	// The hashes are the SHA-256 of those copies. Older entries lack them.
+	BeforeHash string `json:"before_sha256,omitempty"`
+	AfterHash  string `json:"after_sha256,omitempty"`
 	// Folders are those made for the file, innermost first.
 	Folders []string `json:"folders,omitempty"`
 }
@@ -81,45 +86,6 @@ func (j *journal) save() error {
 
 func (j *journal) index(id int) int {
 	return slices.IndexFunc(j.Changes, func(r Entry) bool { return r.ID == id })
-}
-
-func (j *journal) backups() string { return filepath.Join(j.machine.StateDir(), "backups") }
-
-func (j *journal) backupPath(id int, name string) string {
-	return filepath.Join(j.backups(), strconv.Itoa(id), name)
-}
-
-// backUp stores a copy and gives its name, or "" for an absent file.
-func (j *journal) backUp(id int, name string, content []byte) (string, error) {
-	if content == nil {
-		return "", nil
-	}
-	return name, store.WriteFile(j.backupPath(id, name), content, 0o600)
-}
-
-// copies reads a file as it was before and after a change.
-func (j *journal) copies(id int, f fileRecord) (before, after []byte, err error) {
-	if f.Before != "" {
-		before, err = document.ReadFile(j.backupPath(id, f.Before))
-	}
-	if f.After != "" && err == nil {
-		after, err = document.ReadFile(j.backupPath(id, f.After))
-	}
-	if err != nil {
-		return nil, nil, fmt.Errorf("its backup cannot be read: %w", err)
-	}
-	return before, after, nil
-}
-
-// prune removes the backups that the journal no longer names, and whatever a killed writer left.
-func (j *journal) prune() {
-	store.Sweep(journalPath(j.machine))
-	folders, _ := os.ReadDir(j.backups())
-	for _, folder := range folders {
-		if id, err := strconv.Atoi(folder.Name()); err == nil && j.index(id) < 0 && (j.Pending == nil || j.Pending.ID != id) {
-			os.RemoveAll(j.backupPath(id, ""))
-		}
-	}
 }
 
 // History lists the changes that can be undone, newest first. It writes nothing.

@@ -1,6 +1,7 @@
 package change
 
 import (
+	"fmt"
 	"slices"
 	"strconv"
 	"strings"
@@ -16,14 +17,8 @@ import (
 // alone does not tell that it lies under "env" or follows "--token". Values outside the part being edited are hidden
 // whatever they are: that is where clients keep account data and history.
 func masked(content []byte, syntax document.Syntax, routes []document.Route) (text string, lines []string) {
-	var areas []document.Route
-	for _, route := range routes {
-		if area := areaOf(route); !slices.ContainsFunc(areas, func(r document.Route) bool { return slices.Equal(r, area) }) {
-			areas = append(areas, area)
-		}
-	}
 	decoded, _ := document.DecodeText(content)
-	pieces, err := document.Pieces(decoded, syntax, areas...)
+	pieces, err := document.Pieces(decoded, syntax, areasOf(routes)...)
 	if err != nil {
 		return string(decoded), nil
 	}
@@ -54,6 +49,20 @@ func masked(content []byte, syntax document.Syntax, routes []document.Route) (te
 	}
 	return string(decoded), strings.SplitAfter(shown.String(), "\n")
 }
+
+func areasOf(routes []document.Route) (areas []document.Route) {
+	seen := map[string]bool{}
+	for _, route := range routes {
+		area := areaOf(route)
+		if !seen[nameOf(area)] {
+			areas, seen[nameOf(area)] = append(areas, area), true
+		}
+	}
+	return areas
+}
+
+// nameOf makes a route the key of a map.
+func nameOf(route document.Route) string { return fmt.Sprintf("%q", route) }
 
 // areaOf is the part of a file that may be shown around an edit: the servers that it is among, or else just its value.
 func areaOf(route document.Route) document.Route {
@@ -151,7 +160,7 @@ func (m *masker) scalar(piece document.Piece) string {
 		}
 		index, _ := strconv.Atoi(piece.Route[len(piece.Route)-1])
 		text = m.arguments[piece.Parent][index]
-	case secret.SensitiveName(piece.Parent.Get("name").Scalar()) && piece.Parent.Get("value") == n:
+	case piece.Parent != nil && piece.Route[len(piece.Route)-1] == "value" && secret.SensitiveName(piece.Parent.Get("name").Scalar()):
 		return referencesOnly(text)
 	}
 	// Some clients take a whole command line in one string.

@@ -20,6 +20,7 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
+	"os"
 	"slices"
 
 	"github.com/mcpvet/mcpvet/internal/base/document"
@@ -31,8 +32,10 @@ import (
 type Plan struct {
 	// Title says what the change is, as undo will list it.
 	Title string
-	// Notes tell of an interrupted change that had to be rolled back first. Show them to the user.
+	// Notes tell what happens to the history and the backups. Show them to the user before the question.
 	Notes []string
+	// Interrupted is the change that had to be rolled back first, if any.
+	Interrupted *Rollback
 	// Steps say in words what the edits do. Declined holds the words of those that the person has left out.
 	Steps    []*Step
 	Declined []string
@@ -41,7 +44,9 @@ type Plan struct {
 	revision     int
 
 	machine host.Machine
-	files   []*file
+	// past is the journal as it was when the plan began.
+	past  *journal
+	files []*file
 	// undoes is the ID of the change that this plan reverses, or zero.
 	undoes int
 }
@@ -54,6 +59,8 @@ type file struct {
 	before, after []byte
 	// routes are where the edits act.
 	routes []document.Route
+	// formerMode is that of a removed file which an undo brings back.
+	formerMode fs.FileMode
 }
 
 func (f *file) changes() bool { return !same(f.before, f.after) }
@@ -68,10 +75,27 @@ func New(ctx context.Context, m host.Machine, title string) (*Plan, error) {
 	if err != nil {
 		return nil, err
 	}
+	p.past = j
 	if j.Pending != nil {
-		err = p.locked(ctx, func(*journal) error { return nil })
+		err = p.locked(ctx, func(settled *journal) error {
+			p.past = settled
+			return nil
+		})
 	}
 	return p, err
+}
+
+func (p *Plan) note(format string, args ...any) {
+	p.Notes = append(p.Notes, fmt.Sprintf(format, args...))
+}
+
+// revise gives a file new content. The first time, the plan becomes a change that will need room in the history.
+func (p *Plan) revise(f *file, content []byte) {
+	if p.revision == 0 {
+		p.Notes = append(p.Notes, p.past.expiryNotes()...)
+	}
+	f.after = content
+	p.revision++
 }
 
 // Read parses a file as the plan would leave it; an absent one is an empty document. Decide from what Read gives,
@@ -104,8 +128,8 @@ func (p *Plan) Edit(path string, syntax document.Syntax, edits ...document.Edit)
 	if err != nil {
 		return fmt.Errorf("cannot edit %s: %w", p.machine.Display(f.path), err)
 	}
-	f.after, f.routes = append([]byte{}, after...), append(f.routes, document.Routes(edits...)...)
-	p.revision++
+	f.routes = append(f.routes, document.Routes(edits...)...)
+	p.revise(f, append([]byte{}, after...))
 	return nil
 }
 
@@ -115,8 +139,13 @@ func (p *Plan) Put(path string, syntax document.Syntax, content []byte) error {
 	if err != nil || same(content, f.after) {
 		return err
 	}
-	f.after = content
-	p.revision++
+	if _, notLink := os.Readlink(f.path); content == nil && notLink == nil {
+		return fmt.Errorf("cannot remove %s: it is a symlink, which would lead nowhere", p.machine.Display(f.path))
+	}
+	if err := refuseHardLinks(f.target); err != nil {
+		return fmt.Errorf("cannot write %s: %w", p.machine.Display(f.path), err)
+	}
+	p.revise(f, bytes.Clone(content))
 	return nil
 }
 

@@ -1,6 +1,7 @@
 package change
 
 import (
+	"bytes"
 	"slices"
 
 	"github.com/mcpvet/mcpvet/internal/base/document"
@@ -9,20 +10,66 @@ import (
 // reversal works out the edits that take our change out of a file that others have changed too. It compares three
 // trees: before our change, after it, and now. Its methods report false where both changed the same thing.
 type reversal struct {
-	routes []document.Route
-	edits  []document.Edit
+	// leading names the routes on the way to an edit of ours.
+	leading map[string]bool
+	edits   []document.Edit
+	// returning are the routes of the members that come back, and returnedBy the indexes of their edits.
+	returning  []document.Route
+	returnedBy []int
+}
+
+func newReversal(routes []document.Route) *reversal {
+	r := &reversal{leading: map[string]bool{}}
+	for _, route := range routes {
+		for depth := range route {
+			r.leading[nameOf(route[:depth])] = true
+		}
+	}
+	return r
+}
+
+// withComments gives the edits, in which a member that comes back brings those of its comments that the file lacks.
+func (r *reversal) withComments(syntax document.Syntax, before, current []byte) []document.Edit {
+	excerpts, _ := document.Excerpts(before, syntax, r.returning)
+	pieces, _ := document.Pieces(current, syntax)
+	present := map[string]bool{}
+	for _, piece := range pieces {
+		if piece.Role == document.Comment {
+			present[string(piece.Text)] = true
+		}
+	}
+	for i, excerpt := range excerpts {
+		pieces, _ := document.Pieces([]byte(excerpt), syntax)
+		var text []byte
+		hasComments := false
+		for _, piece := range pieces {
+			if piece.Role == document.Comment && present[string(piece.Text)] {
+				text = bytes.TrimRight(text, " \t")
+				continue
+			}
+			text, hasComments = append(text, piece.Text...), hasComments || piece.Role == document.Comment
+		}
+		if hasComments {
+			r.edits[r.returnedBy[i]] = document.Insert(r.returning[i], string(text))
+		}
+	}
+	return r.edits
 }
 
 func isVacant(n *document.Node) bool { return n == nil || n.Is(document.Null) }
 
 func (r *reversal) value(route document.Route, before, after, now *document.Node) bool {
 	// A map that came or went only as the parent of our edit may have got other members. An entry of ours is one whole.
-	isMap := func(n *document.Node) bool { return n.Is(document.Map) || isVacant(n) && r.leadsToEdit(route) }
+	isMap := func(n *document.Node) bool { return n.Is(document.Map) || isVacant(n) && r.leading[nameOf(route)] }
 	switch {
 	case document.Equal(before, after), document.Equal(now, before):
 		return true
 	case document.Equal(now, after) && before == nil && len(route) > 0:
 		r.edits = append(r.edits, document.Delete(route))
+		return true
+	case now == nil && after == nil && len(route) > 0:
+		r.returning, r.returnedBy = append(r.returning, route), append(r.returnedBy, len(r.edits))
+		r.edits = append(r.edits, document.Set(route, before))
 		return true
 	case document.Equal(now, after) && before != nil && !before.Is(document.Map):
 		r.edits = append(r.edits, document.Set(route, before))
@@ -42,12 +89,6 @@ func (r *reversal) value(route document.Route, before, after, now *document.Node
 		return ok
 	}
 	return false
-}
-
-func (r *reversal) leadsToEdit(route document.Route) bool {
-	return slices.ContainsFunc(r.routes, func(edited document.Route) bool {
-		return len(edited) > len(route) && slices.Equal(edited[:len(route)], route)
-	})
 }
 
 func (r *reversal) members(route document.Route, before, after, now *document.Node) bool {

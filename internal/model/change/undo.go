@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 
 	"github.com/mcpvet/mcpvet/internal/base/document"
 	"github.com/mcpvet/mcpvet/internal/base/host"
@@ -17,6 +18,8 @@ var ErrNothingToUndo = errors.New("there is no change to undo")
 
 var errOvertaken = errors.New("what mcpvet wrote there has been changed since")
 
+var errWiped = fmt.Errorf("%w: the file or its list of servers has been emptied, so there is nothing to undo in it", errOvertaken)
+
 // Undo plans the reverse of a change from History. A file that is as we left it gets its old bytes back. In one that
 // has been rewritten since, only our own edit is reversed; if that is not possible, the error names the backup.
 // Commit the plan even if it is Empty, which takes the change out of the history.
@@ -25,14 +28,14 @@ func Undo(ctx context.Context, m host.Machine, id int) (*Plan, error) {
 	if err != nil {
 		return nil, err
 	}
-	if len(p.Notes) > 0 && id == Latest {
+	if p.Interrupted != nil && id == Latest {
 		// The latest change was the interrupted one, and it has just been taken back.
-		p.Title = "undo an interrupted change"
+		p.Title = "undo " + p.Interrupted.Title
 		return p, nil
 	}
-	j, err := loadJournal(m)
-	if err != nil {
-		return nil, err
+	j := p.past
+	if len(j.Changes) == 0 && j.LastExpired > 0 {
+		return nil, fmt.Errorf("the backups of change %d and those before it are gone, as only %d changes are kept\n%s", j.LastExpired, Kept, WayBack)
 	}
 	if len(j.Changes) == 0 {
 		return nil, ErrNothingToUndo
@@ -45,52 +48,79 @@ func Undo(ctx context.Context, m host.Machine, id int) (*Plan, error) {
 	}
 	change := j.Changes[j.index(id)]
 	p.Title, p.undoes = "undo "+change.Title, id
-	for _, entry := range change.Files {
-		f, err := p.open(entry.Path, entry.Syntax)
+	for _, recorded := range change.Files {
+		entry, err := change.local(m, recorded)
 		if err == nil {
-			f.routes = entry.Routes
-			f.after, err = j.reverted(id, entry, f.after)
+			err = p.revert(id, entry)
 		}
 		if err != nil {
-			return nil, fmt.Errorf("cannot undo %s: %w\n%s", m.Display(entry.Path), err, j.advice(id, entry))
+			return nil, fmt.Errorf("cannot undo %s: %w\n%s", m.Display(entry.Path), err, j.advice(id, entry, err))
 		}
+	}
+	if p.Empty() {
+		p.note("%q has already been taken back by other means, so it only leaves the history", change.Title)
 	}
 	return p, nil
 }
 
-func (j *journal) advice(id int, f fileRecord) string {
-	if f.Before == "" {
-		return "it did not exist before: edit or delete it by hand"
+func (p *Plan) revert(id int, entry fileRecord) error {
+	f, err := p.open(entry.Path, entry.Syntax)
+	if err != nil {
+		return err
 	}
-	return "its old content is in " + j.machine.Display(j.backupPath(id, f.Before))
+	f.routes, f.formerMode = entry.Routes, entry.Mode
+	f.after, err = p.reverted(p.past, id, entry, f.after)
+	return err
+}
+
+// advice is the way back from a file that cannot be reverted for that cause.
+func (j *journal) advice(id int, f fileRecord, cause error) string {
+	old := "its old content is in " + j.machine.Display(j.backupPath(id, f.Before))
+	switch {
+	case errors.Is(cause, errBadBackup):
+		return WayBack
+	case f.Before == "":
+		return "it did not exist before: edit or delete it by hand"
+	case errors.Is(cause, errWiped):
+		return WayBack + "\n" + old
+	}
+	return old
 }
 
 // reverted gives a file's current content without what a change did to it.
-func (j *journal) reverted(id int, f fileRecord, current []byte) ([]byte, error) {
+func (p *Plan) reverted(j *journal, id int, f fileRecord, current []byte) ([]byte, error) {
 	before, after, err := j.copies(id, f)
-	switch {
-	case err != nil:
+	if err != nil {
 		return nil, err
-	case same(current, after), same(current, before):
+	}
+	if same(current, after) || same(current, before) {
 		return before, nil
-	case current == nil:
+	}
+	roots, err := parseAll(f.Syntax, nil, before, after, current)
+	if err != nil {
+		return nil, fmt.Errorf("%w (%w)", errOvertaken, err)
+	}
+	r := newReversal(f.Routes)
+	possible := current != nil && r.value(nil, roots[0], roots[1], roots[2])
+	switch wiped := isWiped(f.Routes, roots[0], roots[1], roots[2]); {
+	case wiped && (!possible || len(r.edits) == 0):
+		return nil, errWiped
+	case !possible:
 		return nil, errOvertaken
+	case wiped:
+		p.note("the other servers of %s have vanished since, and this does not bring them back: %s", p.machine.Display(f.Path), WayBack)
 	}
-	var roots [3]*document.Node
-	for i, content := range [][]byte{before, after, current} {
-		doc, err := document.Parse(content, f.Syntax)
-		if err != nil {
-			return nil, fmt.Errorf("%w (%w)", errOvertaken, err)
-		}
-		roots[i] = doc.Root
-	}
-	r := reversal{routes: f.Routes}
-	if !r.value(nil, roots[0], roots[1], roots[2]) {
-		return nil, errOvertaken
-	}
-	result, err := document.Apply(current, f.Syntax, r.edits...)
+	result, err := document.Apply(current, f.Syntax, r.withComments(f.Syntax, before, current)...)
 	if err != nil {
 		return nil, fmt.Errorf("%w (%w)", errOvertaken, err)
 	}
 	return result, nil
+}
+
+// isWiped reports whether the file, or the servers around an edit, are gone although the change had left some.
+func isWiped(routes []document.Route, before, after, now *document.Node) bool {
+	isFilled := func(n *document.Node) bool { return len(n.Members())+len(n.Elements()) > 0 }
+	return slices.ContainsFunc(append(areasOf(routes), nil), func(area document.Route) bool {
+		return isFilled(before.Get(area...)) && isFilled(after.Get(area...)) && !isFilled(now.Get(area...))
+	})
 }
