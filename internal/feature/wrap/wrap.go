@@ -151,12 +151,13 @@ func (w *Wrapper) setAuth(variable, header string) error {
 
 // Create writes the folder, which must not exist, and records the wrapper in the catalog and the list of gaps.
 func (w *Wrapper) Create(ctx context.Context, m host.Machine, c *catalog.Catalog) (*report.GeneratedServer, error) {
-	if err := os.MkdirAll(filepath.Dir(w.Dir), 0o755); err != nil {
+	if err := store.MakeFolders(filepath.Dir(w.Dir), 0o755); err != nil {
 		return nil, err
 	}
 	if err := os.Mkdir(w.Dir, 0o755); err != nil {
 		return nil, err
 	}
+	store.HandOver(w.Dir)
 	err := w.write()
 	if err == nil {
 		err = Record(ctx, m, report.Gap{Name: w.config.Name, CLIOrAPI: w.subjects(), Generated: true, Notes: w.note})
@@ -191,9 +192,9 @@ func (w *Wrapper) write() error {
 	}{w.config.Name + "-mcp", "1.0.0", true, "module", "server.js", map[string]string{"node": ">=20"}, map[string]string{sdk: sdkVersion}}, "  ")
 	server := strings.Replace(serverSource, "= CONFIG;", "= "+string(settings)+";", 1)
 	return errors.Join(errSettings, errManifest,
-		os.WriteFile(filepath.Join(w.Dir, "server.js"), []byte(server), 0o755),
-		os.WriteFile(filepath.Join(w.Dir, "package.json"), append(manifest, '\n'), 0o644),
-		os.WriteFile(filepath.Join(w.Dir, "README.md"), []byte(w.readme()), 0o644))
+		store.WriteFile(filepath.Join(w.Dir, "server.js"), []byte(server), 0o755),
+		store.WriteFile(filepath.Join(w.Dir, "package.json"), append(manifest, '\n'), 0o644),
+		store.WriteFile(filepath.Join(w.Dir, "README.md"), []byte(w.readme()), 0o644))
 }
 
 func (w *Wrapper) readme() string {

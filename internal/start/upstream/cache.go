@@ -12,6 +12,8 @@ import (
 	"path/filepath"
 	"sync"
 	"time"
+
+	"github.com/mcpvet/mcpvet/internal/base/store"
 )
 
 const (
@@ -65,13 +67,14 @@ func (c *cache) load(r request) cached {
 func (c *cache) save(r request, etag string, body []byte) {
 	c.pruned.Do(c.prune)
 	line, err := json.Marshal(cacheHeader{cacheFormat, etag, crc32.ChecksumIEEE(body)})
-	if err != nil || os.MkdirAll(c.dir, 0o700) != nil {
+	if err != nil || store.MakeFolders(c.dir, 0o700) != nil {
 		return
 	}
 	file, err := os.CreateTemp(c.dir, "new-")
 	if err != nil {
 		return
 	}
+	store.HandOver(file.Name())
 	_, errLine := file.Write(append(line, '\n'))
 	_, errBody := file.Write(body)
 	err = errors.Join(errLine, errBody, file.Close(), os.Chtimes(file.Name(), c.now(), c.now()))
