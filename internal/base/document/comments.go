@@ -102,7 +102,8 @@ func (s *splicer) putAbove(member *Node, comments []string) {
 		lead = s.lineStart(lead) + len(indent)
 	case s.syntax == YAML:
 		indent = s.margin(lead)
-		if !isSpace(byteAt(s.text, lead-1)) {
+		// In brackets, the space that a comment needs before it may go with a neighbour.
+		if byteAt(s.text, s.backOverBlanks(lead)-1) != '-' {
 			gap = " "
 		}
 	}

@@ -83,12 +83,11 @@ func checkDeleting(t failer, text string, syntax Syntax, route Route) {
 	target, parent := follow(root, route), follow(root, route[:len(route)-1])
 	result := mustApply(t, text, syntax, Delete(route))
 	siblings := written(parent)
-	added := result
-	if syntax == YAML && parent.form == inline {
-		// A comment that stays in brackets is followed by fresh indentation.
-		added = strings.ReplaceAll(result, " ", "")
-	}
-	if len(siblings) > 1 && !isSubsequence(added, text) {
+	// Where the member shares its line, a comment that stays needs a line break of its own.
+	s := splicer{text: []byte(text), syntax: syntax, root: root}
+	hasRemarks := slices.ContainsFunc(statements(target), func(n *Node) bool { return len(s.remarks(n)) > 0 }) || len(s.remarks(target)) > 0
+	breaksLine := hasRemarks && (parent.form == inline || !s.startsLine(target.lead))
+	if len(siblings) > 1 && !breaksLine && !isSubsequence(result, text) {
 		t.Fatalf("deleting %q from\n%s\nadded bytes:\n%s", route, text, result)
 	}
 	if left := follow(mustParse(t, result, syntax).Root, route[:len(route)-1]); len(siblings) > 1 && len(written(left)) != len(siblings)-1 {

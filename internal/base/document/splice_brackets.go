@@ -131,7 +131,8 @@ func (s *splicer) removeInBrackets(container *Node, removed map[*Node]bool) {
 		case ends && s.startsLine(member.start):
 			s.removeLines(span{member.start, end}, s.remarks(value))
 			continue
-		case len(s.commentsIn(value.lead, value.end)) > 0 && hasRemarks(value):
+		case len(s.commentsIn(value.lead, value.end)) > 0 && hasRemarks(value) && !s.inInlineTable(value):
+			// Its comment takes its place, between the same blanks.
 		case ends || i > lastKept && !s.startsLine(member.start):
 			member.start = s.backOverBlanks(member.start)
 		default:
