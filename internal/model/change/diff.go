@@ -40,7 +40,7 @@ func (p *Plan) diff(f *file) string {
 	before, oldLines := masked(f.before, f.syntax, f.routes)
 	after, newLines := masked(f.after, f.syntax, f.routes)
 	from, to := p.label(f, f.before), p.label(f, f.after)
-	unified, err := udiff.ToUnifiedDiff(from, to, before, slideDown(before, udiff.Lines(before, after)), udiff.DefaultContextLines)
+	unified, err := udiff.ToUnifiedDiff(from, to, before, slideDown(before, lineEdits(before, after)), udiff.DefaultContextLines)
 	switch header := "--- " + from + "\n+++ " + to + "\n"; {
 	case before == after && f.before != nil && f.after != nil:
 		return header + "\\ Only the encoding or the byte-order mark changes\n"
