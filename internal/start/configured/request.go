@@ -21,6 +21,9 @@ func asSent(entry *inventory.Server, spec *probe.Spec) *probe.Failure {
 	}
 	written := spec.URL
 	address, isWeb := p.Address(written)
+	if entry.Opens() == client.WebSocket {
+		address, isWeb = written, true
+	}
 	spec.URL = address
 	_, rest, _ := strings.Cut(spec.URL, "//")
 	authority := rest[:strings.IndexAny(rest+"/", "/?#")]

@@ -57,11 +57,13 @@ func (a *attempt) converse(ctx context.Context) error {
 	switch {
 	case a.spec.URL == "":
 		first = Stdio
+	case a.spec.Transport == WebSocket:
+		first = WebSocket
 	case a.spec.Transport == SSE:
 		first, second, fellBack = SSE, HTTP, client.OnlyStreamable
 	}
 	err := a.open(ctx, first)
-	if first != Stdio && suggestsOtherTransport(err) && ctx.Err() == nil {
+	if (first == HTTP || first == SSE) && suggestsOtherTransport(err) && ctx.Err() == nil {
 		if other := a.open(ctx, second); other == nil || wantsLogin(other) {
 			err = other
 			a.result.Seen.Quirks |= fellBack
@@ -112,6 +114,8 @@ func (a *attempt) dial(ctx context.Context, transport string) (err error) {
 	case transport == Stdio:
 		a.child, err = wire.Start(ctx, a.spec.Program)
 		conn = a.child
+	case transport == WebSocket:
+		conn, err = wire.DialWebSocket(ctx, endpoint)
 	case transport == SSE:
 		conn, err = wire.DialSSE(ctx, endpoint)
 	default:

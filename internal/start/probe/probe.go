@@ -22,9 +22,10 @@ import (
 
 // The transports, spelled as in reports.
 const (
-	Stdio = "stdio"
-	HTTP  = "http"
-	SSE   = "sse"
+	Stdio     = "stdio"
+	HTTP      = "http"
+	SSE       = "sse"
+	WebSocket = "ws"
 )
 
 const (
@@ -41,7 +42,7 @@ type Spec struct {
 	Program process.Command
 	URL     string
 	Headers map[string]string
-	// Transport is the one to try first on a URL: HTTP, unless it is SSE.
+	// Transport is the one to try first on a URL: HTTP, unless it names another.
 	Transport string
 	// Secrets are masked wherever the server repeats them.
 	Secrets []string

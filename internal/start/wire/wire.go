@@ -1,4 +1,4 @@
-// Package wire carries JSON-RPC messages to and from an MCP server, over stdio, Streamable HTTP or the older SSE.
+// Package wire carries JSON-RPC messages to and from an MCP server, over stdio, Streamable HTTP, the older SSE or WebSocket.
 // Messages pass as the bytes they are, and none is kept. The SDK's transports are not used, as they encode each anew.
 package wire
 
