@@ -39,7 +39,7 @@ var mixedEntries = []string{
 	`"empty": {}`,
 }
 
-// Gemini CLI's listing crashes on this one and drops whatever is still connecting, so there it has a file to itself.
+// Gemini CLI's listing crashes on this one and drops whatever is still connecting, so there only a turn can judge it.
 const argumentString = `"argstring": {"command": PROGRAM, "args": "serve-and-record"}`
 
 const (
@@ -59,7 +59,6 @@ var trials = map[string][]trial{
 	},
 	"gemini": {
 		{"entries", "", object(append(mixedEntries, `"httpurl": {"httpUrl": ¤}`, `"off": {§, "enabled": false}`)...)},
-		{"arguments as a string", "", object(argumentString)},
 		{"comment", "", "// ours\n" + object(`"sound": {§}`)},
 		{"trailing comma", "", object(`"sound": {§},`)},
 		{"BOM", "", "\ufeff" + object(`"sound": {§}`)},

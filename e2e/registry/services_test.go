@@ -148,7 +148,8 @@ func TestOfflineAndUsage(t *testing.T) {
 	t.Parallel()
 	services := fake.New(t)
 	m := services.Attach(hosttest.New(t))
-	if results := verify(t, m, 0, "--all", "--offline"); len(results) < 143 {
+	// One archived server of the catalog has a critical flaw.
+	if results := verify(t, m, 0, "--all", "--offline", "--fail-on", "none"); len(results) < 143 {
 		t.Errorf("%d results", len(results))
 	}
 	if run := harness.Run(t, m, "verify", "--offline", "pypi:mcpsever"); run.Exit != 1 || !strings.Contains(run.Stdout, "offline") {

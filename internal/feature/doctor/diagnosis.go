@@ -10,6 +10,7 @@ import (
 	"github.com/mcpvet/mcpvet/internal/base/launch"
 	"github.com/mcpvet/mcpvet/internal/base/tty"
 	"github.com/mcpvet/mcpvet/internal/judge/rule"
+	"github.com/mcpvet/mcpvet/internal/model/client"
 	"github.com/mcpvet/mcpvet/internal/model/inventory"
 	"github.com/mcpvet/mcpvet/internal/output/report"
 	"github.com/mcpvet/mcpvet/internal/start/configured"
@@ -103,6 +104,8 @@ func (p patient) failure(f *probe.Failure) report.Diagnosis {
 	switch {
 	case f.ClientOnly:
 		return verdict(report.Unknown, f.Detail, cmp.Or(f.Remedy, "see how "+p.entry.Client.Name+" itself shows the server"))
+	case f.Class == probe.NeedsAuth && len(slices.Collect(p.entry.With(client.Helper))) > 0:
+		return verdict(report.Unknown, "the server wants headers that the entry's helper makes, and mcpvet runs no helper", "see how "+p.entry.Client.Name+" itself shows the server")
 	case p.started.Displaced:
 		return verdict(report.Unknown, "started outside the project, it failed: "+f.Detail, "mcpvet doctor --trust-project")
 	case f.Remedy == "" && isOfTheEntrysMaking(f.Class) && p.has(anyFinding):

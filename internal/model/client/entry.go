@@ -34,6 +34,8 @@ type Entry struct {
 	Values []Value
 	// Provided holds the variables that the client supplies beside the user's environment.
 	Provided map[string]string
+	// FromCheckout holds those that a checkout would supply to one of the user's entries. They count only once it is trusted.
+	FromCheckout map[string]string
 	// ApprovedVariables lists those that the user lets the client fill in, where it asks.
 	ApprovedVariables []string
 	// Partial is set where an entry without a command or URL is valid: an extension, or a change to another entry.
@@ -45,8 +47,9 @@ type Entry struct {
 	Off, Waiting string
 	// Step is what the user can do about either.
 	Step string
-	// LoadsUnasked is set where a waiting entry loads all the same when there is nobody to ask.
-	LoadsUnasked bool
+	// CountsMeanwhile is set where a waiting entry is judged as if it loaded: it does when there is nobody to ask,
+	// or it is the user's own and the question is only about the folder that we happen to run in.
+	CountsMeanwhile bool
 	// AlwaysLoaded is set where the client sends the entry's tools up front, though it defers those of others.
 	AlwaysLoaded bool
 	// Ignored is set where the client never reads the part of the file that holds the entry.
@@ -118,7 +121,7 @@ func (e *Entry) Word(i int) Value {
 }
 
 // Withheld reports whether the client passes over the entry until the user has trusted or approved it.
-func (e *Entry) Withheld() bool { return e.Waiting != "" && !e.LoadsUnasked }
+func (e *Entry) Withheld() bool { return e.Waiting != "" && !e.CountsMeanwhile }
 
 // PassedArgs is Args without those that the client passes over.
 func (e *Entry) PassedArgs() []string {

@@ -92,6 +92,8 @@ type Limit struct {
 	Shared bool
 	// ZeroIsUnset is set where 0 stands for the default, and not for no time at all.
 	ZeroIsUnset bool
+	// Overflows is set where a limit goes to a JavaScript timer, which takes more than 2^31-1 ms for 1 ms.
+	Overflows bool
 }
 
 // LimitKey is a key of an entry that holds a time limit.
@@ -105,6 +107,8 @@ type Wait struct {
 	Time time.Duration
 	// Limited is false where there is no limit that we know.
 	Limited bool
+	// Overflowed is set where the entry asks for more than the client can count.
+	Overflowed bool
 	// Key is the one that would change it, or has no name.
 	Key LimitKey
 }
@@ -120,6 +124,9 @@ func (l Limit) For(e *Entry, getenv func(string) string) (handshake, list Wait) 
 		own.Key = cmp.Or(own.Key, key)
 		if set, isNumber := duration(e.Node.Get(key.Name).Scalar(), key.Unit); isNumber && (set > 0 || !l.ZeroIsUnset) {
 			own = Wait{Time: set, Limited: true, Key: key}
+			if l.Overflows && set > math.MaxInt32*time.Millisecond {
+				own.Time, own.Overflowed = time.Millisecond, true
+			}
 			break
 		}
 	}

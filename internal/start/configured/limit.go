@@ -61,6 +61,9 @@ func (s *Outcome) onSilence(m host.Machine, entry *inventory.Server) Verdict {
 }
 
 func waits(entry *inventory.Server, wait client.Wait) string {
+	if wait.Overflowed {
+		return says(entry, "does not wait at all, as its timer cannot count to so high a limit")
+	}
 	return fmt.Sprintf("%s %g s", says(entry, "waits"), wait.Time.Seconds())
 }
 

@@ -37,6 +37,8 @@ func Select(j judge.Judge, entries []*inventory.Server, trustProject bool) []Can
 	for _, entry := range entries {
 		if !trustProject && !entry.Checkout {
 			entry = entry.WithoutCheckout()
+		} else {
+			entry = withCheckoutVariables(entry)
 		}
 		if above := entry.HiddenBy; above != nil && above.Client.Merges && above.Base != nil {
 			// It is a part of the entry above it.
@@ -80,8 +82,6 @@ func (c *Candidate) bar(j judge.Judge, trustProject bool) {
 	case c.Skipped != "":
 	case c.Entry.Checkout && !trustProject:
 		c.Skipped = Untrusted
-	case c.Entry.Opens() == client.WebSocket:
-		c.Skipped = "mcpvet does not speak WebSocket"
 	}
 }
 
@@ -95,4 +95,16 @@ func usesProject(m host.Machine, entry *inventory.Server) bool {
 		isPath := v.Role == client.Argument || v.Role == client.Folder || v.Role == client.Command && filepath.Base(v.Text) != v.Text
 		return isPath && v.Text != "" && !filepath.IsAbs(v.Text) && err == nil
 	})
+}
+
+func withCheckoutVariables(entry *inventory.Server) *inventory.Server {
+	if len(entry.FromCheckout) == 0 {
+		return entry
+	}
+	trusting := *entry
+	trusting.Entry = new(*entry.Entry)
+	for name, value := range entry.FromCheckout {
+		trusting.Provide(name, value)
+	}
+	return &trusting
 }

@@ -29,7 +29,6 @@ func (r *resolver) readOwnVariables() {
 	}
 }
 
-// readEnvFile takes NAME=value lines and, like the editors, expands nothing in them.
 func (r *resolver) readEnvFile() {
 	e := r.entry
 	path := within(cmp.Or(e.Project, r.start, r.machine.Project), r.expand(client.Folder, e.EnvFile))
@@ -37,7 +36,7 @@ func (r *resolver) readEnvFile() {
 	if _, inProject := host.Within(r.machine.Project, path); r.scanning && inProject && !e.Checkout && r.machine.Project != r.machine.Home {
 		return
 	}
-	text, err := document.ReadText(path)
+	variables, err := document.ReadDotEnv(path)
 	if errors.Is(err, fs.ErrNotExist) && !isOpen(path) {
 		r.lacks = "its envFile does not exist: " + e.EnvFile
 	}
@@ -46,28 +45,10 @@ func (r *resolver) readEnvFile() {
 	} else if err != nil {
 		r.Unknown = append(r.Unknown, "cannot read its envFile "+e.EnvFile)
 	}
-	for line := range strings.Lines(text) {
-		name, value, paired := strings.Cut(strings.TrimPrefix(strings.TrimSpace(line), "export "), "=")
-		name = strings.TrimSpace(name)
-		if paired && name != "" && name[0] != '#' {
-			r.Own[name] = unquote(strings.TrimSpace(value))
-			r.remember(name, r.Own[name])
-		}
+	for name, value := range variables {
+		r.Own[name] = value
+		r.remember(name, value)
 	}
-}
-
-func unquote(value string) string {
-	if strings.IndexAny(value, "\"'`") == 0 {
-		inner, _, closed := strings.Cut(value[1:], value[:1])
-		if closed && value[0] == '"' {
-			return strings.ReplaceAll(inner, `\n`, "\n")
-		}
-		if closed {
-			return inner
-		}
-	}
-	value, _, _ = strings.Cut(value, " #")
-	return strings.TrimSpace(value)
 }
 
 // environment is what the client passes on, under what the entry sets.

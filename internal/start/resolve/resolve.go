@@ -116,7 +116,7 @@ func (r *resolver) value(v client.Value) (text string, present bool) {
 		text = v.Text
 	case v.From == "":
 		text, present = r.expand(v.Role, v.Text), true
-	case set:
+	case set && (forwarded != "" || v.Text == ""):
 		text, present = v.Text+forwarded, true
 	case v.Text != "" || r.entry.Dialect().Forward.FromKeyring:
 		r.Unknown = append(r.Unknown, v.From+" is not set here")

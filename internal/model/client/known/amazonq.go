@@ -49,11 +49,14 @@ var amazonQIDEDialect = client.Dialect{
 
 var (
 	amazonQTypes = []string{"stdio", "http"}
-	amazonQKinds = kinds{
+)
+
+func amazonQKinds() kinds {
+	return kinds{
 		"type": aString, "command": aString, "url": aString, "args": aList, "env": aMap.orNull(), "headers": aMap,
 		"oauthScopes": aList, "oauth": anyMap.orNull(), "timeout": anAmount, "disabled": aSwitch,
 	}
-)
+}
 
 func extendAmazonQ(e *client.Entry) {
 	takeFromRegistry(e)
@@ -64,7 +67,7 @@ func extendAmazonQ(e *client.Entry) {
 func takeFromRegistry(e *client.Entry) { e.Partial = e.Node.Get("type").Scalar() == "registry" }
 
 func checkAmazonQ(e *client.Entry) {
-	amazonQKinds.check(e)
+	amazonQKinds().check(e)
 	refuseNested(e)
 	if e.Key == "builtin" {
 		e.Refuse("name", `the name "builtin" is reserved`, "rename the entry")
@@ -73,7 +76,7 @@ func checkAmazonQ(e *client.Entry) {
 
 func amazonQLoses(e *client.Entry, key string) client.Loss {
 	word := e.Node.Get("type")
-	if amazonQKinds.stopAt(e, key) || key == "type" && word.Is(document.String) && !slices.Contains(amazonQTypes, word.Text) {
+	if amazonQKinds().stopAt(e, key) || key == "type" && word.Is(document.String) && !slices.Contains(amazonQTypes, word.Text) {
 		return client.LosesFile
 	}
 	return client.LosesEntry

@@ -31,11 +31,11 @@ var amp = client.Client{
 	Apply:        applyAmpApprovals,
 }
 
-var ampStdioKinds = kinds{"args": aList.orNull(), "env": aMap.orNull()}
+func ampStdioKinds() kinds { return kinds{"args": aList.orNull(), "env": aMap.orNull()} }
 
 func checkAmp(e *client.Entry) {
 	if e.Transport == client.Stdio {
-		ampStdioKinds.check(e)
+		ampStdioKinds().check(e)
 		refuseKeys(e, "a command", "url")
 	}
 }

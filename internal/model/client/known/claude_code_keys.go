@@ -14,19 +14,21 @@ var claudeReservedNames = []string{
 	"workspace", "ide", "claude-in-chrome", "computer-use", "Claude Preview", "Claude_Preview", "Claude Browser", "Claude_Browser", "__proto__",
 }
 
-var claudeSchema = schema{
-	shared: kinds{"type": anything, "timeout": aCount, "alwaysLoad": aSwitch},
-	stdio:  kinds{"args": aList, "env": aMap},
-	remote: kinds{
-		"headers": aMap, "headersHelper": aString, "toolPermissions": anyMap,
-		"tools": aList.of("a list of maps", kind{name: "a map with a tool's name", outer: document.Map, fields: kinds{"name": aString}}),
-		"oauth": aMapWith(kinds{
-			"clientId": aString, "callbackPort": aCount, "scopes": aString,
-			"authServerMetadataUrl": {name: "an https:// URL", outer: document.String, parses: func(url string) bool {
-				return strings.HasPrefix(url, "https://")
-			}},
-		}),
-	},
+func claudeSchema() schema {
+	return schema{
+		shared: kinds{"type": anything, "timeout": aCount, "alwaysLoad": aSwitch},
+		stdio:  kinds{"args": aList, "env": aMap},
+		remote: kinds{
+			"headers": aMap, "headersHelper": aString, "toolPermissions": anyMap,
+			"tools": aList.of("a list of maps", kind{name: "a map with a tool's name", outer: document.Map, fields: kinds{"name": aString}}),
+			"oauth": aMapWith(kinds{
+				"clientId": aString, "callbackPort": aCount, "scopes": aString,
+				"authServerMetadataUrl": {name: "an https:// URL", outer: document.String, parses: func(url string) bool {
+					return strings.HasPrefix(url, "https://")
+				}},
+			}),
+		},
+	}
 }
 
 // readClaudePlaceholder spots an entry that keeps a name until someone fills in its URL.
@@ -39,5 +41,5 @@ func readClaudePlaceholder(e *client.Entry) {
 
 func checkClaudeCode(e *client.Entry) {
 	refuseReserved(e, claudeReservedNames...)
-	claudeSchema.check(e)
+	claudeSchema().check(e)
 }

@@ -19,7 +19,7 @@ var claudePluginDialect = client.Dialect{
 	Accepts: claudeTypes, NeedsType: client.RemoteEntries,
 	OtherOff: client.Confirmed, OffHint: "switch the plugin off with /plugin in Claude Code",
 	Variables: client.Variables{Expands: client.Braces | client.Defaulted | client.Input, Others: client.Confirmed},
-	Extend:    readClaudePlaceholder, Check: claudeSchema.check,
+	Extend:    readClaudePlaceholder, Check: func(e *client.Entry) { claudeSchema().check(e) },
 }
 
 var (

@@ -60,11 +60,11 @@ func clineCLIIfAlone(site *client.Site, c *client.Client) *client.Dialect {
 	return &cli
 }
 
-var (
-	clineKinds       = kinds{"type": aString, "disabled": aSwitch, "metadata": anyMap}
-	clineStdioKinds  = kinds{"args": aList, "env": aMap, "cwd": aString}
-	clineRemoteKinds = kinds{"headers": aMap}
-)
+func clineKinds() kinds { return kinds{"type": aString, "disabled": aSwitch, "metadata": anyMap} }
+
+func clineStdioKinds() kinds { return kinds{"args": aList, "env": aMap, "cwd": aString} }
+
+func clineRemoteKinds() kinds { return kinds{"headers": aMap} }
 
 func checkCline(e *client.Entry) {
 	// Cline approves tools by name alone, so "*" approves none.
@@ -72,7 +72,7 @@ func checkCline(e *client.Entry) {
 	if e.Transport == "" {
 		return
 	}
-	clineKinds.check(e)
+	clineKinds().check(e)
 	nested := e.Node.Get("transport")
 	if !nested.Is(document.Map) || e.Node.Get("command") != nil || e.Node.Get("url") != nil {
 		checkClineTransport(e)
@@ -90,11 +90,11 @@ func checkCline(e *client.Entry) {
 func checkClineTransport(e *client.Entry) {
 	if e.Transport != client.Stdio {
 		e.Problems = withoutSubject(e.Problems, "env")
-		clineRemoteKinds.check(e)
+		clineRemoteKinds().check(e)
 		return
 	}
 	e.Problems = withoutSubject(e.Problems, "headers")
-	clineStdioKinds.check(e)
+	clineStdioKinds().check(e)
 	if e.Node.Get("cwd").Is(document.String) && e.Cwd == "" {
 		e.Refuse("cwd", `"cwd" is empty`, "remove it", document.Delete(e.Route.To("cwd")))
 	}

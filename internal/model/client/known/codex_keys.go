@@ -11,21 +11,23 @@ import (
 )
 
 // Codex parses every key before it looks at the transport.
-var codexSchema = schema{shared: kinds{
-	"command": aString, "args": aList, "env": aMap, "cwd": aString,
-	"env_vars": aList.of("a list of names", aMapWith(kinds{"name": aString, "source": oneOf("local", "remote")}).or(isA(document.String))),
-	"url":      aString, "http_headers": aMap, "env_http_headers": aMap, "bearer_token_env_var": aString,
-	"http_headers_helper": aString, "http_headers_helper_env_vars": aList,
-	"auth": oneOf("oauth", "chatgpt", "ema_auth"), "scopes": aList, "oauth_resource": aString,
-	"oauth":               aMapWith(kinds{"client_id": aString, "client_secret": aString, "callback_port": anAmount}),
-	"startup_timeout_sec": codexSeconds, "startup_timeout_ms": anAmount, "tool_timeout_sec": codexSeconds,
-	"startup_readiness": oneOf("connection", "catalog"),
-	"enabled":           aSwitch, "required": aSwitch, "name": aString, "environment_id": aString,
-	"enabled_tools": aList, "disabled_tools": aList, "default_tools_approval_mode": codexApproval,
-	"omit_tools_from":              aList.of(aList.name, oneOf("code_mode", "deferred", "direct")),
-	"supports_parallel_tool_calls": aSwitch, "tool_input_schema_max_bytes": aCount,
-	"tools": aMap.of("a table for each tool", aMapWith(kinds{"approval_mode": codexApproval, "output_token_limit": aCount})),
-}}
+func codexSchema() schema {
+	return schema{shared: kinds{
+		"command": aString, "args": aList, "env": aMap, "cwd": aString,
+		"env_vars": aList.of("a list of names", aMapWith(kinds{"name": aString, "source": oneOf("local", "remote")}).or(isA(document.String))),
+		"url":      aString, "http_headers": aMap, "env_http_headers": aMap, "bearer_token_env_var": aString,
+		"http_headers_helper": aString, "http_headers_helper_env_vars": aList,
+		"auth": oneOf("oauth", "chatgpt", "ema_auth"), "scopes": aList, "oauth_resource": aString,
+		"oauth":               aMapWith(kinds{"client_id": aString, "client_secret": aString, "callback_port": anAmount}),
+		"startup_timeout_sec": codexSeconds, "startup_timeout_ms": anAmount, "tool_timeout_sec": codexSeconds,
+		"startup_readiness": oneOf("connection", "catalog"),
+		"enabled":           aSwitch, "required": aSwitch, "name": aString, "environment_id": aString,
+		"enabled_tools": aList, "disabled_tools": aList, "default_tools_approval_mode": codexApproval,
+		"omit_tools_from":              aList.of(aList.name, oneOf("code_mode", "deferred", "direct")),
+		"supports_parallel_tool_calls": aSwitch, "tool_input_schema_max_bytes": aCount,
+		"tools": aMap.of("a table for each tool", aMapWith(kinds{"approval_mode": codexApproval, "output_token_limit": aCount})),
+	}}
+}
 
 var (
 	codexRemoteKeys = []string{
@@ -37,7 +39,7 @@ var (
 )
 
 func checkCodex(e *client.Entry) {
-	codexSchema.check(e)
+	codexSchema().check(e)
 	misfits, kind := codexRemoteKeys, "a command"
 	if e.Node.Get("command") == nil {
 		misfits, kind = []string{"args", "env", "env_vars", "cwd"}, "a URL"

@@ -3,7 +3,6 @@ package known
 import (
 	"fmt"
 	"path/filepath"
-	"slices"
 	"strconv"
 	"strings"
 
@@ -14,10 +13,21 @@ import (
 // Source: continuedev/continue (deep-dives/mcp.mdx, loadLocalAssistants.ts, loadJsonMcpConfigs.ts, schemas/mcp), and the CLI 1.5 as run.
 var continueDev = client.Client{
 	ID: "continue", Name: "Continue",
-	Places: slices.Concat(
-		[]client.Place{{Path: "~/.continue/config.yaml", Settings: true}},
-		continueFolder("./.continue/mcpServers/"), continueFolder("~/.continue/mcpServers/"),
-	),
+	Places: []client.Place{
+		{Path: "~/.continue/config.yaml", Settings: true},
+		{Path: "./.continue/mcpServers/*.yaml"},
+		{Path: "./.continue/mcpServers/*.yml"},
+		{Path: "./.continue/mcpServers/*.json", Legacy: true, Dialect: &continueJSONDialect},
+		{Path: "./.continue/mcpServers/**/*.yaml"},
+		{Path: "./.continue/mcpServers/**/*.yml"},
+		{Path: "./.continue/mcpServers/**/*.json", Legacy: true, Dialect: &continueJSONDialect},
+		{Path: "~/.continue/mcpServers/*.yaml"},
+		{Path: "~/.continue/mcpServers/*.yml"},
+		{Path: "~/.continue/mcpServers/*.json", Legacy: true, Dialect: &continueJSONDialect},
+		{Path: "~/.continue/mcpServers/**/*.yaml"},
+		{Path: "~/.continue/mcpServers/**/*.yml"},
+		{Path: "~/.continue/mcpServers/**/*.json", Legacy: true, Dialect: &continueJSONDialect},
+	},
 	Moves: []client.Move{{Variable: "CONTINUE_GLOBAL_DIR", From: "~/.continue"}},
 	Dialect: client.Dialect{
 		Shape: client.Confirmed, Listed: true, HeadersIn: "requestOptions",
@@ -43,16 +53,6 @@ var continueDev = client.Client{
 	Apply:     checkContinueHeaders,
 }
 
-func continueFolder(folder string) []client.Place {
-	var places []client.Place
-	for _, depth := range []string{folder, folder + "**/"} {
-		places = append(places,
-			client.Place{Path: depth + "*.yaml"}, client.Place{Path: depth + "*.yml"},
-			client.Place{Path: depth + "*.json", Legacy: true, Dialect: &continueJSONDialect})
-	}
-	return places
-}
-
 // JSON files there are copies from other clients. They go past the step that fills in secrets.
 var continueJSONDialect = client.Dialect{
 	Shape: client.Confirmed, NoCwd: true,
@@ -63,13 +63,14 @@ var continueJSONDialect = client.Dialect{
 	Loses:     continueLoses,
 }
 
-var (
-	continueStdioKinds = kinds{"args": aList, "env": aMap}
-	continueYAMLKinds  = kinds{"connectionTimeout": {name: "a number above 0", outer: document.Number, parses: func(text string) bool {
+func continueStdioKinds() kinds { return kinds{"args": aList, "env": aMap} }
+
+func continueYAMLKinds() kinds {
+	return kinds{"connectionTimeout": {name: "a number above 0", outer: document.Number, parses: func(text string) bool {
 		milliseconds, err := strconv.ParseFloat(text, 64)
 		return err == nil && milliseconds > 0
 	}}}
-)
+}
 
 func continueLoses(_ *client.Entry, key string) client.Loss {
 	// The URL's form and the file's own keys are no part of the entry's schema.
@@ -81,12 +82,12 @@ func continueLoses(_ *client.Entry, key string) client.Loss {
 
 func checkContinue(e *client.Entry) {
 	if e.Transport == client.Stdio {
-		continueStdioKinds.check(e)
+		continueStdioKinds().check(e)
 	}
 	if !e.Dialect().Listed {
 		return
 	}
-	continueYAMLKinds.check(e)
+	continueYAMLKinds().check(e)
 	if e.Transport != client.Stdio && len(e.Node.Get("headers").Members()) > 0 {
 		e.Withhold("headers")
 		e.Report("headers", client.Problem{

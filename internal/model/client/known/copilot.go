@@ -15,7 +15,7 @@ var copilot = client.Client{
 	Log: &copilotLog,
 	Places: []client.Place{
 		{Path: "~/.copilot/mcp-config.json", Loose: true},
-		{Path: "./.github/mcp.json", Bare: true, Rejects: &client.Rejects{Comments: client.Confirmed, TrailingComma: client.Confirmed, Effect: "ignores the whole file"}},
+		{Path: "./.github/mcp.json", Bare: true, Rejects: &client.Rejects{Comments: client.Confirmed, TrailingComma: client.Confirmed, BOM: client.Confirmed, Effect: "ignores the whole file"}},
 	},
 	Moves: []client.Move{{Variable: "COPILOT_HOME", From: "~/.copilot"}},
 	System: client.SystemFolders{

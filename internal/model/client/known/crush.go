@@ -42,12 +42,12 @@ var crush = client.Client{
 			allowAllIfEmpty(e)
 		},
 		Check: func(e *client.Entry) {
-			crushKinds.check(e)
+			crushKinds().check(e)
 			refuseNested(e)
 		},
 		// All the files are decoded as one, so a wrongly typed value keeps Crush from starting.
 		Loses: func(e *client.Entry, key string) client.Loss {
-			if crushKinds.stopAt(e, key) && !e.Node.Is(document.Null) {
+			if crushKinds().stopAt(e, key) && !e.Node.Is(document.Null) {
 				return client.LosesConfig
 			}
 			return client.LosesEntry
@@ -62,14 +62,16 @@ var crush = client.Client{
 }
 
 // Crush's decoder takes null for any value.
-var crushKinds = kinds{
-	"type": aString.orNull(), "command": aString.orNull(), "url": aString.orNull(), "args": aList.withNulls(),
-	"env": aMap.withNulls(), "headers": aMap.withNulls(), "disabled": aSwitch.orNull(), "oauth": aSwitch.orNull(),
-	"enabled_tools": aList.withNulls(), "disabled_tools": aList.withNulls(),
-	"timeout": {name: "a whole number", outer: document.Number, nullable: true, parses: func(text string) bool {
-		_, err := strconv.Atoi(text)
-		return err == nil
-	}},
+func crushKinds() kinds {
+	return kinds{
+		"type": aString.orNull(), "command": aString.orNull(), "url": aString.orNull(), "args": aList.withNulls(),
+		"env": aMap.withNulls(), "headers": aMap.withNulls(), "disabled": aSwitch.orNull(), "oauth": aSwitch.orNull(),
+		"enabled_tools": aList.withNulls(), "disabled_tools": aList.withNulls(),
+		"timeout": {name: "a whole number", outer: document.Number, nullable: true, parses: func(text string) bool {
+			_, err := strconv.Atoi(text)
+			return err == nil
+		}},
+	}
 }
 
 func applyCrush(_ *client.Site, _ *client.Client, entries []*client.Entry) []client.Problem {

@@ -9,17 +9,19 @@ import (
 )
 
 // Gemini CLI only warns of a wrong type, and uses the value as it is. The schema has what it then stumbles over.
-var geminiSchema = schema{
-	shared: kinds{
-		"type": anything, "trust": anything, "description": anything, "authProviderType": anything,
-		"includeTools": aList.or(isFalsy),
-		"excludeTools": kind{name: aList.name, outer: document.List, open: true}.or(func(node *document.Node) bool {
-			return isFalsy(node) || node.Is(document.String)
-		}),
-		"timeout": geminiTimeout.orNull().or(func(node *document.Node) bool { return geminiTimeout.parses(node.Text) }),
-	},
-	stdio:  kinds{"env": geminiMap, "cwd": aString.orNull()},
-	remote: kinds{"headers": geminiMap, "oauth": anything, "targetAudience": anything, "targetServiceAccount": anything},
+func geminiSchema() schema {
+	return schema{
+		shared: kinds{
+			"type": anything, "trust": anything, "description": anything, "authProviderType": anything,
+			"includeTools": aList.or(isFalsy),
+			"excludeTools": kind{name: aList.name, outer: document.List, open: true}.or(func(node *document.Node) bool {
+				return isFalsy(node) || node.Is(document.String)
+			}),
+			"timeout": geminiTimeout.orNull().or(func(node *document.Node) bool { return geminiTimeout.parses(node.Text) }),
+		},
+		stdio:  kinds{"env": geminiMap, "cwd": aString.orNull()},
+		remote: kinds{"headers": geminiMap, "oauth": anything, "targetAudience": anything, "targetServiceAccount": anything},
+	}
 }
 
 var (
@@ -52,7 +54,7 @@ func extendGemini(e *client.Entry) {
 
 func checkGemini(e *client.Entry) {
 	refuseReserved(e, "__proto__")
-	geminiSchema.check(e)
+	geminiSchema().check(e)
 	refuseWebSocket(e)
 	switch e.Transport {
 	case "":

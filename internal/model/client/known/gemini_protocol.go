@@ -9,7 +9,7 @@ import (
 
 // Once it is connected, Gemini CLI takes a line that it cannot parse for the end of the server.
 var geminiProtocol = client.Protocol{
-	Limit:    client.Limit{Default: 10 * time.Minute, Keys: timeoutIn(time.Millisecond)},
+	Limit:    client.Limit{Default: 10 * time.Minute, Keys: timeoutIn(time.Millisecond), Overflows: true},
 	Fallback: client.IfUntyped, FirstPageOnly: true,
 	Refuses:  typeScript1Quirks | client.NoiseLater | client.URLCredentials,
 	Messages: geminiMessages,

@@ -32,7 +32,8 @@ func applyGeminiSettings(site *client.Site, c *client.Client, entries []*client.
 		applyGeminiLists(e, governing(files, e))
 		applyGeminiToolRules(e, files, policies)
 		offerGeminiSwitch(site, c, e)
-		e.Waiting = waiting
+		provideGeminiDotEnv(site, c, e)
+		e.Waiting, e.CountsMeanwhile = waiting, waiting == geminiWillAsk && !e.Source.InProject()
 		if e.Off == "" {
 			e.Step = step
 		}
@@ -122,14 +123,22 @@ func geminiDistrust(site *client.Site, c *client.Client, settings []client.Setti
 	if m.PathVariable("GEMINI_CLI_TRUSTED_FOLDERS_PATH") != "" {
 		list = "$GEMINI_CLI_TRUSTED_FOLDERS_PATH"
 	}
-	if slices.ContainsFunc(site.Settings(c, list), func(file client.Settings) bool { return geminiTrusts(site, file.Root) }) {
-		return "", ""
+	for _, file := range site.Settings(c, list) {
+		switch geminiTrustRule(site, file.Root) {
+		case "":
+		case "TRUST_FOLDER", "TRUST_PARENT":
+			return "", ""
+		default:
+			return untrusted, fmt.Sprintf(`if you trust this one, write %q: "TRUST_FOLDER" in %s`, m.Project, list)
+		}
 	}
-	return untrusted, fmt.Sprintf(`if you trust this one, write %q: "TRUST_FOLDER" in %s`, m.Project, list)
+	return geminiWillAsk, "if you trust it, run gemini here and accept its question"
 }
 
-// geminiTrusts goes by the longest rule that covers the project.
-func geminiTrusts(site *client.Site, rules *document.Node) bool {
+const geminiWillAsk = "Gemini CLI starts no server in this folder until you trust it"
+
+// geminiTrustRule is the longest rule that covers the project, or "".
+func geminiTrustRule(site *client.Site, rules *document.Node) string {
 	var longest document.Field
 	for _, rule := range rules.Members() {
 		folder := rule.Key
@@ -140,5 +149,5 @@ func geminiTrusts(site *client.Site, rules *document.Node) bool {
 			longest = rule
 		}
 	}
-	return longest.Value.Scalar() == "TRUST_FOLDER" || longest.Value.Scalar() == "TRUST_PARENT"
+	return longest.Value.Scalar()
 }

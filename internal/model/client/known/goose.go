@@ -44,12 +44,6 @@ var goose = client.Client{
 }
 
 var (
-	gooseKinds = kinds{
-		"enabled": aSwitch, "name": aString, "description": aString.orNull(), "envs": aMap, "env_keys": aList,
-		"timeout": anAmount.orNull(), "bundled": aSwitch.orNull(), "available_tools": aList,
-	}
-	gooseStdioKinds  = kinds{"args": aList, "env": aMap, "cwd": aString.orNull()}
-	gooseRemoteKinds = kinds{"headers": aMap, "scopes": aList, "client_id": aString.orNull()}
 
 	// gooseSkips lists the variables that Goose lets no entry set, in any letter case.
 	gooseSkips = []string{
@@ -59,6 +53,19 @@ var (
 		"SESSIONNAME", "SYSTEMROOT", "TEMP", "TMP", "USERPROFILE", "WINDIR",
 	}
 )
+
+func gooseKinds() kinds {
+	return kinds{
+		"enabled": aSwitch, "name": aString, "description": aString.orNull(), "envs": aMap, "env_keys": aList,
+		"timeout": anAmount.orNull(), "bundled": aSwitch.orNull(), "available_tools": aList,
+	}
+}
+
+func gooseStdioKinds() kinds { return kinds{"args": aList, "env": aMap, "cwd": aString.orNull()} }
+
+func gooseRemoteKinds() kinds {
+	return kinds{"headers": aMap, "scopes": aList, "client_id": aString.orNull()}
+}
 
 // allowAllIfEmpty is for a client to which an empty list of allowed tools means all of them.
 func allowAllIfEmpty(e *client.Entry) {
@@ -71,19 +78,19 @@ func checkGoose(e *client.Entry) {
 	if e.Transport == "" {
 		return
 	}
-	gooseKinds.check(e)
+	gooseKinds().check(e)
 	if e.Node.Get("enabled") == nil {
 		on := !e.Node.Get("disabled").IsTrue()
 		e.Refuse("enabled", `the entry has no "enabled"`, "write "+e.Pair("enabled", on), document.Set(e.Route.To("enabled"), document.NewBool(on)))
 	}
 	if e.Transport != client.Stdio {
-		gooseRemoteKinds.check(e)
+		gooseRemoteKinds().check(e)
 		return
 	}
 	if args := e.Node.Get("args"); (args == nil || args.Is(document.Null)) && len(e.Args) == 0 {
 		e.Refuse("args", `the entry has no "args"`, "write "+e.Pair("args", []string{}), document.Set(e.Route.To("args"), document.NewStrings(nil)))
 	}
-	gooseStdioKinds.check(e)
+	gooseStdioKinds().check(e)
 	if e.Node.Get("env") != nil && e.Node.Get("envs") != nil && !isRefused(e, "env") {
 		e.Problems = withoutSubject(e.Problems, "env")
 		e.Refuse("env", `"env" and "envs" are two names for one key`, `move all the variables into "envs"`)

@@ -13,47 +13,48 @@ import (
 var kilo = client.Client{
 	ID: "kilo", Name: "Kilo Code",
 	Key: document.Route{"mcp"},
-	Places: slices.Concat(
-		kiloFolder("~/.config/kilo/", "kilo.json", "kilo.jsonc", "config.json", "opencode.json", "opencode.jsonc"),
+	Places: []client.Place{
+		{Path: "~/.config/kilo/kilo.json", Settings: true},
+		{Path: "~/.config/kilo/kilo.jsonc", Settings: true},
+		{Path: "~/.config/kilo/config.json", Settings: true},
+		{Path: "~/.config/kilo/opencode.json", Settings: true},
+		{Path: "~/.config/kilo/opencode.jsonc", Settings: true},
 		// A project's opencode.json is listed under opencode.
-		kiloFolder("./", "kilo.json", "kilo.jsonc"),
-		kiloFolder("./.kilo/", kiloFiles...), kiloFolder("./.kilocode/", kiloFiles...),
-		kiloFolder("~/.kilo/", kiloFiles...), kiloFolder("~/.kilocode/", kiloFiles...),
-		kiloFolder("<system>/", kiloFiles...), kiloFolder("", "$KILO_CONFIG"),
-		kiloLegacy("./.kilo/mcp.json", "./.kilocode/mcp.json", "<app>/*/User/globalStorage/kilocode.kilo-code/settings/mcp_settings.json"),
-	),
+		{Path: "./kilo.json", Settings: true, Dialect: &kiloProjectDialect, Upwards: client.ToGitRoot},
+		{Path: "./kilo.jsonc", Settings: true, Dialect: &kiloProjectDialect, Upwards: client.ToGitRoot},
+		{Path: "./.kilo/kilo.json", Settings: true, Dialect: &kiloProjectDialect, Upwards: client.ToGitRoot},
+		{Path: "./.kilo/kilo.jsonc", Settings: true, Dialect: &kiloProjectDialect, Upwards: client.ToGitRoot},
+		{Path: "./.kilo/opencode.json", Settings: true, Dialect: &kiloProjectDialect, Upwards: client.ToGitRoot},
+		{Path: "./.kilo/opencode.jsonc", Settings: true, Dialect: &kiloProjectDialect, Upwards: client.ToGitRoot},
+		{Path: "./.kilocode/kilo.json", Settings: true, Dialect: &kiloProjectDialect, Upwards: client.ToGitRoot},
+		{Path: "./.kilocode/kilo.jsonc", Settings: true, Dialect: &kiloProjectDialect, Upwards: client.ToGitRoot},
+		{Path: "./.kilocode/opencode.json", Settings: true, Dialect: &kiloProjectDialect, Upwards: client.ToGitRoot},
+		{Path: "./.kilocode/opencode.jsonc", Settings: true, Dialect: &kiloProjectDialect, Upwards: client.ToGitRoot},
+		{Path: "~/.kilo/kilo.json", Settings: true},
+		{Path: "~/.kilo/kilo.jsonc", Settings: true},
+		{Path: "~/.kilo/opencode.json", Settings: true},
+		{Path: "~/.kilo/opencode.jsonc", Settings: true},
+		{Path: "~/.kilocode/kilo.json", Settings: true},
+		{Path: "~/.kilocode/kilo.jsonc", Settings: true},
+		{Path: "~/.kilocode/opencode.json", Settings: true},
+		{Path: "~/.kilocode/opencode.jsonc", Settings: true},
+		{Path: "<system>/kilo.json", Settings: true},
+		{Path: "<system>/kilo.jsonc", Settings: true},
+		{Path: "<system>/opencode.json", Settings: true},
+		{Path: "<system>/opencode.jsonc", Settings: true},
+		{Path: "$KILO_CONFIG", Settings: true},
+		{Path: "./.kilo/mcp.json", Legacy: true, Keys: kiloLegacyKeys, Dialect: &kiloLegacyDialect, Rejects: &strictJSON},
+		{Path: "./.kilocode/mcp.json", Legacy: true, Keys: kiloLegacyKeys, Dialect: &kiloLegacyDialect, Rejects: &strictJSON},
+		{Path: "<app>/*/User/globalStorage/kilocode.kilo-code/settings/mcp_settings.json", Legacy: true, Keys: kiloLegacyKeys, Dialect: &kiloLegacyDialect, Rejects: &strictJSON},
+	},
 	Moves:   []client.Move{{Variable: "XDG_CONFIG_HOME", From: "~/.config"}},
 	System:  client.SystemFolders{Linux: "/etc/kilo", MacOS: "/Library/Application Support/kilo", Windows: "%ProgramData%/kilo"},
 	Dialect: kiloDialect(client.Variables{Expands: client.CurlyEnv | client.CurlyFile}),
 	Protocol: client.Protocol{
 		Fallback: client.ToSSE,
-		Limit:    client.Limit{Default: 30 * time.Second, Keys: []client.LimitKey{{Name: "timeout", Unit: time.Millisecond}}},
+		Limit:    client.Limit{Default: 30 * time.Second, Keys: timeoutIn(time.Millisecond)},
 	},
 	Apply: refuseKiloProjectReferences,
-}
-
-var kiloFiles = []string{"kilo.json", "kilo.jsonc", "opencode.json", "opencode.jsonc"}
-
-func kiloFolder(folder string, names ...string) []client.Place {
-	var places []client.Place
-	for _, name := range names {
-		place := client.Place{Path: folder + name, Settings: true}
-		if place.InProject() {
-			place.Dialect, place.Upwards = &kiloProjectDialect, client.ToGitRoot
-		}
-		places = append(places, place)
-	}
-	return places
-}
-
-func kiloLegacy(paths ...string) []client.Place {
-	var places []client.Place
-	for _, path := range paths {
-		places = append(places, client.Place{
-			Path: path, Legacy: true, Keys: []document.Route{{"mcpServers"}}, Dialect: &kiloLegacyDialect, Rejects: &strictJSON,
-		})
-	}
-	return places
 }
 
 var kiloProjectDialect = kiloDialect(client.Variables{
@@ -77,22 +78,22 @@ func kiloDialect(variables client.Variables) client.Dialect {
 	}
 }
 
-var (
-	kiloKinds       = kinds{"enabled": aSwitch, "timeout": anAmount}
-	kiloStdioKinds  = kinds{"command": aList, "environment": aMap, "env": aMap}
-	kiloRemoteKinds = kinds{"headers": aMap}
-)
+func kiloKinds() kinds { return kinds{"enabled": aSwitch, "timeout": anAmount} }
+
+func kiloStdioKinds() kinds { return kinds{"command": aList, "environment": aMap, "env": aMap} }
+
+func kiloRemoteKinds() kinds { return kinds{"headers": aMap} }
 
 func checkKilo(e *client.Entry) {
 	if e.Transport == client.Stdio {
 		if e.Node.Get("command").Is(document.List) {
 			startsAnyway(e, "command", `Kilo Code ignores "args"`)
 		}
-		kiloStdioKinds.check(e)
+		kiloStdioKinds().check(e)
 	} else {
-		kiloRemoteKinds.check(e)
+		kiloRemoteKinds().check(e)
 	}
-	kiloKinds.check(e)
+	kiloKinds().check(e)
 	if e.Source.InProject() && skipsForHeaders(e.Node) {
 		e.Refuse(kiloHeaderReference, "a header in a project's file holds a reference", "move the entry to ~/.config/kilo/kilo.json")
 	}
@@ -149,6 +150,8 @@ func findText(node *document.Node, text string, skip func(*document.Node) bool) 
 	}
 	return nil
 }
+
+var kiloLegacyKeys = []document.Route{{"mcpServers"}}
 
 // Kilo Code converts these entries at each start, and fills in nothing.
 var kiloLegacyDialect = client.Dialect{

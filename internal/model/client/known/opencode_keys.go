@@ -7,24 +7,28 @@ import (
 	"github.com/mcpvet/mcpvet/internal/model/client"
 )
 
-var opencodeSchema = schema{
-	shared: kinds{"type": anything, "enabled": aSwitch, "disabled": anything, "timeout": aCount},
-	stdio:  kinds{"command": aList, "environment": aMap, "cwd": aString},
-	remote: kinds{"url": aString, "headers": aMap, "oauth": opencodeOAuth(kinds{
-		"clientId": aString, "clientSecret": aString, "scope": aString, "callbackPort": aPort, "redirectUri": aString,
-	})},
+func opencodeSchema() schema {
+	return schema{
+		shared: kinds{"type": anything, "enabled": aSwitch, "disabled": anything, "timeout": aCount},
+		stdio:  kinds{"command": aList, "environment": aMap, "cwd": aString},
+		remote: kinds{"url": aString, "headers": aMap, "oauth": opencodeOAuth(kinds{
+			"clientId": aString, "clientSecret": aString, "scope": aString, "callbackPort": aPort, "redirectUri": aString,
+		})},
+	}
 }
 
 // opencodeNextSchema is the form of opencode 2, which it converts where an entry fits it.
-var opencodeNextSchema = schema{
-	shared: kinds{
-		"type": anything, "enabled": aSwitch, "disabled": aSwitch, "codemode": aSwitch,
-		"timeout": aMapWith(kinds{"startup": aCount, "catalog": aCount, "execution": aCount}),
-	},
-	stdio: opencodeSchema.stdio,
-	remote: kinds{"url": aString, "headers": aMap, "oauth": opencodeOAuth(kinds{
-		"client_id": aString, "client_secret": aString, "scope": aString, "callback_port": aPort, "redirect_uri": aString,
-	})},
+func opencodeNextSchema() schema {
+	return schema{
+		shared: kinds{
+			"type": anything, "enabled": aSwitch, "disabled": aSwitch, "codemode": aSwitch,
+			"timeout": aMapWith(kinds{"startup": aCount, "catalog": aCount, "execution": aCount}),
+		},
+		stdio: opencodeSchema().stdio,
+		remote: kinds{"url": aString, "headers": aMap, "oauth": opencodeOAuth(kinds{
+			"client_id": aString, "client_secret": aString, "scope": aString, "callback_port": aPort, "redirect_uri": aString,
+		})},
+	}
 }
 
 func opencodeOAuth(fields kinds) kind {
@@ -39,7 +43,7 @@ func extendOpencode(e *client.Entry) {
 
 func isInNextSection(e *client.Entry) bool { return len(e.Route) == 3 && e.Route[1] == "servers" }
 
-// isInNextForm reports whether opencode reads the entry by opencodeNextSchema.
+// isInNextForm reports whether opencode reads the entry by opencodeNextSchema().
 func isInNextForm(e *client.Entry) bool {
 	has := func(key string) bool { return e.Node.Get(key) != nil }
 	if isInNextSection(e) {
@@ -49,15 +53,15 @@ func isInNextForm(e *client.Entry) bool {
 		return e.Node.Get("oauth", key) != nil
 	})
 	isMeant := has("disabled") || has("codemode") || e.Node.Get("timeout").Is(document.Map) || hasNextOAuth
-	return isMeant && opencodeNextSchema.kindsFor(e).fit(e)
+	return isMeant && opencodeNextSchema().kindsFor(e).fit(e)
 }
 
 func checkOpencode(e *client.Entry) {
 	isNext := isInNextForm(e)
 	if isNext {
-		opencodeNextSchema.check(e)
+		opencodeNextSchema().check(e)
 	} else {
-		opencodeSchema.check(e)
+		opencodeSchema().check(e)
 	}
 	refuseReserved(e, "__proto__")
 	refuseWebSocket(e)
@@ -81,7 +85,7 @@ func checkOpencodeSwitch(e *client.Entry, isNext bool) {
 // opencodeLoses gives only the entry where the parser drops it, takes it for a mere switch, or is content with it.
 func opencodeLoses(e *client.Entry, key string) client.Loss {
 	word, command := e.Node.Get("type").Scalar(), e.Node.Get("command")
-	isParsed := word == "local" && command.Is(document.List) && !opencodeSchema.stdio.stopAt(e, "command") ||
+	isParsed := word == "local" && command.Is(document.List) && !opencodeSchema().stdio.stopAt(e, "command") ||
 		word == "remote" && e.Node.Get("url").Is(document.String)
 	if isInNextSection(e) || e.Node.Get("enabled").Is(document.Bool) || isParsed && (key == "" || key == "url") {
 		return client.LosesEntry

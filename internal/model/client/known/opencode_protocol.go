@@ -9,7 +9,7 @@ import (
 )
 
 var opencodeProtocol = client.Protocol{
-	Limit:    client.Limit{Default: 30 * time.Second, Keys: timeoutIn(time.Millisecond)},
+	Limit:    client.Limit{Default: 30 * time.Second, Keys: timeoutIn(time.Millisecond), Overflows: true},
 	Fallback: client.ToSSE, Refuses: typeScript1Quirks | client.EndlessCursor, AssumesHTTP: true,
 	Messages: opencodeMessages,
 }

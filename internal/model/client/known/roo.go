@@ -46,30 +46,32 @@ var roo = client.Client{
 	},
 }
 
-var (
-	rooKinds = kinds{
+func rooKinds() kinds {
+	return kinds{
 		"type": aString, "disabled": aSwitch, "alwaysAllow": aList, "watchPaths": aList, "disabledTools": aList,
 		"timeout": {name: "a number of seconds from 1 to 3600", outer: document.Number, parses: func(text string) bool {
 			seconds, err := strconv.ParseFloat(text, 64)
 			return err == nil && seconds >= 1 && seconds <= 3600
 		}},
 	}
-	rooStdioKinds  = kinds{"args": aList, "env": aMap, "cwd": aString}
-	rooRemoteKinds = kinds{"headers": aMap}
-)
+}
+
+func rooStdioKinds() kinds { return kinds{"args": aList, "env": aMap, "cwd": aString} }
+
+func rooRemoteKinds() kinds { return kinds{"headers": aMap} }
 
 func checkRoo(e *client.Entry) {
 	if e.Transport == "" {
 		return
 	}
-	rooKinds.check(e)
+	rooKinds().check(e)
 	refuseNested(e)
 	if e.Transport == client.Stdio {
-		rooStdioKinds.check(e)
+		rooStdioKinds().check(e)
 		refuseKeys(e, "a command", "url", "headers")
 		return
 	}
-	rooRemoteKinds.check(e)
+	rooRemoteKinds().check(e)
 	refuseKeys(e, "a URL", "command", "args", "env")
 	address, _, _ := strings.Cut(e.URL, "?")
 	scheme, rest, _ := strings.Cut(address, "://")

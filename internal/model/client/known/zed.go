@@ -31,11 +31,12 @@ var zed = client.Client{
 	},
 }
 
-var (
-	// Some versions also want "args" where it is empty, and others do not.
-	zedStdioKinds  = kinds{"enabled": aSwitch, "remote": aSwitch, "args": aList}
-	zedRemoteKinds = kinds{"enabled": aSwitch, "headers": aMap, "timeout": anAmount.orNull()}
-)
+func zedRemoteKinds() kinds {
+	return kinds{"enabled": aSwitch, "headers": aMap, "timeout": anAmount.orNull()}
+}
+
+// Some versions also want "args" where it is empty, and others do not.
+func zedStdioKinds() kinds { return kinds{"enabled": aSwitch, "remote": aSwitch, "args": aList} }
 
 func extendZed(e *client.Entry) {
 	// An entry with neither a command nor a URL configures an extension.
@@ -51,13 +52,13 @@ func checkZed(e *client.Entry) {
 	switch e.Transport {
 	case "":
 	case client.Stdio:
-		zedStdioKinds.check(e)
+		zedStdioKinds().check(e)
 		if cause, remedy, edits := aMap.orNull().fault(e, "env"); cause != "" {
 			e.Problems = withoutSubject(e.Problems, "env")
 			e.Report("env", client.Problem{Fault: client.Unread, Message: cause + `, so Zed ignores all of "env"`, Remedy: remedy, Edits: edits})
 		}
 	default:
-		zedRemoteKinds.check(e)
+		zedRemoteKinds().check(e)
 	}
 }
 
@@ -65,7 +66,7 @@ func checkZed(e *client.Entry) {
 func zedLoses(e *client.Entry, key string) client.Loss {
 	command := e.Node.Get("command")
 	fitsAnother := e.Node.Is(document.Map) && command == nil || e.Node.Get("settings") != nil || e.Node.Get("url") != nil
-	if !fitsAnother && (key == "command" || zedStdioKinds.stopAt(e, key)) {
+	if !fitsAnother && (key == "command" || zedStdioKinds().stopAt(e, key)) {
 		return client.LosesFile
 	}
 	return client.LosesEntry
