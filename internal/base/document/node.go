@@ -2,6 +2,8 @@
 // Its errors name a place and a cause, and never quote the source, which may hold secrets.
 package document
 
+import "strconv"
+
 // Kind is the type of a value.
 type Kind uint8
 
@@ -53,6 +55,19 @@ func (n *Node) Get(keys ...string) *Node {
 	for _, key := range keys {
 		field, _ := n.Field(key)
 		n = field.Value
+	}
+	return n
+}
+
+// At follows a route down from n, also through lists.
+func (n *Node) At(route Route) *Node {
+	for _, step := range route {
+		i, err := strconv.Atoi(step)
+		if err == nil && i >= 0 && i < len(n.Elements()) {
+			n = n.Items[i]
+		} else {
+			n = n.Get(step)
+		}
 	}
 	return n
 }

@@ -1,6 +1,9 @@
 package host
 
-import "strings"
+import (
+	"path/filepath"
+	"strings"
+)
 
 // Portable spells a path of any system with forward slashes: relative in the project, with ~/ in the home folder.
 func Portable(project, home, path string) string {
@@ -28,4 +31,20 @@ func Slashed(path string) string {
 		return path
 	}
 	return strings.ReplaceAll(path, `\`, "/")
+}
+
+// Stored spells a path for a file of mcpvet's own: with ~/ in the home folder, which may be moved or copied.
+func (m Machine) Stored(path string) string {
+	if rest, inHome := Within(m.Home, path); inHome {
+		return "~/" + filepath.ToSlash(rest)
+	}
+	return path
+}
+
+// Unstored is the reverse of Stored.
+func (m Machine) Unstored(path string) string {
+	if rest, inHome := strings.CutPrefix(path, "~/"); inHome {
+		return filepath.Join(m.Home, rest)
+	}
+	return path
 }

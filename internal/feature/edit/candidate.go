@@ -60,17 +60,22 @@ func Prepare(ctx context.Context, m host.Machine, pinner *Pinner, request Reques
 	if err := c.fillPlaceholders(m); err != nil {
 		return nil, err
 	}
-	// The rules go first, so that a lookalike is never even downloaded, and again once the version is known.
-	if err := gate(m, c.Name, c.server); err != nil {
+	if err := c.pass(ctx, m, pinner); err != nil {
 		return nil, err
+	}
+	c.noteStanding(launch.Parse(c.server.Command, c.server.Args).Package != nil)
+	return c, c.learnTools(m)
+}
+
+// pass applies the rules first, so that a lookalike is never even downloaded, and again once the version is known.
+func (c *Candidate) pass(ctx context.Context, m host.Machine, pinner *Pinner) error {
+	if err := gate(m, c.Name, c.server); err != nil {
+		return err
 	}
 	if err := c.pinPackages(ctx, pinner); err != nil {
-		return nil, err
+		return err
 	}
-	if err := gate(m, c.Name, c.server); err != nil {
-		return nil, err
-	}
-	return c, c.learnTools(m)
+	return gate(m, c.Name, c.server)
 }
 
 // isPlainName reports whether every client takes that as the name of a server or a header.
@@ -111,7 +116,6 @@ func (c *Candidate) pinPackages(ctx context.Context, pinner *Pinner) error {
 	if frozen != "" {
 		c.freeze(parsed.Package.Arg, frozen)
 	}
-	c.noteStanding(parsed.Package != nil)
 	return nil
 }
 

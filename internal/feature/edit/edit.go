@@ -85,10 +85,15 @@ func (e *Editor) scan() (*inventory.Inventory, []rule.Finding) {
 // open reads a file through the plan, which will refuse to write it if it changes from here on.
 func (e *Editor) open(source *client.Source) (*document.Document, error) {
 	doc, err := e.plan.Read(source.File, document.SyntaxOf(source.File), source.Keep...)
-	if err == nil {
-		e.planned[source.File] = doc
+	if err != nil {
+		return nil, err
 	}
-	return doc, err
+	e.planned[source.File] = doc
+	// The plan has read the file just now.
+	if content, _ := e.plan.Bytes(source.File, doc.Syntax); content == nil {
+		e.planned[source.File] = nil
+	}
+	return doc, nil
 }
 
 // settingsFile stands for a file that holds a client's settings and no servers.

@@ -43,8 +43,8 @@ func (e *Editor) portable(s *inventory.Server) client.Portable {
 	}
 	if s.Transport != client.Stdio {
 		p.Command, p.Args, p.Env, p.Cwd = "", nil, nil, ""
-	} else if prefix, _ := launch.Parse(p.Command, p.Args).Unwrap(); len(prefix) > 0 && prefix[0].Has(launch.Batch) && e.machine.OS != host.Windows {
-		p.Command, p.Args = prefix[0].Inner[0], prefix[0].Inner[1:]
+	} else if e.machine.OS != host.Windows {
+		p = withoutBatch(p)
 	}
 	if remote, ok := unbridge(s, p); ok {
 		return remote
@@ -84,4 +84,13 @@ func (e *Editor) neutral(s *inventory.Server, value client.Value) string {
 		// A file or an editor's command has no counterpart elsewhere.
 		return client.Refer(rule.VariableFor(s, value, value.Name))
 	})
+}
+
+// withoutBatch takes off the cmd /c that only Windows needs.
+func withoutBatch(server client.Portable) client.Portable {
+	prefix, _ := launch.Parse(server.Command, server.Args).Unwrap()
+	if len(prefix) > 0 && prefix[0].Has(launch.Batch) {
+		server.Command, server.Args = prefix[0].Inner[0], prefix[0].Inner[1:]
+	}
+	return server
 }

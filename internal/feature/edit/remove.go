@@ -11,44 +11,30 @@ import (
 
 // Remove takes out every entry of that name that applies here.
 func (e *Editor) Remove(name string) error {
-	inv := e.inventory()
-	e.noteUnreadable(inv)
-	copies := inv.Named(name)
-	if len(copies) == 0 {
-		return noSuchServer(inv, name, "")
-	}
-	if err := e.confirmAll(copies); err != nil {
+	copies, err := e.copiesToEdit(name)
+	if err != nil {
 		return err
 	}
-	slices.SortFunc(copies, lastFirst)
-	var removed []*inventory.Server
-	var left []string
-	for _, s := range copies {
-		reason := foreign(s)
-		if s.Elsewhere {
-			reason = "it belongs to another project; pass --project " + s.Project
-		}
-		if reason != "" {
-			left = append(left, fmt.Sprintf("the entry in %s stays, as %s", e.machine.Display(s.File.File), reason))
+	for i, s := range copies {
+		if slices.ContainsFunc(copies[:i], func(done *inventory.Server) bool { return sameEntry(done, s) }) {
 			continue
 		}
-		if slices.ContainsFunc(removed, func(done *inventory.Server) bool { return sameEntry(done, s) }) {
-			continue
-		}
-		err := e.step("remove "+s.Label(), s.Client, func() error { return e.apply(s.Source, s.Removal()) })
+		err := e.step("remove "+s.Label(), s.Client, func() error { return e.remove(s) })
 		if err != nil {
 			return err
 		}
-		removed = append(removed, s)
 		if len(e.options.Clients) > 0 && len(s.Source.Readers) > 0 {
 			e.notef("%s is read by %s too", e.machine.Display(s.File.File), strings.Join(append([]string{s.Client.ID}, s.Source.Readers...), ", "))
 		}
 	}
-	if len(removed) == 0 {
-		return refusef("%s", strings.Join(left, "\n"))
-	}
-	e.note(left...)
 	return nil
+}
+
+func (e *Editor) remove(s *inventory.Server) error {
+	if s.Source.ParkedFrom != nil {
+		return e.discard(s)
+	}
+	return e.apply(s.Source, s.Removal())
 }
 
 func noSuchServer(inv *inventory.Inventory, name, where string) error {

@@ -27,6 +27,8 @@ type Options struct {
 	Judge   judge.Judge
 	// Catalog adds the catalog's rules.
 	Catalog *catalog.Catalog
+
+	losses []rule.Loss
 }
 
 // Scan is a finished one.
@@ -39,7 +41,7 @@ type Scan struct {
 
 // Findings judges an inventory, for a command that acts on the findings and shows no report.
 func Findings(inv *inventory.Inventory, options Options) *judge.Verdict {
-	return options.Judge.Scan(&rule.Facts{Inventory: inv, Catalog: options.Catalog, Missing: resolve.Missing(inv)})
+	return options.Judge.Scan(&rule.Facts{Inventory: inv, Catalog: options.Catalog, Losses: options.losses, Missing: resolve.Missing(inv)})
 }
 
 // Run scans the selected files.
@@ -48,6 +50,7 @@ func Run(selection inventory.Options, options Options) (*Scan, error) {
 	if err != nil {
 		return nil, err
 	}
+	options.losses = compareWithSnapshot(inv)
 	return finish(inv, Findings(inv, options), options), nil
 }
 

@@ -89,6 +89,7 @@ func (a *app) addCommands(root *cobra.Command) {
 	group("Probe", a.doctorCommand(), a.costCommand(), a.smokeCommand(), a.lockCommand(), a.auditCommand())
 	group("Choose", a.recommendCommand(), a.searchCommand(), a.verifyCommand(), a.catalogCommand(), a.wrapCommand())
 	group("Change", a.installCommand(), a.removeCommand(), a.syncCommand(), a.fixCommand(), a.undoCommand())
+	group("Keep", a.disableCommand(), a.enableCommand(), a.snapshotCommand(), a.restoreCommand())
 	group("Agents", a.serveCommand())
 }
 

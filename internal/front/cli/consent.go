@@ -40,7 +40,7 @@ func (a *app) commit(ctx context.Context, prepare planner) error {
 		if err != nil || a.dryRun || agreed.Status == report.Declined {
 			return err
 		}
-		return agreed.plan.Commit(ctx)
+		return a.commitWithSnapshot(ctx, agreed.plan)
 	})
 	if err != nil {
 		return err

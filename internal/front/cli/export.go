@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"cmp"
 	"context"
-	"fmt"
 	"os"
 	"path/filepath"
 	"slices"
@@ -12,7 +11,6 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/mcpvet/mcpvet/internal/base/host"
-	"github.com/mcpvet/mcpvet/internal/base/store"
 	"github.com/mcpvet/mcpvet/internal/feature/cost"
 	"github.com/mcpvet/mcpvet/internal/feature/scan"
 	"github.com/mcpvet/mcpvet/internal/output/render"
@@ -80,27 +78,11 @@ func (a *app) writeReport(result *report.Report, chosen *format, view render.Vie
 	if output == "" || output == "-" {
 		return chosen.write(a.Stdout, result, view)
 	}
-	path := a.Machine.Abs(output)
-	target, err := os.Stat(path)
-	for _, input := range slices.Concat(inputs, result.Policies, []string{a.baseline, a.db}) {
-		if read, _ := os.Stat(a.Machine.Abs(input)); err == nil && input != "" && os.SameFile(target, read) {
-			return usagef("%s is one of the files that were read; choose another file for the report", output)
-		}
-	}
 	// Room for a fleet's report at once: growing there by doubling would take three times the memory.
 	const bytesPerRow = 1024
 	out := bytes.NewBuffer(make([]byte, 0, bytesPerRow*(len(result.Servers)+len(result.Findings))))
 	if err := chosen.write(out, result, view); err != nil {
 		return err
 	}
-	if err == nil && !target.Mode().IsRegular() {
-		// A device or a pipe is written to, never replaced.
-		err = os.WriteFile(path, out.Bytes(), 0o600)
-	} else {
-		err = store.WriteFile(path, out.Bytes(), 0o644)
-	}
-	if err != nil {
-		return fmt.Errorf("cannot write the report: %w", err)
-	}
-	return nil
+	return a.writeOutput(output, out.Bytes(), 0o644, slices.Concat(inputs, result.Policies, []string{a.baseline, a.db}))
 }

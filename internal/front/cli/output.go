@@ -3,7 +3,10 @@ package cli
 import (
 	"fmt"
 	"io"
+	"io/fs"
+	"os"
 
+	"github.com/mcpvet/mcpvet/internal/base/store"
 	"github.com/mcpvet/mcpvet/internal/output/render"
 	"github.com/mcpvet/mcpvet/internal/output/report"
 )
@@ -35,4 +38,25 @@ func show[D any](a *app, document D, forPerson func(render.View, D) string) erro
 func (a *app) counter(doing string) func(done, total int) {
 	a.Stderr.Progress(doing)
 	return func(done, total int) { a.Stderr.Progress(fmt.Sprintf("%s %d/%d", doing, done, total)) }
+}
+
+// writeOutput writes the file that -o names, unless that is one of the inputs.
+func (a *app) writeOutput(output string, content []byte, mode fs.FileMode, inputs []string) error {
+	path := a.Machine.Abs(output)
+	target, err := os.Stat(path)
+	for _, input := range inputs {
+		if read, _ := os.Stat(a.Machine.Abs(input)); err == nil && input != "" && os.SameFile(target, read) {
+			return usagef("%s is one of the files that were read; choose another file for the report", output)
+		}
+	}
+	if err == nil && !target.Mode().IsRegular() {
+		// A device or a pipe is written to, never replaced.
+		err = os.WriteFile(path, content, 0o600)
+	} else {
+		err = store.WriteFile(path, content, mode)
+	}
+	if err != nil {
+		return fmt.Errorf("cannot write the report: %w", err)
+	}
+	return nil
 }

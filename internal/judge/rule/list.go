@@ -10,6 +10,9 @@ var riskRules = []*Rule{
 
 var driftRules = []*Rule{&configDrift, &shadowedServer}
 
+// snapshotRules need Facts.Losses.
+var snapshotRules = []*Rule{&vanishedServers}
+
 var loadRules = []*Rule{
 	&UnreadableConfig, &rejectedSyntax, &invalidEntry, &ignoredConfig, &ineffectiveDisable, &unexpandedVariable,
 	&placeholderValue, &unsplitArgument, &wrongLauncher, &missingCommand, &unsetVariable, &droppedVariable, &portability,
@@ -31,6 +34,7 @@ func Groups() []Group {
 	return []Group{
 		{"Risk", riskRules},
 		{"Drift", driftRules},
+		{"Since the last snapshot", snapshotRules},
 		{"Will not load", loadRules},
 		{"From every probe", probeRules},
 		{"With scan --catalog", catalogRules},

@@ -70,13 +70,15 @@ type Facts struct {
 	*inventory.Inventory
 	// Catalog adds the catalog's rules.
 	Catalog *catalog.Catalog
+	// Losses are what has vanished since the last snapshot.
+	Losses []Loss
 	// Missing, if set, tells what an entry lacks on this machine.
 	Missing func(*inventory.Server) []client.Problem
 }
 
 // Scan runs the rules of every scan: risk, drift and what will not load.
 func Scan(facts *Facts) []Finding {
-	rules := slices.Concat(riskRules, driftRules, loadRules)
+	rules := slices.Concat(riskRules, driftRules, snapshotRules, loadRules)
 	if facts.Catalog != nil {
 		rules = append(rules, catalogRules...)
 	}

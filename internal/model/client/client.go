@@ -51,6 +51,8 @@ type Client struct {
 	Discover func(*Site, *Client) []Source
 	// Recognise refines a source once its content is known.
 	Recognise func(*Site, *Source, *document.Node)
+	// Toggles lists the off switches that the client keeps apart from an entry.
+	Toggles func(*Site, *Client, *Entry) []Toggle
 	// Apply adds what the client keeps outside its entries: off switches, approvals and tool filters.
 	// It returns the problems that concern whole files.
 	Apply func(*Site, *Client, []*Entry) []Problem

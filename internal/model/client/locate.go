@@ -259,3 +259,11 @@ func (s *Site) comparable(path string) string {
 
 // CanTellTrust reports whether there is a project, and the user's files that say what they trust may be read.
 func (s *Site) CanTellTrust() bool { return s.Extent == Everywhere && s.Machine.Project != "" }
+
+// IsInUse reports whether the folder of the client's first file is there.
+func (s *Site) IsInUse(c *Client) bool {
+	return slices.ContainsFunc(s.Paths(c, c.Places[0].Path), func(file string) bool {
+		_, err := os.Stat(filepath.Dir(file))
+		return err == nil
+	})
+}

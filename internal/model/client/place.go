@@ -116,6 +116,8 @@ type Source struct {
 	Off, Step string
 	// Borrowed is set where the file is another client's, read here as this client does.
 	Borrowed bool
+	// ParkedFrom is the client's file, where this one is mcpvet's copy of an entry that it has taken out of that.
+	ParkedFrom *Source
 	// Provided holds the variables that the client itself supplies, such as a plugin's root.
 	Provided map[string]string
 	// Single is the name of the only entry, where the key holds an entry rather than a map of them.

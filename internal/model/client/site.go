@@ -54,6 +54,9 @@ func NewSite(m host.Machine, extent Extent) *Site {
 func (s *Site) Assume(planned map[string]*document.Document) {
 	for file, doc := range planned {
 		s.opened[file] = opened{doc: doc}
+		if doc == nil {
+			s.opened[file] = opened{err: fs.ErrNotExist}
+		}
 	}
 }
 

@@ -28,12 +28,7 @@ func (s *Source) NewEntry(name string, spelling Spelling) *document.Node {
 // Insertion gives the edits that add an entry to a document that has none of that name.
 func (s *Source) Insertion(doc *document.Document, name string, entry *document.Node) []document.Edit {
 	d, route := s.Speaks(), s.Routes()[0]
-	var edits []document.Edit
-	if d.Preamble != nil && len(doc.Root.Members()) == 0 {
-		for _, field := range d.Preamble(name) {
-			edits = append(edits, document.Set(document.Route{field.Key}, field.Value))
-		}
-	}
+	edits := s.Preamble(doc, name)
 	if shape, found := Shape(doc.Root); found && len(shape) == 0 && doc.Root.Get(route...) == nil && s.Bare {
 		route = nil
 	}
@@ -41,6 +36,23 @@ func (s *Source) Insertion(doc *document.Document, name string, entry *document.
 		return append(edits, document.Append(route, entry))
 	}
 	return append(edits, document.Set(route.To(name), entry))
+}
+
+// Preamble gives the edits that a new file needs before its first entry.
+func (s *Source) Preamble(doc *document.Document, name string) (edits []document.Edit) {
+	if d := s.Speaks(); d.Preamble != nil && len(doc.Root.Members()) == 0 {
+		for _, field := range d.Preamble(name) {
+			edits = append(edits, document.Set(document.Route{field.Key}, field.Value))
+		}
+	}
+	return edits
+}
+
+// OwnSettings lists the entry's keys that say neither what it runs, nor whether it is on.
+func (e *Entry) OwnSettings() []document.Field {
+	d := e.Dialect()
+	others := append(d.launchKeys(), "name", "cwd", d.CwdKey, d.HeadersIn, string(Enabled), string(Disabled))
+	return slices.DeleteFunc(slices.Clone(e.Node.Members()), func(field document.Field) bool { return slices.Contains(others, field.Key) })
 }
 
 // launchKeys say what an entry runs, in any client's words. All other keys are one client's own settings.

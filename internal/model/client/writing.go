@@ -42,16 +42,6 @@ func (s *Source) Owned() bool {
 // Removal is the edit that takes the entry out of its file.
 func (e *Entry) Removal() document.Edit { return document.Delete(e.Route) }
 
-// OfferSwitch gives a dead off switch its remedy: an edit to a file, or for "" to the entry's own.
-// The dead key stays, as it records what was meant and other clients may read it, unless its client WarnsOfUnknown.
-func (e *Entry) OfferSwitch(file string, edit document.Edit) {
-	for i := range e.Problems {
-		if problem := &e.Problems[i]; problem.Fault == DeadSwitch {
-			problem.Edits, problem.EditsIn = []document.Edit{edit}, file
-		}
-	}
-}
-
 // Destination is the file that a new entry goes to: an existing one of the project or of the user, or else the
 // client's first. It is false where the client has no such file.
 func (s *Site) Destination(c *Client, inProject bool, name string) (Source, bool) {
@@ -90,4 +80,16 @@ func fileName(name string) string {
 		}
 		return '-'
 	}, name)
+}
+
+// ForProject is the part of a user's file that holds their entries for one project, where it has such parts.
+func (s *Source) ForProject(project string) *Source {
+	for _, route := range s.Keys {
+		if star := slices.Index(route, "*"); star >= 0 {
+			source, place := *s, *s.Place
+			source.Place, place.Keys = &place, []document.Route{route[:star].To(project).To(route[star+1:]...)}
+			return &source
+		}
+	}
+	return s
 }

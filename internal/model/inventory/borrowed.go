@@ -1,8 +1,6 @@
 package inventory
 
 import (
-	"os"
-	"path/filepath"
 	"slices"
 
 	"github.com/mcpvet/mcpvet/internal/model/client"
@@ -22,7 +20,7 @@ func (inv *Inventory) ByReader() *Inventory {
 
 func (l *loader) borrow(ids []string) {
 	for _, c := range known.Clients {
-		if c.Borrows == "" || !slices.Contains(ids, c.ID) && (len(ids) > 0 || !l.isInUse(c)) {
+		if c.Borrows == "" || !slices.Contains(ids, c.ID) && (len(ids) > 0 || !l.site.IsInUse(c)) {
 			continue
 		}
 		for _, file := range slices.Clone(l.Files) {
@@ -35,14 +33,6 @@ func (l *loader) borrow(ids []string) {
 			}
 		}
 	}
-}
-
-// isInUse reports whether the folder of the client's first file is there.
-func (l *loader) isInUse(c *client.Client) bool {
-	return slices.ContainsFunc(l.site.Paths(c, c.Places[0].Path), func(file string) bool {
-		_, err := os.Stat(filepath.Dir(file))
-		return err == nil
-	})
 }
 
 // readAs reads another client's file by the rules for the borrower's own file in a project.

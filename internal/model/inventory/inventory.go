@@ -13,6 +13,7 @@ import (
 	"github.com/mcpvet/mcpvet/internal/base/host"
 	"github.com/mcpvet/mcpvet/internal/model/client"
 	"github.com/mcpvet/mcpvet/internal/model/client/known"
+	"github.com/mcpvet/mcpvet/internal/model/disabled"
 )
 
 // Options narrow what is read.
@@ -22,8 +23,10 @@ type Options struct {
 	ProjectOnly bool
 	// Clients filters by client id. With Files, its one id says whose files they are.
 	Clients []string
-	// Planned holds documents by path, which stand in for what is on the disk.
+	// Planned holds documents by path, which stand in for what is on the disk. Nil stands for an absent file.
 	Planned map[string]*document.Document
+	// Ledger does so for the list of parked entries.
+	Ledger *disabled.Ledger
 
 	// byReader also reads a shared file as the client that borrows it.
 	byReader bool
@@ -106,6 +109,9 @@ func Load(m host.Machine, options Options) *Inventory {
 		}
 	} else {
 		l.discover(options.Clients)
+		if extent == client.Everywhere || options.Planned != nil {
+			l.readParked(options)
+		}
 	}
 	if options.byReader {
 		l.borrow(options.Clients)
@@ -243,6 +249,9 @@ func (l *loader) applySettings() {
 				file := l.byPath[problem.File]
 				file.Problems = append(file.Problems, problem)
 			}
+			for _, entry := range entries {
+				l.site.OfferSwitch(entry)
+			}
 		}))
 	}
 	for _, source := range l.site.Broken {
@@ -256,4 +265,19 @@ func (l *loader) applySettings() {
 // Named lists the entries of that name.
 func (inv *Inventory) Named(name string) []*Server {
 	return slices.DeleteFunc(slices.Clone(inv.Servers), func(s *Server) bool { return s.Name != name })
+}
+
+// Covers reports whether an entry of that file would be in the inventory, if it were there. A nil one would not.
+func (inv *Inventory) Covers(source *client.Source) bool {
+	options := inv.options
+	if source == nil || len(options.Files) > 0 || options.ProjectOnly && !source.InProject() {
+		return false
+	}
+	if len(options.Clients) > 0 && !slices.Contains(options.Clients, source.Client.ID) {
+		return false
+	}
+	// A variable such as CODEX_HOME may have led this run to other files.
+	_, err := os.Lstat(source.File)
+	return errors.Is(err, fs.ErrNotExist) || slices.ContainsFunc(inv.Files, func(file *File) bool { return file.File == source.File }) ||
+		slices.ContainsFunc(inv.Looked, func(looked *client.Source) bool { return looked.File == source.File })
 }

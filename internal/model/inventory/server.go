@@ -122,6 +122,15 @@ func shareSecrets(servers []*Server) {
 	}
 }
 
+// Masker hides the secrets of every entry, wherever they recur.
+func (inv *Inventory) Masker() secret.Masker {
+	var values []string
+	for _, s := range inv.Servers {
+		values = append(values, slices.DeleteFunc(s.secrets(), isPlainWord)...)
+	}
+	return secret.NewMasker(values...)
+}
+
 // Shown is the command line with its secrets masked.
 func (s *Server) Shown() (command string, args []string) {
 	if s.Command == "" {

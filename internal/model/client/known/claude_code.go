@@ -61,6 +61,7 @@ var claudeCode = client.Client{
 	ProjectVariable: "CLAUDE_PROJECT_DIR",
 	Discover:        discoverClaudeFiles,
 	Recognise:       recogniseClaudePlugin,
+	Toggles:         claudeToggles,
 	Apply:           applyClaudeSettings,
 }
 

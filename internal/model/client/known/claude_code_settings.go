@@ -36,7 +36,6 @@ func applyClaudeSettings(site *client.Site, c *client.Client, entries []*client.
 		applyClaudeApproval(site, e, append(slices.Clip(files), project), state.trusted)
 		switchOffListedIn(e, project, "disabledMcpServers")
 		applyClaudeLists(site, e, files)
-		offerClaudeSwitch(e)
 	}
 	applying := slices.DeleteFunc(slices.Clone(entries), func(e *client.Entry) bool { return e.InOtherProject(site) })
 	for _, file := range settings {
@@ -109,15 +108,39 @@ func applyClaudeApproval(site *client.Site, e *client.Entry, files []client.Sett
 	e.Step = "if you trust them, run claude in the project and approve them when it asks"
 }
 
-// offerClaudeSwitch knows none for a user-wide entry, which Claude Code switches off only project by project.
-func offerClaudeSwitch(e *client.Entry) {
-	name := document.NewString(e.Name)
-	switch {
-	case e.Scope == client.Local:
-		e.OfferSwitch("", document.Append(document.Route{"projects", e.Project, "disabledMcpServers"}, name))
-	case e.Scope == client.Project && e.Source.InProject() && e.Source.Depth == 0 && !e.Source.Optional:
-		e.OfferSwitch(filepath.Join(e.Project, ".claude/settings.json"), document.Append(document.Route{"disabledMcpjsonServers"}, name))
+// claudeToggles has no switch of its own for a user-wide entry but the deny list, which goes by name in every project.
+func claudeToggles(site *client.Site, c *client.Client, e *client.Entry) []client.Toggle {
+	var inProject, denying []client.Toggle
+	project := site.Machine.Project
+	if e.Scope == client.Local {
+		project = e.Project
 	}
+	for _, file := range site.Paths(c, "~/.claude.json") {
+		toggle := client.Listing(file, e, "projects", project, "disabledMcpServers")
+		toggle.Personal = e.Scope != client.Local
+		inProject = append(inProject, toggle)
+	}
+	for _, file := range site.Paths(c, "~/.claude/settings.json") {
+		item := document.NewMap(document.Field{Key: "serverName", Value: document.NewString(e.Name)})
+		denying = append(denying, client.Toggle{File: file, Route: document.Route{"deniedMcpServers"}, Item: item, Personal: true})
+	}
+	switch {
+	case e.Source.Optional || e.Scope == client.Plugin:
+		return nil
+	case e.Scope == client.User:
+		return append(denying, inProject...)
+	case e.Scope != client.Project:
+		return append(inProject, denying...)
+	}
+	own := client.Listing(filepath.Join(project, ".claude/settings.local.json"), e, "disabledMcpjsonServers")
+	shared := client.Listing(filepath.Join(project, ".claude/settings.json"), e, "disabledMcpjsonServers")
+	own.Personal, shared.Personal = true, !e.Source.InProject() || e.Source.Depth > 0
+	toggles := slices.Concat([]client.Toggle{own, shared}, inProject, denying)
+	for _, toggle := range inProject {
+		toggle.Route = document.Route{"projects", project, "disabledMcpjsonServers"}
+		toggles = append(toggles, toggle)
+	}
+	return toggles
 }
 
 // An allow list there only skips the question, and hides nothing from the model.

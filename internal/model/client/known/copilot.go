@@ -39,6 +39,7 @@ var copilot = client.Client{
 	Borrows:      "claude-code",
 	AfterInstall: client.Reminders{Project: "Copilot CLI reads a project's file only in a folder that you trust"},
 	Precedence:   client.Confirmed,
+	Toggles:      copilotToggles,
 	Apply:        applyCopilotSettings,
 }
 

@@ -76,3 +76,10 @@ func applyCopilotLists(site *client.Site, c *client.Client, entries []*client.En
 	}
 	shutDownIfMalformed(site, c, entries, copilotManagedFile)
 }
+
+func copilotToggles(site *client.Site, c *client.Client, e *client.Entry) (toggles []client.Toggle) {
+	for _, file := range site.Paths(c, "~/.copilot/settings.json") {
+		toggles = append(toggles, client.Listing(file, e, "disabledMcpServers"))
+	}
+	return toggles
+}

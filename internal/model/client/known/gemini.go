@@ -39,5 +39,6 @@ var gemini = client.Client{
 	AfterInstall: client.Reminders{Project: "Gemini CLI starts servers only in a folder that you trust"},
 	Precedence:   client.Confirmed,
 	Inherits:     geminiInherits,
+	Toggles:      geminiToggles,
 	Apply:        applyGeminiSettings,
 }

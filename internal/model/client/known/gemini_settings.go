@@ -31,7 +31,6 @@ func applyGeminiSettings(site *client.Site, c *client.Client, entries []*client.
 		}
 		applyGeminiLists(e, governing(files, e))
 		applyGeminiToolRules(e, files, policies)
-		offerGeminiSwitch(site, c, e)
 		provideGeminiDotEnv(site, c, e)
 		e.Waiting, e.CountsMeanwhile = waiting, waiting == geminiWillAsk && !e.Source.InProject()
 		if e.Off == "" {
@@ -41,15 +40,29 @@ func applyGeminiSettings(site *client.Site, c *client.Client, entries []*client.
 	return nil
 }
 
-func offerGeminiSwitch(site *client.Site, c *client.Client, e *client.Entry) {
+func geminiToggles(site *client.Site, c *client.Client, e *client.Entry) []client.Toggle {
+	var enablement []client.Toggle
 	for _, file := range site.Paths(c, "~/.gemini/mcp-server-enablement.json") {
-		if e.Scope == client.User {
-			e.OfferSwitch(file, document.Set(document.Route{strings.ToLower(e.Name), "enabled"}, document.NewBool(false)))
-		}
+		route := document.Route{strings.ToLower(e.Name), "enabled"}
+		enablement = append(enablement, client.Toggle{File: file, Route: route, Key: client.Enabled})
 	}
-	if e.Scope == client.Project {
-		e.OfferSwitch("", document.Append(document.Route{"mcp", "excluded"}, document.NewString(e.Name)))
+	excluded := excludedIn(site, c, e, "~/.gemini/settings.json")
+	switch e.Scope {
+	case client.User:
+		return append(enablement, excluded...)
+	case client.Project:
+		return append(excluded, enablement...)
 	}
+	return nil
+}
+
+// excludedIn gives mcp.excluded in the entry's own file, and then in the user's.
+func excludedIn(site *client.Site, c *client.Client, e *client.Entry, userFile string) []client.Toggle {
+	var toggles []client.Toggle
+	for _, file := range slices.Compact(append([]string{e.Source.File}, site.Paths(c, userFile)...)) {
+		toggles = append(toggles, client.Listing(file, e, "mcp", "excluded"))
+	}
+	return toggles
 }
 
 // applyGeminiLists adds up mcp.excluded, and intersects mcp.allowed. Where that leaves no name, every server runs.

@@ -46,6 +46,7 @@ var qwen = client.Client{
 		Limit:    client.Limit{Default: 30 * time.Second, Keys: []client.LimitKey{{Name: "discoveryTimeoutMs", Unit: time.Millisecond}}},
 	},
 	Precedence: client.Confirmed,
+	Toggles:    qwenToggles,
 	Apply:      applyQwenSettings,
 }
 
@@ -81,11 +82,15 @@ func applyQwenSettings(site *client.Site, c *client.Client, entries []*client.En
 		case client.Project:
 			applyQwenApproval(site, e, approvals)
 		}
-		if e.Scope != client.Plugin {
-			e.OfferSwitch("", document.Append(document.Route{"mcp", "excluded"}, document.NewString(e.Name)))
-		}
 	}
 	return nil
+}
+
+func qwenToggles(site *client.Site, c *client.Client, e *client.Entry) []client.Toggle {
+	if e.Source.Client != c || e.Scope == client.Plugin {
+		return nil
+	}
+	return excludedIn(site, c, e, "~/.qwen/settings.json")
 }
 
 // applyQwenLists reads mcp.allowed and mcp.excluded, whose items are patterns. The files' lists add up.

@@ -1,0 +1,121 @@
+package edit
+
+import (
+	"slices"
+
+	"github.com/mcpvet/mcpvet/internal/base/document"
+	"github.com/mcpvet/mcpvet/internal/model/client"
+	"github.com/mcpvet/mcpvet/internal/model/disabled"
+	"github.com/mcpvet/mcpvet/internal/model/inventory"
+)
+
+// park moves an entry, comments and all, into a file of our own.
+func (e *Editor) park(s *inventory.Server) error {
+	record := disabled.Park(e.machine, s.Entry)
+	kept := settingsFile(record.CopyPath(e.machine))
+	if exists(kept.File) {
+		return refusef("another %s of %s is parked already, in %s; remove one of the two", s.Label(), s.Client.Name, e.machine.Display(kept.File))
+	}
+	text, err := e.excerpt(s)
+	if err != nil {
+		return err
+	}
+	err = e.overwrite(kept, []byte(text))
+	if err != nil {
+		return err
+	}
+	err = e.apply(s.Source, document.Cut(s.Route))
+	if err != nil {
+		return err
+	}
+	return e.amendLedger(func(ledger *disabled.Ledger) {
+		ledger.Parked = append(slices.DeleteFunc(ledger.Parked, func(p disabled.Parked) bool { return p.Copy == record.Copy }), record)
+	})
+}
+
+// unpark puts a parked entry back into the file that it came from.
+func (e *Editor) unpark(s *inventory.Server) error {
+	text, err := e.excerpt(s)
+	if err != nil {
+		return err
+	}
+	err = e.putBack(s.Source.ParkedFrom, s.Key, s.Route, text)
+	if err != nil {
+		return err
+	}
+	return e.discard(s)
+}
+
+// discard forgets a parked entry.
+func (e *Editor) discard(s *inventory.Server) error {
+	err := e.overwrite(s.Source, nil)
+	if err != nil {
+		return err
+	}
+	return e.amendLedger(func(ledger *disabled.Ledger) {
+		ledger.Parked = slices.DeleteFunc(ledger.Parked, func(p disabled.Parked) bool { return p.CopyPath(e.machine) == s.File.File })
+	})
+}
+
+func (e *Editor) excerpt(s *inventory.Server) (string, error) {
+	syntax := document.SyntaxOf(s.File.File)
+	content, err := e.plan.Bytes(s.File.File, syntax)
+	if err != nil {
+		return "", err
+	}
+	return document.Excerpt(content, syntax, s.Route)
+}
+
+// putBack inserts an entry's own text where it once stood, unless that place has been taken.
+func (e *Editor) putBack(source *client.Source, key string, route document.Route, text string) error {
+	doc, err := e.open(source)
+	if err != nil {
+		return err
+	}
+	section := route[:len(route)-1]
+	for _, entry := range client.Read(source, doc).Entries {
+		if entry.Key == key && slices.Equal(entry.Route[:len(entry.Route)-1], section) {
+			return refusef("%s has a new %q; rename or remove that one first", e.machine.Display(source.File), key)
+		}
+	}
+	return e.apply(source, append(source.Preamble(doc, key), document.Insert(route, text))...)
+}
+
+// overwrite gives a file its whole content, or removes it for nil.
+func (e *Editor) overwrite(source *client.Source, content []byte) error {
+	err := e.plan.Put(source.File, document.SyntaxOf(source.File), content)
+	if err == nil {
+		_, err = e.open(source)
+	}
+	return err
+}
+
+// ledger is ours as the plan so far would leave it.
+func (e *Editor) ledger() (*disabled.Ledger, error) {
+	if e.options.Ledger != nil {
+		return e.options.Ledger, nil
+	}
+	// The plan reads first, so that it notices another writer.
+	_, err := e.plan.Bytes(disabled.Path(e.machine), document.JSON)
+	if err != nil {
+		return nil, err
+	}
+	ledger, err := disabled.Load(e.machine)
+	if err == nil {
+		e.options.Ledger = ledger
+	}
+	return ledger, err
+}
+
+func (e *Editor) amendLedger(amend func(*disabled.Ledger)) error {
+	ledger, err := e.ledger()
+	if err != nil {
+		return err
+	}
+	amend(ledger)
+	content, err := ledger.Encode()
+	if err != nil {
+		return err
+	}
+	return e.plan.Put(disabled.Path(e.machine), document.JSON, content)
+}

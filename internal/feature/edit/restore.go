@@ -1,0 +1,122 @@
+package edit
+
+import (
+	"context"
+	"fmt"
+	"slices"
+
+	"github.com/mcpvet/mcpvet/internal/model/change"
+	"github.com/mcpvet/mcpvet/internal/model/client"
+	"github.com/mcpvet/mcpvet/internal/model/inventory"
+	"github.com/mcpvet/mcpvet/internal/model/snapshot"
+)
+
+// Restore puts back the entries that have vanished since the last snapshot. A name also brings back one that was
+// removed on purpose. It leaves out what would never be started.
+func (e *Editor) Restore(ctx context.Context, names []string) error {
+	inv := e.inventory()
+	due, err := dueEntries(inv, names)
+	if err != nil {
+		return err
+	}
+	trial, err := e.trial(ctx)
+	if err != nil {
+		return err
+	}
+	trial.restoreAll(due)
+	reasons := map[place]string{}
+	for _, s := range trial.inventory().Servers {
+		reasons[place{s.File.File, "", s.Key}], _ = e.judge.AgainstStart(s)
+	}
+	due = slices.DeleteFunc(due, func(entry snapshot.Entry) bool {
+		reason := reasons[place{e.machine.Unstored(entry.File), "", entry.Name}]
+		if reason != "" {
+			e.leaveOut(entry.Name, entry.Client, "it is "+reason)
+		}
+		return reason != ""
+	})
+	e.restoreAll(due)
+	return e.keepOff(due)
+}
+
+func dueEntries(inv *inventory.Inventory, names []string) ([]snapshot.Entry, error) {
+	last, err := snapshot.Load(inv.Machine)
+	if err != nil {
+		return nil, err
+	}
+	if len(last.Entries) == 0 {
+		return nil, refusef("there is no snapshot to restore from; mcpvet snapshot takes one, as every change does")
+	}
+	absent := last.Absent(inv)
+	if len(names) == 0 {
+		return slices.Concat(last.Missing(inv), inUnreadableFiles(inv, absent)), nil
+	}
+	var due []snapshot.Entry
+	for _, name := range names {
+		isOther := func(entry snapshot.Entry) bool { return entry.Name != name }
+		named := slices.DeleteFunc(slices.Clone(absent), isOther)
+		if len(named) == 0 && len(inv.Named(name)) == 0 {
+			return nil, mistakef("the snapshot has no server %q for this place", name)
+		}
+		// Where some copies have vanished, those that were removed on purpose stay away.
+		if slices.ContainsFunc(named, func(entry snapshot.Entry) bool { return !entry.Removed }) {
+			named = slices.DeleteFunc(named, func(entry snapshot.Entry) bool { return entry.Removed })
+		}
+		due = append(due, named...)
+	}
+	return due, nil
+}
+
+func inUnreadableFiles(inv *inventory.Inventory, absent []snapshot.Entry) []snapshot.Entry {
+	return slices.DeleteFunc(absent, func(entry snapshot.Entry) bool {
+		return entry.Removed || !slices.ContainsFunc(inv.Files, func(file *inventory.File) bool {
+			return file.Err != nil && file.File == inv.Machine.Unstored(entry.File)
+		})
+	})
+}
+
+func (e *Editor) restoreAll(entries []snapshot.Entry) {
+	for _, entry := range entries {
+		source := entry.Source(e.machine)
+		_, err := e.open(source)
+		if err != nil {
+			err = fmt.Errorf("%w; mend that file or move it away, and restore again", err)
+		} else {
+			err = e.step("restore "+entry.Name, source.Client, func() error { return e.putBack(source, entry.Name, entry.Route, entry.Text) })
+		}
+		if err != nil {
+			e.leaveOut(entry.Name, entry.Client, err.Error())
+		}
+	}
+}
+
+// keepOff switches off again the entries whose switch has vanished with them.
+func (e *Editor) keepOff(entries []snapshot.Entry) error {
+	wasOff := map[place]bool{}
+	for _, entry := range entries {
+		wasOff[place{e.machine.Unstored(entry.File), fmt.Sprint(entry.Route), entry.Name}] = entry.Off
+	}
+	site := client.NewSite(e.machine, client.Everywhere)
+	for _, s := range e.inventory().Servers {
+		if !s.Enabled() || !wasOff[place{s.File.File, fmt.Sprint(s.Route), s.Key}] {
+			continue
+		}
+		err := e.turnOff(site.Toggles(s.Client, s.Entry))
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// trial is an editor on a scratch plan, to see what an edit leads to before it is made.
+func (e *Editor) trial(ctx context.Context) (*Editor, error) {
+	plan, err := change.New(ctx, e.machine, "")
+	if err != nil {
+		return nil, err
+	}
+	plan.Declined = e.plan.Declined
+	options := e.options
+	options.Ledger = nil
+	return New(e.judge, options, plan), nil
+}
