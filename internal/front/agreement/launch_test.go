@@ -24,11 +24,11 @@ func writeProgram(t *testing.T, m host.Machine, path, text string) string {
 }
 
 // servesIf writes a program that becomes a sound server if a shell's test passes, and else complains.
-func servesIf(t *testing.T, m host.Machine, path, test, complaint string) string {
+func servesIf(t *testing.T, m host.Machine, path, test, complaint string) {
 	t.Helper()
 	program, args := mock.Behaviour{Tools: []string{mock.Tool("add", "Adds")}}.Command()
 	serve := launch.Join(append([]string{program}, args...))
-	return writeProgram(t, m, path, "#!/bin/sh\n"+test+" && exec "+serve+"\necho '"+complaint+"' >&2\nexit 1\n")
+	writeProgram(t, m, path, "#!/bin/sh\n"+test+" && exec "+serve+"\necho '"+complaint+"' >&2\nexit 1\n")
 }
 
 // expectMended holds that the entry "a" fails for a cause that a scan finds too, and works after fix.

@@ -2,6 +2,7 @@ package tooldef
 
 import (
 	"encoding/json"
+	"errors"
 	"maps"
 	"regexp/syntax"
 	"slices"
@@ -118,14 +119,15 @@ func (d Demand) unmet(node any, path string) *Problem {
 	}
 	step, rest, _ := strings.Cut(path, ".")
 	members, isObject := node.(map[string]any)
-	switch items, _ := node.([]any); {
-	case step == "[]":
+	items, _ := node.([]any)
+	switch step {
+	case "[]":
 		for i, item := range items {
 			if problem := d.unmet(item, rest); problem != nil {
 				return problem.under(strconv.Itoa(i))
 			}
 		}
-	case step == "*":
+	case "*":
 		for _, key := range slices.Sorted(maps.Keys(members)) {
 			if problem := d.unmet(members[key], rest); problem != nil {
 				return problem.under(key)
@@ -193,7 +195,7 @@ func Count(value any) string {
 func Pattern(value any) string {
 	text, _ := value.(string)
 	_, err := syntax.Parse(text, syntax.Perl)
-	fault, _ := err.(*syntax.Error)
+	fault, _ := errors.AsType[*syntax.Error](err)
 	everywhere := []syntax.ErrorCode{syntax.ErrMissingParen, syntax.ErrUnexpectedParen, syntax.ErrMissingRepeatArgument, syntax.ErrTrailingBackslash}
 	if fault != nil && slices.Contains(everywhere, fault.Code) || strings.Contains(text, "(?P<") || strings.HasPrefix(text, "(?i)") {
 		return "is no regular expression of JavaScript"

@@ -74,11 +74,12 @@ func (v View) serverTable(r *report.Report) string {
 			if drifted[keyOf(s)] {
 				label = v.Yellow(label + "≠")
 			}
-			if !s.Enabled {
+			switch {
+			case !s.Enabled:
 				label = v.Dim("(") + label + v.Dim(")")
-			} else if !s.Loads {
+			case !s.Loads:
 				label += v.Red("✗")
-			} else if waits(s) {
+			case waits(s):
 				label += v.Yellow("?")
 			}
 			if !slices.Contains(clients, label) {

@@ -57,20 +57,6 @@ func governing(settings []client.Settings, e *client.Entry) []client.Settings {
 	return slices.DeleteFunc(slices.Clone(settings), func(file client.Settings) bool { return !file.Governs(e) })
 }
 
-// applyAllowedAndExcluded reads mcp.excluded in every file, and mcp.allowed in the last that has it.
-func applyAllowedAndExcluded(e *client.Entry, settings []client.Settings) {
-	var allowing *client.Settings
-	for _, file := range governing(withOwnFile(settings, e), e) {
-		switchOffListedIn(e, file, "mcp", "excluded")
-		if len(file.Root.Get("mcp", "allowed").Elements()) > 0 {
-			allowing = &file
-		}
-	}
-	if allowing != nil && !slices.Contains(allowing.Root.Get("mcp", "allowed").Strings(), e.Name) {
-		switchOffUnallowed(e, *allowing)
-	}
-}
-
 func switchOffUnallowed(e *client.Entry, file client.Settings) {
 	e.Off, e.Step = "not listed in mcp.allowed", stepIn(file, fmt.Sprintf("add %q to mcp.allowed", e.Name))
 }
