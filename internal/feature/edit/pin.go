@@ -19,6 +19,7 @@ type Pinner struct {
 	// Strict also refuses what verification only warns of: install hooks, deprecation and lesser flaws.
 	Strict  bool
 	checked map[string]verify.Verdict
+	dates   map[target.Target]time.Time
 }
 
 // ErrUnverified says that a package could not be checked, which is neither a pass nor a failure.
@@ -85,10 +86,24 @@ func respell(pkg launch.Package, pinned target.Target) string {
 func (p *Pinner) freezeDate(ctx context.Context, pinned target.Target) string {
 	const day = 24 * time.Hour
 	date := p.Now().UTC().Truncate(day)
-	if !p.Offline {
-		if pkg, err := p.Services.NPM.Package(ctx, pinned.Name); err == nil && !pkg.Published(pinned.Version).Before(date) {
-			date = date.Add(day)
-		}
+	if published, isKnown := p.published(ctx, pinned); isKnown && !published.Before(date) {
+		date = date.Add(day)
 	}
 	return date.Format(time.DateOnly)
+}
+
+// published is when a release came out on npm, and zero where the registry keeps no dates.
+func (p *Pinner) published(ctx context.Context, release target.Target) (date time.Time, isKnown bool) {
+	if date, isKnown = p.dates[release]; isKnown || p.Offline {
+		return date, isKnown
+	}
+	pkg, err := p.Services.NPM.Package(ctx, release.Name)
+	if err != nil {
+		return date, false
+	}
+	if p.dates == nil {
+		p.dates = map[target.Target]time.Time{}
+	}
+	p.dates[release] = pkg.Published(release.Version)
+	return p.dates[release], true
 }

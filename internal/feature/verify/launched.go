@@ -37,8 +37,7 @@ func Launched(j judge.Judge, inv *inventory.Inventory) []Subject {
 		}
 		user, denied := s.Label()+" ("+s.Client.ID+")", j.AgainstEntry(s)
 		for i, pkg := range s.Launch.Packages() {
-			subject := OfPackage(pkg)
-			subject.origins = originsOf(subject.target, s.Launch, variablesOf(s))
+			subject := InEntry(s, pkg)
 			if i == 0 && s.Declared && !pkg.Pinned {
 				subject = skipped(s.Label(), "the project's own dependency runs, at the version in its lock file")
 			}
@@ -54,6 +53,13 @@ func Launched(j judge.Judge, inv *inventory.Inventory) []Subject {
 		}
 	}
 	return subjects
+}
+
+// InEntry is a package as one entry downloads it, which may be from a registry of that entry's choosing.
+func InEntry(s *inventory.Server, pkg launch.Package) Subject {
+	subject := OfPackage(pkg)
+	subject.origins = originsOf(subject.target, s.Launch, variablesOf(s))
+	return subject
 }
 
 func variablesOf(s *inventory.Server) []launch.Variable {

@@ -33,6 +33,17 @@ func originsOf(t target.Target, l launch.Launch, variables []launch.Variable) []
 	})
 }
 
+// Unaskable says why no registry of ours speaks for the subject, or gives "".
+func (v Verifier) Unaskable(subject Subject) string {
+	j := job{Verifier: &v, Subject: subject}
+	if setting := j.elsewhere(); setting != "" {
+		return setting + ownRegistry
+	}
+	return subject.skip
+}
+
+const ownRegistry = " takes it from a registry of its own, which is not asked"
+
 // elsewhere names the setting that takes the package from a registry other than the one we would ask, or is "".
 func (j *job) elsewhere() string {
 	for _, o := range j.origins {

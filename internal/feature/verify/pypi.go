@@ -7,6 +7,7 @@ import (
 	"io"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/mcpvet/mcpvet/internal/start/upstream"
 )
@@ -28,11 +29,19 @@ func (j *job) resolvePyPI(ctx context.Context) {
 	case len(release.Files) == 0:
 		j.add("release", Fail, "%s has no files left on PyPI", release.Version)
 	case j.found(release.Version):
-		// The newest file counts, since one can be added to an old release.
-		newest := slices.MaxFunc(release.Files, func(a, b upstream.PyPIFile) int { return a.Uploaded.Compare(b.Uploaded) })
-		j.checkRelease(newest.Uploaded)
+		j.checkRelease(lastUpload(release.Files))
 		j.inspect = func(ctx context.Context) { j.inspectPyPI(ctx, release) }
 	}
+}
+
+// lastUpload is a release's date. The newest file counts, since one can be added to an old release.
+func lastUpload(files []upstream.PyPIFile) (last time.Time) {
+	for _, file := range files {
+		if file.Uploaded.After(last) {
+			last = file.Uploaded
+		}
+	}
+	return last
 }
 
 // pypiRelease is the release that uvx would run, or that a moving pin goes to.

@@ -47,8 +47,11 @@ func Named(c *catalog.Catalog, t target.Target) (Subject, error) {
 	case target.URL:
 		return Subject{Label: t.Name, target: t, skip: hosted}, nil
 	}
-	return Subject{Label: t.String(), target: t}, nil
+	return OfTarget(t), nil
 }
+
+// OfTarget is a package or an image.
+func OfTarget(t target.Target) Subject { return Subject{Label: t.String(), target: t} }
 
 // OfEntry is a catalog entry, at the version that it pins.
 func OfEntry(e catalog.Entry) Subject {
@@ -74,7 +77,7 @@ func OfPackage(p launch.Package) Subject {
 	case err != nil:
 		return skipped(p.Ecosystem+":"+p.Name, err.Error())
 	}
-	return Subject{Label: t.String(), target: t}
+	return OfTarget(t)
 }
 
 // skipped is something that cannot be verified, and why.

@@ -82,7 +82,7 @@ func (v Verifier) run(ctx context.Context, subjects []Subject, updating bool) []
 	return jobs
 }
 
-func each(jobs []*job, step func(*job)) {
+func each[J any](jobs []J, step func(J)) {
 	var group errgroup.Group
 	group.SetLimit(parallel)
 	for _, j := range jobs {
@@ -126,7 +126,7 @@ func (j *job) resolve(ctx context.Context) {
 	case len(j.embeddedMalware()) > 0 && !j.moving():
 		// No registry need be asked, and it may have removed the evidence.
 	case elsewhere != "":
-		j.add("registry", Skip, "%s takes it from a registry of its own, which is not asked", elsewhere)
+		j.add("registry", Skip, "%s", elsewhere+ownRegistry)
 	case hasVariable(j.target.Version):
 		j.add("release", Skip, fromVariable)
 	case j.Offline:

@@ -29,7 +29,7 @@ var documents = map[string]any{
 	"report": report.Report{}, "entry": report.Entry{}, "rules": report.Rules{}, "probe": report.Probe{},
 	"audit": report.Audit{}, "verify": report.Verification{}, "catalog": report.Catalog[catalog.Entry]{}, "score": report.Score{},
 	"refresh": report.Refresh{}, "recommend": report.Advice{}, "wrap": report.Wrapping{}, "change": report.Change{},
-	"history": report.History{}, "doctor": report.Doctor{},
+	"history": report.History{}, "doctor": report.Doctor{}, "outdated": report.Outdated{},
 }
 
 func TestContract(t *testing.T) {
@@ -170,6 +170,9 @@ func TestExitCodesAndDocuments(t *testing.T) {
 		{0, "change", "sync filesystem --from codex --yes"},
 		{1, "", "sync filesystem --from cursor --yes"},
 		{0, "change", "fix --offline --yes"},
+		{3, "change", "update --yes --timeout 1"},
+		{3, "outdated", "update --check --timeout 1"},
+		{2, "", "update --to 1.0.0"},
 		{0, "change", "undo"},
 		{0, "history", "undo --list"},
 		{2, "", "merge ../.claude.json"},

@@ -31,40 +31,52 @@ type OCI struct {
 // Digest gives the top-level digest of image:tag or image@digest, which is the one to pin as it fits every CPU type.
 // It asks with HEAD, which Docker Hub does not count as a pull.
 func (o *OCI) Digest(ctx context.Context, image string) (string, error) {
-	digest, err := o.manifestDigest(ctx, http.MethodHead, image)
-	if errors.Is(err, errBadManifest) {
-		// Some registries leave the digest out of their headers.
-		return o.HashManifest(ctx, image)
+	repository, reference, err := o.locate(ctx, image)
+	if err != nil {
+		return "", err
 	}
-	return digest, err
+	return repository.Digest(ctx, reference)
 }
 
 // HashManifest is like Digest, but downloads the manifest and hashes it rather than take the registry's word.
 func (o *OCI) HashManifest(ctx context.Context, image string) (string, error) {
-	return o.manifestDigest(ctx, http.MethodGet, image)
+	repository, reference, err := o.locate(ctx, image)
+	if err != nil {
+		return "", err
+	}
+	return repository.manifestDigest(ctx, http.MethodGet, reference)
 }
 
-// manifestDigest leaves names and tokens to go-containerregistry, but does without its package remote, whose
-// decompressors would slow the start of every scan.
-func (o *OCI) manifestDigest(ctx context.Context, method, image string) (string, error) {
+func (o *OCI) locate(ctx context.Context, image string) (repository *Image, tagOrDigest string, err error) {
 	reference, err := name.ParseReference(image)
 	if err != nil {
-		return "", errors.New("that is not an image's name")
+		return nil, "", errNoImage
 	}
-	via := &ociTransport{OCI: o}
-	reply, err := via.askForManifest(ctx, method, reference)
+	repository, err = o.signIn(ctx, reference.Context())
+	return repository, reference.Identifier(), err
+}
+
+// Digest is OCI.Digest for one of the repository's tags.
+func (r *Image) Digest(ctx context.Context, tag string) (string, error) {
+	digest, err := r.manifestDigest(ctx, http.MethodHead, tag)
+	if errors.Is(err, errBadManifest) {
+		// Some registries leave the digest out of their headers.
+		return r.manifestDigest(ctx, http.MethodGet, tag)
+	}
+	return digest, err
+}
+
+func (r *Image) manifestDigest(ctx context.Context, method, reference string) (string, error) {
+	reply, err := r.ask(ctx, method, "manifests/"+reference, "")
 	if err != nil {
-		return "", via.explain(err)
+		return "", err
 	}
 	defer reply.Body.Close()
-	if err := transport.CheckError(reply, http.StatusOK); err != nil {
-		return "", via.explain(err)
-	}
 	digest, err := v1.NewHash(reply.Header.Get("Docker-Content-Digest"))
 	if method == http.MethodGet {
 		digest, _, err = v1.SHA256(reply.Body)
 	}
-	if _, pinned := reference.(name.Digest); err != nil || pinned && digest.String() != reference.Identifier() {
+	if err != nil || strings.Contains(reference, ":") && digest.String() != reference {
 		return "", errBadManifest
 	}
 	return digest.String(), nil
@@ -80,24 +92,39 @@ type ociTransport struct {
 	failure error
 }
 
-func (t *ociTransport) askForManifest(ctx context.Context, method string, reference name.Reference) (*http.Response, error) {
-	repository := reference.Context()
-	signedIn, err := transport.NewWithContext(ctx, repository.Registry, authn.Anonymous, t, []string{repository.Scope(transport.PullScope)})
+// signIn leaves names and tokens to go-containerregistry, but does without its package remote, whose
+// decompressors would slow the start of every scan.
+func (o *OCI) signIn(ctx context.Context, repository name.Repository) (*Image, error) {
+	via := &ociTransport{OCI: o}
+	signedIn, err := transport.NewWithContext(ctx, repository.Registry, authn.Anonymous, via, []string{repository.Scope(transport.PullScope)})
 	if err != nil {
-		return nil, err
+		return nil, via.explain(err)
 	}
-	address := url.URL{
-		Scheme: repository.Scheme(), Host: repository.RegistryStr(),
-		Path: "/v2/" + repository.RepositoryStr() + "/manifests/" + reference.Identifier(),
-	}
+	base := url.URL{Scheme: repository.Scheme(), Host: repository.RegistryStr(), Path: "/v2/" + repository.RepositoryStr() + "/"}
+	return &Image{via, signedIn, base}, nil
+}
+
+// ask gives a reply only if it is a 200.
+func (r *Image) ask(ctx context.Context, method, path, query string) (*http.Response, error) {
+	address := r.base
+	address.Path, address.RawQuery = address.Path+path, query
 	out, err := http.NewRequestWithContext(ctx, method, address.String(), nil)
 	if err != nil {
-		return nil, err
+		return nil, r.via.explain(err)
 	}
-	for _, kind := range []types.MediaType{types.OCIImageIndex, types.DockerManifestList, types.OCIManifestSchema1, types.DockerManifestSchema2} {
-		out.Header.Add("Accept", string(kind))
+	if strings.HasPrefix(path, "manifests/") {
+		for _, kind := range []types.MediaType{types.OCIImageIndex, types.DockerManifestList, types.OCIManifestSchema1, types.DockerManifestSchema2} {
+			out.Header.Add("Accept", string(kind))
+		}
 	}
-	return signedIn.RoundTrip(out)
+	reply, err := r.signedIn.RoundTrip(out)
+	if err == nil {
+		err = transport.CheckError(reply, http.StatusOK)
+	}
+	if err != nil {
+		return nil, r.via.explain(err)
+	}
+	return reply, nil
 }
 
 func (t *ociTransport) RoundTrip(out *http.Request) (whole *http.Response, err error) {

@@ -6,9 +6,13 @@ import (
 	"net/http"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/google/go-containerregistry/pkg/name"
 	"github.com/google/go-containerregistry/pkg/registry"
+	v1 "github.com/google/go-containerregistry/pkg/v1"
+	"github.com/google/go-containerregistry/pkg/v1/empty"
+	"github.com/google/go-containerregistry/pkg/v1/mutate"
 	"github.com/google/go-containerregistry/pkg/v1/random"
 	"github.com/google/go-containerregistry/pkg/v1/remote"
 
@@ -38,11 +42,20 @@ func newOCI(t testing.TB) *OCI {
 }
 
 // Push stores a new random index of two images under repository:tag, and returns the index's digest.
-func (o *OCI) Push(image string) string {
+func (o *OCI) Push(image string) string { return o.PushBuilt(image, longAgo) }
+
+// PushBuilt is Push for images that were built at that time.
+func (o *OCI) PushBuilt(image string, built time.Time) string {
 	reference, err := name.ParseReference(o.Host + "/" + image)
 	hosttest.Must(o.t, err)
-	index, err := random.Index(64, 1, 2)
-	hosttest.Must(o.t, err)
+	var index v1.ImageIndex = empty.Index
+	for range 2 {
+		one, err := random.Image(64, 1)
+		hosttest.Must(o.t, err)
+		one, err = mutate.CreatedAt(one, v1.Time{Time: built})
+		hosttest.Must(o.t, err)
+		index = mutate.AppendManifests(index, mutate.IndexAddendum{Add: one})
+	}
 	hosttest.Must(o.t, remote.WriteIndex(reference, index))
 	digest, err := index.Digest()
 	hosttest.Must(o.t, err)

@@ -1,0 +1,76 @@
+package edit
+
+import (
+	"context"
+
+	"github.com/mcpvet/mcpvet/internal/base/document"
+	"github.com/mcpvet/mcpvet/internal/model/change"
+	"github.com/mcpvet/mcpvet/internal/model/client"
+)
+
+// A patch is edits to one file that land together or not at all, with their words.
+type patch struct {
+	source *client.Source
+	edits  []document.Edit
+	// steps are what it does in that client, and notes what must be said if it lands.
+	client       *client.Client
+	steps, notes []string
+	// err is why it did not land.
+	err error
+}
+
+// applyAll makes each file's patches together, as each call parses the file. One that fails stops no other.
+func (e *Editor) applyAll(patches []*patch) {
+	for _, ofFile := range groupBy(patches, func(p *patch) string { return p.source.File }) {
+		e.applyOrHalve(ofFile)
+	}
+	for _, p := range patches {
+		if p.err != nil {
+			continue
+		}
+		for _, what := range p.steps {
+			e.did(what, p.client)
+		}
+		e.note(p.notes...)
+	}
+}
+
+func (e *Editor) applyOrHalve(patches []*patch) {
+	var edits []document.Edit
+	for _, p := range patches {
+		edits = append(edits, p.edits...)
+	}
+	err := e.apply(patches[0].source, edits...)
+	if half := len(patches) / 2; err != nil && half > 0 {
+		e.applyOrHalve(patches[:half])
+		e.applyOrHalve(patches[half:])
+		return
+	}
+	patches[0].err = err
+}
+
+// trial is an editor like this one on a scratch plan, to see what edits would lead to.
+func (e *Editor) trial(ctx context.Context) (*Editor, error) {
+	plan, err := change.New(ctx, e.machine, "")
+	if err != nil {
+		return nil, err
+	}
+	plan.Declined = e.plan.Declined
+	trial := New(e.judge, e.options, plan)
+	trial.machine = e.machine
+	return trial, nil
+}
+
+// groupBy gathers the items that share a key, in the order of their first.
+func groupBy[T any, K comparable](items []T, keyOf func(T) K) [][]T {
+	var groups [][]T
+	index := map[K]int{}
+	for _, item := range items {
+		key := keyOf(item)
+		if _, seen := index[key]; !seen {
+			index[key], groups = len(groups), append(groups, nil)
+		}
+		groups[index[key]] = append(groups[index[key]], item)
+	}
+	return groups
+}
