@@ -38,6 +38,8 @@ type Finding struct {
 	EditsIn string
 	// Repin is the package whose version is the remedy, once one has been verified.
 	Repin *launch.Package
+	// Relocates is set where the remedy is to move the file's entries into the one that its client reads.
+	Relocates bool
 }
 
 // at puts a finding on the entry or file that was being checked.
@@ -49,7 +51,7 @@ func (f Finding) at(place Finding) Finding {
 
 // Fixable reports whether "mcpvet fix" has a remedy to try. That command has no FILE argument, so a named file has none.
 func (f Finding) Fixable() bool {
-	return (f.Server == nil || f.Server.Source.Owned() && !f.Server.Source.Named) && (len(f.Edits) > 0 || f.Repin != nil)
+	return (f.Server == nil || f.Server.Source.Owned() && !f.Server.Source.Named) && (len(f.Edits) > 0 || f.Repin != nil || f.Relocates)
 }
 
 // Related is another entry that takes part in a finding.
