@@ -10,6 +10,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/mcpvet/mcpvet/internal/base/host"
+	"github.com/mcpvet/mcpvet/internal/base/launch"
 	"github.com/mcpvet/mcpvet/internal/base/secret"
 	"github.com/mcpvet/mcpvet/internal/feature/scan"
 	"github.com/mcpvet/mcpvet/internal/judge"
@@ -75,7 +76,11 @@ func (a *app) scan(ctx context.Context, options scanOptions, files []string) err
 	case chosen != nil:
 		err = a.writeScan(ctx, result, chosen, "")
 	case len(result.Inventory.Files) > 0:
-		err = a.print(a.view().Scan(result.Report))
+		view := a.view()
+		if options.recursive {
+			view.Tree = " " + secret.Printable(launch.Join(append([]string{"--recursive"}, files...)))
+		}
+		err = a.print(view.Scan(result.Report))
 	case options.recursive:
 		err = a.print(a.view().Wrap("", "  ", "No MCP config files found in or below "+secret.Printable(result.Inventory.Machine.Project)))
 	default:

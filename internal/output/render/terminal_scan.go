@@ -54,7 +54,7 @@ func (v View) nextSteps(r *report.Report, shown []report.Finding) string {
 	fixable := countBy(shown, func(f report.Finding) bool { return f.Fixable })[true]
 	var steps string
 	if fixable > 0 && len(r.Machines) == 0 {
-		steps = v.Next("", fmt.Sprintf("mcpvet fix can fix %d of them", fixable))
+		steps = v.Next("", fmt.Sprintf("mcpvet fix%s can fix %d of them", v.Tree, fixable))
 	}
 	mayFail := func(f report.Finding) bool { return rule.ByID(f.Rule).Is(rule.Breaks | rule.MayBreak) }
 	if len(r.Machines) == 0 && slices.ContainsFunc(shown, mayFail) {

@@ -23,6 +23,8 @@ type View struct {
 	Root string
 	// Costs are the stored results of the last cost, for the HTML.
 	Costs report.Costs
+	// Tree is set for a scan of all the projects in a folder, to the arguments with which fix reaches them.
+	Tree string
 }
 
 // Where is a file and line, safe to print.
