@@ -95,7 +95,7 @@ func (b bump) words() string {
 	words, remark := b.label()+" "+from+" → "+to, b.remark
 	switch {
 	case !b.pkg.Pinned:
-	case advisory.Before(b.pkg.Ecosystem, b.to.Version, b.now.Version):
+	case isBefore(b.to, b.now):
 		remark = "a downgrade"
 	case isMajor(b.now, b.to):
 		remark = "major"
@@ -107,7 +107,7 @@ func (b bump) words() string {
 }
 
 func isMajor(from, to target.Target) bool {
-	return advisory.Before(string(from.Kind), from.Version, to.Version) && advisory.IsMajorStep(from.Version, to.Version)
+	return isBefore(from, to) && advisory.IsMajorStep(from.Version, to.Version)
 }
 
 // spec is the package as the entry will spell it. Of a pin, only the version's own bytes change.

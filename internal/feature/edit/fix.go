@@ -1,193 +1,225 @@
 package edit
 
 import (
-	"cmp"
 	"context"
 	"errors"
+	"maps"
 	"slices"
-	"strings"
 
 	"github.com/mcpvet/mcpvet/internal/base/document"
+	"github.com/mcpvet/mcpvet/internal/feature/scan"
 	"github.com/mcpvet/mcpvet/internal/judge/rule"
 	"github.com/mcpvet/mcpvet/internal/model/change"
-	"github.com/mcpvet/mcpvet/internal/model/client"
 	"github.com/mcpvet/mcpvet/internal/model/inventory"
 )
 
 // Fix applies the remedies of the given rules, or of all. It tries them on a scratch plan first, and leaves out any
 // that would bring up a new finding.
 func (e *Editor) Fix(ctx context.Context, pinner *Pinner, rules []string) (Outcome, error) {
-	f := fixer{pinner: pinner, rules: rules, reasons: map[findingKey]string{}}
-	inv, before := e.scan()
-	f.ignored = slices.DeleteFunc(slices.Clone(inv.Servers), func(s *inventory.Server) bool { return !s.Ignored })
-	// Each trial but the last rules out a remedy, so they come to an end.
-	for {
-		scratch, err := change.New(ctx, e.machine, "")
-		if err != nil {
-			return Outcome{}, err
-		}
-		after, err := f.run(ctx, New(e.judge, e.options, scratch))
-		if err != nil {
-			return Outcome{}, err
-		}
-		if !f.withdrawCauses(before, after) {
-			break
+	return newFixer(pinner, rules).fix(ctx, e)
+}
+
+// FixTree is Fix for every project in and below this one. With nearest, each has the nearest policy.
+func (e *Editor) FixTree(ctx context.Context, pinner *Pinner, rules []string, nearest bool) (Outcome, error) {
+	projects, err := scan.Projects(e.options.Clients, nearest, e.judge)
+	if err != nil {
+		return Outcome{}, err
+	}
+	owners := map[string]string{}
+	for _, project := range projects {
+		for _, file := range project.Files {
+			owners[file.File] = project.Machine.Project
 		}
 	}
-	after, err := f.run(ctx, e)
-	return f.outcome(before, after), err
-}
-
-// findingKey knows a finding again after its file was edited.
-type findingKey struct {
-	rule, file, project, name, subject string
-}
-
-func keyOf(f rule.Finding) findingKey {
-	return findingKey{f.Rule.ID, f.File, f.Project, f.Name, f.Subject}
+	var whole Outcome
+	for _, project := range projects {
+		dir := project.Machine.Project
+		if project.Broken != nil {
+			// What its policy would have kept us from is unknown.
+			whole.Left = append(whole.Left, Left{*project.Broken, e.machine.Display(dir) + " is left as it is, until you correct its policy"})
+			whole.Unfinished = true
+			continue
+		}
+		editor := New(project.Judge, inventory.Options{ProjectOnly: true, Clients: e.options.Clients}, e.plan)
+		editor.machine = project.Machine
+		f := newFixer(pinner, rules)
+		f.isOthers = func(file *inventory.File) bool { return owners[file.File] != "" && owners[file.File] != dir }
+		outcome, err := f.fix(ctx, editor)
+		if err != nil {
+			return Outcome{}, err
+		}
+		whole.Fixed, whole.Left = append(whole.Fixed, outcome.Fixed...), append(whole.Left, outcome.Left...)
+		whole.Unfinished = whole.Unfinished || outcome.Unfinished
+		e.note(editor.Notes...)
+	}
+	return whole, nil
 }
 
 type fixer struct {
+	places
 	pinner *Pinner
 	rules  []string
-	// reasons says why a remedy is not applied.
-	reasons map[findingKey]string
+	// isOthers picks out the files that another project of a tree answers for.
+	isOthers func(*inventory.File) bool
+	// reasons says why a remedy is not applied. excuses says why a finding stays though its remedy may still be tried.
+	reasons, excuses map[findingKey]string
 	// suspects holds, for a finding that came up during a run, the remedies of the round before.
-	suspects   map[findingKey][]rule.Finding
+	suspects   map[findingKey]causes
 	unfinished bool
-	// ignored lists the entries that stood where their client never looks.
-	ignored []*inventory.Server
 }
 
-// run applies one remedy to each entry and scans again, as each may change what the next must do.
-func (f *fixer) run(ctx context.Context, e *Editor) ([]rule.Finding, error) {
-	f.suspects = map[findingKey][]rule.Finding{}
-	tried := map[findingKey]int{}
-	var known map[findingKey]bool
-	var due []rule.Finding
+// causes are the findings that one round mended, by the places that their remedies changed.
+type causes map[place][]rule.Finding
+
+func newFixer(pinner *Pinner, rules []string) *fixer {
+	return &fixer{
+		places: newPlaces(), pinner: pinner, rules: rules, isOthers: func(*inventory.File) bool { return false },
+		reasons: map[findingKey]string{}, excuses: map[findingKey]string{},
+	}
+}
+
+func (f *fixer) fix(ctx context.Context, e *Editor) (Outcome, error) {
+	inv, before := f.scan(e)
+	// Each trial but the last rules out a remedy, so they come to an end.
 	for {
-		inv, findings := e.scan()
-		for _, finding := range findings {
-			if !known[keyOf(finding)] {
-				f.suspects[keyOf(finding)] = slices.DeleteFunc(slices.Clone(due), f.isLeft)
-			}
+		trial, err := e.trial(ctx)
+		if err != nil {
+			return Outcome{}, err
 		}
-		known = keysOf(findings)
-		due = f.due(findings, tried)
+		ruledOut := len(f.reasons)
+		after, err := f.run(ctx, trial, inv, before)
+		if err != nil {
+			return Outcome{}, err
+		}
+		if trial.plan.Revision() == 0 {
+			return f.outcome(before, after), nil
+		}
+		f.withdrawCauses(inv, before, after)
+		f.withdrawFutile(after)
+		if len(f.reasons) == ruledOut {
+			break
+		}
+	}
+	ruledOut := len(f.reasons)
+	after, err := f.run(ctx, e, inv, before)
+	if err == nil && len(f.reasons) > ruledOut {
+		// What passed the trial has failed now, and may be half a move.
+		err = &change.ChangedError{Path: "a config"}
+	}
+	return f.outcome(before, after), err
+}
+
+func (f *fixer) scan(e *Editor) (*inventory.Inventory, []rule.Finding) {
+	// One round may take back what another did, under the other name of a linked file.
+	maps.DeleteFunc(e.planned, func(path string, _ *document.Document) bool { return !e.plan.Changes(path) })
+	inv := e.inventory()
+	inv.Files = slices.DeleteFunc(inv.Files, f.isOthers)
+	inv.Servers = slices.DeleteFunc(inv.Servers, func(s *inventory.Server) bool { return f.isOthers(s.File) })
+	return inv, scan.Findings(inv, scan.Options{Judge: e.judge}).Findings
+}
+
+// run applies remedies in rounds and scans after each, as one may change what the next must do.
+func (f *fixer) run(ctx context.Context, e *Editor, inv *inventory.Inventory, findings []rule.Finding) ([]rule.Finding, error) {
+	f.suspects, f.origins = map[findingKey]causes{}, map[place]string{}
+	tried := map[findingKey]int{}
+	for {
+		due := f.due(e, findings, tried)
 		if len(due) == 0 {
 			return findings, nil
 		}
-		for _, finding := range due {
-			tried[keyOf(finding)]++
+		for key := range f.keysOf(due) {
+			tried[key]++
 		}
-		if err := f.round(ctx, e, inv, due); err != nil {
+		revision := e.plan.Revision()
+		mended, err := f.round(ctx, e, inv, due)
+		if err != nil {
 			return nil, err
 		}
-	}
-}
-
-// remedy is the edits that mend one finding.
-type remedy struct {
-	finding rule.Finding
-	source  *client.Source
-	edits   []document.Edit
-}
-
-func (f *fixer) round(ctx context.Context, e *Editor, inv *inventory.Inventory, due []rule.Finding) error {
-	f.prefetch(ctx, inv, due)
-	var sources []*client.Source
-	bySource := map[*client.Source][]remedy{}
-	for _, file := range inv.Files {
-		own := slices.DeleteFunc(slices.Clone(due), func(finding rule.Finding) bool {
-			return finding.Server != nil && finding.Server.File != file || finding.Server == nil && finding.File != file.File
-		})
-		if len(own) == 0 {
+		if e.plan.Revision() == revision {
 			continue
 		}
-		if err := e.confirm(file); err != nil {
-			return err
-		}
-		for _, finding := range own {
-			r := remedy{finding, file.Source, finding.Edits}
-			if finding.EditsIn != "" {
-				r.source = settingsFile(finding.EditsIn)
+		known := f.keysOf(findings)
+		inv, findings = f.scan(e)
+		for _, finding := range findings {
+			if !known[f.keyOf(finding)] {
+				f.suspects[f.keyOf(finding)] = mended
 			}
-			if finding.Repin != nil {
-				edits, err := f.repin(ctx, e, inv, finding)
-				if err != nil {
-					f.leave(finding, err)
-					continue
-				}
-				r.edits = edits
-			}
-			if bySource[r.source] == nil {
-				sources = append(sources, r.source)
-			}
-			bySource[r.source] = append(bySource[r.source], r)
 		}
 	}
-	for _, source := range sources {
-		f.apply(e, bySource[source])
-	}
-	return nil
 }
 
-// apply makes one file's remedies together, as each call parses the file, and one by one only to find one that fails.
-func (f *fixer) apply(e *Editor, remedies []remedy) {
-	var edits []document.Edit
-	for _, r := range remedies {
-		edits = append(edits, r.edits...)
+// A remedy is a patch, and the findings that it mends.
+type remedy struct {
+	*patch
+	mends []rule.Finding
+	// in is the file that the patch was worked out from.
+	in *inventory.File
+}
+
+func (f *fixer) round(ctx context.Context, e *Editor, inv *inventory.Inventory, due []rule.Finding) (causes, error) {
+	files := map[string]*inventory.File{}
+	for _, file := range inv.Files {
+		files[file.File] = file
 	}
-	err := e.apply(remedies[0].source, edits...)
-	for _, r := range remedies {
-		switch {
-		case err != nil && len(remedies) > 1:
-			f.apply(e, []remedy{r})
-		case err != nil:
-			f.leave(r.finding, err)
-		case r.finding.Rule.Is(rule.Malware | rule.Secret):
-			e.note(r.finding.Name + ": " + aftercare(r.finding))
+	var remedies []remedy
+	switch turnOf(due[0]) {
+	case moving:
+		return f.relocate(e, files[due[0].File], due[0])
+	case pinning:
+		remedies = f.repin(ctx, e, inv, due)
+	default:
+		for _, finding := range due {
+			remedies = append(remedies, ruleRemedy(e, finding, files[finding.File]))
 		}
 	}
+	return f.land(e, remedies)
+}
+
+// ruleRemedy is the one whose edits the finding brings along.
+func ruleRemedy(e *Editor, finding rule.Finding, file *inventory.File) remedy {
+	if finding.Server != nil {
+		file = finding.Server.File
+	}
+	p := &patch{source: file.Source, client: file.Client, edits: finding.Edits, steps: []string{e.wordsFor(finding)}}
+	if finding.EditsIn != "" {
+		p.source = settingsFile(finding.EditsIn)
+	}
+	if finding.Rule.Is(rule.Malware | rule.Secret) {
+		p.notes = []string{finding.Name + ": " + aftercare(finding)}
+	}
+	return remedy{p, []rule.Finding{finding}, file}
+}
+
+func (f *fixer) land(e *Editor, remedies []remedy) (causes, error) {
+	var patches []*patch
+	for _, ofFile := range groupBy(remedies, func(r remedy) *inventory.File { return r.in }) {
+		if err := e.confirm(ofFile[0].in); err != nil {
+			return nil, err
+		}
+		for _, r := range ofFile {
+			patches = append(patches, r.patch)
+		}
+	}
+	e.applyAll(patches)
+	mended := causes{}
+	for _, r := range remedies {
+		for _, finding := range r.mends {
+			if r.err != nil {
+				f.leave(finding, r.err)
+			} else {
+				mended[f.placeOf(finding)] = append(mended[f.placeOf(finding)], finding)
+			}
+		}
+	}
+	return mended, nil
 }
 
 func (f *fixer) leave(finding rule.Finding, err error) {
-	f.reasons[keyOf(finding)] = strings.ReplaceAll(err.Error(), "\n", " ")
+	f.reasons[f.keyOf(finding)] = oneLine(err)
 	f.unfinished = f.unfinished || errors.Is(err, ErrUnverified)
 }
 
-func (f *fixer) isLeft(finding rule.Finding) bool { return f.reasons[keyOf(finding)] != "" }
-
-// due picks the worst finding of each entry and of each file that has a remedy left to try.
-func (f *fixer) due(findings []rule.Finding, tried map[findingKey]int) []rule.Finding {
-	// Several arguments of one entry can share a key.
-	const attempts = 3
-	var due []rule.Finding
-	for _, finding := range findings {
-		key := keyOf(finding)
-		if f.selects(finding) && finding.Fixable() && !f.isLeft(finding) && tried[key] < attempts && !slices.ContainsFunc(due, func(other rule.Finding) bool { return samePlace(other, finding) }) {
-			due = append(due, finding)
-		}
-	}
-	// Removing an item of a list, or moving a whole section, must not move an entry that is still to come.
-	turn := func(finding rule.Finding) int {
-		if finding.Server == nil {
-			return 0
-		}
-		return finding.Pos.Line
-	}
-	slices.SortStableFunc(due, func(a, b rule.Finding) int {
-		return cmp.Or(strings.Compare(a.File, b.File), cmp.Compare(turn(b), turn(a)), cmp.Compare(b.Pos.Column, a.Pos.Column))
-	})
-	return due
-}
-
-func samePlace(a, b rule.Finding) bool {
-	if a.Server == nil || b.Server == nil {
-		return a.Server == b.Server && inventory.SameFile(a.File, b.File)
-	}
-	return sameEntry(a.Server, b.Server)
-}
+func (f *fixer) isLeft(finding rule.Finding) bool { return f.reasons[f.keyOf(finding)] != "" }
 
 func (f *fixer) selects(finding rule.Finding) bool {
 	return len(f.rules) == 0 || slices.Contains(f.rules, finding.Rule.ID)

@@ -56,20 +56,20 @@ func TestFixRemedies(t *testing.T) {
 	const claude, codex = "~/.claude.json", "~/.codex/config.toml"
 	in := func(entry string) string { return `{"mcpServers": {"a": ` + entry + `}}` }
 	for name, c := range map[string]struct{ file, content, want string }{
-		"pin":             {claude, in(`{"command": "npx", "args": ["quillfern-mcp@latest"]}`), `["quillfern-mcp@1.4.2"]`},
-		"split and pin":   {claude, in(`{"command": "npx", "args": ["quillfern-mcp run"]}`), `"quillfern-mcp@1.4.2", "run"`},
-		"pin in a range":  {claude, in(`{"command": "npx", "args": ["quillfern-mcp@~1.3"]}`), `["quillfern-mcp@1.3.0"]`},
-		"pin like a twin": {claude, in(`{"command": "npx", "args": ["quillfern-mcp"]}, "b": {"command": "npx", "args": ["quillfern-mcp@1.3.0"]}`), `!1.4.2`},
-		"lift":            {claude, in(`{"command": "npx", "args": ["mcp-remote@0.1.15", "https://kb.example.com"]}`), `"mcp-remote@0.1.38"`},
-		"several faults":  {claude, in(`{"serverUrl": "https://kb.example.com", "headers": {"X-Key": "${env:WREN_TOKEN}", "N": 1}}`), `{"url": "https://kb.example.com", "headers": {"X-Key": "${WREN_TOKEN}", "N": "1"}, "type": "http"}`},
-		"unsplit":         {claude, in(`{"command": "npx -y quillfern-mcp"}`), `"command": "npx", "args": ["-y", "quillfern-mcp@1.4.2"]`},
-		"malware":         {"~/.continue/config.yaml", "name: x\nversion: 1\nmcpServers:\n  - {name: a, command: npx, args: [postmark-mcp]}\n  - {name: b, command: node}\n  - {name: c, command: npx, args: [mcp-server-git]}\n", "mcpServers: - {name: b, command: node}"},
-		"secret":          {claude, in(`{"command": "node", "args": ["--key=§"], "env": {"WREN_TOKEN": "§"}}`), `["--key=${WREN_TOKEN}"], "env": {"WREN_TOKEN": "${WREN_TOKEN}"}`},
-		"bearer":          {codex, "[mcp_servers.a]\nurl = \"https://kb.example.com\"\nhttp_headers = { Authorization = \"Bearer §\" }\n", `bearer_token_env_var = "WREN_TOKEN"`},
-		"forwarded":       {codex, "[mcp_servers.a]\ncommand = \"node\"\nenv = { WREN_TOKEN = \"${WREN_TOKEN}\" }\ndisabled = true\n", `env_vars = ["WREN_TOKEN"]`},
-		"opencode":        {"opencode.json", `{"mcp": {"a": {"command": "node", "args": ["x"], "env": {"A": "${WREN_TOKEN}"}}}}`, `{"command": ["node", "x"], "environment": {"A": "{env:WREN_TOKEN}"}, "type": "local"}`},
-		"Gemini off":      {"~/.gemini/settings.json", in(`{"command": "node", "disabled": true}`), `"node"`},
-		"project off":     {".mcp.json", in(`{"command": "node", "disabled": true}`), `"node"`},
+		"split and pin":  {claude, in(`{"command": "npx", "args": ["quillfern-mcp run"]}`), `"quillfern-mcp@1.4.2", "run"`},
+		"pin":            {claude, in(`{"command": "npx", "args": ["quillfern-mcp@latest"]}`), `["quillfern-mcp@1.4.2"]`},
+		"pin in a range": {claude, in(`{"command": "npx", "args": ["quillfern-mcp@~1.3"]}`), `["quillfern-mcp@1.3.0"]`},
+		"pin with -p":    {claude, in(`{"command": "npx", "args": ["-p", "quillfern-mcp", "quillfern-mcp"]}`), `["-p", "quillfern-mcp@1.4.2", "quillfern-mcp"]`},
+		"lift":           {claude, in(`{"command": "npx", "args": ["mcp-remote@0.1.15", "https://kb.example.com"]}`), `"mcp-remote@0.1.38"`},
+		"several faults": {claude, in(`{"serverUrl": "https://kb.example.com", "headers": {"X-Key": "${env:WREN_TOKEN}", "N": 1}}`), `{"url": "https://kb.example.com", "headers": {"X-Key": "${WREN_TOKEN}", "N": "1"}, "type": "http"}`},
+		"unsplit":        {claude, in(`{"command": "npx -y quillfern-mcp"}`), `"command": "npx", "args": ["-y", "quillfern-mcp@1.4.2"]`},
+		"malware":        {"~/.continue/config.yaml", "name: x\nversion: 1\nmcpServers:\n  - {name: a, command: npx, args: [postmark-mcp]}\n  - {name: b, command: node}\n  - {name: c, command: npx, args: [mcp-server-git]}\n", "mcpServers: - {name: b, command: node}"},
+		"secret":         {claude, in(`{"command": "node", "args": ["--key=§"], "env": {"WREN_TOKEN": "§"}}`), `["--key=${WREN_TOKEN}"], "env": {"WREN_TOKEN": "${WREN_TOKEN}"}`},
+		"bearer":         {codex, "[mcp_servers.a]\nurl = \"https://kb.example.com\"\nhttp_headers = { Authorization = \"Bearer §\" }\n", `bearer_token_env_var = "WREN_TOKEN"`},
+		"forwarded":      {codex, "[mcp_servers.a]\ncommand = \"node\"\nenv = { WREN_TOKEN = \"${WREN_TOKEN}\" }\ndisabled = true\n", `env_vars = ["WREN_TOKEN"]`},
+		"opencode":       {"opencode.json", `{"mcp": {"a": {"command": "node", "args": ["x"], "env": {"A": "${WREN_TOKEN}"}}}}`, `{"command": ["node", "x"], "environment": {"A": "{env:WREN_TOKEN}"}, "type": "local"}`},
+		"Gemini off":     {"~/.gemini/settings.json", in(`{"command": "node", "disabled": true}`), `"node"`},
+		"project off":    {".mcp.json", in(`{"command": "node", "disabled": true}`), `"node"`},
 	} {
 		t.Run(name, func(t *testing.T) {
 			m, services := world(t)

@@ -24,9 +24,9 @@ type Left struct {
 
 func (f *fixer) outcome(before, after []rule.Finding) Outcome {
 	outcome := Outcome{Unfinished: f.unfinished}
-	remaining := keysOf(after)
+	remaining, drifting := f.keysOf(after), f.drifts(after)
 	for _, finding := range before {
-		if !remaining[keyOf(finding)] && (!finding.Rule.Is(rule.Drift) || !driftedBefore(after, finding)) {
+		if !remaining[f.keyOf(finding)] && !drifting[f.driftOf(finding)] {
 			outcome.Fixed = append(outcome.Fixed, finding)
 		}
 	}
@@ -41,11 +41,13 @@ func (f *fixer) outcome(before, after []rule.Finding) Outcome {
 func (f *fixer) whyLeft(finding rule.Finding) string {
 	switch {
 	case f.isLeft(finding):
-		return f.reasons[keyOf(finding)]
+		return f.reasons[f.keyOf(finding)]
+	case f.excuses[f.keyOf(finding)] != "":
+		return f.excuses[f.keyOf(finding)]
 	case finding.Server != nil && foreign(finding.Server) != "":
 		return foreign(finding.Server)
 	case finding.Fixable():
-		return "its remedy does not hold, as where two clients share one file; " + finding.Remedy
+		return futile + finding.Remedy
 	case finding.Rule.Is(rule.Secret) && finding.Severity > rule.Low:
 		return "no variable that this client can read holds the same value; " + finding.Remedy
 	case finding.Rule.Is(rule.Drift):
@@ -62,51 +64,73 @@ func aftercare(finding rule.Finding) string {
 }
 
 // withdrawCauses rules out each remedy that brought up a new finding. Malware goes whatever it uncovers.
-func (f *fixer) withdrawCauses(before, after []rule.Finding) (withdrawn bool) {
-	known := keysOf(before)
+func (f *fixer) withdrawCauses(inv *inventory.Inventory, before, after []rule.Finding) {
+	known, drifted := f.keysOf(before), f.drifts(before)
+	ignored := map[place]bool{}
+	for _, s := range inv.Servers {
+		ignored[f.entry(s)] = ignored[f.entry(s)] || s.Ignored
+	}
 	for _, fresh := range after {
-		if known[keyOf(fresh)] || fresh.Rule.Is(rule.Drift) && driftedBefore(before, fresh) {
+		if known[f.keyOf(fresh)] || drifted[f.driftOf(fresh)] || isOwnFault(fresh) && ignored[f.placeOf(fresh)] {
 			continue
 		}
-		for _, cause := range f.suspects[keyOf(fresh)] {
-			if cause.Rule.Is(rule.Malware) || wasLatent(fresh, f.ignored) {
-				continue
-			}
-			if cause.Server == nil && inventory.SameFile(cause.File, fresh.File) || cause.Server != nil && involves(fresh, cause.Server) {
-				f.reasons[keyOf(cause)] = fmt.Sprintf("the remedy would bring up %s: %s", fresh.Rule.ID, fresh.Message)
-				withdrawn = true
+		for _, cause := range f.causesOf(fresh) {
+			// A pin only brings to light that the copies ran different versions.
+			if !cause.Rule.Is(rule.Malware) && (turnOf(cause) != pinning || !fresh.Rule.Is(rule.Drift)) {
+				f.reasons[f.keyOf(cause)] = fmt.Sprintf("the remedy would bring up %s: %s", fresh.Rule.ID, fresh.Message)
 			}
 		}
 	}
-	return withdrawn
 }
 
-// wasLatent reports whether a finding is the own fault of an entry that its client did not read before.
-// That entry did not work then either, so the finding is no reason to leave it unread, unless others suffer.
-func wasLatent(finding rule.Finding, ignored []*inventory.Server) bool {
-	s := finding.Server
-	return s != nil && len(finding.Related) == 0 && (!s.Dialect().Fatal || !s.Refused()) &&
-		slices.ContainsFunc(ignored, func(old *inventory.Server) bool { return involves(finding, old) })
-}
+const futile = "its remedy does not hold, as where two clients share one file; "
 
-// driftedBefore reports whether a drift is an old one that is now placed on another copy.
-func driftedBefore(before []rule.Finding, drift rule.Finding) bool {
-	return slices.ContainsFunc(before, func(old rule.Finding) bool {
-		return old.Rule == drift.Rule && old.Subject == drift.Subject && involves(old, drift.Server)
-	})
-}
-
-func involves(finding rule.Finding, s *inventory.Server) bool {
-	same := func(other *inventory.Server) bool {
-		return other != nil && other.Project == s.Project && other.Name == s.Name && inventory.SameFile(other.File.File, s.File.File)
+// withdrawFutile rules out the remedies that were applied to no avail, so that the plan does not claim them.
+// Of several secrets in one value, each that goes is a gain.
+func (f *fixer) withdrawFutile(after []rule.Finding) {
+	for _, finding := range after {
+		if turnOf(finding) == editing && f.selects(finding) && !f.isLeft(finding) && !finding.Rule.Is(rule.Secret) {
+			f.reasons[f.keyOf(finding)] = futile + finding.Remedy
+		}
 	}
-	return same(finding.Server) || slices.ContainsFunc(finding.Related, func(r rule.Related) bool { return same(r.Server) })
 }
 
-func keysOf(findings []rule.Finding) map[findingKey]bool {
-	keys := make(map[findingKey]bool, len(findings))
+// causesOf finds the remedies that changed the entries of a new finding, or their files, just before it came up.
+// Where one of them was about the same value, the others are not to blame.
+func (f *fixer) causesOf(fresh rule.Finding) []rule.Finding {
+	changed := f.suspects[f.keyOf(fresh)]
+	all := slices.Clone(changed[place{file: f.target(fresh.File)}])
+	for _, entry := range f.involved(fresh) {
+		all = append(append(all, changed[entry]...), changed[place{file: entry.file}]...)
+	}
+	alike := slices.DeleteFunc(slices.Clone(all), func(cause rule.Finding) bool { return cause.Subject != fresh.Subject })
+	if len(alike) > 0 {
+		return alike
+	}
+	return all
+}
+
+// isOwnFault reports whether only its entry suffers from a finding. One that its client did not read before did not
+// work then either, so such a finding is no reason to leave it unread.
+func isOwnFault(finding rule.Finding) bool {
+	s := finding.Server
+	return s != nil && len(finding.Related) == 0 && (!s.Dialect().Fatal || !s.Refused())
+}
+
+// drifts knows each drift by all of its copies, as an edit may put it on another.
+func (f *fixer) drifts(findings []rule.Finding) map[findingKey]bool {
+	keys := map[findingKey]bool{}
 	for _, finding := range findings {
-		keys[keyOf(finding)] = true
+		if !finding.Rule.Is(rule.Drift) {
+			continue
+		}
+		for _, entry := range f.involved(finding) {
+			keys[findingKey{entry, finding.Rule.ID, finding.Subject}] = true
+		}
 	}
 	return keys
+}
+
+func (f *fixer) driftOf(finding rule.Finding) findingKey {
+	return findingKey{f.placeOf(finding), finding.Rule.ID, finding.Subject}
 }

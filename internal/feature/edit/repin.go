@@ -1,12 +1,11 @@
 package edit
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"slices"
-	"strings"
 
-	"github.com/mcpvet/mcpvet/internal/base/document"
 	"github.com/mcpvet/mcpvet/internal/base/launch"
 	"github.com/mcpvet/mcpvet/internal/feature/verify"
 	"github.com/mcpvet/mcpvet/internal/judge/rule"
@@ -15,87 +14,288 @@ import (
 	"github.com/mcpvet/mcpvet/internal/model/target"
 )
 
-// repin tries each version that would mend the finding, and writes the first that passes verification.
-func (f *fixer) repin(ctx context.Context, e *Editor, inv *inventory.Inventory, finding rule.Finding) ([]document.Edit, error) {
-	pkg, s := *finding.Repin, finding.Server
-	err := refusef("no release is known to fix it; remove the entry, or switch it off")
-	for _, choice := range f.choices(inv, pkg) {
-		var pinned target.Target
-		var warnings []string
-		pinned, warnings, err = f.pinner.pin(ctx, verify.OfPackage(choice))
-		if errors.Is(err, ErrUnverified) {
-			break
-		}
-		if err == nil && !isSound(pkg, pinned.Version) {
-			err = refusef("its newest release has a known flaw too")
-		}
-		if err == nil {
-			e.note(warnings...)
-			word := s.Word(pkg.Arg).Node
-			return []document.Edit{document.Set(s.RouteTo(word), document.NewString(strings.Replace(word.Text, pkg.Spec, respell(pkg, pinned), 1)))}, nil
-		}
-	}
-	return nil, err
+// A family is the copies of one package that are to have one version, and the findings that ask for it.
+type family struct {
+	copies []use
+	// needs holds the finding on each copy that is unpinned or flawed, and drifts those on several copies.
+	needs  map[use]rule.Finding
+	drifts []rule.Finding
+	// cause is the first of them all.
+	cause rule.Finding
+	// newestPin is the highest sound pin of all copies, and newestOwnPin that of the user's own.
+	newestPin, newestOwnPin target.Target
 }
 
-func (f *fixer) prefetch(ctx context.Context, inv *inventory.Inventory, findings []rule.Finding) {
-	var subjects []verify.Subject
-	for _, finding := range findings {
-		if finding.Repin != nil {
-			if choices := f.choices(inv, *finding.Repin); len(choices) > 0 {
-				subjects = append(subjects, verify.OfPackage(choices[0]))
+// familyKey keeps apart an image's variants, and what the user has set for another project.
+func familyKey(u use) string {
+	key := u.pkg.Key() + " " + advisory.Series(u.pkg.Ecosystem, u.now.Version)
+	if u.server.Elsewhere {
+		return key + " " + u.server.Workspace
+	}
+	return key
+}
+
+// repin pins what is unpinned to what runs now, lifts flawed pins, and lifts the older copies of those packages, and of
+// those that drift in version, to the same release. It lowers none.
+func (f *fixer) repin(ctx context.Context, e *Editor, inv *inventory.Inventory, due []rule.Finding) []remedy {
+	families := f.families(e, inv, due)
+	var first []verify.Subject
+	for _, kin := range families {
+		for _, u := range kin.copies {
+			if choices := f.choices(kin, u); len(choices) > 0 {
+				first = append(first, verify.OfTarget(choices[0]))
 			}
 		}
 	}
-	f.pinner.check(ctx, subjects...)
+	f.pinner.check(ctx, first...)
+	var bumps []bump
+	mends := map[*inventory.Server][]rule.Finding{}
+	for _, kin := range families {
+		for _, b := range f.unify(ctx, kin) {
+			finding := kin.findingOn(b.use)
+			if e.declines(b.words()) {
+				f.excuse(kin, finding, declined)
+				continue
+			}
+			bumps, mends[b.server] = append(bumps, b), append(mends[b.server], finding)
+		}
+	}
+	var remedies []remedy
+	for _, own := range byEntry(bumps) {
+		s := own[0].server
+		remedies = append(remedies, remedy{f.pinner.rewrite(ctx, own), mends[s], s.File})
+	}
+	return remedies
 }
 
-// choices lists versions to try, best first. One that other entries already use comes first, so that no drift arises.
-// For a flawed pin the smallest step follows, and then the latest, since an advisory's bound need not be a release.
-func (f *fixer) choices(inv *inventory.Inventory, pkg launch.Package) []launch.Package {
-	floats := pkg.Version == "" || pkg.Version == "latest"
-	isLater := func(version, than string) bool {
-		order, _ := advisory.Compare(pkg.Ecosystem, version, than)
-		return order > 0
+func (f *fixer) families(e *Editor, inv *inventory.Inventory, due []rule.Finding) []*family {
+	byKey := map[string]*family{}
+	var families []*family
+	familyOf := func(u use, finding rule.Finding) *family {
+		key := familyKey(u)
+		if byKey[key] == nil {
+			byKey[key] = &family{needs: map[use]rule.Finding{}, cause: finding}
+			families = append(families, byKey[key])
+		}
+		return byKey[key]
 	}
-	var versions []string
-	consider := func(version string) {
-		isUpgrade := pkg.Pinned && isLater(version, pkg.Version)
-		if version != "" && isSound(pkg, version) && (floats || isUpgrade) {
-			versions = append(versions, version)
+	for _, finding := range due {
+		if finding.Rule.Is(rule.Drift) {
+			for _, u := range driftingUses(e, finding) {
+				kin := familyOf(u, finding)
+				kin.drifts = append(kin.drifts, finding)
+			}
+			continue
+		}
+		u := useOf(finding.Server, *finding.Repin)
+		if reason := f.pinner.immovable(u); reason != "" {
+			f.leave(finding, errors.New(reason))
+			continue
+		}
+		familyOf(u, finding).needs[u] = finding
+	}
+	for _, u := range usesIn(inv.Servers) {
+		if kin := byKey[familyKey(u)]; kin != nil && f.pinner.immovable(u) == "" {
+			kin.add(u)
 		}
 	}
-	inUse := ""
-	for _, s := range inv.Servers {
-		other := s.Launch.Package
-		pinsIt := other != nil && other.Pinned && other.Key() == pkg.Key()
-		if pinsIt && (inUse == "" || isLater(other.Version, inUse)) {
-			inUse = other.Version
-		}
-	}
-	consider(inUse)
-	if entry, listed := f.pinner.Catalog.ForPackage(pkg.Ecosystem, pkg.Name); listed && f.pinner.Offline {
-		consider(entry.Version)
-	}
-	if pkg.Pinned {
-		clears := advisory.Clears(advisory.For(pkg.Ecosystem, pkg.Name), pkg.Version)
-		if clears == "" {
+	return families
+}
+
+// driftingUses gives a copy of each family in a drift that is about a package's version, and nil for any other drift.
+func driftingUses(e *Editor, drift rule.Finding) []use {
+	var uses []use
+	lines := map[string]bool{}
+	for _, related := range drift.Related {
+		s := related.Server
+		if s.Launch.Package == nil {
 			return nil
 		}
-		versions = append(versions, clears, "")
-	} else {
-		versions = append(versions, pkg.Version)
+		uses, lines[s.Signature(e.machine).Line] = append(uses, useOf(s, *s.Launch.Package)), true
 	}
-	var choices []launch.Package
-	for _, version := range slices.Compact(versions) {
-		pkg.Version, pkg.Pinned = version, launch.IsExact(pkg.Ecosystem, version)
-		choices = append(choices, pkg)
+	if len(uses) == 0 || len(lines) > 1 && drift.Subject != uses[0].pkg.Key() {
+		return nil
 	}
-	return choices
+	var firsts []use
+	for _, kin := range groupBy(uses, familyKey) {
+		if slices.ContainsFunc(kin, func(u use) bool { return u.pkg.Version != kin[0].pkg.Version }) {
+			firsts = append(firsts, kin[0])
+		}
+	}
+	return firsts
+}
+
+func (kin *family) add(u use) {
+	kin.copies = append(kin.copies, u)
+	if !u.pkg.Pinned || !isSound(u.now) {
+		return
+	}
+	kin.newestPin = laterStable(kin.newestPin, u.now)
+	if !u.server.Checkout {
+		kin.newestOwnPin = laterStable(kin.newestOwnPin, u.now)
+	}
+}
+
+// inUse is the newest pin that a copy may follow. A checkout has no say over the user's own entries.
+func (kin *family) inUse(u use) target.Target {
+	if u.server.Checkout {
+		return kin.newestPin
+	}
+	return kin.newestOwnPin
+}
+
+func (kin *family) findingOn(u use) rule.Finding {
+	if finding, found := kin.needs[u]; found {
+		return finding
+	}
+	return about(kin.cause, u.server, u.pkg.Key())
+}
+
+func isBefore(a, b target.Target) bool { return advisory.Before(string(a.Kind), a.Version, b.Version) }
+
+// laterStable is the later of two, unless that is a prerelease or no version, which no other copy is lifted to.
+func laterStable(best, other target.Target) target.Target {
+	ecosystem := string(other.Kind)
+	isStable := launch.IsExact(ecosystem, other.Version) && !advisory.IsPrerelease(ecosystem, other.Version)
+	if isStable && (best.Name == "" || isBefore(best, other)) {
+		return other
+	}
+	return best
+}
+
+// unify gives each copy the release that it needs, or else the family's newest if that is later.
+func (f *fixer) unify(ctx context.Context, kin *family) []bump {
+	own := map[use]bump{}
+	// The user's entries follow only what a registry or an advisory has chosen, or they themselves.
+	var needed, neededByUser target.Target
+	for _, u := range kin.copies {
+		finding, isNeedy := kin.needs[u]
+		if !isNeedy {
+			continue
+		}
+		b, err := f.firstSound(ctx, u, f.choices(kin, u))
+		if err != nil {
+			f.leave(finding, err)
+			continue
+		}
+		own[u], needed = b, laterStable(needed, b.to)
+		if !u.server.Checkout || floats(u) || u.pkg.Pinned && b.to.Version != kin.newestPin.Version {
+			neededByUser = laterStable(neededByUser, b.to)
+		}
+	}
+	if len(own) == 0 && len(kin.drifts) == 0 {
+		return nil
+	}
+	var bumps []bump
+	for _, u := range kin.copies {
+		b, isNeedy := own[u]
+		if !isNeedy && !u.pkg.Pinned {
+			continue
+		}
+		goals := []target.Target{kin.inUse(u), neededByUser}
+		if u.server.Checkout {
+			goals[1] = needed
+		}
+		b = f.lift(ctx, kin, u, b, goals)
+		if b.to.Name != "" {
+			bumps = append(bumps, b)
+		}
+	}
+	return bumps
+}
+
+// lift gives the bump to the latest of the goals that passes, if it goes further than the one in hand.
+func (f *fixer) lift(ctx context.Context, kin *family, u use, inHand bump, goals []target.Target) bump {
+	finding, reached := kin.findingOn(u), cmp.Or(inHand.to, u.now)
+	if f.isLeft(finding) {
+		f.excuse(kin, finding, u.label()+" in "+u.server.Client.Name+" stays: "+f.reasons[f.keyOf(finding)])
+		return bump{}
+	}
+	if isBefore(goals[0], goals[1]) {
+		slices.Reverse(goals)
+	}
+	goals = slices.DeleteFunc(goals, func(goal target.Target) bool { return !isBefore(reached, goal) })
+	if len(goals) == 0 {
+		if isBefore(reached, kin.newestPin) {
+			f.excuse(kin, finding, "a project's version is not taken into your own files; mcpvet update moves both")
+		}
+		return inHand
+	}
+	b, err := f.firstSound(ctx, u, goals)
+	if err != nil {
+		f.excuse(kin, finding, oneLine(err))
+		f.unfinished = f.unfinished || errors.Is(err, ErrUnverified)
+		return inHand
+	}
+	return b
+}
+
+// excuse says why a copy keeps its version, on its own finding and on its family's drift.
+func (f *fixer) excuse(kin *family, finding rule.Finding, reason string) {
+	f.excuses[f.keyOf(finding)] = reason
+	for _, drift := range kin.drifts {
+		f.excuses[f.keyOf(drift)] = reason
+	}
+	// One reason is enough, and there may be as many drifts as copies.
+	kin.drifts = nil
+}
+
+// firstSound gives the bump to the first choice that passes verification and has no known flaw.
+func (f *fixer) firstSound(ctx context.Context, u use, choices []target.Target) (bump, error) {
+	b, err := bump{use: u}, refusef("no release is known to fix it; remove the entry, or switch it off")
+	if f.pinner.Offline && !u.pkg.Pinned {
+		// What runs now is the registry's to say.
+		b.remark = mayBeOlder
+	}
+	for _, choice := range choices {
+		b.to, b.warnings, err = f.pinner.pin(ctx, verify.OfTarget(choice))
+		switch {
+		case errors.Is(err, ErrUnverified):
+			return b, err
+		case err != nil:
+		case !isSound(b.to):
+			err = refusef("its newest release has a known flaw too")
+		case u.pkg.Pinned && isBefore(b.to, u.now):
+			err = refusef("its newest release is lower than the pin")
+		default:
+			return b, nil
+		}
+	}
+	return b, err
+}
+
+func floats(u use) bool { return u.pkg.Version == "" || u.pkg.Version == "latest" }
+
+// choices lists the releases that would mend a copy's own finding, best first. For a flawed pin that is one in use,
+// then the smallest step, and then the latest, since an advisory's bound need not be a release.
+func (f *fixer) choices(kin *family, u use) []target.Target {
+	if _, isNeedy := kin.needs[u]; !isNeedy {
+		return nil
+	}
+	at := func(version string) target.Target {
+		return target.Target{Kind: u.now.Kind, Name: u.now.Name, Version: version}
+	}
+	var choices []target.Target
+	if u.pkg.Pinned && isBefore(u.now, kin.inUse(u)) {
+		choices = append(choices, kin.inUse(u))
+	}
+	entry, listed := f.pinner.Catalog.ForPackage(u.pkg.Ecosystem, u.pkg.Name)
+	if stored := at(entry.Version); listed && f.pinner.Offline && entry.Version != "" && isSound(stored) && (floats(u) || u.pkg.Pinned && isBefore(u.now, stored)) {
+		choices = append(choices, stored)
+	}
+	if !u.pkg.Pinned {
+		return append(choices, u.now)
+	}
+	clears := advisory.Clears(advisory.For(u.pkg.Ecosystem, u.pkg.Name), u.pkg.Version)
+	if clears == "" {
+		return nil
+	}
+	return append(choices, at(clears), at(""))
 }
 
 // isSound reports whether no embedded advisory covers that version.
-func isSound(pkg launch.Package, version string) bool {
-	return !launch.IsExact(pkg.Ecosystem, version) ||
-		!slices.ContainsFunc(advisory.For(pkg.Ecosystem, pkg.Name), func(a advisory.Advisory) bool { return a.Affects(version) })
+func isSound(release target.Target) bool {
+	ecosystem := string(release.Kind)
+	return !launch.IsExact(ecosystem, release.Version) ||
+		!slices.ContainsFunc(advisory.For(ecosystem, release.Name), func(a advisory.Advisory) bool { return a.Affects(release.Version) })
 }

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"fmt"
 	"slices"
 	"strings"
 
@@ -142,14 +141,14 @@ func (r *updating) permitted(ctx context.Context, bumps []bump) ([]bump, error) 
 	if err != nil {
 		return nil, err
 	}
-	place := func(s *inventory.Server) string { return fmt.Sprintf("%q %q", s.File.File, s.Route) }
+	keyOf := func(s *inventory.Server) string { return s.File.File + "\x00" + routeKey(s.Route) }
 	planned := map[string]*inventory.Server{}
 	for _, s := range trial.inventory().Servers {
-		planned[place(s)] = s
+		planned[keyOf(s)] = s
 	}
 	refusals := map[target.Target]error{}
 	for _, b := range bumps {
-		against := r.judge.AgainstEntry(cmp.Or(planned[place(b.server)], b.server))
+		against := r.judge.AgainstEntry(cmp.Or(planned[keyOf(b.server)], b.server))
 		refusals[b.to] = cmp.Or(refusals[b.to], refuse(verify.Release(b.to)+" is refused:", against))
 	}
 	var allowed []bump

@@ -51,34 +51,55 @@ func Run(selection inventory.Options, options Options) (*Scan, error) {
 	return finish(inv, Findings(inv, options), options), nil
 }
 
-// Tree scans every project in and below the judge's own. With nearest, each has the nearest policy in place of
+// Project is one folder of a tree, and what it is judged by.
+type Project struct {
+	*inventory.Inventory
+	Judge judge.Judge
+	// Broken is the finding on a nearest policy that has a mistake. Judge then holds that of the top.
+	Broken *rule.Finding
+}
+
+// Projects reads every project in and below the judge's own. With nearest, each has the nearest policy in place of
 // the judge's. A mistake in one of those is a finding, so that one checkout cannot keep the others from being reported.
-func Tree(clients []string, nearest bool, options Options) (*Scan, error) {
+func Projects(clients []string, nearest bool, j judge.Judge) ([]Project, error) {
 	if err := known.Check(clients...); err != nil {
 		return nil, err
 	}
-	m := options.Judge.Machine
-	whole, verdict := &inventory.Inventory{Machine: m}, &judge.Verdict{}
-	broken := map[string]rule.Finding{}
+	m := j.Machine
+	var projects []Project
 	for _, inv := range inventory.LoadTree(m, clients) {
-		whole.Files, whole.Servers = append(whole.Files, inv.Files...), append(whole.Servers, inv.Servers...)
-		own := options
+		project := Project{Inventory: inv, Judge: j}
 		if _, below := host.Within(m.Project, inv.Machine.Project); below && nearest {
 			p, err := policy.Nearest(m, inv.Machine.Project, m.Project)
 			if mistake, ok := errors.AsType[*policy.Error](err); ok {
-				broken[mistake.File] = rule.UnreadableConfig.Complete(rule.Finding{
+				project.Broken = new(rule.UnreadableConfig.Complete(rule.Finding{
 					File: mistake.File, Project: filepath.Dir(mistake.File), Pos: mistake.Pos,
 					Message: mistake.Cause, Remedy: "correct the policy; until then it is not applied",
-				})
+				}))
 			}
-			own.Judge.Policy = cmp.Or(p, options.Judge.Policy)
+			project.Judge.Policy = cmp.Or(p, j.Policy)
 		}
-		found := Findings(inv, own)
-		for i := range found.Rows {
-			// mcpvet fix reaches only the project at the top.
-			found.Rows[i].Fixable = found.Rows[i].Fixable && inv.Machine.Project == m.Project
+		projects = append(projects, project)
+	}
+	return projects, nil
+}
+
+// Tree scans all the Projects as one.
+func Tree(clients []string, nearest bool, options Options) (*Scan, error) {
+	projects, err := Projects(clients, nearest, options.Judge)
+	if err != nil {
+		return nil, err
+	}
+	whole, verdict := &inventory.Inventory{Machine: options.Judge.Machine}, &judge.Verdict{}
+	broken := map[string]rule.Finding{}
+	for _, project := range projects {
+		whole.Files, whole.Servers = append(whole.Files, project.Files...), append(whole.Servers, project.Servers...)
+		if project.Broken != nil {
+			broken[project.Broken.File] = *project.Broken
 		}
-		verdict.Add(found)
+		own := options
+		own.Judge = project.Judge
+		verdict.Add(Findings(project.Inventory, own))
 	}
 	verdict.Add(options.Judge.Decide(slices.Collect(maps.Values(broken))))
 	verdict.Sort()

@@ -181,7 +181,7 @@ func TestRecursive(t *testing.T) {
 		t.Errorf("hidden %d, files %d, policies %q, fingerprints %d", r.Hidden.Policy, len(r.Files), r.Policies, len(fingerprints))
 	}
 	clitest.Run(t, m, "scan", "-r", "--jsonl").Expect(t, 1, `"name":null`, "correct the policy")
-	clitest.Run(t, m, "scan", "-r", "--policy", ".mcpvet.toml").Expect(t, 0, "7 low", "can fix 1 of them")
+	clitest.Run(t, m, "scan", "-r", "--policy", ".mcpvet.toml").Expect(t, 0, "7 low", "mcpvet fix --recursive can fix 7 of them")
 	clitest.Run(t, m, "scan", "-r", "env/lib", "ws").Expect(t, 2, "one folder")
 	clitest.Run(t, m, "scan", "-r", "absent").Expect(t, 2, "not a folder")
 	clitest.Run(t, m, "scan", "-r", t.TempDir()).Expect(t, 0, "No MCP config files")

@@ -8,6 +8,7 @@ import (
 	"github.com/mcpvet/mcpvet/internal/base/secret"
 	"github.com/mcpvet/mcpvet/internal/feature/edit"
 	"github.com/mcpvet/mcpvet/internal/judge"
+	"github.com/mcpvet/mcpvet/internal/judge/policy"
 	"github.com/mcpvet/mcpvet/internal/judge/rule"
 	"github.com/mcpvet/mcpvet/internal/output/report"
 )
@@ -15,25 +16,38 @@ import (
 func (a *app) fixCommand() *cobra.Command {
 	var pinner edit.Pinner
 	var rules []string
+	var recursive bool
 	cmd := &cobra.Command{
-		Use:   "fix",
+		Use:   "fix [--recursive [DIR]]",
 		Short: "apply the remedies of the scan's findings",
-		Long: `Fix pins packages to verified versions, lifts vulnerable pins, corrects variable
-syntax, entry shapes, off switches and syntax that a client refuses, and removes
-malware. It swaps a secret for a reference only where a variable already holds
-the same value. It lists what it leaves, and exits 3 if a look-up failed.`,
+		Long: `Fix pins packages to what runs now, lifts vulnerable and older pins, corrects
+variable syntax, entry shapes, off switches and syntax that a client refuses,
+moves servers to where their client reads them, and removes malware. It swaps a
+secret for a reference only where a variable already holds the same value. It
+lists what it leaves, and exits 3 if a look-up failed.`,
 		Example: `  mcpvet fix --dry-run
-  mcpvet fix --rule unpinned-package --project-only`,
-		Args: cobra.NoArgs,
-		RunE: func(cmd *cobra.Command, _ []string) error { return a.fix(cmd.Context(), &pinner, rules) },
+  mcpvet fix --rule unpinned-package --project-only
+  mcpvet fix --recursive ~/code`,
+		RunE: func(cmd *cobra.Command, dirs []string) (err error) {
+			if recursive {
+				a.Machine.Project, err = a.treeTop(dirs)
+			} else if len(dirs) > 0 {
+				err = usagef("fix takes a folder only with --recursive")
+			}
+			if err != nil {
+				return err
+			}
+			return a.fix(cmd.Context(), &pinner, rules, recursive)
+		},
 	}
+	cmd.Flags().BoolVarP(&recursive, "recursive", "r", false, "fix only project files, in and below the folder that you name")
 	cmd.Flags().StringSliceVar(&rules, "rule", nil, "only findings of the rule with this `ID` (repeatable)")
 	must(cmd.RegisterFlagCompletionFunc("rule", completeFrom(ruleIDs)))
 	a.bindPinning(cmd, &pinner)
 	return with(cmd, a.bindSelection, a.bindPolicy, a.bindConsent, a.bindJSON)
 }
 
-func (a *app) fix(ctx context.Context, pinner *edit.Pinner, rules []string) error {
+func (a *app) fix(ctx context.Context, pinner *edit.Pinner, rules []string, recursive bool) error {
 	if err := checkRules(rules...); err != nil {
 		return err
 	}
@@ -43,7 +57,11 @@ func (a *app) fix(ctx context.Context, pinner *edit.Pinner, rules []string) erro
 	pinner.Progress = a.counter("verifying")
 	var outcome edit.Outcome
 	err := a.editConfigs(ctx, "fix", func(editor *edit.Editor, result *report.Change) (err error) {
-		outcome, err = editor.Fix(ctx, pinner, rules)
+		if recursive {
+			outcome, err = editor.FixTree(ctx, pinner, rules, a.policy == policy.Choice{})
+		} else {
+			outcome, err = editor.Fix(ctx, pinner, rules)
+		}
 		a.Stderr.Progress("")
 		result.Fixed = judge.Rows(a.Machine, outcome.Fixed)
 		for _, left := range outcome.Left {
