@@ -42,12 +42,24 @@ func BenchmarkUpdateCheck(b *testing.B) {
 	}
 }
 
-// Each entry is unpinned and has a variable in another client's spelling.
+// Each entry is unpinned, holds a secret, and has a variable in another client's spelling.
 func BenchmarkFixEntries(b *testing.B) {
 	for _, count := range []int{500, 5000} {
 		b.Run(fmt.Sprint(count), func(b *testing.B) {
-			const entry = `"s%d": {"command": "npx", "args": ["quillfern-mcp", "%[1]d"], "env": {"A": "${env:A}"}}`
-			benchmarkFix(b, repeated(entry, count), []string{"A=1"}, fmt.Sprint("This fixes ", 2*count, " findings"))
+			entry := `"s%d": {"command": "npx", "args": ["quillfern-mcp", "%[1]d"], "env": {"A": "${env:A}", "WREN_TOKEN": "` + password() + `"}}`
+			benchmarkFix(b, map[string]string{claudeFile: repeated(entry, count)}, []string{"A=1", "WREN_TOKEN=" + password()}, 3*count)
+		})
+	}
+}
+
+// Half of the entries are older copies of the others.
+func BenchmarkFixDrift(b *testing.B) {
+	for _, count := range []int{500, 5000} {
+		b.Run(fmt.Sprint(count), func(b *testing.B) {
+			at := func(version string) string {
+				return repeated(`"s%d": {"command": "npx", "args": ["quillfern-mcp@`+version+`", "%[1]d"]}`, count/2)
+			}
+			benchmarkFix(b, map[string]string{claudeFile: at("0.9.0"), cursorFile: at("1.0.0")}, nil, count/2)
 		})
 	}
 }
@@ -56,7 +68,7 @@ func BenchmarkFixVariables(b *testing.B) {
 	for _, count := range []int{400, 4000} {
 		b.Run(fmt.Sprint(count), func(b *testing.B) {
 			entry := `"a": {"command": "npx", "args": ["quillfern-mcp@1.0.0"], "env": {` + repeated(`"V%d": "${env:V%[1]d}"`, count) + "}}"
-			benchmarkFix(b, entry, strings.Split(repeated("V%d=1", count), ",\n"), fmt.Sprint("This fixes ", count, " findings"))
+			benchmarkFix(b, map[string]string{claudeFile: entry}, strings.Split(repeated("V%d=1", count), ",\n"), count)
 		})
 	}
 }
@@ -69,14 +81,17 @@ func repeated(format string, count int) string {
 	return strings.Join(parts, ",\n")
 }
 
-func benchmarkFix(b *testing.B, entries string, variables []string, says string) {
+func benchmarkFix(b *testing.B, entries map[string]string, variables []string, fixes int) {
+	says := fmt.Sprint("This fixes ", fixes, " findings")
 	services := upstreamtest.New(b)
 	publish(services, "quillfern-mcp", "1.0.0")
 	m := services.Attach(hosttest.New(b))
 	m.Environ = append(m.Environ, variables...)
 	hosttest.Install(b, m, "npx")
 	for b.Loop() {
-		hosttest.Write(b, m, claudeFile, `{"mcpServers": {`+entries+"}}")
+		for file, text := range entries {
+			hosttest.Write(b, m, file, `{"mcpServers": {`+text+"}}")
+		}
 		result := clitest.Run(b, m, "fix", "--yes")
 		if result.Exit != 0 || !strings.Contains(strings.ReplaceAll(result.Stdout, ",", ""), says) {
 			b.Fatalf("exit %d, and not %q: %s%.2000s", result.Exit, says, result.Stderr, result.Stdout)

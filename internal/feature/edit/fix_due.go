@@ -113,24 +113,22 @@ func routeKey(route document.Route) string { return strings.Join(route, "\x00") 
 
 // wordsFor says what the edits of a finding do. They must be the same when the change is planned again.
 func (e *Editor) wordsFor(finding rule.Finding) string {
-	subject := finding.Name
-	if finding.Server == nil {
-		subject = e.machine.Display(finding.File)
-	}
-	words := finding.Remedy
+	subject, words := finding.Name, cmp.Or(entryRemedies[finding.Rule.ID], finding.Remedy)
 	switch {
 	case finding.Rule.Is(rule.Malware):
 		words = "remove it, as it is malware"
 	case finding.Rule.Is(rule.Secret):
 		words = "write a reference in place of the secret"
-	case finding.Server != nil:
-		words = cmp.Or(shortRemedies[finding.Rule.ID], words)
+	case finding.Server == nil:
+		subject, words = e.machine.Display(finding.File), cmp.Or(fileRemedies[finding.Rule.ID], finding.Remedy)
 	}
 	return subject + ": " + words
 }
 
-// shortRemedies sum up the remedies of which an entry can have many, each in its client's own syntax.
-var shortRemedies = map[string]string{
+var fileRemedies = map[string]string{"ignored-config": "move its servers under the key that is read"}
+
+// entryRemedies sum up the remedies of which an entry can have many, each in its client's own syntax.
+var entryRemedies = map[string]string{
 	"unexpanded-variable": "write its variables so that they are filled in",
 	"invalid-entry":       "correct its keys and types, so that it loads",
 	"ignored-config":      "put its settings under the keys that are read",

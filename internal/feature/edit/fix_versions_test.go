@@ -61,6 +61,21 @@ func TestFixLiftsACopyThatIsOffAndThawsIt(t *testing.T) {
 	holds(t, m, codex, "['--before=2026-12-25', 'quillfern-mcp@1.4.2'] enabled = false")
 }
 
+func TestFixGivesAnImageOneVersion(t *testing.T) {
+	t.Parallel()
+	m, services := world(t)
+	old, latest, ahead := services.OCI.Push("wren:1.0.0"), services.OCI.Push("wren:latest"), services.OCI.PushBuilt("wren:edge", yesterday(m))
+	services.OCI.Push("heron:1.1.0")
+	wren, heron := " docker run -i "+services.OCI.Host+"/wren", " docker run -i "+services.OCI.Host+"/heron"
+	hosttest.Write(t, m, claudeFile, running("a"+wren, "h"+heron+":1.1.0"))
+	hosttest.Write(t, m, cursorFile, running("a"+wren+"@"+old, "b"+wren+"@"+ahead, "h"+heron+":1.0.0", "slim"+heron+":1.0.0-slim"))
+	run(t, m, "fix -y").Expect(t, 0, "h 1.0.0 → 1.1.0 in Cursor")
+	holds(t, m, claudeFile, "wren@"+latest)
+	if got, want := read(t, m, cursorFile), running("a"+wren+"@"+latest, "b"+wren+"@"+ahead, "h"+heron+":1.1.0", "slim"+heron+":1.0.0-slim"); got != want {
+		t.Errorf("got %s, want %s", got, want)
+	}
+}
+
 func TestFixLeavesDriftThatIsNotOursToMend(t *testing.T) {
 	t.Parallel()
 	m, services := world(t)

@@ -16,7 +16,7 @@ import (
 	"github.com/mcpvet/mcpvet/internal/output/report"
 )
 
-// Updater says which pins are to move, and how far. It remembers its look-ups, as a change may be planned again.
+// Updater says which pins are to move, and how far.
 type Updater struct {
 	Pinner
 	// Names are the entries to update, or none for all. To is the version for one of them, in place of the newest.
@@ -25,7 +25,6 @@ type Updater struct {
 	MinAge time.Duration
 	// Preview is how the tools of a locked server's new version are listed.
 	Preview Preview
-	offers  map[target.Target]verify.Offer
 }
 
 // A standing is one pin, with all its uses and what its registry offers.
@@ -90,8 +89,14 @@ func (e *Editor) standings(ctx context.Context, inv *inventory.Inventory, u *Upd
 	if u.To != "" {
 		return standings, u.dictate(standings)
 	}
-	u.lookUp(ctx, standings)
+	var pins []target.Target
 	for _, s := range standings {
+		pins = append(pins, s.uses[0].now)
+	}
+	u.lookUp(ctx, u.MinAge, pins...)
+	for i := range standings {
+		s := &standings[i]
+		s.Offer = u.offers[pins[i]]
 		name := s.row().Name
 		for _, note := range s.Notes {
 			e.note(name + ": " + note)
@@ -101,24 +106,6 @@ func (e *Editor) standings(ctx context.Context, inv *inventory.Inventory, u *Upd
 		}
 	}
 	return standings, nil
-}
-
-func (u *Updater) lookUp(ctx context.Context, standings []standing) {
-	if u.offers == nil {
-		u.offers = map[target.Target]verify.Offer{}
-	}
-	var fresh []target.Target
-	for _, s := range standings {
-		if _, known := u.offers[s.uses[0].now]; !known {
-			fresh = append(fresh, s.uses[0].now)
-		}
-	}
-	for i, offer := range u.Offers(ctx, fresh, u.MinAge) {
-		u.offers[fresh[i]] = offer
-	}
-	for i, s := range standings {
-		standings[i].Offer = u.offers[s.uses[0].now]
-	}
 }
 
 func (e *Editor) pinsToUpdate(inv *inventory.Inventory, u *Updater) ([]use, error) {
@@ -138,6 +125,8 @@ func (e *Editor) pinsToUpdate(inv *inventory.Inventory, u *Updater) ([]use, erro
 		case u.To != "" && isExtra:
 		case reason != "":
 			e.notef("%s in %s is left out: %s", found.label(), s.Client.Name, reason)
+		case !s.Checkout && u.isRedirected(found):
+			e.notef("%s is left out: this project's .npmrc chooses the registry, and has no say over your own entries; run this in another folder", found.label())
 		case found.pkg.Pinned:
 			pins = append(pins, found)
 		case !s.Declared:
@@ -152,6 +141,14 @@ func (e *Editor) pinsToUpdate(inv *inventory.Inventory, u *Updater) ([]use, erro
 	}
 	e.noteOtherNames(pins, others)
 	return pins, nil
+}
+
+func (u *Updater) isRedirected(found use) bool {
+	if found.now.Kind != target.NPM {
+		return false
+	}
+	registry, _ := u.Services.NPM.Registry(found.now.Name) // the look-up reports a failure
+	return registry.ProjectFile != ""
 }
 
 func (e *Editor) noteOtherNames(pins, others []use) {

@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 	"time"
 
@@ -19,6 +20,7 @@ type Pinner struct {
 	// Strict also refuses what verification only warns of: install hooks, deprecation and lesser flaws.
 	Strict  bool
 	checked map[string]verify.Verdict
+	offers  map[target.Target]verify.Offer
 	dates   map[target.Target]time.Time
 }
 
@@ -70,6 +72,20 @@ func (p *Pinner) check(ctx context.Context, subjects ...verify.Subject) {
 		for i, result := range p.All(ctx, fresh) {
 			p.checked[fresh[i].Label] = result
 		}
+	}
+}
+
+// lookUp finds the offers for the pins that have none yet. A change may be planned several times.
+func (p *Pinner) lookUp(ctx context.Context, minAge time.Duration, pins ...target.Target) {
+	if p.offers == nil {
+		p.offers = map[target.Target]verify.Offer{}
+	}
+	fresh := slices.DeleteFunc(slices.Clone(pins), func(pin target.Target) bool {
+		_, known := p.offers[pin]
+		return known
+	})
+	for i, offer := range p.Offers(ctx, fresh, minAge) {
+		p.offers[fresh[i]] = offer
 	}
 }
 

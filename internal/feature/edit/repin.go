@@ -14,27 +14,6 @@ import (
 	"github.com/mcpvet/mcpvet/internal/model/target"
 )
 
-// A family is the copies of one package that are to have one version, and the findings that ask for it.
-type family struct {
-	copies []use
-	// needs holds the finding on each copy that is unpinned or flawed, and drifts those on several copies.
-	needs  map[use]rule.Finding
-	drifts []rule.Finding
-	// cause is the first of them all.
-	cause rule.Finding
-	// newestPin is the highest sound pin of all copies, and newestOwnPin that of the user's own.
-	newestPin, newestOwnPin target.Target
-}
-
-// familyKey keeps apart an image's variants, and what the user has set for another project.
-func familyKey(u use) string {
-	key := u.pkg.Key() + " " + advisory.Series(u.pkg.Ecosystem, u.now.Version)
-	if u.server.Elsewhere {
-		return key + " " + u.server.Workspace
-	}
-	return key
-}
-
 // repin pins what is unpinned to what runs now, lifts flawed pins, and lifts the older copies of those packages, and of
 // those that drift in version, to the same release. It lowers none.
 func (f *fixer) repin(ctx context.Context, e *Editor, inv *inventory.Inventory, due []rule.Finding) []remedy {
@@ -68,106 +47,13 @@ func (f *fixer) repin(ctx context.Context, e *Editor, inv *inventory.Inventory, 
 	return remedies
 }
 
-func (f *fixer) families(e *Editor, inv *inventory.Inventory, due []rule.Finding) []*family {
-	byKey := map[string]*family{}
-	var families []*family
-	familyOf := func(u use, finding rule.Finding) *family {
-		key := familyKey(u)
-		if byKey[key] == nil {
-			byKey[key] = &family{needs: map[use]rule.Finding{}, cause: finding}
-			families = append(families, byKey[key])
-		}
-		return byKey[key]
-	}
-	for _, finding := range due {
-		if finding.Rule.Is(rule.Drift) {
-			for _, u := range driftingUses(e, finding) {
-				kin := familyOf(u, finding)
-				kin.drifts = append(kin.drifts, finding)
-			}
-			continue
-		}
-		u := useOf(finding.Server, *finding.Repin)
-		if reason := f.pinner.immovable(u); reason != "" {
-			f.leave(finding, errors.New(reason))
-			continue
-		}
-		familyOf(u, finding).needs[u] = finding
-	}
-	for _, u := range usesIn(inv.Servers) {
-		if kin := byKey[familyKey(u)]; kin != nil && f.pinner.immovable(u) == "" {
-			kin.add(u)
-		}
-	}
-	return families
-}
-
-// driftingUses gives a copy of each family in a drift that is about a package's version, and nil for any other drift.
-func driftingUses(e *Editor, drift rule.Finding) []use {
-	var uses []use
-	lines := map[string]bool{}
-	for _, related := range drift.Related {
-		s := related.Server
-		if s.Launch.Package == nil {
-			return nil
-		}
-		uses, lines[s.Signature(e.machine).Line] = append(uses, useOf(s, *s.Launch.Package)), true
-	}
-	if len(uses) == 0 || len(lines) > 1 && drift.Subject != uses[0].pkg.Key() {
-		return nil
-	}
-	var firsts []use
-	for _, kin := range groupBy(uses, familyKey) {
-		if slices.ContainsFunc(kin, func(u use) bool { return u.pkg.Version != kin[0].pkg.Version }) {
-			firsts = append(firsts, kin[0])
-		}
-	}
-	return firsts
-}
-
-func (kin *family) add(u use) {
-	kin.copies = append(kin.copies, u)
-	if !u.pkg.Pinned || !isSound(u.now) {
-		return
-	}
-	kin.newestPin = laterStable(kin.newestPin, u.now)
-	if !u.server.Checkout {
-		kin.newestOwnPin = laterStable(kin.newestOwnPin, u.now)
-	}
-}
-
-// inUse is the newest pin that a copy may follow. A checkout has no say over the user's own entries.
-func (kin *family) inUse(u use) target.Target {
-	if u.server.Checkout {
-		return kin.newestPin
-	}
-	return kin.newestOwnPin
-}
-
-func (kin *family) findingOn(u use) rule.Finding {
-	if finding, found := kin.needs[u]; found {
-		return finding
-	}
-	return about(kin.cause, u.server, u.pkg.Key())
-}
-
-func isBefore(a, b target.Target) bool { return advisory.Before(string(a.Kind), a.Version, b.Version) }
-
-// laterStable is the later of two, unless that is a prerelease or no version, which no other copy is lifted to.
-func laterStable(best, other target.Target) target.Target {
-	ecosystem := string(other.Kind)
-	isStable := launch.IsExact(ecosystem, other.Version) && !advisory.IsPrerelease(ecosystem, other.Version)
-	if isStable && (best.Name == "" || isBefore(best, other)) {
-		return other
-	}
-	return best
-}
-
 // unify gives each copy the release that it needs, or else the family's newest if that is later.
 func (f *fixer) unify(ctx context.Context, kin *family) []bump {
 	own := map[use]bump{}
 	// The user's entries follow only what a registry or an advisory has chosen, or they themselves.
 	var needed, neededByUser target.Target
+	// digests holds what each of an image's floating tags leads to now.
+	digests := map[string]string{}
 	for _, u := range kin.copies {
 		finding, isNeedy := kin.needs[u]
 		if !isNeedy {
@@ -179,6 +65,9 @@ func (f *fixer) unify(ctx context.Context, kin *family) []bump {
 			continue
 		}
 		own[u], needed = b, laterStable(needed, b.to)
+		if !u.pkg.Pinned && !f.pinner.Offline {
+			digests[tagOf(u.now)] = b.to.Digest
+		}
 		if !u.server.Checkout || floats(u) || u.pkg.Pinned && b.to.Version != kin.newestPin.Version {
 			neededByUser = laterStable(neededByUser, b.to)
 		}
@@ -192,11 +81,19 @@ func (f *fixer) unify(ctx context.Context, kin *family) []bump {
 		if !isNeedy && !u.pkg.Pinned {
 			continue
 		}
+		if finding := kin.findingOn(u); f.isLeft(finding) {
+			f.excuse(kin, finding, u.label()+" in "+u.server.Client.Name+" stays: "+f.reasons[f.keyOf(finding)])
+			continue
+		}
 		goals := []target.Target{kin.inUse(u), neededByUser}
 		if u.server.Checkout {
 			goals[1] = needed
 		}
-		b = f.lift(ctx, kin, u, b, goals)
+		if digest := digests[tagOf(u.now)]; digest != "" && !isNeedy {
+			b = f.follow(ctx, kin, u, digest)
+		} else {
+			b = f.lift(ctx, kin, u, b, goals)
+		}
 		if b.to.Name != "" {
 			bumps = append(bumps, b)
 		}
@@ -207,10 +104,6 @@ func (f *fixer) unify(ctx context.Context, kin *family) []bump {
 // lift gives the bump to the latest of the goals that passes, if it goes further than the one in hand.
 func (f *fixer) lift(ctx context.Context, kin *family, u use, inHand bump, goals []target.Target) bump {
 	finding, reached := kin.findingOn(u), cmp.Or(inHand.to, u.now)
-	if f.isLeft(finding) {
-		f.excuse(kin, finding, u.label()+" in "+u.server.Client.Name+" stays: "+f.reasons[f.keyOf(finding)])
-		return bump{}
-	}
 	if isBefore(goals[0], goals[1]) {
 		slices.Reverse(goals)
 	}
@@ -228,6 +121,23 @@ func (f *fixer) lift(ctx context.Context, kin *family, u use, inHand bump, goals
 		return inHand
 	}
 	return b
+}
+
+// follow gives the bump of a digest to the one that its tag has now, unless that is an older build.
+func (f *fixer) follow(ctx context.Context, kin *family, u use, digest string) bump {
+	if u.now.Digest == digest {
+		return bump{}
+	}
+	f.pinner.lookUp(ctx, 0, u.now)
+	offer := f.pinner.offers[u.now]
+	if offer.Err != nil {
+		f.excuse(kin, kin.findingOn(u), oneLine(offer.Err))
+		f.unfinished = true
+	}
+	if offer.To.Digest != digest {
+		return bump{}
+	}
+	return bump{use: u, to: offer.To}
 }
 
 // excuse says why a copy keeps its version, on its own finding and on its family's drift.
@@ -290,7 +200,7 @@ func (f *fixer) choices(kin *family, u use) []target.Target {
 	if clears == "" {
 		return nil
 	}
-	return append(choices, at(clears), at(""))
+	return append(choices, at(advisory.Like(u.pkg.Ecosystem, clears, u.now.Version)), at(""))
 }
 
 // isSound reports whether no embedded advisory covers that version.

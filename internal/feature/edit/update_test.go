@@ -214,6 +214,17 @@ func TestUpdateNeverTakesUnknownForUpToDate(t *testing.T) {
 	run(t, m, "update --check a").Expect(t, 3, "could not be read")
 }
 
+func TestUpdateGivesAProjectsRegistryNoSayOverTheUser(t *testing.T) {
+	t.Parallel()
+	m, services := world(t)
+	m.Environ = slices.DeleteFunc(m.Environ, func(pair string) bool { return strings.HasPrefix(pair, "npm_config_registry=") })
+	hosttest.Write(t, m, ".npmrc", "registry="+services.NPM.URL)
+	hosttest.Write(t, m, claudeFile, running("mine npx quillfern-mcp@1.3.0"))
+	hosttest.Write(t, m, ".mcp.json", running("theirs npx quillfern-mcp@1.3.0"))
+	run(t, m, "update -y").Expect(t, 0, "mine is left out", "theirs 1.3.0 → 1.4.2")
+	holds(t, m, claudeFile, "@1.3.0")
+}
+
 func TestUpdateMistakes(t *testing.T) {
 	t.Parallel()
 	m, _ := world(t)

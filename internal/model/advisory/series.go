@@ -35,6 +35,16 @@ func IsMajorStep(from, to string) bool {
 	return next > old && !isDate
 }
 
+// Like spells a version as an image's tag of the same variant as another. A package's version stays as it is.
+func Like(ecosystem, version, other string) string {
+	if ecosystem != launch.OCI || IsPrerelease(ecosystem, other) {
+		return version
+	}
+	prefix, _, variant := split(other)
+	_, numbers, _ := split(version)
+	return prefix + numbers + variant
+}
+
 // Series is the same for versions that can take each other's place. An image has one for each shape and variant of tag.
 func Series(ecosystem, version string) string {
 	if ecosystem != launch.OCI {
