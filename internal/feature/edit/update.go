@@ -27,7 +27,7 @@ func (e *Editor) Update(ctx context.Context, u *Updater) (Shortfall, error) {
 	if err != nil {
 		return Shortfall{}, err
 	}
-	run := updating{Editor: e, Updater: u, Shortfall: Shortfall{Unfinished: !isReadable(inv)}}
+	run := updating{Editor: e, Updater: u, short: Shortfall{Unfinished: !isReadable(inv)}}
 	bumps, err := run.permitted(ctx, run.verified(ctx, standings))
 	if err != nil {
 		return Shortfall{}, err
@@ -43,19 +43,19 @@ func (e *Editor) Update(ctx context.Context, u *Updater) (Shortfall, error) {
 		}
 	}
 	e.previewTools(ctx, &u.Preview, landed)
-	return run.Shortfall, err
+	return run.short, err
 }
 
 // updating is one planning of an update.
 type updating struct {
 	*Editor
 	*Updater
-	Shortfall
+	short Shortfall
 }
 
 func (r *updating) leave(u use, err error) {
 	_, refused := errors.AsType[*Refusal](err)
-	r.Refused, r.Unfinished = r.Refused || refused, r.Unfinished || !refused
+	r.short.Refused, r.short.Unfinished = r.short.Refused || refused, r.short.Unfinished || !refused
 	r.notef("%s stays at %s: %s", u.label(), verify.Release(u.now), oneLine(err))
 }
 
