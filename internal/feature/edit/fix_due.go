@@ -133,4 +133,8 @@ var entryRemedies = map[string]string{
 	"invalid-entry":       "correct its keys and types, so that it loads",
 	"ignored-config":      "put its settings under the keys that are read",
 	"ineffective-disable": "switch it off in a way that is obeyed",
+	"missing-command":     "write the full path of what it starts",
+	"unsplit-argument":    "split an argument into its words",
+	"wrong-launcher":      "start it with the launcher that has its package",
+	"dropped-variable":    "pass its variables on to the container",
 }
