@@ -26,7 +26,7 @@ func (v View) Outdated(d *report.Outdated) string {
 	unchecked := join(d.Unchecked, "", func(p report.UncheckedPackage) string {
 		return v.Wrap(v.Red("unchecked")+"  ", "  ", secret.Printable(p.Name+" "+shortDigest(p.Current)+": "+p.Cause))
 	})
-	return paragraphs(v.changeNotes(&report.Change{Notes: d.Notes}), table, unchecked, outdatedCounts(d)+next)
+	return paragraphs(v.changeNotes(d.Notes), table, unchecked, outdatedCounts(d)+next)
 }
 
 func outdatedCounts(d *report.Outdated) string {
