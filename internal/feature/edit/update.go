@@ -14,23 +14,18 @@ import (
 	"github.com/mcpvet/mcpvet/internal/model/target"
 )
 
-// Shortfall is what kept an update from moving every pin. The notes say which, and why.
-type Shortfall struct {
-	// Refused is set where a gate held a release back, and Unfinished where something could not be looked up or edited.
-	Refused, Unfinished bool
-}
-
 // Update moves pins to later releases that pass the gates of an install. One that does not pass stops no other.
-func (e *Editor) Update(ctx context.Context, u *Updater) (Shortfall, error) {
+func (e *Editor) Update(ctx context.Context, u *Updater) error {
 	inv := e.inventory()
 	standings, err := e.standings(ctx, inv, u)
 	if err != nil {
-		return Shortfall{}, err
+		return err
 	}
-	run := updating{Editor: e, Updater: u, short: Shortfall{Unfinished: !isReadable(inv)}}
+	e.Unfinished = !isReadable(inv)
+	run := updating{e, u}
 	bumps, err := run.permitted(ctx, run.verified(ctx, standings))
 	if err != nil {
-		return Shortfall{}, err
+		return err
 	}
 	entries := byEntry(bumps)
 	patches, err := e.bumpAll(ctx, &u.Pinner, entries)
@@ -43,19 +38,21 @@ func (e *Editor) Update(ctx context.Context, u *Updater) (Shortfall, error) {
 		}
 	}
 	e.previewTools(ctx, &u.Preview, landed)
-	return run.short, err
+	return err
 }
 
 // updating is one planning of an update.
 type updating struct {
 	*Editor
 	*Updater
-	short Shortfall
 }
 
 func (r *updating) leave(u use, err error) {
-	_, refused := errors.AsType[*Refusal](err)
-	r.short.Refused, r.short.Unfinished = r.short.Refused || refused, r.short.Unfinished || !refused
+	if _, refused := errors.AsType[*Refusal](err); refused {
+		r.leaveOut(u.server.Label(), u.server.Client.ID, u.server.Mask(u.pkg.Name)+" stays at "+verify.Release(u.now)+": "+oneLine(err))
+		return
+	}
+	r.Unfinished = true
 	r.notef("%s stays at %s: %s", u.label(), verify.Release(u.now), oneLine(err))
 }
 

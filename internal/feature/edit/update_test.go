@@ -195,7 +195,7 @@ func TestUpdateGatesEachPackageAlone(t *testing.T) {
 	hosttest.Write(t, m, ".mcpvet.toml", "version = 1\n[deny]\npackages = [\"npm:denied-mcp@>=1.1.0\"]\n")
 	held := []string{"forged npx forged-mcp@1.0.0", "denied npx denied-mcp@1.0.0", "poisoned npx poisoned-mcp@1.0.0", "flawed npx mcp-remote@0.1.14 https://kb.example.com"}
 	hosttest.Write(t, m, ".mcp.json", running(append(held, "sound npx quillfern-mcp@1.3.0")...))
-	run(t, m, "update -y").Expect(t, 1, "forged stays at 1.0.0", "does not match", "policy-violation", "MAL-2026-1", "known-vulnerable-package", "Changed 1 file")
+	run(t, m, "update -y").Expect(t, 1, "forged-mcp stays at 1.0.0", "does not match", "policy-violation", "MAL-2026-1", "known-vulnerable-package", "Changed 1 file")
 	if got := read(t, m, ".mcp.json"); got != running(append(held, "sound npx quillfern-mcp@1.4.2")...) {
 		t.Errorf("got %s", got)
 	}
@@ -206,6 +206,7 @@ func TestUpdateNeverTakesUnknownForUpToDate(t *testing.T) {
 	m, services := world(t)
 	services.NPM.Fail("/down", upstreamtest.Always, upstreamtest.Body("<html>"))
 	hosttest.Write(t, m, claudeFile, running("down npx down@1.0.0", "a npx quillfern-mcp@1.3.0", "own npx --registry=https://npm.example.com quillfern-mcp@1.3.0"))
+	run(t, m, "update --check").Expect(t, 3, "1 out of date, 1 unchecked")
 	run(t, m, "update -y").Expect(t, 3, "down stays at 1.0.0", "a 1.3.0 → 1.4.2", "a registry of its own")
 	holds(t, m, claudeFile, `example.com","quillfern-mcp@1.3.0"`)
 	run(t, m, "update --check").Expect(t, 3, "2 pins: 1 unchecked, 1 up to date")

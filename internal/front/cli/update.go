@@ -58,12 +58,10 @@ refused, or with --check if a pin is out of date, and 3 if a look-up failed.`,
 func (a *app) update(ctx context.Context, updater *edit.Updater) error {
 	updater.Progress = a.counter("verifying")
 	updater.Preview.Options.Version, updater.Preview.Progress = a.Version, a.probeProgress
-	var shortfall edit.Shortfall
-	err := a.editConfigs(ctx, "update", func(editor *edit.Editor, _ *report.Change) (err error) {
-		shortfall, err = untilInterrupted(ctx, a, func(ctx context.Context) (edit.Shortfall, error) { return editor.Update(ctx, updater) })
+	return a.editConfigs(ctx, "update", func(editor *edit.Editor, _ *report.Change) error {
+		_, err := untilInterrupted(ctx, a, func(ctx context.Context) (any, error) { return nil, editor.Update(ctx, updater) })
 		return err
 	})
-	return updateExit(err, shortfall.Refused, shortfall.Unfinished)
 }
 
 func (a *app) outdated(ctx context.Context, updater *edit.Updater) error {
@@ -78,17 +76,13 @@ func (a *app) outdated(ctx context.Context, updater *edit.Updater) error {
 	}
 	document.Header = a.header("outdated")
 	err = show(a, document, render.View.Outdated)
-	return updateExit(err, len(document.Packages) > 0, !whole)
-}
-
-func updateExit(err error, failed, unfinished bool) error {
 	switch {
 	case err != nil:
 		return err
-	case failed:
-		return exitWith(exitFailed)
-	case unfinished:
+	case !whole:
 		return exitWith(exitUnfinished)
+	case len(document.Packages) > 0:
+		return exitWith(exitFailed)
 	}
 	return nil
 }
