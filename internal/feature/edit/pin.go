@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 	"time"
 
@@ -19,6 +20,8 @@ type Pinner struct {
 	// Strict also refuses what verification only warns of: install hooks, deprecation and lesser flaws.
 	Strict  bool
 	checked map[string]verify.Verdict
+	offers  map[target.Target]verify.Offer
+	dates   map[target.Target]time.Time
 }
 
 // ErrUnverified says that a package could not be checked, which is neither a pass nor a failure.
@@ -72,6 +75,20 @@ func (p *Pinner) check(ctx context.Context, subjects ...verify.Subject) {
 	}
 }
 
+// lookUp finds the offers for the pins that have none yet. A change may be planned several times.
+func (p *Pinner) lookUp(ctx context.Context, minAge time.Duration, pins ...target.Target) {
+	if p.offers == nil {
+		p.offers = map[target.Target]verify.Offer{}
+	}
+	fresh := slices.DeleteFunc(slices.Clone(pins), func(pin target.Target) bool {
+		_, known := p.offers[pin]
+		return known
+	})
+	for i, offer := range p.Offers(ctx, fresh, minAge) {
+		p.offers[fresh[i]] = offer
+	}
+}
+
 // respell writes a package of a command line at a pinned version.
 func respell(pkg launch.Package, pinned target.Target) string {
 	if pkg.Ecosystem == launch.PyPI {
@@ -85,10 +102,24 @@ func respell(pkg launch.Package, pinned target.Target) string {
 func (p *Pinner) freezeDate(ctx context.Context, pinned target.Target) string {
 	const day = 24 * time.Hour
 	date := p.Now().UTC().Truncate(day)
-	if !p.Offline {
-		if pkg, err := p.Services.NPM.Package(ctx, pinned.Name); err == nil && !pkg.Published(pinned.Version).Before(date) {
-			date = date.Add(day)
-		}
+	if published, isKnown := p.published(ctx, pinned); isKnown && !published.Before(date) {
+		date = date.Add(day)
 	}
 	return date.Format(time.DateOnly)
+}
+
+// published is when a release came out on npm, and zero where the registry keeps no dates.
+func (p *Pinner) published(ctx context.Context, release target.Target) (date time.Time, isKnown bool) {
+	if date, isKnown = p.dates[release]; isKnown || p.Offline {
+		return date, isKnown
+	}
+	pkg, err := p.Services.NPM.Package(ctx, release.Name)
+	if err != nil {
+		return date, false
+	}
+	if p.dates == nil {
+		p.dates = map[target.Target]time.Time{}
+	}
+	p.dates[release] = pkg.Published(release.Version)
+	return p.dates[release], true
 }

@@ -29,7 +29,7 @@ var documents = map[string]any{
 	"report": report.Report{}, "entry": report.Entry{}, "rules": report.Rules{}, "probe": report.Probe{},
 	"audit": report.Audit{}, "verify": report.Verification{}, "catalog": report.Catalog[catalog.Entry]{}, "score": report.Score{},
 	"refresh": report.Refresh{}, "recommend": report.Advice{}, "wrap": report.Wrapping{}, "change": report.Change{},
-	"history": report.History{}, "doctor": report.Doctor{}, "snapshot": report.Snapshot{},
+	"history": report.History{}, "doctor": report.Doctor{}, "snapshot": report.Snapshot{}, "outdated": report.Outdated{},
 }
 
 func TestContract(t *testing.T) {
@@ -177,6 +177,9 @@ func TestExitCodesAndDocuments(t *testing.T) {
 		{0, "snapshot", "snapshot -o laptop.json"},
 		{1, "", "restore --yes"},
 		{2, "", "restore --from absent.json"},
+		{3, "change", "update --yes --timeout 1"},
+		{3, "outdated", "update --check --timeout 1"},
+		{2, "", "update --to 1.0.0"},
 		{0, "change", "undo"},
 		{0, "history", "undo --list"},
 		{2, "", "merge ../.claude.json"},
