@@ -47,7 +47,7 @@ type Entry struct {
 func (e Entry) Paths(m host.Machine) (paths []string) {
 	for _, f := range e.Files {
 		f, _ = e.local(m, f)
-		if !isOurState(m, f.Path) {
+		if !isBookkeeping(m, f.Path) {
 			paths = append(paths, f.Path)
 		}
 	}

@@ -21,6 +21,7 @@ import (
 	"fmt"
 	"io/fs"
 	"os"
+	"path/filepath"
 	"slices"
 
 	"github.com/mcpvet/mcpvet/internal/base/document"
@@ -189,7 +190,12 @@ func (p *Plan) changing() []*file {
 
 // shown leaves out the files of our own state, which are bookkeeping.
 func (p *Plan) shown() []*file {
-	return slices.DeleteFunc(p.changing(), func(f *file) bool { return isOurState(p.machine, f.path) })
+	return slices.DeleteFunc(p.changing(), func(f *file) bool { return isBookkeeping(p.machine, f.path) })
+}
+
+// isBookkeeping is false for the user's lock, which lies in our state and holds what the user has approved.
+func isBookkeeping(m host.Machine, path string) bool {
+	return isOurState(m, path) && filepath.Ext(path) != ".lock"
 }
 
 func isOurState(m host.Machine, path string) bool {

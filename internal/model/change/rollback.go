@@ -32,7 +32,7 @@ func (p *Plan) rollBack(j *journal) (*Rollback, error) {
 			stuck.Files, done.Left = append(stuck.Files, recorded), append(done.Left, f.Path)
 		case err != nil:
 			return nil, fmt.Errorf("cannot roll back %s: %w\n%s", p.machine.Display(f.Path), err, j.advice(change.ID, f, err))
-		case written && !isOurState(p.machine, f.Path):
+		case written && !isBookkeeping(p.machine, f.Path):
 			done.Restored = append(done.Restored, f.Path)
 		}
 	}
