@@ -16,8 +16,8 @@ type Probe struct {
 	Servers   []ProbedServer `json:"servers"`
 	Clients   []ClientCost   `json:"clients"`
 	Judged
-	// Summary is the command's conclusion, for a terminal.
-	Summary string `json:"-"`
+	// Summary is the command's conclusion, and Step what to do next, for a terminal.
+	Summary, Step string `json:"-"`
 }
 
 // Judged is the findings on servers that were probed.
@@ -53,6 +53,9 @@ type ProbedServer struct {
 	Advice   []string   `json:"advice"`
 	// From cost and lock.
 	Changes []ToolChange `json:"changes"`
+	// From lock: only its client can reach it; and its new tools look hostile, and were not approved.
+	Unchecked  bool `json:"unchecked,omitempty"`
+	Unapproved bool `json:"unapproved,omitempty"`
 
 	// From smoke. Sandbox is "bubblewrap", "docker", "podman", or "none" with --unsafe.
 	Sandbox        Optional `json:"sandbox"`
@@ -83,6 +86,8 @@ type ClientCost struct {
 	Tokens  int    `json:"tokens"`
 	// Uncounted is how many of its servers gave no list.
 	Uncounted int `json:"uncounted"`
+	// Waiting is how many of its servers it does not start until the user trusts them. They are in no other figure.
+	Waiting int `json:"waiting,omitempty"`
 }
 
 // Costs is what the last cost measured.

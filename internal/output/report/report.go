@@ -137,6 +137,16 @@ type Finding struct {
 	Fixable bool `json:"fixable"`
 	// New marks an advisory that merge found, and that the machine's own report lacked.
 	New bool `json:"new,omitempty"`
+	// Secret is zero unless the finding is about one.
+	Secret Secret `json:"-"`
+}
+
+// Secret tells one secret from another, without its value.
+type Secret struct {
+	// Noun is what it is: "GitHub token".
+	Noun string
+	// Mark is the same for copies of it, within one run. It is never shown.
+	Mark uint64
 }
 
 // Related is another entry that takes part in a finding.

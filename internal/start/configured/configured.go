@@ -5,6 +5,7 @@ package configured
 import (
 	"cmp"
 	"context"
+	"errors"
 	"slices"
 	"strings"
 	"time"
@@ -63,6 +64,9 @@ func clientsOf(entries []*inventory.Server) []string {
 // Listed reports whether the server gave us its tools. Verdict says whether a client would get them.
 func (s *Outcome) Listed() bool { return s.Skipped == "" && s.Failure == nil }
 
+// ClientOnly reports whether all that kept it from listing is a login or an input that only its client holds.
+func (s *Outcome) ClientOnly() bool { return s.Failure != nil && s.Failure.ClientOnly }
+
 // Probed is the server as the rules take it.
 func (s *Outcome) Probed() rule.Probed {
 	return rule.Probed{Name: s.Name, Entries: s.Entries, Listing: s.Listing, Line: s.Line, Offered: s.Offered, Dropped: s.dropped}
@@ -83,7 +87,7 @@ func Probe(ctx context.Context, m host.Machine, candidates []Candidate, options 
 	}
 	rows := map[key]*Outcome{}
 	var servers []*Outcome
-	var unsaved error
+	var unsaved, replaced error
 	for i, candidate := range candidates {
 		server := &Outcome{Name: candidate.Entry.Label(), Skipped: candidate.Skipped, Idle: candidate.Idle, Broken: candidate.Broken}
 		k := key{name: server.Name, skipped: server.Skipped}
@@ -95,7 +99,12 @@ func Probe(ctx context.Context, m host.Machine, candidates []Candidate, options 
 				server.Warnings = append(slices.Clip(server.Warnings), "it starts outside the project unless you pass --trust-project")
 			}
 			if rows[k] == nil || subjectOf(rows[k].Entries[0]) != subject {
-				unsaved = cmp.Or(unsaved, stored.Save(ctx, m, subject, server.Result, stored.Conditions{}))
+				err := stored.Save(ctx, m, subject, server.Result, stored.Conditions{})
+				if errors.Is(err, stored.ErrReplaced) {
+					replaced = err
+				} else {
+					unsaved = cmp.Or(unsaved, err)
+				}
 			}
 		case candidate.Skipped == "":
 			record, found, err := stored.Last(m, subject)
@@ -117,7 +126,7 @@ func Probe(ctx context.Context, m host.Machine, candidates []Candidate, options 
 	slices.SortStableFunc(servers, func(a, b *Outcome) int {
 		return cmp.Or(strings.Compare(a.Name, b.Name), slices.Compare(a.Clients(), b.Clients()))
 	})
-	return servers, unsaved
+	return servers, cmp.Or(unsaved, replaced)
 }
 
 func startAll(ctx context.Context, m host.Machine, candidates []Candidate, starts []*start, options Options) error {

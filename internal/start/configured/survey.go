@@ -14,8 +14,10 @@ import (
 	"github.com/mcpvet/mcpvet/internal/judge/rule"
 	"github.com/mcpvet/mcpvet/internal/model/inventory"
 	"github.com/mcpvet/mcpvet/internal/model/tokens"
+	"github.com/mcpvet/mcpvet/internal/model/tooldef"
 	"github.com/mcpvet/mcpvet/internal/output/report"
 	"github.com/mcpvet/mcpvet/internal/start/probe"
+	"github.com/mcpvet/mcpvet/internal/start/stored"
 )
 
 // Request says which of the user's servers to probe, and how.
@@ -74,7 +76,10 @@ func NewSurvey(m host.Machine, version string, unsaved error) *Survey {
 		Header: report.NewHeader("probe", version, m.Now()), Tokenizer: tokens.Encoding,
 		Servers: []report.ProbedServer{}, Clients: []report.ClientCost{},
 	}}
-	if unsaved != nil && !errors.Is(unsaved, context.Canceled) {
+	switch {
+	case errors.Is(unsaved, stored.ErrReplaced):
+		s.Notes = append(s.Notes, unsaved.Error())
+	case unsaved != nil && !errors.Is(unsaved, context.Canceled):
 		s.Notes = append(s.Notes, "the results were not stored: "+unsaved.Error())
 	}
 	return s
@@ -109,23 +114,29 @@ func (s *Survey) Judged(j judge.Judge, files ...*inventory.File) *report.Probe {
 	return s.Report
 }
 
-// totals sums what each client offers its model after its tool filters, sorted by id.
+// totals sums what each client offers its model after its tool filters, sorted by id. What waits for trust costs nothing yet.
 func totals(outcomes []*Outcome) []report.ClientCost {
 	byClient, alwaysLoaded := map[string]report.ClientCost{}, map[string]int{}
 	for _, o := range outcomes {
 		for i, entry := range o.Entries {
 			c := entry.Client
-			if o.Idle || slices.ContainsFunc(o.Entries[:i], func(other *inventory.Server) bool { return other.Client == c }) {
+			isAlike := func(other *inventory.Server) bool { return other.Client == c && other.Withheld() == entry.Withheld() }
+			if o.Idle || slices.ContainsFunc(o.Entries[:i], isAlike) {
 				continue
 			}
 			total := byClient[c.ID]
-			offered := o.Offered(entry)
+			var offered []tooldef.Tool
+			if !entry.Withheld() {
+				offered = o.Offered(entry)
+			}
 			total.Tools += len(offered)
 			if entry.AlwaysLoaded {
 				alwaysLoaded[c.ID] += len(offered)
 			}
 			total.Client, total.Loading = c.ID, string(cmp.Or(c.Tools.LoadingOf(total.Tools, alwaysLoaded[c.ID]), "unknown"))
 			switch {
+			case entry.Withheld():
+				total.Waiting++
 			case !o.Listed():
 				total.Uncounted++
 			case len(offered) == len(o.Tools):

@@ -8,6 +8,9 @@ import (
 	"crypto/sha256"
 	"encoding/hex"
 	"encoding/json"
+	"errors"
+	"fmt"
+	"math"
 	"os"
 	"path/filepath"
 	"slices"
@@ -24,6 +27,13 @@ import (
 const (
 	kind    = "evidence"
 	version = 1
+)
+
+var (
+	// ErrDamaged is why a record cannot be read, unless a newer mcpvet wrote it.
+	ErrDamaged = errors.New("a stored result is damaged")
+	// ErrReplaced comes from a Save that succeeded, and is worth a note.
+	ErrReplaced = errors.New("a stored result was damaged, and has been replaced")
 )
 
 // Subject is what was probed.
@@ -44,6 +54,8 @@ type Record struct {
 	Subject
 	CheckedAt time.Time      `json:"checked_at"`
 	Failure   *probe.Failure `json:"failure,omitempty"`
+	// ClientOnly is the failure's.
+	ClientOnly bool `json:"client_only,omitempty"`
 	// Listed is the latest success, which is older than CheckedAt after a failure, and nil if there was none.
 	Listed *Listed `json:"listed,omitempty"`
 }
@@ -93,11 +105,13 @@ func Save(ctx context.Context, m host.Machine, subject Subject, result probe.Res
 	}
 	defer unlock()
 	earlier, _, err := Last(m, subject)
-	if err != nil {
+	damaged := errors.Is(err, ErrDamaged)
+	if err != nil && !damaged {
 		return err
 	}
 	now := m.Now().UTC().Truncate(time.Second)
 	record := Record{Schema: store.Schema(kind, version), Subject: subject, CheckedAt: now, Failure: result.Failure, Listed: earlier.Listed}
+	record.ClientOnly = result.Failure != nil && result.Failure.ClientOnly
 	if result.Failure == nil {
 		masked := result.Masked(result.Mask)
 		record.Listed = &Listed{
@@ -109,13 +123,37 @@ func Save(ctx context.Context, m host.Machine, subject Subject, result probe.Res
 			record.Listed.Tools = append(record.Listed.Tools, tool.Raw)
 		}
 	}
-	return store.Save(subject.path(m), record, 0o600)
+	err = store.Save(subject.path(m), record, 0o600)
+	if err == nil && damaged {
+		return ErrReplaced
+	}
+	return err
 }
 
 // Last is the stored record of exactly this subject.
 func Last(m host.Machine, subject Subject) (record Record, found bool, err error) {
-	found, err = store.Load(subject.path(m), kind, version, &record)
+	return read(subject.path(m))
+}
+
+func read(path string) (record Record, found bool, err error) {
+	found, err = store.Load(path, kind, version, &record)
+	if err == nil && found && record.Failure == nil && record.Listed == nil {
+		err = errors.New(path + ": it holds no result")
+	}
+	if err != nil && !isNewer(path) {
+		return Record{}, found, fmt.Errorf("%w: %w", ErrDamaged, err)
+	}
+	if record.Failure != nil {
+		record.Failure.ClientOnly = record.ClientOnly
+	}
 	return record, found, err
+}
+
+// isNewer reports whether a later release wrote the file, which is then not ours to replace.
+func isNewer(path string) bool {
+	_, asAny := store.Load(path, kind, math.MaxInt, new(struct{}))
+	_, asOurs := store.Load(path, kind, version, new(struct{}))
+	return asAny == nil && asOurs != nil
 }
 
 // ForPackage gives the lists that a package has served under any version or launch, newest first.
@@ -131,25 +169,43 @@ func ForPackage(m host.Machine, ecosystem, name string) ([]Listed, error) {
 	return lists, err
 }
 
-// All gives every record, sorted by name.
+// All gives every record that is not damaged, sorted by name.
 func All(m host.Machine) ([]Record, error) {
 	records, err := load(m, "")
 	slices.SortStableFunc(records, func(a, b Record) int { return strings.Compare(a.Name, b.Name) })
 	return records, err
 }
 
-func load(m host.Machine, prefix string) ([]Record, error) {
-	entries, _ := os.ReadDir(folder(m)) // absent until the first probe
-	var records []Record
-	for _, entry := range entries {
-		if !strings.HasPrefix(entry.Name(), prefix) || !strings.HasSuffix(entry.Name(), ".json") {
-			continue
+// Damage says what is wrong with each record that All and ForPackage pass over.
+func Damage(m host.Machine) (notes []string) {
+	for _, path := range paths(m, "") {
+		_, _, err := read(path)
+		if errors.Is(err, ErrDamaged) {
+			notes = append(notes, err.Error())
 		}
-		var record Record
-		if _, err := store.Load(filepath.Join(folder(m), entry.Name()), kind, version, &record); err != nil {
+	}
+	return notes
+}
+
+func paths(m host.Machine, prefix string) (paths []string) {
+	entries, _ := os.ReadDir(folder(m)) // absent until the first probe
+	for _, entry := range entries {
+		if strings.HasPrefix(entry.Name(), prefix) && strings.HasSuffix(entry.Name(), ".json") {
+			paths = append(paths, filepath.Join(folder(m), entry.Name()))
+		}
+	}
+	return paths
+}
+
+func load(m host.Machine, prefix string) ([]Record, error) {
+	var records []Record
+	for _, path := range paths(m, prefix) {
+		switch record, _, err := read(path); {
+		case err == nil:
+			records = append(records, record)
+		case !errors.Is(err, ErrDamaged):
 			return nil, err
 		}
-		records = append(records, record)
 	}
 	return records, nil
 }
