@@ -14,6 +14,7 @@ import (
 	"github.com/mcpvet/mcpvet/internal/model/target"
 	"github.com/mcpvet/mcpvet/internal/output/report"
 	"github.com/mcpvet/mcpvet/internal/start/configured"
+	"github.com/mcpvet/mcpvet/internal/start/stored"
 )
 
 // Request says what to try, and how.
@@ -56,6 +57,9 @@ func (r Request) Run(ctx context.Context) (*report.Probe, []Outcome, error) {
 		return nil, nil, err
 	}
 	survey := configured.NewSurvey(m, r.Version, err)
+	if r.NoSpawn {
+		survey.Notes = append(survey.Notes, stored.Damage(m)...)
+	}
 	var probed []rule.Probed
 	for _, o := range outcomes {
 		row := configured.Row(o.Subject.Name, o.Skipped, o.Result, o.StoredAt)

@@ -14,11 +14,11 @@ func Stored(m host.Machine, subjects []Subject) ([]Outcome, error) {
 	outcomes := make([]Outcome, len(subjects))
 	for i, subject := range subjects {
 		record, found, err := storedRecord(m, subject)
-		if err != nil {
+		if err != nil && !errors.Is(err, stored.ErrDamaged) {
 			return nil, err
 		}
 		outcomes[i] = recalled(subject, record)
-		if !found {
+		if !found || err != nil {
 			outcomes[i].Skipped = cmp.Or(outcomes[i].Skipped, subject.Unrunnable, "no result is stored; run it with --sandbox first")
 		}
 	}
