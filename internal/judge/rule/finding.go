@@ -2,8 +2,10 @@ package rule
 
 import (
 	"cmp"
+	"hash/maphash"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/mcpvet/mcpvet/internal/base/document"
 	"github.com/mcpvet/mcpvet/internal/base/launch"
@@ -20,6 +22,10 @@ type Finding struct {
 	Message, Remedy string
 	// Subject tells apart one rule's findings on one entry: a variable's name or a package, never a value.
 	Subject string
+	// Tool names the tool whose definition is at fault, as Probed.Line shows it.
+	Tool string
+	// Secret says which secret it is about.
+	Secret report.Secret
 	// Reported is set where it rests on others' reports of a client.
 	Reported bool
 	// Advisories holds the ids of those that the message names.
@@ -116,6 +122,17 @@ func oncePerSubject(findings []Finding) []Finding {
 		seen[key{f.Server, f.Subject}] = true
 		return repeated
 	})
+}
+
+// secretSeed is new in each process, so that a secret's mark is of no use outside it.
+var secretSeed = sync.OnceValue(maphash.MakeSeed)
+
+// secretOf lets the copies of a secret be counted as one. kind is as in a secret.Match.
+func secretOf(kind, literal string) report.Secret {
+	_, noun, _ := strings.Cut(kind, " ")
+	return report.Secret{
+		Noun: strings.TrimSuffix(noun, " in a URL"), Mark: maphash.String(secretSeed(), strings.TrimPrefix(literal, "Bearer ")),
+	}
 }
 
 // holder names a value for a message without showing it.

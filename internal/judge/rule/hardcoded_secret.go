@@ -32,7 +32,7 @@ func worstSecret(facts *Facts, s *inventory.Server, value client.Value) (finding
 		literal, instead := value.Text[match.Start:match.End], referInstead(s, value, value.Name)
 		finding = Finding{
 			Subject: holder(value), Pos: value.Node.Pos, Message: holder(value) + " holds " + match.Kind,
-			Remedy: "rotate it, then " + instead, Edits: swapForReference(facts.Machine, s, value, literal),
+			Remedy: "rotate it, then " + instead, Edits: swapForReference(facts.Machine, s, value, literal), Secret: secretOf(match.Kind, literal),
 		}
 		reason := excuse(s, value, cmp.Or(nameAt(s, value, match.Start), value.Name), literal)
 		if reason == "" {

@@ -21,7 +21,7 @@ var sensitiveEnvInline = Rule{
 			}
 			finding := Finding{
 				Subject: name, Pos: value.Node.Pos, Message: message, Remedy: referInstead(s, value, name),
-				Edits: swapForReference(facts.Machine, s, value, literal),
+				Edits: swapForReference(facts.Machine, s, value, literal), Secret: secretOf("a literal secret", literal),
 			}
 			if reason := excuseForAll(s, value, name, literal); reason != "" {
 				finding = excused(finding, reason, finding.Remedy)
