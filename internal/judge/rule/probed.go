@@ -66,7 +66,9 @@ func (p Probed) findings(r *Rule, problems []tooldef.Problem) []Finding {
 		if problem.Quote != "" {
 			message += `: "` + p.Line(problem.Quote) + `"`
 		}
-		findings = append(findings, p.finding(r, subject, message))
+		finding := p.finding(r, subject, message)
+		finding.Tool = p.Line(problem.Tool)
+		findings = append(findings, finding)
 	}
 	return findings
 }
