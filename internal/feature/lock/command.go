@@ -13,46 +13,71 @@ import (
 	"github.com/mcpvet/mcpvet/internal/start/configured"
 )
 
-// Run probes the servers and approves their tools, or with check only compares them with the locks.
-// It fails where a server could not be reached, and a check also on any difference that stays in sight.
-func Run(ctx context.Context, request configured.Request, check bool) (document *report.Probe, failed bool, err error) {
+// Inspection is a run's servers beside the locks, ready to be checked or approved.
+type Inspection struct {
+	request configured.Request
+	survey  *configured.Survey
+	review  *Review
+	// changes are the findings on the differences, which only a check reports.
+	changes []rule.Finding
+	// unreadable is set where a config may hold servers that the run does not know.
+	unreadable bool
+}
+
+// Inspect probes the servers and compares them with the locks. It writes no lock.
+func Inspect(ctx context.Context, request configured.Request) (*Inspection, error) {
 	survey, err := request.Run(ctx)
 	if err != nil {
-		return nil, false, err
+		return nil, err
 	}
 	inv := request.Inventory
 	unreadable := slices.ContainsFunc(rule.Unreadable(inv), func(f rule.Finding) bool { return f.Severity > rule.Info })
 	sawAll := len(request.Names) == 0 && !inv.Filtered && !unreadable
 	review, err := Compare(inv.Machine, survey.Outcomes, Reach{User: sawAll && inv.Live, Project: sawAll, TrustProject: request.TrustProject})
 	if err != nil {
-		return nil, false, err
+		return nil, err
 	}
 	if review.Unread != nil {
 		survey.Notes = append(survey.Notes, "the project's lock was not read: "+review.Unread.Error())
 	}
-	unreached := 0
-	for _, o := range survey.Outcomes {
-		// A server that is left out for a fault, or as a checkout's, is missed only if it is named or locked.
-		isAskedFor := len(request.Names) > 0 || check && review.Standings[o].Locked
-		missed := !o.Listed() && !o.Idle
-		if o.Broken || o.Skipped == configured.Untrusted {
-			missed = isAskedFor
-		}
-		if missed {
-			unreached++
-		}
+	for i, o := range survey.Outcomes {
+		survey.Report.Servers[i].Unchecked = o.ClientOnly()
 	}
 	changes := review.noteChanges(survey)
-	if !check {
-		document = survey.Judged(request.Judge, inv.Files...)
-		document.Summary, err = review.approve(ctx, unreached)
-		return document, unreached > 0, err
-	}
-	survey.Findings = slices.Concat(survey.Findings, changes, review.membership(survey.Outcomes))
-	document = survey.Judged(request.Judge, inv.Files...)
+	return &Inspection{request: request, survey: survey, review: review, changes: changes, unreadable: unreadable}, nil
+}
+
+// Check fails on any difference that stays in sight, and where a server could not be reached.
+func (in *Inspection) Check() (document *report.Probe, failed bool) {
+	survey := in.survey
+	survey.Findings = slices.Concat(survey.Findings, in.changes, in.review.membership(survey.Outcomes))
+	document = survey.Judged(in.request.Judge, in.request.Inventory.Files...)
 	differences := len(slices.DeleteFunc(slices.Clone(document.Findings), func(f report.Finding) bool { return !rule.ByID(f.Rule).Is(rule.Locked) }))
+	unreached := in.unreached(true)
 	document.Summary = checkSummary(differences, unreached, slices.ContainsFunc(survey.Outcomes, (*configured.Outcome).Listed))
-	return document, unreached+differences > 0 || unreadable || review.Unread != nil, nil
+	if differences > 0 {
+		document.Step = "if you accept the differences, run mcpvet lock"
+	}
+	return document, unreached+differences > 0 || in.unreadable || in.review.Unread != nil
+}
+
+// unreached counts the servers that gave no list, and are missed.
+func (in *Inspection) unreached(check bool) (count int) {
+	named := len(in.request.Names) > 0
+	for _, o := range in.survey.Outcomes {
+		standing := in.review.Standings[o]
+		missed := !o.Listed() && !o.Idle
+		switch {
+		case o.ClientOnly():
+			missed = standing.ownRecord || named && !check
+		case o.Broken || o.Skipped == configured.Untrusted:
+			missed = named || check && standing.Locked
+		}
+		if missed {
+			count++
+		}
+	}
+	return count
 }
 
 // NoteChanges adds the differences from the locks to a survey that is about something else.
@@ -102,7 +127,7 @@ func (r *Review) membership(outcomes []*configured.Outcome) []rule.Finding {
 func checkSummary(differences, unreached int, compared bool) string {
 	var sentences []string
 	if differences > 0 {
-		sentences = append(sentences, tty.Count(differences, "difference")+" from the lock; to approve, run mcpvet lock.")
+		sentences = append(sentences, tty.Count(differences, "difference")+" from the lock.")
 	}
 	if unreached > 0 {
 		sentences = append(sentences, tty.Count(unreached, "server")+" could not be checked.")
@@ -114,19 +139,4 @@ func checkSummary(differences, unreached int, compared bool) string {
 		return "No difference from the lock."
 	}
 	return "No server was compared with the lock."
-}
-
-func (r *Review) approve(ctx context.Context, unreached int) (summary string, err error) {
-	paths, err := r.write(ctx)
-	if err != nil {
-		return "", fmt.Errorf("cannot write the lock: %w", err)
-	}
-	summary = "Nothing was locked."
-	if len(paths) > 0 {
-		summary = "Locked in " + strings.Join(paths, " and ") + "."
-	}
-	if unreached > 0 {
-		summary += " Left as before: " + tty.Count(unreached, "server") + " that gave no list."
-	}
-	return summary, nil
 }

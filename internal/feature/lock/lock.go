@@ -9,9 +9,11 @@ import (
 	"path/filepath"
 	"slices"
 
+	"github.com/mcpvet/mcpvet/internal/base/document"
 	"github.com/mcpvet/mcpvet/internal/base/host"
 	"github.com/mcpvet/mcpvet/internal/base/secret"
 	"github.com/mcpvet/mcpvet/internal/base/store"
+	"github.com/mcpvet/mcpvet/internal/model/change"
 	"github.com/mcpvet/mcpvet/internal/model/tooldef"
 )
 
@@ -109,19 +111,40 @@ func Load(path string) (File, error) {
 	return file, err
 }
 
-// Update changes the lock at path, unless that would only create an empty one. The guard against
-// another mcpvet lives in our state, so that a project gains no second file.
-func Update(ctx context.Context, m host.Machine, path string, change func(*File)) error {
-	unlock, err := store.Lock(ctx, UserPath(m))
+// Update changes the lock at path, as a change that undo can reverse.
+func Update(ctx context.Context, m host.Machine, path string, edit func(*File)) error {
+	_, err := commit(ctx, m, false, func(plan *change.Plan) error { return revise(plan, path, edit) })
+	return err
+}
+
+// commit fills a plan and writes it, and starts again if another mcpvet got there first.
+func commit(ctx context.Context, m host.Machine, dryRun bool, fill func(*change.Plan) error) (plan *change.Plan, err error) {
+	err = change.Retry(func() error {
+		plan, err = change.New(ctx, m, "lock")
+		if err != nil {
+			return err
+		}
+		err = fill(plan)
+		if err != nil || dryRun {
+			return err
+		}
+		return plan.Commit(ctx)
+	})
+	return plan, err
+}
+
+// revise plans an edit of the lock at path, unless that would only create an empty one.
+func revise(plan *change.Plan, path string, edit func(*File)) error {
+	// The plan reads it first, and so notices any write after that.
+	_, err := plan.Bytes(path, document.JSON)
 	if err != nil {
 		return err
 	}
-	defer unlock()
 	file, err := Load(path)
 	if err != nil {
 		return err
 	}
-	change(&file)
+	edit(&file)
 	if file.Schema == "" && len(file.Servers) == 0 {
 		return nil
 	}
@@ -129,10 +152,11 @@ func Update(ctx context.Context, m host.Machine, path string, change func(*File)
 	slices.SortFunc(file.Servers, func(a, b Record) int {
 		return cmp.Or(cmp.Compare(a.Name, b.Name), cmp.Compare(a.Project, b.Project), slices.Compare(a.Clients, b.Clients), cmp.Compare(a.Launch, b.Launch))
 	})
-	if path == UserPath(m) {
-		return store.Save(path, file, 0o600)
+	content, err := store.Encode(file, "  ")
+	if err != nil {
+		return err
 	}
-	return store.Save(path, file, 0o644)
+	return plan.Put(path, document.JSON, append(content, '\n'))
 }
 
 // SameName reports whether two keys stand for one name in one place, whichever clients have it.

@@ -1,10 +1,10 @@
 package lock
 
 import (
-	"context"
 	"slices"
 
 	"github.com/mcpvet/mcpvet/internal/base/host"
+	"github.com/mcpvet/mcpvet/internal/model/change"
 	"github.com/mcpvet/mcpvet/internal/model/client"
 	"github.com/mcpvet/mcpvet/internal/model/inventory"
 	"github.com/mcpvet/mcpvet/internal/output/report"
@@ -24,6 +24,8 @@ type Standing struct {
 	// Locked is set if it has a record, and Unlocked if it lacks one. A server of both locks can have both.
 	Locked, Unlocked bool
 	Changes          []report.ToolChange
+	// ownRecord is set if a record names one of its clients, and is not just a namesake's.
+	ownRecord bool
 }
 
 // Review is a run's servers beside the locks.
@@ -121,6 +123,7 @@ func (r *Review) claimsOn(path string) []claim {
 func (r *Review) compare(c claim, records []Record) {
 	standing := r.Standings[c.server]
 	standing.Locked, standing.Unlocked = standing.Locked || len(records) > 0, standing.Unlocked || len(records) == 0
+	standing.ownRecord = standing.ownRecord || slices.ContainsFunc(records, func(locked Record) bool { return locked.sharesClient(c.key) })
 	// A client can have one name in several profiles. The nearest record is this one's.
 	var nearest []report.ToolChange
 	for i := 0; i < len(records) && c.server.Listed(); i++ {
@@ -128,48 +131,49 @@ func (r *Review) compare(c claim, records []Record) {
 			nearest = changes
 		}
 	}
-	for _, change := range nearest {
-		if !slices.ContainsFunc(standing.Changes, func(seen report.ToolChange) bool { return seen.Kind == change.Kind && seen.Tool == change.Tool }) {
-			standing.Changes = append(standing.Changes, change)
+	for _, found := range nearest {
+		if !slices.ContainsFunc(standing.Changes, func(seen report.ToolChange) bool { return seen.Kind == found.Kind && seen.Tool == found.Tool }) {
+			standing.Changes = append(standing.Changes, found)
 		}
 	}
 	r.Standings[c.server] = standing
 }
 
-// write records every server that listed its tools, drops those that are gone, and keeps all else.
-// It returns the locks that it wrote, as people write their paths.
-func (r *Review) write(ctx context.Context) (paths []string, err error) {
+// plan records the approved servers, drops those that are gone, and keeps all else.
+// It returns the locks that this concerns, whether or not they change.
+func (r *Review) plan(plan *change.Plan, approves func(*configured.Outcome) bool) (paths []string, err error) {
 	for _, path := range []string{UserPath(r.machine), ProjectPath(r.machine)} {
-		listed := slices.DeleteFunc(r.claimsOn(path), func(c claim) bool { return !c.server.Listed() })
+		approved := slices.DeleteFunc(r.claimsOn(path), func(c claim) bool { return !approves(c.server) })
 		gone := slices.DeleteFunc(slices.Clone(r.Gone), func(g Gone) bool { return g.Path != path })
-		if len(listed)+len(gone) == 0 || path == ProjectPath(r.machine) && !r.reach.TrustProject {
+		if len(approved)+len(gone) == 0 || path == ProjectPath(r.machine) && !r.reach.TrustProject {
 			continue
 		}
-		if err := Update(ctx, r.machine, path, func(file *File) {
+		err := revise(plan, path, func(file *File) {
 			for _, g := range gone {
 				file.Remove(g.Key)
 			}
-			replace(file, r.claimsOn(path))
-		}); err != nil {
-			return paths, err
+			replace(file, r.claimsOn(path), approves)
+		})
+		if err != nil {
+			return nil, err
 		}
-		paths = append(paths, r.machine.Display(path))
+		paths = append(paths, path)
 	}
 	return paths, nil
 }
 
-// replace renews the records of the servers that listed their tools. The record of one that did not stays,
-// also where it shares its name and client with one that did.
-func replace(file *File, claims []claim) {
+// replace renews the records of the approved servers. The record of any other stays,
+// also where it shares its name and client with an approved one.
+func replace(file *File, claims []claim, approves func(*configured.Outcome) bool) {
 	var records []Record
 	for _, c := range claims {
-		if c.server.Listed() {
+		if approves(c.server) {
 			records = append(records, c.record())
 		}
 	}
 	renewed := len(records)
 	for _, c := range claims {
-		if c.server.Listed() {
+		if approves(c.server) {
 			continue
 		}
 		line := c.entry.Identity().Line

@@ -66,11 +66,15 @@ func (a *app) probe(ctx context.Context, work func(context.Context) (*report.Pro
 	if err != nil {
 		return nil, err
 	}
+	return document, a.showProbe(document, render.View.Probe)
+}
+
+func (a *app) showProbe(document *report.Probe, forPerson func(render.View, *report.Probe) string) error {
 	a.warnEach(document.Notes)
 	if a.sarif {
-		return document, a.showSARIF(document.Header, document.Judged)
+		return a.showSARIF(document.Header, document.Judged)
 	}
-	return document, show(a, document, render.View.Probe)
+	return show(a, document, forPerson)
 }
 
 func (a *app) showSARIF(header report.Header, judged report.Judged) error {

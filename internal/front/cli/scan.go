@@ -75,7 +75,9 @@ func (a *app) scan(ctx context.Context, options scanOptions, files []string) err
 	case chosen != nil:
 		err = a.writeScan(ctx, result, chosen, "")
 	case len(result.Inventory.Files) > 0:
-		err = a.print(a.view().Scan(result.Report))
+		view := a.view()
+		view.Terminal = a.Stdout.IsTerminal
+		err = a.print(view.Scan(result.Report))
 	case options.recursive:
 		err = a.print(a.view().Wrap("", "  ", "No MCP config files found in or below "+secret.Printable(result.Inventory.Machine.Project)))
 	default:

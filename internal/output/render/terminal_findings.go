@@ -1,67 +1,74 @@
 package render
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
 
 	"github.com/mcpvet/mcpvet/internal/base/secret"
 	"github.com/mcpvet/mcpvet/internal/base/tty"
-	"github.com/mcpvet/mcpvet/internal/judge/rule"
 	"github.com/mcpvet/mcpvet/internal/output/report"
 )
 
-// blockLines is how many findings of one block are shown without --verbose.
+// blockLines is how many items of a long list are shown without --verbose.
 const blockLines = 5
 
-// Findings shows sorted findings. Those of one kind with one remedy form one block.
+// Findings shows sorted findings in full, one block a problem.
 func (v View) Findings(findings []report.Finding) string {
-	var blocks []string
-	for _, kind := range runs(findings, func(a, b report.Finding) bool { return a.Rule == b.Rule && a.Severity == b.Severity }) {
-		if r := rule.ByID(kind[0].Rule); r != nil && r.SharedRemedy != "" && len(kind) > 1 {
-			blocks = append(blocks, v.block(kind, r.SharedRemedy))
-			continue
-		}
-		sameRemedy := func(a, b report.Finding) bool { return a.Remedy == b.Remedy && len(a.Related)+len(b.Related) == 0 }
-		for _, same := range runs(kind, sameRemedy) {
-			blocks = append(blocks, v.block(same, same[0].Remedy))
-		}
-	}
-	return strings.Join(blocks, "\n")
+	return join(problemsOf(findings), "\n", v.block)
 }
 
-func (v View) block(findings []report.Finding, remedy string) string {
-	first := findings[0]
-	single := !slices.ContainsFunc(findings, func(f report.Finding) bool { return f.Server != first.Server })
-	subject := secret.Printable(string(first.Server))
-	if !single {
-		subject = tty.Count(len(findings), "finding")
+func (v View) title(p problem, subject string) string {
+	return joinFilled("  ", v.Severity(p.severity()), v.Bold(p[0].Rule), subject)
+}
+
+// block shows all of a problem: each place, and each client's own remedy.
+func (v View) block(p problem) string {
+	servers := p.servers()
+	subject := strings.Join(servers, "")
+	if len(servers) > 1 {
+		subject = tty.Count(len(servers), "server")
 	}
 	var out strings.Builder
-	out.WriteString(v.Wrap("", "  ", v.Severity(first.Severity)+"  "+v.Bold(first.Rule)+"  "+subject))
-	shown := findings
-	// What would fail the scan is never cut short.
-	if !v.Verbose && len(findings) > blockLines+1 && first.Severity < report.High {
-		shown = findings[:blockLines]
+	out.WriteString(v.Wrap("", "  ", v.title(p, cmp.Or(p.secrets(), subject))))
+	shown := p
+	// What could fail a scan is never cut short.
+	if !v.Verbose && len(p) > blockLines+1 && p.severity() < report.Medium {
+		shown = p[:blockLines]
 	}
-	for _, f := range shown {
-		if len(f.Related) > 0 && f.Related[0].Runs != "" {
-			out.WriteString(v.detail(f.Message) + v.copies(f))
-			continue
+	named := len(servers) > 1 || p.secrets() != ""
+	cures := groupBy(shown, p.remedyOf)
+	for i, cured := range cures {
+		for _, alike := range groupBy(cured, func(f report.Finding) [2]string { return [2]string{string(f.Server), f.Message} }) {
+			out.WriteString(v.occurrence(alike, named))
 		}
-		text := secret.Printable(f.Message)
-		if !single && f.Server != "" {
-			text = secret.Printable(string(f.Server)) + ": " + text
+		if more := len(p) - len(shown); more > 0 && i == len(cures)-1 {
+			out.WriteString(v.Dim(fmt.Sprintf("  and %d more; --verbose lists them", more)) + "\n")
 		}
-		if f.File != "" {
-			text = v.Where(string(f.File), f.Line) + "  " + text
-		}
-		out.WriteString(v.Wrap("  ", "    ", text))
+		out.WriteString(v.Next("  ", p.remedyOf(cured[0])))
 	}
-	if more := len(findings) - len(shown); more > 0 {
-		out.WriteString(v.Dim(fmt.Sprintf("  and %d more; --verbose lists them", more)) + "\n")
+	return out.String()
+}
+
+// occurrence shows the findings of one server that say the same.
+func (v View) occurrence(alike problem, named bool) string {
+	f := alike[0]
+	if isDrift(f) {
+		return v.detail(f.Message) + join(alike, "", v.copies)
 	}
-	return out.String() + v.Next("  ", remedy)
+	text := secret.Printable(f.Message)
+	if named && f.Server != "" {
+		text = secret.Printable(string(f.Server)) + ": " + text
+	}
+	return v.Wrap("  ", "    ", joinFilled("  ", strings.Join(v.places(alike), ", "), text))
+}
+
+// places lists where a problem is, each place once.
+func (v View) places(p problem) []string {
+	placed := slices.DeleteFunc(slices.Clone(p), func(f report.Finding) bool { return f.File == "" })
+	places := each(placed, func(f report.Finding) string { return v.Where(string(f.File), f.Line) })
+	return each(groupBy(places, func(place string) string { return place }), func(same []string) string { return same[0] })
 }
 
 // variants groups the copies of a drifted server that run the same.

@@ -14,65 +14,102 @@ import (
 	"github.com/mcpvet/mcpvet/internal/output/report"
 )
 
-// Probe shows what the servers cost, heaviest first, then what went wrong.
+// Probe shows what the servers cost, heaviest first, then each client's total, and last what is wrong.
 func (v View) Probe(p *report.Probe) string {
-	listed := withStatus(p, report.ProbeOK)
+	listed := distinctServers(p, report.ProbeOK)
 	slices.SortStableFunc(listed, func(a, b report.ProbedServer) int { return cmp.Compare(*b.Tokens, *a.Tokens) })
-	// A change is shown in full, in place of its finding.
-	findings := slices.DeleteFunc(slices.Clone(p.Findings), func(f report.Finding) bool {
-		hasChanges := func(s report.ProbedServer) bool { return s.Name == string(f.Server) && len(s.Changes) > 0 }
-		return rule.ByID(f.Rule).Is(rule.Locked) && slices.ContainsFunc(listed, hasChanges)
+	counting := ""
+	if len(listed) > 0 {
+		counting = v.Wrap("", "", v.Dim("Tokens are counted with "+p.Tokenizer+"; other models count differently."))
+	}
+	return paragraphs(v.costTable(listed), v.notes(listed), v.clientTable(p)+counting, v.troubles(p), v.ProbeClosing(p))
+}
+
+// Lock shows a review of the servers against their locks, and what came of it.
+func (v View) Lock(p *report.Probe) string { return paragraphs(v.LockReview(p), v.ProbeClosing(p)) }
+
+// LockReview is what a person reads before approving: the servers, then each one that has changed.
+func (v View) LockReview(p *report.Probe) string {
+	listed := distinctServers(p, report.ProbeOK)
+	names := each(groupBy(listed, probedName), func(copies []report.ProbedServer) string {
+		tools := distinct(each(copies, func(s report.ProbedServer) string { return strconv.Itoa(*s.Tools) }))
+		return secret.Printable(copies[0].Name) + " (" + strings.Join(tools, "/") + ")"
 	})
-	return paragraphs(v.costTable(listed), v.notes(p, listed), v.unlisted(p), v.clientTable(p),
-		v.changes(p, listed), v.Findings(findings), v.hiddenList(p.Policies, p.Hidden), v.probeClosing(p))
+	overview := ""
+	if len(names) > 0 {
+		overview = v.Wrap(v.Dim("servers (tools)")+"  ", "  ", strings.Join(names, ", "))
+	}
+	return paragraphs(overview, v.notes(listed), v.troubles(p))
+}
+
+func probedName(s report.ProbedServer) string { return s.Name }
+
+// distinctServers gives the rows of one status, with those copies of a server as one that fared alike.
+func distinctServers(p *report.Probe, status string) []report.ProbedServer {
+	alike := groupBy(withStatus(p, status), func(s report.ProbedServer) string {
+		tokens := 0
+		if s.Tokens != nil {
+			tokens = *s.Tokens
+		}
+		return fmt.Sprintf("%q %d %q %q %q %q", s.Name, tokens, s.ToolNames, s.Detail, s.Version, s.Changes)
+	})
+	return each(alike, func(copies []report.ProbedServer) report.ProbedServer {
+		s := copies[0]
+		for _, other := range copies[1:] {
+			s.Clients = distinct(slices.Concat(s.Clients, other.Clients))
+			s.Warnings = distinct(slices.Concat(s.Warnings, other.Warnings))
+			s.Advice = distinct(slices.Concat(s.Advice, other.Advice))
+		}
+		return s
+	})
 }
 
 func withStatus(p *report.Probe, status string) []report.ProbedServer {
 	return slices.DeleteFunc(slices.Clone(p.Servers), func(s report.ProbedServer) bool { return s.Status != status })
 }
 
-// probedLabel names the clients too, where one name stands for several servers.
-func probedLabel(p *report.Probe, s report.ProbedServer) string {
-	if slices.ContainsFunc(p.Servers, func(other report.ProbedServer) bool {
-		return other.Name == s.Name && !slices.Equal(other.Clients, s.Clients)
+// probedLabel names the clients too, where one name stands for several of the servers.
+func probedLabel(servers []report.ProbedServer, s report.ProbedServer) string {
+	if slices.ContainsFunc(servers, func(other report.ProbedServer) bool {
+		return other.Name == s.Name && slices.ContainsFunc(other.Clients, func(id string) bool { return !slices.Contains(s.Clients, id) })
 	}) {
 		return secret.Printable(s.Name) + " (" + strings.Join(s.Clients, ", ") + ")"
 	}
 	return secret.Printable(s.Name)
 }
 
+// costTable has a row for each server, and under it one for each copy that offers other tools.
 func (v View) costTable(listed []report.ProbedServer) string {
-	total := 0
-	for _, s := range listed {
-		total += *s.Tokens
-	}
 	last := "CLIENTS"
 	var rows [][]string
-	for _, s := range listed {
-		const barWidth = 10
-		share := float64(*s.Tokens) / float64(max(total, 1))
-		filled := int(share*barWidth + 0.5)
-		if share >= 0.005 {
-			filled = max(filled, 1)
+	for _, copies := range groupBy(listed, probedName) {
+		name := secret.Printable(copies[0].Name)
+		for _, s := range copies {
+			about := strings.Join(s.Clients, " ")
+			if about == "" {
+				last, about = "RAN IN", string(cmp.Or(s.Sandbox, "remote"))
+			}
+			rows = append(rows, []string{name, strconv.Itoa(*s.Tools), tty.Thousands(*s.Tokens), fmt.Sprintf("%.1f s", float64(*s.LatencyMS)/1000), about})
+			name = v.Yellow("  ≠") + " other tools"
 		}
-		bar := v.Cyan(strings.Repeat("█", filled)) + v.Dim(strings.Repeat("░", barWidth-filled)) + fmt.Sprintf(" %3.0f%%", 100*share)
-		about := strings.Join(s.Clients, " ")
-		if about == "" {
-			last, about = "RAN IN", string(cmp.Or(s.Sandbox, "remote"))
-		}
-		rows = append(rows, []string{secret.Printable(s.Name), strconv.Itoa(*s.Tools), tty.Thousands(*s.Tokens), bar,
-			fmt.Sprintf("%.1f s", float64(*s.LatencyMS)/1000), about})
 	}
 	return v.tableIfAny([]tty.Column{
-		{Title: "SERVER", Min: 18}, {Title: "TOOLS", Right: true}, {Title: "TOKENS", Right: true}, {Title: "SHARE"},
-		{Title: "TIME", Right: true}, {Title: last, Min: 14},
+		{Title: "SERVER", Min: 18}, {Title: "TOOLS", Right: true}, {Title: "TOKENS", Right: true},
+		{Title: "TIME", Right: true}, {Title: last, Min: 24},
 	}, rows)
 }
 
-// notes gives what there is to say about each server that listed its tools.
-func (v View) notes(p *report.Probe, listed []report.ProbedServer) string {
+// notes gives what there is to say about each server that listed its tools. A date that all share is said once.
+func (v View) notes(listed []report.ProbedServer) string {
 	var out strings.Builder
+	oneDate := len(distinct(each(listed, storedOn))) == 1
+	if oneDate && storedOn(listed[0]) != "" {
+		out.WriteString(v.Dim(storedOn(listed[0])) + "\n")
+	}
 	for _, s := range listed {
+		if oneDate {
+			s.StoredAt = nil
+		}
 		lines := remarks(v, s)
 		if s.Version != "" && s.InstalledBytes != nil {
 			lines = v.Wrap("  ", "    ", fmt.Sprintf("version %s, %.1f MB installed",
@@ -88,16 +125,23 @@ func (v View) notes(p *report.Probe, listed []report.ProbedServer) string {
 			lines += v.Next("  ", "offer fewer tools with "+strings.Join(s.Advice, ", or "))
 		}
 		if lines != "" {
-			out.WriteString(v.Wrap("", "  ", v.Bold(probedLabel(p, s))) + lines)
+			out.WriteString(v.Wrap("", "  ", v.Bold(probedLabel(listed, s))) + lines)
 		}
 	}
 	return out.String()
 }
 
+func storedOn(s report.ProbedServer) string {
+	if s.StoredAt == nil {
+		return ""
+	}
+	return "as stored on " + s.StoredAt.Format(time.DateOnly)
+}
+
 func remarks(v View, s report.ProbedServer) string {
 	var out strings.Builder
 	if s.StoredAt != nil {
-		out.WriteString("  " + v.Dim("as stored on "+s.StoredAt.Format(time.DateOnly)) + "\n")
+		out.WriteString("  " + v.Dim(storedOn(s)) + "\n")
 	}
 	for _, warning := range s.Warnings {
 		out.WriteString(v.Wrap("  "+v.Yellow("!")+" ", "    ", secret.Printable(warning)))
@@ -105,21 +149,33 @@ func remarks(v View, s report.ProbedServer) string {
 	return out.String()
 }
 
-// unlisted shows each failure, then the skipped servers by reason.
+// troubles shows all that went wrong or has changed, the worst last.
+func (v View) troubles(p *report.Probe) string {
+	return paragraphs(v.hiddenList(p.Policies, p.Hidden), v.unlisted(p), v.changesAndFindings(p))
+}
+
+// unlisted shows the skipped servers by reason, then each failure.
 func (v View) unlisted(p *report.Probe) string {
 	var out strings.Builder
-	for _, s := range withStatus(p, report.ProbeFailed) {
-		out.WriteString(v.Wrap("", "  ", v.Red("failed")+"  "+v.Bold(probedLabel(p, s))+"  "+string(s.FailureClass)))
-		out.WriteString(v.detail(string(s.Detail)) + remarks(v, s))
-	}
-	skipped := withStatus(p, report.ProbeSkipped)
+	skipped := distinctServers(p, report.ProbeSkipped)
 	slices.SortStableFunc(skipped, func(a, b report.ProbedServer) int { return cmp.Compare(a.Detail, b.Detail) })
 	for _, alike := range runs(skipped, func(a, b report.ProbedServer) bool { return a.Detail == b.Detail }) {
-		names := join(alike, ", ", func(s report.ProbedServer) string { return probedLabel(p, s) })
+		names := join(alike, ", ", func(s report.ProbedServer) string { return probedLabel(p.Servers, s) })
 		out.WriteString(v.Wrap(v.Dim("skipped")+"  ", "  ", names))
 		out.WriteString(v.detail(string(alike[0].Detail)))
 	}
+	for _, s := range distinctServers(p, report.ProbeFailed) {
+		out.WriteString(v.Wrap("", "  ", v.status(probeStatus(s))+"  "+v.Bold(probedLabel(p.Servers, s))+"  "+string(s.FailureClass)))
+		out.WriteString(v.detail(string(s.Detail)) + remarks(v, s))
+	}
 	return out.String()
+}
+
+func probeStatus(s report.ProbedServer) string {
+	if s.Unchecked {
+		return string(report.Unchecked)
+	}
+	return s.Status
 }
 
 func (v View) clientTable(p *report.Probe) string {
@@ -130,45 +186,87 @@ func (v View) clientTable(p *report.Probe) string {
 		if c.Uncounted > 0 {
 			about += "; " + v.Yellow(tty.Count(c.Uncounted, "server")+" not counted")
 		}
+		if c.Waiting > 0 {
+			about += "; " + v.Yellow("without "+tty.Count(c.Waiting, "server")+" awaiting your trust")
+		}
 		rows = append(rows, []string{c.Client, strconv.Itoa(c.Tools), tty.Thousands(c.Tokens), about})
 	}
 	return v.tableIfAny([]tty.Column{{Title: "CLIENT"}, {Title: "TOOLS", Right: true}, {Title: "TOKENS", Right: true}, {Title: "SCHEMAS", Min: 24}}, rows)
 }
 
-func (v View) changes(p *report.Probe, listed []report.ProbedServer) string {
-	var out strings.Builder
-	for _, s := range listed {
-		if len(s.Changes) > 0 {
-			out.WriteString(v.Wrap("", "  ", v.Bold(probedLabel(p, s))+" against its lock:"))
+// changesAndFindings has one block for each changed server, with its findings, and one for each other problem.
+func (v View) changesAndFindings(p *report.Probe) string {
+	type block struct {
+		severity report.Severity
+		text     string
+	}
+	var blocks []block
+	others := slices.Clone(p.Findings)
+	changed := slices.DeleteFunc(distinctServers(p, report.ProbeOK), func(s report.ProbedServer) bool { return len(s.Changes) == 0 })
+	for _, copies := range groupBy(changed, probedName) {
+		isOwn := func(f report.Finding) bool { return string(f.Server) == copies[0].Name }
+		own := slices.DeleteFunc(slices.Clone(others), func(f report.Finding) bool { return !isOwn(f) })
+		others = slices.DeleteFunc(others, isOwn)
+		b := block{text: join(copies, "", func(s report.ProbedServer) string { return v.changes(p, s) })}
+		// A change is shown in full, in place of its finding.
+		faults := slices.DeleteFunc(slices.Clone(own), func(f report.Finding) bool { return rule.ByID(f.Rule).Is(rule.Locked) })
+		for line := range strings.Lines(v.indented().Findings(faults)) {
+			b.text += strings.TrimRight("  "+line, " ")
 		}
-		for _, change := range s.Changes {
-			paint := v.Red
-			if change.Kind == "added" {
-				paint = v.Yellow
-			}
-			lead := "  " + paint(tty.Pad("tool-"+change.Kind, 12)) + "  "
-			out.WriteString(v.Wrap(lead, "    ", secret.Printable(string(cmp.Or(change.Tool, "(instructions)")))))
-			for _, detail := range change.Details {
-				out.WriteString(v.Wrap("    ", "      ", secret.Printable(detail)))
-			}
+		if len(own) > 0 {
+			b.severity = own[0].Severity
+		}
+		// Hostile text is worse than a mere difference of the same severity.
+		if len(faults) > 0 && faults[0].Severity >= report.High {
+			b.severity = faults[0].Severity + 1
+		}
+		blocks = append(blocks, b)
+	}
+	for _, other := range problemsOf(others) {
+		blocks = append(blocks, block{other.severity(), v.block(other)})
+	}
+	slices.SortStableFunc(blocks, func(a, b block) int { return cmp.Compare(a.severity, b.severity) })
+	return join(blocks, "\n", func(b block) string { return b.text })
+}
+
+// indented is the view for text that will stand two columns in.
+func (v View) indented() View {
+	v.Width = v.Columns() - 2
+	return v
+}
+
+func (v View) changes(p *report.Probe, s report.ProbedServer) string {
+	var out strings.Builder
+	out.WriteString(v.Wrap("", "  ", v.Bold(probedLabel(p.Servers, s))+" against its lock:"))
+	for _, change := range s.Changes {
+		paint := v.Red
+		if change.Kind == "added" {
+			paint = v.Yellow
+		}
+		lead := "  " + paint(tty.Pad("tool-"+change.Kind, 12)) + "  "
+		out.WriteString(v.Wrap(lead, "    ", secret.Printable(string(cmp.Or(change.Tool, "(instructions)")))))
+		for _, detail := range change.Details {
+			out.WriteString(v.Wrap("    ", "      ", secret.Printable(detail)))
 		}
 	}
 	return out.String()
 }
 
-func (v View) probeClosing(p *report.Probe) string {
-	counts := countBy(p.Servers, func(s report.ProbedServer) string { return s.Status })
-	listed := counts[report.ProbeOK]
-	servers := joinFilled(", ", tty.Count(listed, "server")+" listed", tally(counts, report.ProbeFailed, report.ProbeSkipped))
+// ProbeClosing is the counts, the command's conclusion and one next step.
+func (v View) ProbeClosing(p *report.Probe) string {
+	named := groupBy(p.Servers, func(s report.ProbedServer) [2]string { return [2]string{s.Name, probeStatus(s)} })
+	counts := countBy(named, func(copies []report.ProbedServer) string { return probeStatus(copies[0]) })
+	others := tally(counts, report.ProbeFailed, string(report.Unchecked), report.ProbeSkipped)
+	servers := joinFilled(", ", tty.Count(counts[report.ProbeOK], "server")+" listed", others)
 	text := v.Wrap("", "", v.Bold(servers+" · "+Summary(p.Findings, p.Hidden)))
-	if listed > 0 {
-		text += v.Wrap("", "", v.Dim("Tokens are counted with "+p.Tokenizer+"; other models count differently."))
-	}
-	if counts[report.ProbeFailed] > 0 && len(p.Clients) > 0 {
-		text += v.Next("", toDoctor)
-	}
 	if p.Summary != "" {
 		text += v.Wrap("", "", secret.Printable(p.Summary))
+	}
+	switch {
+	case p.Step != "":
+		text += v.Next("", p.Step)
+	case counts[report.ProbeFailed] > 0 && len(p.Clients) > 0:
+		text += v.Next("", toDoctor)
 	}
 	return text
 }

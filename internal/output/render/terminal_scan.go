@@ -16,20 +16,31 @@ import (
 	"github.com/mcpvet/mcpvet/internal/output/report"
 )
 
-// Scan shows what the user has, then what is wrong, worst first.
+// Scan shows what the user has, then what is wrong. It ends with the worst, a summary and one next step.
 func (v View) Scan(r *report.Report) string {
-	sections := []string{v.Wrap("", "", Overview(r))}
+	overview := v.Wrap("", "", Overview(r))
 	shown, aside := v.setAside(r)
-	switch {
-	case len(r.Machines) > 0:
-		sections = append(sections, v.machineTable(r), v.usageTable(r), v.sharedFindings(r))
-	case v.Verbose:
-		sections = append(sections, join(r.Files, "", v.fileLine), join(byName(r), "\n", v.entries), v.waiting(r), v.Findings(r.Findings))
-	default:
-		sections = append(sections, v.serverTable(r), v.waiting(r), v.Findings(shown))
+	summary := v.Bold(Summary(shown, r.Hidden) + aside)
+	hidden := v.hiddenList(r.Policies, r.Hidden)
+	if len(r.Machines) > 0 {
+		return paragraphs(overview, v.machineTable(r), v.usageTable(r), v.sharedFindings(r), hidden, v.Wrap("", "", summary))
 	}
-	sections = append(sections, v.hiddenList(r.Policies, r.Hidden), v.Wrap("", "", v.Bold(Summary(shown, r.Hidden)+aside))+v.nextSteps(r, shown))
-	return paragraphs(sections...)
+	step := v.nextStep(shown)
+	closing := v.Wrap("", "", summary) + step
+	if v.Verbose {
+		problems := join(worstLast(problemsOf(shown)), "\n", v.block)
+		return paragraphs(overview, join(r.Files, "", v.fileLine), join(byName(r), "\n", v.entries), v.waiting(r), hidden, problems, closing)
+	}
+	hinted := closing
+	if aside == "" {
+		hinted = v.Wrap("", "", summary+v.Dim(" · --verbose shows all")) + step
+	}
+	const gaps = 2
+	body, shortened := v.fit(r, shown, scanLines-height(overview)-height(hinted)-gaps)
+	if shortened {
+		closing = hinted
+	}
+	return paragraphs(overview, body, closing)
 }
 
 // setAside leaves out the lesser findings on entries that are switched off, and words that for the summary.
@@ -50,17 +61,18 @@ func (v View) setAside(r *report.Report) (shown []report.Finding, note string) {
 	return shown, note
 }
 
-func (v View) nextSteps(r *report.Report, shown []report.Finding) string {
-	fixable := countBy(shown, func(f report.Finding) bool { return f.Fixable })[true]
-	var steps string
-	if fixable > 0 && len(r.Machines) == 0 {
-		steps = v.Next("", fmt.Sprintf("mcpvet fix can fix %d of them", fixable))
-	}
+// nextStep is the one thing to do about the sorted findings.
+func (v View) nextStep(findings []report.Finding) string {
 	mayFail := func(f report.Finding) bool { return rule.ByID(f.Rule).Is(rule.Breaks | rule.MayBreak) }
-	if len(r.Machines) == 0 && slices.ContainsFunc(shown, mayFail) {
-		steps += v.Next("", toDoctor)
+	switch fixable := countBy(findings, isFixable)[true]; {
+	case fixable > 0:
+		return v.Next("", fmt.Sprintf("mcpvet fix can fix %d of them", fixable))
+	case slices.ContainsFunc(findings, mayFail):
+		return v.Next("", toDoctor)
+	case len(findings) > 0:
+		return v.Next("", "mcpvet rules "+findings[0].Rule+" explains the worst of them")
 	}
-	return steps
+	return ""
 }
 
 func (v View) serverTable(r *report.Report) string {

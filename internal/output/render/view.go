@@ -17,6 +17,8 @@ import (
 type View struct {
 	tty.Style
 	Verbose bool
+	// Terminal is set where what has scrolled away goes unread, so that a scan may merely count its milder problems.
+	Terminal bool
 	// Path shortens a file's path.
 	Path func(string) string
 	// Root is the folder that SARIF's paths start from, where that is not the project.
