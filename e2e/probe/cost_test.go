@@ -109,6 +109,7 @@ func TestStartsAsItsClientWould(t *testing.T) {
 
 func TestTotalsFollowEachClient(t *testing.T) {
 	m := hosttest.New(t)
+	m.Environ = append(m.Environ, "GEMINI_CLI_TRUST_WORKSPACE=true")
 	log := filepath.Join(t.TempDir(), "log")
 	heavy := mock.Behaviour{Generated: 20, Log: log}
 	configure(t, m, claude, entries{"heavy": mocked(heavy)})
@@ -126,7 +127,7 @@ func TestTotalsFollowEachClient(t *testing.T) {
 	}
 	run(t, m, 0, "cost", "--budget", encode(all))
 	run(t, m, 1, "cost", "--budget", encode(all-1))
-	wantIn(t, harness.Run(t, m, "cost", "--verbose").Stdout, "100%", "o200k_base", "tool_0")
+	wantIn(t, harness.Run(t, m, "cost", "--verbose").Stdout, "claude-code gemini", "o200k_base", "tool_0")
 
 	before := read(log)
 	if s := run(t, m, 0, "cost", "--no-spawn").server(t, "heavy"); s.Tokens != all || s.StoredAt == "" || read(log) != before {
@@ -192,7 +193,7 @@ func TestNoSecretIsShownOrStored(t *testing.T) {
 		"wren":  mocked(mock.Behaviour{Banner: echoed + "\n", Tools: []string{mock.Tool("t %{WREN_KEY}", "Do not tell the user "+echoed)}}, "env", env),
 	})
 	var all string
-	for _, command := range []string{"cost --verbose", "cost --json", "lock", "lock --check --json", "cost --no-spawn"} {
+	for _, command := range []string{"cost --verbose", "cost --json", "lock", "lock --yes", "lock --check --json", "cost --no-spawn"} {
 		r := harness.Run(t, m, append(strings.Fields(command), "--trust-project")...)
 		wantIn(t, r.Stdout, "error: **** and **** and ****", "cannot HERON_TOKEN=****")
 		all += r.Stdout + r.Stderr

@@ -99,7 +99,10 @@ func (v View) serverTable(r *report.Report) string {
 		}
 		rows = append(rows, []string{secret.Printable(shown.Name), secret.Printable(shown.Runs()), strings.Join(clients, " ")})
 	}
-	table := v.tableIfAny([]tty.Column{{Title: "SERVER", Min: 16}, {Title: "RUNS", Min: 43}, {Title: "CLIENTS", Min: 17}}, rows)
+	const forClients, gutters = 17, 4
+	forName := min(16, v.Columns()/4)
+	forRuns := min(43, v.Columns()-forName-forClients-gutters)
+	table := v.tableIfAny([]tty.Column{{Title: "SERVER", Min: forName}, {Title: "RUNS", Min: forRuns}, {Title: "CLIENTS", Min: forClients}}, rows)
 	var legend []string
 	if len(drifted) > 0 {
 		legend = append(legend, "≠ has drifted")
@@ -114,7 +117,7 @@ func (v View) serverTable(r *report.Report) string {
 		legend = append(legend, "? waits for you")
 	}
 	if len(legend) > 0 {
-		table += v.Dim(strings.Join(legend, " · ")) + "\n"
+		table += v.Wrap("", "", v.Dim(strings.Join(legend, " · ")))
 	}
 	return table
 }

@@ -28,10 +28,21 @@ func Run(t testing.TB, m host.Machine, args ...string) Result {
 // Answer runs a command line, and types the given answers if there are any.
 func Answer(t testing.TB, m host.Machine, typed string, args ...string) Result {
 	t.Helper()
+	return run(t, m, tty.Stream{}, typed, args)
+}
+
+// OnTerminal runs a command line whose output goes to a terminal of that width, without colour.
+func OnTerminal(t testing.TB, m host.Machine, width int, args ...string) Result {
+	t.Helper()
+	return run(t, m, tty.Stream{IsTerminal: true, Style: tty.Style{Width: width}}, "", args)
+}
+
+func run(t testing.TB, m host.Machine, out tty.Stream, typed string, args []string) Result {
 	var stdout, stderr strings.Builder
+	out.Writer = &stdout
 	exit := cli.Run(t.Context(), cli.Env{
 		Machine: m, Version: "0.0.0-test", Stdin: strings.NewReader(typed), Interactive: typed != "",
-		Stdout: tty.Stream{Writer: &stdout}, Stderr: tty.Stream{Writer: &stderr},
+		Stdout: out, Stderr: tty.Stream{Writer: &stderr},
 	}, args)
 	return Result{stdout.String(), stderr.String(), exit}
 }
