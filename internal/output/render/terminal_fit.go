@@ -80,32 +80,42 @@ func (v View) fit(r *report.Report, findings []report.Finding, room int) (text s
 	return paragraphs(names, v.worstThatFit(rules, room-height(names)-1)), true
 }
 
-// arrange shows problems, which are also given by rule, in one layout. It gives up once they overflow the room.
+// arrange shows problems, which are also given by rule, in one layout.
+// Lines to spare give the worst problems their messages back.
 func (v View) arrange(problems, rules []problem, l layout, room int) (text string, fits bool) {
-	var out strings.Builder
-	out.WriteString(v.counted(slices.DeleteFunc(slices.Clone(rules), func(p problem) bool { return l.formOf(p.severity()) != asCount })))
-	shown := slices.Concat(
+	shown := worstLast(slices.Concat(
 		slices.DeleteFunc(slices.Clone(problems), func(p problem) bool { return l.formOf(p.severity()) >= asRule }),
 		slices.DeleteFunc(slices.Clone(rules), func(p problem) bool { return l.formOf(p.severity()) != asRule }),
-	)
-	for _, p := range worstLast(shown) {
-		if height(out.String()) > room {
+	))
+	if len(shown) > room {
+		return "", false
+	}
+	head := v.counted(slices.DeleteFunc(slices.Clone(rules), func(p problem) bool { return l.formOf(p.severity()) != asCount }))
+	parts := each(shown, func(p problem) string { return v.inForm(p, l.formOf(p.severity())) })
+	whole := func() string { return strings.TrimPrefix(head+strings.Join(parts, ""), "\n") }
+	text = whole()
+	for i, p := range slices.Backward(shown) {
+		if l.formOf(p.severity()) != asLine || p.severity() < report.High {
+			continue
+		}
+		parts[i] = v.inForm(p, asBrief)
+		if height(whole()) > room {
 			break
 		}
-		form := l.formOf(p.severity())
-		if form < asLine && out.Len() > 0 {
-			out.WriteString("\n")
-		}
-		switch form {
-		case asBlock:
-			out.WriteString(v.block(p))
-		case asBrief:
-			out.WriteString(v.briefBlock(p))
-		default:
-			out.WriteString(v.line(p))
-		}
+		text = whole()
 	}
-	return out.String(), height(out.String()) <= room
+	return text, height(text) <= room
+}
+
+// inForm shows one problem. A block has a blank line before it.
+func (v View) inForm(p problem, f form) string {
+	switch f {
+	case asBlock:
+		return "\n" + v.block(p)
+	case asBrief:
+		return "\n" + v.briefBlock(p)
+	}
+	return v.line(p)
 }
 
 // worstThatFit is the last resort: it counts the problems, mildest first, until the rest fit.
