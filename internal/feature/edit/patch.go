@@ -57,7 +57,7 @@ func (e *Editor) trial(ctx context.Context) (*Editor, error) {
 	}
 	plan.Declined = e.plan.Declined
 	trial := New(e.judge, e.options, plan)
-	trial.machine = e.machine
+	trial.machine, trial.options.Ledger = e.machine, nil
 	return trial, nil
 }
 

@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/mcpvet/mcpvet/internal/model/change"
 	"github.com/mcpvet/mcpvet/internal/model/client"
 	"github.com/mcpvet/mcpvet/internal/model/inventory"
 	"github.com/mcpvet/mcpvet/internal/model/snapshot"
@@ -107,16 +106,4 @@ func (e *Editor) keepOff(entries []snapshot.Entry) error {
 		}
 	}
 	return nil
-}
-
-// trial is an editor on a scratch plan, to see what an edit leads to before it is made.
-func (e *Editor) trial(ctx context.Context) (*Editor, error) {
-	plan, err := change.New(ctx, e.machine, "")
-	if err != nil {
-		return nil, err
-	}
-	plan.Declined = e.plan.Declined
-	options := e.options
-	options.Ledger = nil
-	return New(e.judge, options, plan), nil
 }

@@ -217,9 +217,6 @@ func (e *Editor) noteBystanders(before *inventory.Inventory, names []string) {
 	}
 }
 
-// A place knows an entry again after an edit.
-type place struct{ file, project, name string }
-
 func placeOf(s *inventory.Server) place { return place{s.File.File, s.Project, s.Name} }
 
 func enabledPlaces(inv *inventory.Inventory) map[place]bool {

@@ -55,14 +55,15 @@ func (a *app) fix(ctx context.Context, pinner *edit.Pinner, rules []string, recu
 		return err
 	}
 	pinner.Progress = a.counter("verifying")
-	var outcome edit.Outcome
-	err := a.editConfigs(ctx, "fix", func(editor *edit.Editor, result *report.Change) (err error) {
+	return a.editConfigs(ctx, "fix", func(editor *edit.Editor, result *report.Change) (err error) {
+		var outcome edit.Outcome
 		if recursive {
 			outcome, err = editor.FixTree(ctx, pinner, rules, a.policy == policy.Choice{})
 		} else {
 			outcome, err = editor.Fix(ctx, pinner, rules)
 		}
 		a.Stderr.Progress("")
+		editor.Unfinished = outcome.Unfinished
 		result.Fixed = judge.Rows(a.Machine, outcome.Fixed)
 		for _, left := range outcome.Left {
 			row := judge.Rows(a.Machine, []rule.Finding{left.Finding})[0]
@@ -70,8 +71,4 @@ func (a *app) fix(ctx context.Context, pinner *edit.Pinner, rules []string, recu
 		}
 		return err
 	})
-	if err == nil && outcome.Unfinished {
-		return exitWith(exitUnfinished)
-	}
-	return err
 }

@@ -80,6 +80,7 @@ func (a *app) scan(ctx context.Context, options scanOptions, files []string) err
 		if options.recursive {
 			view.Tree = " " + secret.Printable(launch.Join(append([]string{"--recursive"}, files...)))
 		}
+		view.Terminal = a.Stdout.IsTerminal
 		err = a.print(view.Scan(result.Report))
 	case options.recursive:
 		err = a.print(a.view().Wrap("", "  ", "No MCP config files found in or below "+secret.Printable(result.Inventory.Machine.Project)))
