@@ -15,6 +15,7 @@ import (
 	"github.com/mcpvet/mcpvet/internal/model/change"
 	"github.com/mcpvet/mcpvet/internal/model/client"
 	"github.com/mcpvet/mcpvet/internal/model/inventory"
+	"github.com/mcpvet/mcpvet/internal/output/report"
 )
 
 // Refusal is a change that we will not make, as opposed to one that could not be finished.
@@ -38,6 +39,10 @@ type Editor struct {
 	incomplete bool
 	// Notes are warnings, and steps that the user must take by hand.
 	Notes []string
+	// Refused lists the entries that are left out, while the others go ahead.
+	Refused []report.Refused
+	// Unfinished is set where something could not be read or looked up, so that trying again may change more.
+	Unfinished bool
 }
 
 // New starts on a plan. The options say which entries the command looks at.

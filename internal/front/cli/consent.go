@@ -88,7 +88,7 @@ func (a *app) negotiate(prepare planner) (agreement, error) {
 }
 
 func (a *app) propose(prepare planner, declined []string) (agreement, error) {
-	result := &report.Change{Header: a.header("change"), Steps: []report.Step{}}
+	result := &report.Change{Header: a.header("change"), Steps: []report.Step{}, Refused: []report.Refused{}}
 	plan, err := prepare(result, declined)
 	if err != nil {
 		return agreement{}, err

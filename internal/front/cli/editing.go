@@ -22,12 +22,22 @@ func (a *app) editConfigs(ctx context.Context, title string, fill func(*edit.Edi
 	if err != nil {
 		return err
 	}
-	return a.carryOut(ctx, title, func(plan *change.Plan, result *report.Change) error {
-		editor := edit.New(j, a.selection, plan)
+	var editor *edit.Editor
+	err = a.carryOut(ctx, title, func(plan *change.Plan, result *report.Change) error {
+		editor = edit.New(j, a.selection, plan)
 		err := fill(editor, result)
-		result.Notes = editor.Notes
+		result.Notes, result.Refused = editor.Notes, report.List(editor.Refused)
 		return err
 	})
+	switch {
+	case err != nil:
+		return err
+	case editor.Unfinished:
+		return exitWith(exitUnfinished)
+	case len(editor.Refused) > 0:
+		return exitWith(exitFailed)
+	}
+	return nil
 }
 
 // bindPinning binds the flags of the commands that verify a version before they write it.

@@ -36,7 +36,7 @@ func (v View) Proposal(c *report.Change) string {
 	}
 	return paragraphs(v.diff(c.Diff),
 		v.section("This fixes "+tty.Count(len(c.Fixed), "finding"), join(c.Fixed, "", v.brief)),
-		v.section("This leaves "+tty.Count(len(c.Left), "finding"), left), v.changeNotes(c), v.steps(c))
+		v.section("This leaves "+tty.Count(len(c.Left), "finding"), left), v.changeNotes(c.Notes), v.refusals(c), v.steps(c))
 }
 
 // Gist is a proposal without its diff, and with its findings only counted.
@@ -45,11 +45,18 @@ func (v View) Gist(c *report.Change) string {
 	if len(c.Fixed)+len(c.Left) > 0 {
 		counts = "This fixes " + tty.Count(len(c.Fixed), "finding") + ", and leaves " + strconv.Itoa(len(c.Left)) + ".\n"
 	}
-	return paragraphs(counts, v.changeNotes(c), v.steps(c))
+	return paragraphs(counts, v.changeNotes(c.Notes), v.refusals(c), v.steps(c))
 }
 
-func (v View) changeNotes(c *report.Change) string {
-	return join(c.Notes, "", func(note string) string { return v.Wrap(v.Yellow("note")+"  ", "      ", secret.Printable(note)) })
+func (v View) changeNotes(notes []string) string {
+	return join(notes, "", func(note string) string { return v.Wrap(v.Yellow("note")+"  ", "      ", secret.Printable(note)) })
+}
+
+func (v View) refusals(c *report.Change) string {
+	return join(c.Refused, "", func(r report.Refused) string {
+		text := joinFilled(" in ", r.Name, r.Client) + ": " + strings.Join(strings.Fields(r.Reason), " ")
+		return v.Wrap(v.Red("refused")+"  ", "      ", secret.Printable(text))
+	})
 }
 
 func (v View) steps(c *report.Change) string {

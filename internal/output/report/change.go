@@ -15,6 +15,8 @@ type Change struct {
 	Diff string `json:"diff"`
 	// Notes are warnings, and steps that the user must take by hand.
 	Notes []string `json:"notes"`
+	// Refused lists the entries that the change leaves out.
+	Refused []Refused `json:"refused"`
 	// Fixed and Left are set by fix.
 	Fixed []Finding `json:"fixed"`
 	Left  []Left    `json:"left"`
@@ -53,4 +55,11 @@ type PastChange struct {
 	Title string    `json:"title"`
 	Time  time.Time `json:"time"`
 	Files []string  `json:"files"`
+}
+
+// Refused is an entry that a change leaves out, while it goes ahead with the others.
+type Refused struct {
+	Name   string `json:"name"`
+	Client string `json:"client"`
+	Reason string `json:"reason"`
 }
