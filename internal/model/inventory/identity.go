@@ -1,6 +1,7 @@
 package inventory
 
 import (
+	"slices"
 	"strings"
 
 	"github.com/mcpvet/mcpvet/internal/base/launch"
@@ -58,4 +59,16 @@ func (s *Server) InCatalog(db *catalog.Catalog) (catalog.Entry, bool) {
 		}
 	}
 	return db.ForCommand(launch.Join(append([]string{s.Command}, s.Args...)))
+}
+
+// IsSameServer reports whether two entries reach one address, or run one package or command line, whatever their names.
+func (s *Server) IsSameServer(other *Server) bool {
+	mine, theirs := s.Launch.Package, other.Launch.Package
+	switch {
+	case s.Endpoint() != "" || other.Endpoint() != "":
+		return s.Endpoint() == other.Endpoint()
+	case mine != nil && theirs != nil:
+		return mine.Key() == theirs.Key()
+	}
+	return s.Command != "" && s.Command == other.Command && slices.Equal(s.Args, other.Args)
 }
