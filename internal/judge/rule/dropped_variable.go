@@ -29,7 +29,7 @@ var droppedVariable = Rule{
 					Subject: name, Pos: variable.Node.Pos, Message: s.Client.Name + " lets no entry set " + name,
 					Remedy: "start the server through env, with " + name + "=VALUE as its first argument",
 				})
-			case staysOutside(s, name) && !slices.Contains(outside, name):
+			case StaysOutside(s, name) && !slices.Contains(outside, name):
 				outside, flags = append(outside, name), append(flags, "-e", name)
 			}
 		}
@@ -44,8 +44,8 @@ var droppedVariable = Rule{
 	},
 }
 
-// staysOutside reports whether a variable is meant for a container, and nothing takes it there.
-func staysOutside(s *inventory.Server, name string) bool {
+// StaysOutside reports whether a variable is meant for a container, and nothing takes it there.
+func StaysOutside(s *inventory.Server, name string) bool {
 	l := s.Launch
 	if l.Container == nil || l.Container.Image == "" || len(l.Container.UnknownFlags) > 0 || l.Script != nil || l.Has(launch.SuppliesEnv) || isForEngine(name) {
 		return false
