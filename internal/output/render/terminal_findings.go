@@ -61,7 +61,14 @@ func (v View) block(findings []report.Finding, remedy string) string {
 	if more := len(findings) - len(shown); more > 0 {
 		out.WriteString(v.Dim(fmt.Sprintf("  and %d more; --verbose lists them", more)) + "\n")
 	}
-	return out.String() + v.Next("  ", remedy)
+	return out.String() + v.Next("  ", remedy) + v.acceptance(first)
+}
+
+// acceptance is to be pasted into a policy, so its lines are not wrapped.
+func (v View) acceptance(f report.Finding) string {
+	return join(slices.Collect(strings.Lines(f.Accept)), "", func(line string) string {
+		return "    " + v.Dim(secret.Printable(strings.TrimSpace(line))) + "\n"
+	})
 }
 
 // variants groups the copies of a drifted server that run the same.

@@ -135,6 +135,8 @@ type Finding struct {
 	Related     []Related `json:"related"`
 	// Fixable is set where mcpvet fix has a remedy to try.
 	Fixable bool `json:"fixable"`
+	// Accept is text for a policy file, which hides this difference between copies and no other.
+	Accept string `json:"accept,omitempty"`
 	// New marks an advisory that merge found, and that the machine's own report lacked.
 	New bool `json:"new,omitempty"`
 }
