@@ -19,9 +19,10 @@ func (j Judge) AgainstStart(s *inventory.Server) (reason string, violations []ru
 			}
 		}
 	}
-	if s.Checkout || j.Policy != nil && j.Policy.Named {
-		violations = j.violations(s, true)
+	if !s.Checkout {
+		j.Policy = j.Policy.Vouched()
 	}
+	violations = j.violations(s, true)
 	return whyDenied(j.binding(violations, s.File)), violations
 }
 
@@ -49,13 +50,7 @@ func (j Judge) AgainstInstall(name string, server client.Portable) []rule.Findin
 
 // AgainstSpread lists the findings for which an entry is not copied. A copy gets neither its secrets nor its spelling.
 func (j Judge) AgainstSpread(s *inventory.Server) []rule.Finding {
-	fault, _ := s.CommandFault()
-	return slices.DeleteFunc(rule.OnItsOwn(j.Machine, s), func(f rule.Finding) bool {
-		if f.Rule.Is(rule.Spelling) {
-			return !fault.Stops() || f.Subject != fault.Subject
-		}
-		return f.Rule.Is(rule.Secret) || f.Severity < rule.High && !f.Rule.Is(rule.Flaw)
-	})
+	return rule.AgainstSpread(j.Machine, s)
 }
 
 // AgainstEntry lists the violations for which the policy refuses an entry where it stands, or is about to.
@@ -84,18 +79,26 @@ func (j Judge) binding(violations []rule.Finding, files ...*inventory.File) []ru
 }
 
 // violations holds an entry to the policy's lists as it is written. With expand, its references may not lead to
-// something denied either. Only a named policy gets to know that, as a checkout's could guess at a secret by it.
+// something denied either. Only a policy that the user vouches for gets to know that, as a checkout's could guess at a secret by it.
 func (j Judge) violations(s *inventory.Server, expand bool) []rule.Finding {
-	// A checkout has no say over what you run in other projects.
-	if j.Policy == nil || s.Elsewhere && !j.Policy.Named {
+	layers := j.Policy
+	if s.Elsewhere {
+		// A checkout has no say over what you run in other projects.
+		layers = layers.Vouched()
+	}
+	if len(layers) == 0 {
 		return nil
 	}
 	loaded := s.Merged()
-	findings := j.Policy.Judge(subjectOf(loaded))
-	if len(findings) == 0 && expand && j.Policy.Named && j.Policy.Denials().Judge(subjectOf(loaded.Expanded(j.Machine))) != nil {
-		findings = []rule.Finding{{
-			Subject: "references", Message: "what its references lead to here is denied", Remedy: "remove the entry, or have the policy changed",
-		}}
+	findings := layers.Judge(subjectOf(loaded))
+	for _, p := range layers.Vouched() {
+		isRefused := slices.ContainsFunc(findings, func(f rule.Finding) bool { return f.RaisedBy == p.File })
+		if expand && !isRefused && p.Denials().Judge(subjectOf(loaded.Expanded(j.Machine))) != nil {
+			findings = append(findings, rule.Finding{
+				Subject: "references", Message: "what its references lead to here is denied", Remedy: "remove the entry, or have the policy changed",
+				RaisedBy: p.File,
+			})
+		}
 	}
 	for i, f := range findings {
 		f.Server, f.Message = s, loaded.Mask(f.Message)

@@ -5,7 +5,6 @@ package judge
 import (
 	"cmp"
 	"errors"
-	"path/filepath"
 	"slices"
 	"strings"
 
@@ -19,7 +18,7 @@ import (
 // Judge holds what findings are judged by. Without a policy and a baseline, the rules alone decide.
 type Judge struct {
 	Machine  host.Machine
-	Policy   *policy.Policy
+	Policy   policy.Layers
 	Baseline Baseline
 	// Label names the machine in each row.
 	Label string
@@ -27,7 +26,7 @@ type Judge struct {
 	Unread string
 }
 
-// Open reads the chosen policy, and the baseline if one is named. A fault in either is a host.Mistake.
+// Open reads the chosen policies, and the baseline if one is named. A fault in either is a host.Mistake.
 func Open(m host.Machine, choice policy.Choice, baseline string) (j Judge, err error) {
 	j.Machine = m
 	if baseline != "" {
@@ -36,7 +35,7 @@ func Open(m host.Machine, choice policy.Choice, baseline string) (j Judge, err e
 			return j, host.Mistakef("cannot use the baseline: %v", err)
 		}
 	}
-	j.Policy, err = policy.Open(m, choice)
+	j.Policy, err = policy.OpenLayers(m, choice)
 	if mistake, ok := errors.AsType[*policy.Error](err); ok {
 		mistake.File = m.Display(mistake.File)
 		return j, host.Mistakef("%v\ncorrect the policy, or pass --no-policy to go without one", mistake)
@@ -50,7 +49,8 @@ func OpenUntrusted(m host.Machine, choice policy.Choice, baseline string) (Judge
 	if unread == nil || choice.File != "" {
 		return j, unread
 	}
-	j, err := Open(m, policy.Choice{None: true}, baseline)
+	choice.WithoutFound = true
+	j, err := Open(m, choice, baseline)
 	cause, _, _ := strings.Cut(unread.Error(), "\n")
 	j.Unread = "the project's policy is not applied: " + cause
 	return j, err
@@ -70,6 +70,7 @@ type Verdict struct {
 
 // Scan judges an inventory by the rules of every scan and by the policy's lists.
 func (j Judge) Scan(facts *rule.Facts) *Verdict {
+	facts.IsDenied = func(s *inventory.Server) bool { return len(j.AgainstEntry(s)) > 0 }
 	findings := rule.Scan(facts)
 	for _, s := range facts.Servers {
 		findings = append(findings, j.violations(s, facts.CanCheck(s))...)
@@ -79,20 +80,20 @@ func (j Judge) Scan(facts *rule.Facts) *Verdict {
 
 // Decide passes findings through the policy and the baseline. files are those that they may lie in.
 func (j Judge) Decide(findings []rule.Finding, files ...*inventory.File) *Verdict {
-	v := &Verdict{}
+	v := &Verdict{Policies: j.Policy.Files()}
 	v.note(j.Unread)
-	if j.Policy != nil {
-		v.Policies = []string{j.Policy.File}
-	}
 	rule.Sort(findings)
 	// Fingerprints are made before anything is hidden, so that hiding one finding renames no other.
 	rows := Rows(j.Machine, findings)
 	v.Rows = rows[:0]
-	locate := j.locator(files)
+	places := j.placesOf(files)
 	for i, f := range findings {
 		row := rows[i]
 		row.Machine = j.Label
-		if j.Keep(v, &row, locate(f)) {
+		if f.Acceptable != "" {
+			row.Accept = policy.Acceptance(j.Machine.Display(j.policyFor(f)), f.Name, f.Acceptable)
+		}
+		if j.Keep(v, &row, func(p *policy.Policy) policy.Where { return places.locate(p, f) }) {
 			f.Severity = row.Severity
 			v.Findings, v.Rows = append(v.Findings, f), append(v.Rows, row)
 		}
@@ -103,51 +104,23 @@ func (j Judge) Decide(findings []rule.Finding, files ...*inventory.File) *Verdic
 
 // Keep gives one row the severity that the policy wants, and reports whether it stays in sight.
 // The verdict keeps account of what does not.
-func (j Judge) Keep(v *Verdict, row *report.Finding, where policy.Where) bool {
-	decision := j.Policy.Decide(*row, where, j.Machine.Now())
-	v.note(decision.Note)
-	row.Severity = decision.Severity
+func (j Judge) Keep(v *Verdict, row *report.Finding, locate func(*policy.Policy) policy.Where) bool {
+	hiddenFor := ""
+	for _, p := range j.Policy {
+		decision := p.Decide(*row, locate(p), j.Machine.Now())
+		v.note(decision.Note)
+		row.Severity, hiddenFor = decision.Severity, cmp.Or(decision.HiddenFor, hiddenFor)
+	}
 	r := rule.ByID(row.Rule)
 	// The lock is its findings' baseline. Another would hide each later change to the same tool.
-	if decision.HiddenFor == "" && (r.Is(rule.Locked) || !j.Baseline.holds(*row)) {
+	if hiddenFor == "" && (r.Is(rule.Locked) || !j.Baseline.holds(*row)) {
 		return true
 	}
 	if r.Is(rule.Malware) {
 		v.note("the baseline hides malware in " + string(row.Server) + "; remove that entry all the same")
 	}
-	v.Hidden.Add(*row, decision.HiddenFor)
+	v.Hidden.Add(*row, hiddenFor)
 	return false
-}
-
-// locator says where findings lie, as the policy sees it.
-func (j Judge) locator(files []*inventory.File) func(rule.Finding) policy.Where {
-	m := j.Machine
-	if j.Policy == nil {
-		return func(rule.Finding) policy.Where { return policy.Where{} }
-	}
-	root := m.Project
-	if !j.Policy.Named {
-		root = filepath.Dir(j.Policy.File)
-	}
-	cameWithPolicy := map[string]bool{}
-	for _, file := range files {
-		_, inside := host.Within(root, file.File)
-		cameWithPolicy[file.File] = inside && !file.AtHome && cmp.Or(file.Project, m.Home) != m.Home
-	}
-	return func(f rule.Finding) policy.Where {
-		where := policy.Where{File: host.Portable(root, m.Home, f.File), InCheckout: cameWithPolicy[f.File]}
-		if f.File == "" {
-			// A policy may make an exception to its own lists for a target.
-			where.InCheckout = f.Rule.Is(rule.Team)
-		}
-		if s := f.Server; s != nil {
-			where.Off, where.InCheckout = !s.Enabled(), where.InCheckout && cameWithPolicy[s.File.File]
-		}
-		for _, related := range f.Related {
-			where.InCheckout = where.InCheckout && cameWithPolicy[related.Server.File.File]
-		}
-		return where
-	}
 }
 
 // Add takes in the verdict on another project. Sort follows the last.

@@ -63,7 +63,7 @@ func (j *rejudge) findings(s *machineScan) []report.Finding {
 		switch {
 		case fresh[n].Rule.Is(rule.Team):
 			old.Message, old.Remedy = f.Message, f.Remedy
-			if j.Policy.Named {
+			if j.Policy.Of(policy.Named) != nil {
 				old.Severity = f.Severity
 			}
 		case slices.ContainsFunc(fresh[n].Advisories, func(id string) bool { return !strings.Contains(old.Message, id) }):
@@ -74,10 +74,13 @@ func (j *rejudge) findings(s *machineScan) []report.Finding {
 	kept := s.Findings[:0]
 	for i, f := range s.Findings {
 		// A named policy takes the place of the one that the machine had.
-		if j.Policy != nil && j.Policy.Named && !confirmed[i] && rule.ByID(f.Rule).Is(rule.Team) {
+		if j.Policy.Of(policy.Named) != nil && !confirmed[i] && rule.ByID(f.Rule).Is(rule.Team) {
 			continue
 		}
-		if j.Keep(&j.verdict, &f, policy.Where{File: host.Portable(m.Project, m.Home, string(f.File)), Off: off[i]}) {
+		where := policy.Where{File: host.Portable(m.Project, m.Home, string(f.File)), Off: off[i]}
+		// It names a file of that machine.
+		f.Accept = ""
+		if j.Keep(&j.verdict, &f, func(*policy.Policy) policy.Where { return where }) {
 			kept = append(kept, f)
 		}
 	}

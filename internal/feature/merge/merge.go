@@ -30,10 +30,7 @@ func Files(paths []string, header report.Header, by judge.Judge) Result {
 	if len(scans) == 0 {
 		return Result{Unread: unread}
 	}
-	merged := &report.Report{Header: header, Policies: []string{}}
-	if by.Policy != nil {
-		merged.Policies = []string{by.Policy.File}
-	}
+	merged := &report.Report{Header: header, Policies: report.List(by.Policy.Files())}
 	scans, replaced := newest(scans)
 	j := rejudge{Judge: by, version: merged.Version, advised: map[launch.Package][]rule.Finding{}}
 	for _, s := range scans {

@@ -3,7 +3,6 @@
 package scan
 
 import (
-	"cmp"
 	"errors"
 	"maps"
 	"path/filepath"
@@ -71,7 +70,7 @@ func Tree(clients []string, nearest bool, options Options) (*Scan, error) {
 					Message: mistake.Cause, Remedy: "correct the policy; until then it is not applied",
 				})
 			}
-			own.Judge.Policy = cmp.Or(p, options.Judge.Policy)
+			own.Judge.Policy = options.Judge.Policy.InProject(p)
 		}
 		found := Findings(inv, own)
 		for i := range found.Rows {

@@ -47,6 +47,7 @@ func Run(ctx context.Context, env Env, args []string) int {
 			return err
 		}
 		started = true
+		a.policy.WithoutOwn = a.selection.ProjectOnly
 		return a.settleMachine()
 	}
 	cmd, err := root.ExecuteContextC(ctx)

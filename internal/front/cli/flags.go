@@ -47,7 +47,7 @@ func (a *app) bindDB(cmd *cobra.Command) {
 }
 
 func (a *app) bindPolicy(cmd *cobra.Command) {
-	cmd.Flags().Func("policy", "apply the policy in `FILE`, not the project's "+policy.FileName, func(file string) error {
+	cmd.Flags().Func("policy", "apply the policy in `FILE`, not your own and the project's", func(file string) error {
 		// An unset variable in a CI script must not fall back on the checkout's own policy.
 		if file == "" {
 			return errors.New("name a file")

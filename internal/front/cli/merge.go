@@ -39,6 +39,7 @@ func (a *app) merge(choice formatChoice, args []string) error {
 	if err != nil {
 		return err
 	}
+	a.policy.WithoutOwn = true
 	j, err := a.openJudge()
 	if err != nil {
 		return err

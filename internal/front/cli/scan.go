@@ -13,7 +13,6 @@ import (
 	"github.com/mcpvet/mcpvet/internal/base/secret"
 	"github.com/mcpvet/mcpvet/internal/feature/scan"
 	"github.com/mcpvet/mcpvet/internal/judge"
-	"github.com/mcpvet/mcpvet/internal/judge/policy"
 	"github.com/mcpvet/mcpvet/internal/judge/rule"
 	"github.com/mcpvet/mcpvet/internal/model/catalog"
 	"github.com/mcpvet/mcpvet/internal/output/render"
@@ -90,6 +89,7 @@ func (a *app) scan(ctx context.Context, options scanOptions, files []string) err
 func (a *app) inspect(options scanOptions, files []string) (result *scan.Scan, err error) {
 	m, settings := a.Machine, scan.Options{Version: a.Version}
 	if options.recursive {
+		a.policy.WithoutOwn = true
 		if m.Project, err = a.treeTop(files); err != nil {
 			return nil, err
 		}
@@ -104,7 +104,7 @@ func (a *app) inspect(options scanOptions, files []string) (result *scan.Scan, e
 		}
 	}
 	if options.recursive {
-		result, err = scan.Tree(a.selection.Clients, a.policy == policy.Choice{}, settings)
+		result, err = scan.Tree(a.selection.Clients, a.policy.File == "" && !a.policy.None, settings)
 	} else {
 		a.selection.Files = files
 		result, err = scan.Run(a.selection, settings)

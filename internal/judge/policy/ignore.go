@@ -17,7 +17,7 @@ import (
 type ignore struct {
 	line                                    int
 	rule, server, client, file, fingerprint string
-	reason                                  string
+	difference, reason                      string
 	// expires is the last day on which it holds, or zero.
 	expires time.Time
 }
@@ -43,14 +43,14 @@ func parseIgnore(item *document.Node) (ignore, error) {
 	}
 	err := readTable("[[ignore]]", document.Field{Key: "an ignore", Pos: item.Pos, Value: item},
 		text("rule", &i.rule), text("server", &i.server), text("client", &i.client), text("file", &i.file),
-		text("fingerprint", &i.fingerprint), text("reason", &i.reason), key{"expires", i.parseExpiry},
+		text("fingerprint", &i.fingerprint), text("difference", &i.difference), text("reason", &i.reason), key{"expires", i.parseExpiry},
 	)
 	switch {
 	case err != nil:
 		return i, err
 	case i.reason == "":
 		return i, mistake(item.Pos, "an ignore needs a reason: add reason = \"…\"")
-	case i.rule+i.server+i.file+i.fingerprint == "":
+	case i.rule+i.server+i.file+i.fingerprint+i.difference == "":
 		return i, mistake(item.Pos, "an ignore needs a rule, a server, a file or a fingerprint")
 	case i.client != "" && known.ByID(i.client) == nil:
 		return i, mistake(item.Get("client").Pos, "%v", known.Check(i.client))
@@ -72,7 +72,8 @@ func (i *ignore) parseExpiry(field document.Field) (err error) {
 func (i ignore) fits(f report.Finding, where Where) bool {
 	fits := func(pattern, text string) bool { return pattern == "" || text != "" && client.Match(pattern, text) }
 	return fits(i.rule, f.Rule) && fits(i.server, string(f.Server)) && fits(i.client, string(f.Client)) &&
-		fits(i.fingerprint, f.Fingerprint) && fits(strings.TrimPrefix(slashed(i.file), "./"), where.File)
+		fits(i.fingerprint, f.Fingerprint) && fits(i.difference, where.Difference) &&
+		fits(strings.TrimPrefix(slashed(i.file), "./"), where.File)
 }
 
 // Where is a finding's place, as a policy sees it.
@@ -81,6 +82,10 @@ type Where struct {
 	File string
 	// InCheckout is set where the finding concerns only files that came with the policy.
 	InCheckout bool
+	// InOwnFiles is set where it concerns one of the user's own files.
+	InOwnFiles bool
+	// RaisedBy is the file of the policy whose lists the finding comes from, and Difference all that a drift consists of.
+	RaisedBy, Difference string
 	// Off is set on an entry that is switched off.
 	Off bool
 }
@@ -129,12 +134,22 @@ func (p *Policy) refusal(f report.Finding, where Where) string {
 	switch {
 	case rule.ByID(f.Rule).Is(rule.Malware):
 		return "no policy can hide malware"
-	case p.Named:
+	case p.Origin == Named, p.Origin == Own && (where.InOwnFiles || where.RaisedBy == p.File):
 		return ""
+	case p.Origin == Own:
+		return "your own policy can hide only a finding in your own files"
+	case where.RaisedBy != "" && where.RaisedBy != p.File:
+		return "a project's policy makes no exception to another policy's lists"
 	case f.Severity == rule.Critical:
 		return "only a policy named with --policy can hide a critical finding"
 	case !where.InCheckout:
 		return "only a policy named with --policy can hide a finding outside its checkout"
 	}
 	return ""
+}
+
+// Acceptance is the text that accepts one difference between a server's copies, to be added to that file.
+func Acceptance(file, server, difference string) string {
+	reason := secret.Printable(server) + " differs on purpose"
+	return fmt.Sprintf("# If on purpose, add to %s:\n[[ignore]]\ndifference = %q\nreason = %q\n", secret.Printable(file), difference, reason)
 }

@@ -21,9 +21,8 @@ const FileName = ".mcpvet.toml"
 
 // Policy is one policy file. A nil Policy allows every server and changes no finding.
 type Policy struct {
-	File string
-	// Named is set where the user chose the file, and so vouches for it.
-	Named bool
+	File   string
+	Origin Origin
 
 	// shown is File as the user would write it.
 	shown string
@@ -35,16 +34,28 @@ type Policy struct {
 	ignores  []ignore
 }
 
+// Origin is how a policy came to apply, which decides how much say it has.
+type Origin uint8
+
+// The origins. A Found policy may be a stranger's, and the user vouches for the others.
+const (
+	Found Origin = iota
+	Own
+	Named
+)
+
 type lists struct {
 	packages []packagePattern
 	hosts    []hostPattern
 	commands []commandPattern
 }
 
-// Choice says which policy applies. The zero value takes the project's, if it has one.
+// Choice says which policies apply. The zero value takes the project's and the user's own, where they exist.
 type Choice struct {
 	File string
 	None bool
+	// WithoutOwn is for a run that is not about this user's files, and WithoutFound for one that does without the project's.
+	WithoutOwn, WithoutFound bool
 }
 
 // Error is a mistake in a policy file, or the reason why it cannot be read.
@@ -70,9 +81,9 @@ func Open(m host.Machine, choice Choice) (*Policy, error) {
 		if err != nil || p == nil {
 			return nil, cmp.Or[error](err, &Error{File: m.Abs(choice.File), Cause: "there is no such file"})
 		}
-		p.Named = true
+		p.Origin = Named
 		return p, nil
-	case choice.None || m.Project == "":
+	case choice.None || choice.WithoutFound || m.Project == "":
 		return nil, nil
 	}
 	return Nearest(m, m.Project, client.NewSite(m, client.ProjectOnly).GitRoot())

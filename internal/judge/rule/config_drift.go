@@ -16,7 +16,7 @@ var configDrift = Rule{
 	Fires:   "One name in two or more clients with a different transport, command, arguments, URL or env keys, and one package pinned at different versions under any names.",
 	Quiet:   "Dialect: `${X}` and `${env:X}`, `cmd /c`, `-y`, `pkg` and `pkg@latest`, `${workspaceFolder}/x` and `./x`, `--x=y` and `--x y`, Codex's `env_vars`, a bridge to the same URL. A wrapper such as `op run` or `mcpvet run`, unless it moves the server as `ssh`, `wsl` and `sudo` do. Variables left to an `envFile` or to a wrapper such as `doppler run`. Env values, and entries of different projects.",
 	Why:     "A fix or an upgrade that reached one client has missed the others.",
-	Advice:  "Choose the right copy, and bring the others into line.",
+	Advice:  "Choose the right copy, and bring the others into line. Where they differ on purpose, align only the version, and accept the rest with the `[[ignore]]` that the finding shows.",
 	whole: func(facts *Facts) []Finding {
 		var findings []Finding
 		reported := map[*inventory.Server][]int{}
@@ -128,24 +128,44 @@ func byLaunch(facts *Facts, group []*inventory.Server) (Finding, bool) {
 	if len(variants) < 2 {
 		return Finding{}, false
 	}
-	finding := describeVariants(variants)
+	finding := describeVariants(facts, variants)
 	finding.Message = "its copies differ in " + joinAnd(aspects)
-	finding.Remedy = "mcpvet sync " + launch.Join([]string{finding.Server.Label()}) + " --from " + variants[0].model().Client.ID
+	finding.Acceptable = differenceOf(facts.Machine, group)
+	apart := apartInVersion(variants)
+	if apart == nil {
+		finding.Remedy, finding.Difference = syncFrom(variants[0].source, ""), finding.Acceptable
+	} else if source := apart[0].source; source != nil && source.Merged().Launch.Package.Pinned {
+		finding.Remedy = syncFrom(source, " --version-only")
+	} else {
+		finding.Remedy = noSoundVersion
+	}
 	return finding, true
 }
 
-func byVersion(_ *Facts, group []*inventory.Server) (Finding, bool) {
+const noSoundVersion = "no copy has a sound pin to take; mcpvet fix looks for one"
+
+func syncFrom(source *inventory.Server, flags string) string {
+	if source == nil {
+		return "no copy is fit to spread; mend their other findings first"
+	}
+	return "mcpvet sync " + launch.Join([]string{source.Label()}) + " --from " + source.Client.ID + flags
+}
+
+func byVersion(facts *Facts, group []*inventory.Server) (Finding, bool) {
 	var variants []*variant
 	for _, servers := range groupBy(group, pinnedVersion) {
-		variants = append(variants, &variant{pinnedVersion(servers[0]), servers})
+		variants = append(variants, &variant{label: pinnedVersion(servers[0]), servers: servers})
 	}
 	if len(variants) < 2 {
 		return Finding{}, false
 	}
-	finding := describeVariants(variants)
+	finding := describeVariants(facts, variants)
 	pkg := variants[0].servers[0].Launch.Package
 	finding.Subject = pkg.Key()
 	finding.Message = pkg.Name + " is pinned at different versions"
-	finding.Remedy = fmt.Sprintf("write %q in each", finding.Server.Launch.Package.WithVersion(pkg.Version))
+	finding.Remedy = noSoundVersion
+	if variants[0].source != nil {
+		finding.Remedy = fmt.Sprintf("write %q in each", finding.Server.Launch.Package.WithVersion(pkg.Version))
+	}
 	return finding, true
 }

@@ -25,6 +25,11 @@ type Finding struct {
 	// Advisories holds the ids of those that the message names.
 	Advisories []string
 
+	// RaisedBy is the file of the policy whose lists the finding comes from.
+	RaisedBy string
+	// Acceptable stands for what may differ on purpose between copies. Difference is the same where nothing else does.
+	Acceptable, Difference string
+
 	// Server is nil for a finding about a whole file, or about a server that no file names.
 	Server *inventory.Server
 	// Name, Client, File, Project and Pos follow from Server unless they are set.

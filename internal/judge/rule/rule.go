@@ -72,6 +72,8 @@ type Facts struct {
 	Catalog *catalog.Catalog
 	// Missing, if set, tells what an entry lacks on this machine.
 	Missing func(*inventory.Server) []client.Problem
+	// IsDenied, if set, tells whether the policy refuses an entry.
+	IsDenied func(*inventory.Server) bool
 }
 
 // Scan runs the rules of every scan: risk, drift and what will not load.

@@ -2,6 +2,8 @@ package rule
 
 import (
 	"cmp"
+	"crypto/sha256"
+	"encoding/hex"
 	"fmt"
 	"maps"
 	"slices"
@@ -19,6 +21,10 @@ import (
 type variant struct {
 	label   string
 	servers []*inventory.Server
+	// packageKey and version are empty where it downloads nothing.
+	packageKey, version string
+	// source is the copy to sync from, or nil where none is fit for that.
+	source *inventory.Server
 }
 
 // variantsOf sorts copies into those that agree, and names the aspects in which they do not.
@@ -33,15 +39,7 @@ func variantsOf(m host.Machine, group []*inventory.Server) (variants []*variant,
 	line := differs(func(s inventory.Signature) string { return s.Line })
 	version := differs(func(s inventory.Signature) string { return s.Version })
 	env := !place && differs(func(s inventory.Signature) string { return strings.Join(s.Env, " ") })
-	for _, aspect := range []struct {
-		name    string
-		differs bool
-	}{{"transport", place || transport}, {"URL", address && !place}, {"command line", line && !place}, {"version", version && !line}, {"env keys", env}} {
-		if aspect.differs {
-			aspects = append(aspects, aspect.name)
-		}
-	}
-	if len(aspects) == 0 {
+	if !place && !transport && !address && !line && !version && !env {
 		return nil, nil
 	}
 	byKey := map[string]*variant{}
@@ -62,7 +60,10 @@ func variantsOf(m host.Machine, group []*inventory.Server) (variants []*variant,
 		}
 		key := fmt.Sprint(signature.Endpoint, "\n", signature.Transport, "\n", signature.Line, "\n", signature.Version, signature.Env)
 		if byKey[key] == nil {
-			byKey[key] = &variant{label: strings.Join(parts, "; ")}
+			byKey[key] = &variant{label: strings.Join(parts, "; "), version: signature.Version}
+			if pkg := merged.Launch.Package; pkg != nil && signature.Endpoint == "" {
+				byKey[key].packageKey = pkg.Key()
+			}
 			variants = append(variants, byKey[key])
 		}
 		byKey[key].servers = append(byKey[key].servers, s)
@@ -71,7 +72,51 @@ func variantsOf(m host.Machine, group []*inventory.Server) (variants []*variant,
 		// A sync keeps what belongs to a wrapper, so only one from that copy ends the difference.
 		slices.SortStableFunc(variants, func(a, b *variant) int { return compareBool(b.hasWrapperValues(), a.hasWrapperValues()) })
 	}
+	for _, aspect := range []struct {
+		name    string
+		differs bool
+	}{
+		{"transport", place || transport}, {"URL", address && !place}, {"command line", line && !place},
+		{"version", version && !line || apartInVersion(variants) != nil}, {"env keys", env},
+	} {
+		if aspect.differs {
+			aspects = append(aspects, aspect.name)
+		}
+	}
 	return variants, aspects
+}
+
+// apartInVersion lists the variants of the first package that they run at several versions, in their order.
+func apartInVersion(variants []*variant) []*variant {
+	byPackage := map[string][]*variant{}
+	for _, v := range variants {
+		byPackage[v.packageKey] = append(byPackage[v.packageKey], v)
+	}
+	for _, v := range variants {
+		same := byPackage[v.packageKey]
+		if v == same[0] && v.packageKey != "" && slices.ContainsFunc(same, func(other *variant) bool { return other.version != v.version }) {
+			return same
+		}
+	}
+	return nil
+}
+
+// differenceOf is a hash of the forms that copies take, their versions aside, or "" where they have just one.
+// Policies hold it, so its bytes must stay.
+func differenceOf(m host.Machine, group []*inventory.Server) string {
+	// The user's own paths must read the same from every project.
+	m.Project = m.Home
+	var forms []string
+	for _, s := range settledSignatures(m, group) {
+		forms = append(forms, fmt.Sprintf("%q", append([]string{s.Endpoint, string(s.Transport), s.Line}, s.Env...)))
+	}
+	slices.Sort(forms)
+	forms = slices.Compact(forms)
+	if len(forms) < 2 {
+		return ""
+	}
+	sum := sha256.Sum256([]byte(group[0].Label() + "\n" + strings.Join(forms, "\n")))
+	return hex.EncodeToString(sum[:8])
 }
 
 func (v *variant) hasWrapperValues() bool {
@@ -109,15 +154,18 @@ func settledSignatures(m host.Machine, group []*inventory.Server) []inventory.Si
 	return signatures
 }
 
-// describeVariants puts the variant to keep first, marks the others, and places the finding on one of those.
-func describeVariants(variants []*variant) Finding {
+// describeVariants puts the variant to keep first, marks the others, and places the finding.
+func describeVariants(facts *Facts, variants []*variant) Finding {
 	slices.SortStableFunc(variants, func(a, b *variant) int {
 		return cmp.Or(
 			compareBool(b.isSound(), a.isSound()), compareVersions(b, a), compareBool(b.isPinned(), a.isPinned()),
 			cmp.Compare(len(b.servers), len(a.servers)),
 		)
 	})
+	// The place is part of the fingerprint, so it does not follow the choice of a source.
 	finding := Finding{Server: variants[1].servers[0]}
+	pickSources(facts, variants)
+	slices.SortStableFunc(variants, func(a, b *variant) int { return compareBool(b.source != nil, a.source != nil) })
 	for i, v := range variants {
 		note := ""
 		if i > 0 {
@@ -133,15 +181,37 @@ func describeVariants(variants []*variant) Finding {
 	return finding
 }
 
-// model is the copy to sync from: one that loads and needs no bridge, if there is one.
-func (v *variant) model() *inventory.Server {
-	i := slices.IndexFunc(v.servers, func(s *inventory.Server) bool { return s.LoadsSomewhere() && s.Launch.RemoteURL == "" })
-	return v.servers[max(i, 0)]
+// pickSources gives each variant a copy that nothing speaks against: one that loads and needs no bridge, if there is one.
+func pickSources(facts *Facts, variants []*variant) {
+	anyIsOn := slices.ContainsFunc(variants, func(v *variant) bool { return slices.ContainsFunc(v.servers, (*inventory.Server).Enabled) })
+	isFit := func(s *inventory.Server) bool {
+		return (s.Enabled() || !anyIsOn) && !s.Refused() && len(AgainstSpread(facts.Machine, s.Merged())) == 0 &&
+			(facts.IsDenied == nil || !facts.IsDenied(s))
+	}
+	isDirect := func(s *inventory.Server) bool { return s.LoadsSomewhere() && s.Launch.RemoteURL == "" }
+	for _, v := range variants {
+		choices := slices.Clone(v.servers)
+		slices.SortStableFunc(choices, func(a, b *inventory.Server) int { return compareBool(isDirect(b), isDirect(a)) })
+		if i := slices.IndexFunc(choices, isFit); i >= 0 {
+			v.source = choices[i]
+		}
+	}
+}
+
+// AgainstSpread lists the findings for which an entry is not copied. A copy gets neither its secrets nor its spelling.
+func AgainstSpread(m host.Machine, s *inventory.Server) []Finding {
+	fault, _ := s.CommandFault()
+	return slices.DeleteFunc(OnItsOwn(m, s), func(f Finding) bool {
+		if f.Rule.Is(Spelling) {
+			return !fault.Stops() || f.Subject != fault.Subject
+		}
+		return f.Rule.Is(Secret) || f.Severity < High && !f.Rule.Is(Flaw)
+	})
 }
 
 func (v *variant) isPinned() bool { return v.servers[0].Launch.Pinned }
 
-// isSound keeps a dangerous copy from being offered as the one to spread.
+// isSound puts the finding on a dangerous copy.
 func (v *variant) isSound() bool {
 	s := v.servers[0]
 	return len(s.Launch.Dangers) == 0 && !slices.ContainsFunc(s.Launch.Packages(), func(pkg launch.Package) bool {
