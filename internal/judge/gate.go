@@ -44,8 +44,12 @@ func whyDenied(violations []rule.Finding) string {
 
 // AgainstInstall lists the findings for which a server is neither downloaded nor written to any file.
 func (j Judge) AgainstInstall(name string, server client.Portable) []rule.Finding {
-	findings := rule.OnItsOwn(j.Machine, inventory.Proposed(name, server))
-	return slices.DeleteFunc(findings, func(f rule.Finding) bool { return f.Severity < rule.High })
+	return j.AgainstWriting(inventory.Proposed(name, server))
+}
+
+// AgainstWriting is AgainstInstall for an entry that is already spelled for its client.
+func (j Judge) AgainstWriting(s *inventory.Server) []rule.Finding {
+	return slices.DeleteFunc(rule.OnItsOwn(j.Machine, s), func(f rule.Finding) bool { return f.Severity < rule.High })
 }
 
 // AgainstSpread lists the findings for which an entry is not copied. A copy gets neither its secrets nor its spelling.

@@ -5,8 +5,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/mcpvet/mcpvet/internal/base/document"
 	"github.com/mcpvet/mcpvet/internal/base/launch"
-	"github.com/mcpvet/mcpvet/internal/model/advisory"
 	"github.com/mcpvet/mcpvet/internal/model/client"
 	"github.com/mcpvet/mcpvet/internal/model/inventory"
 )
@@ -14,10 +14,6 @@ import (
 // align brings one copy into line with the origin, changing as little of it as will do that.
 func (e *Editor) align(s, origin *inventory.Server, server client.Portable) error {
 	where := e.machine.Display(s.File.File)
-	if reason := foreign(s); reason != "" {
-		e.notef("the copy in %s stays, as %s", where, reason)
-		return nil
-	}
 	// Credentials that a copy has for one server must not follow it to another.
 	sameServer := originOf(s.Endpoint()) == originOf(origin.Merged().Endpoint())
 	have, want := s.Signature(e.machine), origin.Signature(e.machine)
@@ -64,6 +60,26 @@ func (e *Editor) align(s, origin *inventory.Server, server client.Portable) erro
 		return err
 	}
 	return e.apply(s.Source, s.Alignment(spelling, server.Transport)...)
+}
+
+// alignVersion gives a copy the origin's version, and changes no other byte.
+func (e *Editor) alignVersion(s, origin *inventory.Server) error {
+	where, have, want := e.machine.Display(s.File.File), s.Launch.Package, origin.Merged().Launch.Package
+	switch {
+	case want == nil || origin.Merged().Endpoint() != "":
+		return nil
+	case have == nil || have.Key() != want.Key():
+		e.notef("the copy of %s in %s stays, as it does not run %s", s.Label(), where, want.Name)
+		return nil
+	case s.Signature(e.machine).Version == origin.Signature(e.machine).Version:
+		return nil
+	}
+	word := s.Word(have.Arg).Node
+	if !strings.Contains(word.Text, have.Spec) {
+		return refusef("the version of the copy in %s needs your hand", where)
+	}
+	e.noteDowngrade(s, origin.Merged(), where)
+	return e.apply(s.Source, document.Set(s.RouteTo(word), document.NewString(strings.Replace(word.Text, have.Spec, respellLike(*have, *want), 1))))
 }
 
 // adapted is the origin's server as a copy should run it: with the copy's own values, and with only those of the
@@ -136,9 +152,9 @@ func (e *Editor) noteDowngrade(s, origin *inventory.Server, where string) {
 	if have == nil || want == nil || have.Key() != want.Key() || !have.Pinned {
 		return
 	}
-	if order, comparable := advisory.Compare(have.Ecosystem, want.Version, have.Version); !want.Pinned {
+	if !want.Pinned {
 		e.notef("this takes away the pin at %s in %s", have.Version, where)
-	} else if comparable && order < 0 {
+	} else if isDowngrade(*have, *want) {
 		e.notef("this is a downgrade in %s, from %s to %s", where, have.Version, want.Version)
 	}
 }

@@ -23,7 +23,7 @@ type Request struct {
 	Target string
 	Words  []string
 	Name   string
-	// Env names variables, and Headers gives NAME=VARIABLE pairs. Neither ever holds a value.
+	// Env gives NAME or NAME=VALUE, and Headers NAME=VARIABLE. Neither ever holds a secret.
 	Env, Headers    []string
 	Toolsets        string
 	Tools           []string

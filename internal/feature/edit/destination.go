@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"os"
 	"slices"
+	"strings"
 
 	"github.com/mcpvet/mcpvet/internal/base/document"
 	"github.com/mcpvet/mcpvet/internal/base/launch"
@@ -97,7 +98,7 @@ func (e *Editor) put(to *destination, name string, server client.Portable, filte
 			return refusef("%s is the same file as another client's, and the two need %q written differently; give each its own file", e.machine.Display(source.File), name)
 		}
 		if !replace {
-			return refusef("%s already has a different %q; pass --replace to overwrite it, or --as to choose another name", e.machine.Display(source.File), name)
+			return refusef("%s already has a different %q; pass --replace to overwrite it, or --as to choose another name; mcpvet set and mcpvet update change it in place", e.machine.Display(source.File), name)
 		}
 		if err := e.checkWrappers(source, old, server); err != nil {
 			return err
@@ -109,6 +110,7 @@ func (e *Editor) put(to *destination, name string, server client.Portable, filte
 	}
 	e.noteSpelling(spelling)
 	for _, c := range to.clients {
+		e.notePrivate(c, source, server)
 		if source.InProject() {
 			e.note(c.AfterInstall.Project)
 		} else {
@@ -116,6 +118,23 @@ func (e *Editor) put(to *destination, name string, server client.Portable, filte
 		}
 	}
 	return e.checkLoads(source, name)
+}
+
+// notePrivate warns where a client reads another's file, and will not fill in a reference there.
+func (e *Editor) notePrivate(reader *client.Client, source *client.Source, server client.Portable) {
+	if reader == source.Client {
+		return
+	}
+	texts := append([]string{server.URL}, server.Args...)
+	for _, setting := range slices.Concat(server.Env, server.Headers) {
+		texts = append(texts, setting.Text)
+	}
+	for _, ref := range client.References(strings.Join(texts, " ")) {
+		if name := reader.Dialect.Variables.Reachable(ref.Name); name != ref.Name {
+			e.notef("%s keeps %s to itself, so the server will not get it there: export the value as %s too, and refer to that in %s",
+				reader.Name, ref.Name, name, e.machine.Display(source.File))
+		}
+	}
 }
 
 func findEntry(source *client.Source, doc *document.Document, name string) *client.Entry {

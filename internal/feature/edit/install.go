@@ -4,8 +4,10 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/mcpvet/mcpvet/internal/base/document"
 	"github.com/mcpvet/mcpvet/internal/model/client"
 	"github.com/mcpvet/mcpvet/internal/model/client/known"
+	"github.com/mcpvet/mcpvet/internal/model/inventory"
 )
 
 // Install writes a prepared server into each client's file.
@@ -20,22 +22,17 @@ func (e *Editor) Install(c *Candidate) error {
 		return err
 	}
 	for _, to := range destinations {
-		filter, err := c.filterFields(to)
+		if _, err := e.open(to.source); err != nil {
+			return err
+		}
+		old := e.plannedEntry(to.source, c.Name)
+		describe := func() string { return e.installInWords(c, old, e.plannedEntry(to.source, c.Name)) }
+		err = e.revise(to.clients, func() error { return e.installInto(c, to) }, describe)
 		if err != nil {
-			return err
-		}
-		server, err := e.fitted(c, to.source)
-		if err != nil {
-			return err
-		}
-		if err := e.put(to, c.Name, server, filter, c.Replace); err != nil {
-			return err
-		}
-		if err := e.filterOutside(c, to); err != nil {
 			return err
 		}
 	}
-	if e.plan.Empty() {
+	if e.plan.Empty() && len(e.plan.Declined) == 0 {
 		e.Notes = []string{c.Name + " is already installed as asked"}
 		for _, s := range e.inventory().Named(c.Name) {
 			if !s.Enabled() && !s.Elsewhere && slices.ContainsFunc(destinations, func(to *destination) bool { return to.source.File == s.File.File }) {
@@ -47,17 +44,49 @@ func (e *Editor) Install(c *Candidate) error {
 	return e.review(c.Name)
 }
 
-// fitted adjusts the launch to one file: an entry that starts elsewhere gets absolute paths, and a frozen one
-// keeps the date that it already has.
-func (e *Editor) fitted(c *Candidate, source *client.Source) (client.Portable, error) {
-	server, m := c.server, e.machine
-	server.Args = slices.Clone(server.Args)
-	switch {
-	case !source.InProject() || m.Project == m.Home:
-		server = anchored(server, m.WorkDir, m.Project)
-	case m.WorkDir != m.Project:
-		server = anchored(server, m.WorkDir, client.Refer("workspaceFolder"))
+func (e *Editor) installInto(c *Candidate, to *destination) error {
+	filter, err := c.filterFields(to)
+	if err != nil {
+		return err
 	}
+	server, err := e.fitted(c, to.source)
+	if err != nil {
+		return err
+	}
+	if err := e.put(to, c.Name, server, filter, c.Replace); err != nil {
+		return err
+	}
+	return e.filterOutside(c, to)
+}
+
+// installInWords also points out the gentler commands, where an entry is replaced.
+func (e *Editor) installInWords(c *Candidate, old, fresh *inventory.Server) string {
+	filter := ""
+	if len(c.Tools) > 0 {
+		filter = ", offering only " + strings.Join(c.Tools, ", ")
+	}
+	if old == nil || document.Equal(old.Node, fresh.Node) {
+		return "install " + c.Name + filter + ": " + runsInWords(fresh)
+	}
+	e.notef("--replace writes %s anew; mcpvet set changes one thing and keeps the rest, and mcpvet update moves only the version", c.Name)
+	return changesInWords("replace "+c.Name+filter, old, fresh)
+}
+
+// placed gives absolute paths to a server that will not start in the folder where the user named them.
+func (e *Editor) placed(server client.Portable, source *client.Source) client.Portable {
+	switch m := e.machine; {
+	case !source.InProject() || m.Project == m.Home:
+		return anchored(server, m.WorkDir, m.Project)
+	case m.WorkDir != m.Project:
+		return anchored(server, m.WorkDir, client.Refer("workspaceFolder"))
+	}
+	return server
+}
+
+// fitted adjusts the launch to one file. A frozen one keeps the date that it already has.
+func (e *Editor) fitted(c *Candidate, source *client.Source) (client.Portable, error) {
+	server := e.placed(c.server, source)
+	server.Args = slices.Clone(server.Args)
 	doc, err := e.open(source)
 	if err != nil {
 		return server, err

@@ -13,10 +13,10 @@ import (
 	"github.com/mcpvet/mcpvet/internal/model/client"
 )
 
-// checkVariables catches a value where a name belongs, before anything could show or write it.
+// checkVariables catches a secret where a name or a plain value belongs, before anything could show or write it.
 func (c *Candidate) checkVariables(m host.Machine) error {
-	if slices.ContainsFunc(c.Env, func(name string) bool { return !isVariable(m, name) }) {
-		return mistakef("--env takes a variable's name and never its value, which would stay in your shell's history")
+	if err := checkEnv(m, c.Env); err != nil {
+		return err
 	}
 	for _, pair := range c.Headers {
 		if header, name, _ := strings.Cut(pair, "="); !isPlainName(header) || !isVariable(m, name) || name != strings.ToUpper(name) {
@@ -24,6 +24,53 @@ func (c *Candidate) checkVariables(m host.Machine) error {
 		}
 	}
 	return nil
+}
+
+// checkEnv checks the words of --env, each NAME or NAME=VALUE.
+func checkEnv(m host.Machine, words []string) error {
+	for _, word := range words {
+		name, value, _ := strings.Cut(word, "=")
+		if !isVariable(m, name) {
+			return mistakef("--env takes a variable's name and never its value alone, which would stay in your shell's history")
+		}
+		if isSecretLike(m, name, value) {
+			return mistakef("--env takes a secret's name and never its value: export it, and pass --env %s", name)
+		}
+	}
+	return nil
+}
+
+// isSecretLike errs on the side of caution, and also knows the secrets of this shell by their value.
+func isSecretLike(m host.Machine, name, value string) bool {
+	const shortest = 8
+	return secret.Inline(name, value) || secret.Mask(value) != value || slices.ContainsFunc(m.Environ, func(pair string) bool {
+		holder, held, _ := strings.Cut(pair, "=")
+		return len(held) >= shortest && strings.Contains(value, held) && secret.Inline(holder, held)
+	})
+}
+
+// settingOf reads a word of --env. A bare name passes on the user's variable.
+func settingOf(word string) client.Setting {
+	name, value, hasValue := strings.Cut(word, "=")
+	if !hasValue {
+		value = client.Refer(name)
+	}
+	return client.Setting{Name: name, Text: portableText(value)}
+}
+
+// portableText takes a reference in the spelling of any client.
+func portableText(text string) string {
+	return client.Replace(text, func(ref client.Reference, written string) string {
+		if ref.Style&(client.EnvColon|client.CurlyEnv) != 0 {
+			return client.Refer(ref.Name)
+		}
+		return written
+	})
+}
+
+// passedOn lists the variables of --env that come without a value.
+func (c *Candidate) passedOn() []string {
+	return slices.DeleteFunc(slices.Clone(c.Env), func(word string) bool { return strings.Contains(word, "=") })
 }
 
 // isVariable tells a name from a value that is spelled like one, as "--env $TOKEN" may give.
@@ -40,22 +87,28 @@ func isVariable(m host.Machine, name string) bool {
 	return m.Getenv(name) != "" || !isValue && !looksRandom
 }
 
-// addVariables passes on each named variable by reference: in the environment, or to a remote server in a header.
+// addVariables sets each variable, or passes it on by reference: in the environment, or to a remote server in a header.
 func (c *Candidate) addVariables() error {
 	var names []string
-	for _, name := range slices.Concat(c.entry.RequiredEnv, c.Env) {
-		if !slices.Contains(names, name) {
-			names = append(names, name)
+	texts := map[string]string{}
+	for _, word := range slices.Concat(c.entry.RequiredEnv, c.Env) {
+		setting := settingOf(word)
+		if !slices.Contains(names, setting.Name) {
+			names = append(names, setting.Name)
 		}
+		texts[setting.Name] = setting.Text
 	}
 	if c.server.Transport == client.Stdio {
 		if len(c.Headers) > 0 {
 			return mistakef("--header is for a remote server; pass a variable to this one with --env")
 		}
 		for _, name := range names {
-			c.setVariable(name, client.Refer(name))
+			c.setVariable(name, texts[name])
 		}
 		return nil
+	}
+	if len(c.passedOn()) < len(c.Env) {
+		return mistakef("a remote server has no environment; --env names the variable that holds its bearer token")
 	}
 	if len(c.Env) > 0 || len(c.Headers) > 0 {
 		names = c.Env
@@ -135,8 +188,8 @@ func (c *Candidate) fillPlaceholders(m host.Machine) error {
 			continue
 		}
 		switch {
-		case i > 0 && secret.SensitiveName(c.server.Args[i-1]) && len(c.Env) > 0:
-			c.server.Args[i] = client.Refer(c.Env[0])
+		case i > 0 && secret.SensitiveName(c.server.Args[i-1]) && len(c.passedOn()) > 0:
+			c.server.Args[i] = client.Refer(c.passedOn()[0])
 		case i > 0 && secret.SensitiveName(c.server.Args[i-1]):
 			return mistakef("%s needs a secret as %s; name the variable that holds it with --env NAME", c.Name, c.server.Args[i-1])
 		case len(words) > 0:

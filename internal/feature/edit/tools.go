@@ -123,49 +123,62 @@ func (c *Candidate) filterFields(to *destination) ([]document.Field, error) {
 // filterOutside writes the filters that clients keep apart from the entry.
 func (e *Editor) filterOutside(c *Candidate, to *destination) error {
 	for _, reader := range to.clients {
-		filter := reader.Tools.Outside
-		if filter == nil || len(c.Tools) == 0 && filter.Spare == nil {
-			continue
-		}
-		source, template := to.source, filter.User
-		if source.InProject() {
-			template = filter.Project
-		}
-		if template != "" {
-			source = settingsFile(client.NewSite(e.machine, client.Everywhere).Paths(reader, template)[0])
-		}
-		doc, err := e.open(source)
+		err := e.writeOutside(reader, to.source, to.source.DefaultScope(), c.Name, c.Tools, c.hiddenTools)
 		if err != nil {
 			return err
-		}
-		edits, err := e.filterEdits(c, reader, doc.Root)
-		if err != nil {
-			return err
-		}
-		// One at a time, as the order of rules counts, and in a batch a key that is set again keeps its place.
-		for _, edit := range edits {
-			if err := e.apply(source, edit); err != nil {
-				return err
-			}
 		}
 	}
 	return nil
 }
 
-func (e *Editor) filterEdits(c *Candidate, reader *client.Client, root *document.Node) ([]document.Edit, error) {
-	filter, others := reader.Tools.Outside, e.otherNames(reader, c.Name)
-	switch {
-	case len(c.Tools) == 0:
-		return filter.Spare(root, c.Name, others), nil
-	case !filter.NeedsNames(c.Name, others):
-		return filter.Edits(root, c.Name, c.Tools, nil), nil
+// writeOutside limits an entry to some tools, or with none spares it the filters of others. hidden names the rest.
+func (e *Editor) writeOutside(reader *client.Client, source *client.Source, scope client.Scope, name string, keep []string, hidden func(*client.Client) ([]string, error)) error {
+	filter := reader.Tools.Outside
+	if filter == nil || len(keep) == 0 && filter.Spare == nil {
+		return nil
 	}
-	hidden, err := c.hiddenTools(reader)
+	template := filter.User
+	if source.InProject() {
+		template = filter.Project
+	} else if scope == client.Local {
+		template = filter.Local
+	}
+	if template != "" {
+		source = e.settingsAt(reader, template)
+	}
+	doc, err := e.open(source)
 	if err != nil {
-		return nil, err
+		return err
 	}
-	e.note(reader.Name + " hides tools by name, so one that the server adds later will show")
-	return filter.Edits(root, c.Name, c.Tools, hidden), nil
+	var edits []document.Edit
+	switch others := e.otherNames(reader, name); {
+	case len(keep) == 0:
+		edits = filter.Spare(doc.Root, name, others)
+	case !filter.NeedsNames(name, others):
+		edits = filter.Edits(doc.Root, name, keep, nil)
+	default:
+		hide, err := hidden(reader)
+		if err != nil {
+			return err
+		}
+		e.noteHidesByName(reader)
+		edits = filter.Edits(doc.Root, name, keep, hide)
+	}
+	// One at a time, as the order of rules counts, and in a batch a key that is set again keeps its place.
+	for _, edit := range edits {
+		if err := e.apply(source, edit); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (e *Editor) settingsAt(c *client.Client, template string) *client.Source {
+	return settingsFile(client.NewSite(e.machine, client.Everywhere).Paths(c, template)[0])
+}
+
+func (e *Editor) noteHidesByName(c *client.Client) {
+	e.note(c.Name + " hides tools by name, so one that the server adds later will show")
 }
 
 // otherNames lists a client's servers but one.

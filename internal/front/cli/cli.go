@@ -89,7 +89,7 @@ func (a *app) addCommands(root *cobra.Command) {
 	group("Inspect", a.scanCommand(), a.exportCommand(), a.rulesCommand(), a.mergeCommand())
 	group("Probe", a.doctorCommand(), a.costCommand(), a.smokeCommand(), a.lockCommand(), a.auditCommand())
 	group("Choose", a.recommendCommand(), a.searchCommand(), a.verifyCommand(), a.catalogCommand(), a.wrapCommand())
-	group("Change", a.installCommand(), a.removeCommand(), a.syncCommand(), a.fixCommand(), a.undoCommand())
+	group("Change", a.installCommand(), a.removeCommand(), a.setCommand(), a.syncCommand(), a.fixCommand(), a.undoCommand())
 	group("Agents", a.serveCommand())
 }
 

@@ -45,7 +45,7 @@ a public key or a demo login for this machine is written as you give it.`,
 	flags.StringVar(&options.Name, "as", "", "call the server `NAME`")
 	bindClients(cmd, &options.clients, "client", "write the file of the client with this `ID` (repeatable)")
 	flags.BoolVar(&options.Global, "global", false, "write your own file, not the project's")
-	flags.StringArrayVar(&options.Env, "env", nil, "pass on the variable `NAME`; for a URL, as its bearer token (repeatable)")
+	flags.StringArrayVar(&options.Env, "env", nil, "pass on the variable `NAME`, for a URL as its bearer token; or set NAME=VALUE (repeatable)")
 	flags.StringArrayVar(&options.Headers, "header", nil, "fill a header from a variable: `HEADER=NAME` (repeatable)")
 	flags.StringVar(&options.Toolsets, "toolsets", "", "set the server's own filter to `LIST`")
 	flags.StringSliceVar(&options.Tools, "tools", nil, "have the client offer only the tools in `LIST`")

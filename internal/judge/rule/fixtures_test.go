@@ -132,7 +132,7 @@ func TestDriftMarksTheOlderCopy(t *testing.T) {
 	if want := []string{"claude-code 1.10.0 ", "cursor 1.9.0 older", "gemini 1.9.0 older"}; !slices.Equal(got, want) {
 		t.Errorf("got %q, want %q", got, want)
 	}
-	if want := "mcpvet sync q --from claude-code"; finding.Remedy != want {
+	if want := "mcpvet sync q --from claude-code --version-only"; finding.Remedy != want {
 		t.Errorf("the remedy is %q, want %q", finding.Remedy, want)
 	}
 }

@@ -68,10 +68,14 @@ func (s *Source) Spell(m host.Machine, p Portable) (Spelling, error) {
 	} else {
 		w.remote(p)
 	}
-	if v := w.d.Variables; v.Approval != "" && len(w.referred) > 0 {
-		w.note("%s fills in only the variables that you approve %s: %s", s.Client.Name, v.Approval, strings.Join(w.referred, ", "))
-	}
+	w.noteApproval()
 	return w.Spelling, w.err
+}
+
+func (w *speller) noteApproval() {
+	if v := w.d.Variables; v.Approval != "" && len(w.referred) > 0 {
+		w.note("%s fills in only the variables that you approve %s: %s", w.source.Client.Name, v.Approval, strings.Join(w.referred, ", "))
+	}
 }
 
 // NeedsBridge reports whether the client reaches such a server only through a local program.
@@ -240,9 +244,9 @@ func (w *speller) translate(role Role, text string) (translated, stranded string
 		w.note("%s takes a word after $ for a variable, and this entry has one that other clients pass on as it is", w.source.Client.Name)
 	}
 	return Replace(text, func(ref Reference, written string) string {
-		own := ""
+		own, name := "", v.Reachable(ref.Name)
 		if v.In(role) {
-			own = v.Spell(ref.Name)
+			own = v.Spell(name)
 		}
 		switch {
 		case ref.Style == Editor && v.Expands&Editor != 0 && v.Knows(ref.Name):
@@ -256,6 +260,12 @@ func (w *speller) translate(role Role, text string) (translated, stranded string
 		case (own == "" || v.OwnOnly) && ref.Name == "HOME":
 			return w.machine.Home
 		case own == "":
+		case name != ref.Name:
+			w.note("%s keeps %s to itself, so its entry refers to %s: export the value under that name too", w.source.Client.Name, ref.Name, name)
+			if ref.Style == Defaulted && v.Expands&Defaulted != 0 {
+				return Refer(name + ":-" + ref.Default)
+			}
+			return own
 		case ref.Style == Defaulted && v.Expands&Defaulted != 0:
 			return written
 		default:
@@ -296,4 +306,12 @@ func (w *speller) editorValue(role Role, name string) (value string, known bool)
 		return w.machine.Home, true
 	}
 	return "", false
+}
+
+// Reachable is the name under which one of the user's variables gets past the client to a server.
+func (v Variables) Reachable(name string) string {
+	if slices.Contains(v.Private, name) {
+		return "MCP_" + name
+	}
+	return name
 }

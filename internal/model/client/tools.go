@@ -4,6 +4,8 @@ import (
 	"cmp"
 	"slices"
 	"strings"
+
+	"github.com/mcpvet/mcpvet/internal/base/document"
 )
 
 // Loading is when a client sends tool schemas to the model.
@@ -31,6 +33,9 @@ type Tools struct {
 	FilterHint string
 	// Outside writes that filter.
 	Outside *OutsideFilter
+	// Unhide takes out of a settings file the rules that are about that server alone and hide one of those tools,
+	// or for nil any. others names the client's other servers.
+	Unhide func(root *document.Node, server string, tools, others []string) []document.Edit
 }
 
 // LoadingOf says how the client sends a number of tools, of which some belong to entries that are AlwaysLoaded.

@@ -18,8 +18,8 @@ type Reminders struct {
 
 // OutsideFilter is a tool filter that a client keeps apart from the entry.
 type OutsideFilter struct {
-	// User and Project name its file as in a Place. Where they are empty, it is the entry's own file.
-	User, Project string
+	// User, Project and Local name its file as in a Place, by the entry's scope. Where they are empty, it is the entry's own file.
+	User, Project, Local string
 	// NeedsNames reports whether, beside those other servers, the filter must list each tool to hide.
 	NeedsNames func(server string, others []string) bool
 	// Edits gets a hide that is not nil exactly where names are needed.

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"path/filepath"
 	"slices"
-	"strconv"
 
 	"github.com/mcpvet/mcpvet/internal/base/document"
 	"github.com/mcpvet/mcpvet/internal/model/client"
@@ -122,17 +121,12 @@ func offerClaudeSwitch(e *client.Entry) {
 
 // An allow list there only skips the question, and hides nothing from the model.
 var claudeDenyList = client.OutsideFilter{
-	User: "~/.claude/settings.json", Project: "./.claude/settings.json",
+	User: "~/.claude/settings.json", Project: "./.claude/settings.json", Local: "./.claude/settings.local.json",
 	NeedsNames: func(string, []string) bool { return true },
 	Edits: func(settings *document.Node, server string, keep, hide []string) []document.Edit {
 		route, prefix := document.Route{"permissions", "deny"}, permissionName(server)+"__"
 		kept, present := plainNames(prefix, keep), settings.Get(route...).Strings()
-		var edits []document.Edit
-		for i, rule := range slices.Backward(settings.Get(route...).Elements()) {
-			if slices.Contains(kept, rule.Text) {
-				edits = append(edits, document.Delete(route.To(strconv.Itoa(i))))
-			}
-		}
+		edits := unhideInClaude(settings, server, keep, nil)
 		for _, rule := range plainNames(prefix, hide) {
 			if !slices.Contains(present, rule) && !slices.Contains(kept, rule) {
 				edits = append(edits, document.Append(route, document.NewString(rule)))
@@ -142,4 +136,12 @@ var claudeDenyList = client.OutsideFilter{
 	},
 }
 
-var claudeCodeTools = client.Tools{Loading: client.Deferred, FilterHint: "permissions.deny", Outside: &claudeDenyList}
+func unhideInClaude(settings *document.Node, server string, tools, _ []string) []document.Edit {
+	return client.DeleteItems(settings.Get("permissions"), document.Route{"permissions"}, "deny", func(rule string) bool {
+		owner, pattern := splitPermission(rule)
+		covers := func(tool string) bool { return client.Match(pattern, tool) }
+		return owner == permissionName(server) && (tools == nil || slices.ContainsFunc(plainNames("", tools), covers))
+	})
+}
+
+var claudeCodeTools = client.Tools{Loading: client.Deferred, FilterHint: "permissions.deny", Outside: &claudeDenyList, Unhide: unhideInClaude}

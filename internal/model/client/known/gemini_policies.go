@@ -137,7 +137,7 @@ func applyGeminiToolRules(e *client.Entry, files []client.Settings, policies []g
 func geminiToolName(server, tool string) string {
 	const kept = 30
 	name := "mcp_" + strings.TrimPrefix(plainName(server+"_"+tool, ".:"), "mcp_")
-	if len(name) > geminiTools.MaxName {
+	if len(name) > geminiLongestName {
 		return name[:kept] + "..." + name[len(name)-kept:]
 	}
 	return name

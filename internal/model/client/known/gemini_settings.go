@@ -11,7 +11,9 @@ import (
 	"github.com/mcpvet/mcpvet/internal/model/client"
 )
 
-var geminiTools = client.Tools{Loading: client.Upfront, MaxCount: 512, CountEvidence: client.Reported, MaxName: 63}
+const geminiLongestName = 63
+
+var geminiTools = client.Tools{Loading: client.Upfront, MaxCount: 512, CountEvidence: client.Reported, MaxName: geminiLongestName, Unhide: unhideInGemini}
 
 func applyGeminiSettings(site *client.Site, c *client.Client, entries []*client.Entry) []client.Problem {
 	settings := site.Settings(c, "<system>/system-defaults.json", "~/.gemini/settings.json", "./.gemini/settings.json", "<system>/settings.json")
@@ -141,4 +143,13 @@ func geminiTrusts(site *client.Site, rules *document.Node) bool {
 		}
 	}
 	return longest.Value.Scalar() == "TRUST_FOLDER" || longest.Value.Scalar() == "TRUST_PARENT"
+}
+
+// unhideInGemini leaves a bare name in tools.exclude, as that hides the tool of every server.
+func unhideInGemini(settings *document.Node, server string, tools, others []string) []document.Edit {
+	prefixOf := func(server string) string { return geminiToolName(server, "") }
+	return client.DeleteItems(settings.Get("tools"), document.Route{"tools"}, "exclude", func(name string) bool {
+		covers := func(tool string) bool { return name == geminiToolName(server, tool) || name == prefixOf(server)+"*" }
+		return namesToolOf(name, server, others, prefixOf) && (tools == nil || slices.ContainsFunc(tools, covers))
+	})
 }

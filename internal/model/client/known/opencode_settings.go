@@ -10,7 +10,9 @@ import (
 	"github.com/mcpvet/mcpvet/internal/model/client"
 )
 
-var opencodeTools = client.Tools{Loading: client.Upfront, FilterHint: `"tools": {"SERVER_TOOL": false}`, Outside: &opencodeToolRules}
+var opencodeTools = client.Tools{
+	Loading: client.Upfront, FilterHint: `"tools": {"SERVER_TOOL": false}`, Outside: &opencodeToolRules, Unhide: unhideInOpencode,
+}
 
 func opencodePrefix(server string) string { return plainName(server, "") + "_" }
 
@@ -37,6 +39,27 @@ var opencodeToolRules = client.OutsideFilter{
 		}
 		return []document.Edit{opencodeSwitch(prefix+"*", true)}
 	},
+}
+
+func unhideInOpencode(config *document.Node, server string, tools, others []string) []document.Edit {
+	prefix := opencodePrefix(server)
+	hadFilter := config.Get("tools", prefix+"*").IsFalse()
+	var edits []document.Edit
+	for _, key := range []string{"tools", "permission"} {
+		for _, rule := range config.Get(key).Members() {
+			covers := func(name string) bool { return opencodeMatch(rule.Key, name) }
+			goes := opencodeHides(rule.Value) || key == "tools" && hadFilter
+			if tools != nil {
+				// The filter that follows needs the broad rule where it stands.
+				isBroad := key == "tools" && rule.Key == prefix+"*"
+				goes = opencodeHides(rule.Value) && !isBroad && slices.ContainsFunc(plainNames(prefix, tools), covers)
+			}
+			if goes && namesToolOf(rule.Key, server, others, opencodePrefix) {
+				edits = append(edits, document.Delete(document.Route{key, rule.Key}))
+			}
+		}
+	}
+	return edits
 }
 
 func opencodeSwitch(name string, shown bool) document.Edit {

@@ -160,3 +160,11 @@ func approveAll(e *client.Entry, file client.Settings, rule *document.Node, evid
 		Message: "with " + rule.Text + ", " + e.Source.Client.Verb(evidence, "runs every tool of this server unasked"),
 	})
 }
+
+// namesToolOf reports whether a tool's full name is that server's, and not that of another with a longer name.
+func namesToolOf(name, server string, others []string, prefixOf func(server string) string) bool {
+	prefix := prefixOf(server)
+	return strings.HasPrefix(name, prefix) && !slices.ContainsFunc(others, func(other string) bool {
+		return len(prefixOf(other)) > len(prefix) && strings.HasPrefix(name, prefixOf(other))
+	})
+}

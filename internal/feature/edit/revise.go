@@ -1,0 +1,214 @@
+package edit
+
+import (
+	"errors"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/mcpvet/mcpvet/internal/base/document"
+	"github.com/mcpvet/mcpvet/internal/base/launch"
+	"github.com/mcpvet/mcpvet/internal/base/secret"
+	"github.com/mcpvet/mcpvet/internal/model/advisory"
+	"github.com/mcpvet/mcpvet/internal/model/client"
+	"github.com/mcpvet/mcpvet/internal/model/inventory"
+)
+
+// mark gives a function that takes back what is planned and noted from here on.
+func (e *Editor) mark() (rewind func()) {
+	rewindPlan, planned, notes, incomplete := e.plan.Mark(), maps.Clone(e.planned), len(e.Notes), e.incomplete
+	return func() {
+		rewindPlan()
+		e.planned, e.Notes, e.incomplete = planned, e.Notes[:notes], incomplete
+	}
+}
+
+// attempt plans one part of a change. If that is refused, nothing of it stays, and the rest may go ahead.
+func (e *Editor) attempt(part func() error) (*Refusal, error) {
+	rewind := e.mark()
+	err := part()
+	refusal, refused := errors.AsType[*Refusal](err)
+	if !refused {
+		return nil, err
+	}
+	rewind()
+	return refusal, nil
+}
+
+// revise is a step whose words are known only once its edits are, so that they say what really changes.
+func (e *Editor) revise(clients []*client.Client, edit func() error, describe func() string) error {
+	rewind, before := e.mark(), e.plan.Revision()
+	err := edit()
+	if err != nil || e.plan.Revision() == before {
+		return err
+	}
+	what := describe()
+	if e.declines(what) {
+		rewind()
+		return nil
+	}
+	for _, c := range clients {
+		e.did(what, c)
+	}
+	return nil
+}
+
+// reread is an entry as the plan so far leaves it, without what its client's other files say of it.
+func (e *Editor) reread(s *inventory.Server) *inventory.Server {
+	for _, entry := range client.Read(s.Source, e.planned[s.Source.File]).Entries {
+		if slices.Equal(entry.Route, s.Route) {
+			return withEntry(*s, entry)
+		}
+	}
+	return s
+}
+
+// plannedEntry is the entry of that name in a file that has been opened, or nil.
+func (e *Editor) plannedEntry(source *client.Source, name string) *inventory.Server {
+	entry := findEntry(source, e.planned[source.File], name)
+	if entry == nil {
+		return nil
+	}
+	return withEntry(inventory.Server{Client: source.Client}, entry)
+}
+
+func withEntry(s inventory.Server, entry *client.Entry) *inventory.Server {
+	s.Entry, s.Launch = entry, launch.Launch{}
+	if entry.Transport == client.Stdio {
+		s.Launch = launch.Parse(entry.Command, entry.Args)
+	}
+	return &s
+}
+
+// changesInWords says how an entry changes, with the harm first, and never shows an env or header value.
+func changesInWords(lead string, old, fresh *inventory.Server) string {
+	var parts []string
+	list := func(verb string, names []string) {
+		if len(names) > 0 {
+			parts = append(parts, verb+" "+strings.Join(names, ", "))
+		}
+	}
+	if what := changeOfServer(old, fresh); what != "" {
+		parts = append(parts, what)
+	}
+	oldArgs, freshArgs := shownOptions(old), shownOptions(fresh)
+	oldValues, freshValues := namedValues(old), namedValues(fresh)
+	oldNames, freshNames := slices.Sorted(maps.Keys(oldValues)), slices.Sorted(maps.Keys(freshValues))
+	list("loses", append(without(oldArgs, freshArgs), without(oldNames, freshNames)...))
+	list("changes", slices.DeleteFunc(slices.Clone(oldNames), func(name string) bool {
+		return freshValues[name] == nil || document.Equal(oldValues[name], freshValues[name])
+	}))
+	list("gains", append(without(freshArgs, oldArgs), without(freshNames, oldNames)...))
+	if len(parts) == 0 {
+		return lead
+	}
+	return lead + ": " + old.Mask(fresh.Mask(strings.Join(parts, "; ")))
+}
+
+func changeOfServer(old, fresh *inventory.Server) string {
+	have, want := old.Launch.Package, fresh.Launch.Package
+	switch {
+	case old.Endpoint()+fresh.Endpoint() == "" && have != nil && want != nil && have.Key() == want.Key():
+		return changeOfVersion(*have, *want)
+	case runsInWords(old) != runsInWords(fresh):
+		return runsInWords(old) + " → " + runsInWords(fresh)
+	}
+	return ""
+}
+
+func changeOfVersion(have, want launch.Package) string {
+	if have.Version == want.Version {
+		return ""
+	}
+	words := versionInWords(have) + " → " + versionInWords(want)
+	switch {
+	case isDowngrade(have, want):
+		return words + " (a downgrade)"
+	case have.Pinned && !want.Pinned && want.Version != "":
+		return words + " (unpinned)"
+	}
+	return words
+}
+
+func versionInWords(pkg launch.Package) string {
+	if pkg.Version == "" {
+		return "unpinned"
+	}
+	return pkg.Version
+}
+
+func isDowngrade(have, want launch.Package) bool {
+	order, comparable := advisory.Compare(have.Ecosystem, want.Version, have.Version)
+	return have.Pinned && want.Pinned && comparable && order < 0
+}
+
+func runsInWords(s *inventory.Server) string {
+	switch pkg := s.Launch.Package; {
+	case s.Endpoint() != "":
+		return s.Mask(s.Endpoint())
+	case pkg != nil:
+		return strings.TrimSpace(pkg.Name + " " + pkg.Version)
+	}
+	return s.Mask(s.Launch.Program)
+}
+
+// shownOptions lists a local server's options and arguments, masked, each flag together with what follows it.
+func shownOptions(s *inventory.Server) []string {
+	if s.Endpoint() != "" {
+		return nil
+	}
+	isVariable := func(option string) bool { return strings.HasPrefix(option, "--env=") }
+	shown := slices.DeleteFunc(secret.MaskArgs(slices.Clone(s.Launch.Options)), isVariable)
+	for _, group := range optionGroups(shownArgs(s)) {
+		shown = append(shown, strings.Join(group, " "))
+	}
+	return shown
+}
+
+// shownArgs is Launch.Args, masked.
+func shownArgs(s *inventory.Server) []string {
+	if at := len(s.Args) - len(s.Launch.Args); at >= 0 && slices.Equal(s.Args[at:], s.Launch.Args) {
+		_, shown := s.Shown()
+		return shown[at:]
+	}
+	return secret.MaskArgs(s.Launch.Args)
+}
+
+// optionGroups puts each flag together with the word after it, which may be its value.
+func optionGroups(args []string) [][]string {
+	var groups [][]string
+	awaitsValue := false
+	for _, arg := range args {
+		isFlag := strings.HasPrefix(arg, "-")
+		if awaitsValue && !isFlag {
+			groups[len(groups)-1] = append(groups[len(groups)-1], arg)
+		} else {
+			groups = append(groups, []string{arg})
+		}
+		awaitsValue = isFlag && !strings.Contains(arg, "=")
+	}
+	return groups
+}
+
+// namedValues holds an entry's variables and headers, and its client's settings.
+func namedValues(s *inventory.Server) map[string]*document.Node {
+	values := map[string]*document.Node{}
+	for _, v := range s.Launch.Env {
+		if !v.Forwarded {
+			values[v.Name] = document.NewString(v.Value)
+		}
+	}
+	for _, value := range s.Values {
+		if value.Role == client.Env || value.Role == client.Header {
+			values[value.Name] = document.NewString(value.Text + value.From)
+		}
+	}
+	for _, field := range s.Settings() {
+		values["its setting "+field.Key] = field.Value
+	}
+	return values
+}
+
+func without(all, some []string) []string {
+	return slices.DeleteFunc(slices.Clone(all), func(word string) bool { return slices.Contains(some, word) })
+}
