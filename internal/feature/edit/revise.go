@@ -91,7 +91,7 @@ func changesInWords(lead string, old, fresh *inventory.Server) string {
 	if what := changeOfServer(old, fresh); what != "" {
 		parts = append(parts, what)
 	}
-	oldArgs, freshArgs := shownOptions(old), shownOptions(fresh)
+	oldArgs, freshArgs := shownOptions(old, fresh), shownOptions(fresh, old)
 	oldValues, freshValues := namedValues(old), namedValues(fresh)
 	oldNames, freshNames := slices.Sorted(maps.Keys(oldValues)), slices.Sorted(maps.Keys(freshValues))
 	list("loses", append(without(oldArgs, freshArgs), without(oldNames, freshNames)...))
@@ -152,15 +152,21 @@ func runsInWords(s *inventory.Server) string {
 	return s.Mask(s.Launch.Program)
 }
 
-// shownOptions lists a local server's options and arguments, masked, each flag together with what follows it.
-func shownOptions(s *inventory.Server) []string {
+// shownOptions lists a local server's options and arguments, masked, each flag together with its value.
+// A flag that stands alone in the other entry has none.
+func shownOptions(s, other *inventory.Server) []string {
 	if s.Endpoint() != "" {
 		return nil
 	}
 	isVariable := func(option string) bool { return strings.HasPrefix(option, "--env=") }
 	shown := slices.DeleteFunc(secret.MaskArgs(slices.Clone(s.Launch.Options)), isVariable)
+	others := optionGroups(shownArgs(other))
 	for _, group := range optionGroups(shownArgs(s)) {
-		shown = append(shown, strings.Join(group, " "))
+		if slices.ContainsFunc(others, func(alone []string) bool { return slices.Equal(alone, group[:1]) }) {
+			shown = append(shown, group...)
+		} else {
+			shown = append(shown, strings.Join(group, " "))
+		}
 	}
 	return shown
 }

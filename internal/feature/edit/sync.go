@@ -30,7 +30,7 @@ func (e *Editor) Sync(r SyncRequest) error {
 	if len(names) == 0 {
 		names = namesIn(inv, r.From)
 	}
-	if len(names) == 0 {
+	if len(names) == 0 && !e.Unfinished {
 		e.notef("%s has no servers here", r.From.Name)
 	}
 	seen := -1

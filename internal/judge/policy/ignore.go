@@ -2,6 +2,7 @@ package policy
 
 import (
 	"fmt"
+	"strconv"
 	"strings"
 	"time"
 
@@ -150,6 +151,11 @@ func (p *Policy) refusal(f report.Finding, where Where) string {
 
 // Acceptance is the text that accepts one difference between a server's copies, to be added to that file.
 func Acceptance(file, server, difference string) string {
-	reason := secret.Printable(server) + " differs on purpose"
+	// The lines are shown unwrapped, so a name that could overrun one is left out.
+	const longest = 40
+	if len(strconv.QuoteToASCII(server)) > longest || secret.Printable(server) != server {
+		server = "this server"
+	}
+	reason := server + " differs on purpose"
 	return fmt.Sprintf("# If on purpose, add to %s:\n[[ignore]]\ndifference = %q\nreason = %q\n", secret.Printable(file), difference, reason)
 }
