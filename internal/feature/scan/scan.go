@@ -3,7 +3,6 @@
 package scan
 
 import (
-	"cmp"
 	"errors"
 	"maps"
 	"path/filepath"
@@ -80,7 +79,7 @@ func Projects(clients []string, nearest bool, j judge.Judge) ([]Project, error) 
 					Message: mistake.Cause, Remedy: "correct the policy; until then it is not applied",
 				}))
 			}
-			project.Judge.Policy = cmp.Or(p, j.Policy)
+			project.Judge.Policy = j.Policy.InProject(p)
 		}
 		projects = append(projects, project)
 	}

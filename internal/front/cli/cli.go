@@ -47,6 +47,7 @@ func Run(ctx context.Context, env Env, args []string) int {
 			return err
 		}
 		started = true
+		a.policy.WithoutOwn = a.selection.ProjectOnly
 		return a.settleMachine()
 	}
 	cmd, err := root.ExecuteContextC(ctx)
@@ -85,11 +86,11 @@ func (a *app) addCommands(root *cobra.Command) {
 			root.AddCommand(cmd)
 		}
 	}
-	group("Inspect", a.scanCommand(), a.exportCommand(), a.rulesCommand(), a.mergeCommand())
-	group("Probe", a.doctorCommand(), a.costCommand(), a.smokeCommand(), a.lockCommand(), a.auditCommand())
-	group("Choose", a.recommendCommand(), a.searchCommand(), a.verifyCommand(), a.catalogCommand(), a.wrapCommand())
-	group("Change", a.installCommand(), a.updateCommand(), a.removeCommand(), a.syncCommand(), a.fixCommand(), a.undoCommand())
-	group("Keep", a.disableCommand(), a.enableCommand(), a.snapshotCommand(), a.restoreCommand())
+	group("Every day", a.scanCommand(), a.doctorCommand(), a.fixCommand(), a.updateCommand(), a.costCommand(), a.undoCommand())
+	group("Change", a.installCommand(), a.removeCommand(), a.disableCommand(), a.enableCommand(), a.setCommand(), a.syncCommand())
+	group("Keep", a.snapshotCommand(), a.restoreCommand(), a.lockCommand(), a.auditCommand())
+	group("Choose", a.recommendCommand(), a.searchCommand(), a.verifyCommand(), a.smokeCommand(), a.catalogCommand(), a.wrapCommand())
+	group("Report", a.exportCommand(), a.mergeCommand(), a.rulesCommand())
 	group("Agents", a.serveCommand())
 }
 

@@ -82,5 +82,17 @@ func (e *Entry) ignoreFor(key, own string) {
 		problem.Remedy = fmt.Sprintf("rename it to %q", own)
 		problem.Edits = []document.Edit{document.Rename(e.Route.To(key), own)}
 	}
+	if e.wouldShortenStart(key, own) {
+		problem.Remedy, problem.Edits = problem.Remedy+", if that is time enough for the server to start", nil
+	}
 	e.Ignore(key, problem)
+}
+
+// wouldShortenStart reports whether a key, once it is read as own, gives the server less time than it has now.
+func (e *Entry) wouldShortenStart(key, own string) bool {
+	limit := e.Source.Client.Protocol.Limit
+	return slices.ContainsFunc(limit.Keys, func(k LimitKey) bool {
+		wait, _ := duration(e.Node.Get(key).Scalar(), k.Unit)
+		return k.Name == own && wait < limit.Default
+	})
 }

@@ -46,7 +46,7 @@ func (v View) block(p problem) string {
 		if more := len(p) - len(shown); more > 0 && i == len(cures)-1 {
 			out.WriteString(v.Dim(fmt.Sprintf("  and %d more; --verbose lists them", more)) + "\n")
 		}
-		out.WriteString(v.Next("  ", p.remedyOf(cured[0])))
+		out.WriteString(v.Next("  ", p.remedyOf(cured[0])) + v.acceptance(cured[0]))
 	}
 	return out.String()
 }
@@ -69,6 +69,13 @@ func (v View) places(p problem) []string {
 	placed := slices.DeleteFunc(slices.Clone(p), func(f report.Finding) bool { return f.File == "" })
 	places := each(placed, func(f report.Finding) string { return v.Where(string(f.File), f.Line) })
 	return each(groupBy(places, func(place string) string { return place }), func(same []string) string { return same[0] })
+}
+
+// acceptance is to be pasted into a policy, so its lines are not wrapped.
+func (v View) acceptance(f report.Finding) string {
+	return join(slices.Collect(strings.Lines(f.Accept)), "", func(line string) string {
+		return "    " + v.Dim(secret.Printable(strings.TrimSpace(line))) + "\n"
+	})
 }
 
 // variants groups the copies of a drifted server that run the same.
