@@ -10,6 +10,7 @@ import (
 
 	"github.com/mcpvet/mcpvet/internal/base/host"
 	"github.com/mcpvet/mcpvet/internal/base/host/hosttest"
+	"github.com/mcpvet/mcpvet/internal/base/launch"
 	"github.com/mcpvet/mcpvet/internal/front/cli/clitest"
 	"github.com/mcpvet/mcpvet/internal/output/report"
 	"github.com/mcpvet/mcpvet/internal/start/probe/mock"
@@ -126,4 +127,12 @@ func TestARefusalQuotesNoSecret(t *testing.T) {
 	if cause := string(diagnosisOf(t, m, "a").Cause); !strings.Contains(cause, "inputSchema.type") || strings.Contains(cause, token[8:]) || strings.Contains(cause, "\x1b") {
 		t.Errorf("got %q", cause)
 	}
+}
+
+func TestAStartCountsFromTheLaunchThoughDiscoveryWasSilentAtFirst(t *testing.T) {
+	m := hosttest.New(t)
+	program, args := mock.Behaviour{}.Command()
+	script := hosttest.Write(t, m, "/bin/late", "/bin/sleep 1.2\nexec "+launch.Join(append([]string{program}, args...))+"\n")
+	hosttest.Write(t, m, codexFile, fmt.Sprintf("[mcp_servers.a]\ncommand = '/bin/sh'\nargs = [%q]\nstartup_timeout_sec = 1\n", script))
+	expectDiagnosis(t, diagnosisOf(t, m, "a"), report.Fails, "Codex CLI waits 1 s", "write startup_timeout_sec = 60")
 }

@@ -147,6 +147,7 @@ func (a *attempt) negotiate(ctx context.Context) error {
 	var discovered reply
 	var refusal error
 	var tried, complained bool
+	began := a.since
 	tick := time.NewTicker(min(patience, a.options.Timeout/4+1))
 	defer tick.Stop()
 	for {
@@ -160,6 +161,10 @@ func (a *attempt) negotiate(ctx context.Context) error {
 			tick.Reset(patience)
 		case answer := <-handshake:
 			handshake = nil
+			// A program that has also answered discovery was not passing over it: it was still starting.
+			if a.child != nil && (discovery == nil || len(discovery) > 0) {
+				a.since = began
+			}
 			refusal = a.initialized(ctx, answer)
 			if refusal == nil {
 				return nil
