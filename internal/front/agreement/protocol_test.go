@@ -136,3 +136,16 @@ func TestAStartCountsFromTheLaunchThoughDiscoveryWasSilentAtFirst(t *testing.T) 
 	hosttest.Write(t, m, codexFile, fmt.Sprintf("[mcp_servers.a]\ncommand = '/bin/sh'\nargs = [%q]\nstartup_timeout_sec = 1\n", script))
 	expectDiagnosis(t, diagnosisOf(t, m, "a"), report.Fails, "Codex CLI waits 1 s", "write startup_timeout_sec = 60")
 }
+
+func TestGooseAwaitsAnyHandshakeAndZedHasALimitForAllServers(t *testing.T) {
+	m := hosttest.New(t)
+	program, args := mock.Behaviour{DelayMS: 1100}.Command()
+	words, _ := json.Marshal(args)
+	hosttest.Write(t, m, "~/.config/zed/settings.json", fmt.Sprintf(`{"context_server_timeout": 1, "context_servers": {"z": {"command": %q, "args": %s}}}`, program, words))
+	expectDiagnosis(t, diagnosisOf(t, m, "z"), report.Fails, "Zed waits 1 s", `write "timeout": 60`)
+
+	program, args = mock.Behaviour{Hang: "initialize"}.Command()
+	words, _ = json.Marshal(args)
+	hosttest.Write(t, m, "~/.config/goose/config.yaml", fmt.Sprintf("extensions: {g: {type: stdio, name: g, enabled: true, timeout: 1, cmd: %q, args: %s}}", program, words))
+	expectDiagnosis(t, diagnosisOf(t, m, "g", "--timeout", "1200"), report.Unknown, "no answer", "--timeout")
+}

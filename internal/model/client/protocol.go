@@ -86,6 +86,10 @@ type Limit struct {
 	Keys []LimitKey
 	// Variable changes it for all servers, in milliseconds.
 	Variable string
+	// FileKey changes it for all servers, in seconds. It stands at the top of the entry's file.
+	FileKey string
+	// AwaitsHandshake is set where only the list has a limit.
+	AwaitsHandshake bool
 	// KeysLimitListOnly is set where the keys have no say over the handshake.
 	KeysLimitListOnly bool
 	// Shared is set where the handshake and the list must fit in it together. Otherwise each has all of it.
@@ -119,6 +123,9 @@ func (l Limit) For(e *Entry, getenv func(string) string) (handshake, list Wait) 
 	if set, isNumber := duration(getenv(l.Variable), time.Millisecond); isNumber && set > 0 {
 		usual.Time = set
 	}
+	if set, isNumber := duration(e.Root.Get(l.FileKey).Scalar(), time.Second); isNumber && l.FileKey != "" {
+		usual.Time = set
+	}
 	own := usual
 	for _, key := range l.Keys {
 		own.Key = cmp.Or(own.Key, key)
@@ -130,7 +137,10 @@ func (l Limit) For(e *Entry, getenv func(string) string) (handshake, list Wait) 
 			break
 		}
 	}
-	if l.KeysLimitListOnly {
+	switch {
+	case l.AwaitsHandshake:
+		return Wait{}, own
+	case l.KeysLimitListOnly:
 		return usual, own
 	}
 	return own, own

@@ -10,11 +10,16 @@ import (
 	"github.com/mcpvet/mcpvet/internal/model/client"
 )
 
-// Source: aaif-goose/goose (agents/extension.rs, config/extensions.rs, config/paths.rs).
+// Source: aaif-goose/goose (agents/extension.rs, agents/mcp_client.rs, config/extensions.rs, config/paths.rs).
 var goose = client.Client{
 	ID: "goose", Name: "Goose",
-	Protocol: client.Protocol{Limit: client.Limit{Default: 5 * time.Minute, Keys: timeoutIn(time.Second)}, Messages: rmcpMessages},
-	Key:      document.Route{"extensions"},
+	Protocol: client.Protocol{
+		Limit: client.Limit{
+			Default: 5 * time.Minute, Keys: timeoutIn(time.Second), FileKey: "GOOSE_DEFAULT_EXTENSION_TIMEOUT", AwaitsHandshake: true,
+		},
+		Messages: rmcpMessages,
+	},
+	Key: document.Route{"extensions"},
 	Places: []client.Place{
 		{Path: "~/.config/goose/config.yaml", NotOn: host.Windows, Settings: true},
 		{Path: "<app>/Block/goose/config/config.yaml", On: host.Windows, Settings: true},
@@ -44,7 +49,6 @@ var goose = client.Client{
 }
 
 var (
-
 	// gooseSkips lists the variables that Goose lets no entry set, in any letter case.
 	gooseSkips = []string{
 		"APPINIT_DLLS", "CLASSPATH", "COMSPEC", "DYLD_FRAMEWORK_PATH", "DYLD_INSERT_LIBRARIES", "DYLD_LIBRARY_PATH", "GEM_HOME",

@@ -8,11 +8,11 @@ import (
 	"github.com/mcpvet/mcpvet/internal/model/client"
 )
 
-// Source: zed-industries/zed (paths.rs, settings_content's project.rs and fallible_options.rs, transport/http.rs).
-// What it expands rests on reports.
+// Source: zed-industries/zed (paths.rs, settings_content's project.rs and fallible_options.rs, transport/http.rs,
+// context_server_store.rs). What it expands rests on reports.
 var zed = client.Client{
 	ID: "zed", Name: "Zed",
-	Protocol: client.Protocol{Limit: client.Limit{Default: time.Minute, Keys: timeoutIn(time.Second)}},
+	Protocol: client.Protocol{Limit: client.Limit{Default: time.Minute, Keys: timeoutIn(time.Second), FileKey: "context_server_timeout"}},
 	Key:      document.Route{"context_servers"},
 	Places: []client.Place{
 		{Path: "<app>/zed/settings.json", On: host.Linux, Settings: true},
