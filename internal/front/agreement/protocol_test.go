@@ -149,3 +149,14 @@ func TestGooseAwaitsAnyHandshakeAndZedHasALimitForAllServers(t *testing.T) {
 	hosttest.Write(t, m, "~/.config/goose/config.yaml", fmt.Sprintf("extensions: {g: {type: stdio, name: g, enabled: true, timeout: 1, cmd: %q, args: %s}}", program, words))
 	expectDiagnosis(t, diagnosisOf(t, m, "g", "--timeout", "1200"), report.Unknown, "no answer", "--timeout")
 }
+
+func TestAClientWithoutTypesChangesItsTransportByTheKey(t *testing.T) {
+	server := httptest.NewServer(mock.Behaviour{}.Streamable(false))
+	defer server.Close()
+	m := hosttest.New(t)
+	hosttest.Write(t, m, "~/.qwen/settings.json", config(object{"a": object{"url": server.URL}, "b": object{"httpUrl": server.URL}}))
+	if d := diagnosisOf(t, m, "a"); d.Status != report.Fails || d.Remedy != `put the address under "httpUrl"` {
+		t.Errorf("got %+v", d)
+	}
+	expectDiagnosis(t, diagnosisOf(t, m, "b"), report.Works, "", "")
+}

@@ -59,6 +59,10 @@ func (e *Entry) SwitchTo(transport Transport) string {
 	switch key := d.urlKeys()[0]; {
 	case transport == SSE && d.NoSSE:
 		return `use the server's Streamable HTTP address, or run it through "mcp-remote"`
+	case d.Write.Word(transport) == "" && transport == SSE && d.SSEKey != "":
+		return "put the address under " + strconv.Quote(d.SSEKey)
+	case d.Write.Word(transport) == "":
+		return "put the address under " + strconv.Quote(key)
 	case e.Node.Get(key) == nil:
 		return "put the address under " + strconv.Quote(key) + ", and " + write
 	}
