@@ -11,6 +11,7 @@ import (
 	"github.com/mcpvet/mcpvet/internal/feature/scan"
 	"github.com/mcpvet/mcpvet/internal/judge"
 	"github.com/mcpvet/mcpvet/internal/judge/rule"
+	"github.com/mcpvet/mcpvet/internal/model/client"
 	"github.com/mcpvet/mcpvet/internal/model/inventory"
 	"github.com/mcpvet/mcpvet/internal/output/report"
 	"github.com/mcpvet/mcpvet/internal/start/configured"
@@ -70,11 +71,14 @@ func Run(ctx context.Context, request configured.Request) (*report.Doctor, error
 // bearingOn picks the findings that may say why an entry does not work.
 func bearingOn(s *inventory.Server, onEntry map[*inventory.Server][]rule.Finding, onFile map[string][]rule.Finding) []rule.Finding {
 	own := slices.Clone(onFile[s.File.File])
+	sibling := slices.IndexFunc(s.File.Servers, func(other *inventory.Server) bool { return other.Causes(client.LosesFile) })
 	switch state, culprit := s.Status().State, s.DroppedFor; {
 	case state == inventory.Ignored:
 		// A section's finding stands on its first entry.
 		own = slices.DeleteFunc(own, func(f rule.Finding) bool { return f.Pos.Line > s.Pos.Line || !f.Rule.Is(rule.MayBreak) })
 		return own[max(len(own)-1, 0):]
+	case state == inventory.Dropped && sibling >= 0:
+		return onEntry[s.File.Servers[sibling]]
 	case state == inventory.Dropped && culprit != nil && culprit.Entry != nil:
 		return onEntry[culprit.Entry]
 	case state == inventory.Dropped && culprit != nil:

@@ -125,3 +125,12 @@ func TestABadLogCostsANoteAndNotTheDiagnosis(t *testing.T) {
 		}
 	}
 }
+
+func TestAnEntryThatIsLostWithItsFileNamesTheOneToBlame(t *testing.T) {
+	m := hosttest.New(t)
+	install(t, m, "node")
+	hosttest.Write(t, m, "~/.cline/data/settings/cline_mcp_settings.json", config(object{
+		"sound": entry("node"), "numbered": object{"command": "node", "env": object{"PORT": 1}},
+	}))
+	expectDiagnosis(t, diagnosisOf(t, m, "sound"), report.Fails, "in numbered (", "put it in quotes")
+}
