@@ -70,6 +70,8 @@ func (p patient) afterLoading() report.Diagnosis {
 		return verdict(report.Unknown, "it belongs to another project", launch.Join([]string{"mcpvet", "doctor", "--project", p.entry.Project}))
 	case o == nil:
 		return verdict(report.Off, "it is a part of another entry of this name", "")
+	case o.Skipped == configured.NoLaunch:
+		return verdict(report.Unknown, "it has no command or URL: only its client knows how it starts", p.askClient())
 	case o.Idle:
 		return verdict(report.Off, o.Skipped, "")
 	case o.Skipped == configured.Untrusted:
@@ -103,9 +105,9 @@ func (p patient) fromStore() report.Diagnosis {
 func (p patient) failure(f *probe.Failure) report.Diagnosis {
 	switch {
 	case f.ClientOnly:
-		return verdict(report.Unknown, f.Detail, cmp.Or(f.Remedy, "see how "+p.entry.Client.Name+" itself shows the server"))
+		return verdict(report.Unknown, f.Detail, cmp.Or(f.Remedy, p.askClient()))
 	case f.Class == probe.NeedsAuth && len(slices.Collect(p.entry.With(client.Helper))) > 0:
-		return verdict(report.Unknown, "the server wants headers that the entry's helper makes, and mcpvet runs no helper", "see how "+p.entry.Client.Name+" itself shows the server")
+		return verdict(report.Unknown, "the server wants headers that the entry's helper makes, and mcpvet runs no helper", p.askClient())
 	case p.started.Displaced:
 		return verdict(report.Unknown, "started outside the project, it failed: "+f.Detail, "mcpvet doctor --trust-project")
 	case f.Remedy == "" && isOfTheEntrysMaking(f.Class) && p.has(anyFinding):
@@ -168,6 +170,10 @@ func (p patient) blame(status report.Health, fits func(rule.Finding) bool, fallb
 		d.Cause = report.Optional("in " + f.Name + " (" + p.where(f.File, f.Pos.Line) + "), " + f.Message)
 	}
 	return d
+}
+
+func (p patient) askClient() string {
+	return "see how " + p.entry.Client.Name + " itself shows the server"
 }
 
 func (p patient) where(file string, line int) string {

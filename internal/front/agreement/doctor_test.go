@@ -134,3 +134,9 @@ func TestAnEntryThatIsLostWithItsFileNamesTheOneToBlame(t *testing.T) {
 	}))
 	expectDiagnosis(t, diagnosisOf(t, m, "sound"), report.Fails, "in numbered (", "put it in quotes")
 }
+
+func TestAServerThatOnlyItsClientCanStartIsNotOff(t *testing.T) {
+	m := hosttest.New(t)
+	hosttest.Write(t, m, "~/.aws/amazonq/mcp.json", config(object{"a": object{"type": "registry"}}))
+	expectDiagnosis(t, diagnosisOf(t, m, "a"), report.Unknown, "only its client knows", "see how Amazon Q")
+}

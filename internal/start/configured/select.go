@@ -16,6 +16,9 @@ import (
 // Untrusted is why a checkout's entry is skipped.
 const Untrusted = "it comes with the project; pass --trust-project to start it"
 
+// NoLaunch is why an entry is skipped that stands for an extension, or for a server of its client's registry.
+const NoLaunch = "it has no command or URL"
+
 // Candidate is an entry as its client merges it, and whether it may start.
 type Candidate struct {
 	Entry *inventory.Server
@@ -70,7 +73,7 @@ func idle(entry *inventory.Server, status inventory.Status) string {
 	case state == inventory.Ignored, state == inventory.Shadowed:
 		return status.Reason
 	case entry.Merged().Transport == "":
-		return "it has no command or URL"
+		return NoLaunch
 	}
 	return ""
 }
