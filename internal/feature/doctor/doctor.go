@@ -19,7 +19,7 @@ import (
 
 // Run diagnoses the requested entries. It starts what cost would.
 func Run(ctx context.Context, request configured.Request) (*report.Doctor, error) {
-	request.Inventory = request.Inventory.ByReader()
+	request.Inventory, request.WithRequired = request.Inventory.ByReader(), true
 	inv, m := request.Inventory, request.Judge.Machine
 	survey, err := request.Run(ctx)
 	if err != nil {
@@ -40,7 +40,6 @@ func Run(ctx context.Context, request configured.Request) (*report.Doctor, error
 	outcomes := outcomesByPlace(survey.Outcomes)
 	document := &report.Doctor{Header: report.NewHeader("doctor", request.Version, m.Now()), Entries: []report.Diagnosis{}}
 	files, logs := map[string]bool{}, newLogReader(inv)
-	var diagnosed []*inventory.Server
 	for _, s := range inv.Servers {
 		if len(request.Names) > 0 && !slices.Contains(request.Names, s.Name) {
 			continue
@@ -50,10 +49,9 @@ func Run(ctx context.Context, request configured.Request) (*report.Doctor, error
 		if d.Status == report.Fails || d.Status == report.Unknown {
 			d.Log = logs.lastFailure(s)
 		}
-		document.Entries, diagnosed = append(document.Entries, d), append(diagnosed, s)
+		document.Entries = append(document.Entries, d)
 		survey.Findings, files[s.File.File] = append(survey.Findings, onEntry[s]...), true
 	}
-	failWithRequired(m, diagnosed, document.Entries)
 	for _, f := range known {
 		// The survey has the unreadable files already.
 		if f.Server == nil && f.Rule != &rule.UnreadableConfig && (len(request.Names) == 0 || files[f.File]) {

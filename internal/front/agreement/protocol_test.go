@@ -160,3 +160,21 @@ func TestAClientWithoutTypesChangesItsTransportByTheKey(t *testing.T) {
 	}
 	expectDiagnosis(t, diagnosisOf(t, m, "b"), report.Works, "", "")
 }
+
+func TestARequiredServerThatFailsTakesCodexsOthersWithIt(t *testing.T) {
+	const required = "[mcp_servers.needed]\ncommand = 'absent'\nrequired = true"
+	m := hosttest.New(t)
+	serveAs(t, m, mock.Behaviour{}, required, codexFile, claudeFile)
+	expectDiagnosis(t, diagnosisOf(t, m, "a", "--client", "codex"), report.Fails, "the required server needed fails", "required = false")
+	expectDiagnosis(t, diagnosisOf(t, m, "a", "--client", "claude-code"), report.Works, "", "")
+	for _, row := range decode[report.Probe](t, clitest.Run(t, m, "cost", "--json", "--client", "codex")).Servers {
+		if row.Status != report.ProbeFailed {
+			t.Errorf("cost says %+v", row)
+		}
+	}
+
+	serveAs(t, m, mock.Behaviour{}, fmt.Sprintf("[projects.%q]\ntrust_level = 'trusted'", m.Project), codexFile)
+	hosttest.Write(t, m, ".codex/config.toml", required)
+	expectDiagnosis(t, diagnosisOf(t, m, "a", "--client", "codex"), report.Works, "", "")
+	expectDiagnosis(t, diagnosisOf(t, m, "a", "--client", "codex", "--trust-project"), report.Fails, "the required server needed fails", "")
+}

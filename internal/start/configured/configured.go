@@ -114,6 +114,7 @@ func Probe(ctx context.Context, m host.Machine, candidates []Candidate, options 
 	for _, server := range servers {
 		server.judge(m)
 	}
+	failWithRequired(m, servers)
 	slices.SortStableFunc(servers, func(a, b *Outcome) int {
 		return cmp.Or(strings.Compare(a.Name, b.Name), slices.Compare(a.Clients(), b.Clients()))
 	})

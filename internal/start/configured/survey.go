@@ -25,6 +25,19 @@ type Request struct {
 	Inventory *inventory.Inventory
 	// Names selects entries. Without any, all are taken.
 	Names []string
+	// WithRequired also takes the entries without which the clients of the named ones do not start.
+	WithRequired bool
+}
+
+// entries are those that the request selects.
+func (r Request) entries() []*inventory.Server {
+	all := r.Inventory.Servers
+	if len(r.Names) == 0 {
+		return all
+	}
+	isNamed := func(s *inventory.Server) bool { return slices.Contains(r.Names, s.Name) }
+	named := slices.DeleteFunc(slices.Clone(all), func(s *inventory.Server) bool { return !isNamed(s) })
+	return slices.DeleteFunc(slices.Clone(all), func(s *inventory.Server) bool { return !isNamed(s) && (!r.WithRequired || !isRequiredBy(s, named)) })
 }
 
 // Survey is the servers after their probes. Outcomes and the report's rows have the same order.
@@ -46,8 +59,7 @@ func (r Request) Run(ctx context.Context) (*Survey, error) {
 			return nil, host.Mistakef("no server is called %q; mcpvet scan lists them", name)
 		}
 	}
-	entries := slices.DeleteFunc(slices.Clone(inv.Servers), func(s *inventory.Server) bool { return len(r.Names) > 0 && !slices.Contains(r.Names, s.Name) })
-	candidates := Select(r.Judge, entries, r.TrustProject)
+	candidates := Select(r.Judge, r.entries(), r.TrustProject)
 	outcomes, err := Probe(ctx, r.Judge.Machine, candidates, r.Options)
 	if err != nil && len(outcomes) == 0 {
 		return nil, err
