@@ -72,9 +72,10 @@ func variablesIn(text string) []string {
 // passOn says how this client hands one of the user's variables to a server.
 func passOn(s *inventory.Server, name string) string {
 	d := s.Dialect()
-	switch reference := d.Variables.Spell(name); {
-	case slices.Contains(d.Variables.Private, name):
-		return "export the value as MCP_" + name + ", and add " + s.Pair(name, d.Variables.Spell("MCP_"+name)) + " to the entry's variables"
+	visible := d.Variables.Visible(name)
+	switch reference := d.Variables.Spell(visible); {
+	case visible != name:
+		return "export the value as " + visible + ", and add " + s.Pair(name, reference) + " to the entry's variables"
 	case d.Forward.Env != "":
 		return "write " + s.Pair(d.Forward.Env, append(s.Node.Get(d.Forward.Env).Strings(), name))
 	case reference != "":

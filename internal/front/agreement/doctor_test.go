@@ -3,6 +3,7 @@ package agreement_test
 import (
 	"encoding/json"
 	"maps"
+	"os"
 	"slices"
 	"strings"
 	"testing"
@@ -139,4 +140,27 @@ func TestAServerThatOnlyItsClientCanStartIsNotOff(t *testing.T) {
 	m := hosttest.New(t)
 	hosttest.Write(t, m, "~/.aws/amazonq/mcp.json", config(object{"a": object{"type": "registry"}}))
 	expectDiagnosis(t, diagnosisOf(t, m, "a"), report.Unknown, "only its client knows", "see how Amazon Q")
+}
+
+func TestNoRemedyRefersToAVariableThatCopilotKeepsToItself(t *testing.T) {
+	m, token := hosttest.New(t), "gh"+"p_"+strings.Repeat("a1B2", 9)
+	install(t, m, "node")
+	m.Environ = append(m.Environ, "GITHUB_TOKEN="+token)
+	file := hosttest.Write(t, m, "~/.copilot/mcp-config.json", config(object{
+		"literal": object{"command": "node", "args": []string{}, "env": object{"GITHUB_TOKEN": token}},
+		"foreign": object{"command": "node", "args": []string{}, "env": object{"KEY": "${env:GITHUB_TOKEN}"}},
+		"github":  entry("node", "--token="+token),
+	}))
+	findings := decode[report.Judged](t, clitest.Run(t, m, "scan", "--json")).Findings
+	for _, f := range findings {
+		if f.Fixable || !strings.Contains(f.Remedy, "${MCP_GITHUB_TOKEN}") {
+			t.Errorf("got %+v", f)
+		}
+	}
+	m.Environ = append(m.Environ, "MCP_GITHUB_TOKEN="+token)
+	clitest.Run(t, m, "fix", "--yes")
+	text, err := os.ReadFile(file)
+	if err != nil || len(findings) < 3 || strings.Count(string(text), "${MCP_GITHUB_TOKEN}") != 2 {
+		t.Errorf("%d findings, and then %s %v", len(findings), text, err)
+	}
 }

@@ -46,8 +46,8 @@ func swapForReference(m host.Machine, s *inventory.Server, value client.Value, l
 		if part == credential && part != literal && (value.Role != client.Header || !strings.EqualFold(value.Name, "Authorization")) {
 			continue
 		}
-		name := variableHolding(m, part, value.Name)
 		variables := s.Dialect().Variables
+		name := variableHolding(m, part, variables.Visible(value.Name), variables.Private)
 		switch {
 		case name == "":
 		case variables.Spell(name) != "" && variables.In(value.Role) && variables.Expands&client.Secrets == 0:
@@ -59,8 +59,8 @@ func swapForReference(m host.Machine, s *inventory.Server, value client.Value, l
 	return nil
 }
 
-// variableHolding finds a variable with that value: the preferred one, or else one that is named as a secret.
-func variableHolding(m host.Machine, value, preferred string) string {
+// variableHolding finds a variable with that value: the preferred one, or else one that is named as a secret and is not private.
+func variableHolding(m host.Machine, value, preferred string, private []string) string {
 	if value == "" {
 		return ""
 	}
@@ -68,7 +68,8 @@ func variableHolding(m host.Machine, value, preferred string) string {
 		return preferred
 	}
 	for _, pair := range m.Environ {
-		if name, _, _ := strings.Cut(pair, "="); m.Getenv(name) == value && (secret.SensitiveName(name) || len(secret.Find(value)) > 0) {
+		name, _, _ := strings.Cut(pair, "=")
+		if m.Getenv(name) == value && !slices.Contains(private, name) && (secret.SensitiveName(name) || len(secret.Find(value)) > 0) {
 			return name
 		}
 	}

@@ -20,17 +20,14 @@ const useSecretManager = `start the server through a secret manager, such as "op
 // referInstead says how this client takes a value from a variable.
 func referInstead(s *inventory.Server, value client.Value, name string) string {
 	d := s.Dialect()
-	variable := cmp.Or(value.From, VariableFor(s, value, name))
+	variable := d.Variables.Visible(cmp.Or(value.From, VariableFor(s, value, name)))
 	reference := d.Variables.Spell(variable)
 	expands := reference != "" && d.Variables.In(value.Role)
 	switch {
 	case expands && (value.Role == client.Argument || value.Role == client.URL || value.Role == client.Command || value.Role == client.Helper):
 		return referWithin(s, value, reference)
 	case expands:
-		if scheme, _, spaced := strings.Cut(value.Text, " "); value.Role == client.Header && spaced && slices.Contains([]string{"Bearer", "Basic", "Token"}, scheme) {
-			reference = scheme + " " + reference
-		}
-		return writeReference(s, reference)
+		return writeReference(s, value.Scheme()+reference)
 	case value.Role == client.Header && d.Forward.Bearer != "" && strings.HasPrefix(value.Text, "Bearer "):
 		return "write " + s.Pair(d.Forward.Bearer, variable)
 	case value.Role == client.Header && d.Forward.Headers != "":
@@ -54,6 +51,12 @@ func writeReference(s *inventory.Server, text string) string {
 		}
 	}
 	return remedy
+}
+
+// exportVisibly is the remedy for a reference to a variable that the client keeps to itself.
+func exportVisibly(s *inventory.Server, name string) string {
+	v := s.Dialect().Variables
+	return "export the value as " + v.Visible(name) + ", and " + writeReference(s, v.Spell(v.Visible(name)))
 }
 
 // literalsIn finds the secrets in a word, and gives the words up to it, which may name them.
@@ -82,7 +85,9 @@ func referWithin(s *inventory.Server, value client.Value, reference string) stri
 				variable, l.Start, l.End = ref.Name, ref.Start, ref.End
 			}
 		}
-		if uses[variable]++; uses[variable] > 1 {
+		variable = s.Dialect().Variables.Visible(variable)
+		uses[variable]++
+		if uses[variable] > 1 {
 			variable += "_" + strconv.Itoa(uses[variable])
 		}
 		text += value.Text[done:max(done, l.Start)] + s.Dialect().Variables.Spell(variable)

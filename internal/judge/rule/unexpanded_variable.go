@@ -144,6 +144,8 @@ func respellReference(facts *Facts, s *inventory.Server, value client.Value, ref
 		return "write the URL's scheme and port themselves, and no default in its host", nil
 	case ref.Style&(client.Editor|client.Computed|client.File|client.CurlyFile) != 0:
 		return "write the path or value itself", nil
+	case d.Variables.Visible(name) != name:
+		return exportVisibly(s, name), nil
 	case own != "" && d.Variables.In(value.Role):
 		if text, complete := respellAll(facts, s, value); complete {
 			edits = s.Rewrite(value, text)

@@ -39,7 +39,7 @@ func whyUnset(s *inventory.Server, name string) (message, remedy string) {
 	case name == s.Client.ProjectVariable:
 		return s.Client.Name + " sets " + name + " for the server, but does not fill it in here", `write "${` + name + `:-.}", as the server starts in the project`
 	case slices.Contains(v.Private, name):
-		return s.Client.Name + " keeps " + name + " to itself, even where it is set", "export the value as MCP_" + name + `, and write "` + v.Spell("MCP_"+name) + `"`
+		return s.Client.Name + " keeps " + name + " to itself, even where it is set", exportVisibly(s, name)
 	}
 	return name + " is not set", "export " + name + " where the client starts"
 }

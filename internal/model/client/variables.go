@@ -78,6 +78,14 @@ func (v Variables) Spell(name string) string {
 	return ""
 }
 
+// Visible is the name itself, or another to export the value under where the client keeps that one to itself.
+func (v Variables) Visible(name string) string {
+	if slices.Contains(v.Private, name) {
+		return "MCP_" + name
+	}
+	return name
+}
+
 // In reports whether the client expands anything in values of that role.
 func (v Variables) In(role Role) bool { return v.Only == nil || slices.Contains(v.Only, role) }
 
