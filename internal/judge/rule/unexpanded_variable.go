@@ -25,12 +25,18 @@ var unexpandedVariable = Rule{
 		}
 		findings := fromProblems(s.Problems, client.Unexpanded, Medium)
 		for _, value := range s.Values {
-			if finding, found := unexpanded(facts, s, value); found {
+			if finding, found := unexpanded(facts, s, value); found && !isInvalidBearer(s, value) {
 				findings = append(findings, finding)
 			}
 		}
 		return append(findings, oncePerSubject(unexpandedTildes(facts, s))...)
 	},
+}
+
+// isInvalidBearer reports whether the value should name a token's variable, and the client's own check has said so.
+func isInvalidBearer(s *inventory.Server, value client.Value) bool {
+	key := s.Dialect().Forward.Bearer
+	return key != "" && value.Node == s.Node.Get(key) && slices.ContainsFunc(s.Problems, func(p client.Problem) bool { return p.Subject == key })
 }
 
 // unexpandedTildes looks only where no server gets the chance to expand a ~ itself.
@@ -103,6 +109,9 @@ func unexpanded(facts *Facts, s *inventory.Server, value client.Value) (Finding,
 
 // isStranded reports whether nothing on the way to the server fills in a reference.
 func isStranded(facts *Facts, s *inventory.Server, value client.Value, ref client.Reference) bool {
+	if s.Dialect().Variables.NamesOpenFile(ref) {
+		return false
+	}
 	system := facts.Machine.OS
 	if !facts.Live {
 		// The file may be meant for another machine.

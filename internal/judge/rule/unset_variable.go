@@ -73,7 +73,7 @@ func Unset(inv *inventory.Inventory, s *inventory.Server, value client.Value) []
 		// In the wrong syntax it is unset all the same, and correcting that must bring up nothing new.
 		meant := s.Expands(ref, value.Role, inv.Machine.OS) ||
 			value.Role != client.Other && !expandedLater(s, value, ref) && (d.Variables.Spell(ref.Name) != "" || d.Forward.Env != "")
-		if ref.Style&client.Environment == 0 || !meant {
+		if ref.Style&client.Environment == 0 || !meant || d.Variables.NamesOpenFile(ref) {
 			continue
 		}
 		setsIt := func(other client.Value) bool { return other.Role == client.Env && other.Name == ref.Name }

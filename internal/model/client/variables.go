@@ -130,7 +130,19 @@ func (e *Entry) RefusesURL() bool {
 
 // References finds those in one of the entry's values, with the ones that only its client takes for such.
 func (e *Entry) References(text string) []Reference {
-	return references(text, e.Dialect().Variables.BareAnywhere)
+	v := e.Dialect().Variables
+	found := references(text, v.BareAnywhere)
+	for i, ref := range found {
+		if v.NamesOpenFile(ref) {
+			found[i].Style = Computed
+		}
+	}
+	return found
+}
+
+// NamesOpenFile reports whether a reference is an editor's ${file}, which anywhere else is a variable like any other.
+func (v Variables) NamesOpenFile(ref Reference) bool {
+	return ref.Style == Braces && ref.Name == "file" && v.Expands&Editor != 0 && v.Knows(ref.Name)
 }
 
 // variable finds one that the entry sets or forwards. What it sets comes first.
