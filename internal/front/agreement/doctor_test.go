@@ -3,6 +3,8 @@ package agreement_test
 import (
 	"encoding/json"
 	"maps"
+	"net/http"
+	"net/http/httptest"
 	"os"
 	"slices"
 	"strings"
@@ -163,4 +165,21 @@ func TestNoRemedyRefersToAVariableThatCopilotKeepsToItself(t *testing.T) {
 	if err != nil || len(findings) < 3 || strings.Count(string(text), "${MCP_GITHUB_TOKEN}") != 2 {
 		t.Errorf("%d findings, and then %s %v", len(findings), text, err)
 	}
+}
+
+func TestAlikeFaultsKeepTheirOwnRemediesAndQuotes(t *testing.T) {
+	m := hosttest.New(t)
+	install(t, m, "node")
+	hosttest.Write(t, m, claudeFile, config(object{"a": entry("absent"), "b": entry("absent"), "c": entry("node", "/opt/gone/index.js")}))
+	hosttest.Write(t, m, "~/.cache/claude-cli-nodejs/-p/mcp-logs-b/1.jsonl", `{"event": "dial_failed", "error": "closed"}`)
+	clitest.Run(t, m, "scan").Expect(t, 0, "install it", "restore it")
+	clitest.Run(t, m, "doctor").Expect(t, 1, "b in claude-code's log")
+}
+
+func TestAServerThatLimitsItsRateIsNotBlamedOnTheNetwork(t *testing.T) {
+	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) { w.WriteHeader(http.StatusTooManyRequests) }))
+	defer server.Close()
+	m := hosttest.New(t)
+	hosttest.Write(t, m, claudeFile, config(object{"a": object{"type": "http", "url": server.URL}}))
+	expectDiagnosis(t, diagnosisOf(t, m, "a"), report.Fails, "HTTP 429", "wait, and ask again")
 }

@@ -84,6 +84,9 @@ func (v View) diagnosis(lead string, alike []report.Diagnosis) string {
 	for _, e := range alike {
 		if log := e.Log; log != nil {
 			source := e.Client + "'s log"
+			if first.Name != alike[len(alike)-1].Name {
+				source = secret.Printable(e.Name) + " in " + source
+			}
 			if log.At != nil {
 				source += " of " + log.At.Format(time.DateOnly)
 			}

@@ -95,7 +95,11 @@ func (a *attempt) classify(ctx context.Context, err error) *Failure {
 	class, detail := a.explain(ctx, err)
 	unconnected := class == NeedsNet && (ctx.Err() != nil || errors.As(err, new(wire.NetworkError)))
 	unreached := errors.As(err, new(wire.StartError)) || class == Timeout || unconnected
-	return &Failure{Class: class, Detail: a.line(detail), Unreached: unreached, ClientOnly: a.wantsOAuth(err)}
+	failure := &Failure{Class: class, Detail: a.line(detail), Unreached: unreached, ClientOnly: a.wantsOAuth(err)}
+	if refusalIn(err).Status == http.StatusTooManyRequests {
+		failure.Remedy = "wait, and ask again; a key or a login may raise the limit"
+	}
+	return failure
 }
 
 // refusalIn gives the HTTP refusal behind an error. Its Status is 0 if there is none.
