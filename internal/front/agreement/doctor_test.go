@@ -183,3 +183,14 @@ func TestAServerThatLimitsItsRateIsNotBlamedOnTheNetwork(t *testing.T) {
 	hosttest.Write(t, m, claudeFile, config(object{"a": object{"type": "http", "url": server.URL}}))
 	expectDiagnosis(t, diagnosisOf(t, m, "a"), report.Fails, "HTTP 429", "wait, and ask again")
 }
+
+func TestAFileThatCopilotReadsPastASlipKeepsNoOtherFromBeingFixed(t *testing.T) {
+	m := hosttest.New(t)
+	install(t, m, "node")
+	hosttest.Write(t, m, "~/.copilot/mcp-config.json", `{"mcpServers": {"a": {"comand": "node" "args": []}}}`)
+	hosttest.Write(t, m, claudeFile, config(object{"b": object{"comand": "node"}}))
+	if d := diagnosisOf(t, m, "a"); d.Status != report.Fails || d.Fixable {
+		t.Errorf("got %+v", d)
+	}
+	clitest.Run(t, m, "fix", "--yes").Expect(t, 0, "Changed 1 file")
+}

@@ -124,8 +124,23 @@ func apply(facts *Facts, rules []*Rule) []Finding {
 			check(r, Finding{}, func() []Finding { return r.whole(facts) })
 		}
 	}
+	dropImpossibleEdits(facts, findings)
 	Sort(findings)
 	return findings
+}
+
+// dropImpossibleEdits leaves to the user's hand the files that were read past a slip of syntax, as those cannot be edited.
+func dropImpossibleEdits(facts *Facts, findings []Finding) {
+	for _, file := range facts.Files {
+		if file.Doc == nil || file.Doc.Forgiven == nil {
+			continue
+		}
+		for i := range findings {
+			if f := &findings[i]; f.File == file.File {
+				f.Edits, f.Repin = nil, nil
+			}
+		}
+	}
 }
 
 // ifCatalogued makes a rule's check from one that is about servers which the catalog knows.
