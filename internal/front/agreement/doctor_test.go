@@ -2,6 +2,7 @@ package agreement_test
 
 import (
 	"encoding/json"
+	"fmt"
 	"maps"
 	"net/http"
 	"net/http/httptest"
@@ -193,4 +194,14 @@ func TestAFileThatCopilotReadsPastASlipKeepsNoOtherFromBeingFixed(t *testing.T) 
 		t.Errorf("got %+v", d)
 	}
 	clitest.Run(t, m, "fix", "--yes").Expect(t, 0, "Changed 1 file")
+}
+
+func TestAServerThatLacksOnlyTheProjectsDotEnvIsUnknown(t *testing.T) {
+	m := hosttest.New(t)
+	install(t, m, "node")
+	hosttest.Write(t, m, geminiFile, config(object{"a": object{"command": "node", "env": object{"GREETING": "$WORD"}}}))
+	hosttest.Write(t, m, "~/.gemini/trustedFolders.json", fmt.Sprintf(`{%q: "TRUST_FOLDER"}`, m.Project))
+	expectDiagnosis(t, diagnosisOf(t, m, "a"), report.Fails, "WORD is not set", "export WORD")
+	hosttest.Write(t, m, ".env", "WORD=hello")
+	expectDiagnosis(t, diagnosisOf(t, m, "a"), report.Unknown, "outside the project", "--trust-project")
 }

@@ -88,9 +88,9 @@ func (c *Candidate) bar(j judge.Judge, trustProject bool) {
 	}
 }
 
-// usesProject reports whether an entry names something that is there only from the project's folder.
+// usesProject reports whether an entry names something that is there only from the project's folder or its .env.
 func usesProject(m host.Machine, entry *inventory.Server) bool {
-	return slices.ContainsFunc(entry.Values, func(v client.Value) bool {
+	return len(entry.FromCheckout) > 0 || slices.ContainsFunc(entry.Values, func(v client.Value) bool {
 		if strings.Contains(v.Text, "${workspace") || slices.ContainsFunc(client.References(v.Text), entry.Client.NamesProject) {
 			return true
 		}
