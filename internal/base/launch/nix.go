@@ -17,7 +17,8 @@ func (c *command) readNix(args []word) bool {
 	if !runs || len(operands) == 0 || valueOf(options, "-f --file --expr") != "" {
 		return false
 	}
-	if c.Package = flakePackage(operands[0]); c.Package == nil {
+	c.Package = flakePackage(operands[0])
+	if c.Package == nil {
 		return false
 	}
 	c.Launcher, c.Args = "nix run", texts(operands[1:])

@@ -37,7 +37,8 @@ func excuse(s *inventory.Server, value client.Value, name, literal string) strin
 func excuseForAll(s *inventory.Server, value client.Value, name, literal string) string {
 	reason := excuse(s, value, name, literal)
 	for _, inner := range secret.InlineInText(literal) {
-		if reason = excuse(s, value, inner.Name, inner.Value); reason == "" {
+		reason = excuse(s, value, inner.Name, inner.Value)
+		if reason == "" {
 			break
 		}
 	}

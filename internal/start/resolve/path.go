@@ -78,7 +78,8 @@ func (r *resolver) findElsewhere(name, beside string) (path string, certain bool
 	if name == "" {
 		return "", false
 	}
-	if path = r.lookUp(name, joinList([]string{beside, r.machine.Getenv("PATH")})); path != "" {
+	path = r.lookUp(name, joinList([]string{beside, r.machine.Getenv("PATH")}))
+	if path != "" {
 		if lasting, err := filepath.EvalSymlinks(filepath.Dir(path)); err == nil && isPerShell(path) {
 			path = filepath.Join(lasting, name)
 		}

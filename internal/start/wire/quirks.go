@@ -34,7 +34,8 @@ func (q *quirks) noteEnvelope(message []byte, batch client.Quirk) (isResult bool
 	}
 	var members map[string]skipped
 	_ = json.Unmarshal(message, &members) // it was decoded once already
-	if _, isResult = members["result"]; !isResult {
+	_, isResult = members["result"]
+	if !isResult {
 		return false
 	}
 	for key, value := range members {
