@@ -11,6 +11,7 @@ import (
 	"github.com/mcpvet/mcpvet/internal/feature/scan"
 	"github.com/mcpvet/mcpvet/internal/judge"
 	"github.com/mcpvet/mcpvet/internal/judge/rule"
+	"github.com/mcpvet/mcpvet/internal/model/client"
 	"github.com/mcpvet/mcpvet/internal/model/inventory"
 	"github.com/mcpvet/mcpvet/internal/output/report"
 	"github.com/mcpvet/mcpvet/internal/start/configured"
@@ -18,7 +19,7 @@ import (
 
 // Run diagnoses the requested entries. It starts what cost would.
 func Run(ctx context.Context, request configured.Request) (*report.Doctor, error) {
-	request.Inventory = request.Inventory.ByReader()
+	request.Inventory, request.WithRequired = request.Inventory.ByReader(), true
 	inv, m := request.Inventory, request.Judge.Machine
 	survey, err := request.Run(ctx)
 	if err != nil {
@@ -39,7 +40,6 @@ func Run(ctx context.Context, request configured.Request) (*report.Doctor, error
 	outcomes := outcomesByPlace(survey.Outcomes)
 	document := &report.Doctor{Header: report.NewHeader("doctor", request.Version, m.Now()), Entries: []report.Diagnosis{}}
 	files, logs := map[string]bool{}, newLogReader(inv)
-	var diagnosed []*inventory.Server
 	for _, s := range inv.Servers {
 		if len(request.Names) > 0 && !slices.Contains(request.Names, s.Name) {
 			continue
@@ -49,10 +49,9 @@ func Run(ctx context.Context, request configured.Request) (*report.Doctor, error
 		if d.Status == report.Fails || d.Status == report.Unknown {
 			d.Log = logs.lastFailure(s)
 		}
-		document.Entries, diagnosed = append(document.Entries, d), append(diagnosed, s)
+		document.Entries = append(document.Entries, d)
 		survey.Findings, files[s.File.File] = append(survey.Findings, onEntry[s]...), true
 	}
-	failWithRequired(m, diagnosed, document.Entries)
 	for _, f := range known {
 		// The survey has the unreadable files already.
 		if f.Server == nil && f.Rule != &rule.UnreadableConfig && (len(request.Names) == 0 || files[f.File]) {
@@ -70,11 +69,14 @@ func Run(ctx context.Context, request configured.Request) (*report.Doctor, error
 // bearingOn picks the findings that may say why an entry does not work.
 func bearingOn(s *inventory.Server, onEntry map[*inventory.Server][]rule.Finding, onFile map[string][]rule.Finding) []rule.Finding {
 	own := slices.Clone(onFile[s.File.File])
+	sibling := slices.IndexFunc(s.File.Servers, func(other *inventory.Server) bool { return other.Causes(client.LosesFile) })
 	switch state, culprit := s.Status().State, s.DroppedFor; {
 	case state == inventory.Ignored:
 		// A section's finding stands on its first entry.
 		own = slices.DeleteFunc(own, func(f rule.Finding) bool { return f.Pos.Line > s.Pos.Line || !f.Rule.Is(rule.MayBreak) })
 		return own[max(len(own)-1, 0):]
+	case state == inventory.Dropped && sibling >= 0:
+		return onEntry[s.File.Servers[sibling]]
 	case state == inventory.Dropped && culprit != nil && culprit.Entry != nil:
 		return onEntry[culprit.Entry]
 	case state == inventory.Dropped && culprit != nil:

@@ -2,7 +2,11 @@ package agreement_test
 
 import (
 	"encoding/json"
+	"fmt"
 	"maps"
+	"net/http"
+	"net/http/httptest"
+	"os"
 	"slices"
 	"strings"
 	"testing"
@@ -124,4 +128,80 @@ func TestABadLogCostsANoteAndNotTheDiagnosis(t *testing.T) {
 			t.Errorf("%s: got %s", note, r.Stdout)
 		}
 	}
+}
+
+func TestAnEntryThatIsLostWithItsFileNamesTheOneToBlame(t *testing.T) {
+	m := hosttest.New(t)
+	install(t, m, "node")
+	hosttest.Write(t, m, "~/.cline/data/settings/cline_mcp_settings.json", config(object{
+		"sound": entry("node"), "numbered": object{"command": "node", "env": object{"PORT": 1}},
+	}))
+	expectDiagnosis(t, diagnosisOf(t, m, "sound"), report.Fails, "in numbered (", "put it in quotes")
+}
+
+func TestAServerThatOnlyItsClientCanStartIsNotOff(t *testing.T) {
+	m := hosttest.New(t)
+	hosttest.Write(t, m, "~/.aws/amazonq/mcp.json", config(object{"a": object{"type": "registry"}}))
+	expectDiagnosis(t, diagnosisOf(t, m, "a"), report.Unknown, "only its client knows", "see how Amazon Q")
+}
+
+func TestNoRemedyRefersToAVariableThatCopilotKeepsToItself(t *testing.T) {
+	m, token := hosttest.New(t), "gh"+"p_"+strings.Repeat("a1B2", 9)
+	install(t, m, "node")
+	m.Environ = append(m.Environ, "GITHUB_TOKEN="+token)
+	file := hosttest.Write(t, m, "~/.copilot/mcp-config.json", config(object{
+		"literal": object{"command": "node", "args": []string{}, "env": object{"GITHUB_TOKEN": token}},
+		"foreign": object{"command": "node", "args": []string{}, "env": object{"KEY": "${env:GITHUB_TOKEN}"}},
+		"github":  entry("node", "--token="+token),
+	}))
+	findings := decode[report.Judged](t, clitest.Run(t, m, "scan", "--json")).Findings
+	for _, f := range findings {
+		if f.Fixable || !strings.Contains(f.Remedy, "${MCP_GITHUB_TOKEN}") {
+			t.Errorf("got %+v", f)
+		}
+	}
+	m.Environ = append(m.Environ, "MCP_GITHUB_TOKEN="+token)
+	clitest.Run(t, m, "fix", "--yes")
+	text, err := os.ReadFile(file)
+	if err != nil || len(findings) < 3 || strings.Count(string(text), "${MCP_GITHUB_TOKEN}") != 2 {
+		t.Errorf("%d findings, and then %s %v", len(findings), text, err)
+	}
+}
+
+func TestAlikeFaultsKeepTheirOwnRemediesAndQuotes(t *testing.T) {
+	m := hosttest.New(t)
+	install(t, m, "node")
+	hosttest.Write(t, m, claudeFile, config(object{"a": entry("absent"), "b": entry("absent"), "c": entry("node", "/opt/gone/index.js")}))
+	hosttest.Write(t, m, "~/.cache/claude-cli-nodejs/-p/mcp-logs-b/1.jsonl", `{"event": "dial_failed", "error": "closed"}`)
+	clitest.Run(t, m, "scan").Expect(t, 0, "install it", "restore it")
+	clitest.Run(t, m, "doctor").Expect(t, 1, "b in claude-code's log")
+}
+
+func TestAServerThatLimitsItsRateIsNotBlamedOnTheNetwork(t *testing.T) {
+	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) { w.WriteHeader(http.StatusTooManyRequests) }))
+	defer server.Close()
+	m := hosttest.New(t)
+	hosttest.Write(t, m, claudeFile, config(object{"a": object{"type": "http", "url": server.URL}}))
+	expectDiagnosis(t, diagnosisOf(t, m, "a"), report.Fails, "HTTP 429", "wait, and ask again")
+}
+
+func TestAFileThatCopilotReadsPastASlipKeepsNoOtherFromBeingFixed(t *testing.T) {
+	m := hosttest.New(t)
+	install(t, m, "node")
+	hosttest.Write(t, m, "~/.copilot/mcp-config.json", `{"mcpServers": {"a": {"comand": "node" "args": []}}}`)
+	hosttest.Write(t, m, claudeFile, config(object{"b": object{"comand": "node"}}))
+	if d := diagnosisOf(t, m, "a"); d.Status != report.Fails || d.Fixable {
+		t.Errorf("got %+v", d)
+	}
+	clitest.Run(t, m, "fix", "--yes").Expect(t, 0, "Changed 1 file")
+}
+
+func TestAServerThatLacksOnlyTheProjectsDotEnvIsUnknown(t *testing.T) {
+	m := hosttest.New(t)
+	install(t, m, "node")
+	hosttest.Write(t, m, geminiFile, config(object{"a": object{"command": "node", "env": object{"GREETING": "$WORD"}}}))
+	hosttest.Write(t, m, "~/.gemini/trustedFolders.json", fmt.Sprintf(`{%q: "TRUST_FOLDER"}`, m.Project))
+	expectDiagnosis(t, diagnosisOf(t, m, "a"), report.Fails, "WORD is not set", "export WORD")
+	hosttest.Write(t, m, ".env", "WORD=hello")
+	expectDiagnosis(t, diagnosisOf(t, m, "a"), report.Unknown, "outside the project", "--trust-project")
 }

@@ -10,6 +10,7 @@ import (
 
 	"github.com/mcpvet/mcpvet/internal/base/host"
 	"github.com/mcpvet/mcpvet/internal/base/host/hosttest"
+	"github.com/mcpvet/mcpvet/internal/base/launch"
 	"github.com/mcpvet/mcpvet/internal/front/cli/clitest"
 	"github.com/mcpvet/mcpvet/internal/output/report"
 	"github.com/mcpvet/mcpvet/internal/start/probe/mock"
@@ -126,4 +127,54 @@ func TestARefusalQuotesNoSecret(t *testing.T) {
 	if cause := string(diagnosisOf(t, m, "a").Cause); !strings.Contains(cause, "inputSchema.type") || strings.Contains(cause, token[8:]) || strings.Contains(cause, "\x1b") {
 		t.Errorf("got %q", cause)
 	}
+}
+
+func TestAStartCountsFromTheLaunchThoughDiscoveryWasSilentAtFirst(t *testing.T) {
+	m := hosttest.New(t)
+	program, args := mock.Behaviour{}.Command()
+	script := hosttest.Write(t, m, "/bin/late", "/bin/sleep 1.2\nexec "+launch.Join(append([]string{program}, args...))+"\n")
+	hosttest.Write(t, m, codexFile, fmt.Sprintf("[mcp_servers.a]\ncommand = '/bin/sh'\nargs = [%q]\nstartup_timeout_sec = 1\n", script))
+	expectDiagnosis(t, diagnosisOf(t, m, "a"), report.Fails, "Codex CLI waits 1 s", "write startup_timeout_sec = 60")
+}
+
+func TestGooseAwaitsAnyHandshakeAndZedHasALimitForAllServers(t *testing.T) {
+	m := hosttest.New(t)
+	program, args := mock.Behaviour{DelayMS: 1100}.Command()
+	words, _ := json.Marshal(args)
+	hosttest.Write(t, m, "~/.config/zed/settings.json", fmt.Sprintf(`{"context_server_timeout": 1, "context_servers": {"z": {"command": %q, "args": %s}}}`, program, words))
+	expectDiagnosis(t, diagnosisOf(t, m, "z"), report.Fails, "Zed waits 1 s", `write "timeout": 60`)
+
+	program, args = mock.Behaviour{Hang: "initialize"}.Command()
+	words, _ = json.Marshal(args)
+	hosttest.Write(t, m, "~/.config/goose/config.yaml", fmt.Sprintf("extensions: {g: {type: stdio, name: g, enabled: true, timeout: 1, cmd: %q, args: %s}}", program, words))
+	expectDiagnosis(t, diagnosisOf(t, m, "g", "--timeout", "1200"), report.Unknown, "no answer", "--timeout")
+}
+
+func TestAClientWithoutTypesChangesItsTransportByTheKey(t *testing.T) {
+	server := httptest.NewServer(mock.Behaviour{}.Streamable(false))
+	defer server.Close()
+	m := hosttest.New(t)
+	hosttest.Write(t, m, "~/.qwen/settings.json", config(object{"a": object{"url": server.URL}, "b": object{"httpUrl": server.URL}}))
+	if d := diagnosisOf(t, m, "a"); d.Status != report.Fails || d.Remedy != `put the address under "httpUrl"` {
+		t.Errorf("got %+v", d)
+	}
+	expectDiagnosis(t, diagnosisOf(t, m, "b"), report.Works, "", "")
+}
+
+func TestARequiredServerThatFailsTakesCodexsOthersWithIt(t *testing.T) {
+	const required = "[mcp_servers.needed]\ncommand = 'absent'\nrequired = true"
+	m := hosttest.New(t)
+	serveAs(t, m, mock.Behaviour{}, required, codexFile, claudeFile)
+	expectDiagnosis(t, diagnosisOf(t, m, "a", "--client", "codex"), report.Fails, "the required server needed fails", "required = false")
+	expectDiagnosis(t, diagnosisOf(t, m, "a", "--client", "claude-code"), report.Works, "", "")
+	for _, row := range decode[report.Probe](t, clitest.Run(t, m, "cost", "--json", "--client", "codex")).Servers {
+		if row.Status != report.ProbeFailed {
+			t.Errorf("cost says %+v", row)
+		}
+	}
+
+	serveAs(t, m, mock.Behaviour{}, fmt.Sprintf("[projects.%q]\ntrust_level = 'trusted'", m.Project), codexFile)
+	hosttest.Write(t, m, ".codex/config.toml", required)
+	expectDiagnosis(t, diagnosisOf(t, m, "a", "--client", "codex"), report.Works, "", "")
+	expectDiagnosis(t, diagnosisOf(t, m, "a", "--client", "codex", "--trust-project"), report.Fails, "the required server needed fails", "")
 }

@@ -39,7 +39,7 @@ func whyUnset(s *inventory.Server, name string) (message, remedy string) {
 	case name == s.Client.ProjectVariable:
 		return s.Client.Name + " sets " + name + " for the server, but does not fill it in here", `write "${` + name + `:-.}", as the server starts in the project`
 	case slices.Contains(v.Private, name):
-		return s.Client.Name + " keeps " + name + " to itself, even where it is set", "export the value as MCP_" + name + `, and write "` + v.Spell("MCP_"+name) + `"`
+		return s.Client.Name + " keeps " + name + " to itself, even where it is set", exportVisibly(s, name)
 	}
 	return name + " is not set", "export " + name + " where the client starts"
 }
@@ -73,7 +73,7 @@ func Unset(inv *inventory.Inventory, s *inventory.Server, value client.Value) []
 		// In the wrong syntax it is unset all the same, and correcting that must bring up nothing new.
 		meant := s.Expands(ref, value.Role, inv.Machine.OS) ||
 			value.Role != client.Other && !expandedLater(s, value, ref) && (d.Variables.Spell(ref.Name) != "" || d.Forward.Env != "")
-		if ref.Style&client.Environment == 0 || !meant {
+		if ref.Style&client.Environment == 0 || !meant || d.Variables.NamesOpenFile(ref) {
 			continue
 		}
 		setsIt := func(other client.Value) bool { return other.Role == client.Env && other.Name == ref.Name }

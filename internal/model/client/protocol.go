@@ -59,6 +59,10 @@ func (e *Entry) SwitchTo(transport Transport) string {
 	switch key := d.urlKeys()[0]; {
 	case transport == SSE && d.NoSSE:
 		return `use the server's Streamable HTTP address, or run it through "mcp-remote"`
+	case d.Write.Word(transport) == "" && transport == SSE && d.SSEKey != "":
+		return "put the address under " + strconv.Quote(d.SSEKey)
+	case d.Write.Word(transport) == "":
+		return "put the address under " + strconv.Quote(key)
 	case e.Node.Get(key) == nil:
 		return "put the address under " + strconv.Quote(key) + ", and " + write
 	}
@@ -86,6 +90,10 @@ type Limit struct {
 	Keys []LimitKey
 	// Variable changes it for all servers, in milliseconds.
 	Variable string
+	// FileKey changes it for all servers, in seconds. It stands at the top of the entry's file.
+	FileKey string
+	// AwaitsHandshake is set where only the list has a limit.
+	AwaitsHandshake bool
 	// KeysLimitListOnly is set where the keys have no say over the handshake.
 	KeysLimitListOnly bool
 	// Shared is set where the handshake and the list must fit in it together. Otherwise each has all of it.
@@ -119,6 +127,9 @@ func (l Limit) For(e *Entry, getenv func(string) string) (handshake, list Wait) 
 	if set, isNumber := duration(getenv(l.Variable), time.Millisecond); isNumber && set > 0 {
 		usual.Time = set
 	}
+	if set, isNumber := duration(e.Root.Get(l.FileKey).Scalar(), time.Second); isNumber && l.FileKey != "" {
+		usual.Time = set
+	}
 	own := usual
 	for _, key := range l.Keys {
 		own.Key = cmp.Or(own.Key, key)
@@ -130,7 +141,10 @@ func (l Limit) For(e *Entry, getenv func(string) string) (handshake, list Wait) 
 			break
 		}
 	}
-	if l.KeysLimitListOnly {
+	switch {
+	case l.AwaitsHandshake:
+		return Wait{}, own
+	case l.KeysLimitListOnly:
 		return usual, own
 	}
 	return own, own

@@ -78,6 +78,14 @@ func (v Variables) Spell(name string) string {
 	return ""
 }
 
+// Visible is the name itself, or another to export the value under where the client keeps that one to itself.
+func (v Variables) Visible(name string) string {
+	if slices.Contains(v.Private, name) {
+		return "MCP_" + name
+	}
+	return name
+}
+
 // In reports whether the client expands anything in values of that role.
 func (v Variables) In(role Role) bool { return v.Only == nil || slices.Contains(v.Only, role) }
 
@@ -122,7 +130,19 @@ func (e *Entry) RefusesURL() bool {
 
 // References finds those in one of the entry's values, with the ones that only its client takes for such.
 func (e *Entry) References(text string) []Reference {
-	return references(text, e.Dialect().Variables.BareAnywhere)
+	v := e.Dialect().Variables
+	found := references(text, v.BareAnywhere)
+	for i, ref := range found {
+		if v.NamesOpenFile(ref) {
+			found[i].Style = Computed
+		}
+	}
+	return found
+}
+
+// NamesOpenFile reports whether a reference is an editor's ${file}, which anywhere else is a variable like any other.
+func (v Variables) NamesOpenFile(ref Reference) bool {
+	return ref.Style == Braces && ref.Name == "file" && v.Expands&Editor != 0 && v.Knows(ref.Name)
 }
 
 // variable finds one that the entry sets or forwards. What it sets comes first.
