@@ -40,6 +40,8 @@ const (
 
 // Document is a parsed file, with the traits that some clients refuse.
 type Document struct {
+	// Absent is set where it stands for a file that is not there.
+	Absent bool
 	// Root is nil, and Empty true, for a file with nothing but white space and comments.
 	Root              *Node
 	Syntax            Syntax

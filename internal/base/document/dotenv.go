@@ -6,7 +6,7 @@ import "strings"
 func ReadDotEnv(path string) (map[string]string, error) {
 	text, err := ReadText(path)
 	variables := map[string]string{}
-	for line := range strings.Lines(text) {
+	for line := range strings.FieldsFuncSeq(text, func(r rune) bool { return r == '\n' || r == '\r' }) {
 		name, value, paired := strings.Cut(strings.TrimPrefix(strings.TrimSpace(line), "export "), "=")
 		name = strings.TrimSpace(name)
 		if paired && name != "" && name[0] != '#' {

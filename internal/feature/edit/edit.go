@@ -89,10 +89,6 @@ func (e *Editor) open(source *client.Source) (*document.Document, error) {
 		return nil, err
 	}
 	e.planned[source.File] = doc
-	// The plan has read the file just now.
-	if content, _ := e.plan.Bytes(source.File, doc.Syntax); content == nil {
-		e.planned[source.File] = nil
-	}
 	return doc, nil
 }
 

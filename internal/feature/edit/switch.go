@@ -90,19 +90,12 @@ func (e *Editor) turnOff(toggles []client.Toggle) error {
 
 // recordAddition remembers the keys that a toggle is about to bring, so that enable can give the same bytes back.
 func (e *Editor) recordAddition(toggle client.Toggle) error {
-	content, err := e.plan.Bytes(toggle.File, document.SyntaxOf(toggle.File))
-	if err != nil {
-		return err
-	}
-	var root *document.Node
-	if content != nil {
-		root = e.planned[toggle.File].Root
-	}
-	if root.At(toggle.Route) != nil {
+	doc := e.planned[toggle.File]
+	if doc.Root.At(toggle.Route) != nil {
 		return nil
 	}
 	depth := 0
-	for content != nil && (depth == 0 || root.At(toggle.Route[:depth]) != nil) {
+	for !doc.Absent && (depth == 0 || doc.Root.At(toggle.Route[:depth]) != nil) {
 		depth++
 	}
 	addition := disabled.Addition{File: e.machine.Stored(toggle.File), Route: toggle.Route[:depth]}

@@ -150,3 +150,13 @@ func TestRemovePointsOutTheSameServerUnderAnotherName(t *testing.T) {
 	hosttest.Write(t, m, "~/.claude.json", `{"mcpServers": {"Hub": {"command": "docker", "args": ["run", "-i", "--rm", "acme/hub:2.0.0"]}}}`)
 	run(t, m, "remove hub -y").Expect(t, 0, "Hub in ~/.claude.json is the same server as hub")
 }
+
+func TestAParkedEntryTakesUpdatesAndSettings(t *testing.T) {
+	t.Parallel()
+	m, _ := world(t)
+	hosttest.Write(t, m, "~/.cursor/mcp.json", `{"mcpServers": {"a": {"command": "npx", "args": ["-y", "quillfern-mcp@1.3.0"]}}}`)
+	for _, line := range []string{"disable a -y", "update -y", "set a --env LEVEL=debug -y", "enable a -y"} {
+		run(t, m, line).Expect(t, 0, "Changed 1 file")
+	}
+	holds(t, m, "~/.cursor/mcp.json", "quillfern-mcp@1.4.2", `"LEVEL": "debug"`)
+}

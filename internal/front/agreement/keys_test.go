@@ -20,6 +20,8 @@ func TestFixMendsKeysAndTypes(t *testing.T) {
 		"misspelled type":    {claude, `"Type": "sse", "url": ` + url, `"type": "sse", "url": ` + url},
 		"type in capitals":   {claude, `"type": "SSE", "url": ` + url, `"type": "sse", "url": ` + url},
 		"quoted number":      {claude, `"command": "node", "timeout": "9000"`, `"command": "node", "timeout": 9000`},
+		"ample limit":        {gemini, `"command": "node", "Timeout": 900000`, `"command": "node", "timeout": 900000`},
+		"deadly limit":       {gemini, `"command": "node", "Timeout": 30`, `"command": "node", "Timeout": 30`},
 		"null":               {claude, `"command": "node", "env": null`, `"command": "node"`},
 		"list of pairs":      {gemini, `"command": "node", "env": ["A=1"]`, `"command": "node", "env": {"A": "1"}`},
 		"one tool":           {gemini, `"command": "node", "includeTools": "add"`, `"command": "node", "includeTools": ["add"]`},

@@ -23,7 +23,7 @@ func storedMachine(t *testing.T, sample string, newer bool) host.Machine {
 		t.Fatal(err)
 	}
 	m := hosttest.New(t)
-	version := regexp.MustCompile(`("mcpvet\.\w+/|(?m:^)version = )\d+`)
+	version := regexp.MustCompile(`("mcpvet\.[\w-]+/|(?m:^)version = )\d+`)
 	for _, file := range archive.Files {
 		text := strings.ReplaceAll(string(file.Data), "ROOT", m.SystemRoot)
 		if newer {
@@ -80,6 +80,27 @@ func TestNewerStoredFilesAreRefused(t *testing.T) {
 	for _, line := range []string{"scan", "cost --no-spawn --no-policy", "lock --no-spawn", "catalog list", "wrap --list", "undo -y", "remove wren -y"} {
 		if result := clitest.Run(t, m, strings.Fields(line)...); result.Exit < 2 || !strings.Contains(result.Stderr, "999") {
 			t.Errorf("%s: exit %d: %s", line, result.Exit, result.Stderr)
+		}
+	}
+}
+
+func TestSnapshotsAndParkedEntriesOfEveryVersionOpenWhole(t *testing.T) {
+	samples, _ := filepath.Glob("testdata/stored/keeping/*.txtar")
+	if len(samples) == 0 {
+		t.Fatal("there is no sample")
+	}
+	for _, sample := range samples {
+		m := storedMachine(t, sample, false)
+		clitest.Run(t, m, "restore", "-y").Expect(t, 0, "restore lost in Cursor", "kb.example.com")
+		clitest.Run(t, m, "enable", "resting", "quiet", "-y").Expect(t, 0, "+ // for the shop", "-enabled = false")
+		file := hosttest.Path(m, "laptop.json")
+		clitest.Run(t, hosttest.New(t), "restore", "--from", file, "-y").Expect(t, 0, "add lost", "add resting", "startup_timeout_sec = 90")
+
+		newer := storedMachine(t, sample, true)
+		for _, line := range []string{"restore -y", "snapshot", "disable quiet -y", "enable quiet -y", "restore -y --from laptop.json"} {
+			if result := clitest.Run(t, newer, strings.Fields(line)...); !strings.Contains(result.Stdout+result.Stderr, "999") {
+				t.Errorf("%s: exit %d: %s", line, result.Exit, result.Stderr)
+			}
 		}
 	}
 }

@@ -110,6 +110,7 @@ func (p *Plan) Read(path string, syntax document.Syntax, keep ...document.Route)
 	if err != nil {
 		return nil, fmt.Errorf("cannot read %s: %w", p.machine.Display(f.path), err)
 	}
+	doc.Absent = f.after == nil
 	return doc, nil
 }
 
@@ -188,9 +189,9 @@ func (p *Plan) changing() []*file {
 	return slices.DeleteFunc(slices.Clone(p.files), func(f *file) bool { return !f.changes() })
 }
 
-// shown leaves out the files of our own state, which are bookkeeping.
+// shown leaves out our own bookkeeping, but not an edit inside a parked entry.
 func (p *Plan) shown() []*file {
-	return slices.DeleteFunc(p.changing(), func(f *file) bool { return isBookkeeping(p.machine, f.path) })
+	return slices.DeleteFunc(p.changing(), func(f *file) bool { return isBookkeeping(p.machine, f.path) && len(f.routes) == 0 })
 }
 
 // isBookkeeping is false for the user's lock, which lies in our state and holds what the user has approved.

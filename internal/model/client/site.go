@@ -54,7 +54,7 @@ func NewSite(m host.Machine, extent Extent) *Site {
 func (s *Site) Assume(planned map[string]*document.Document) {
 	for file, doc := range planned {
 		s.opened[file] = opened{doc: doc}
-		if doc == nil {
+		if doc.Absent {
 			s.opened[file] = opened{err: fs.ErrNotExist}
 		}
 	}

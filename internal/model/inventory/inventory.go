@@ -23,7 +23,7 @@ type Options struct {
 	ProjectOnly bool
 	// Clients filters by client id. With Files, its one id says whose files they are.
 	Clients []string
-	// Planned holds documents by path, which stand in for what is on the disk. Nil stands for an absent file.
+	// Planned holds documents by path, which stand in for what is on the disk.
 	Planned map[string]*document.Document
 	// Ledger does so for the list of parked entries.
 	Ledger *disabled.Ledger
