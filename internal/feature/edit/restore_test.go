@@ -95,7 +95,7 @@ func TestASnapshotSetsUpAnotherMachine(t *testing.T) {
 	file, _ := exported(t)
 	m, _ := world(t)
 	run(t, m, "restore -y --from "+file).Expect(t, 1, "refused mail", "known-malicious-package", "still to be set on this machine: KB_TOKEN, NOTE, QUILL_KEY, QUILL_TOKEN",
-"add kb (https://kb.example.com/mcp) in Cursor")
+		"add kb (https://kb.example.com/mcp) in Cursor")
 	expectStates(t, m, "claude-code mine local true", "codex slow user false", "cursor kb user true", "cursor quill user true", "cursor resting user false")
 	holds(t, m, "~/.cursor/mcp.json", `"command": "npx"`, `"--token", "${env:QUILL_TOKEN}", "${userHome}/notes"`, `"LEVEL": "debug"`, "Bearer ${env:KB_TOKEN}")
 	holds(t, m, "~/.codex/config.toml", "startup_timeout_sec = 90", `enabled_tools = ["sing"]`)

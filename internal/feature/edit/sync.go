@@ -56,7 +56,7 @@ func (e *Editor) Sync(r SyncRequest) error {
 // misses reports whether a file cannot be read that the sync would have taken a server from, or changed.
 func (r SyncRequest) misses(file *inventory.File) bool {
 	reads := func(c *client.Client) bool { return c == file.Client || slices.Contains(file.Readers, c.ID) }
-	isTarget := (len(r.To) == 0 || slices.ContainsFunc(r.To, reads)) && file.Owned() && !(r.Global && file.InProject())
+	isTarget := (len(r.To) == 0 || slices.ContainsFunc(r.To, reads)) && file.Owned() && (!r.Global || !file.InProject())
 	return file.Err != nil && (isTarget || reads(r.From))
 }
 

@@ -24,7 +24,7 @@ func (a *app) prompt(question, choices string) (string, error) {
 	if !a.Interactive {
 		return "", usagef("nothing was written, as there is no terminal to ask on; pass --yes to agree, or --dry-run to look")
 	}
-	fmt.Fprint(a.Stderr, strings.TrimSuffix(a.Stderr.Style.Wrap("", "  ", question+" ["+choices+"]"), "\n")+" ")
+	fmt.Fprint(a.Stderr, strings.TrimSuffix(a.Stderr.Wrap("", "  ", question+" ["+choices+"]"), "\n")+" ")
 	// Byte by byte, so that the answers to later questions stay unread.
 	var answer []byte
 	for next := make([]byte, 1); ; answer = append(answer, next[0]) {
