@@ -24,7 +24,8 @@ func main() {
 	// Without a home or a working directory, the command says what it lacks.
 	home, _ := os.UserHomeDir()
 	workDir, _ := os.Getwd()
-	machine := host.Machine{OS: runtime.GOOS, Home: home, WorkDir: workDir, Project: workDir, Environ: os.Environ(), Now: time.Now}
+	program, _ := os.Executable()
+	machine := host.Machine{OS: runtime.GOOS, Home: home, WorkDir: workDir, Project: workDir, Program: program, Environ: os.Environ(), Now: time.Now}
 	os.Exit(cli.Run(context.Background(), cli.Env{
 		Machine:     machine,
 		Version:     cmp.Or(version, moduleVersion()),

@@ -33,6 +33,8 @@ func (m Machine) AppDir() string {
 // StateDir is where mcpvet keeps backups, the journal, probe results and the user's catalog entries.
 func (m Machine) StateDir() string {
 	switch moved := m.PathVariable("XDG_STATE_HOME"); {
+	case m.State != "":
+		return m.State
 	case moved != "":
 		return filepath.Join(moved, "mcpvet")
 	case m.OS == MacOS:

@@ -31,6 +31,10 @@ type Machine struct {
 	RealHome string
 	// StandIn turns off system-wide files and the variables that move paths.
 	StandIn bool
+	// Program is the path of this very program.
+	Program string
+	// State replaces the usual state folder.
+	State string
 	// SystemRoot is put before system-wide paths such as /etc.
 	SystemRoot string
 }

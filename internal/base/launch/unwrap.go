@@ -3,6 +3,8 @@ package launch
 import (
 	"slices"
 	"strings"
+
+	"github.com/mcpvet/mcpvet/internal/base/secret"
 )
 
 // Wrapper is a program that stands between a client and its server.
@@ -34,7 +36,7 @@ func (w Wrapper) Has(traits Trait) bool { return w.Traits&traits != 0 }
 
 // Resolves reports whether a variable's value is a reference that only this wrapper fills in.
 func (w Wrapper) Resolves(value string) bool {
-	return w.Name == "op" && strings.HasPrefix(value, "op://")
+	return w.Name == "op" && strings.HasPrefix(value, "op://") || w.Has(Guard) && len(secret.StoredIn(value)) > 0
 }
 
 // Sets reports whether the wrapper gives a variable its value, as env NAME=value does.

@@ -83,7 +83,7 @@ func afterDashes(args []word) []word {
 // afterFlags finds the command in "[flags] [--] COMMAND". An unknown flag may take a value, so after one the dashes decide.
 func afterFlags(args []word, valued string) []word {
 	options, rest := leadingOptions(args, valued)
-	if n := len(options); n > 0 && !options[n-1].valued && !listed("--no-masking --jail", options[n-1].name) && afterDashes(args) != nil {
+	if n := len(options); n > 0 && !options[n-1].valued && !listed("--no-masking --jail --locked", options[n-1].name) && afterDashes(args) != nil {
 		return afterDashes(args)
 	}
 	return rest
@@ -154,7 +154,7 @@ func (c *command) readGuard(args []word) bool {
 	if run < 0 || args[run].text != "run" || run > 0 && !isFlag(args[0].text) {
 		return false
 	}
-	inner := afterFlags(args[run+1:], "--read --write --allow-host --url --header --home --project --policy")
+	inner := afterFlags(args[run+1:], "--state --name --tools --read --write --allow-host --url --header --home --project --policy")
 	return c.wrap(Wrapper{Name: "mcpvet", Traits: Transparent | KeepsPath | Guard}, inner) || c.readBridge("mcpvet", args)
 }
 

@@ -24,7 +24,8 @@ func referenceEnd(text string, i int) int {
 	case '{':
 		rest := text[i+1:]
 		if strings.HasPrefix(rest, "{") && !strings.HasPrefix(rest, `{"`) || hasPrefixFold(rest, "env:") ||
-			hasPrefixFold(rest, "env.") || strings.HasPrefix(rest, "file:") || strings.HasPrefix(rest, "input:") {
+			hasPrefixFold(rest, "env.") || strings.HasPrefix(rest, "file:") || strings.HasPrefix(rest, "input:") ||
+			strings.HasPrefix(text[i:], storedLead) {
 			return closing(text, i, '{', '}')
 		}
 	case '%':

@@ -1,0 +1,67 @@
+package launch
+
+import (
+	"slices"
+	"strings"
+)
+
+// GuardFlags are what an entry tells "mcpvet run".
+type GuardFlags struct {
+	// State is mcpvet's state folder, since a client may pass on no variable that would lead there.
+	State string
+	// Name is the server's in the lock and in the log.
+	Name string
+	// Locked is set where only approved tools pass.
+	Locked bool
+	// Tools lists the only ones that pass. Nil means all.
+	Tools []string
+	// Others are the flags that this release does not know.
+	Others []string
+}
+
+// Words gives all that stands before the server's own command.
+func (g GuardFlags) Words(program string) []string {
+	words := []string{program, "run"}
+	if g.State != "" {
+		words = append(words, "--state", g.State)
+	}
+	if g.Name != "" {
+		words = append(words, "--name", g.Name)
+	}
+	if g.Locked {
+		words = append(words, "--locked")
+	}
+	if g.Tools != nil {
+		words = append(words, "--tools", strings.Join(g.Tools, ","))
+	}
+	return slices.Concat(words, g.Others, []string{"--"})
+}
+
+// Guard finds the "mcpvet run" in front of a command.
+func (l Launch) Guard() (guard Wrapper, flags GuardFlags, found bool) {
+	at := slices.IndexFunc(l.Wrappers, func(w Wrapper) bool { return w.Has(Guard) && w.Inner != nil })
+	if at < 0 {
+		return guard, flags, false
+	}
+	guard = l.Wrappers[at]
+	words := guard.Words[slices.Index(guard.Words, "run")+1:]
+	for ; len(words) > 0 && words[0] != "--"; words = words[1:] {
+		name, value, joined := strings.Cut(words[0], "=")
+		if !joined && len(words) > 1 && listed("--state --name --tools", name) {
+			value, words = words[1], words[1:]
+		}
+		switch name {
+		case "--state":
+			flags.State = value
+		case "--name":
+			flags.Name = value
+		case "--locked":
+			flags.Locked = value != "false"
+		case "--tools":
+			flags.Tools = slices.DeleteFunc(strings.Split(value, ","), func(tool string) bool { return tool == "" })
+		default:
+			flags.Others = append(flags.Others, words[0])
+		}
+	}
+	return guard, flags, true
+}
