@@ -4,11 +4,14 @@ import (
 	"context"
 	"crypto/rand"
 	"errors"
+	"maps"
+	"os"
 	"path/filepath"
 	"slices"
 	"strings"
 
 	"github.com/mcpvet/mcpvet/internal/base/host"
+	"github.com/mcpvet/mcpvet/internal/base/secret"
 	"github.com/mcpvet/mcpvet/internal/start/process"
 )
 
@@ -51,7 +54,7 @@ func (e *Engine) Fetch(image string) (inspect, pull process.Command) {
 }
 
 // Confine runs the job in a container that has no capabilities, no writable root and no root user.
-func (e *Engine) Confine(job Job, _ string) (process.Command, func(), error) {
+func (e *Engine) Confine(job Job, scratch string) (process.Command, func(), error) {
 	if job.Image == "" {
 		return process.Command{}, nil, errors.New(e.name + " needs an image to run in")
 	}
@@ -61,19 +64,15 @@ func (e *Engine) Confine(job Job, _ string) (process.Command, func(), error) {
 		"--cap-drop", "ALL", "--security-opt", "no-new-privileges", "--read-only", "--user", "65534:65534",
 		"--memory", "1g", "--pids-limit", "256",
 		"--tmpfs", "/tmp:size=" + tmpfsSize + ",mode=1777", "--tmpfs", home + ":size=" + tmpfsSize + ",mode=1777",
-		"--env", "HOME=" + home,
 	}
 	if !job.Network {
 		args = append(args, "--network", "none")
 	}
-	// Both engines would hand on the user's proxy settings, which can hold a password.
-	for _, proxy := range []string{"HTTP_PROXY", "HTTPS_PROXY", "FTP_PROXY", "ALL_PROXY", "NO_PROXY"} {
-		args = append(args, "--env", proxy+"=", "--env", strings.ToLower(proxy)+"=")
+	variables, err := variableFlags(job.Env, filepath.Join(scratch, "variables"))
+	if err != nil {
+		return process.Command{}, nil, err
 	}
-	for _, pair := range job.Env {
-		variable, _, _ := strings.Cut(pair, "=")
-		args = append(args, "--env", variable)
-	}
+	args = append(args, variables...)
 	homes := homeFolders(e.machine)
 	for _, path := range slices.Compact(slices.Sorted(slices.Values(job.Files))) {
 		resolved, err := filepath.EvalSymlinks(path)
@@ -92,10 +91,33 @@ func (e *Engine) Confine(job Job, _ string) (process.Command, func(), error) {
 	for _, arg := range job.Args {
 		args = append(args, Inside(arg))
 	}
-	command := e.command(args...)
-	command.Env = append(command.Env, job.Env...)
 	// Killing the client leaves the container running.
-	return command, func() { _ = try(context.Background(), e.name, e.command("rm", "--force", name)) }, nil
+	return e.command(args...), func() { _ = try(context.Background(), e.name, e.command("rm", "--force", name)) }, nil
+}
+
+// variableFlags hands the container its variables in a file. In the client's own environment they would steer the
+// client, as DOCKER_HOST does, and on its command line every user could read them.
+func variableFlags(pairs []string, file string) ([]string, error) {
+	values := map[string]string{"HOME": home}
+	for _, pair := range pairs {
+		name, value, _ := strings.Cut(pair, "=")
+		if strings.ContainsAny(pair, "\r\n") {
+			return nil, errors.New("a container engine takes no variable with a line break, and " + secret.Printable(name) + " has one")
+		}
+		values[name] = value
+	}
+	flags := []string{"--env-file", file}
+	// Both engines would hand on the user's proxy settings, which can hold a password. Only --env keeps Docker from it.
+	for _, proxy := range strings.Fields("HTTP_PROXY HTTPS_PROXY FTP_PROXY ALL_PROXY NO_PROXY http_proxy https_proxy ftp_proxy all_proxy no_proxy") {
+		if !strings.Contains(values[proxy], "@") {
+			flags = append(flags, "--env", proxy+"="+values[proxy])
+		}
+	}
+	var text strings.Builder
+	for _, name := range slices.Sorted(maps.Keys(values)) {
+		text.WriteString(name + "=" + values[name] + "\n")
+	}
+	return flags, os.WriteFile(file, []byte(text.String()), 0o600)
 }
 
 // Inside spells a path of this machine as a container sees it. Only Windows paths change.

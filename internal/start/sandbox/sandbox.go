@@ -28,7 +28,7 @@ type Job struct {
 	Args    []string
 	// Image is needed by a container engine, and refused by bubblewrap.
 	Image string
-	// Env holds NAME=value pairs. The values never appear on a command line, but for the dynamic loader's.
+	// Env holds NAME=value pairs. The values never appear on a command line, but for the dynamic loader's and a proxy without a login.
 	Env []string
 	// Files are shown read-only, under their own paths.
 	Files []string

@@ -8,6 +8,7 @@ import (
 	"testing"
 
 	"github.com/mcpvet/mcpvet/internal/base/host/hosttest"
+	"github.com/mcpvet/mcpvet/internal/start/process"
 )
 
 func TestEngineArguments(t *testing.T) {
@@ -15,14 +16,14 @@ func TestEngineArguments(t *testing.T) {
 	script := hosttest.Write(t, m, "a,b.js", "")
 	engine := &Engine{name: "docker", path: "/absent/docker", machine: m}
 	job := Job{Image: "node:24", Program: "node", Args: []string{script}, Env: []string{"KEY=canary"}, Files: []string{script, m.Home, "/"}}
-	command, _, err := engine.Confine(job, "")
+	command, _, err := engine.Confine(job, t.TempDir())
 	if err != nil {
 		t.Fatal(err)
 	}
 	line := strings.Join(command.Args, " ")
 	for _, want := range []string{
 		"--cap-drop ALL", "--security-opt no-new-privileges", "--read-only", "--user 65534:65534", "--memory 1g", "--pids-limit 256",
-		"--network none", "--env KEY ", "--env HTTPS_PROXY= ", `--mount type=bind,readonly,"source=` + script + `",`,
+		"--network none", "--env HTTPS_PROXY= ", `--mount type=bind,readonly,"source=` + script + `",`,
 	} {
 		if !strings.Contains(line, want) {
 			t.Errorf("no %q in %s", want, line)
@@ -31,12 +32,44 @@ func TestEngineArguments(t *testing.T) {
 	if strings.Contains(line, "canary") || strings.Count(line, "--mount") != 1 || !strings.HasSuffix(line, "--entrypoint node node:24 "+script) {
 		t.Errorf("got %s", line)
 	}
-	if !slices.Contains(command.Env, "KEY=canary") {
-		t.Errorf("the client's environment is %v", command.Env)
-	}
 	job.Network = true
-	if command, _, _ = engine.Confine(job, ""); slices.Contains(command.Args, "--network") {
+	if command, _, _ = engine.Confine(job, t.TempDir()); slices.Contains(command.Args, "--network") {
 		t.Errorf("with the network: %v", command.Args)
+	}
+}
+
+// mockEngine prints its own environment, and then what the file after --env-file holds.
+const mockEngine = `#!/bin/sh
+export -p
+while [ $# -gt 0 ] && [ "$1" != --env-file ]; do shift; done
+[ $# -eq 0 ] || while IFS= read -r line; do printf 'container: %s\n' "$line"; done <"$2"
+`
+
+func TestEngineClientDoesNotGetTheServersVariables(t *testing.T) {
+	m := hosttest.New(t)
+	m.Environ = append(m.Environ, "DOCKER_CONTEXT=mine")
+	hosttest.Must(t, os.Chmod(hosttest.Write(t, m, "/bin/podman", mockEngine), 0o700))
+	engine, err := FindEngine(t.Context(), m)
+	hosttest.Must(t, err)
+	given := []string{"CONTAINERS_STORAGE_CONF=canary", "DOCKER_CONTEXT=canary", "HOME=/canary", `KEY= "canary" #=$x`, "HTTPS_PROXY=http://me:canary@proxy"}
+	command, _, err := engine.Confine(Job{Image: "node:24", Env: given}, t.TempDir())
+	hosttest.Must(t, err)
+	output, _, err := process.Run(t.Context(), command)
+	hosttest.Must(t, err)
+
+	own, _, _ := strings.Cut(output, "container: ")
+	line := strings.Join(command.Args, " ")
+	if strings.Contains(own+line, "canary") || !strings.Contains(own, "mine") || strings.Contains(line, "HTTPS_PROXY") {
+		t.Errorf("the client gets %s and\n%s", line, own)
+	}
+	for _, pair := range given {
+		if !strings.Contains(output, "container: "+pair+"\n") {
+			t.Errorf("the container lacks %s:\n%s", pair, output)
+		}
+	}
+	_, _, err = engine.Confine(Job{Image: "node:24", Env: []string{"KEY=canary\nOTHER"}}, t.TempDir())
+	if err == nil || strings.Contains(err.Error(), "canary") {
+		t.Errorf("a line break, after which a bare name would pass on the user's variable: %v", err)
 	}
 }
 
