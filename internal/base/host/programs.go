@@ -25,6 +25,12 @@ func (m Machine) LookPath(name string) (path string, found bool) {
 	return "", false
 }
 
+// IsShim reports whether a program is a version manager's stand-in, which picks the real one at each start.
+func IsShim(path string) bool {
+	dir := filepath.ToSlash(filepath.Dir(path))
+	return strings.HasSuffix(dir, "/shims") || strings.HasSuffix(dir, ".volta/bin")
+}
+
 func (m Machine) executable(path string) (string, bool) {
 	if m.OS != Windows {
 		info, err := os.Stat(path)

@@ -175,13 +175,11 @@ func (r runner) find(ctx context.Context, name string) (string, bool) {
 	if !found && name == "python3" {
 		path, found = r.machine.LookPath("python")
 	}
-	dir := filepath.ToSlash(filepath.Dir(path))
 	question := []string{"-I", "-c", "import sys; print(sys.executable)"}
 	if name == "node" {
 		question = []string{"-p", "process.execPath"}
 	}
-	isShim := strings.HasSuffix(dir, "/shims") || strings.HasSuffix(dir, ".volta/bin")
-	if found && isShim && runtimeFor(name).Program != "" {
+	if found && host.IsShim(path) && runtimeFor(name).Program != "" {
 		behind, err := download.Run(ctx, process.Command{Path: path, Args: question, Env: r.machine.ChildEnviron(), Dir: r.machine.Home})
 		if err == nil && filepath.IsAbs(behind) {
 			return behind, true

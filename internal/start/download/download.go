@@ -1,5 +1,5 @@
 // Package download puts a server's package in a folder without running any of its code. It uses the
-// user's own npm or uv, and so their registry, credentials and proxy.
+// user's own npm, uv or pip, and so their registry, credentials and proxy.
 package download
 
 import (
@@ -32,15 +32,15 @@ type Request struct {
 // Package is an installed server.
 type Package struct {
 	Version string
-	// Program is the file to run.
-	Program string
+	// Program is the file to run, and Name what npm calls it.
+	Program, Name string
 	// Env is what the program needs to find its libraries.
 	Env []string
 	// Bytes is the size of the package with its dependencies.
 	Bytes int64
 }
 
-// Run runs an installer to its end and returns what it printed. Its error is a *probe.Failure.
+// Run runs an installer to its end and returns what it printed. Its error holds a *probe.Failure.
 func Run(ctx context.Context, command process.Command) (string, error) {
 	stdout, stderr, err := process.Run(ctx, command)
 	name := filepath.Base(command.Path)
@@ -56,8 +56,16 @@ func Run(ctx context.Context, command process.Command) (string, error) {
 			secrets = append(secrets, value)
 		}
 	}
-	return "", probe.Diagnose(stderr, name+" could not install it", secrets)
+	return "", &installerError{probe.Diagnose(stderr, name+" could not install it", secrets), stderr}
 }
+
+// An installerError keeps all that the installer wrote, which is not masked and never shown.
+type installerError struct {
+	error
+	stderr string
+}
+
+func (e *installerError) Unwrap() error { return e.error }
 
 // install runs the user's installer in the request's folder, with further variables.
 func install(ctx context.Context, m host.Machine, r Request, name string, args []string, env ...string) error {

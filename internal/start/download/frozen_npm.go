@@ -1,0 +1,113 @@
+package download
+
+import (
+	"cmp"
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"maps"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/mcpvet/mcpvet/internal/base/document"
+	"github.com/mcpvet/mcpvet/internal/base/launch"
+)
+
+const modules = "node_modules"
+
+// locked is one package of a package-lock.json.
+type locked struct {
+	Name, Version, Integrity string
+	InBundle                 bool
+}
+
+func (o Order) freezeNPM(ctx context.Context) (Frozen, error) {
+	// npm climbs to the nearest package.json, and obeys the .npmrc beside it.
+	if err := os.WriteFile(filepath.Join(o.Dir, "package.json"), []byte("{}\n"), 0o600); err != nil {
+		return Frozen{}, err
+	}
+	flags := slices.Concat(o.Options, inertNPM(o.Dir), strings.Fields("--workspaces=false --package-lock --lockfile-version=3 --save --save-exact --bin-links"))
+	if _, err := o.run(ctx, "npm", []string{"install", "--package-lock-only"}, flags, []string{"--"}, o.Specs); err != nil {
+		return Frozen{}, err
+	}
+	lock, releases, err := o.readLock()
+	if err != nil {
+		return Frozen{}, err
+	}
+	if err := o.Vet(ctx, releases); err != nil || o.OnlyVet {
+		return Frozen{}, err
+	}
+	if _, err := o.run(ctx, "npm", []string{"ci"}, flags); err != nil {
+		return Frozen{}, err
+	}
+	frozen := Frozen{Bin: filepath.Join(modules, ".bin"), Releases: releases}
+	for _, folder := range slices.Sorted(maps.Keys(lock)) {
+		frozen.Scripts = append(frozen.Scripts, scriptsIn(filepath.Join(o.Dir, folder), lock[folder].Name)...)
+	}
+	// Their addresses may hold a registry's password.
+	os.Remove(filepath.Join(o.Dir, "package-lock.json"))
+	os.Remove(filepath.Join(o.Dir, modules, ".package-lock.json"))
+	return frozen, o.pickProgram(&frozen, lock)
+}
+
+func (o Order) readLock() (lock map[string]locked, releases []launch.Package, err error) {
+	var file struct{ Packages map[string]locked }
+	text, err := document.ReadFile(filepath.Join(o.Dir, "package-lock.json"))
+	if err != nil || json.Unmarshal(text, &file) != nil || len(file.Packages) < 2 {
+		return nil, nil, errors.New("npm left no lock file to read; it takes npm 7 or later")
+	}
+	delete(file.Packages, "")
+	for _, folder := range slices.Sorted(maps.Keys(file.Packages)) {
+		p := file.Packages[folder]
+		steps := strings.Split(folder, modules+"/")
+		p.Name = cmp.Or(p.Name, steps[len(steps)-1])
+		if p.Integrity == "" && !p.InBundle || !filepath.IsLocal(folder) {
+			return nil, nil, fmt.Errorf("no registry gives a hash for %s", p.Name)
+		}
+		file.Packages[folder], releases = p, append(releases, release(launch.NPM, p.Name, p.Version))
+	}
+	return file.Packages, releases, nil
+}
+
+// scriptsIn goes by the files, since the registry's copy of package.json need not match them.
+func scriptsIn(root, name string) (scripts []Script) {
+	manifest, _ := readManifest(root) // a package for another system is not there
+	lines, _ := manifest.all["scripts"].(map[string]any)
+	for _, hook := range []string{"preinstall", "install", "postinstall"} {
+		if line, _ := lines[hook].(string); line != "" {
+			scripts = append(scripts, Script{name, line})
+		}
+	}
+	_, err := os.Stat(filepath.Join(root, "binding.gyp"))
+	if err == nil && manifest.all["gypfile"] != false && lines["install"] == nil {
+		scripts = append(scripts, Script{name, "node-gyp rebuild"})
+	}
+	return scripts
+}
+
+// pickProgram finds the program that npx would start. One that is named may be a dependency's.
+func (o Order) pickProgram(frozen *Frozen, lock map[string]locked) error {
+	owners := []string{o.Packages[0].Name}
+	if o.Program != "" {
+		for _, folder := range slices.Sorted(maps.Keys(lock)) {
+			if strings.Count(folder, modules) == 1 {
+				owners = append(owners, strings.TrimPrefix(folder, modules+"/"))
+			}
+		}
+	}
+	dir, err := filepath.EvalSymlinks(o.Dir)
+	if err != nil {
+		return err
+	}
+	for _, owner := range owners {
+		if pkg, err := readNPM(Request{Name: owner, Program: o.Program, Dir: dir}); err == nil {
+			frozen.Program = pkg.Name
+			frozen.Script, err = filepath.Rel(dir, pkg.Program)
+			return err
+		}
+	}
+	return errors.New("it is not clear which program of the package is meant")
+}
