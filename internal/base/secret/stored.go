@@ -56,3 +56,6 @@ func Fill(text string, values map[Stored]Value) string {
 	}
 	return strings.NewReplacer(pairs...).Replace(text)
 }
+
+// IsOurs reports whether the secret lies in one of mcpvet's own stores.
+func (s Stored) IsOurs() bool { return s.Store == InKeychain || s.Store == InFile }

@@ -37,6 +37,7 @@ type Editor struct {
 	planned map[string]*document.Document
 	// incomplete is set once an entry lacks a value that the user must add by hand.
 	incomplete bool
+	lineage    lineage
 	// Notes are warnings, and steps that the user must take by hand.
 	Notes []string
 	// Refused lists the entries that are left out, while the others go ahead.
@@ -47,7 +48,8 @@ type Editor struct {
 
 // New starts on a plan. The options say which entries the command looks at.
 func New(j judge.Judge, options inventory.Options, plan *change.Plan) *Editor {
-	return &Editor{machine: j.Machine, options: options, judge: j, plan: plan, planned: map[string]*document.Document{}}
+	return &Editor{machine: j.Machine, options: options, judge: j, plan: plan, planned: map[string]*document.Document{},
+		lineage: lineage{copied: map[string]*inventory.Server{}}}
 }
 
 func (e *Editor) note(notes ...string) {

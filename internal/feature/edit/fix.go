@@ -16,6 +16,7 @@ import (
 // Fix applies the remedies of the given rules, or of all. It tries them on a scratch plan first, and leaves out any
 // that would bring up a new finding.
 func (e *Editor) Fix(ctx context.Context, pinner *Pinner, rules []string) (Outcome, error) {
+	e.lineage.inPlace = true
 	return newFixer(pinner, rules).fix(ctx, e)
 }
 

@@ -51,6 +51,7 @@ func (a Adjustment) liftsFilter() bool { return slices.Equal(a.Tools, []string{A
 
 // Set edits every copy of a server in place. A copy that cannot take the whole change is left out.
 func (e *Editor) Set(name string, a Adjustment) error {
+	e.lineage.inPlace = true
 	copies, err := e.copiesToAdjust(name)
 	if err != nil {
 		return err

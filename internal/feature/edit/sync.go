@@ -93,6 +93,7 @@ func (e *Editor) syncOne(inv *inventory.Inventory, name string, r SyncRequest) e
 	if err := e.confirmAll(copies); err != nil {
 		return err
 	}
+	e.lineage.copied[name] = origin
 	lacking := slices.Clone(to)
 	// A copy that is the very text of another has nothing of its own to change.
 	seen := []*inventory.Server{origin}

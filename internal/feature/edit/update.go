@@ -16,6 +16,7 @@ import (
 
 // Update moves pins to later releases that pass the gates of an install. One that does not pass stops no other.
 func (e *Editor) Update(ctx context.Context, u *Updater) error {
+	e.lineage.inPlace = true
 	inv := e.inventory()
 	standings, err := e.standings(ctx, inv, u)
 	if err != nil {

@@ -11,6 +11,7 @@ import (
 	"github.com/mcpvet/mcpvet/internal/base/secret"
 	"github.com/mcpvet/mcpvet/internal/feature/lock"
 	"github.com/mcpvet/mcpvet/internal/judge/rule"
+	"github.com/mcpvet/mcpvet/internal/model/grants"
 	"github.com/mcpvet/mcpvet/internal/output/report"
 	"github.com/mcpvet/mcpvet/internal/start/configured"
 	"github.com/mcpvet/mcpvet/internal/start/upstream"
@@ -39,6 +40,7 @@ type run struct {
 	// services are asked about packages. endpoints pings, and has healthTimeout as its time-out.
 	services, endpoints *upstream.Services
 	pings               chan struct{}
+	secrets             *grants.Index
 	// survey may be read once probing is done.
 	survey  *configured.Survey
 	probing sync.WaitGroup
@@ -52,10 +54,15 @@ func (r Request) audit(ctx context.Context, setups []setup, entries []Entry) ([]
 		services:  upstream.New(m, upstream.Options{Version: r.Version, Timeout: r.Timeout}),
 		endpoints: upstream.New(m, upstream.Options{Version: r.Version, Timeout: healthTimeout}),
 	}
+	var unread error
+	shared.secrets, unread = grants.LoadIndex(m)
 	results, err := shared.checkAll(ctx, setups, entries)
 	// Of what was not probed, only the fleet's own servers concern an audit.
 	survey := shared.survey
 	survey.Unprobed = nil
+	if unread != nil {
+		survey.Notes = append(survey.Notes, secret.Mask("rotations by mcpvet secret set are not counted: "+unread.Error()))
+	}
 	for _, s := range setups {
 		if slices.ContainsFunc(results, func(c Checkup) bool { return slices.Contains(c.configured, s.label) }) {
 			survey.Unprobed = append(survey.Unprobed, s.Violations...)
@@ -144,6 +151,7 @@ func (r *run) check(ctx context.Context, entry Entry, matches []setup) Checkup {
 		ID: secret.Mask(entry.ID), Name: masked(entry.Name), Line: report.Place(entry.Line),
 		Tier: report.Optional(entry.Tier), SLA: sla,
 	}}
+	result.Entry.takeStoredDates(r.secrets, matches)
 	result.noteRotation(r.Judge.Machine.Now())
 	if len(entry.Invalid) > 0 {
 		result.Status, result.Detail = report.SchemaError, masked(strings.Join(entry.Invalid, "; "))

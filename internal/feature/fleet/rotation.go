@@ -2,9 +2,11 @@ package fleet
 
 import (
 	"math"
+	"slices"
 	"time"
 
 	"github.com/mcpvet/mcpvet/internal/base/tty"
+	"github.com/mcpvet/mcpvet/internal/model/grants"
 	"github.com/mcpvet/mcpvet/internal/output/report"
 )
 
@@ -35,6 +37,52 @@ func (e Entry) rotation(now time.Time) (r *report.Rotation, fault string) {
 		r.Urgency = soon
 	}
 	return r, ""
+}
+
+// takeStoredDates counts from the day by which "mcpvet secret set" had replaced all of the server's secrets.
+func (e *Entry) takeStoredDates(index *grants.Index, matches []setup) {
+	if index == nil || e.RotationDays == 0 {
+		return
+	}
+	var wishes []grants.Wish
+	for _, s := range matches {
+		wishes = append(wishes, grants.Wishes(s.Entry)...)
+	}
+	var dates []time.Time
+	for _, key := range e.SecretKeys {
+		dates = append(dates, rotationsOf(index, wishes, key)...)
+	}
+	if len(e.SecretKeys) == 0 {
+		for _, wish := range wishes {
+			dates = append(dates, rotationsOf(index, wishes, wish.Key)...)
+		}
+	}
+	if len(dates) == 0 {
+		return
+	}
+	oldest := slices.MinFunc(dates, time.Time.Compare)
+	if !oldest.IsZero() && (e.RotatedFrom != "last_rotated" || oldest.After(e.RotatedAt)) {
+		e.RotatedAt, e.RotatedFrom = oldest, "secret_set"
+	}
+}
+
+// rotationsOf dates each stored secret that a key of the registry stands for. A date that is not known is zero.
+func rotationsOf(index *grants.Index, wishes []grants.Wish, key string) []time.Time {
+	var dates []time.Time
+	for _, wish := range wishes {
+		if wish.Variable == key || wish.Key == key {
+			dates = append(dates, index.RotatedAt(wish.Stored))
+		}
+	}
+	if len(dates) == 0 {
+		for _, record := range index.Named(key) {
+			dates = append(dates, record.RotatedAt)
+		}
+	}
+	if len(dates) == 0 {
+		return []time.Time{{}}
+	}
+	return dates
 }
 
 func (r *Checkup) noteRotation(now time.Time) {

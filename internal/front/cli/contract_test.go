@@ -30,6 +30,7 @@ var documents = map[string]any{
 	"audit": report.Audit{}, "verify": report.Verification{}, "catalog": report.Catalog[catalog.Entry]{}, "score": report.Score{},
 	"refresh": report.Refresh{}, "recommend": report.Advice{}, "wrap": report.Wrapping{}, "change": report.Change{},
 	"history": report.History{}, "doctor": report.Doctor{}, "snapshot": report.Snapshot{}, "outdated": report.Outdated{},
+	"secrets": report.Secrets{},
 }
 
 func TestContract(t *testing.T) {
@@ -143,6 +144,7 @@ func TestExitCodesAndDocuments(t *testing.T) {
 		{2, "", "search quill --sandbox --no-spawn"},
 		{1, "report", "export --fail-on critical"},
 		{0, "rules", "rules"},
+		{0, "secrets", "secret list"},
 		{0, "probe", "cost --no-spawn"},
 		{1, "doctor", "doctor --no-spawn"},
 		{0, "doctor", "doctor --no-spawn --client codex"},

@@ -26,6 +26,9 @@ func (a *app) editConfigs(ctx context.Context, title string, fill func(*edit.Edi
 	err = a.carryOut(ctx, title, func(plan *change.Plan, result *report.Change) error {
 		editor = edit.New(j, a.selection, plan)
 		err := fill(editor, result)
+		if err == nil {
+			err = editor.CarryGrants()
+		}
 		result.Notes, result.Refused = editor.Notes, report.List(editor.Refused)
 		return err
 	})

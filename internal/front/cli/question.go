@@ -59,7 +59,11 @@ func (a *app) agree(result *report.Change) (agreed bool, declined []string, err 
 		if !whole {
 			choices += ", d for the diff"
 		}
-		answer, err := a.prompt("Write "+tty.Count(len(result.Files), "file")+"?", choices)
+		question := "Write " + tty.Count(len(result.Files), "file") + "?"
+		if len(result.Files) == 0 {
+			question = "Go ahead?"
+		}
+		answer, err := a.prompt(question, choices)
 		switch {
 		case !whole && (answer == "d" || answer == "diff"):
 			text, whole = view.Proposal(result), true

@@ -81,6 +81,9 @@ func (v View) brief(f report.Finding) string {
 // Outcome is the last line: what happened.
 func (v View) Outcome(c *report.Change) string {
 	files := tty.Count(len(c.Files), "file")
+	if len(c.Files) == 0 {
+		files = "mcpvet's own records"
+	}
 	switch {
 	case c.Status == report.DryRun:
 		return "Dry run: " + files + " would change.\n"

@@ -1,0 +1,106 @@
+// Package grants records which secrets are stored, and which launch may receive them. It holds no value.
+// Each grant is a file of its own in the state folder, so that a change.Plan writes it and undo takes it back.
+package grants
+
+import (
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/mcpvet/mcpvet/internal/base/document"
+	"github.com/mcpvet/mcpvet/internal/base/host"
+	"github.com/mcpvet/mcpvet/internal/base/secret"
+	"github.com/mcpvet/mcpvet/internal/base/store"
+	"github.com/mcpvet/mcpvet/internal/model/change"
+)
+
+const (
+	grantKind    = "grant"
+	grantVersion = 1
+	mostGrants   = 1000
+)
+
+// Grant lets one launch receive the secrets that it refers to. Texts are kept as sums, since one may be a secret.
+type Grant struct {
+	Schema string `json:"schema"`
+	// Server and Client are those of the entry that it was made for.
+	Server string `json:"server"`
+	Client string `json:"client"`
+	// Written is the sum of that entry's launch, as its file spells it.
+	Written string `json:"written"`
+	// Keys are the references, for people.
+	Keys []string `json:"keys"`
+	// Words are the command after the dashes, and Own the entry's variables.
+	Words []Pattern          `json:"words"`
+	Own   map[string]Pattern `json:"own"`
+	// Dir is the one folder that the launch starts in, or "" where it follows its client.
+	Dir string `json:"dir,omitempty"`
+	Surroundings
+}
+
+func (g Grant) path(m host.Machine) string {
+	return filepath.Join(folder(m), sum(g.Client, g.Written)+".json")
+}
+
+func folder(m host.Machine) string { return filepath.Join(m.StateDir(), "grants") }
+
+// Load reads the grants. One that is damaged is told of in the error, and the others are still given.
+func Load(m host.Machine) ([]Grant, error) {
+	files, err := os.ReadDir(folder(m))
+	if err != nil && !errors.Is(err, fs.ErrNotExist) {
+		return nil, fmt.Errorf("cannot read the grants: %w", err)
+	}
+	files = slices.DeleteFunc(files, func(file fs.DirEntry) bool { return !strings.HasSuffix(file.Name(), ".json") })
+	if len(files) > mostGrants {
+		return nil, fmt.Errorf("%s holds over %d grants: delete those of servers that are gone", folder(m), mostGrants)
+	}
+	var all []Grant
+	var faults []error
+	for _, file := range files {
+		g, found, err := read(filepath.Join(folder(m), file.Name()))
+		if found && err == nil {
+			all = append(all, g)
+		}
+		faults = append(faults, err)
+	}
+	return all, errors.Join(faults...)
+}
+
+func read(path string) (g Grant, found bool, err error) {
+	found, err = store.Load(path, grantKind, grantVersion, &g)
+	if err != nil {
+		err = fmt.Errorf("cannot read %w\nit holds no secret: restore it, or move it away and run mcpvet secret grant NAME", err)
+	}
+	return g, found, err
+}
+
+// Give adds a grant to a plan, in place of an earlier one for the same entry.
+func Give(plan *change.Plan, m host.Machine, g Grant) error {
+	_, _, err := read(g.path(m))
+	if err != nil {
+		return err
+	}
+	text, err := store.Encode(g, " ")
+	if err != nil {
+		return err
+	}
+	return plan.Put(g.path(m), document.JSON, append(text, '\n'))
+}
+
+// IsGiven reports whether the plan leaves a grant for the same entry in the same client.
+func IsGiven(plan *change.Plan, m host.Machine, g Grant) bool {
+	text, _ := plan.Bytes(g.path(m), document.JSON)
+	return text != nil
+}
+
+// Revoke adds the removal of a grant to a plan.
+func Revoke(plan *change.Plan, m host.Machine, g Grant) error {
+	return plan.Put(g.path(m), document.JSON, nil)
+}
+
+// Names reports whether the grant is for that secret.
+func (g Grant) Names(stored secret.Stored) bool { return slices.Contains(g.Keys, stored.String()) }

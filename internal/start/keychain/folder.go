@@ -1,0 +1,91 @@
+package keychain
+
+import (
+	"os"
+	"path/filepath"
+	"slices"
+
+	"github.com/mcpvet/mcpvet/internal/base/host"
+	"github.com/mcpvet/mcpvet/internal/base/launch"
+	"github.com/mcpvet/mcpvet/internal/base/store"
+	"github.com/mcpvet/mcpvet/internal/model/grants"
+)
+
+// settle picks the folder to start in. That is the client's, unless files there would have a say in what gets the secret.
+func (l *Launch) settle(m host.Machine, g grants.Grant, dir string) error {
+	l.Dir = dir
+	if isTrusted(g, dir) {
+		return nil
+	}
+	if g.Dir != "" {
+		l.Dir = g.Dir
+		l.note("it starts in the folder of its grant", []string{g.Dir})
+		return nil
+	}
+	cause := steeredBy(l.Words, dir, g.Home())
+	if cause == "" {
+		return nil
+	}
+	l.Dir = filepath.Join(m.StateDir(), "empty")
+	l.note("it starts in an empty folder (mcpvet secret grant --trust-project lets it stay), as the project could steer it by", []string{cause})
+	// A downloaded server that is told to work on the project still does.
+	if parsed := launch.Parse(l.Words[0], l.Words[1:]); parsed.Package != nil && parsed.Container == nil {
+		for i := max(len(l.Words)-len(parsed.Args), 1); i < len(l.Words); i++ {
+			if l.Words[i] == "." {
+				l.Words[i] = dir
+			}
+		}
+	}
+	return store.MakeFolders(l.Dir, 0o700)
+}
+
+func isTrusted(g grants.Grant, dir string) bool {
+	dir = realPath(dir)
+	return g.Dir != "" && realPath(g.Dir) == dir || slices.ContainsFunc(g.Trusted, func(trusted string) bool {
+		_, within := host.Within(realPath(trusted), dir)
+		return within
+	})
+}
+
+// steeredBy names what, in dir or above it, the command would read as code or settings. The home folder is the user's own.
+func steeredBy(words []string, dir, home string) string {
+	dir, home = realPath(dir), realPath(home)
+	isOwn := func(dir string) bool {
+		_, holdsHome := host.Within(dir, home)
+		return holdsHome || dir == filepath.Dir(dir)
+	}
+	if isOwn(dir) {
+		return ""
+	}
+	l := launch.Parse(words[0], words[1:])
+	for _, word := range words {
+		if grants.NamesFileIn(dir, word) {
+			return "the file " + word
+		}
+	}
+	if l.RunsFolder() {
+		return "any of its files"
+	}
+	for ; !isOwn(dir); dir = filepath.Dir(dir) {
+		for _, name := range steeringFiles(l) {
+			if _, err := os.Lstat(filepath.Join(dir, name)); err == nil {
+				return filepath.Join(dir, name)
+			}
+		}
+	}
+	return ""
+}
+
+// steeringFiles lists what the command looks for in its folder and those above.
+func steeringFiles(l launch.Launch) []string {
+	if l.Container != nil {
+		return nil
+	}
+	// Many servers load .env themselves, and version managers pick the runtime.
+	files := []string{".env", ".env.local", ".tool-versions", ".python-version", "bunfig.toml", "deno.json", "deno.jsonc"}
+	if l.Package != nil || len(l.Wrappers) > 0 {
+		files = append(files, "node_modules", "package.json", ".npmrc", ".yarnrc", ".yarnrc.yml", ".pnpmfile.cjs", "pnpm-workspace.yaml",
+			"pyproject.toml", "uv.toml", ".venv", "go.work", "nuget.config", "NuGet.Config", "mise.toml", ".mise.toml", ".envrc")
+	}
+	return files
+}

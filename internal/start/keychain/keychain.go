@@ -1,0 +1,145 @@
+// Package keychain keeps secrets in the system's keychain or in an age file, and fills them in for the one launch that
+// they were granted to. Neither store ever stands in for the other.
+package keychain
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"strings"
+	"time"
+	"unicode/utf8"
+
+	"github.com/mcpvet/mcpvet/internal/base/host"
+	"github.com/mcpvet/mcpvet/internal/base/secret"
+	"github.com/mcpvet/mcpvet/internal/model/grants"
+)
+
+// LargestValue leaves room within Linux's limit on one variable or argument.
+const LargestValue = 64 << 10
+
+// ErrMissing is the cause where a store answers, and lacks the secret.
+var ErrMissing = errors.New("no such secret is stored")
+
+// A backend is one store. A nil text to put removes the item.
+type backend interface {
+	get(ctx context.Context, index *grants.Index, name string) (string, error)
+	put(ctx context.Context, index *grants.Index, name string, text *string) error
+}
+
+// Store is one of mcpvet's own two stores. It is not for use by several goroutines.
+type Store struct {
+	machine host.Machine
+	name    string
+	backend backend
+	sealKey secret.Value
+}
+
+// Open names a store, secret.InKeychain or secret.InFile. It does not reach it yet.
+func Open(m host.Machine, name string) (*Store, error) {
+	switch name {
+	case secret.InKeychain:
+		return &Store{machine: m, name: name, backend: system{m}}, nil
+	case secret.InFile:
+		return &Store{machine: m, name: name, backend: file{m}}, nil
+	}
+	return nil, host.Mistakef("there is no store %q; the stores are %s and %s", name, secret.InKeychain, secret.InFile)
+}
+
+// Reference is what stands for the key in an entry.
+func (s *Store) Reference(key string) secret.Stored { return secret.Stored{Store: s.name, Key: key} }
+
+// Get reads a secret, and heeds no grant. Its error is ErrMissing for one that is not stored.
+func (s *Store) Get(ctx context.Context, key string) (secret.Value, error) {
+	index, err := grants.LoadIndex(s.machine)
+	if err != nil {
+		return secret.Value{}, err
+	}
+	return s.get(ctx, index, key)
+}
+
+func (s *Store) get(ctx context.Context, index *grants.Index, key string) (secret.Value, error) {
+	text, err := s.backend.get(ctx, index, key)
+	if errors.Is(err, ErrMissing) {
+		err = fmt.Errorf("%s: %w; store it with: mcpvet secret set %[1]s --store %[3]s", key, err, s.name)
+	}
+	return secret.NewValue(text), err
+}
+
+// Set stores a value of unknown age, in place of any other under that key.
+func (s *Store) Set(ctx context.Context, key string, value secret.Value) error {
+	_, err := s.set(ctx, key, value, time.Time{})
+	return err
+}
+
+// Rotate stores a value that is new today. The value that is there already changes nothing, not even the date.
+func (s *Store) Rotate(ctx context.Context, key string, value secret.Value) (changed bool, err error) {
+	return s.set(ctx, key, value, s.now())
+}
+
+func (s *Store) now() time.Time { return s.machine.Now().UTC().Truncate(time.Second) }
+
+func (s *Store) set(ctx context.Context, key string, value secret.Value, rotated time.Time) (changed bool, err error) {
+	err = errors.Join(CheckKey(key), checkValue(value))
+	if err != nil {
+		return false, err
+	}
+	err = grants.UpdateIndex(ctx, s.machine, func(index *grants.Index) error {
+		isListed := index.Find(s.Reference(key)) != nil
+		if !isListed && len(index.Secrets) >= grants.MostSecrets {
+			return fmt.Errorf("%d secrets are stored, and no more fit; mcpvet secret remove makes room", grants.MostSecrets)
+		}
+		old, err := s.backend.get(ctx, index, key)
+		if err != nil && !errors.Is(err, ErrMissing) {
+			return err
+		}
+		changed = old != value.Reveal()
+		if !changed && isListed {
+			return nil
+		}
+		if !changed {
+			rotated = time.Time{}
+		}
+		index.Forget(s.Reference(key))
+		index.Secrets = append(index.Secrets, grants.Record{Key: key, Store: s.name, ChangedAt: s.now(), RotatedAt: rotated})
+		return s.backend.put(ctx, index, key, new(value.Reveal()))
+	})
+	return changed, err
+}
+
+// Remove deletes a secret. One that is not there is no error.
+func (s *Store) Remove(ctx context.Context, key string) error {
+	err := CheckKey(key)
+	if err != nil {
+		return err
+	}
+	return grants.UpdateIndex(ctx, s.machine, func(index *grants.Index) error {
+		index.Forget(s.Reference(key))
+		return s.backend.put(ctx, index, key, nil)
+	})
+}
+
+// CheckKey does not quote a wrong key, which may be the secret itself.
+func CheckKey(key string) error {
+	if !secret.IsKey(key) || secret.Mask(key) != key {
+		return host.Mistakef("a key is a name such as GITHUB_TOKEN, of up to 100 letters, digits and _; the secret itself is never an argument")
+	}
+	return nil
+}
+
+// TooLarge is the error for a value over LargestValue.
+func TooLarge() error {
+	return host.Mistakef("the secret is larger than %d KiB, so nothing was stored", LargestValue>>10)
+}
+
+func checkValue(value secret.Value) error {
+	switch text := value.Reveal(); {
+	case strings.TrimSpace(text) == "":
+		return host.Mistakef("the secret is empty, so nothing was stored")
+	case len(text) > LargestValue:
+		return TooLarge()
+	case !utf8.ValidString(text) || strings.Contains(text, "\x00"):
+		return host.Mistakef("the secret is not text, so no variable can hold it")
+	}
+	return nil
+}

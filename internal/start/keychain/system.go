@@ -1,0 +1,123 @@
+package keychain
+
+import (
+	"cmp"
+	"context"
+	"crypto/sha256"
+	"errors"
+	"fmt"
+	"runtime"
+	"strings"
+	"time"
+
+	"github.com/zalando/go-keyring"
+
+	"github.com/mcpvet/mcpvet/internal/base/host"
+	"github.com/mcpvet/mcpvet/internal/base/store"
+	"github.com/mcpvet/mcpvet/internal/model/grants"
+)
+
+// longestCall leaves time to type a password into the system's dialog.
+const longestCall = 20 * time.Second
+
+const unlockAdvice = "unlock it, as by logging in to the desktop, and try again; where there is none, use --store file"
+
+// turn lets one call at a time through, as the library has one connection for the whole process.
+var turn = make(chan struct{}, 1)
+
+// system is the keychain of the operating system.
+type system struct{ machine host.Machine }
+
+// service names the items of this state folder, so that no other one reads or overwrites them.
+func (s system) service() (string, error) {
+	dir, err := store.Resolve(s.machine.StateDir())
+	sum := sha256.Sum256([]byte(dir))
+	return fmt.Sprintf("mcpvet-%x", sum[:16]), err
+}
+
+func (s system) get(ctx context.Context, index *grants.Index, name string) (string, error) {
+	return s.call(ctx, index, func(service string) (string, error) { return keyring.Get(service, name) })
+}
+
+func (s system) put(ctx context.Context, index *grants.Index, name string, text *string) error {
+	_, err := s.call(ctx, index, func(service string) (string, error) {
+		if text == nil {
+			return "", keyring.Delete(service, name)
+		}
+		return "", keyring.Set(service, name, *text)
+	})
+	if errors.Is(err, ErrMissing) && text == nil {
+		return nil
+	}
+	return err
+}
+
+// call tries each bus that may lead to the keychain, and notes in the index the one that did.
+func (s system) call(ctx context.Context, index *grants.Index, work func(service string) (string, error)) (string, error) {
+	if s.machine.OS != runtime.GOOS {
+		return "", errors.New("there is no keychain of " + s.machine.OS + " here; use --store file")
+	}
+	service, err := s.service()
+	if err != nil {
+		return "", err
+	}
+	ctx, cancel := context.WithTimeout(ctx, longestCall)
+	defer cancel()
+	var first error
+	for _, bus := range liveBuses(s.machine, index) {
+		text, err := untilDone(ctx, bus, func() (string, error) { return work(service) })
+		if err == nil || errors.Is(err, keyring.ErrNotFound) {
+			index.Bus, index.StandIn = bus, s.machine.StandIn
+			return text, explain(err)
+		}
+		first = cmp.Or(first, explain(err))
+	}
+	return "", cmp.Or(first, errors.New("there is no keychain here, as no D-Bus session was found; log in to a desktop, or use --store file"))
+}
+
+// untilDone gives up on a call when ctx ends. The library takes no context, and would wait at a dialog for ever.
+func untilDone(ctx context.Context, bus string, work func() (string, error)) (string, error) {
+	select {
+	case turn <- struct{}{}:
+	case <-ctx.Done():
+		return "", ctx.Err()
+	}
+	var text string
+	done := make(chan error, 1)
+	go func() {
+		defer func() { <-turn }()
+		var failed error
+		// The library trusts the types in a reply.
+		crashed := host.Contain(func() {
+			failed = connect(bus)
+			if failed == nil {
+				text, failed = work()
+			}
+		})
+		done <- cmp.Or(crashed, failed)
+	}()
+	select {
+	case err := <-done:
+		return text, err
+	case <-ctx.Done():
+		return "", ctx.Err()
+	}
+}
+
+func explain(err error) error {
+	switch {
+	case err == nil || errors.Is(err, context.Canceled):
+		return err
+	case errors.Is(err, keyring.ErrNotFound):
+		return ErrMissing
+	case errors.Is(err, keyring.ErrSetDataTooBig):
+		return errors.New("the secret is too large for this system's keychain, which takes about 2,500 bytes; use --store file")
+	case errors.Is(err, context.DeadlineExceeded):
+		return errors.New("the keychain did not answer in time, and may be locked; " + unlockAdvice)
+	case strings.Contains(err.Error(), "failed to unlock"):
+		return errors.New("the keychain is locked; " + unlockAdvice)
+	case strings.Contains(err.Error(), "org.freedesktop.secrets"):
+		return errors.New("no keychain answers on this D-Bus session; start one, such as gnome-keyring, or use --store file")
+	}
+	return fmt.Errorf("the keychain failed: %w; %s", err, unlockAdvice)
+}
