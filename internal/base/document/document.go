@@ -52,6 +52,10 @@ type Document struct {
 	Duplicates []Duplicate
 	// Forgiven is the first error that ReadLoosely read past.
 	Forgiven *Error
+
+	// commented is the text, where it may hold comments. scalars are the places in YAML where # opens none.
+	commented []byte
+	scalars   []span
 }
 
 // Duplicate is a key that stands at Pos and already stood at First. The last one wins.
@@ -125,6 +129,7 @@ func parseText(text []byte, syntax Syntax, keep selection, outline bool) (*Docum
 		return nil, cmp.Or(conflictMarker(text), failure)
 	}
 	doc.Empty = doc.Root == nil
+	doc.keepComments(text)
 	return doc, nil
 }
 

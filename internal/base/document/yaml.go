@@ -110,6 +110,7 @@ func (r *yamlReader) value(source *yaml.Node, after int) (*Node, *Error) {
 		}
 		if !isBlank(source) {
 			n.end = yamlScalarEnd(r.cursor.text, n.start, source)
+			r.noteScalar(n, source)
 		}
 	default:
 		failure = r.collection(n, source)
@@ -119,6 +120,15 @@ func (r *yamlReader) value(source *yaml.Node, after int) (*Node, *Error) {
 	}
 	r.deepest = max(r.deepest, deepest)
 	return n, failure
+}
+
+// noteScalar leaves out the first line of a block of text, which may end in a comment.
+func (r *yamlReader) noteScalar(n *Node, source *yaml.Node) {
+	where := n.span
+	if source.Style&(yaml.LiteralStyle|yaml.FoldedStyle) != 0 {
+		where.start = min(lineEnd(r.cursor.text, where.start), where.end)
+	}
+	r.doc.scalars = append(r.doc.scalars, where)
 }
 
 func yamlScalar(source *yaml.Node) (Kind, string) {

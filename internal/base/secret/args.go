@@ -23,8 +23,10 @@ func pairsInArg(args []string, i int) []pair {
 	var found []pair
 	if name, value, ok := settingIn(args, i); ok {
 		found = appendPair(nil, arg, name, strengthOf(name), value)
-	} else if i > 0 && isBareFlag(args[i-1]) && !looksLikeFlag(arg) && !mountedSecret(args[i-1], arg) {
+	} else if i > 0 && isBareFlag(args[i-1]) && !looksLikeFlag(arg) && !mountedSecret(args[i-1], arg) || i > 0 && followsSwitch(args[i-1], arg) {
 		found = appendPair(nil, arg, args[i-1], strengthOf(args[i-1]), span{0, len(arg)})
+	} else if name, value, ok := strings.Cut(arg, ":"); ok && (isBareFlag(name) || isSwitch(name)) && !startsAsPath(value) {
+		found = appendPair(nil, arg, name, strengthOf(name), span{len(name) + 1, len(arg)})
 	} else if name, value, ok := strings.Cut(arg, "="); ok && all(name, isDotted) && (isBareFlag(name) || !strings.ContainsAny(value, " ;&")) {
 		found = appendPair(nil, arg, name, strengthOf(name), span{len(name) + 1, len(arg)})
 	}
@@ -38,7 +40,15 @@ func isBareFlag(arg string) bool { return len(arg) > 1 && arg[0] == '-' && all(a
 
 // looksLikeFlag allows for the generated secrets that begin with a dash.
 func looksLikeFlag(arg string) bool {
-	return strings.HasPrefix(arg, "--") || strings.HasPrefix(arg, "-") && (len(arg) < 8 || wordy(arg))
+	return strings.HasPrefix(arg, "-") && (at(arg, 1) == '-' || len(arg) < 8 || wordy(arg)) && !isBase64Key(arg)
+}
+
+// isSwitch matches a flag as Windows programs spell it, or a folder at the root.
+func isSwitch(arg string) bool { return len(arg) > 1 && arg[0] == '/' && all(arg[1:], isSlug) }
+
+// followsSwitch matches the value of /password, and not the next in a list of folders or switches.
+func followsSwitch(previous, arg string) bool {
+	return isSwitch(previous) && strengthOf(previous) >= likely && !looksLikeFlag(arg) && !startsAsPath(arg)
 }
 
 // mountedSecret matches a container engine's --secret name,type=env.
@@ -103,27 +113,30 @@ func MaskArgs(args []string) []string {
 		return nil
 	}
 	masked := make([]string, len(args))
-	var words commandWords
+	var line commandWords
 	for i, arg := range args {
-		var spans []span
-		if s := words.secretIn(arg); s.start < s.end {
-			spans = append(spans, s)
-		}
-		for _, p := range pairsInArg(args, i) {
-			spans = append(spans, p.secret...)
-		}
-		if _, value, ok := settingIn(args, i); ok {
-			spans = appendLiterals(spans, arg, value)
-		} else if strings.Contains(arg, " ") {
-			spans = appendUnnamed(appendScriptSettings(spans, arg), arg)
-		}
-		if len(spans) > 0 {
-			// Shapes are sought in the whole argument, before it is cut up.
-			arg = hide(arg, append(spans, secretSpans(arg)...))
-		}
-		masked[i] = Mask(arg)
+		masked[i] = maskWith(arg, line.hiddenIn(args, i))
 	}
 	return masked
+}
+
+// hiddenIn gives what its place in the command line makes secret of the next argument, args[i].
+func (c *commandWords) hiddenIn(args []string, i int) []span {
+	var spans []span
+	arg := args[i]
+	if s := c.secretIn(arg); s.start < s.end {
+		spans = append(spans, s)
+	}
+	for _, p := range pairsInArg(args, i) {
+		spans = append(spans, p.secret...)
+	}
+	if _, value, ok := settingIn(args, i); ok {
+		return appendLiterals(spans, arg, value)
+	}
+	if strings.Contains(arg, " ") {
+		return appendUnnamed(appendScriptSettings(spans, arg), arg)
+	}
+	return spans
 }
 
 // appendLiterals adds all of a value but its references and what joins them.

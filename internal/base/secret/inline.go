@@ -15,7 +15,7 @@ func Inline(name, value string) bool {
 // secretParts returns the ranges of value that are secret under a name of the
 // given strength: none, all but its scheme, or what references leave literal.
 func secretParts(s strength, value string) []span {
-	if s == plain {
+	if s == plain || (s == pwd || s == workingFolder) && isFolder(value) {
 		return nil
 	}
 	start := skip(value, 0, isSpace)
@@ -58,7 +58,7 @@ func literalSecret(s strength, value string) bool {
 		return false
 	}
 	switch s {
-	case password:
+	case password, pwd:
 		return value != "0" && value != "1"
 	case likely:
 		return !saysNoKey(value) && len(value) >= 4 && (len(value) >= 8 || !all(value, func(c byte) bool { return isDigit(c) || oneOf(c, ".-k") }))
@@ -118,11 +118,22 @@ func isPath(value string) bool {
 		".yaml", ".yml", ".toml", ".jks", ".pub", ".ini", ".js", ".py") {
 		return true
 	}
-	if !strings.HasPrefix(value, "/") {
+	if !strings.HasPrefix(value, "/") || isBase64Key(value) {
 		return false
 	}
 	first, _, nested := strings.Cut(value[1:], "/")
 	return nested && len(first) >= 2 && wordy(first) && count(first, isUpper) <= 1 && !strings.ContainsAny(value, "+=")
+}
+
+// startsAsPath is for the places where any path is likelier than a password.
+func startsAsPath(value string) bool {
+	return isPath(value) || strings.HasPrefix(value, "/") && !isBase64Key(value) && all(value, func(c byte) bool { return isDotted(c) || oneOf(c, "/: ,") || c >= 0x80 })
+}
+
+// isFolder tells the working folder from a password, as both are called pwd.
+func isFolder(value string) bool {
+	return startsAsPath(value) || strings.ContainsAny(value, `/\`) && wordy(value) && all(value, func(c byte) bool { return isDotted(c) || oneOf(c, `/\ `) }) ||
+		among(value, ".", "..", "~", "src", "app", "dist", "build", "server", "backend", "frontend", "project", "workspace", "work", "repo", "data", "tmp")
 }
 
 // isPublic matches keys that are made to be shipped to browsers.

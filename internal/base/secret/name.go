@@ -6,19 +6,24 @@ import "strings"
 type strength int
 
 const (
-	plain    strength = iota
-	possible          // AUTH, a bare key: only a value that is no ordinary word counts
-	likely            // TOKEN, API_KEY
-	password          // even a short number counts
+	plain         strength = iota
+	workingFolder          // PWD: only a value that is no folder and no ordinary word counts
+	possible               // AUTH, a bare key: only a value that is no ordinary word counts
+	likely                 // TOKEN, API_KEY
+	password               // even a short number counts
+	pwd                    // a password, unless it is the working folder
 )
 
 // SensitiveName reports whether the name of a variable, header, flag or query
 // parameter says that it holds a secret.
-func SensitiveName(name string) bool { return strengthOf(name) != plain }
+func SensitiveName(name string) bool { return strengthOf(name) >= possible }
 
 func strengthOf(name string) strength {
 	if len(name) > 128 || !mayHoldKeyword(name) {
 		return plain
+	}
+	if name == "PWD" {
+		return workingFolder
 	}
 	words := wordsOf(name)
 	if len(words) > 1 && switchWord(words[0]) {
@@ -36,7 +41,7 @@ func strengthOf(name string) strength {
 			if !trailing {
 				return s
 			}
-			if s >= likely && (word != "key" || i > 0 && keyword(words[i-1]+word) != plain) && word != "pass" && word != "pat" {
+			if s >= likely && (word != "key" || i > 0 && keyword(words[i-1]+word) != plain) && !among(word, "pass", "pat", "sas") && s != pwd {
 				return possible
 			}
 		case describes(word):
@@ -52,7 +57,7 @@ func strengthOf(name string) strength {
 func mayHoldKeyword(name string) bool {
 	for i := 0; i+2 <= len(name); i++ {
 		switch string([]byte{name[i] | 0x20, name[i+1] | 0x20}) {
-		case "ke", "pa", "pw", "cr", "au", "ok", "jw", "be", "si", "mn", "ps":
+		case "ke", "pa", "pw", "cr", "au", "ok", "jw", "be", "si", "mn", "ps", "sa":
 			return true
 		}
 	}
@@ -61,14 +66,15 @@ func mayHoldKeyword(name string) bool {
 
 func keyword(word string) strength {
 	switch word {
-	case "pass", "pwd", "pw", "passcode":
+	case "pass", "pwd", "pw", "psw", "pswd", "passw", "pword", "passcode":
 		return password
-	case "key", "pat", "authorization", "cookie", "cookies", "jwt", "bearer", "mnemonic", "psk", "sessionid":
+	case "key", "pat", "authorization", "cookie", "cookies", "jwt", "bearer", "mnemonic", "psk", "sas", "sessionid":
 		return likely
 	case "auth", "authentication", "credential", "credentials", "creds", "keys", "tokens", "secrets", "sig", "signature":
 		return possible
 	}
-	if anyOf(word, strings.HasSuffix, "password", "passwd", "passphrase", "dbpass", "pgpass", "smtppass", "sshpass", "userpass", "adminpass", "dbpwd", "mysqlpwd") {
+	if anyOf(word, strings.HasSuffix, "password", "passwd", "passphrase", "dbpass", "pgpass", "smtppass", "sshpass", "userpass", "adminpass",
+		"rootpass", "keypass", "storepass", "dbpwd", "mysqlpwd", "userpwd", "adminpwd", "rootpwd") {
 		return password
 	}
 	if word != "tiktoken" && anyOf(word, strings.HasSuffix, "token", "secret", "apikey", "accesskey", "secretkey", "privatekey", "authkey", "appkey", "licensekey", "masterkey", "accountkey") {
@@ -82,14 +88,14 @@ func qualified(s strength, word string, before []string) strength {
 	if len(before) == 0 {
 		switch word {
 		case "pwd":
-			return plain // the working directory; Pwd= in a connection string is read apart
+			return pwd
 		case "key":
 			return possible
 		}
 		return s
 	}
 	for _, w := range before {
-		if w == "publishable" || w == "anon" || w == "public" && s != password && word != "secret" {
+		if w == "publishable" || w == "anon" || w == "public" && s < password && word != "secret" {
 			return plain
 		}
 	}
@@ -149,9 +155,4 @@ func VariableName(text string) bool {
 		return separated || !opaque(text)
 	}
 	return wordy(text) && (separated || count(text, isDigit) == 0)
-}
-
-// PastedKey reports whether the name in a ${NAME} is the key itself, which someone wrote between the braces.
-func PastedKey(name string) bool {
-	return count(name, isDigit) >= 3 && opaque(name) && !VariableName(name)
 }

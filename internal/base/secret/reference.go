@@ -18,6 +18,9 @@ const longestReference = 1024
 
 // referenceEnd returns the end of the reference that starts at i, or -1.
 func referenceEnd(text string, i int) int {
+	if c := at(text, i); (c == '$' || c == '{') && KeyPastedAt(text, i) {
+		return -1
+	}
 	switch at(text, i) {
 	case '$':
 		return dollarEnd(text, i)
@@ -50,9 +53,6 @@ func referenceEnd(text string, i int) int {
 func dollarEnd(text string, i int) int {
 	switch at(text, i+1) {
 	case '{':
-		if end := skip(text, i+2, isWord); at(text, end) == '}' && PastedKey(text[i+2:end]) {
-			return -1
-		}
 		if end := closing(text, i+1, '{', '}'); end > 0 {
 			return end
 		}

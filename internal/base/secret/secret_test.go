@@ -163,6 +163,11 @@ var texts = []string{
 	"+ \"--token\",\n+ \"«abc123»\",",
 	"Cookie: «a=b; c=d»\nnext",
 	"x ${API_KEY:-«abc123»}",
+	`https://h.example/j?pwd=«swordfish»&a=1 {"pwd":"«a b»","PWD":"«c d»"} PWD=«tulip»;UID=me`,
+	`x /user:bob /password:«swordfish» -pwd:«tulip» /token «abc123» && sqlplus scott/«tiger»@db:1521/orcl`,
+	"args:\n  - --token\n  - «abc123»\n  - --verbose",
+	`cd $PWD; docker run -v "$PWD":/app -v $PWD:/b -v /secrets:/run/secrets -e PWD=/work1234 x --pwd /srv`,
+	"POST /token failed, see /password reset and https://h.example/token:refresh",
 	"invalid token: expired", "missing token: please set it", "a/auth:1.2.3", "-v secrets:/data", "http://auth:8080", "--token --verbose",
 	"TOKEN=$(cat x) KEY=${env:KEY} --token ${input:t}", "token=os.environ['T']", "--api-key <your key>",
 }
@@ -227,6 +232,11 @@ func TestArgs(t *testing.T) {
 		{"--account-id|" + hash + "|--commit|" + hash + "|heron:1@sha256:" + hash + "|npm:quill@latest|heron:" + hash, ""},
 		{"docker|run|-u|1000:1000|--user|node:node|-p|80:80|mysql-mcp|-p|127.0.0.1:80:80|git@h.example:a/b", ""},
 		{`npx|-p|quill|python|-u|C:\x.py|-u|x.py|-u|https://h.example|-p|profile`, ""},
+		{"--pwd|«swordfish»|--pwd=«/a!b»|--sas|«sv=2024&sig=abc»|/password:«a b»|/P:x|/token|«abc123»|--pass:«tulip»", "--pwd@1 --pwd@2 --sas@4 /password@5 /token@8 --pass@9"},
+		{"--token|«/ab/" + random + "»|--token|«--" + random + "»", "--token@1 --token@3"},
+		{`--pwd|/srv|--pwd|.|--pwd=src|--pwd|apps/web|--pwd|C:\a|--pwd|~/a|--pwd|${workspaceFolder}|/secrets|/data|/token:/run/t:ro|/c|/keys:C:\a`, ""},
+		{`scott/«tiger»@db:1521/shop|--db=a/«p@ss/1x2y»@//db/x|hr/«tulip»@orclpdb1|a/"«b#c»"@db.example/x|a/«Tulip7»@shop_high`, "password@0 password@1 password@2 password@3 password@4"},
+		{"fictco/quill@main|Fictco/Quill2@v1.2.3|fictco/quill@feature/x|fictco/heron@sha256:" + hash + "|@fictco/quill@1.0.0|mail/bob@h.example|a/${P}@db:1521/x", ""},
 		{"--oauth|https://h.example|--no-auth|server|--key|name|--token|--verbose", ""},
 	} {
 		line, masked, _ := unmark(tc.line)
@@ -289,7 +299,7 @@ func FuzzMask(f *testing.F) {
 			t.Errorf("not at rest: %q", masked)
 		}
 		args := strings.Split(planted, "|")
-		for _, out := range []string{masked, strings.Join(MaskArgs(args), "|"), NewMasker(text).Mask(planted)} {
+		for _, out := range []string{masked, strings.Join(MaskArgs(args), "|"), NewMasker(text).Mask(planted), NewMasker(text).MaskLog(planted)} {
 			if strings.Contains(out, random) && !strings.Contains(text, random) {
 				t.Errorf("the token survives in %q", out)
 			}

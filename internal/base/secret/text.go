@@ -32,7 +32,7 @@ func appendPair(found []pair, text, name string, s strength, value span) []pair 
 	parts := secretParts(s, text[value.start:value.end])
 	if len(parts) == 0 {
 		bare := span{value.start + schemeLength(text[value.start:value.end]), value.end}
-		if s != plain && name != "Bearer" && worthDoubting(text[bare.start:bare.end]) {
+		if s >= possible && s != pwd && name != "Bearer" && worthDoubting(text[bare.start:bare.end]) {
 			return append(found, pair{name, value, []span{bare}, true})
 		}
 		return found
@@ -47,7 +47,9 @@ func appendPair(found []pair, text, name string, s strength, value span) []pair 
 // than this is hidden whole instead, which keeps the search linear.
 const longestRescan = 4096
 
-func pairsIn(text string) []pair {
+func pairsIn(text string) []pair { return appendOracleLogins(namedIn(text), text) }
+
+func namedIn(text string) []pair {
 	if !strings.ContainsAny(text, "=: \t,") {
 		return nil
 	}
@@ -66,7 +68,7 @@ func pairsIn(text string) []pair {
 		}
 		name := span{i, skip(text, i, isDotted)}
 		i = name.end
-		if i == len(text) || !oneOf(text[i], "=: \t\"'\\") {
+		if i == len(text) || !oneOf(text[i], "=: \t\"'\\") && text[name.start] != '-' {
 			continue
 		}
 		s, value, ok := valueOf(text, name)
@@ -89,8 +91,8 @@ func pairsIn(text string) []pair {
 func valueOf(text string, n span) (strength, span, bool) {
 	name := text[n.start:n.end]
 	s := strengthOf(name)
-	if strings.EqualFold(name, "pwd") && at(text, skipBack(text, n.start, isBlank)-1) == ';' {
-		s = password
+	if strings.EqualFold(name, "pwd") {
+		s = strengthOfPwd(text, n)
 	}
 	if s == plain {
 		return s, span{}, false
@@ -116,12 +118,38 @@ func valueOf(text string, n span) (strength, span, bool) {
 				next = skip(text, next+1, isBlank) // a diff's margin
 			}
 		}
+		if item := skip(text, next, isSpace); item > next && strings.HasPrefix(text[item:], "- ") {
+			next = skip(text, item+1, isBlank) // the next item of a YAML list
+		}
 		value := readValue(text, next, 0)
-		return s, value, next > afterQuote && !oneOf(at(text, value.start), "-|&;<>")
+		return s, value, next > afterQuote && (!oneOf(at(text, value.start), "-|&;<>") || isBase64Key(text[value.start:value.end]))
+	case startsSwitch(text, n) && !quoted && next > n.end:
+		value := readValue(text, next, 0)
+		literal := text[value.start:value.end]
+		// A sentence may name a route such as /token.
+		return s, value, followsSwitch(text[n.start-1:n.end], literal) && (value.start > next || !wordy(literal) || mixesLettersAndDigits(literal))
 	case name == "Bearer" && !quoted && next > n.end:
 		return possible, readValue(text, next, 0), true
 	}
 	return s, span{}, false
+}
+
+// strengthOfPwd goes by the text around: a connection string has no working folder, and $PWD is nothing else.
+func strengthOfPwd(text string, n span) strength {
+	switch before := at(text, skipBack(text, n.start, isBlank)-1); {
+	case before == ';':
+		return password
+	case before == '$':
+		return plain
+	case text[n.start:n.end] == "PWD" && !oneOf(before, "?&\"") && !strings.Contains(text[n.end:min(len(text), n.end+64)], ";UID="):
+		return workingFolder
+	}
+	return pwd
+}
+
+// startsSwitch reports whether a name opens a word with a slash, as in /password:secret.
+func startsSwitch(text string, n span) bool {
+	return at(text, n.start-1) == '/' && (n.start == 1 || isSpace(text[n.start-2]) || isQuote(text[n.start-2]))
 }
 
 // valueAfterColon tells headers, JSON and YAML from the colons of images,
@@ -130,6 +158,10 @@ func valueAfterColon(text string, n span, s strength, from int, quoted bool) (st
 	name, before := text[n.start:n.end], at(text, n.start-1)
 	start := skip(text, from, isBlank)
 	header := strings.EqualFold(name, "authorization") || strings.EqualFold(name, "cookie") || hasPrefixFold(name, "x-")
+	if (name[0] == '-' || startsSwitch(text, n)) && !quoted && start == from {
+		value := readValue(text, start, 0)
+		return s, value, !startsAsPath(text[value.start:value.end])
+	}
 	if !quoted && oneOf(before, "/@:") || oneOf(at(text, start), "{[") && referenceEnd(text, start) < 0 {
 		return s, span{}, false
 	}
@@ -147,7 +179,7 @@ func valueAfterColon(text string, n span, s strength, from int, quoted bool) (st
 	case header:
 		return s, value, true
 	case start == from:
-		return s, value, at(text, start) != '/' && (opaque(literal) || count(name, isLower) == 0 && s >= likely)
+		return s, value, at(text, start) != '/' && (opaque(literal) || count(name, isLower) == 0 && s >= likely) || isBase64Key(literal)
 	}
 	margin := skipBack(text, n.start, func(c byte) bool { return isBlank(c) || c == '+' || c == '-' })
 	wholeLine := (margin == 0 || text[margin-1] == '\n') && (value.end == len(text) || oneOf(text[value.end], "\r\n"))

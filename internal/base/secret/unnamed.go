@@ -1,6 +1,9 @@
 package secret
 
-import "strings"
+import (
+	"slices"
+	"strings"
+)
 
 // This file finds the secrets of a command line that no name gives away. Position alone is too little to
 // report one on, so they are only hidden.
@@ -34,12 +37,26 @@ func (c *commandWords) secretIn(word string) span {
 			end = sign
 		}
 		found = span{start + colon + 1, end}
-	case start == 0 && bareKey(flag, word):
+	case start == 0 && bareKey(flag, word), isBase64Key(word):
 		found = span{0, len(word)}
+	case isBase64Key(word[labelLength(word):]) && !namesDigest(word[:labelLength(word)]):
+		found = span{labelLength(word), len(word)}
 	}
 	c.previous = word
 	c.login = c.login || asksForPassword(word) || userFlag(flag) && all(value, isDotted) && !all(value, isDigit) && !isPath(value) && !singleDashOption(word)
 	return found
+}
+
+// labelLength is that of a word's leading "name=" or "name:", or 0.
+func labelLength(word string) int {
+	if end := skip(word, 0, isDotted); oneOf(at(word, end), "=:") {
+		return end + 1
+	}
+	return 0
+}
+
+func namesDigest(label string) bool {
+	return slices.ContainsFunc(wordsOf(label), func(word string) bool { return among(word, "sha", "md", "hash", "digest", "integrity", "checksum") })
 }
 
 func userFlag(flag string) bool {

@@ -107,7 +107,7 @@ func (r *logReader) mask(s *inventory.Server, text string) string {
 			continue
 		}
 		l := resolve.Entry(m, other.Merged(), m.Project)
-		all.Secrets, all.Settings = append(all.Secrets, l.Secrets...), append(all.Settings, l.Settings...)
+		all.Add(l.Given)
 		all.Program.Args = append(append(all.Program.Args, l.URL), l.Args...)
 	}
 	return all.LogLine(text)

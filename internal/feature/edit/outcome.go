@@ -48,7 +48,7 @@ func (f *fixer) whyLeft(finding rule.Finding) string {
 		return foreign(finding.Server)
 	case finding.Fixable():
 		return futile + finding.Remedy
-	case finding.Rule.Is(rule.Secret) && finding.Severity > rule.Low:
+	case finding.Rule.Is(rule.Secret) && finding.Severity > rule.Low && finding.Server != nil:
 		return "no variable that this client can read holds the same value; " + finding.Remedy
 	case finding.Rule.Is(rule.Drift):
 		return "which copy is right is your choice; " + finding.Remedy

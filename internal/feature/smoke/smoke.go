@@ -143,7 +143,8 @@ func (r runner) start(ctx context.Context, o *Outcome) error {
 	if err != nil || o.refuseMalware(o.Version) {
 		return err
 	}
-	spec := probe.Spec{Secrets: values(slices.Concat(o.Subject.Env, r.options.Env))}
+	var spec probe.Spec
+	spec.Secrets = values(slices.Concat(o.Subject.Env, r.options.Env))
 	job.Env = slices.Concat(job.Env, o.Subject.MadeUp, o.Subject.Env, r.options.Env)
 	job.Network = r.options.Network || r.options.Unsafe
 	for _, path := range r.options.Read {

@@ -11,7 +11,7 @@ import (
 var hardcodedSecret = Rule{
 	ID: "hardcoded-secret", Severity: Critical, Traits: Secret,
 	Summary: "holds a token or password",
-	Fires:   "A token of a known shape (OpenAI, Anthropic, GitHub, AWS, Slack, Google, Stripe and many more) or a password in a URL, anywhere in an entry. It is low for a key that is public by design, such as a JSON web token with the role `anon`, and for a default password on loopback.",
+	Fires:   "A token of a known shape (OpenAI, Anthropic, GitHub, AWS, Slack, Google, Stripe and many more) or a password in a URL, anywhere in an entry or in a comment. It is high for a literal under a secret-like name in a comment, and low for a key that is public by design, such as a JSON web token with the role `anon`, and for a default password on loopback.",
 	Quiet:   "References, placeholders and digests.",
 	Why:     "Configs get committed, synced and pasted into chats, and agents read them.",
 	Advice:  "Rotate the secret, keep the new one in a variable, and refer to that.",
@@ -24,6 +24,29 @@ var hardcodedSecret = Rule{
 		}
 		return findings
 	},
+	file: func(_ *Facts, file *inventory.File) []Finding {
+		var findings []Finding
+		for _, c := range file.Commented {
+			findings = append(findings, inComment(c))
+		}
+		return findings
+	},
+}
+
+func inComment(c inventory.CommentedSecret) Finding {
+	const instead = "delete it from the comment"
+	kind := cmp.Or(c.Kind, "a literal secret")
+	finding := Finding{
+		Subject: "a comment with " + cmp.Or(c.Name, kind), Pos: c.Pos, Message: "a comment holds " + kind,
+		Remedy: "rotate it, then " + instead, Secret: secretOf(kind, c.Literal),
+	}
+	if c.Kind == "" {
+		finding.Severity, finding.Message = High, finding.Message+" as "+c.Name
+	}
+	if reason := excuseAmong(hostsIn(c.Word), usersBeside(c.Word, c.Literal), c.Name, c.Literal); reason != "" {
+		return excused(finding, reason, instead)
+	}
+	return finding
 }
 
 // worstSecret reports the first secret in a value that has no excuse, or else the last.

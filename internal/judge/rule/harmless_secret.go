@@ -11,9 +11,6 @@ import (
 
 // excuse says why a secret in a value gives nothing away, or gives "".
 func excuse(s *inventory.Server, value client.Value, name, literal string) string {
-	if secret.Publishable(name, strings.TrimPrefix(literal, "Bearer ")) {
-		return "it is public by design"
-	}
 	hosts, names := hostsIn(value.Text), usersBeside(value.Text, literal)
 	if len(hosts) == 0 {
 		for _, other := range s.Values {
@@ -27,7 +24,15 @@ func excuse(s *inventory.Server, value client.Value, name, literal string) strin
 		}
 		hosts = append(hosts, hostsIn(strings.Join(s.Args, " "))...)
 	}
-	if len(hosts) > 0 && !slices.ContainsFunc(hosts, func(host string) bool { return !isLoopback(host) }) && secret.Stock(literal, names...) {
+	return excuseAmong(hosts, names, name, literal)
+}
+
+// excuseAmong is excuse for a secret that goes to those hosts, beside the names of those users.
+func excuseAmong(hosts, users []string, name, literal string) string {
+	if secret.Publishable(name, strings.TrimPrefix(literal, "Bearer ")) {
+		return "it is public by design"
+	}
+	if len(hosts) > 0 && !slices.ContainsFunc(hosts, func(host string) bool { return !isLoopback(host) }) && secret.Stock(literal, users...) {
 		return "it is a demo login for this machine"
 	}
 	return ""

@@ -76,6 +76,7 @@ func TestDiffOfANewFile(t *testing.T) {
 
 func TestDiffHidesSecrets(t *testing.T) {
 	token := "gh" + "p_" + strings.Repeat("aB3x", 9)
+	key := strings.Repeat("qZkXwJvB", 4)
 	for name, c := range map[string]struct{ text, shown string }{
 		"a.json": {`{"userID": "swordfish",
 "mcpServers": {"a": {
@@ -92,6 +93,8 @@ func TestDiffHidesSecrets(t *testing.T) {
  /* the password is swordfish
     ` + token + ` */
  // plain words stay
+ // was ` + key + ` before
+ "note": "${env:` + key + `}", "env": {"A": "${input:` + key + `}"},
  "oauth": {"clientSecret": "swordfish"}
 }},
 "oauthAccount": {"swordfish": "swordfish"}}`, `${TOKEN}|${A:-****}|****${B}|Bearer ${input:api-key}|pkg@1.2.3|plain words stay|oauthAccount`},
@@ -101,7 +104,7 @@ func TestDiffHidesSecrets(t *testing.T) {
 			"    environment:\n    - K=swordfish\n    # - --token\n    # - swordfish\n    # key:\n    #   swordfish\n    cmd: uvx\n", "${{ secrets.C }}|uvx"},
 	} {
 		got := diffOf(t, name, c.text, document.Delete(at("mcpServers|a")))
-		for _, leak := range []string{"swordfish", "987654", "sesame", token} {
+		for _, leak := range []string{"swordfish", "987654", "sesame", token, key} {
 			if strings.Contains(got, leak) {
 				t.Errorf("%s shows %s:\n%s", name, leak, got)
 			}

@@ -219,7 +219,8 @@ func (m *masker) comment(line string) string {
 	return strings.TrimSpace(m.known.Mask(marker+body[:cut])) + " " + secret.Hidden
 }
 
-// isOpaque reports whether a word of a comment mixes letters and digits, as passwords do and prose does not.
+// isOpaque reports whether a word of a comment mixes letters and digits, as passwords do and prose does not, or looks like a key.
 func isOpaque(word string) bool {
-	return len(word) >= 6 && strings.ContainsFunc(word, unicode.IsDigit) && strings.ContainsFunc(word, unicode.IsLetter)
+	bare := strings.Trim(word, "()<>,.;")
+	return len(word) >= 6 && strings.ContainsFunc(word, unicode.IsDigit) && strings.ContainsFunc(word, unicode.IsLetter) || secret.MaskArgs([]string{bare})[0] != bare
 }

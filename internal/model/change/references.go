@@ -61,7 +61,7 @@ func bracedReference(text string) (shown string, length int) {
 		length = len(braces[0]) + len(inside) + len(braces[1])
 		name, _, hasDefault := strings.Cut(inside, ":-")
 		switch {
-		case !closes || !isReferenceName(strings.TrimSpace(name), braces[0] == "{file:"):
+		case !closes || secret.KeyPastedAt(text, 0) || !isReferenceName(strings.TrimSpace(name), braces[0] == "{file:"):
 			return "", 0
 		case hasDefault:
 			return braces[0] + name + ":-" + secret.Hidden + braces[1], length

@@ -53,7 +53,7 @@ func references(text string, bareAnywhere bool) []Reference {
 			ref = Reference{Style: Bare, Name: leadingName(text[i+1:])}
 			length = len(ref.Name) + 1
 		}
-		if length > 0 {
+		if length > 0 && !secret.KeyPastedAt(text, i) {
 			ref.Start, ref.End = i, i+length
 			found = append(found, ref)
 		}
@@ -107,7 +107,7 @@ func braced(inner string) Reference {
 		return Reference{Style: Editor, Name: inner}
 	case slices.Contains(editorState, inner):
 		return Reference{Style: Computed, Name: inner}
-	case name == "" || secret.PastedKey(name):
+	case name == "":
 		return Reference{}
 	case rest == "":
 		return Reference{Style: Braces, Name: name}

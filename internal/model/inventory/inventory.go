@@ -56,6 +56,8 @@ type File struct {
 	// Problems concern the whole file or a section of it.
 	Problems []client.Problem
 	Servers  []*Server
+	// Commented lists the secrets in its comments.
+	Commented []CommentedSecret
 
 	// refused is set where the client is known to load nothing from the file.
 	refused bool
@@ -199,14 +201,15 @@ func (l *loader) readServers(source *client.Source) {
 		recognise(l.site, source, doc.Root)
 	}
 	contents := client.Read(source, doc)
-	holdsNothing := len(contents.Entries) == 0 && len(contents.Problems) == 0
+	commented := secretsInComments(doc)
+	holdsNothing := len(contents.Entries) == 0 && len(contents.Problems) == 0 && len(commented) == 0
 	unrelated := source.Settings && !contents.HasKey && !stopsClient(source, doc) || source.Instead != ""
 	if !source.Named && (source.Shared && !contents.HasKey || holdsNothing && unrelated) {
 		l.Looked = append(l.Looked, source)
 		return
 	}
 	if listed == nil {
-		listed = l.add(&File{Source: source, Doc: doc})
+		listed = l.add(&File{Source: source, Doc: doc, Commented: commented})
 	}
 	listed.Problems = append(listed.Problems, contents.Problems...)
 	for _, entry := range contents.Entries {

@@ -86,18 +86,15 @@ func (s *Server) Mask(text string) string {
 	return s.masker.Mask(text)
 }
 
-// secrets lists the literals that the entry gives under secret-like names.
 func (s *Server) secrets() []string {
-	var values []string
+	var given secret.Given
 	for _, value := range s.Values {
-		if value.Role != client.Argument && secret.Inline(value.Name, value.Text) {
-			values = append(values, value.Text)
+		if value.Role != client.Argument {
+			given.AddVariable(value.Name, value.Text)
 		}
 	}
-	for _, named := range secret.InlineInArgs(s.Args) {
-		values = append(values, named.Value)
-	}
-	return values
+	given.AddWords(s.Args...)
+	return given.Secrets
 }
 
 func isPlainWord(text string) bool {

@@ -30,7 +30,7 @@ type start struct {
 func newStart(entry *inventory.Server, l resolve.Launch, unstartable string) *start {
 	s := &start{failure: failureOf(l, unstartable), spec: probe.Spec{
 		Program: process.Command{Path: l.Path, Args: l.Args, Env: l.Env, Dir: l.Dir},
-		URL:     l.URL, Headers: l.Headers, Transport: string(entry.Opens()), Secrets: l.Secrets, Settings: l.Settings,
+		URL:     l.URL, Headers: l.Headers, Transport: string(entry.Opens()), Given: l.Given,
 	}}
 	if s.failure == nil && entry.Transport != client.Stdio {
 		s.failure = asSent(entry, &s.spec)
@@ -91,7 +91,8 @@ func probeDistinct(ctx context.Context, starts []*start, options Options, key fu
 	var running []*start
 	for _, s := range starts {
 		if first, seen := firsts[key(s)]; seen {
-			s.result, first.spec.Secrets = first.result, append(first.spec.Secrets, s.spec.Secrets...)
+			s.result = first.result
+			first.spec.Add(s.spec.Given)
 			continue
 		}
 		firsts[key(s)], s.result = s, &probe.Result{Failure: s.failure}

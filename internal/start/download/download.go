@@ -11,7 +11,6 @@ import (
 	"strings"
 
 	"github.com/mcpvet/mcpvet/internal/base/host"
-	"github.com/mcpvet/mcpvet/internal/base/secret"
 	"github.com/mcpvet/mcpvet/internal/start/probe"
 	"github.com/mcpvet/mcpvet/internal/start/process"
 )
@@ -50,13 +49,7 @@ func Run(ctx context.Context, command process.Command) (string, error) {
 	case errors.Is(err, context.DeadlineExceeded):
 		return "", &probe.Failure{Class: probe.Timeout, Detail: name + " did not finish installing in time"}
 	}
-	var secrets []string
-	for _, pair := range command.Env {
-		if variable, value, _ := strings.Cut(pair, "="); secret.SensitiveName(variable) {
-			secrets = append(secrets, value)
-		}
-	}
-	return "", &installerError{probe.Diagnose(stderr, name+" could not install it", secrets), stderr}
+	return "", &installerError{probe.Diagnose(stderr, name+" could not install it", command.Env), stderr}
 }
 
 // An installerError keeps all that the installer wrote, which is not masked and never shown.

@@ -63,23 +63,27 @@ func (r Result) Line(text string) string {
 }
 
 // Diagnose explains why a program other than a server, such as an installer, failed.
-func Diagnose(output, fallback string, secrets []string) *Failure {
-	r := Result{masker: secret.NewMasker(secrets...)}
-	output = r.Mask(tty.StripEscapes(output))
+func Diagnose(output, fallback string, environ []string) *Failure {
+	var given secret.Given
+	given.AddInherited(environ...)
+	r := Result{masker: given.Masker()}
+	output = r.plain(output)
 	if class, evidence := readSymptoms(output); class != "" {
 		return &Failure{Class: class, Detail: r.Line(evidence)}
 	}
 	return &Failure{Class: Crash, Detail: r.Line(withEvidence(fallback, tellingLine(output)))}
 }
 
-// line is Line for what a server logs, where a value may also come cut short or in another case.
+// line is Line for what a server logs, where the plain words among its settings are hidden too.
 func (a *attempt) line(text string) string {
-	text = secret.NewMasker(a.spec.Settings...).Mask(a.result.Mask(text))
-	return a.result.Line(hideFragments(text, a.spec.secrets()))
+	return a.result.Line(secret.NewMasker(a.spec.Settings...).Mask(a.result.masker.MaskLog(text)))
 }
 
-func (a *attempt) plain(output string) string {
-	return a.result.Mask(tty.StripEscapes(a.result.Mask(output)))
+func (a *attempt) plain(output string) string { return a.result.plain(output) }
+
+// plain masks a program's whole output, before a line is picked from it, and takes its colours out.
+func (r Result) plain(output string) string {
+	return r.masker.MaskLog(tty.StripEscapes(r.masker.MaskLog(output)))
 }
 
 func (a *attempt) noise() string {

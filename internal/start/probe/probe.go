@@ -44,10 +44,8 @@ type Spec struct {
 	Headers map[string]string
 	// Transport is the one to try first on a URL: HTTP, unless it names another.
 	Transport string
-	// Secrets are masked wherever the server repeats them.
-	Secrets []string
-	// Settings are values that may be ordinary words. They are masked in what the server logs, and not in its tools.
-	Settings []string
+	// Given is masked wherever the server repeats it.
+	secret.Given
 }
 
 // Options apply to each server.
@@ -88,7 +86,7 @@ func Run(ctx context.Context, spec Spec, options Options) Result {
 	ctx, cancel := context.WithTimeout(ctx, options.Timeout)
 	defer cancel()
 
-	a := &attempt{spec: spec, options: options, result: Result{masker: secret.NewMasker(spec.secrets()...)}}
+	a := newAttempt(spec, options)
 	err := a.converse(ctx)
 	a.result.Latency = time.Since(start)
 	if ctx.Err() != nil && a.stage != methodList {

@@ -10,7 +10,6 @@ import (
 
 	"github.com/mcpvet/mcpvet/internal/base/document"
 	"github.com/mcpvet/mcpvet/internal/base/host"
-	"github.com/mcpvet/mcpvet/internal/base/secret"
 	"github.com/mcpvet/mcpvet/internal/model/client"
 )
 
@@ -47,7 +46,7 @@ func (r *resolver) readEnvFile() {
 	}
 	for name, value := range variables {
 		r.Own[name] = value
-		r.remember(name, value)
+		r.AddVariable(name, value)
 	}
 }
 
@@ -68,9 +67,7 @@ func (r *resolver) environment() []string {
 			continue
 		}
 		set(name, value)
-		if secret.SensitiveName(name) {
-			r.Secrets = append(r.Secrets, value)
-		}
+		r.AddInherited(pair)
 	}
 	maps.Copy(env, r.entry.Provided)
 	if c.ProjectVariable != "" {

@@ -24,8 +24,8 @@ type Launch struct {
 	URL     string
 	Headers map[string]string
 
-	// Secrets must be masked wherever the server repeats them. Settings are values that may be ordinary words.
-	Secrets, Settings []string
+	// Given must be masked wherever the server repeats it.
+	secret.Given
 
 	// MissingProgram and MissingFolder are what this machine lacks, as the entry writes them.
 	MissingProgram, MissingFolder string
@@ -63,7 +63,7 @@ func Entry(m host.Machine, entry *inventory.Server, dir string) Launch {
 	r.readOwnVariables()
 	r.locate(words[0])
 	for _, variable := range launch.Parse(r.Path, r.Args).Env {
-		r.remember(variable.Name, variable.Value)
+		r.AddVariable(variable.Name, variable.Value)
 	}
 	if entry.Client.Start.FallsBackToShell && r.interpreterOf(r.Path).unnamed {
 		r.Path, r.Args = "/bin/sh", slices.Insert(r.Args, 0, r.Path)
@@ -90,7 +90,7 @@ func (r *resolver) words() []string {
 func (r *resolver) expand(role client.Role, text string) string {
 	for _, ref := range r.entry.References(text) {
 		if value, known := r.entry.Lookup(r.machine, role, ref); known && ref.Style != client.Editor && ref.Name != "HOME" {
-			r.remember(ref.Name, value)
+			r.AddVariable(ref.Name, value)
 		}
 	}
 	expanded, unknown := r.entry.Expand(r.machine, role, text)
@@ -121,23 +121,12 @@ func (r *resolver) value(v client.Value) (text string, present bool) {
 	case v.Text != "" || r.entry.Dialect().Forward.FromKeyring:
 		r.Unknown = append(r.Unknown, v.From+" is not set here")
 	}
-	r.remember(v.Name, text)
+	r.AddVariable(v.Name, text)
 	if v.Role == client.Header {
 		// A server may repeat a token without its "Bearer".
-		r.remember(v.Name, text[strings.LastIndexByte(text, ' ')+1:])
+		r.AddVariable(v.Name, text[strings.LastIndexByte(text, ' ')+1:])
 	}
 	return text, present
-}
-
-// remember notes a value to mask. A short plain word under a plain name, as in TOOLSETS=issues, is only
-// a setting: masking it everywhere would garble the names of tools.
-func (r *resolver) remember(name, value string) {
-	const longestWord = 12
-	if len(value) > longestWord || strings.Trim(value, "abcdefghijklmnopqrstuvwxyz") != "" || secret.SensitiveName(name) {
-		r.Secrets = append(r.Secrets, value)
-	} else {
-		r.Settings = append(r.Settings, value)
-	}
 }
 
 func (r *resolver) headers() map[string]string {
