@@ -37,6 +37,15 @@ func (g GuardFlags) Words(program string) []string {
 	return slices.Concat(words, g.Others, []string{"--"})
 }
 
+// ToolList reads the value of --tools. An empty one lists no tool, and is not nil.
+func ToolList(value string) []string {
+	tools := []string{}
+	for tool := range strings.SplitSeq(value, ",") {
+		tools = append(tools, strings.TrimSpace(tool))
+	}
+	return slices.DeleteFunc(tools, func(tool string) bool { return tool == "" })
+}
+
 // Guard finds the "mcpvet run" in front of a command.
 func (l Launch) Guard() (guard Wrapper, flags GuardFlags, found bool) {
 	at := slices.IndexFunc(l.Wrappers, func(w Wrapper) bool { return w.Has(Guard) && w.Inner != nil })
@@ -58,7 +67,7 @@ func (l Launch) Guard() (guard Wrapper, flags GuardFlags, found bool) {
 		case "--locked":
 			flags.Locked = value != "false"
 		case "--tools":
-			flags.Tools = slices.DeleteFunc(strings.Split(value, ","), func(tool string) bool { return tool == "" })
+			flags.Tools = ToolList(value)
 		default:
 			flags.Others = append(flags.Others, words[0])
 		}

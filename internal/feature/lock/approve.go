@@ -19,6 +19,8 @@ func (in *Inspection) Propose() *report.Probe {
 	files := in.request.Inventory.Files
 	// A baseline knows a finding by its place, and so would pass new text in an old place.
 	j := in.request.Judge
+	in.survey.Findings = append(in.survey.Findings, in.capableFindings(true)...)
+	in.noteUnrecorded()
 	j.Baseline = nil
 	findings := j.Decide(slices.Clone(in.survey.Findings), files...).Findings
 	for i, o := range in.survey.Outcomes {
@@ -32,7 +34,7 @@ func (in *Inspection) Propose() *report.Probe {
 // isNew reports whether a tool, or with no name the instructions, is not in the lock as it is now.
 func (in *Inspection) isNew(o *configured.Outcome, tool string) bool {
 	standing := in.review.Standings[o]
-	return standing.Unlocked || slices.ContainsFunc(standing.Changes, func(c report.ToolChange) bool { return o.Line(string(c.Tool)) == tool })
+	return standing.Unlocked || slices.ContainsFunc(slices.Concat(standing.Changes, in.unrecorded(o)), func(c report.ToolChange) bool { return o.Line(string(c.Tool)) == tool })
 }
 
 // Approve locks the proposal's servers, but for those that are still Unapproved, and completes that document.

@@ -26,6 +26,7 @@ type Inspection struct {
 
 // Inspect probes the servers and compares them with the locks. It writes no lock.
 func Inspect(ctx context.Context, request configured.Request) (*Inspection, error) {
+	request.Capable = true
 	survey, err := request.Run(ctx)
 	if err != nil {
 		return nil, err
@@ -50,7 +51,7 @@ func Inspect(ctx context.Context, request configured.Request) (*Inspection, erro
 // Check fails on any difference that stays in sight, and where a server could not be reached.
 func (in *Inspection) Check() (document *report.Probe, failed bool) {
 	survey := in.survey
-	survey.Findings = slices.Concat(survey.Findings, in.changes, in.review.membership(survey.Outcomes))
+	survey.Findings = slices.Concat(survey.Findings, in.changes, in.review.membership(survey.Outcomes), in.capableFindings(false))
 	document = survey.Judged(in.request.Judge, in.request.Inventory.Files...)
 	differences := len(slices.DeleteFunc(slices.Clone(document.Findings), func(f report.Finding) bool { return !rule.ByID(f.Rule).Is(rule.Locked) }))
 	unreached := in.unreached(true)

@@ -19,7 +19,26 @@ const (
 
 // Diff lists the changes in the instructions, then in the tools by name. Their details name each parameter,
 // sentence or keyword that changed. The text is the server's, and not yet printable.
+// What takes capabilities counts only where both records know it.
 func Diff(locked, now Record) []report.ToolChange {
+	changes := diffOffers(offer{locked.Instructions, locked.Tools}, offer{now.Instructions, now.Tools})
+	if locked.Capable == nil || now.Capable == nil {
+		return changes
+	}
+	return joinChanges(changes, diffOffers(*locked.Capable, *now.Capable))
+}
+
+// joinChanges adds the changes that are not listed yet.
+func joinChanges(changes, more []report.ToolChange) []report.ToolChange {
+	for _, found := range more {
+		if !slices.ContainsFunc(changes, func(seen report.ToolChange) bool { return seen.Kind == found.Kind && seen.Tool == found.Tool }) {
+			changes = append(changes, found)
+		}
+	}
+	return changes
+}
+
+func diffOffers(locked, now offer) []report.ToolChange {
 	var changes []report.ToolChange
 	note := func(kind, tool string, details []string) {
 		changes = append(changes, report.ToolChange{Kind: kind, Tool: report.Optional(tool), Details: report.List(details)})
@@ -35,7 +54,7 @@ func Diff(locked, now Record) []report.ToolChange {
 				note(added, name, nil)
 			case i >= len(after[name]):
 				note(removed, name, nil)
-			case !reflect.DeepEqual(before[name][i], after[name][i]):
+			case !before[name][i].equals(after[name][i]):
 				note(changed, name, toolDetails(before[name][i], after[name][i]))
 			}
 		}

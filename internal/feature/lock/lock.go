@@ -7,6 +7,7 @@ import (
 	"cmp"
 	"context"
 	"path/filepath"
+	"reflect"
 	"slices"
 
 	"github.com/mcpvet/mcpvet/internal/base/document"
@@ -51,6 +52,13 @@ type Record struct {
 	Env          []string `json:"env"`
 	Instructions text     `json:"instructions,omitempty"`
 	Tools        []tool   `json:"tools"`
+	// Capable is what only a client that declares capabilities is offered. It is nil where nobody has asked as one.
+	Capable *offer `json:"with_capabilities,omitempty"`
+}
+
+type offer struct {
+	Instructions text   `json:"instructions,omitempty"`
+	Tools        []tool `json:"tools,omitempty"`
 }
 
 type (
@@ -64,14 +72,7 @@ func New(key Key, launch string, env []string, listing tooldef.Listing) Record {
 	server.Clients = slices.Sorted(slices.Values(key.Clients))
 	slices.Sort(server.Env)
 	for _, listed := range listing.Tools {
-		tree, kept := listed.Tree(), tool{}
-		for _, key := range []string{"name", "title", "description", "inputSchema", "outputSchema", "annotations"} {
-			if value := tree[key]; value != nil {
-				kept[key] = value
-			}
-		}
-		sortRequired(map[string]any(kept))
-		server.Tools = append(server.Tools, kept)
+		server.Tools = append(server.Tools, recorded(listed))
 	}
 	slices.SortFunc(server.Tools, func(a, b tool) int {
 		if a.name() != b.name() {
@@ -81,6 +82,22 @@ func New(key Key, launch string, env []string, listing tooldef.Listing) Record {
 	})
 	return server
 }
+
+// recordedKeys are the parts of a definition that a lock holds.
+var recordedKeys = []string{"name", "title", "description", "inputSchema", "outputSchema", "annotations"}
+
+func recorded(listed tooldef.Tool) tool {
+	tree, kept := listed.Tree(), tool{}
+	for _, key := range recordedKeys {
+		if value := tree[key]; value != nil {
+			kept[key] = value
+		}
+	}
+	sortRequired(map[string]any(kept))
+	return kept
+}
+
+func (t tool) equals(other tool) bool { return reflect.DeepEqual(t, other) }
 
 func (t tool) name() string {
 	name, _ := t["name"].(string)

@@ -26,6 +26,8 @@ type Standing struct {
 	Changes          []report.ToolChange
 	// ownRecord is set if a record names one of its clients, and is not just a namesake's.
 	ownRecord bool
+	// plainOnly is set if a record of it was made without capabilities declared.
+	plainOnly bool
 }
 
 // Review is a run's servers beside the locks.
@@ -57,7 +59,12 @@ type claim struct {
 
 func (c claim) record() Record {
 	id := c.entry.Identity()
-	return New(c.key, id.Line, id.Env, c.server.Masked(c.server.Mask))
+	record := New(c.key, id.Line, id.Env, c.server.Masked(c.server.Mask))
+	if c.server.Capable != nil {
+		extra := New(c.key, "", nil, onlyCapable(c.server.Result).Masked(c.server.Mask))
+		record.Capable = &offer{extra.Instructions, extra.Tools}
+	}
+	return record
 }
 
 func claimsOf(m host.Machine, server *configured.Outcome) []claim {
@@ -131,11 +138,8 @@ func (r *Review) compare(c claim, records []Record) {
 			nearest = changes
 		}
 	}
-	for _, found := range nearest {
-		if !slices.ContainsFunc(standing.Changes, func(seen report.ToolChange) bool { return seen.Kind == found.Kind && seen.Tool == found.Tool }) {
-			standing.Changes = append(standing.Changes, found)
-		}
-	}
+	standing.Changes = joinChanges(standing.Changes, nearest)
+	standing.plainOnly = standing.plainOnly || slices.ContainsFunc(records, func(locked Record) bool { return locked.Capable == nil })
 	r.Standings[c.server] = standing
 }
 
@@ -168,7 +172,7 @@ func replace(file *File, claims []claim, approves func(*configured.Outcome) bool
 	var records []Record
 	for _, c := range claims {
 		if approves(c.server) {
-			records = append(records, c.record())
+			records = append(records, c.record().keepingCapable(file.Find(c.key)))
 		}
 	}
 	renewed := len(records)

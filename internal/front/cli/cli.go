@@ -13,6 +13,7 @@ import (
 	"github.com/mcpvet/mcpvet/internal/base/host"
 	"github.com/mcpvet/mcpvet/internal/base/tty"
 	"github.com/mcpvet/mcpvet/internal/judge"
+	"github.com/mcpvet/mcpvet/internal/start/process"
 	"github.com/mcpvet/mcpvet/internal/start/upstream"
 )
 
@@ -34,6 +35,9 @@ type app struct {
 
 // Run runs one command line, and returns the exit code.
 func Run(ctx context.Context, env Env, args []string) int {
+	if process.AsWatchdog(args) {
+		return exitOK
+	}
 	a := &app{Env: env}
 	root := a.root()
 	root.SetArgs(append([]string{}, args...))
@@ -48,10 +52,14 @@ func Run(ctx context.Context, env Env, args []string) int {
 		}
 		started = true
 		a.policy.WithoutOwn = a.selection.ProjectOnly
+		if cmd.Name() == "run" {
+			// It tells its client what is wrong with the machine.
+			return nil
+		}
 		return a.settleMachine()
 	}
 	cmd, err := root.ExecuteContextC(ctx)
-	if err != nil && !started {
+	if err != nil && !started && !errors.As(err, new(exitWith)) {
 		err = usagef("%v", err)
 	}
 	return a.exitCode(cmd, err)
@@ -91,7 +99,7 @@ func (a *app) addCommands(root *cobra.Command) {
 	group("Keep", a.secretCommand(), a.snapshotCommand(), a.restoreCommand(), a.lockCommand(), a.auditCommand())
 	group("Choose", a.recommendCommand(), a.searchCommand(), a.verifyCommand(), a.smokeCommand(), a.catalogCommand(), a.wrapCommand())
 	group("Report", a.exportCommand(), a.mergeCommand(), a.rulesCommand())
-	group("Agents", a.serveCommand())
+	group("Agents", a.serveCommand(), a.runCommand())
 }
 
 // settleMachine applies --home and --project.

@@ -23,17 +23,25 @@ type Probed struct {
 
 // Tools runs the rules of every probe on servers that were probed together.
 func Tools(servers []Probed) []Finding {
+	return judgeEach(servers, overLimits(servers), Probed.refusedTools)
+}
+
+// Texts runs only the rules on what the definitions say.
+func Texts(servers []Probed) []Finding {
+	return judgeEach(servers, nil, func(Probed) []Finding { return nil })
+}
+
+func judgeEach(servers []Probed, findings []Finding, more func(Probed) []Finding) []Finding {
 	each := make([][]Finding, len(servers))
 	var judging sync.WaitGroup
 	for i, p := range servers {
 		judging.Go(func() {
 			each[i] = append(each[i], p.findings(&toolPoisoning, tooldef.Poisoning(p.Listing, foreignTools(p, servers)))...)
 			each[i] = append(each[i], p.findings(&hiddenCharacters, tooldef.Hidden(p.Listing))...)
-			each[i] = append(each[i], p.refusedTools()...)
+			each[i] = append(each[i], more(p)...)
 		})
 	}
 	judging.Wait()
-	findings := overLimits(servers)
 	for _, own := range each {
 		for _, f := range own {
 			findings = append(findings, f.Rule.Complete(f))

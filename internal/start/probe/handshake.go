@@ -36,6 +36,8 @@ type attempt struct {
 	spec    Spec
 	options Options
 	result  Result
+	// declared is what we tell the server that we can do.
+	declared capabilities
 
 	session *session
 	// child is the latest program that was started. It is kept after a hang-up, for what it wrote.
@@ -75,6 +77,9 @@ func (a *attempt) converse(ctx context.Context) error {
 	asked := time.Now()
 	err = a.listTools(ctx)
 	a.result.Seen.List = time.Since(asked)
+	if a.declared != plainClient {
+		err = a.followChanges(ctx, err)
+	}
 	a.result.Seen.Quirks |= a.session.conn.Quirks()
 	return err
 }
@@ -122,7 +127,7 @@ func (a *attempt) dial(ctx context.Context, transport string) (err error) {
 		conn, err = wire.DialStreamable(ctx, endpoint)
 	}
 	if err == nil {
-		a.session = newSession(ctx, conn)
+		a.session = newSession(ctx, conn, a.declared)
 	}
 	return err
 }
@@ -248,7 +253,7 @@ func (a *attempt) noteOffer(result map[string]any) {
 
 func (a *attempt) initialize(ctx context.Context) <-chan reply {
 	return a.session.send(ctx, "initialize", map[string]any{
-		"protocolVersion": legacyRevision, "capabilities": struct{}{}, "clientInfo": a.identity(),
+		"protocolVersion": legacyRevision, "capabilities": json.RawMessage(a.declared), "clientInfo": a.identity(),
 	})
 }
 
@@ -287,7 +292,7 @@ func (a *attempt) identity() map[string]string {
 func (a *attempt) modernParams() map[string]any {
 	return map[string]any{"_meta": map[string]any{
 		"io.modelcontextprotocol/protocolVersion":    modernRevision,
-		"io.modelcontextprotocol/clientCapabilities": struct{}{},
+		"io.modelcontextprotocol/clientCapabilities": json.RawMessage(a.declared),
 		"io.modelcontextprotocol/clientInfo":         a.identity(),
 	}}
 }

@@ -55,6 +55,8 @@ type Options struct {
 	Version string
 	// Proxy chooses a request's proxy. Without it, servers are contacted directly.
 	Proxy func(*http.Request) (*url.URL, error)
+	// Capable also asks as a client that declares capabilities, which takes a second start.
+	Capable bool
 }
 
 // Result is what one probe found. Listing is the server's own text: pass it through Mask before showing or storing it.
@@ -71,6 +73,8 @@ type Result struct {
 	// Warnings are masked already.
 	Warnings []string
 	Seen     Seen
+	// Capable is what the server offers a client that declares capabilities. It is nil where that is not known.
+	Capable *tooldef.Listing
 
 	masker secret.Masker
 }
@@ -80,6 +84,14 @@ func (r Result) Mask(text string) string { return r.masker.Mask(text) }
 
 // Run probes one server.
 func Run(ctx context.Context, spec Spec, options Options) Result {
+	result := runAs(ctx, spec, options, plainClient)
+	if options.Capable && (result.Failure == nil || result.Failure.Class == NoTools) {
+		result.addCapable(ctx, spec, options)
+	}
+	return result
+}
+
+func runAs(ctx context.Context, spec Spec, options Options, declared capabilities) Result {
 	go tokens.Load()
 	options.Timeout = cmp.Or(options.Timeout, defaultTimeout)
 	start := time.Now()
@@ -87,6 +99,7 @@ func Run(ctx context.Context, spec Spec, options Options) Result {
 	defer cancel()
 
 	a := newAttempt(spec, options)
+	a.declared = declared
 	err := a.converse(ctx)
 	a.result.Latency = time.Since(start)
 	if ctx.Err() != nil && a.stage != methodList {

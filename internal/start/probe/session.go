@@ -23,6 +23,8 @@ type session struct {
 	// life ends with a lostError.
 	life context.Context
 	end  context.CancelCauseFunc
+	// stirred gets a sign that the list of tools may be about to change.
+	stirred chan struct{}
 }
 
 type reply struct {
@@ -35,14 +37,14 @@ type lostError struct{ error }
 
 func (e lostError) Unwrap() error { return e.error }
 
-func newSession(ctx context.Context, conn wire.Conn) *session {
-	s := &session{conn: conn}
+func newSession(ctx context.Context, conn wire.Conn, declared capabilities) *session {
+	s := &session{conn: conn, stirred: make(chan struct{}, 1)}
 	s.life, s.end = context.WithCancelCause(context.Background())
-	go s.read(ctx)
+	go s.read(ctx, declared)
 	return s
 }
 
-func (s *session) read(ctx context.Context) {
+func (s *session) read(ctx context.Context, declared capabilities) {
 	// Answers go through a bounded queue: a server that asks without reading must not stall this loop.
 	answers := make(chan *jsonrpc.Response, 64)
 	defer close(answers)
@@ -63,18 +65,14 @@ func (s *session) read(ctx context.Context) {
 				s.deliver(wire.Numeric(message.ID), reply{message.Result, message.Error})
 			case *jsonrpc.Request:
 				if message.IsCall() && len(answers) < cap(answers) {
-					answers <- answerTo(message)
+					answers <- declared.answer(message)
+				}
+				if len(s.stirred) == 0 && (message.Method == methodRoots || message.Method == "notifications/tools/list_changed") {
+					s.stirred <- struct{}{}
 				}
 			}
 		}
 	}
-}
-
-func answerTo(request *jsonrpc.Request) *jsonrpc.Response {
-	if request.Method == "ping" {
-		return &jsonrpc.Response{ID: request.ID, Result: json.RawMessage("{}")}
-	}
-	return &jsonrpc.Response{ID: request.ID, Error: &jsonrpc.Error{Code: jsonrpc.CodeMethodNotFound, Message: "method not found"}}
 }
 
 // deliver passes on the first reply to a request.

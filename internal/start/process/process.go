@@ -8,6 +8,8 @@ import (
 	"os"
 	"os/exec"
 	"sync"
+	"sync/atomic"
+	"syscall"
 	"time"
 )
 
@@ -23,6 +25,10 @@ type Command struct {
 	Args []string
 	Env  []string
 	Dir  string
+	// Stderr, if set, gets that stream in place of Process.Stderr, and is closed at its end.
+	Stderr io.WriteCloser
+	// Watchdog, if set, is the path of mcpvet, which then ends the program's tree even if this process is killed.
+	Watchdog string
 }
 
 // Process is a running program. Stop must be called.
@@ -36,9 +42,11 @@ type Process struct {
 
 	cmd     *exec.Cmd
 	tree    *tree
+	stdout  *os.File
 	stderr  *os.File
 	drained <-chan struct{}
 	stop    sync.Once
+	ended   atomic.Bool
 }
 
 // Start runs the program with pipes for its three streams and no terminal.
@@ -56,17 +64,40 @@ func Start(c Command) (*Process, error) {
 		Path: c.Path, Args: append([]string{c.Path}, c.Args...), Env: append([]string{}, c.Env...), Dir: c.Dir,
 		Stdin: readers[0], Stdout: writers[1], Stderr: writers[2],
 	}
-	tree, err := startTree(cmd)
+	tree, err := startTree(cmd, c.Watchdog)
 	closeAll(readers[0], writers[1], writers[2])
 	if err != nil {
 		closeAll(writers[0], readers[1], readers[2])
 		return nil, err
 	}
-	p := &Process{Stdin: writers[0], Stdout: readers[1], Stderr: &Tail{}, cmd: cmd, tree: tree, stderr: readers[2]}
-	p.drained = background(func() { _, _ = io.Copy(p.Stderr, p.stderr) })
+	p := &Process{Stdin: writers[0], Stdout: readers[1], Stderr: &Tail{}, cmd: cmd, tree: tree, stdout: readers[1], stderr: readers[2]}
+	p.drained = background(func() { p.drain(c.Stderr) })
 	p.Exited = background(func() { _ = cmd.Wait() }) // the outcome is in ProcessState
 	return p, nil
 }
+
+func (p *Process) drain(into io.WriteCloser) {
+	if into == nil {
+		_, _ = io.Copy(p.Stderr, p.stderr)
+		return
+	}
+	_, _ = io.Copy(into, p.stderr)
+	into.Close()
+}
+
+// Output is Stdout, but that it ends soon after End, even if a process that could not be killed holds it open.
+func (p *Process) Output() io.Reader { return output{p} }
+
+type output struct{ *Process }
+
+func (o output) Read(into []byte) (int, error) {
+	if o.ended.Load() {
+		o.hurry()
+	}
+	return o.stdout.Read(into)
+}
+
+func (p *Process) hurry() { _ = p.stdout.SetReadDeadline(time.Now().Add(closeGrace)) } // a job on Windows leaves nobody
 
 // background starts work, and gives a channel that is closed at its end.
 func background(work func()) <-chan struct{} {
@@ -86,20 +117,41 @@ func closeAll(files ...*os.File) {
 
 // Stop closes the program's input, asks it to end, and kills whatever of it is left.
 func (p *Process) Stop() {
+	p.End(closeGrace, terminateGrace)
+	p.Stdout.Close()
+	p.stderr.Close()
+}
+
+// End is Stop with the time that the program gets after its input closes, and after it is asked to end.
+// What it has written can still be read.
+func (p *Process) End(afterClosing, afterAsking time.Duration) {
 	p.stop.Do(func() {
 		p.tree.note()
 		p.Stdin.Close()
-		if !closedWithin(p.Exited, closeGrace) {
+		if !closedWithin(p.Exited, afterClosing) {
 			p.tree.terminate()
-			closedWithin(p.Exited, terminateGrace)
+			closedWithin(p.Exited, afterAsking)
 		}
 		p.tree.kill()
 		closedWithin(p.Exited, terminateGrace)
 		p.tree.release()
+		p.ended.Store(true)
+		p.hurry()
 		closedWithin(p.drained, closeGrace)
-		p.Stdout.Close()
-		p.stderr.Close()
 	})
+}
+
+// ExitCode is the program's as a shell gives it: 128 and the number of a signal that ended it.
+func (p *Process) ExitCode() int {
+	const bySignal = 128
+	state := p.Outcome()
+	if state == nil {
+		return bySignal + int(syscall.SIGKILL)
+	}
+	if status, ok := state.Sys().(syscall.WaitStatus); ok && status.Signaled() {
+		return bySignal + int(status.Signal())
+	}
+	return state.ExitCode()
 }
 
 // Outcome waits a moment for the program to end, and is nil if it still runs.
@@ -127,8 +179,8 @@ func Run(ctx context.Context, c Command) (stdout, stderr string, err error) {
 		return "", "", err
 	}
 	p.Stdin.Close()
-	output := &Tail{}
-	copied := background(func() { _, _ = io.Copy(output, p.Stdout) })
+	written := &Tail{}
+	copied := background(func() { _, _ = io.Copy(written, p.Stdout) })
 	select {
 	case <-ctx.Done():
 		err = ctx.Err()
@@ -139,5 +191,5 @@ func Run(ctx context.Context, c Command) (stdout, stderr string, err error) {
 		}
 	}
 	p.Stop()
-	return output.String(), p.Stderr.String(), err
+	return written.String(), p.Stderr.String(), err
 }

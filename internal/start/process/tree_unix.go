@@ -3,6 +3,7 @@
 package process
 
 import (
+	"os"
 	"os/exec"
 	"syscall"
 )
@@ -11,6 +12,10 @@ import (
 type tree struct {
 	leader  int
 	members map[identity]bool
+	// mark, unless it is 0, is borne by every descendant.
+	mark uint64
+	// dismiss, where there is a watchdog, ends that.
+	dismiss func()
 }
 
 // An identity tells a process from a later one with the same number.
@@ -25,8 +30,11 @@ type processEntry struct {
 	runnable               bool
 }
 
-func startTree(cmd *exec.Cmd) (*tree, error) {
+func startTree(cmd *exec.Cmd, watchdog string) (*tree, error) {
 	cmd.SysProcAttr = &syscall.SysProcAttr{Setsid: true}
+	if _, err := os.Stat(shell); watchdog != "" && err == nil {
+		return startWatched(cmd, watchdog)
+	}
 	adoptOrphans(cmd.SysProcAttr)
 	if err := cmd.Start(); err != nil {
 		endOrphans()
@@ -40,10 +48,15 @@ func (t *tree) note() []int {
 	table := processTable()
 	inTree := map[int]bool{}
 	var pids []int
+	for _, p := range table {
+		if t.mark != 0 && markOf(p.pid) == t.mark {
+			t.members[p.identity] = true
+		}
+	}
 	for grew := true; grew; {
 		grew = false
 		for _, p := range table {
-			related := t.members[p.identity] || inTree[p.parent] || p.group == t.leader || p.session == t.leader
+			related := t.members[p.identity] || inTree[p.parent] || t.leader != 0 && (p.group == t.leader || p.session == t.leader)
 			if related && !inTree[p.pid] {
 				inTree[p.pid], t.members[p.identity], grew = true, true, true
 				pids = append(pids, p.pid)
@@ -55,13 +68,30 @@ func (t *tree) note() []int {
 
 func (t *tree) terminate() {
 	t.note()
-	_ = syscall.Kill(-t.leader, syscall.SIGTERM) // it may be gone already
+	t.signalGroup(syscall.SIGTERM)
 }
 
-func (t *tree) kill() {
-	for _, pid := range append(t.note(), -t.leader) {
-		_ = syscall.Kill(pid, syscall.SIGKILL)
+func (t *tree) signalGroup(signal syscall.Signal) {
+	if t.leader != 0 {
+		_ = syscall.Kill(-t.leader, signal) // it may be gone already
 	}
 }
 
-func (t *tree) release() { endOrphans() }
+func (t *tree) kill() {
+	// A member may have started another since the table was read.
+	for known, rounds := -1, 0; known < len(t.members) && rounds < 20; rounds++ {
+		known = len(t.members)
+		for _, pid := range t.note() {
+			_ = syscall.Kill(pid, syscall.SIGKILL)
+		}
+		t.signalGroup(syscall.SIGKILL)
+	}
+}
+
+func (t *tree) release() {
+	if t.dismiss == nil {
+		endOrphans()
+		return
+	}
+	t.dismiss()
+}

@@ -2,6 +2,7 @@ package process
 
 import (
 	"errors"
+	"os"
 	"os/exec"
 	"path/filepath"
 	"strings"
@@ -14,7 +15,7 @@ import (
 // A tree is a job object. Windows ends its members when the last handle closes, even if we crash.
 type tree struct{ job windows.Handle }
 
-func startTree(cmd *exec.Cmd) (*tree, error) {
+func startTree(cmd *exec.Cmd, _ string) (*tree, error) {
 	job, err := windows.CreateJobObject(nil, nil)
 	if err != nil {
 		return nil, err
@@ -101,6 +102,15 @@ func resume(id uint32) error {
 	_, err = windows.ResumeThread(thread)
 	return err
 }
+
+// AsWatchdog reports false, as a job needs none.
+func AsWatchdog([]string) bool { return false }
+
+// IsOrphanOf reports false: on Windows a process keeps its parent's number.
+func IsOrphanOf(int) bool { return false }
+
+// HungUp reports false: Windows tells only a reader.
+func HungUp(*os.File) bool { return false }
 
 // The job knows its members.
 func (t *tree) note() {}

@@ -1,0 +1,135 @@
+package guard
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"slices"
+	"strings"
+
+	"github.com/mcpvet/mcpvet/internal/base/host"
+	"github.com/mcpvet/mcpvet/internal/base/launch"
+	"github.com/mcpvet/mcpvet/internal/base/secret"
+	"github.com/mcpvet/mcpvet/internal/feature/lock"
+	"github.com/mcpvet/mcpvet/internal/judge"
+	"github.com/mcpvet/mcpvet/internal/judge/policy"
+	"github.com/mcpvet/mcpvet/internal/model/client"
+	"github.com/mcpvet/mcpvet/internal/model/inventory"
+	"github.com/mcpvet/mcpvet/internal/model/runlog"
+	"github.com/mcpvet/mcpvet/internal/start/installed"
+	"github.com/mcpvet/mcpvet/internal/start/keychain"
+	"github.com/mcpvet/mcpvet/internal/start/process"
+)
+
+// Denial is a server that may not start, as opposed to one that cannot.
+type Denial struct{ error }
+
+// A server is the program behind the relay.
+type server struct {
+	*process.Process
+	gate   *gate
+	stderr *serverStderr
+	copy   installed.Start
+}
+
+// start asks the judge first, so that no secret is read for a server that is refused.
+func start(ctx context.Context, o Options, w *witness) (*server, error) {
+	entry := inventory.Proposed(w.server, client.Portable{Transport: client.Stdio, Command: o.Command[0], Args: o.Command[1:]})
+	err := admit(o.Machine, entry)
+	if err != nil {
+		return nil, err
+	}
+	filled, err := keychain.Resolve(ctx, o.Machine, o.Command, o.Machine.ChildEnviron(), o.Machine.WorkDir)
+	if err != nil {
+		return nil, err
+	}
+	running := lock.Running{Name: w.server, Launch: entry.Identity().Line, Words: filled.Words, Env: filled.Environ, Given: secretsOf(filled)}
+	w.masker = running.Given.Masker()
+	s := &server{stderr: newServerStderr(w, filled.Values)}
+	s.gate, err = newGate(o, running, w)
+	if err != nil {
+		return nil, err
+	}
+	s.copy, err = installed.Command(ctx, o.Machine, installed.Line{Words: filled.Words, Env: filled.Environ, Dir: filled.Dir})
+	if errors.Is(err, installed.ErrMalware) {
+		return nil, Denial{err}
+	}
+	if err != nil {
+		return nil, err
+	}
+	w.log(runlog.Record{Event: runlog.Start, Detail: running.Launch})
+	for _, note := range filled.Notes {
+		w.tell(runlog.Record{Event: runlog.Note, Detail: note})
+	}
+	if s.copy.FallBack != "" {
+		w.log(runlog.Record{Event: runlog.Note, Detail: "it starts through its launcher: " + w.masker.Mask(s.copy.FallBack)})
+	}
+	err = s.launch(o.Machine)
+	if err != nil {
+		s.copy.Release()
+		return nil, err
+	}
+	return s, nil
+}
+
+// admit applies the user's own policy, and never one that lies in the folder where the client starts us.
+func admit(m host.Machine, entry *inventory.Server) error {
+	j, err := judge.Open(m, policy.Choice{WithoutFound: true, WithoutOwn: m.Home == ""}, "")
+	if err != nil {
+		cause, _, _ := strings.Cut(err.Error(), "\n")
+		return host.Mistakef("your policy cannot be read, so no server starts: %s", cause)
+	}
+	reason, _ := j.AgainstStart(entry)
+	if reason != "" {
+		return Denial{errors.New("it is " + reason + "; mcpvet scan tells more")}
+	}
+	return nil
+}
+
+func secretsOf(filled keychain.Launch) (given secret.Given) {
+	for _, value := range filled.Values {
+		given.Secrets = append(given.Secrets, value.Reveal())
+	}
+	given.AddInherited(filled.Environ...)
+	given.AddWords(filled.Words...)
+	return given
+}
+
+func (s *server) launch(m host.Machine) error {
+	line := s.copy.Line
+	path, err := findProgram(m, line)
+	if err != nil {
+		return err
+	}
+	s.Process, err = process.Start(process.Command{Path: path, Args: line.Words[1:], Env: line.Env, Dir: line.Dir, Stderr: s.stderr, Watchdog: m.Program})
+	if errors.Is(err, fs.ErrNotExist) {
+		return fmt.Errorf("cannot run %s: the interpreter that it names is missing", path)
+	}
+	if failed, ok := errors.AsType[*fs.PathError](err); ok {
+		return fmt.Errorf("cannot run %s: %w", path, failed.Err)
+	}
+	return err
+}
+
+// findProgram looks where the client would have: on the PATH that the server gets, or from its folder.
+func findProgram(m host.Machine, line installed.Line) (string, error) {
+	name := line.Words[0]
+	m.Environ, m.WorkDir = slices.Concat([]string{"PATH=/usr/bin:/bin"}, line.Env), line.Dir
+	isPath := strings.ContainsRune(name, '/') || strings.ContainsRune(name, os.PathSeparator)
+	if isPath {
+		name = m.Abs(name)
+	}
+	path, found := m.LookPath(name)
+	_, err := os.Stat(name)
+	switch {
+	case found:
+		return path, nil
+	case !isPath:
+		return "", fmt.Errorf("no such program: %s is not on the PATH that the client passes on; install it, or write its full path", launch.Join([]string{name}))
+	case err == nil:
+		return "", fmt.Errorf("%s is not an executable file", name)
+	}
+	return "", fmt.Errorf("no such program: %s", name)
+}
