@@ -114,12 +114,8 @@ func Of(m host.Machine, s *inventory.Server) Grant {
 	a := askedBy(s)
 	g := Grant{
 		Schema: store.Schema(grantKind, grantVersion), Server: s.Label(), Client: s.Client.ID, Written: a.written(),
-		Own: map[string]Pattern{}, Dir: a.fixedFolder(m), Surroundings: a.surroundings(m),
+		Keys: keysOf(WishesIn(a.words, a.own)), Own: map[string]Pattern{}, Dir: a.fixedFolder(m), Surroundings: a.surroundings(m),
 	}
-	for _, wish := range WishesIn(a.words, a.own) {
-		g.Keys = append(g.Keys, wish.String())
-	}
-	g.Keys = slices.Compact(slices.Sorted(slices.Values(g.Keys)))
 	for _, word := range a.words {
 		g.Words = append(g.Words, patternOf(m, a.Entry, client.Argument, word))
 	}

@@ -43,18 +43,41 @@ type Grant struct {
 }
 
 func (g Grant) path(m host.Machine) string {
-	return filepath.Join(folder(m), sum(g.Client, g.Written)+".json")
+	return filepath.Join(folder(m), prefixOf(g.Keys)+sum(g.Client, g.Written)+".json")
+}
+
+// prefixOf opens the names of the grants for those secrets of our own stores, so that a start need not read all.
+func prefixOf(keys []string) string {
+	ours := slices.DeleteFunc(slices.Clone(keys), func(key string) bool { return strings.Contains(key, "://") })
+	return sum(slices.Compact(slices.Sorted(slices.Values(ours)))...)[:8] + "-"
+}
+
+func keysOf(wishes []Wish) []string {
+	var keys []string
+	for _, wish := range wishes {
+		keys = append(keys, wish.String())
+	}
+	return slices.Compact(slices.Sorted(slices.Values(keys)))
 }
 
 func folder(m host.Machine) string { return filepath.Join(m.StateDir(), "grants") }
 
 // Load reads the grants. One that is damaged is told of in the error, and the others are still given.
-func Load(m host.Machine) ([]Grant, error) {
+func Load(m host.Machine) ([]Grant, error) { return load(m, "") }
+
+// LoadFor reads only those that may fit a launch with these wishes.
+func LoadFor(m host.Machine, wishes []Wish) ([]Grant, error) {
+	return load(m, prefixOf(keysOf(wishes)))
+}
+
+func load(m host.Machine, prefix string) ([]Grant, error) {
 	files, err := os.ReadDir(folder(m))
 	if err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return nil, fmt.Errorf("cannot read the grants: %w", err)
 	}
-	files = slices.DeleteFunc(files, func(file fs.DirEntry) bool { return !strings.HasSuffix(file.Name(), ".json") })
+	files = slices.DeleteFunc(files, func(file fs.DirEntry) bool {
+		return !strings.HasPrefix(file.Name(), prefix) || !strings.HasSuffix(file.Name(), ".json")
+	})
 	if len(files) > mostGrants {
 		return nil, fmt.Errorf("%s holds over %d grants: delete those of servers that are gone", folder(m), mostGrants)
 	}

@@ -27,7 +27,7 @@ type Surroundings struct {
 }
 
 // Home is the user's home folder, whatever a launch is told.
-func (s Surroundings) Home() string { return cmp.Or(s.Basics["USERPROFILE"], s.Basics["HOME"]) }
+func (s Surroundings) Home() string { return cmp.Or(s.Basics["HOME"], s.Basics["USERPROFILE"]) }
 
 // isBasic picks the variables that lead to code or settings, and that a program cannot do without.
 func isBasic(name string) bool {

@@ -4,6 +4,7 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"strings"
 
 	"github.com/mcpvet/mcpvet/internal/base/host"
 	"github.com/mcpvet/mcpvet/internal/base/launch"
@@ -28,15 +29,23 @@ func (l *Launch) settle(m host.Machine, g grants.Grant, dir string) error {
 	}
 	l.Dir = filepath.Join(m.StateDir(), "empty")
 	l.note("it starts in an empty folder (mcpvet secret grant --trust-project lets it stay), as the project could steer it by", []string{cause})
-	// A downloaded server that is told to work on the project still does.
-	if parsed := launch.Parse(l.Words[0], l.Words[1:]); parsed.Package != nil && parsed.Container == nil {
-		for i := max(len(l.Words)-len(parsed.Args), 1); i < len(l.Words); i++ {
-			if l.Words[i] == "." {
-				l.Words[i] = dir
-			}
+	l.anchorFolders(dir)
+	return store.MakeFolders(l.Dir, 0o700)
+}
+
+// anchorFolders lets a downloaded server that is told to work on . or ./src still do so.
+func (l *Launch) anchorFolders(dir string) {
+	parsed := launch.Parse(l.Words[0], l.Words[1:])
+	if parsed.Package == nil || parsed.Container != nil || parsed.RunsFolder() {
+		return
+	}
+	for i := max(len(l.Words)-len(parsed.Args), 1); i < len(l.Words); i++ {
+		at := strings.IndexByte(l.Words[i], '=') + 1
+		flag, path := l.Words[i][:at], l.Words[i][at:]
+		if (path == "." || strings.HasPrefix(path, "./")) && !grants.NamesFileIn(dir, path) {
+			l.Words[i] = flag + filepath.Join(dir, path)
 		}
 	}
-	return store.MakeFolders(l.Dir, 0o700)
 }
 
 func isTrusted(g grants.Grant, dir string) bool {

@@ -41,8 +41,9 @@ func Resolve(ctx context.Context, m host.Machine, words, environ []string, dir s
 	if len(wishes) == 0 {
 		return Launch{Words: words, Environ: environ, Dir: dir}, nil
 	}
-	all, damage := grants.Load(m)
-	g, found := choose(m, all, words, variables, dir)
+	// A refusal tells of any damage.
+	candidates, _ := grants.LoadFor(m, wishes)
+	g, found := choose(m, candidates, words, variables, dir)
 	var granted []grants.Wish
 	if found {
 		granted = grants.WishesIn(words, g.Owned(m, variables))
@@ -55,7 +56,7 @@ func Resolve(ctx context.Context, m host.Machine, words, environ []string, dir s
 	})
 	switch {
 	case len(refused) > 0:
-		return Launch{}, errors.Join(refusal(m, all, refused[0], words, variables), damage)
+		return Launch{}, refusal(m, refused[0], words, variables)
 	case !found:
 		note := "references that no entry asks for and no grant names are passed on as text, such as that in " + wishes[0].Variable
 		return Launch{Words: words, Environ: environ, Dir: dir, Notes: []string{note}}, nil
@@ -98,7 +99,8 @@ func isMerelyInherited(m host.Machine, dir string, wish grants.Wish) bool {
 	})
 }
 
-func refusal(m host.Machine, all []grants.Grant, wish grants.Wish, words []string, variables map[string]string) error {
+func refusal(m host.Machine, wish grants.Wish, words []string, variables map[string]string) error {
+	all, damage := grants.Load(m)
 	why := ""
 	for _, g := range all {
 		if g.Names(wish.Stored) {
@@ -106,7 +108,8 @@ func refusal(m host.Machine, all []grants.Grant, wish grants.Wish, words []strin
 			why = fmt.Sprintf("\nit is granted to %s, and this launch differs: %s", g.Server, objection)
 		}
 	}
-	return fmt.Errorf("the secret %s is %w%s\nif the entry is your own, look at it and run: mcpvet secret grant NAME", wish.Key, ErrNotGranted, why)
+	refused := fmt.Errorf("the secret %s is %w%s\nif the entry is your own, look at it and run: mcpvet secret grant NAME", wish.Key, ErrNotGranted, why)
+	return errors.Join(refused, damage)
 }
 
 func fill(ctx context.Context, m host.Machine, g grants.Grant, words []string, variables map[string]string, dir string) (Launch, error) {

@@ -13,6 +13,8 @@ import (
 	"github.com/mcpvet/mcpvet/internal/base/host/hosttest"
 	"github.com/mcpvet/mcpvet/internal/base/secret"
 	"github.com/mcpvet/mcpvet/internal/front/cli/clitest"
+	"github.com/mcpvet/mcpvet/internal/model/change"
+	"github.com/mcpvet/mcpvet/internal/model/grants"
 	"github.com/mcpvet/mcpvet/internal/start/keychain"
 )
 
@@ -148,17 +150,18 @@ func TestFolder(t *testing.T) {
 
 func TestFoldersThatTheUserMeans(t *testing.T) {
 	m := machine(t)
+	const line = wren + " . --out=./out"
 	hosttest.Write(t, m, "~/.npmrc", "")
-	grant(t, m, wren+" .", asks)
-	if l := started(t, m, wren+" .", asks); l.Dir != m.Project {
+	grant(t, m, line, asks)
+	if l := started(t, m, line, asks); l.Dir != m.Project {
 		t.Errorf("the user's own .npmrc moves the server to %s", l.Dir)
 	}
 	hosttest.Write(t, m, ".npmrc", "")
-	if l := started(t, m, wren+" .", asks); l.Dir == m.Project || l.Words[4] != m.Project {
-		t.Errorf("in %s it works on %s", l.Dir, l.Words[4])
+	if l := started(t, m, line, asks); l.Dir == m.Project || l.Words[4] != m.Project || l.Words[5] != "--out="+m.Project+"/out" {
+		t.Errorf("in %s it works on %s", l.Dir, l.Words[4:])
 	}
 	clitest.Run(t, m, "secret", "grant", "wren", "--yes", "--trust-project").Expect(t, 0, "trusting")
-	if l := started(t, m, wren+" .", asks); l.Dir != m.Project {
+	if l := started(t, m, line, asks); l.Dir != m.Project {
 		t.Errorf("a trusted project is left for %s", l.Dir)
 	}
 
@@ -258,15 +261,22 @@ func TestAGrantHoldsNoText(t *testing.T) {
 	}
 }
 
+// One of 30 granted servers starts from a shell with 60 variables.
 func BenchmarkResolve(b *testing.B) {
 	m := machine(b)
-	grant(b, m, wren, asks)
-	files, _ := filepath.Glob(filepath.Join(m.StateDir(), "grants", "*"))
-	text, err := os.ReadFile(files[0])
-	hosttest.Must(b, err)
-	for i := range 30 {
-		hosttest.Must(b, os.WriteFile(fmt.Sprint(files[0], i, ".json"), text, 0o600))
+	for i := range 60 {
+		m.Environ = append(m.Environ, fmt.Sprint("SETTING_", i, "=", i))
 	}
+	grant(b, m, wren, asks)
+	all, err := grants.Load(m)
+	hosttest.Must(b, err)
+	plan, err := change.New(b.Context(), m, "grant")
+	hosttest.Must(b, err)
+	for i := range 29 {
+		all[0].Keys = []string{fmt.Sprint("{mcpvet:file:KEY_", i, "}")}
+		hosttest.Must(b, grants.Give(plan, m, all[0]))
+	}
+	hosttest.Must(b, plan.Commit(b.Context()))
 	for b.Loop() {
 		started(b, m, wren, asks)
 	}
