@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"os/exec"
 	"path/filepath"
 	"strings"
 	"time"
@@ -62,36 +63,36 @@ func askManager(ctx context.Context, m host.Machine, environ []string, stored se
 	return secret.NewValue(text), nil
 }
 
+// output ends nothing but the program itself, as an agent that it has started serves other servers too.
 func output(ctx context.Context, command process.Command) (string, error) {
 	// Both may ask for a fingerprint or a passphrase.
 	const longestWait = 25 * time.Second
 	ctx, cancel := context.WithTimeout(ctx, longestWait)
 	defer cancel()
-	p, err := process.Start(command)
-	if err != nil {
-		return "", err
-	}
-	defer p.Stop()
-	p.Stdin.Close()
-	answered := make(chan []byte, 1)
-	go func() {
-		text, _ := io.ReadAll(io.LimitReader(p.Stdout, LargestValue+1))
-		if len(text) <= LargestValue {
-			<-p.Exited
-		}
-		answered <- text
-	}()
-	select {
-	case <-ctx.Done():
+	var stdout bounded
+	var stderr process.Tail
+	cmd := exec.CommandContext(ctx, command.Path, command.Args...)
+	cmd.Env, cmd.Dir, cmd.Stdout, cmd.Stderr, cmd.WaitDelay = command.Env, command.Dir, &stdout, &stderr, time.Second
+	err := cmd.Run()
+	said := strings.TrimSpace(stderr.String())
+	switch {
+	case len(stdout) > LargestValue:
+		return "", fmt.Errorf("it gave more than %d KiB", LargestValue>>10)
+	case err == nil || errors.Is(err, exec.ErrWaitDelay):
+		return string(stdout), nil
+	case ctx.Err() != nil:
 		return "", errors.New("it did not answer in time; unlock it, and start the server again")
-	case text := <-answered:
-		if len(text) > LargestValue {
-			return "", fmt.Errorf("it gave more than %d KiB", LargestValue>>10)
-		}
-		if outcome := p.Outcome(); !outcome.Success() {
-			said := strings.TrimSpace(p.Stderr.String())
-			return "", fmt.Errorf("%s: %s", outcome, secret.Mask(said[strings.LastIndexByte(said, '\n')+1:]))
-		}
-		return string(text), nil
 	}
+	return "", fmt.Errorf("%w: %s", err, secret.Mask(said[strings.LastIndexByte(said, '\n')+1:]))
+}
+
+// bounded takes no more once it holds over LargestValue.
+type bounded []byte
+
+func (b *bounded) Write(data []byte) (int, error) {
+	if len(*b) > LargestValue {
+		return 0, io.ErrShortWrite
+	}
+	*b = append(*b, data...)
+	return len(data), nil
 }
