@@ -4,6 +4,7 @@ import (
 	"regexp"
 	"strconv"
 	"strings"
+	"sync"
 	"unicode/utf8"
 
 	"github.com/aymanbagabas/go-udiff"
@@ -12,7 +13,9 @@ import (
 // This file changes a part of a string where it stands, so that its quotes, escapes and line breaks stay.
 
 // YAML 1.1 reads these as something other than strings.
-var oldYAMLScalar = regexp.MustCompile(`^(?i:[yn]|yes|no|on|off|=|[-+]?[0-9][0-9_:]*\.?[0-9_]*|\d{4}-\d\d?-\d\d?.*)$`)
+var oldYAMLScalar = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`^(?i:[yn]|yes|no|on|off|=|[-+]?[0-9][0-9_:]*\.?[0-9_]*|\d{4}-\d\d?-\d\d?.*)$`)
+})
 
 // retouched gives the splices that make one string into another by changing only what differs, if its style allows that.
 func (s *splicer) retouched(have, want *Node, at place) ([]splice, bool) {
@@ -27,7 +30,7 @@ func (s *splicer) retouched(have, want *Node, at place) ([]splice, bool) {
 	content := s.contentStart(have)
 	style := byteAt(s.text, content)
 	isPlain := !strings.ContainsRune(`"'|>`, rune(style))
-	if isPlain && oldYAMLScalar.MatchString(want.Text) {
+	if isPlain && oldYAMLScalar().MatchString(want.Text) {
 		return nil, false
 	}
 	letters := s.letters(have, content)
@@ -54,11 +57,13 @@ func (s *splicer) retouched(have, want *Node, at place) ([]splice, bool) {
 	return draft.splices, true
 }
 
-var wordOrSpace = regexp.MustCompile(`\s+|\S+`)
+var wordOrSpace = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`\s+|\S+`)
+})
 
 // differences goes word by word where it can, so that no change spans a place at which the text is folded.
 func differences(before, after string) (changes []udiff.Edit) {
-	old, fresh := wordOrSpace.FindAllStringIndex(before, -1), wordOrSpace.FindAllString(after, -1)
+	old, fresh := wordOrSpace().FindAllStringIndex(before, -1), wordOrSpace().FindAllString(after, -1)
 	if len(old) != len(fresh) {
 		return udiff.Strings(before, after)
 	}

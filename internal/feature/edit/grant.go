@@ -119,7 +119,7 @@ func (e *Editor) Revoke(name string) error {
 		if err != nil {
 			return err
 		}
-		e.plan.Did(secret.Mask("take "+strings.Join(g.Keys, " and ")+" from "+g.Server), g.Client)
+		e.plan.Did(secret.Mask("take "+strings.Join(g.Keys, " and ")+" from "+g.Server+" ("+g.Client+")"), "")
 	}
 	return nil
 }

@@ -24,7 +24,7 @@ func Variables(m host.Machine, environ []string) map[string]string {
 // Objection says how a launch differs from the granted one, or gives "" if it is that one. It quotes no text.
 func (g Grant) Objection(m host.Machine, words []string, variables map[string]string) string {
 	if len(words) != len(g.Words) {
-		return fmt.Sprintf("its command has %d words, and the granted one %d", len(words), len(g.Words))
+		return "its command has another number of arguments"
 	}
 	for i, pattern := range g.Words {
 		if !pattern.fitsWord(words[i]) {

@@ -48,22 +48,33 @@ func (l *Launch) anchorFolders(dir string) {
 	}
 }
 
+// isTrusted takes in the folders below a trusted one, but neither a checkout there nor all of the home folder.
 func isTrusted(g grants.Grant, dir string) bool {
 	dir = realPath(dir)
-	return g.Dir != "" && realPath(g.Dir) == dir || slices.ContainsFunc(g.Trusted, func(trusted string) bool {
-		_, within := host.Within(realPath(trusted), dir)
-		return within
-	})
+	if g.Dir != "" && realPath(g.Dir) == dir {
+		return true
+	}
+	for ; !holdsHome(dir, g.Home()); dir = filepath.Dir(dir) {
+		if slices.ContainsFunc(g.Trusted, func(trusted string) bool { return realPath(trusted) == dir }) {
+			return true
+		}
+		if _, err := os.Lstat(filepath.Join(dir, ".git")); err == nil {
+			break
+		}
+	}
+	return false
+}
+
+// holdsHome reports whether dir is the home folder, one above it, or a root. No checkout is such a folder.
+func holdsHome(dir, home string) bool {
+	_, holds := host.Within(dir, realPath(home))
+	return holds || dir == filepath.Dir(dir)
 }
 
 // steeredBy names what, in dir or above it, the command would read as code or settings. The home folder is the user's own.
 func steeredBy(words []string, dir, home string) string {
-	dir, home = realPath(dir), realPath(home)
-	isOwn := func(dir string) bool {
-		_, holdsHome := host.Within(dir, home)
-		return holdsHome || dir == filepath.Dir(dir)
-	}
-	if isOwn(dir) {
+	dir = realPath(dir)
+	if holdsHome(dir, home) {
 		return ""
 	}
 	l := launch.Parse(words[0], words[1:])
@@ -75,7 +86,7 @@ func steeredBy(words []string, dir, home string) string {
 	if l.RunsFolder() {
 		return "any of its files"
 	}
-	for ; !isOwn(dir); dir = filepath.Dir(dir) {
+	for ; !holdsHome(dir, home); dir = filepath.Dir(dir) {
 		for _, name := range steeringFiles(l) {
 			if _, err := os.Lstat(filepath.Join(dir, name)); err == nil {
 				return filepath.Join(dir, name)

@@ -20,9 +20,8 @@ import (
 // nothing, but a password manager knows nothing of state folders.
 func checkNative(m host.Machine, index *grants.Index, dir string) error {
 	_, inFolder := host.Within(realPath(dir), realPath(m.StateDir()))
-	_, holdsHome := host.Within(realPath(dir), realPath(m.Home))
 	switch {
-	case inFolder && !holdsHome:
+	case inFolder && !holdsHome(realPath(dir), m.Home):
 		return fmt.Errorf("the state folder %s lies in the project, so it opens no password manager", m.StateDir())
 	case !index.IsNative(m):
 		return fmt.Errorf("the state folder %s is a copy, so it opens no password manager; if it is yours, run: mcpvet secret grant NAME", m.StateDir())

@@ -164,6 +164,13 @@ func TestFoldersThatTheUserMeans(t *testing.T) {
 	if l := started(t, m, line, asks); l.Dir != m.Project {
 		t.Errorf("a trusted project is left for %s", l.Dir)
 	}
+	for file, stays := range map[string]bool{"app/package.json": true, "vendored/.git": false} {
+		below := m
+		below.Project = filepath.Dir(hosttest.Write(t, m, file, ""))
+		if l := started(t, below, line, asks); l.Dir == below.Project != stays {
+			t.Errorf("beside %s it starts in %s", file, l.Dir)
+		}
+	}
 
 	own := filepath.Dir(hosttest.Write(t, m, "server.js", ""))
 	grant(t, m, "node server.js", asks)
