@@ -57,9 +57,9 @@ func (a *app) secretSetCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "set KEY",
 		Short: "store or rotate a secret, from a prompt or stdin",
-		Long: `Set stores a secret where that key is stored or referred to, and a new key in the
-keychain. Every server that uses it gets the new value at its next start, and
-mcpvet audit counts the rotation from today. Undo does not reverse it.`,
+		Long: `Set stores a secret where that key is stored or referred to, and a new key in
+the keychain. Every server that uses it gets the new value at its next start,
+and mcpvet audit counts the rotation from today. Undo does not reverse it.`,
 		Example: `  mcpvet secret set GITHUB_TOKEN
   gh auth token | mcpvet secret set GITHUB_TOKEN --store file`,
 		Args: oneKey,
