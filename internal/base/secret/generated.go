@@ -1,6 +1,9 @@
 package secret
 
-import "strings"
+import (
+	"slices"
+	"strings"
+)
 
 // generated reports whether a value is random through and through, past a prefix such as "sk-ant-".
 // Unlike opaque, it is false of a long word with a number in it.
@@ -23,27 +26,48 @@ func prefixLength(value string) int {
 
 // isBase64Key tells random bytes in base64 or base64url from the paths and names that are spelled with the same characters.
 func isBase64Key(word string) bool {
-	const shortest, hint = 20, 12
+	const shortest = 20
 	body := strings.TrimSuffix(strings.TrimSuffix(word, "="), "=")
 	isStandard := all(body, func(c byte) bool { return isAlnum(c) || c == '+' || c == '/' })
 	if len(body) < shortest || !isStandard && !all(body, isSlug) || count(body, isUpper) == 0 || count(body, isLower) == 0 {
 		return false
 	}
-	isPadded := len(body) < len(word) && len(word)%4 == 0
-	if !isPadded && (len(body) < len(word) || opensWithUsualFolder(body)) || anyOf(word, strings.HasPrefix, "sha256-", "sha384-", "sha512-") {
+	isPadded := len(body) < len(word)
+	if isPadded && len(word)%4 != 0 || !isPadded && opensWithUsualFolder(body) || holdsDigest(body) {
 		return false
 	}
-	odds := randomness(body)
+	return randomness(body)+oddsByForm(body, isPadded) > 0
+}
+
+// oddsByForm is on the scale of randomness.
+func oddsByForm(body string, isPadded bool) (odds int) {
+	const hint = 12
 	if isPadded {
 		odds += 3 * hint
 	}
-	if strings.Contains(body, "+") {
-		odds += hint
+	if strings.Contains(body, "+") && !strings.Contains(body, "++") {
+		odds += 2 * hint
+	}
+	// What 24, 30, 32, 48 and 64 bytes come to. A key has few separators.
+	if slices.Contains([]int{32, 40, 43, 64, 86}, len(body)) && count(body, isAlnum)*8 >= len(body)*7 {
+		odds += 2 * hint
 	}
 	if first, _, nested := strings.Cut(strings.TrimPrefix(body, "/"), "/"); nested && len(first) >= 3 && all(first, isLower) {
 		odds -= 2 * hint
 	}
-	return odds > 0
+	return odds
+}
+
+// holdsDigest matches an integrity value, and a name with a hash in it.
+func holdsDigest(word string) bool {
+	for i := 0; i < len(word); i++ {
+		end := skip(word, i, func(c byte) bool { return isHex(c) && !isUpper(c) })
+		if end-i >= 14 {
+			return true
+		}
+		i = end
+	}
+	return anyOf(word, strings.HasPrefix, "sha256-", "sha384-", "sha512-")
 }
 
 // opensWithUsualFolder matches a path that may have a generated name further on.

@@ -55,7 +55,8 @@ func (m Masker) MaskLog(text string) string {
 		}
 	}
 	for i, s := range pieces {
-		pieces[i].end = max(skip(text, s.end, isAlnum), cutEnd(text, s.end))
+		near := text[:min(len(text), s.end+longestToken)]
+		pieces[i].end = max(skip(near, s.end, isAlnum), cutEnd(near, s.end))
 	}
 	return maskWith(text, append(pieces, inReadings(text, m.wholeValues)...))
 }
