@@ -53,9 +53,9 @@ type Document struct {
 	// Forgiven is the first error that ReadLoosely read past.
 	Forgiven *Error
 
-	// commented is the text, where it may hold comments. scalars are the places in YAML where # opens none.
-	commented []byte
-	scalars   []span
+	// text is kept only where it has comments.
+	text     []byte
+	comments []span
 }
 
 // Duplicate is a key that stands at Pos and already stood at First. The last one wins.
@@ -129,7 +129,6 @@ func parseText(text []byte, syntax Syntax, keep selection, outline bool) (*Docum
 		return nil, cmp.Or(conflictMarker(text), failure)
 	}
 	doc.Empty = doc.Root == nil
-	doc.keepComments(text)
 	return doc, nil
 }
 

@@ -22,16 +22,17 @@ func (d *Document) parseJSON(text []byte, keep selection, outline bool) *Error {
 	if failure == nil {
 		return nil
 	}
-	blanked, comment, comma, deep := surveyJSON(text)
+	blanked, comments, comma, deep := surveyJSON(text)
 	switch {
 	case deep >= 0:
 		return errorAt(text, deep, tooDeep)
-	case comment < 0 && comma < 0:
+	case len(comments) == 0 && comma < 0:
 		return failure
 	}
 	*d = Document{Syntax: JSON}
-	if comment >= 0 {
-		d.Comment = (&locator{text: text}).at(comment)
+	d.keepComments(text, comments)
+	if len(comments) > 0 {
+		d.Comment = (&locator{text: text}).at(comments[0].start)
 	}
 	if comma >= 0 {
 		d.TrailingComma = (&locator{text: text}).at(comma)
@@ -59,14 +60,11 @@ func hujsonOffset(text []byte, err error) int {
 	return min(offset+column-1, len(text))
 }
 
-// surveyJSON finds the first comment, trailing comma and bracket past the depth limit, each -1 if there is none.
+// surveyJSON lists the comments, and finds the first trailing comma and bracket past the depth limit, each -1 if there is none.
 // It also gives a copy of the text with spaces for comments and trailing commas.
-func surveyJSON(text []byte) (blanked []byte, comment, comma, deep int) {
-	blanked, comment, comma = bytes.Clone(text), -1, -1
-	blank := func(first *int, start, end int) {
-		if *first < 0 {
-			*first = start
-		}
+func surveyJSON(text []byte) (blanked []byte, comments []span, comma, deep int) {
+	blanked, comma = bytes.Clone(text), -1
+	blank := func(start, end int) {
 		for i := start; i < end; i++ {
 			blanked[i] = ' '
 		}
@@ -81,7 +79,8 @@ func surveyJSON(text []byte) (blanked []byte, comment, comma, deep int) {
 		case '/':
 			if end := commentEnd(text, i, JSON); end > i {
 				if isClosed(text[i:end]) {
-					blank(&comment, i, end)
+					comments = append(comments, span{i, end})
+					blank(i, end)
 				}
 				i = end - 1
 				continue
@@ -90,19 +89,22 @@ func surveyJSON(text []byte) (blanked []byte, comment, comma, deep int) {
 			next := byteAt(text, skipTrivia(text, i+1, JSON))
 			last, first := next == '}' || next == ']', previous == '{' || previous == '['
 			if last && !first {
-				blank(&comma, i, i+1)
+				blank(i, i+1)
+				if comma < 0 {
+					comma = i
+				}
 			}
 		case '{', '[':
 			depth++
 			if depth > maxDepth {
-				return nil, comment, comma, i
+				return nil, comments, comma, i
 			}
 		case '}', ']':
 			depth--
 		}
 		previous = text[i]
 	}
-	return blanked, comment, comma, -1
+	return blanked, comments, comma, -1
 }
 
 var errTooDeep = errors.New(tooDeep)

@@ -27,7 +27,6 @@ func ReadLoosely(path string) (*Document, error) {
 		doc, failure = parseMended(mended)
 		if failure == nil {
 			doc.Forgiven = first
-			doc.keepComments(mended)
 			return doc, nil
 		}
 	}

@@ -16,19 +16,19 @@ type Remark struct {
 // At is the place of a byte of Text. It is quick when asked in the order of the file.
 func (r Remark) At(offset int) Pos { return r.places.at(r.start + offset) }
 
-func (d *Document) keepComments(text []byte) {
-	if d.Comment != (Pos{}) || d.Syntax != JSON && bytes.IndexByte(text, '#') >= 0 {
-		d.commented = text
+func (d *Document) keepComments(text []byte, comments []span) {
+	if len(comments) > 0 {
+		d.text, d.comments = text, comments
 	}
 }
 
 // Remarks yields the comments of the whole file in order, whichever routes were kept.
 func (d *Document) Remarks() iter.Seq[Remark] {
 	return func(yield func(Remark) bool) {
-		text, places := d.commented, &locator{text: d.commented}
+		text, places := d.text, &locator{text: d.text}
 		var run []byte
 		start, end := 0, 0
-		for comment := range d.comments() {
+		for _, comment := range d.comments {
 			if len(run) > 0 && len(bytes.TrimSpace(text[end:comment.start])) > 0 {
 				if !yield(Remark{string(run), start, places}) {
 					return
@@ -58,29 +58,16 @@ func blankMarks(comment []byte) {
 	}
 }
 
-// comments passes over strings, as the text is known to be sound.
-func (d *Document) comments() iter.Seq[span] {
-	return func(yield func(span) bool) {
-		text, scalars := d.commented, d.scalars
-		for i := 0; i < len(text); i++ {
-			switch c := text[i]; {
-			case c == '"' && d.Syntax == JSON:
-				i = quotedEnd(text, i) - 1
-			case (c == '"' || c == '\'') && d.Syntax == TOML:
-				i = tomlStringEnd(text, i) - 1
-			case c == '#' || c == '/':
-				for len(scalars) > 0 && scalars[0].end <= i {
-					scalars = scalars[1:]
-				}
-				if len(scalars) > 0 && scalars[0].start <= i {
-					continue
-				}
-				end := commentEnd(text, i, d.Syntax)
-				if end > i && !yield(span{i, end}) {
-					return
-				}
-				i = max(i, end-1)
+// yamlComments finds the comments between the scalars, which are in order.
+func yamlComments(text []byte, scalars []span) (comments []span) {
+	done := 0
+	for _, scalar := range append(scalars, span{len(text), len(text)}) {
+		for ; done < scalar.start; done++ {
+			if end := commentEnd(text, done, YAML); end > done {
+				comments, done = append(comments, span{done, end}), end-1
 			}
 		}
+		done = max(done, scalar.end)
 	}
+	return comments
 }

@@ -28,9 +28,11 @@ type tomlKey struct {
 }
 
 func (d *Document) parseTOML(text []byte) *Error {
-	if deep := deepTOML(text); deep >= 0 {
+	comments, deep := surveyTOML(text)
+	if deep >= 0 {
 		return errorAt(text, deep, tooDeep)
 	}
+	d.keepComments(text, comments)
 	r := tomlReader{text: text, places: locator{text: text}, members: map[tomlMember]*Node{}}
 	root := &Node{Kind: Map, Pos: Pos{1, 1}, layout: layout{form: table}}
 	current, depth := root, 1
@@ -54,12 +56,13 @@ func (d *Document) parseTOML(text []byte) *Error {
 	return nil
 }
 
-// deepTOML finds brackets or a dotted key past the limit before the parser spends memory on them, or gives -1.
-func deepTOML(text []byte) int {
+// surveyTOML lists the comments. deep is where brackets or a dotted key pass the limit, or -1: the parser would spend memory on them.
+func surveyTOML(text []byte) (comments []span, deep int) {
 	for i, brackets, dots := 0, 0, 0; i < len(text); i++ {
 		switch text[i] {
 		case '#':
-			i = lineEnd(text, i) - 1
+			end := lineEnd(text, i)
+			comments, i = append(comments, span{i, end}), end-1
 		case '"', '\'':
 			i = tomlStringEnd(text, i) - 1
 		case '[', '{':
@@ -72,10 +75,10 @@ func deepTOML(text []byte) int {
 			dots = 0
 		}
 		if brackets > maxDepth || dots > maxDepth {
-			return i
+			return nil, i
 		}
 	}
-	return -1
+	return comments, -1
 }
 
 func tomlStringEnd(text []byte, start int) int {

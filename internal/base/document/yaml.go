@@ -22,6 +22,8 @@ type yamlReader struct {
 	cursor  yamlCursor
 	anchors map[*yaml.Node]anchored
 	route   Route
+	// scalars are where a # opens no comment.
+	scalars []span
 	// weight is that of all values so far, aliased that of the aliases among them, and deepest the greatest depth.
 	weight, aliased, deepest int
 }
@@ -33,6 +35,7 @@ type anchored struct {
 
 func (d *Document) parseYAML(text []byte) *Error {
 	loader, err := yaml.NewLoader(bytes.NewReader(asVersion11(text)), yaml.WithPlugin(loaderlimits.New(loaderlimits.DepthValue(maxDepth))))
+	var scalars []span
 	for err == nil {
 		var stream yaml.Node
 		if err = loader.Load(&stream); err != nil || len(stream.Content) == 0 || isBlank(stream.Content[0]) {
@@ -47,8 +50,10 @@ func (d *Document) parseYAML(text []byte) *Error {
 		if d.Root, failure = reader.value(top, 0); failure != nil {
 			return failure
 		}
+		scalars = reader.scalars
 	}
 	if errors.Is(err, io.EOF) {
+		d.keepComments(text, yamlComments(text, scalars))
 		return nil
 	}
 	return yamlError(text, err)
@@ -128,7 +133,7 @@ func (r *yamlReader) noteScalar(n *Node, source *yaml.Node) {
 	if source.Style&(yaml.LiteralStyle|yaml.FoldedStyle) != 0 {
 		where.start = min(lineEnd(r.cursor.text, where.start), where.end)
 	}
-	r.doc.scalars = append(r.doc.scalars, where)
+	r.scalars = append(r.scalars, where)
 }
 
 func yamlScalar(source *yaml.Node) (Kind, string) {

@@ -57,6 +57,11 @@ func findTokens(text string) []Match {
 		if isAlnum(at(text, i-1)) && !followsEscape(text, i) {
 			continue
 		}
+		// Only a private key has a space in it, so most words of a sentence are passed at once.
+		if n := strings.IndexByte(text[i:i+shortest], ' '); n >= 0 && !strings.HasSuffix(text[:i+n], "BEGIN") {
+			i += n
+			continue
+		}
 		if m, ok := tokenAt(text, i); ok {
 			matches = append(matches, m)
 			i = m.End - 1

@@ -339,3 +339,11 @@ func TestAnyMixOfSyntaxComesToRest(t *testing.T) {
 		}
 	})
 }
+
+func BenchmarkInComment(b *testing.B) {
+	text := strings.Repeat(`  some words about the server, and args = ["-y", "quill@1.2.3"] here`+"\n", 10_000)
+	b.SetBytes(int64(len(text)))
+	for b.Loop() {
+		InComment(text)
+	}
+}

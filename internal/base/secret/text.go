@@ -68,7 +68,7 @@ func namedIn(text string) []pair {
 		}
 		name := span{i, skip(text, i, isDotted)}
 		i = name.end
-		if i == len(text) || !oneOf(text[i], "=: \t\"'\\") && text[name.start] != '-' {
+		if !mayHaveValue(text, name) {
 			continue
 		}
 		s, value, ok := valueOf(text, name)
@@ -84,6 +84,12 @@ func namedIn(text string) []pair {
 		}
 	}
 	return found
+}
+
+// mayHaveValue spares the words of a sentence the cost of being weighed.
+func mayHaveValue(text string, n span) bool {
+	takesNextWord := text[n.start] == '-' || startsSwitch(text, n) || text[n.start:n.end] == "Bearer"
+	return takesNextWord || oneOf(at(text, skip(text, n.end, isBlank)), `=:"'\`)
 }
 
 // valueOf finds the value that follows a name, if the name is secret-like and

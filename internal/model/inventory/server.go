@@ -93,7 +93,7 @@ func (s *Server) secrets() []string {
 			given.AddVariable(value.Name, value.Text)
 		}
 	}
-	given.AddWords(s.Args...)
+	given.AddWords(append([]string{s.Command}, s.Args...)...)
 	return given.Secrets
 }
 
