@@ -42,7 +42,5 @@ func isMeantAsValue(text string, p pair) bool {
 	case isQuote(at(text, p.value.start-1)), at(text, p.value.start-1) == '=':
 		return true
 	}
-	return slices.ContainsFunc(strings.FieldsFunc(value, func(r rune) bool { return r == '-' || r == '/' }), func(word string) bool {
-		return len(word) >= shortestHidden && mixesLettersAndDigits(word)
-	})
+	return mixesLettersAndDigits(value) && (!wordy(value) || !strings.ContainsAny(value, "-/"))
 }

@@ -10,7 +10,8 @@ import (
 func generated(value string) bool {
 	body := value[prefixLength(value):]
 	isWord := len(body) >= 12 && !strings.ContainsAny(body, " \n\"'")
-	return isWord && !wordy(body) && changesOfClass(body)*4 > len(body) || isBase64Key(value)
+	isHexadecimal := len(body) >= 24 && all(body, isHex) && mixesLettersAndDigits(body)
+	return isHexadecimal || isWord && !wordy(body) && changesOfClass(body)*4 > len(body) || isBase64Key(value)
 }
 
 // prefixLength is that of the small words with which an issuer opens its keys.

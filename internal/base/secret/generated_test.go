@@ -67,7 +67,7 @@ func TestNamesAndPathsAreNoKeys(t *testing.T) {
 }
 
 func TestPastedKeysAreMasked(t *testing.T) {
-	keys := slices.Concat(keysOf(base64.StdEncoding, 32, 50), keysOf(base64.RawURLEncoding, 32, 50), []string{strings.Repeat("3f2a9c1e", 4), "wren_" + random})
+	keys := slices.Concat(keysOf(base64.StdEncoding, 32, 50), keysOf(base64.RawURLEncoding, 32, 50), []string{strings.Repeat("3f2a9c1e", 4), "wren_" + random, "4753793432d0c039fc75123164ef6612"})
 	for _, form := range []string{"${%s}", "${env:%s}", "${input:%s}", "{env:%s}", "${{ secrets.%s }}", "${user_config.%s}", "$env:%s", "${env:%s:-x}"} {
 		for _, key := range keys {
 			text := fmt.Sprintf(form, key)
@@ -75,7 +75,7 @@ func TestPastedKeysAreMasked(t *testing.T) {
 				t.Fatalf("%s is masked as %s, or not reported", text, got)
 			}
 		}
-		for _, name := range []string{"K8S2_API_KEY_2024", "context7ApiKeyForProject", "azure-devops-pat-2024", "github.personalAccessToken", "token_3f2a9c1e"} {
+		for _, name := range []string{"K8S2_API_KEY_2024", "context7ApiKeyForProject", "azure-devops-pat-2024", "github.personalAccessToken", "token_3f2a9c1e", "AzureDevOpsOrgName2"} {
 			if text := fmt.Sprintf(form, name); Mask(text) != text || !HasReference(text) {
 				t.Errorf("%s is masked as %s, or no reference", text, Mask(text))
 			}

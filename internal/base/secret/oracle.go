@@ -42,8 +42,10 @@ func oraclePassword(word string) span {
 	if strings.Contains(literal, "/") && (wordy(literal) || strings.Contains(literal, "://")) || examplePassword(literal) {
 		return span{}
 	}
-	isName := wordy(literal) && all(literal, isDotted) && (count(literal, isUpper) == 0 || !mixesLettersAndDigits(literal))
-	if isOracleAddress(database) || !isName && mayBeDatabase(database) && !strings.Contains(literal, "/") {
+	// Without a sign of Oracle, it takes a password that no repository or mailbox would be called.
+	isName := wordy(literal) && all(literal, isDotted)
+	isLikely := !isName || mixesLettersAndDigits(literal) && (strings.HasSuffix(database, "db") || strings.Contains(database, ".") && strings.Contains(database, "/"))
+	if isOracleAddress(database) || isLikely && mayBeDatabase(database) && !strings.Contains(literal, "/") {
 		return s
 	}
 	return span{}

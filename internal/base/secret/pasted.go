@@ -39,7 +39,9 @@ func pastedAt(text string, i int) (source string, key span) {
 		return "", span{}
 	}
 	isOpaqueName := opener == "${" && source == "" && all(name, isWord) && count(name, isDigit) >= 3 && opaque(name)
-	if isOpaqueName || generated(name) && len(name)-prefixLength(name) >= 16 || isUUID(name) || len(findTokens(name)) > 0 {
+	body := name[prefixLength(name):]
+	isCamelCase := count(body, isUpper) > 0 && count(body, isLower) > 0 && randomness(body) <= 0 && !isBase64Key(name)
+	if isOpaqueName || generated(name) && len(body) >= 16 && !isCamelCase || isUUID(name) || len(findTokens(name)) > 0 {
 		return source, span{start, end}
 	}
 	return "", span{}

@@ -235,8 +235,8 @@ func TestArgs(t *testing.T) {
 		{"--pwd|«swordfish»|--pwd=«/a!b»|--sas|«sv=2024&sig=abc»|/password:«a b»|/P:x|/token|«abc123»|--pass:«tulip»", "--pwd@1 --pwd@2 --sas@4 /password@5 /token@8 --pass@9"},
 		{"--token|«/ab/" + random + "»|--token|«--" + random + "»", "--token@1 --token@3"},
 		{`--pwd|/srv|--pwd|.|--pwd=src|--pwd|apps/web|--pwd|C:\a|--pwd|~/a|--pwd|${workspaceFolder}|/secrets|/data|/token:/run/t:ro|/c|/keys:C:\a`, ""},
-		{`scott/«tiger»@db:1521/shop|--db=a/«p@ss/1x2y»@//db/x|hr/«tulip»@orclpdb1|a/"«b#c»"@db.example/x|a/«Tulip7»@shop_high`, "password@0 password@1 password@2 password@3 password@4"},
-		{"fictco/quill@main|Fictco/Quill2@v1.2.3|fictco/quill@feature/x|fictco/heron@sha256:" + hash + "|@fictco/quill@1.0.0|mail/bob@h.example|a/${P}@db:1521/x", ""},
+		{`scott/«tiger»@db:1521/shop|--db=a/«p@ss/1x2y»@//db/x|hr/«tulip»@orclpdb1|a/"«b#c»"@db.example/x|a/«tulip7»@shopdb`, "password@0 password@1 password@2 password@3 password@4"},
+		{"fictco/quill@main|Fictco/Quill2@trunk|Fictco/Quill2@v1.2.3|fictco/quill@feature/x|fictco/heron@sha256:" + hash + "|@fictco/quill@1.0.0|mail/bob@h.example|a/${P}@db:1521/x", ""},
 		{"--oauth|https://h.example|--no-auth|server|--key|name|--token|--verbose", ""},
 	} {
 		line, masked, _ := unmark(tc.line)

@@ -86,6 +86,7 @@ func (s *Server) Mask(text string) string {
 	return s.masker.Mask(text)
 }
 
+// secrets lists what is hidden wherever it recurs.
 func (s *Server) secrets() []string {
 	var given secret.Given
 	for _, value := range s.Values {
