@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"sync"
 
 	"go.yaml.in/yaml/v4"
 	"go.yaml.in/yaml/v4/plugin/loaderlimits"
@@ -59,11 +60,13 @@ func (d *Document) parseYAML(text []byte) *Error {
 	return yamlError(text, err)
 }
 
-var versionDirective = regexp.MustCompile(`^(?:[ \t]*(?:#.*)?\r?\n|%TAG.*\n)*%YAML[ \t]+1\.2\b`)
+var versionDirective = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`^(?:[ \t]*(?:#.*)?\r?\n|%TAG.*\n)*%YAML[ \t]+1\.2\b`)
+})
 
 // asVersion11 keeps every offset. The library reads YAML 1.2, but refuses a file that says so.
 func asVersion11(text []byte) []byte {
-	end := len(versionDirective.Find(text))
+	end := len(versionDirective().Find(text))
 	if end == 0 {
 		return text
 	}
