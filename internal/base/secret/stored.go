@@ -1,6 +1,8 @@
 package secret
 
-import "strings"
+import (
+	"strings"
+)
 
 // The places from which "mcpvet run" fills in a secret. The first two are mcpvet's own stores.
 const (
@@ -59,3 +61,14 @@ func Fill(text string, values map[Stored]Value) string {
 
 // IsOurs reports whether the secret lies in one of mcpvet's own stores.
 func (s Stored) IsOurs() bool { return s.Store == InKeychain || s.Store == InFile }
+
+// HideStored writes each reference to our own stores as the literal that it stands for would be shown.
+func HideStored(text string) string {
+	if !strings.Contains(text, storedLead) {
+		return text
+	}
+	for _, stored := range StoredIn(text) {
+		text = strings.ReplaceAll(text, stored.String(), Hidden)
+	}
+	return text
+}

@@ -44,7 +44,7 @@ func Load(path, kind string, version int, into any) (found bool, err error) {
 		return false, nil
 	}
 	if err == nil {
-		err = decode([]byte(text), kind, version, into)
+		err = Decode([]byte(text), kind, version, into)
 	}
 	if err != nil {
 		return true, fmt.Errorf("%s: %w", path, err)
@@ -52,7 +52,8 @@ func Load(path, kind string, version int, into any) (found bool, err error) {
 	return true, nil
 }
 
-func decode(text []byte, kind string, version int, into any) error {
+// Decode is Load for the bytes of a file.
+func Decode(text []byte, kind string, version int, into any) error {
 	doc, err := document.Parse(text, document.JSON, document.Route{"schema"})
 	if err != nil {
 		return err

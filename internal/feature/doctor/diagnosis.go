@@ -135,8 +135,10 @@ func (p patient) listing() report.Diagnosis {
 	if len(o.Tools) > 0 {
 		widen = "change " + entry.Mask(entry.SettingThatHides(o.Tools[0].Name))
 	}
-	switch {
-	case len(offered) == 0 && len(entry.Filter.Allow) > 0:
+	switch withholding := p.withholding(len(offered)); {
+	case withholding != nil:
+		d = *withholding
+	case len(offered) == 0 && len(entry.Filter.Allow)+len(entry.Filter.Guard) > 0:
 		d = verdict(report.Fails, "its tool filter admits none of the server's tools", widen+"; the server has, for one, "+o.Line(o.Tools[0].Name))
 	case len(offered) == 0:
 		d = verdict(report.Off, "its tool filter hides every tool", widen)

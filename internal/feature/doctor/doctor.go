@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/mcpvet/mcpvet/internal/feature/lock"
 	"github.com/mcpvet/mcpvet/internal/feature/scan"
 	"github.com/mcpvet/mcpvet/internal/judge"
 	"github.com/mcpvet/mcpvet/internal/judge/rule"
@@ -21,6 +22,7 @@ import (
 func Run(ctx context.Context, request configured.Request) (*report.Doctor, error) {
 	request.Inventory, request.WithRequired = request.Inventory.ByReader(), true
 	inv, m := request.Inventory, request.Judge.Machine
+	request.Withholds = lock.Withholding(m)
 	survey, err := request.Run(ctx)
 	if err != nil {
 		return nil, err
@@ -46,8 +48,12 @@ func Run(ctx context.Context, request configured.Request) (*report.Doctor, error
 		}
 		p := patient{machine: m, entry: s, started: outcomes[placeOf(s)], findings: bearingOn(s, onEntry, onFile)}
 		d := p.diagnosis()
-		if d.Status == report.Fails || d.Status == report.Unknown {
-			d.Log = logs.lastFailure(s)
+		switch lastRun := logs.lastRun(s); {
+		case d.Status == report.Fails || d.Status == report.Unknown:
+			d.Log = cmp.Or(lastRun, logs.lastFailure(s))
+		case d.Status == report.Works && lastRun != nil:
+			d.Log, d.Cause = lastRun, cmp.Or(d.Cause, "it starts from here, but the last run for a client failed")
+			d.Remedy = cmp.Or(d.Remedy, "restart the client; if it fails there again, mend what the log says")
 		}
 		document.Entries = append(document.Entries, d)
 		survey.Findings, files[s.File.File] = append(survey.Findings, onEntry[s]...), true

@@ -13,6 +13,7 @@ import (
 	"github.com/mcpvet/mcpvet/internal/base/document"
 	"github.com/mcpvet/mcpvet/internal/model/client"
 	"github.com/mcpvet/mcpvet/internal/model/inventory"
+	"github.com/mcpvet/mcpvet/internal/model/runlog"
 	"github.com/mcpvet/mcpvet/internal/output/report"
 	"github.com/mcpvet/mcpvet/internal/start/probe"
 	"github.com/mcpvet/mcpvet/internal/start/resolve"
@@ -29,11 +30,12 @@ type logReader struct {
 	inv   *inventory.Inventory
 	site  *client.Site
 	lines map[string][]string
+	runs  map[string][]runlog.Record
 	notes []string
 }
 
 func newLogReader(inv *inventory.Inventory) *logReader {
-	return &logReader{inv: inv, site: client.NewSite(inv.Machine, client.Everywhere), lines: map[string][]string{}}
+	return &logReader{inv: inv, site: client.NewSite(inv.Machine, client.Everywhere), lines: map[string][]string{}, runs: map[string][]runlog.Record{}}
 }
 
 // lastFailure gives nil where the entry's client has logged none.

@@ -101,7 +101,8 @@ func (e *Editor) adapted(s, origin *inventory.Server, server client.Portable, sa
 	needsBatch := !s.Launch.Has(launch.Batch) && launch.ProgramName(s.Launch.Program) != launch.ProgramName(origin.Launch.Program)
 	var line []string
 	for _, w := range prefix {
-		if isLacking(w) || w.Has(launch.Batch) && needsBatch {
+		fillsArgs := w.Has(launch.Guard) && !s.Launch.Has(launch.Guard) && slices.ContainsFunc(server.Args, w.Resolves)
+		if isLacking(w) || fillsArgs || w.Has(launch.Batch) && needsBatch {
 			line = append(line, w.Words...)
 		}
 	}

@@ -61,8 +61,12 @@ func anchored(server client.Portable, folder, project string) client.Portable {
 	return server
 }
 
-// carried is a server on its way from the origin to another file. A project's paths mean nothing in the user's own.
+// carried is a server on its way from the origin to another file. A project's paths mean nothing in the user's own,
+// and our own mean nothing to those who share a project.
 func carried(server client.Portable, origin *inventory.Server, to *client.Source) client.Portable {
+	if to.InProject() && !origin.Checkout {
+		return withoutRun(server)
+	}
 	if origin.Project == "" || to.InProject() {
 		return server
 	}

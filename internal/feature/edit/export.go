@@ -62,7 +62,7 @@ func (x exporter) entry(s *inventory.Server) report.SnapshotEntry {
 	merged := s.Merged()
 	server := x.portable(merged)
 	if server.Transport == client.Stdio {
-		server = withoutBatch(server)
+		server = withoutBatch(withoutRun(server))
 	}
 	withheld := 0
 	clean := func(text string) string {
@@ -81,6 +81,7 @@ func (x exporter) entry(s *inventory.Server) report.SnapshotEntry {
 		Name: s.Mask(s.Key), Client: s.Client.ID, Scope: string(s.Scope), Enabled: merged.Enabled(), Transport: string(server.Transport),
 		Command: report.Optional(clean(server.Command)), Cwd: report.Optional(clean(server.Cwd)), URL: report.Optional(clean(server.URL)),
 		Args: []string{}, Env: x.pairs(server.Env, clean), Headers: x.pairs(server.Headers, clean), Settings: x.settings(merged),
+		Guarded: merged.IsLocked(),
 	}
 	for i, masked := range secret.MaskArgs(server.Args) {
 		name, value, _ := strings.Cut(server.Args[i], "=")
@@ -94,7 +95,7 @@ func (x exporter) entry(s *inventory.Server) report.SnapshotEntry {
 		}
 		entry.Args = append(entry.Args, clean(masked))
 	}
-	if merged.Filter.Limits() && s.Dialect().AllowKey == "" && s.Dialect().DenyKey == "" {
+	if merged.Filter.Guard != nil || merged.Filter.Limits() && s.Dialect().AllowKey == "" && s.Dialect().DenyKey == "" {
 		x.notef("the tool filter of %s in %s is left out; set it again with mcpvet set --tools", s.Label(), s.Client.Name)
 	}
 	return entry

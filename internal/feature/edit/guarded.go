@@ -2,73 +2,208 @@ package edit
 
 import (
 	"cmp"
-	"os"
 	"path/filepath"
 	"slices"
 	"strings"
 
 	"github.com/mcpvet/mcpvet/internal/base/document"
-	"github.com/mcpvet/mcpvet/internal/base/host"
 	"github.com/mcpvet/mcpvet/internal/base/launch"
+	"github.com/mcpvet/mcpvet/internal/base/secret"
 	"github.com/mcpvet/mcpvet/internal/model/client"
+	"github.com/mcpvet/mcpvet/internal/model/disabled"
 	"github.com/mcpvet/mcpvet/internal/model/inventory"
+	"github.com/mcpvet/mcpvet/internal/start/resolve"
 )
+
+// whyNoRun says why "mcpvet run" cannot stand in front of an entry, or gives "".
+func whyNoRun(s *inventory.Server) string {
+	switch {
+	case s.Transport == "":
+		return "it has no command of its own"
+	case s.Transport != client.Stdio:
+		return "it is a hosted server, and mcpvet run takes only local ones so far"
+	case s.Checkout:
+		return "its file is shared with others, whose machines lack this path to mcpvet"
+	case s.Launch.Unsplit:
+		return "its command holds a whole command line; give the program and each argument a string of its own"
+	case s.Guard() == nil && s.Launch.Has(launch.Guard):
+		return "it has mcpvet run inside a script or with a URL, which needs your hand"
+	}
+	return ""
+}
 
 // startThroughRun gives the edits that put "mcpvet run" in front of an entry, or that change the flags of the one
 // that is there. Only words are added, so each that was there keeps its bytes.
 func (e *Editor) startThroughRun(s *inventory.Server, change func(*launch.GuardFlags)) ([]document.Edit, error) {
-	switch {
-	case s.Transport != client.Stdio:
-		return nil, refusef("it is a hosted server, and mcpvet run takes only local ones so far")
-	case s.Checkout:
-		return nil, refusef("its file is shared with others, whose machines lack this path to mcpvet")
-	case s.Launch.Unsplit:
-		return nil, refusef("its command holds a whole command line; mcpvet fix splits it")
+	if reason := whyNoRun(s); reason != "" {
+		return nil, &Refusal{reason}
 	}
 	program, err := lastingPath(e.machine)
 	if err != nil {
 		return nil, err
 	}
-	before, flags, inner := aroundRun(s)
-	flags.State, flags.Name = e.machine.StateDir(), cmp.Or(flags.Name, s.Name)
+	if isOfOneVersion(program) {
+		e.notef("%s belongs to this version of mcpvet alone; once that is removed, mcpvet guard --all mends the entries", e.machine.Display(program))
+	}
+	guard := cmp.Or(s.Guard(), &inventory.Guard{})
+	flags := guard.GuardFlags
+	if flags.State != e.machine.StateDir() && filepath.IsAbs(flags.State) && exists(flags.State) && len(s.SecretKeys()) > 0 {
+		return nil, refusef("its secrets are granted in %s, which is not this mcpvet's state folder", flags.State)
+	}
+	flags.State, flags.Name = e.machine.StateDir(), s.Label()
 	change(&flags)
-	line := slices.Concat(before, flags.Words(program), inner)
-	return s.Respell(line[0], line[1:]), nil
+	return s.ReplaceWords(guard.At, len(guard.Words), flags.Words(program)...), nil
 }
 
-// startPlainly gives the edits that take "mcpvet run" out of an entry.
-func startPlainly(s *inventory.Server) []document.Edit {
-	before, _, inner := aroundRun(s)
-	line := slices.Concat(before, inner)
-	return s.Respell(line[0], line[1:])
-}
-
-// aroundRun parts an entry's words at its "mcpvet run". Without one, all of them are inner.
-func aroundRun(s *inventory.Server) (before []string, flags launch.GuardFlags, inner []string) {
-	words := append([]string{s.Command}, s.Args...)
-	guard, flags, found := s.Launch.Guard()
-	if !found {
-		return nil, flags, words
+// putRun plans startThroughRun, and refuses unless the client would then start the very same server.
+func (e *Editor) putRun(s *inventory.Server, change func(*launch.GuardFlags)) error {
+	edits, err := e.startThroughRun(s, change)
+	if err != nil {
+		return err
 	}
-	return words[:guard.Arg+1], flags, guard.Inner
+	if s.Root.At(s.ArgsRoute()) == nil {
+		// To give the same bytes back, takeRun must know that the key is ours.
+		err = e.amendLedger(func(ledger *disabled.Ledger) {
+			ledger.Added = append(slices.DeleteFunc(ledger.Added, e.argsKey(s).Covers), e.argsKey(s))
+		})
+		if err != nil {
+			return err
+		}
+	}
+	return e.rewrapHarmlessly(s, edits)
 }
 
-// lastingPath names this program in a way that survives an upgrade: by the link on PATH, and not by the file of this
-// version that it leads to.
-func lastingPath(m host.Machine) (string, error) {
-	path := m.Program
-	if onPath, found := m.LookPath("mcpvet"); found && inventory.SameFile(onPath, path) {
-		path = onPath
+// loosenRun takes a duty from an entry's "mcpvet run", and takes that out once it has none left.
+func (e *Editor) loosenRun(s *inventory.Server, change func(*launch.GuardFlags)) error {
+	guard := s.Guard()
+	flags := guard.GuardFlags
+	change(&flags)
+	if len(dutiesOf(s, flags)) > 0 {
+		return e.rewrapHarmlessly(s, s.ReplaceWords(guard.At, len(guard.Words), flags.Words(guard.Words[0])...))
 	}
-	isTemporary := slices.ContainsFunc(strings.Split(filepath.ToSlash(path), "/"), func(folder string) bool {
-		return strings.HasPrefix(folder, "go-build") || folder == "_npx"
-	})
-	_, err := os.Stat(path)
+	return e.takeRun(s)
+}
+
+// dutiesOf words what an entry needs "mcpvet run" for.
+func dutiesOf(s *inventory.Server, flags launch.GuardFlags) (duties []string) {
+	if flags.Locked {
+		duties = append(duties, "its lock")
+	}
+	if keys := s.Merged().SecretKeys(); len(keys) > 0 {
+		duties = append(duties, "its stored secrets ("+strings.Join(keys, ", ")+")")
+	}
+	if flags.Tools != nil {
+		duties = append(duties, "its tool filter")
+	}
+	if len(flags.Others) > 0 {
+		duties = append(duties, "flags that this release does not know")
+	}
+	return duties
+}
+
+func (e *Editor) takeRun(s *inventory.Server) error {
+	guard := s.Guard()
+	edits := s.ReplaceWords(guard.At, len(guard.Words))
+	ledger, err := e.ledger()
+	if err != nil {
+		return err
+	}
+	if slices.ContainsFunc(ledger.Added, e.argsKey(s).Covers) {
+		if len(s.Plain().Args) == 0 {
+			edits[len(edits)-1] = document.Delete(s.ArgsRoute())
+		}
+		err = e.amendLedger(func(ledger *disabled.Ledger) { ledger.Added = slices.DeleteFunc(ledger.Added, e.argsKey(s).Covers) })
+		if err != nil {
+			return err
+		}
+	}
+	return e.rewrapHarmlessly(s, edits)
+}
+
+func (e *Editor) argsKey(s *inventory.Server) disabled.Addition {
+	return disabled.Addition{File: e.machine.Stored(cmp.Or(s.Source.ParkedFrom, s.Source).File), Route: s.ArgsRoute()}
+}
+
+// rewrapHarmlessly makes edits to an entry's "mcpvet run", and holds each entry of its name to what it did before:
+// another may build on this one, and a list of allowed commands may name its words.
+func (e *Editor) rewrapHarmlessly(s *inventory.Server, edits []document.Edit) error {
+	before, revision := e.inventory().Named(s.Name), e.plan.Revision()
+	if err := e.apply(s.Source, edits...); err != nil {
+		return &Refusal{err.Error()}
+	}
+	if e.plan.Revision() == revision {
+		return nil
+	}
+	for _, now := range e.inventory().Named(s.Name) {
+		at := slices.IndexFunc(before, func(old *inventory.Server) bool { return old.Client == now.Client && sameEntry(old, now) })
+		if at < 0 {
+			continue
+		}
+		harm := e.harmOfRewrapping(before[at], now)
+		if harm != "" && !sameEntry(s, now) {
+			harm = "the entry in " + e.machine.Display(now.File.File) + " builds on it, and " + harm
+		}
+		if harm != "" {
+			return &Refusal{now.Mask(harm)}
+		}
+	}
+	return nil
+}
+
+func (e *Editor) harmOfRewrapping(old, now *inventory.Server) string {
+	m := e.machine
+	if status := now.Status(); old.Status().State == inventory.Loads && status.State != inventory.Loads {
+		return now.Client.Name + " would no longer load it: " + joinFilled("; ", status.Reason, now.NextStep())
+	}
+	if old.Guard() == nil && !slices.Equal(old.SecretKeys(), now.SecretKeys()) {
+		return "mcpvet run would take its op:// or pass:// value for a secret to fill in, and so no longer pass it on"
+	}
+	if was, _ := e.judge.AgainstStart(old); was == "" {
+		if reason, _ := e.judge.AgainstStart(now); reason != "" {
+			return "it would be " + reason
+		}
+	}
+	was, is := resolve.Entry(m, old.Merged(), m.Project), resolve.Entry(m, now.Merged(), m.Project)
 	switch {
-	case isTemporary || err != nil:
-		return "", mistakef("this mcpvet is a temporary copy, as go run and npx make, which no entry can rely on; install it first")
-	case launch.ProgramName(path) != "mcpvet":
-		return "", mistakef("entries know this program only by the name mcpvet; rename %s, or link to it from PATH", path)
+	case is.MissingGuard != "" && was.MissingGuard == "":
+		return now.Client.Name + " would not find mcpvet at " + is.MissingGuard
+	case is.Guard != nil && was.Guard == nil && is.Guard.State != m.StateDir():
+		return now.Client.Name + " would take a part of " + m.StateDir() + " for a variable"
+	case was.MissingProgram != "":
+	case was.Path != is.Path || !slices.Equal(was.Args, is.Args) || was.Dir != is.Dir:
+		return "another command would start than " + now.Client.Name + " starts now; write the program's full path, and give a script a #! line"
 	}
-	return path, nil
+	return ""
+}
+
+// withoutRun is a server for another machine, or for a file that others share: with no path of ours, and with the
+// user's variables in place of stored secrets.
+func withoutRun(server client.Portable) client.Portable {
+	if server.Transport != client.Stdio {
+		return server
+	}
+	entry := inventory.Proposed("", server)
+	refer := func(text string) string {
+		for _, ref := range entry.StoredSecrets(client.Value{Text: text}) {
+			text = strings.ReplaceAll(text, ref.String(), client.Refer(variableFor(ref)))
+		}
+		return text
+	}
+	words := entry.Plain().Words()
+	for i, word := range words {
+		words[i] = refer(word)
+	}
+	server.Command, server.Args, server.Env = words[0], words[1:], slices.Clone(server.Env)
+	for i, setting := range server.Env {
+		server.Env[i].Text = refer(setting.Text)
+		if server.Env[i].Text != setting.Text && client.Replace(server.Env[i].Text, func(client.Reference, string) string { return "" }) == "" {
+			// Some clients pass a variable on only under its own name.
+			server.Env[i].Text = client.Refer(setting.Name)
+		}
+	}
+	return server
+}
+
+func variableFor(ref secret.Stored) string {
+	return strings.Join(strings.FieldsFunc(strings.ToUpper(ref.Key), func(r rune) bool { return r == '-' || !isPlainName(string(r)) }), "_")
 }

@@ -16,8 +16,8 @@ import (
 	"github.com/mcpvet/mcpvet/internal/feature/smoke"
 	"github.com/mcpvet/mcpvet/internal/feature/verify"
 	"github.com/mcpvet/mcpvet/internal/model/client"
-	"github.com/mcpvet/mcpvet/internal/model/tooldef"
 	"github.com/mcpvet/mcpvet/internal/output/report"
+	"github.com/mcpvet/mcpvet/internal/start/probe"
 )
 
 // Preview lists the tools of a new version in a jail, once for each way to start it.
@@ -29,12 +29,12 @@ type Preview struct {
 }
 
 type listing struct {
-	tooldef.Listing
+	probe.Result
 	err error
 }
 
-// previewTools notes how the tools of each locked server would change.
-func (e *Editor) previewTools(ctx context.Context, preview *Preview, bumps []bump) {
+// previewTools notes how the tools of each locked server would change. For a guarded one, it approves what it shows.
+func (e *Editor) previewTools(ctx context.Context, preview *Preview, bumps []bump) error {
 	approvals := lock.Approvals{Machine: e.machine}
 	for _, b := range bumps {
 		if !b.isServer() {
@@ -47,41 +47,69 @@ func (e *Editor) previewTools(ctx context.Context, preview *Preview, bumps []bum
 		if approved == nil {
 			continue
 		}
-		lead := b.label() + " " + verify.Release(b.release())
-		listed := preview.list(ctx, e.machine, b)
-		if listed.err != nil {
-			e.notef("%s: how its tools change is unknown: %s", lead, oneLine(listed.err))
-		} else {
-			e.noteToolChanges(lead, lock.Diff(*approved, lock.New(approved.Key, "", nil, listed.Masked(b.server.Mask))))
+		if err := e.previewOne(b, *approved, preview.list(ctx, e.machine, b)); err != nil {
+			return err
 		}
-		approve := []string{"mcpvet", "lock", b.server.Label()}
-		if b.server.Checkout {
-			approve = append(approve, "--trust-project")
-		}
-		e.notef("%s is locked; after the update, approve its tools with %s", b.server.Label(), launch.Join(approve))
 	}
+	return nil
+}
+
+func (e *Editor) previewOne(b bump, approved lock.Record, listed listing) error {
+	s, lead := b.server, b.label()+" "+verify.Release(b.release())
+	isGuarded := s.IsLocked() && !s.Checkout
+	if listed.err != nil {
+		e.notef("%s: how its tools change is unknown: %s", lead, oneLine(listed.err))
+	} else {
+		next := lock.Succeed(s, approved, listed.Result)
+		e.noteToolChanges(lead, next.Changes)
+		if isGuarded {
+			return e.approvePreviewed(lead, s, next)
+		}
+	}
+	if isGuarded {
+		e.noteWithholding(s)
+		return nil
+	}
+	approve := []string{"mcpvet", "lock", s.Label()}
+	if s.Checkout {
+		approve = append(approve, "--trust-project")
+	}
+	e.notef("%s is locked; after the update, approve its tools with %s", s.Label(), launch.Join(approve))
+	return nil
 }
 
 func (e *Editor) noteToolChanges(lead string, changes []report.ToolChange) {
-	// A server's text is as long as it likes, and mcpvet lock --check has it all.
-	const mostDetailed, longestDetail = 10, 300
-	var parts, details []string
-	for _, same := range groupBy(changes, func(c report.ToolChange) string { return c.Kind }) {
-		var names []string
-		for _, c := range same {
-			name := cmp.Or(string(c.Tool), "its instructions")
-			names = append(names, name)
-			if len(c.Details) > 0 {
-				details = append(details, lead+": "+name+": "+tty.Truncate(secret.Printable(strings.Join(c.Details, "; ")), longestDetail))
-			}
-		}
-		parts = append(parts, same[0].Kind+": "+strings.Join(names, ", "))
-	}
-	if len(parts) == 0 {
+	if len(changes) == 0 {
 		e.note(lead + " has the same tools as the lock")
 		return
 	}
-	e.note(lead + " against the lock: " + strings.Join(parts, "; "))
+	e.note(lead + " against the lock: " + changesInBrief(changes))
+	e.noteToolDetails(lead, changes)
+}
+
+func changesInBrief(changes []report.ToolChange) string {
+	var parts []string
+	for _, same := range groupBy(changes, func(c report.ToolChange) string { return c.Kind }) {
+		var names []string
+		for _, c := range same {
+			names = append(names, nameOfChanged(c))
+		}
+		parts = append(parts, same[0].Kind+": "+strings.Join(names, ", "))
+	}
+	return strings.Join(parts, "; ")
+}
+
+func nameOfChanged(c report.ToolChange) string { return cmp.Or(string(c.Tool), "its instructions") }
+
+func (e *Editor) noteToolDetails(lead string, changes []report.ToolChange) {
+	// A server's text is as long as it likes, and mcpvet lock --check has it all.
+	const mostDetailed, longestDetail = 10, 300
+	var details []string
+	for _, c := range changes {
+		if len(c.Details) > 0 {
+			details = append(details, lead+": "+nameOfChanged(c)+": "+tty.Truncate(secret.Printable(strings.Join(c.Details, "; ")), longestDetail))
+		}
+	}
 	e.note(details[:min(len(details), mostDetailed)]...)
 }
 
@@ -102,6 +130,7 @@ func (p *Preview) list(ctx context.Context, m host.Machine, b bump) listing {
 
 func (p *Preview) probe(ctx context.Context, m host.Machine, subject smoke.Subject) listing {
 	p.Progress(0, 1)
+	p.Options.Capable = true
 	outcomes, err := smoke.Run(ctx, m, []smoke.Subject{subject}, p.Options, p.Progress)
 	if len(outcomes) == 0 {
 		return listing{err: err}
@@ -112,7 +141,7 @@ func (p *Preview) probe(ctx context.Context, m host.Machine, subject smoke.Subje
 	case o.Failure != nil:
 		return listing{err: fmt.Errorf("it gave no list in a jail, without your files, secrets and network: %w", o.Failure)}
 	default:
-		return listing{Listing: o.Masked(o.Mask)}
+		return listing{Result: o.Result}
 	}
 }
 
@@ -128,7 +157,7 @@ func jailed(m host.Machine, b bump) smoke.Subject {
 		subject.Program, subject.Extras = old.Program, old.Extras
 	}
 	for _, arg := range secret.MaskArgs(b.server.Launch.Args) {
-		subject.Args = append(subject.Args, strings.ReplaceAll(s.Mask(arg), secret.Hidden, madeUp))
+		subject.Args = append(subject.Args, strings.ReplaceAll(secret.HideStored(s.Mask(arg)), secret.Hidden, madeUp))
 	}
 	variables := slices.Clone(b.server.Launch.Env)
 	for value := range s.With(client.Env) {

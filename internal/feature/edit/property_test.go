@@ -43,8 +43,10 @@ type sample struct {
 	random   *rand.Rand
 }
 
-func forSamples(t *testing.T, check func(*testing.T, sample)) {
-	for syntax, l := range layouts() {
+func forSamples(t *testing.T, check func(*testing.T, sample)) { forSamplesOf(t, layouts(), check) }
+
+func forSamplesOf(t *testing.T, bySyntax map[string]layout, check func(*testing.T, sample)) {
+	for syntax, l := range bySyntax {
 		t.Run(syntax, func(t *testing.T) {
 			t.Parallel()
 			random := rand.New(rand.NewPCG(1, 2))

@@ -94,6 +94,9 @@ func (e *Editor) RestoreFrom(ctx context.Context, pinner *Pinner, snapshot *repo
 			continue
 		}
 		variables = append(variables, e.unsetIn(server)...)
+		if entry.Guarded && server.Command != "" {
+			e.notef("%s was guarded; %s does that here", entry.Name, launch.Join([]string{"mcpvet", "guard", entry.Name}))
+		}
 	}
 	if len(variables) > 0 {
 		e.note("still to be set on this machine: " + strings.Join(slices.Compact(slices.Sorted(slices.Values(variables))), ", "))
@@ -186,7 +189,7 @@ func (e *Editor) localised(entry report.SnapshotEntry) client.Portable {
 	}
 	server.Command, server.Args, server.Cwd = e.localProgram(string(entry.Command)), slices.Clone(entry.Args), string(entry.Cwd)
 	server.Env, server.Bridged = settings(client.Env, entry.Env), launch.Parse(server.Command, server.Args).RemoteURL != ""
-	return server
+	return withoutRun(server)
 }
 
 // localProgram gives a program's plain name where its path or its ending is the other machine's, and PATH has it.

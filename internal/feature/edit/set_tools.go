@@ -102,6 +102,12 @@ func (e *Editor) writeFilter(s *inventory.Server, keep, listed []string) error {
 	if keep != nil && listed == nil {
 		e.notef("no probe of the entry in %s is stored, so the names are not checked; %s stores one", e.machine.Display(s.File.File), probe)
 	}
+	if guard := s.Guard(); guard != nil && guard.Tools != nil || keep != nil && !hasOwnFilter(s) && !isOverlay(s) {
+		if err := e.filterInRun(s, keep); err != nil || !hasOwnFilter(s) {
+			return err
+		}
+		s = e.reread(s)
+	}
 	var err error
 	switch d := s.Dialect(); {
 	case isOverlay(s) && !s.Filter.Limits() && s.Filter.Allow == nil:
@@ -116,8 +122,6 @@ func (e *Editor) writeFilter(s *inventory.Server, keep, listed []string) error {
 		}
 		e.noteHidesByName(s.Client)
 		err = e.apply(s.Source, s.OfferOnly(keep, hide)...)
-	case s.Client.Tools.Outside == nil:
-		return refusef("%s keeps no tool filter in a file that we know; choose the tools in the client", s.Client.Name)
 	}
 	if err != nil {
 		return err

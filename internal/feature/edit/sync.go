@@ -3,6 +3,7 @@ package edit
 import (
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/mcpvet/mcpvet/internal/model/client"
 	"github.com/mcpvet/mcpvet/internal/model/inventory"
@@ -197,6 +198,12 @@ func (e *Editor) addCopy(origin *inventory.Server, to *destination) error {
 		return err
 	}
 	e.noteWithheld(origin, nil)
+	if keys := origin.SecretKeys(); origin.Guard() != nil && to.source.InProject() && !origin.Checkout {
+		e.notef("%s is shared, so its copy of %s starts without mcpvet run", e.machine.Display(to.source.File), origin.Label())
+		if len(keys) > 0 {
+			e.notef("it refers to variables in place of the stored secrets %s", strings.Join(keys, ", "))
+		}
+	}
 	if !origin.Enabled() {
 		e.notef("%s is switched off in %s, and the new copy is on", origin.Name, origin.Client.Name)
 	}

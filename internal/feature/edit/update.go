@@ -38,8 +38,7 @@ func (e *Editor) Update(ctx context.Context, u *Updater) error {
 			landed = append(landed, entries[i]...)
 		}
 	}
-	e.previewTools(ctx, &u.Preview, landed)
-	return err
+	return cmp.Or(err, e.previewTools(ctx, &u.Preview, landed))
 }
 
 // updating is one planning of an update.

@@ -34,7 +34,10 @@ func split(l launch.Launch) launch.Launch {
 
 // lacks reports whether a copy, once it has those settings, would go without a value that a wrapper gives the origin.
 func lacks(s, origin *inventory.Server, w launch.Wrapper, settings []client.Setting) bool {
-	isUnresolved := func(setting client.Setting) bool { return w.Resolves(setting.Text) && !s.Launch.Resolves(setting.Text) }
+	// mcpvet run fills in op:// too, but only once that has been granted.
+	isUnresolved := func(setting client.Setting) bool {
+		return w.Resolves(setting.Text) && !hasWrapper(s.Launch.Wrappers, w.Name) && (!s.Launch.Resolves(setting.Text) || !setting.Kept && !w.Has(launch.Guard))
+	}
 	isUnset := func(v launch.Variable) bool {
 		return w.Sets(v.Name) && !hasSetting(settings, v.Name) && !s.Launch.Sets(v.Name)
 	}

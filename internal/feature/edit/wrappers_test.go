@@ -14,9 +14,13 @@ import (
 	"github.com/mcpvet/mcpvet/internal/judge/policy"
 	"github.com/mcpvet/mcpvet/internal/model/client"
 	"github.com/mcpvet/mcpvet/internal/model/inventory"
+	"github.com/mcpvet/mcpvet/internal/start/probe/mock"
 )
 
-func TestMain(m *testing.M) { hosttest.Repeatable(m) }
+func TestMain(m *testing.M) {
+	mock.Intercept()
+	hosttest.Repeatable(m)
+}
 
 var userFiles = map[string]string{"claude-code": "~/.claude.json", "cursor": "~/.cursor/mcp.json"}
 

@@ -23,10 +23,14 @@ func (in *Inspection) Propose() *report.Probe {
 	in.noteUnrecorded()
 	j.Baseline = nil
 	findings := j.Decide(slices.Clone(in.survey.Findings), files...).Findings
+	in.suspicions = map[*configured.Outcome][]string{}
 	for i, o := range in.survey.Outcomes {
-		in.survey.Report.Servers[i].Unapproved = slices.ContainsFunc(findings, func(f rule.Finding) bool {
-			return f.Severity >= rule.High && slices.Contains(o.Entries, f.Server) && in.isNew(o, f.Tool)
-		})
+		for _, f := range findings {
+			if f.Severity >= rule.High && slices.Contains(o.Entries, f.Server) && in.isNew(o, f.Tool) {
+				in.suspicions[o] = append(in.suspicions[o], suspicion(f))
+			}
+		}
+		in.survey.Report.Servers[i].Unapproved = len(in.suspicions[o]) > 0
 	}
 	return in.survey.Judged(in.request.Judge, files...)
 }

@@ -22,6 +22,8 @@ type Inspection struct {
 	changes []rule.Finding
 	// unreadable is set where a config may hold servers that the run does not know.
 	unreadable bool
+	// suspicions say why Propose leaves a server Unapproved.
+	suspicions map[*configured.Outcome][]string
 }
 
 // Inspect probes the servers and compares them with the locks. It writes no lock.

@@ -153,11 +153,15 @@ func commit(ctx context.Context, m host.Machine, dryRun bool, fill func(*change.
 // revise plans an edit of the lock at path, unless that would only create an empty one.
 func revise(plan *change.Plan, path string, edit func(*File)) error {
 	// The plan reads it first, and so notices any write after that.
-	_, err := plan.Bytes(path, document.JSON)
+	planned, err := plan.Bytes(path, document.JSON)
 	if err != nil {
 		return err
 	}
 	file, err := Load(path)
+	if plan.Changes(path) {
+		file = File{}
+		err = store.Decode(planned, kind, version, &file)
+	}
 	if err != nil {
 		return err
 	}

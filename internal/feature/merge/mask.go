@@ -70,6 +70,11 @@ func (m *masker) cleanServer(s *report.Server) {
 			maskID(m, &variables[i].State)
 		}
 	}
+	if guard := s.Guard; guard != nil && guard.Tools != nil {
+		for i := range *guard.Tools {
+			maskText(m, &(*guard.Tools)[i])
+		}
+	}
 	if pkg := s.Package; pkg != nil {
 		maskID(m, &pkg.Ecosystem)
 		maskText(m, &pkg.Name)

@@ -59,10 +59,25 @@ func serverRow(inv *inventory.Inventory, s *inventory.Server) report.Server {
 		Enabled: s.Enabled(), Loads: status.State == inventory.Loads, Note: report.Optional(status.Reason), Step: s.NextStep(),
 		Transport: report.Optional(s.Transport), Command: report.Optional(command), Args: report.List(args),
 		URL: report.Optional(s.Mask(s.URL)), RemoteURL: report.Optional(s.Mask(s.Launch.RemoteURL)),
-		Env: variables(inv, s, client.Env), Headers: variables(inv, s, client.Header),
+		Env: variables(inv, s, client.Env), Headers: variables(inv, s, client.Header), Guard: guardRow(s),
 	}
 	if pkg := s.Launch.Package; pkg != nil {
 		row.Package = &report.Package{Ecosystem: pkg.Ecosystem, Name: s.Mask(pkg.Name), Version: report.Optional(s.Mask(pkg.Version)), Pinned: s.Launch.Pinned}
+	}
+	return row
+}
+
+func guardRow(s *inventory.Server) *report.Guard {
+	guard := s.Guard()
+	if guard == nil {
+		return nil
+	}
+	row := &report.Guard{Locked: guard.Locked}
+	if guard.Tools != nil {
+		row.Tools = &[]string{}
+		for _, tool := range guard.Tools {
+			*row.Tools = append(*row.Tools, s.Mask(tool))
+		}
 	}
 	return row
 }

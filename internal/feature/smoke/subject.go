@@ -52,6 +52,10 @@ func ForTarget(t target.Target) Subject { return Subject{Name: secret.Mask(t.Str
 // network, so the package that it names is installed first, like any other.
 func ForCommand(m host.Machine, words []string) (Subject, error) {
 	parsed := launch.Parse(words[0], words[1:])
+	if guard, _, found := parsed.Guard(); found && guard.Arg < 0 {
+		// A trial is of the server itself, and gets none of the user's secrets.
+		return ForCommand(m, guard.Inner)
+	}
 	pkg := parsed.Package
 	if pkg == nil || !slices.Contains([]string{launch.NPM, launch.PyPI, launch.OCI}, pkg.Ecosystem) || parsed.Script != nil {
 		name := filepath.Base(words[0])

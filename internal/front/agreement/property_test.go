@@ -16,7 +16,7 @@ import (
 
 // drawEntry gives an entry whose last argument is its mark, with the slips that people make.
 func drawEntry(t *rapid.T, mark string) object {
-	line := rapid.SampledFrom([]string{"", "", "", "mcpvet run -- ", "op run -- "}).Draw(t, "wrapper") +
+	line := rapid.SampledFrom([]string{"", "", "", "mcpvet run -- ", "mcpvet run --name a --locked -- ", "op run -- "}).Draw(t, "wrapper") +
 		rapid.SampledFrom([]string{"node", "node", "python3", "absent"}).Draw(t, "program") + " " + mark
 	words := strings.Fields(line)
 	e := entry(words[0], words[1:]...)

@@ -94,7 +94,7 @@ func (a *app) addCommands(root *cobra.Command) {
 			root.AddCommand(cmd)
 		}
 	}
-	group("Every day", a.scanCommand(), a.doctorCommand(), a.fixCommand(), a.updateCommand(), a.costCommand(), a.undoCommand())
+	group("Every day", a.scanCommand(), a.doctorCommand(), a.fixCommand(), a.updateCommand(), a.guardCommand(), a.costCommand(), a.undoCommand())
 	group("Change", a.installCommand(), a.removeCommand(), a.disableCommand(), a.enableCommand(), a.setCommand(), a.syncCommand())
 	group("Keep", a.secretCommand(), a.snapshotCommand(), a.restoreCommand(), a.lockCommand(), a.auditCommand())
 	group("Choose", a.recommendCommand(), a.searchCommand(), a.verifyCommand(), a.smokeCommand(), a.catalogCommand(), a.wrapCommand())

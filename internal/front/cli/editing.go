@@ -29,6 +29,7 @@ func (a *app) editConfigs(ctx context.Context, title string, fill func(*edit.Edi
 		if err == nil {
 			err = editor.CarryGrants()
 		}
+		editor.NoteGuards()
 		result.Notes, result.Refused = editor.Notes, report.List(editor.Refused)
 		return err
 	})

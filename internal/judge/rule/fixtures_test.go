@@ -81,7 +81,7 @@ func scanCase(t *testing.T, files []txtar.File) string {
 	fill := strings.NewReplacer("{{token}}", token, "{{password}}", password, "{{BOM}}", "\ufeff", "{{project}}", m.Project,
 		"{{anon}}", jwt("anon"), "{{service}}", jwt("service_role"), "{{google}}", "AI"+"za"+strings.Repeat("Zq7w", 9))
 	m.Environ = append(m.Environ, "SET=yes")
-	hosttest.Install(t, m, "wren-mcp", "npx", "pnpm", "uvx", "docker", "node", "sh", "sudo", "cmd", "uvenv", "nix", "jbang")
+	hosttest.Install(t, m, "mcpvet", "wren-mcp", "npx", "pnpm", "uvx", "docker", "node", "sh", "sudo", "cmd", "uvenv", "nix", "jbang")
 	for _, file := range files {
 		hosttest.Write(t, m, file.Name, fill.Replace(string(file.Data)))
 	}

@@ -1,6 +1,8 @@
 package rule
 
-import "github.com/mcpvet/mcpvet/internal/output/report"
+import (
+	"github.com/mcpvet/mcpvet/internal/output/report"
+)
 
 var riskRules = []*Rule{
 	&knownMaliciousPackage, &dangerousCommand, &hardcodedSecret, &sensitiveEnvInline, &inlineShellScript,
@@ -14,7 +16,7 @@ var driftRules = []*Rule{&configDrift, &shadowedServer}
 var snapshotRules = []*Rule{&vanishedServers}
 
 var loadRules = []*Rule{
-	&UnreadableConfig, &rejectedSyntax, &invalidEntry, &ignoredConfig, &ineffectiveDisable, &unexpandedVariable,
+	&UnreadableConfig, &rejectedSyntax, &invalidEntry, &ignoredConfig, &ineffectiveDisable, &unexpandedVariable, &unresolvedSecret,
 	&placeholderValue, &unsplitArgument, &wrongLauncher, &missingCommand, &unsetVariable, &droppedVariable, &portability,
 }
 

@@ -8,7 +8,7 @@ import (
 )
 
 var portability = Rule{
-	ID: "portability", Severity: Info,
+	ID: "portability", Severity: Info, Traits: AsWritten,
 	Summary: "works here and not for a teammate",
 	Fires:   "In a project's file: `cmd /c`, and a path in someone's home folder, on one machine's drive or with backslashes. In any file: a byte-order mark.",
 	Quiet:   "The same commands and paths in your own files.",

@@ -52,6 +52,8 @@ const (
 	Breaks
 	// MayBreak is the likely cause where a server does not work.
 	MayBreak
+	// AsWritten rules also look at the words of "mcpvet run".
+	AsWritten
 )
 
 // Is reports whether the rule has any of the traits. A nil rule, from a newer release's report, has none.
@@ -116,7 +118,7 @@ func apply(facts *Facts, rules []*Rule) []Finding {
 	for _, r := range rules {
 		if r.entry != nil {
 			for _, s := range facts.Servers {
-				check(r, Finding{Server: s}, func() []Finding { return r.entry(facts, s) })
+				check(r, Finding{Server: s}, func() []Finding { return r.onEntry(facts, s) })
 			}
 		}
 		if r.file != nil {
@@ -130,6 +132,22 @@ func apply(facts *Facts, rules []*Rule) []Finding {
 	}
 	dropImpossibleEdits(facts, findings)
 	Sort(findings)
+	return findings
+}
+
+// onEntry checks an entry without its "mcpvet run", so that a guard changes no finding.
+func (r *Rule) onEntry(facts *Facts, s *inventory.Server) []Finding {
+	guard := s.Guard()
+	if guard == nil || r.Is(Secret|AsWritten) {
+		return r.entry(facts, s)
+	}
+	findings := r.entry(facts, s.Plain())
+	for i, f := range findings {
+		if f.Repin != nil && f.Repin.Arg+1 >= guard.At {
+			findings[i].Repin = new(*f.Repin)
+			findings[i].Repin.Arg += len(guard.Words)
+		}
+	}
 	return findings
 }
 

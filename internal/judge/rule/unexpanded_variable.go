@@ -13,7 +13,7 @@ import (
 )
 
 var unexpandedVariable = Rule{
-	ID: "unexpanded-variable", Severity: Medium, Traits: MayBreak,
+	ID: "unexpanded-variable", Severity: Medium, Traits: MayBreak | AsWritten,
 	Summary: "has a reference that its client does not expand",
 	Fires:   "A reference in another client's syntax, or in nobody's, and a command, script, working folder or mount that starts with `~` where that is not expanded.",
 	Quiet:   "The client's own syntax, what a shell or `mcp-remote` expands later, and a `~` that the server may expand itself.",
@@ -53,7 +53,7 @@ func unexpandedTildes(facts *Facts, s *inventory.Server) []Finding {
 			return strings.HasPrefix(value.Text, source+":")
 		})
 		switch {
-		case value.Role == client.Command && !d.SplitsCommand:
+		case value.Role == client.Command && !d.SplitsCommand, value.Role == client.Argument && value.Node == s.Plain().Word(-1).Node:
 			finding.Subject = "~"
 		case value.Role == client.Folder && value.Text == s.Cwd && !d.NoCwd:
 		case value.Role == client.Argument && (value.Text == script || value.Text == folder || isMounted) && !s.Launch.Has(launch.ShellWords):

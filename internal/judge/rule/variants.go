@@ -50,7 +50,7 @@ func variantsOf(m host.Machine, group []*inventory.Server) (variants []*variant,
 		case signature.Endpoint != "":
 			parts = append(parts, strings.TrimSpace(string(signature.Transport)+" "+merged.Mask(merged.Endpoint())))
 		case line:
-			command, args := merged.Shown()
+			command, args := merged.Plain().Shown()
 			parts = append(parts, strings.Join(append([]string{command}, args...), " "))
 		case version:
 			parts = append(parts, merged.Mask(cmp.Or(signature.Version, "unpinned")))

@@ -6,6 +6,7 @@ import (
 	"unicode/utf8"
 
 	"github.com/aymanbagabas/go-udiff"
+
 	"github.com/mcpvet/mcpvet/internal/base/secret"
 )
 
@@ -26,6 +27,9 @@ func (p *Plan) Diff() string {
 	return text.String()
 }
 
+// Hide keeps a value out of the diff, whether or not it looks like a secret.
+func (p *Plan) Hide(value secret.Value) { p.hidden = append(p.hidden, value.Reveal()) }
+
 func (p *Plan) label(f *file, content []byte) string {
 	switch _, notLink := os.Readlink(f.path); {
 	case content == nil:
@@ -37,8 +41,8 @@ func (p *Plan) label(f *file, content []byte) string {
 }
 
 func (p *Plan) diff(f *file) string {
-	before, oldLines := masked(f.before, f.syntax, f.routes)
-	after, newLines := masked(f.after, f.syntax, f.routes)
+	before, oldLines := masked(f.before, f.syntax, f.routes, p.hidden...)
+	after, newLines := masked(f.after, f.syntax, f.routes, p.hidden...)
 	from, to := p.label(f, f.before), p.label(f, f.after)
 	unified, err := udiff.ToUnifiedDiff(from, to, before, slideDown(before, lineEdits(before, after)), udiff.DefaultContextLines)
 	switch header := "--- " + from + "\n+++ " + to + "\n"; {

@@ -16,14 +16,14 @@ import (
 // masked gives a file's text, and its lines as they may be shown, one for one. It goes by the tree, because a line
 // alone does not tell that it lies under "env" or follows "--token". Values outside the part being edited are hidden
 // whatever they are: that is where clients keep account data and history.
-func masked(content []byte, syntax document.Syntax, routes []document.Route) (text string, lines []string) {
+func masked(content []byte, syntax document.Syntax, routes []document.Route, hidden ...string) (text string, lines []string) {
 	decoded, _ := document.DecodeText(content)
 	pieces, err := document.Pieces(decoded, syntax, areasOf(routes)...)
 	if err != nil {
 		return string(decoded), nil
 	}
 	m := masker{arguments: map[*document.Node][]string{}}
-	var secrets []string
+	secrets := slices.Clone(hidden)
 	for _, piece := range pieces {
 		if piece.Role == document.Value && isUnderSecretName(piece.Route) && !secret.HasReference(piece.Node.Text) {
 			secrets = append(secrets, piece.Node.Text)

@@ -42,6 +42,7 @@ type Plan struct {
 	Declined []string
 
 	stepsByWords map[string]*Step
+	hidden       []string
 	revision     int
 
 	machine host.Machine

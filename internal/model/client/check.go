@@ -89,13 +89,14 @@ func (e *Entry) checkCommand() {
 
 // Respell gives the edits that make the entry run another command line.
 func (e *Entry) Respell(command string, args []string) []document.Edit {
-	d := e.Dialect()
+	d, words := e.Dialect(), append([]string{command}, args...)
+	words = slices.Insert(words, min(e.gap.at, len(words)), e.gap.words...)
 	if d.CommandList {
-		return []document.Edit{document.Set(e.Route.To(d.commandKey()), document.NewStrings(append([]string{command}, args...)))}
+		return []document.Edit{document.Set(e.Route.To(d.commandKey()), document.NewStrings(words))}
 	}
 	return []document.Edit{
-		document.Set(e.Route.To(d.commandKey()), document.NewString(command)),
-		document.Set(e.Route.To("args"), document.NewStrings(args)),
+		document.Set(e.Route.To(d.commandKey()), document.NewString(words[0])),
+		document.Set(e.Route.To("args"), document.NewStrings(words[1:])),
 	}
 }
 

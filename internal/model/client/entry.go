@@ -58,6 +58,7 @@ type Entry struct {
 	Problems []Problem
 
 	routes map[*document.Node]document.Route
+	gap    gap
 }
 
 // Role is the part that a string plays in an entry.

@@ -66,6 +66,8 @@ type Filter struct {
 	Admits func(item, tool string) bool
 	// Rules stand outside the entry. The last that covers a tool decides.
 	Rules []ToolRule
+	// Guard lists the only tools that "mcpvet run" lets through, and is nil where it has no filter.
+	Guard []string
 }
 
 // ToolRule is a setting that hides tools, or shows them again.
@@ -88,7 +90,11 @@ func (f *Filter) Add(rule ToolRule) {
 // Permits reports whether the client offers that tool to the model.
 func (f Filter) Permits(tool string) bool {
 	denies := func(item string) bool { return item == tool || f.Admits == nil && Match(item, tool) }
-	return f.allows(tool) && !slices.ContainsFunc(f.Deny, denies) && !f.RuleFor(tool).Hides
+	return f.passesGuard(tool) && f.allows(tool) && !slices.ContainsFunc(f.Deny, denies) && !f.RuleFor(tool).Hides
+}
+
+func (f Filter) passesGuard(tool string) bool {
+	return f.Guard == nil || slices.Contains(f.Guard, tool)
 }
 
 func (f Filter) allows(tool string) bool {
@@ -112,13 +118,15 @@ func (f Filter) RuleFor(tool string) ToolRule {
 // Limits reports whether the filter can hide anything.
 func (f Filter) Limits() bool {
 	// Only a wildcard admits a tool without a name.
-	return len(f.Deny) > 0 || !f.allows("") || slices.ContainsFunc(f.Rules, func(rule ToolRule) bool { return rule.Hides })
+	return f.Guard != nil || len(f.Deny) > 0 || !f.allows("") || slices.ContainsFunc(f.Rules, func(rule ToolRule) bool { return rule.Hides })
 }
 
 // SettingThatHides names the setting that keeps a tool from the model.
 func (e *Entry) SettingThatHides(tool string) string {
 	rule, d := e.Filter.RuleFor(tool), e.Dialect()
 	switch {
+	case !e.Filter.passesGuard(tool):
+		return "--tools of mcpvet run"
 	case rule.Hides:
 		return rule.Setting
 	case !e.Filter.allows(tool):

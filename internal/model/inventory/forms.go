@@ -12,7 +12,7 @@ func (s *Server) Merged() *Server {
 	if s.Base == nil {
 		return s
 	}
-	return s.with(s.Over(s.Base.Merged().Entry))
+	return s.AsWritten().with(s.Over(s.Base.Merged().Entry))
 }
 
 // WithoutCheckout is the user's own entry as it is outside the project, where no checkout shadows, changes or drops it.
@@ -34,6 +34,13 @@ func (s *Server) WithoutCheckout() *Server {
 	return &own
 }
 
+// Alone is WithoutCheckout, and as if no other entry took its place either.
+func (s *Server) Alone() *Server {
+	alone := s.WithoutCheckout()
+	alone.HiddenBy = nil
+	return alone
+}
+
 // Expanded is the entry with its command line and URL as its references make them, which may name another server.
 // It holds secrets that were never in the file.
 func (s *Server) Expanded(m host.Machine) *Server {
@@ -49,7 +56,8 @@ func (s *Server) Expanded(m host.Machine) *Server {
 
 func (s *Server) with(entry *client.Entry) *Server {
 	other := *s
-	other.Entry, other.Launch, other.masker = entry, launchOf(entry), nil
+	other.Entry, other.masker = entry, nil
+	other.takeLaunch()
 	return &other
 }
 

@@ -24,12 +24,18 @@ type Identity struct {
 	Key string
 }
 
-// Identity is the one answer to "which server is it?". To compare copies across dialects, use Signature.
+// Identity is the one answer to "which server is it?". It is the same behind "mcpvet run" and with its secrets
+// stored. To compare copies across dialects, use Signature.
 func (s *Server) Identity() Identity {
+	s = s.Plain()
 	id := Identity{Endpoint: s.Endpoint(), Package: s.Launch.Package, Line: s.Mask(s.URL)}
 	if s.Transport == client.Stdio {
 		command, args := s.Shown()
-		id.Line = launch.Join(append([]string{command}, args...))
+		line := append([]string{command}, args...)
+		for i, word := range line {
+			line[i] = secret.HideStored(word)
+		}
+		id.Line = launch.Join(line)
 		for variable := range s.With(client.Env) {
 			id.Env = append(id.Env, secret.Mask(variable.Name))
 		}
@@ -41,7 +47,7 @@ func (s *Server) Identity() Identity {
 		}
 		words = append(words, value.Name)
 		if !secret.SensitiveName(value.Name) {
-			words = append(words, secret.Mask(value.Text))
+			words = append(words, secret.HideStored(secret.Mask(value.Text)))
 		}
 	}
 	id.Key = strings.Join(words, "\x00")
@@ -58,7 +64,7 @@ func (s *Server) InCatalog(db *catalog.Catalog) (catalog.Entry, bool) {
 			return e, true
 		}
 	}
-	return db.ForCommand(launch.Join(append([]string{s.Command}, s.Args...)))
+	return db.ForCommand(launch.Join(s.Plain().Words()))
 }
 
 // IsSameServer reports whether two entries reach one address, or run one package or command line, whatever their names.
@@ -70,5 +76,5 @@ func (s *Server) IsSameServer(other *Server) bool {
 	case mine != nil && theirs != nil:
 		return mine.Key() == theirs.Key()
 	}
-	return s.Command != "" && s.Command == other.Command && slices.Equal(s.Args, other.Args)
+	return s.Command != "" && slices.Equal(s.Plain().Words(), other.Plain().Words())
 }

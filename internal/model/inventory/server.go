@@ -37,6 +37,8 @@ type Server struct {
 
 	// missingFiles lists the files that references insert and that are not there.
 	missingFiles []string
+	// written is the entry that Plain has made this one of.
+	written *Server
 
 	masker            *secret.Masker
 	isSecretElsewhere func(word string) bool
@@ -48,7 +50,8 @@ func newServer(site *client.Site, file *File, entry *client.Entry) *Server {
 		s.Workspace = site.Machine.Project
 	}
 	s.Checkout = entry.Source.InProject() || site.Extent == client.NamedFiles && !entry.Source.AtHome
-	s.Launch, s.Step = launchOf(entry), cmp.Or(entry.Step, entry.Source.Step)
+	s.Step = cmp.Or(entry.Step, entry.Source.Step)
+	s.takeLaunch()
 	return s
 }
 

@@ -87,7 +87,7 @@ func (s *Server) Signature(m host.Machine) Signature {
 // neutral respells references and paths in one way. A reference becomes a plain word, so that where a secret
 // belongs it is masked just as a literal would be.
 func (s *Server) neutral(m host.Machine, word string) string {
-	word = client.Replace(word, func(ref client.Reference, _ string) string {
+	word = client.Replace(secret.HideStored(word), func(ref client.Reference, _ string) string {
 		if s.Client.NamesProject(ref) {
 			return "."
 		}

@@ -123,7 +123,7 @@ func bomItems(s report.Server) []bomItem {
 		items = append(items, bomItem{Ref: "service:" + endpoint, Name: s.Name, Endpoints: []string{asIRI(endpoint)}})
 	}
 	if len(items) == 0 && s.Command != "" {
-		line := launch.Join(append([]string{string(s.Command)}, s.Args...))
+		line := launch.Join(s.OwnWords())
 		command := []bomProperty{{"mcpvet:command", line}}
 		items = append(items, bomItem{Ref: "local:" + line, Type: "application", Name: s.Name, Properties: command})
 	}

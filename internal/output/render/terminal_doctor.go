@@ -81,9 +81,13 @@ func (v View) diagnosis(lead string, alike []report.Diagnosis) string {
 	if first.Detail != "" {
 		out.WriteString(v.Wrap("  ", "    ", v.Dim(secret.Printable(string(first.Detail)))))
 	}
-	for _, e := range alike {
-		if log := e.Log; log != nil {
+	for i, e := range alike {
+		isQuoted := func(other report.Diagnosis) bool { return other.Name == e.Name && other.Log != nil && other.Log.ByRun }
+		if log := e.Log; log != nil && !slices.ContainsFunc(alike[:i], isQuoted) {
 			source := e.Client + "'s log"
+			if log.ByRun {
+				source = "mcpvet run's log"
+			}
 			if first.Name != alike[len(alike)-1].Name {
 				source = secret.Printable(e.Name) + " in " + source
 			}

@@ -86,6 +86,9 @@ func (v View) serverTable(r *report.Report) string {
 			if drifted[keyOf(s)] {
 				label = v.Yellow(label + "≠")
 			}
+			if isGuarded(s) {
+				label += v.Green("•")
+			}
 			switch {
 			case !s.Enabled:
 				label = v.Dim("(") + label + v.Dim(")")
@@ -117,11 +120,16 @@ func (v View) serverTable(r *report.Report) string {
 	if slices.ContainsFunc(r.Servers, waits) {
 		legend = append(legend, "? waits for you")
 	}
+	if slices.ContainsFunc(r.Servers, isGuarded) {
+		legend = append(legend, "• is guarded")
+	}
 	if len(legend) > 0 {
 		table += v.Wrap("", "", v.Dim(strings.Join(legend, " · ")))
 	}
 	return table
 }
+
+func isGuarded(s report.Server) bool { return s.Guard != nil && s.Guard.Locked }
 
 func waits(s report.Server) bool { return s.Loads && s.Note != "" }
 

@@ -1,6 +1,8 @@
 package report
 
-import "time"
+import (
+	"time"
+)
 
 // Health is whether an entry works in its client.
 type Health string
@@ -39,9 +41,11 @@ type Diagnosis struct {
 	Log   *LogQuote `json:"log"`
 }
 
-// LogQuote is the last failure of a server in its client's own log, masked.
+// LogQuote is the last failure of a server in its client's own log or in ours, masked.
 type LogQuote struct {
 	File string     `json:"file"`
 	At   *time.Time `json:"at"`
 	Text string     `json:"text"`
+	// ByRun is set where the log is that of mcpvet run, which all clients share.
+	ByRun bool `json:"by_run,omitempty"`
 }

@@ -99,8 +99,18 @@ type Server struct {
 	Headers   []Variable `json:"headers"`
 	RemoteURL Optional   `json:"remote_url"`
 	Package   *Package   `json:"package"`
+	// Guard is null unless the entry starts through mcpvet run.
+	Guard *Guard `json:"guard"`
 	// Step is what the user can do about the note.
 	Step string `json:"-"`
+}
+
+// Guard is what mcpvet run does for an entry, beside filling in its stored secrets.
+type Guard struct {
+	// Locked is set where only approved tools pass.
+	Locked bool `json:"locked"`
+	// Tools lists the only ones that pass, and is null without a filter.
+	Tools *[]string `json:"tools"`
 }
 
 // Variable is an env entry or a header, without its value.
@@ -165,6 +175,14 @@ type Related struct {
 // IsLocal reports whether the client starts the entry's command. It ignores the URL if so, and otherwise the command.
 func (s Server) IsLocal() bool { return s.Transport == "stdio" }
 
+// OwnWords is the server's command line, without the mcpvet run in front of it.
+func (s Server) OwnWords() []string {
+	if dashes := slices.Index(s.Args, "--"); s.Guard != nil && dashes >= 0 && s.Args[0] == "run" {
+		return s.Args[dashes+1:]
+	}
+	return append([]string{string(s.Command)}, s.Args...)
+}
+
 // Runs says in a few words what an entry starts or reaches.
 func (s Server) Runs() string {
 	switch {
@@ -175,7 +193,7 @@ func (s Server) Runs() string {
 	case s.Package != nil:
 		return s.Package.Ecosystem + " " + s.Package.Name
 	case s.IsLocal():
-		return strings.Join(append([]string{string(s.Command)}, s.Args...), " ")
+		return strings.Join(s.OwnWords(), " ")
 	}
 	return cmp.Or(string(s.URL), "-")
 }

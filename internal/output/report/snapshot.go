@@ -26,6 +26,8 @@ type SnapshotEntry struct {
 	Headers   []Pair   `json:"headers"`
 	// Settings are the client's own: time limits, tool filters and switches, each value as JSON.
 	Settings []Pair `json:"settings"`
+	// Guarded is set where mcpvet guard held it to its approved tools, which are each machine's own decision.
+	Guarded bool `json:"guarded,omitempty"`
 }
 
 // Pair is a named value. The value is null where it is not shown.

@@ -13,6 +13,7 @@ import (
 	"github.com/mcpvet/mcpvet/internal/base/host"
 	"github.com/mcpvet/mcpvet/internal/judge/rule"
 	"github.com/mcpvet/mcpvet/internal/model/inventory"
+	"github.com/mcpvet/mcpvet/internal/model/tooldef"
 	"github.com/mcpvet/mcpvet/internal/start/probe"
 	"github.com/mcpvet/mcpvet/internal/start/resolve"
 	"github.com/mcpvet/mcpvet/internal/start/stored"
@@ -29,6 +30,10 @@ type Options struct {
 	TrustProject bool
 	// NoSpawn gives stored results, and starts and contacts nothing.
 	NoSpawn bool
+	// AsGuarded starts each entry as it will be once "mcpvet guard" has put this mcpvet in front of it.
+	AsGuarded bool
+	// Withholds, if set, tells for each tool of a masked listing whether a guarded entry's lock keeps it from the client.
+	Withholds func(*inventory.Server, tooldef.Listing) []bool
 	// Progress, if set, hears how many probes have ended.
 	Progress func(done, total int)
 }
@@ -122,6 +127,7 @@ func Probe(ctx context.Context, m host.Machine, candidates []Candidate, options 
 	}
 	for _, server := range servers {
 		server.judge(m)
+		server.withhold(options.Withholds)
 	}
 	failWithRequired(m, servers)
 	slices.SortStableFunc(servers, func(a, b *Outcome) int {
@@ -140,6 +146,8 @@ func startAll(ctx context.Context, m host.Machine, candidates []Candidate, start
 		defer cleanUp()
 		dir = neutral
 	}
+	run := &standIn{machine: m, asGuarded: options.AsGuarded, refusals: map[string]error{}}
+	defer run.release()
 	var pending []*start
 	for i, candidate := range candidates {
 		if candidate.Skipped != "" {
@@ -149,7 +157,8 @@ func startAll(ctx context.Context, m host.Machine, candidates []Candidate, start
 		if !options.TrustProject {
 			machine, entry = awayFromProject(m, entry, dir)
 		}
-		starts[i] = newStart(entry, resolve.Entry(machine, entry, dir), candidate.unstartable)
+		l, refusal := run.pass(ctx, entry, resolve.Entry(machine, entry, dir))
+		starts[i] = newStart(entry, l, cmp.Or(refusal, failureOf(l, candidate.unstartable)))
 		pending = append(pending, starts[i])
 	}
 	options.Proxy = upstream.Proxy(m)

@@ -27,8 +27,8 @@ type start struct {
 	result            *probe.Result
 }
 
-func newStart(entry *inventory.Server, l resolve.Launch, unstartable string) *start {
-	s := &start{failure: failureOf(l, unstartable), spec: probe.Spec{
+func newStart(entry *inventory.Server, l resolve.Launch, failure *probe.Failure) *start {
+	s := &start{failure: failure, spec: probe.Spec{
 		Program: process.Command{Path: l.Path, Args: l.Args, Env: l.Env, Dir: l.Dir},
 		URL:     l.URL, Headers: l.Headers, Transport: string(entry.Opens()), Given: l.Given,
 	}}

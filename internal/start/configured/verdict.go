@@ -22,6 +22,8 @@ type Verdict struct {
 	Unsure bool
 	// drops has a place for each tool, or is nil.
 	drops []*client.Drop
+	// withheld is alike, for the tools that a lock keeps back.
+	withheld []bool
 }
 
 // Verdict is the one on an entry of the outcome.
@@ -43,7 +45,22 @@ func (s *Outcome) Served() []string {
 }
 
 // Offered lists the tools that the client of one of its entries puts before the model.
-func (s *Outcome) Offered(entry *inventory.Server) []tooldef.Tool {
+func (s *Outcome) Offered(entry *inventory.Server) []tooldef.Tool { return s.wanted(entry, false) }
+
+// Withheld lists those that it would, if the entry's lock approved them.
+func (s *Outcome) Withheld(entry *inventory.Server) []tooldef.Tool { return s.wanted(entry, true) }
+
+func (s *Outcome) withhold(withholds func(*inventory.Server, tooldef.Listing) []bool) {
+	for _, entry := range s.Entries {
+		if withholds != nil && entry.IsLocked() && s.Listed() {
+			v := s.Verdict(entry)
+			v.withheld = withholds(entry, s.Masked(s.Mask))
+			s.verdicts[entry] = v
+		}
+	}
+}
+
+func (s *Outcome) wanted(entry *inventory.Server, withheld bool) []tooldef.Tool {
 	v := s.Verdict(entry)
 	if v.surelyFails() {
 		return nil
@@ -51,7 +68,8 @@ func (s *Outcome) Offered(entry *inventory.Server) []tooldef.Tool {
 	var offered []tooldef.Tool
 	for i, tool := range s.Tools {
 		isDropped := v.drops != nil && v.drops[i] != nil
-		if !isDropped && entry.Filter.Permits(tool.Name) {
+		isWithheld := v.withheld != nil && v.withheld[i]
+		if !isDropped && isWithheld == withheld && entry.Filter.Permits(tool.Name) {
 			offered = append(offered, tool)
 		}
 	}

@@ -29,6 +29,8 @@ type Launch struct {
 	Dir            string
 	// Values must be masked wherever the server repeats them.
 	Values []secret.Value
+	// Fetched has the same by their references.
+	Fetched map[secret.Stored]secret.Value
 	// Notes say what the launch does not get as it came. They are for the log.
 	Notes []string
 }
@@ -138,6 +140,7 @@ func fill(ctx context.Context, m host.Machine, g grants.Grant, words []string, v
 		l.Words[i] = secret.Fill(word, values)
 	}
 	l.Environ, l.Values = resolve.Pairs(environ), slices.Collect(maps.Values(values))
+	l.Fetched = values
 	return l, err
 }
 

@@ -22,7 +22,7 @@ import (
 func Missing(inv *inventory.Inventory) func(*inventory.Server) []client.Problem {
 	programs, interpreters := map[lookUp]string{}, map[string]interpreter{}
 	return func(s *inventory.Server) []client.Problem {
-		merged := s.Merged()
+		merged := seenThrough(s.Merged())
 		isOneName := !merged.Launch.Unsplit || s.Dialect().SplitsCommand && !strings.HasPrefix(s.Command, "#")
 		if !inv.CanCheck(s) || s.Transport != client.Stdio || s.Refused() || !isOneName {
 			return nil
@@ -42,7 +42,7 @@ func Missing(inv *inventory.Inventory) func(*inventory.Server) []client.Problem 
 		if isOpen(r.Dir) {
 			return nil
 		}
-		for _, check := range []func() *client.Problem{r.lackedFolder, r.strandedPath, r.lackedProgram, r.lackedScript, r.lackedServedFolder} {
+		for _, check := range []func() *client.Problem{r.lackedGuard, r.lackedFolder, r.strandedPath, r.lackedProgram, r.lackedScript, r.lackedServedFolder} {
 			if problem := check(); problem != nil {
 				problem.Evidence, problem.Pos = cmp.Or(problem.Evidence, client.Confirmed), cmp.Or(problem.Pos, s.Word(-1).Node.Pos)
 				if s.Base != nil {

@@ -44,7 +44,7 @@ func (r *resolver) lackedProgram() *client.Problem {
 func (r *resolver) lackedInterpreter() *client.Problem {
 	program := r.entry.Command
 	switch needed := r.interpreterOf(r.Path); {
-	case needed.unnamed && !r.entry.Client.Start.FallsBackToShell && r.entry.Dialect().Observed:
+	case needed.unnamed && (!r.entry.Client.Start.FallsBackToShell || r.isBehindRun()) && r.entry.Dialect().Observed:
 		return &client.Problem{
 			Subject: "interpreter", Message: program + " has no #! line, so " + r.entry.Client.Name + " cannot start it",
 			Remedy: "give it a first line that names its interpreter, such as #!/bin/sh",

@@ -34,7 +34,7 @@ func (r *resolver) ownPath() (path string, set bool) {
 // searchPath is where the client looks for the program.
 func (r *resolver) searchPath() string {
 	start := r.entry.Client.Start
-	if _, set := r.ownPath(); !set {
+	if _, set := r.ownPath(); !set || r.isBehindRun() {
 		return r.serverPath()
 	}
 	folders := filepath.SplitList(cmp.Or(r.serverPath(), start.DefaultPath))

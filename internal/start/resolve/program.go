@@ -17,8 +17,14 @@ type lookUp struct{ name, searchPath string }
 // locate finds the folder, the program, and whatever a wrapper would look for in turn.
 func (r *resolver) locate(command string) {
 	r.locateFolder(command)
+	r.locateGuard()
+	role := client.Command
+	if r.isBehindRun() {
+		role = client.Argument
+	}
+	r.Command = r.expand(role, command)
 	var found bool
-	r.Path, found = r.find(r.expand(client.Command, command))
+	r.Path, found = r.find(r.Command)
 	if !found {
 		r.MissingProgram = command
 	}

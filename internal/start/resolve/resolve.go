@@ -16,8 +16,9 @@ import (
 
 // Launch is an entry with nothing left to fill in. It holds secrets and is never shown.
 type Launch struct {
-	Path, Dir string
-	Args      []string
+	// Command is the program as the entry names it, and Path where it is.
+	Command, Path, Dir string
+	Args               []string
 	// Env is the whole environment, and Own the part of it that the entry sets.
 	Env     []string
 	Own     map[string]string
@@ -29,6 +30,10 @@ type Launch struct {
 
 	// MissingProgram and MissingFolder are what this machine lacks, as the entry writes them.
 	MissingProgram, MissingFolder string
+	// Guard is the "mcpvet run" that would start the program, and MissingGuard its own program where that has gone.
+	// Stored secrets are still references.
+	Guard        *inventory.Guard
+	MissingGuard string
 	// Unknown says which values could not be filled in, and Prompted how many of those the client would ask for.
 	Unknown  []string
 	Prompted int
@@ -51,6 +56,7 @@ type resolver struct {
 
 // Entry resolves a merged entry for a client that starts its servers in dir.
 func Entry(m host.Machine, entry *inventory.Server, dir string) Launch {
+	entry = seenThrough(entry)
 	r := &resolver{machine: m, entry: entry, start: dir, programs: map[lookUp]string{}, interpreters: map[string]interpreter{}}
 	if entry.Transport != client.Stdio {
 		r.URL, r.Headers = r.expand(client.URL, entry.URL), r.headers()
@@ -65,7 +71,7 @@ func Entry(m host.Machine, entry *inventory.Server, dir string) Launch {
 	for _, variable := range launch.Parse(r.Path, r.Args).Env {
 		r.AddVariable(variable.Name, variable.Value)
 	}
-	if entry.Client.Start.FallsBackToShell && r.interpreterOf(r.Path).unnamed {
+	if entry.Client.Start.FallsBackToShell && !r.isBehindRun() && r.interpreterOf(r.Path).unnamed {
 		r.Path, r.Args = "/bin/sh", slices.Insert(r.Args, 0, r.Path)
 	}
 	r.Env = r.environment()
@@ -76,6 +82,9 @@ func Entry(m host.Machine, entry *inventory.Server, dir string) Launch {
 func (r *resolver) words() []string {
 	e := r.entry
 	words := []string{e.Command}
+	if r.isBehindRun() {
+		return slices.Concat(words, e.PassedArgs())
+	}
 	if e.Dialect().SplitsCommand && (e.Launch.Unsplit || strings.IndexAny(e.Command, `"'`) == 0) {
 		if split, err := launch.Split(e.Command); err == nil && len(split) > 0 {
 			words = split

@@ -1,0 +1,78 @@
+package doctor
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/mcpvet/mcpvet/internal/base/launch"
+	"github.com/mcpvet/mcpvet/internal/base/tty"
+	"github.com/mcpvet/mcpvet/internal/feature/lock"
+	"github.com/mcpvet/mcpvet/internal/model/inventory"
+	"github.com/mcpvet/mcpvet/internal/model/runlog"
+	"github.com/mcpvet/mcpvet/internal/output/report"
+	"github.com/mcpvet/mcpvet/internal/start/configured"
+)
+
+// withholding is the diagnosis of a guarded server that lists tools which its client does not get, or nil.
+func (p patient) withholding(offered int) *report.Diagnosis {
+	entry, o := p.started.entry, p.started.Outcome
+	var names []string
+	for _, tool := range o.Withheld(entry) {
+		names = append(names, o.Mask(tool.Name))
+	}
+	if len(names) == 0 {
+		return nil
+	}
+	status := report.Works
+	if offered == 0 {
+		status = report.Fails
+	}
+	command := func(name string) string { return launch.Join([]string{"mcpvet", name, entry.Label()}) }
+	cause := o.Line("the guard withholds " + tty.Count(len(names), "tool") + ", as new or changed since the lock: " + strings.Join(names, ", "))
+	remedy := command("lock") + " shows and approves them; with --check it only shows them"
+	_, err := lock.ApprovedFor(p.machine, entry)
+	switch {
+	case configured.StateOf(p.machine, entry).StateDir() != p.machine.StateDir() || cmp.Or(entry.Guard().Name, entry.Label()) != entry.Label():
+		cause, remedy = cause+"; it follows the lock of another name or state folder", command("guard")
+	case err != nil:
+		cause = o.Line("the guard withholds every tool: " + err.Error())
+	}
+	return new(verdict(status, cause, remedy))
+}
+
+// lastRun quotes what ended the newest run of a server behind "mcpvet run", if that was a failure.
+func (r *logReader) lastRun(s *inventory.Server) *report.LogQuote {
+	guard := s.Merged().Guard()
+	if guard == nil || s.Checkout || !r.inv.Live {
+		return nil
+	}
+	m := configured.StateOf(r.inv.Machine, s.Merged())
+	path := runlog.Path(m)
+	if _, isRead := r.runs[path]; !isRead {
+		records, err := runlog.Read(m)
+		if err != nil {
+			r.notes = append(r.notes, "the log "+m.Display(path)+" cannot be read: "+err.Error())
+		}
+		r.runs[path] = records
+	}
+	for _, record := range slices.Backward(r.runs[path]) {
+		if record.Server != cmp.Or(guard.Name, s.Label()) {
+			continue
+		}
+		text := record.Detail
+		switch {
+		case record.Event == runlog.Failure:
+		case record.Event == runlog.Exit && record.Code != nil && *record.Code != 0 && !record.Stopped:
+			text = strings.TrimSuffix(fmt.Sprintf("it exited with status %d: %s", *record.Code, text), ": ")
+		case record.Event == runlog.Start:
+			return nil
+		default:
+			continue
+		}
+		return &report.LogQuote{File: s.Mask(path), At: new(record.Time.Truncate(time.Second)), Text: r.mask(s, text), ByRun: true}
+	}
+	return nil
+}

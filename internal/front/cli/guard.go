@@ -1,0 +1,77 @@
+package cli
+
+import (
+	"cmp"
+	"context"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/mcpvet/mcpvet/internal/feature/edit"
+	"github.com/mcpvet/mcpvet/internal/judge/policy"
+	"github.com/mcpvet/mcpvet/internal/output/report"
+)
+
+func (a *app) guardCommand() *cobra.Command {
+	var all, off, plain bool
+	cmd := &cobra.Command{
+		Use:   "guard NAME…|--all",
+		Short: "let only a server's approved tools reach the model",
+		Long: `Guard locks a server's tools, and has each client start it through mcpvet run.
+A tool that is new or has changed is then withheld until mcpvet lock approves
+it. A pinned package is installed once, and starts without its launcher. Run it
+again after mcpvet has moved. It exits 1 if a copy cannot be guarded.`,
+		Example: `  mcpvet guard --all
+  mcpvet guard github --off        the entry as it was
+  mcpvet guard --all --off --plain  before you remove mcpvet`,
+		ValidArgsFunction: completeFrom(a.serverNames),
+		RunE: func(cmd *cobra.Command, names []string) error {
+			switch {
+			case all == (len(names) > 0):
+				return usagef("name the servers, or pass --all")
+			case plain && !off:
+				return usagef("--plain goes with --off")
+			case off:
+				return a.unguard(cmd.Context(), names, plain)
+			}
+			return a.guard(cmd.Context(), names)
+		},
+	}
+	flags := cmd.Flags()
+	flags.BoolVar(&all, "all", false, "take every local server of your own")
+	flags.BoolVar(&off, "off", false, "take the guard away")
+	flags.BoolVar(&plain, "plain", false, "with --off, also write stored secrets back and drop the guard's tool filter")
+	flags.BoolVar(&a.trustProject, "trust-project", false, "start the servers in the project's folder")
+	flags.BoolVar(&a.noSpawn, "no-spawn", false, "start no server; approve the stored results")
+	bindTimeLimit(cmd, &a.timeout, "timeout", "give each server this `TIME`: milliseconds, or such as 10s (default 30s)")
+	with(cmd, a.bindSelection, a.bindPolicy, a.bindConsent, a.bindJSON)
+	flags.Lookup("yes").Usage = "ask nothing, and also approve tools that have a critical or high finding"
+	return cmd
+}
+
+func (a *app) guard(ctx context.Context, names []string) error {
+	request, err := a.ownServers(names)
+	if err != nil {
+		return err
+	}
+	guarding, err := untilInterrupted(ctx, a, func(ctx context.Context) (*edit.Guarding, error) { return edit.InspectForGuard(ctx, request) })
+	if err != nil {
+		return err
+	}
+	if _, err = a.consentToSuspects(guarding.Proposal); err != nil {
+		return err
+	}
+	// The request has the policies that count here.
+	a.policy = policy.Choice{None: true}
+	return a.editConfigs(ctx, guardTitle(names), func(editor *edit.Editor, _ *report.Change) error { return editor.Guard(guarding) })
+}
+
+func (a *app) unguard(ctx context.Context, names []string, plain bool) error {
+	// No policy has a say in this, so a broken one is no obstacle.
+	a.policy = policy.Choice{None: true}
+	return a.editConfigs(ctx, guardTitle(names)+" --off", func(editor *edit.Editor, _ *report.Change) error {
+		return editor.Unguard(ctx, names, plain)
+	})
+}
+
+func guardTitle(names []string) string { return "guard " + cmp.Or(strings.Join(names, " "), "--all") }
