@@ -7,12 +7,14 @@ import (
 	"io/fs"
 	"math/rand/v2"
 	"net/http"
+	"os"
 	"path/filepath"
 	"strings"
 	"testing"
 
 	"github.com/mcpvet/mcpvet/internal/base/host/hosttest"
 	"github.com/mcpvet/mcpvet/internal/base/secret/secrettest"
+	"github.com/mcpvet/mcpvet/internal/start/probe/mock"
 )
 
 func TestWhatServersLogOfTheirSecretsGoesNowhere(t *testing.T) {
@@ -61,4 +63,21 @@ func TestWhatServersLogOfTheirSecretsGoesNowhere(t *testing.T) {
 			}
 		}
 	}
+}
+
+func TestLockThatMaskedLessStillHolds(t *testing.T) {
+	t.Parallel()
+	m, _ := faked(t)
+	offer := func(description string) {
+		hosttest.Write(t, m, "tools.json", "["+mock.Tool("connect", description)+"]")
+	}
+	offer("Takes scott/tiger@db:1521/orcl.")
+	write(t, m, cursorFile, object{"mcpServers": object{"db": mocked(mock.Behaviour{ToolsFile: hosttest.Path(m, "tools.json")})}})
+	run(t, m, 0, "lock")
+	path := filepath.Join(m.StateDir(), "mcpvet.lock")
+	wantIn(t, read(t, path), "scott/****@")
+	hosttest.Must(t, os.WriteFile(path, []byte(strings.ReplaceAll(read(t, path), "****", "tiger")), 0o600))
+	run(t, m, 0, "lock", "--check")
+	offer("Takes scott/tiger@elsewhere:1521/orcl.")
+	run(t, m, 1, "lock", "--check")
 }

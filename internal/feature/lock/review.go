@@ -134,7 +134,7 @@ func (r *Review) compare(c claim, records []Record) {
 	// A client can have one name in several profiles. The nearest record is this one's.
 	var nearest []report.ToolChange
 	for i := 0; i < len(records) && c.server.Listed(); i++ {
-		if changes := Diff(records[i], c.record()); i == 0 || len(changes) < len(nearest) {
+		if changes := Diff(records[i].remasked(c.server.Mask), c.record()); i == 0 || len(changes) < len(nearest) {
 			nearest = changes
 		}
 	}
