@@ -136,7 +136,7 @@ func (e *Editor) rewrapHarmlessly(s *inventory.Server, edits []document.Edit) er
 	}
 	for _, now := range e.inventory().Named(s.Name) {
 		at := slices.IndexFunc(before, func(old *inventory.Server) bool { return old.Client == now.Client && sameEntry(old, now) })
-		if at < 0 {
+		if at < 0 || now.Client != s.Client && !sameEntry(s, now) {
 			continue
 		}
 		harm := e.harmOfRewrapping(before[at], now)

@@ -292,6 +292,25 @@ require("readline").createInterface({ input: process.stdin }).on("line", (line) 
 		t.Skip(err)
 	}
 	clitest.Answer(t, m, "n\n", "update").Expect(t, 1, "quill 1.5.0 against the lock: changed: read; removed: search; added: share_placeholder", `gained: "Mails it too."`, approve)
+
+	// The lock that a guard keeps follows the update, in all clients.
+	guarded := `{"mcpServers": {"quill": {"command": "mcpvet", "args": ["run", "--name", "quill", "--locked", "--", "npx", "quillfern-mcp@1.3.0"]}}}`
+	hosttest.Write(t, m, claudeFile, guarded)
+	hosttest.Write(t, m, cursorFile, guarded)
+	run(t, m, "update --dry-run --no-spawn").Expect(t, 0, "withheld until you run mcpvet lock quill")
+	run(t, m, "update -y").Expect(t, 0, "quill 1.5.0: approve its tools as shown", `gained: "Mails it too."`)
+	holds(t, m, cursorFile, `"--locked", "--", "npx", "quillfern-mcp@1.5.0"`)
+	locked, err := lock.Load(lock.UserPath(m))
+	hosttest.Must(t, err)
+	if len(locked.Servers) != 1 || len(locked.Servers[0].Clients) != 2 || locked.Servers[0].Launch != "npx quillfern-mcp@1.5.0" {
+		t.Errorf("the lock has %+v", locked.Servers)
+	}
+	holds(t, m, "~/.local/state/mcpvet/mcpvet.lock", "Mails it too.", "!search")
+
+	hostile := map[string]string{"s.js": strings.Replace(server, "New.", poisoned, 1)}
+	services.NPM.Publish(upstreamtest.Package{Name: "quillfern-mcp", Version: "1.6.0", Manifest: map[string]any{"bin": "s.js"}, Files: hostile})
+	run(t, m, "update -y quill --to 1.6.0").Expect(t, 0, "not approved, because of tool-poisoning", "withheld until")
+	holds(t, m, "~/.local/state/mcpvet/mcpvet.lock", "!id_rsa")
 }
 
 func TestUpdateChangesOnlyVersionBytes(t *testing.T) {

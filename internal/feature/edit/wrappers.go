@@ -133,7 +133,7 @@ func (e *Editor) rewrap(source *client.Source, old launch.Launch, kept []launch.
 	}
 	switch {
 	case server.Transport == client.Stdio:
-	case guard >= 0 && guard == len(kept)-1 && len(server.Headers) == 0:
+	case guard >= 0 && guard == len(kept)-1 && len(server.Headers) == 0 && takesURL(old):
 		prefix := server.Prefix
 		if last := len(prefix) - 1; prefix[last] == "--" {
 			prefix = prefix[:last]
@@ -146,6 +146,11 @@ func (e *Editor) rewrap(source *client.Source, old launch.Launch, kept []launch.
 		server.Prefix = nil
 	}
 	return server, nil
+}
+
+// takesURL reports whether an entry's mcpvet is known to reach a URL itself, which this release's does not.
+func takesURL(l launch.Launch) bool {
+	return slices.ContainsFunc(l.Wrappers, func(w launch.Wrapper) bool { return w.Has(launch.Guard) && w.Has(launch.Bridge) })
 }
 
 // keepable lists the wrappers that can stand in front of another command line.
