@@ -141,8 +141,10 @@ func watchClient(ctx context.Context, parent int, stdin io.Reader, died func(), 
 
 func (s *server) logExit(w *witness, exit int, stopped bool) {
 	record := runlog.Record{Event: runlog.Exit, Code: &exit, Stopped: stopped}
-	if exit != 0 && !stopped {
+	if exit != 0 {
 		record.Detail = s.stderr.lastWords()
+	}
+	if exit != 0 && !stopped {
 		if damage := s.copy.Check(); damage != nil {
 			w.tell(runlog.Record{Event: runlog.Failure, Detail: w.masker.Mask(damage.Error())})
 		}
