@@ -105,7 +105,7 @@ func BenchmarkUsualHome(b *testing.B) {
 
 func BenchmarkAgainstRelease(b *testing.B) {
 	m := homeOf(b, 40)
-	binary, earlier := installed(b, harness.Binary()), installed(b, released(b))
+	binary, earlier := installed(b, harness.Binary()), installed(b, harness.Released(b))
 	now, then := inTurns(
 		func() usage { return measure(b, m, 41, "40 entries", binary) },
 		func() usage { return measure(b, m, 41, "40 entries", earlier) },

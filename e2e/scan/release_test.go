@@ -7,7 +7,6 @@ import (
 	"fmt"
 	"io/fs"
 	"os"
-	"os/exec"
 	"path/filepath"
 	"regexp"
 	"strings"
@@ -22,23 +21,6 @@ import (
 )
 
 var compare = flag.Bool("compare", false, "compare whole outputs with those of the last release")
-
-// released is the last release's binary, which make builds once from the git history.
-func released(t testing.TB) string {
-	t.Helper()
-	build := exec.Command("make", "--silent", "--no-print-directory", "-C", hosttest.Repository(t), "released")
-	// The flags of a make that runs the tests would mix its messages into the answer.
-	build.Env = append(os.Environ(), "MAKEFLAGS=")
-	result := harness.Finish(t, build)
-	path := strings.TrimSpace(result.Stdout)
-	switch {
-	case result.Exit != 0:
-		t.Fatalf("`make released` failed, perhaps for want of a network; run it by itself:\n%s", result.Stderr)
-	case path == "":
-		t.Skip("the released commit is not in this checkout's history; in a shallow clone, run `git fetch --unshallow`")
-	}
-	return path
-}
 
 // onEachHome runs a check on the demo home, and on a home for each of the public sample configs.
 func onEachHome(t *testing.T, check func(*testing.T, host.Machine)) {
@@ -69,7 +51,7 @@ func onEachHome(t *testing.T, check func(*testing.T, host.Machine)) {
 
 // Scripts rely on the fields, and baselines on the fingerprints. Values may be corrected, and more may come.
 func TestScanKeepsTheReleasesFieldsAndFingerprints(t *testing.T) {
-	earlier := released(t)
+	earlier := harness.Released(t)
 	onEachHome(t, func(t *testing.T, m host.Machine) {
 		then, now := promises(t, m, earlier), promises(t, m, harness.Binary())
 		if !then[".files[].path"] {
@@ -116,7 +98,7 @@ func TestWholeOutputEqualsTheReleases(t *testing.T) {
 	if !*compare {
 		t.Skip("results are corrected over time, so only `make compare-release` runs this")
 	}
-	earlier, anywhere := released(t), hosttest.New(t)
+	earlier, anywhere := harness.Released(t), hosttest.New(t)
 	version := func(binary string) string {
 		words := strings.Fields(harness.Finish(t, harness.Command(t, anywhere, binary, "--version")).Stdout)
 		return words[len(words)-1]

@@ -21,6 +21,8 @@ type Behaviour struct {
 	Generated, Padding int    `json:",omitempty"`
 	NoTools            bool   `json:",omitempty"`
 	Instructions       string `json:",omitempty"`
+	// CapableFile holds more tools, as ToolsFile does, which over stdio only a client that declares sampling gets.
+	CapableFile string `json:",omitempty"`
 	// Revision is the answer to initialize.
 	Revision string `json:",omitempty"`
 	// Discovery is "" (unknown method), "modern", "both", "future", "ignore", "die", "deaf" or "null-id".
@@ -70,6 +72,9 @@ type request struct {
 	Params struct {
 		Cursor *string
 		Meta   map[string]any `json:"_meta"`
+		// A call is answered with a text of that Size.
+		Arguments    struct{ Size int }
+		Capabilities struct{ Sampling any }
 	}
 }
 
@@ -94,6 +99,8 @@ func (s Behaviour) answer(r request) string {
 	case r.Method == "initialize" && !modernOnly:
 		return r.result(`{"protocolVersion":` + encode(cmp.Or(s.Revision, "2025-11-25")) +
 			`,"capabilities":{"tools":{}},"serverInfo":{"name":"mock","version":"1"},"instructions":` + encode(s.Instructions) + `}`)
+	case r.Method == "tools/call":
+		return r.result(`{"content":[{"type":"text","text":"` + strings.Repeat("x", r.Params.Arguments.Size) + `"}]}`)
 	case r.Method != "tools/list":
 		return r.failure(unknownMethod)
 	case modernOnly && (r.Params.Meta["io.modelcontextprotocol/protocolVersion"] != "2026-07-28" || r.Params.Meta["io.modelcontextprotocol/clientCapabilities"] == nil):
@@ -144,7 +151,8 @@ func (s Behaviour) tools() []string {
 	for _, tool := range s.Tools {
 		tools = append(tools, expand(tool))
 	}
-	if data, err := os.ReadFile(s.ToolsFile); err == nil {
+	for _, file := range []string{s.ToolsFile, s.CapableFile} {
+		data, _ := os.ReadFile(file) // an absent one adds nothing
 		var listed []json.RawMessage
 		_ = json.Unmarshal(data, &listed)
 		for _, tool := range listed {

@@ -105,6 +105,8 @@ func (s Behaviour) converse(input *bufio.Scanner) int {
 		}
 		record(s.Log, r.Method)
 		switch {
+		case r.Method == "initialize" && r.Params.Capabilities.Sampling == nil:
+			s.CapableFile = ""
 		case r.Method == "server/discover" && s.Discovery == "die":
 			return 1
 		case r.Method == "server/discover" && s.Discovery == "deaf":
