@@ -2,6 +2,7 @@ package download
 
 import (
 	"context"
+	"os"
 	"path/filepath"
 	"slices"
 
@@ -21,6 +22,8 @@ type Order struct {
 	Vet func(context.Context, []launch.Package) error
 	// OnlyVet ends it there in any case.
 	OnlyVet bool
+	// Like is the Lock of an earlier installation, whose releases are then taken again.
+	Like string
 }
 
 // Frozen is an order, installed. Its paths are relative to the order's folder.
@@ -28,6 +31,8 @@ type Frozen struct {
 	// Program is what the launcher would start, in the folder Bin. Script is the file behind an npm program.
 	Program, Bin, Script string
 	Releases             []launch.Package
+	// Lock names each release. It holds no address, which might hold a password.
+	Lock string
 	// Scripts are those that the launcher would have run.
 	Scripts []Script
 }
@@ -67,6 +72,10 @@ func (o Order) run(ctx context.Context, name string, args ...[]string) (string, 
 	}
 	env := append(slices.Clone(o.Machine.Environ), noGit)
 	return Run(ctx, process.Command{Path: path, Args: slices.Concat(args...), Env: env, Dir: o.Dir})
+}
+
+func (o Order) write(name, text string) error {
+	return os.WriteFile(filepath.Join(o.Dir, name), []byte(text), 0o600)
 }
 
 func release(ecosystem, name, version string) launch.Package {

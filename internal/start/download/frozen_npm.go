@@ -16,7 +16,12 @@ import (
 	"github.com/mcpvet/mcpvet/internal/base/launch"
 )
 
-const modules = "node_modules"
+const (
+	modules = "node_modules"
+	npmLock = "package-lock.json"
+	// freezing overrides whatever the user's settings say of lock files.
+	freezing = "--workspaces=false --package-lock --lockfile-version=3 --omit-lockfile-registry-resolved --save --save-exact --bin-links"
+)
 
 // locked is one package of a package-lock.json.
 type locked struct {
@@ -26,10 +31,14 @@ type locked struct {
 
 func (o Order) freezeNPM(ctx context.Context) (Frozen, error) {
 	// npm climbs to the nearest package.json, and obeys the .npmrc beside it.
-	if err := os.WriteFile(filepath.Join(o.Dir, "package.json"), []byte("{}\n"), 0o600); err != nil {
+	err := o.write("package.json", "{}\n")
+	if err == nil && o.Like != "" {
+		err = o.write(npmLock, o.Like)
+	}
+	if err != nil {
 		return Frozen{}, err
 	}
-	flags := slices.Concat(o.Options, inertNPM(o.Dir), strings.Fields("--workspaces=false --package-lock --lockfile-version=3 --save --save-exact --bin-links"))
+	flags := slices.Concat(o.Options, inertNPM(o.Dir), strings.Fields(freezing))
 	if _, err := o.run(ctx, "npm", []string{"install", "--package-lock-only"}, flags, []string{"--"}, o.Specs); err != nil {
 		return Frozen{}, err
 	}
@@ -43,19 +52,19 @@ func (o Order) freezeNPM(ctx context.Context) (Frozen, error) {
 	if _, err := o.run(ctx, "npm", []string{"ci"}, flags); err != nil {
 		return Frozen{}, err
 	}
-	frozen := Frozen{Bin: filepath.Join(modules, ".bin"), Releases: releases}
+	frozen := Frozen{Bin: filepath.Join(modules, ".bin"), Releases: releases, Lock: npmLock}
 	for _, folder := range slices.Sorted(maps.Keys(lock)) {
 		frozen.Scripts = append(frozen.Scripts, scriptsIn(filepath.Join(o.Dir, folder), lock[folder].Name)...)
 	}
-	// Their addresses may hold a registry's password.
-	os.Remove(filepath.Join(o.Dir, "package-lock.json"))
-	os.Remove(filepath.Join(o.Dir, modules, ".package-lock.json"))
-	return frozen, o.pickProgram(&frozen, lock)
+	// Its addresses may hold a registry's password.
+	os.Remove(filepath.Join(o.Dir, modules, "."+npmLock))
+	err = o.pickProgram(&frozen, lock)
+	return frozen, err
 }
 
 func (o Order) readLock() (lock map[string]locked, releases []launch.Package, err error) {
 	var file struct{ Packages map[string]locked }
-	text, err := document.ReadFile(filepath.Join(o.Dir, "package-lock.json"))
+	text, err := document.ReadFile(filepath.Join(o.Dir, npmLock))
 	if err != nil || json.Unmarshal(text, &file) != nil || len(file.Packages) < 2 {
 		return nil, nil, errors.New("npm left no lock file to read; it takes npm 7 or later")
 	}

@@ -19,6 +19,7 @@ import (
 const (
 	environment  = "venv"
 	requirements = "requirements.txt"
+	pins         = "pins.txt"
 	// Building a source package runs its code.
 	wheelsOnly = "--only-binary=:all:"
 )
@@ -64,6 +65,10 @@ func (o Order) resolveUV(ctx context.Context, python string) error {
 		return err
 	}
 	compile := strings.Fields("pip compile --quiet --generate-hashes --no-header --no-annotate wanted.in")
+	// uv keeps to the releases that its output file names, where it can.
+	if err := o.write(requirements, o.Like); err != nil {
+		return err
+	}
 	_, err := o.run(ctx, "uv", compile, []string{"--python", environment, "--output-file", requirements, wheelsOnly}, o.Options)
 	return err
 }
@@ -102,9 +107,12 @@ func (o Order) freezePip(ctx context.Context) (Frozen, error) {
 	if _, err := o.run(ctx, python, []string{"-I", "-m", "venv", environment}); err != nil {
 		return Frozen{}, err
 	}
+	if err := o.write(pins, o.Like); err != nil {
+		return Frozen{}, err
+	}
 	python = filepath.Join(o.Dir, o.pythonBin(), "python")
 	install := append(strings.Fields("-I -m pip install --quiet --no-input --disable-pip-version-check --no-user --no-compile --retries=1"), o.Options...)
-	if _, err := o.run(ctx, python, install, []string{"--dry-run", "--ignore-installed", "--report=report.json", wheelsOnly, "--"}, o.Specs); err != nil {
+	if _, err := o.run(ctx, python, install, []string{"--dry-run", "--ignore-installed", "--report=report.json", "--constraint", pins, wheelsOnly, "--"}, o.Specs); err != nil {
 		return Frozen{}, err
 	}
 	if err := o.freezeReport("report.json"); err != nil {
@@ -171,7 +179,8 @@ func (o Order) hasPipxEntryPoint() bool {
 
 // installWheels vets the frozen requirements, and installs those and nothing else.
 func (o Order) installWheels(ctx context.Context, installer string, install []string) (Frozen, error) {
-	frozen := Frozen{Program: o.Program, Bin: o.pythonBin()}
+	frozen := Frozen{Program: o.Program, Bin: o.pythonBin(), Lock: pins}
+	var pinned strings.Builder
 	text, err := document.ReadText(filepath.Join(o.Dir, requirements))
 	if err != nil {
 		return frozen, err
@@ -188,6 +197,7 @@ func (o Order) installWheels(ctx context.Context, installer string, install []st
 			return frozen, fmt.Errorf("no index gives a hash for %s", name)
 		}
 		frozen.Releases = append(frozen.Releases, release(launch.PyPI, name, version))
+		pinned.WriteString(name + "==" + version + "\n")
 	}
 	if err := o.Vet(ctx, frozen.Releases); err != nil || o.OnlyVet {
 		return frozen, err
@@ -198,9 +208,5 @@ func (o Order) installWheels(ctx context.Context, installer string, install []st
 	if _, found := o.Machine.LookPath(filepath.Join(o.Dir, frozen.Bin, frozen.Program)); !found {
 		return frozen, fmt.Errorf("the package has no program %s", frozen.Program)
 	}
-	return frozen, nil
-}
-
-func (o Order) write(name, text string) error {
-	return os.WriteFile(filepath.Join(o.Dir, name), []byte(text), 0o600)
+	return frozen, o.write(pins, pinned.String())
 }

@@ -13,6 +13,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/mcpvet/mcpvet/internal/base/document"
 	"github.com/mcpvet/mcpvet/internal/base/secret"
 	"github.com/mcpvet/mcpvet/internal/base/store"
 )
@@ -100,4 +101,16 @@ func (f *folder) check() error {
 		return fmt.Errorf("%w: %s is gone or changed", ErrDamaged, secret.Printable(changed[0]))
 	}
 	return nil
+}
+
+// lockOf gives the lock file of a copy that is to be repaired, so that its dependencies stay the same, or else "".
+func lockOf(copies []*folder) string {
+	for _, f := range copies {
+		then, now, _ := f.compare()
+		if f.err == nil && f.hasFiles() && then[f.Lock] != "" && then[f.Lock] == now[f.Lock] {
+			text, _ := document.ReadText(f.file(f.Lock))
+			return text
+		}
+	}
+	return ""
 }

@@ -60,10 +60,11 @@ type record struct {
 	// Malware says why nothing may start.
 	Malware string `json:"malware,omitempty"`
 
-	// Bin and Script are paths among the files, and Program is a name in Bin.
+	// Bin, Script and Lock are paths among the files, and Program is a name in Bin.
 	Bin     string `json:"bin,omitempty"`
 	Program string `json:"program,omitempty"`
 	Script  string `json:"script,omitempty"`
+	Lock    string `json:"lock,omitempty"`
 	// Size is the program's.
 	Size int64 `json:"size,omitempty"`
 	// Node is set where the program's first line asks for nothing but node.
