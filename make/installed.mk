@@ -9,3 +9,7 @@ $(TOOLS)/uv-$(UV_VERSION)/bin/uv:
 
 $(TOOLS)/pipx-$(PIPX_VERSION)/bin/pipx:
 	$(call conda-forge-tool,pipx=$(PIPX_VERSION))
+
+.PHONY: test-launchers
+test-launchers: $(TOOLS)/uv-$(UV_VERSION)/bin/uv $(TOOLS)/pipx-$(PIPX_VERSION)/bin/pipx
+	MCPVET_TEST_ALL_LAUNCHERS=1 go test -count=1 -v ./e2e/installed

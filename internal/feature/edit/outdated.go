@@ -18,6 +18,8 @@ import (
 
 // Updater says which pins are to move, and how far.
 type Updater struct {
+	// Stock, if set, vets what a guarded entry would come to depend on.
+	Stock *Stock
 	Pinner
 	// Names are the entries to update, or none for all. To is the version for one of them, in place of the newest.
 	Names  []string

@@ -147,6 +147,9 @@ func (r *updating) permitted(ctx context.Context, bumps []bump) ([]bump, error) 
 	for _, b := range bumps {
 		against := r.judge.AgainstEntry(cmp.Or(planned[keyOf(b.server)], b.server))
 		refusals[b.to] = cmp.Or(refusals[b.to], refuse(verify.Release(b.to)+" is refused:", against))
+		if refusals[b.to] == nil {
+			refusals[b.to] = r.againstDependencies(ctx, planned[keyOf(b.server)])
+		}
 	}
 	var allowed []bump
 	for _, b := range bumps {

@@ -13,6 +13,7 @@ import (
 	"github.com/mcpvet/mcpvet/internal/base/launch"
 	"github.com/mcpvet/mcpvet/internal/base/secret"
 	"github.com/mcpvet/mcpvet/internal/model/runlog"
+	"github.com/mcpvet/mcpvet/internal/start/installed"
 	"github.com/mcpvet/mcpvet/internal/start/process"
 	"github.com/mcpvet/mcpvet/internal/start/wire"
 )
@@ -146,7 +147,7 @@ func (s *server) logExit(w *witness, exit int, stopped bool) {
 	}
 	if exit != 0 && !stopped {
 		if damage := s.copy.Check(); damage != nil {
-			w.tell(runlog.Record{Event: runlog.Failure, Detail: w.masker.Mask(damage.Error())})
+			w.tell(runlog.Record{Event: runlog.Failure, Detail: w.masker.Mask(installed.Advise(damage, w.server).Error())})
 		}
 	}
 	w.log(record)

@@ -54,17 +54,17 @@ func start(ctx context.Context, o Options, w *witness) (*server, error) {
 	}
 	s.copy, err = installed.Command(ctx, o.Machine, installed.Line{Words: filled.Words, Env: filled.Environ, Dir: filled.Dir})
 	if errors.Is(err, installed.ErrMalware) {
-		return nil, Denial{err}
+		return nil, Denial{installed.Advise(err, w.server)}
 	}
 	if err != nil {
-		return nil, err
+		return nil, installed.Advise(err, w.server)
 	}
 	w.log(runlog.Record{Event: runlog.Start, Detail: running.Launch})
 	for _, note := range filled.Notes {
 		w.tell(runlog.Record{Event: runlog.Note, Detail: note})
 	}
-	if s.copy.FallBack != "" {
-		w.log(runlog.Record{Event: runlog.Note, Detail: "it starts through its launcher: " + w.masker.Mask(s.copy.FallBack)})
+	if s.copy.FallBack != "" && (o.Locked || !s.copy.Missing) {
+		w.log(runlog.Record{Event: runlog.Note, Detail: w.masker.Mask(s.copy.Notice(w.server))})
 	}
 	err = s.launch(o.Machine)
 	if err != nil {

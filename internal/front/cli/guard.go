@@ -8,12 +8,14 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/mcpvet/mcpvet/internal/feature/edit"
+	"github.com/mcpvet/mcpvet/internal/feature/verify"
 	"github.com/mcpvet/mcpvet/internal/judge/policy"
 	"github.com/mcpvet/mcpvet/internal/output/report"
 )
 
 func (a *app) guardCommand() *cobra.Command {
 	var all, off, plain bool
+	var verifier verify.Verifier
 	cmd := &cobra.Command{
 		Use:   "guard NAME…|--all",
 		Short: "let only a server's approved tools reach the model",
@@ -34,7 +36,7 @@ again after mcpvet has moved. It exits 1 if a copy cannot be guarded.`,
 			case off:
 				return a.unguard(cmd.Context(), names, plain)
 			}
-			return a.guard(cmd.Context(), names)
+			return a.guard(cmd.Context(), names, &verifier)
 		},
 	}
 	flags := cmd.Flags()
@@ -43,14 +45,24 @@ again after mcpvet has moved. It exits 1 if a copy cannot be guarded.`,
 	flags.BoolVar(&plain, "plain", false, "with --off, also write stored secrets back and drop the guard's tool filter")
 	flags.BoolVar(&a.trustProject, "trust-project", false, "start the servers in the project's folder")
 	flags.BoolVar(&a.noSpawn, "no-spawn", false, "start no server; approve the stored results")
+	flags.BoolVar(&verifier.Offline, "offline", false, "install no package; a server without a copy keeps its launcher")
+	flags.BoolVar(&verifier.NoAudit, "no-audit", false, "do not ask OSV whether a dependency is malware")
 	bindTimeLimit(cmd, &a.timeout, "timeout", "give each server this `TIME`: milliseconds, or such as 10s (default 30s)")
 	with(cmd, a.bindSelection, a.bindPolicy, a.bindConsent, a.bindJSON)
 	flags.Lookup("yes").Usage = "ask nothing, and also approve tools that have a critical or high finding"
 	return cmd
 }
 
-func (a *app) guard(ctx context.Context, names []string) error {
+func (a *app) guard(ctx context.Context, names []string, verifier *verify.Verifier) error {
 	request, err := a.ownServers(names)
+	if err != nil {
+		return err
+	}
+	verifier.Services = a.services()
+	stock := &edit.Stock{Verifier: verifier, DryRun: a.dryRun}
+	defer a.pruneStore(ctx)
+	defer stock.Release()
+	err = a.fillStore(ctx, func(ctx context.Context) error { return stock.ForGuard(ctx, request) })
 	if err != nil {
 		return err
 	}
@@ -63,12 +75,16 @@ func (a *app) guard(ctx context.Context, names []string) error {
 	}
 	// The request has the policies that count here.
 	a.policy = policy.Choice{None: true}
-	return a.editConfigs(ctx, guardTitle(names), func(editor *edit.Editor, _ *report.Change) error { return editor.Guard(guarding) })
+	return a.editConfigs(ctx, guardTitle(names), func(editor *edit.Editor, _ *report.Change) error {
+		editor.Report(stock)
+		return editor.Guard(guarding)
+	})
 }
 
 func (a *app) unguard(ctx context.Context, names []string, plain bool) error {
 	// No policy has a say in this, so a broken one is no obstacle.
 	a.policy = policy.Choice{None: true}
+	defer a.pruneStore(ctx)
 	return a.editConfigs(ctx, guardTitle(names)+" --off", func(editor *edit.Editor, _ *report.Change) error {
 		return editor.Unguard(ctx, names, plain)
 	})

@@ -24,6 +24,7 @@ own files included. Entries of plugins, administrators and other projects stay.`
 		RunE: func(cmd *cobra.Command, args []string) error {
 			// No policy has a say in a removal, so a broken one is no obstacle.
 			a.policy.None = true
+			defer a.pruneStore(cmd.Context())
 			return a.editConfigs(cmd.Context(), "remove "+args[0], func(editor *edit.Editor, _ *report.Change) error {
 				return editor.Remove(args[0])
 			})

@@ -58,9 +58,12 @@ refused, or with --check if a pin is out of date, and 3 if a look-up failed.`,
 func (a *app) update(ctx context.Context, updater *edit.Updater) error {
 	updater.Progress = a.counter("verifying")
 	updater.Preview.Options.Version, updater.Preview.Progress = a.Version, a.probeProgress
-	return a.editConfigs(ctx, "update", func(editor *edit.Editor, _ *report.Change) error {
-		_, err := untilInterrupted(ctx, a, func(ctx context.Context) (any, error) { return nil, editor.Update(ctx, updater) })
-		return err
+	updater.Stock = &edit.Stock{Verifier: &updater.Verifier}
+	return a.keepingStoreInStep(ctx, updater.Stock, updater.Preview.NoSpawn, func() error {
+		return a.editConfigs(ctx, "update", func(editor *edit.Editor, _ *report.Change) error {
+			_, err := untilInterrupted(ctx, a, func(ctx context.Context) (any, error) { return nil, editor.Update(ctx, updater) })
+			return err
+		})
 	})
 }
 

@@ -14,6 +14,7 @@ import (
 	"github.com/mcpvet/mcpvet/internal/judge/rule"
 	"github.com/mcpvet/mcpvet/internal/model/inventory"
 	"github.com/mcpvet/mcpvet/internal/model/tooldef"
+	"github.com/mcpvet/mcpvet/internal/start/installed"
 	"github.com/mcpvet/mcpvet/internal/start/probe"
 	"github.com/mcpvet/mcpvet/internal/start/resolve"
 	"github.com/mcpvet/mcpvet/internal/start/stored"
@@ -146,7 +147,7 @@ func startAll(ctx context.Context, m host.Machine, candidates []Candidate, start
 		defer cleanUp()
 		dir = neutral
 	}
-	run := &standIn{machine: m, asGuarded: options.AsGuarded, refusals: map[string]error{}}
+	run := &standIn{machine: m, asGuarded: options.AsGuarded, refusals: map[string]error{}, copies: map[*inventory.Server]installed.Start{}}
 	defer run.release()
 	var pending []*start
 	for i, candidate := range candidates {
@@ -163,6 +164,7 @@ func startAll(ctx context.Context, m host.Machine, candidates []Candidate, start
 	}
 	options.Proxy = upstream.Proxy(m)
 	probeAll(ctx, pending, options)
+	run.explain(pending)
 	return ctx.Err()
 }
 

@@ -27,7 +27,7 @@ type standIn struct {
 	asGuarded bool
 	// refusals remembers a store that has failed, as a locked one may take seconds to.
 	refusals map[string]error
-	copies   []installed.Start
+	copies   map[*inventory.Server]installed.Start
 }
 
 // release lets go of the installed copies, once the servers have ended.
@@ -47,7 +47,7 @@ func (in *standIn) pass(ctx context.Context, entry *inventory.Server, l resolve.
 		return l, nil
 	case l.Guard == nil && entry.Launch.Has(launch.Guard):
 		return unfiltered(l), nil
-	case l.Guard == nil && len(keys) == 0:
+	case l.Guard == nil && len(keys) == 0 && (!in.asGuarded || entry.Transport != client.Stdio):
 		return l, nil
 	case l.Guard == nil && (!in.asGuarded || entry.Transport != client.Stdio):
 		return l, &probe.Failure{Class: probe.NeedsEnv, Detail: "nothing fills in its stored secret " + keys[0], Unreached: true}
@@ -56,18 +56,15 @@ func (in *standIn) pass(ctx context.Context, entry *inventory.Server, l resolve.
 	if !in.asGuarded {
 		m = StateOf(m, entry)
 	}
-	filled, err := in.fill(ctx, m, keys, l)
+	l, err := in.filled(ctx, m, entry, l)
 	if err != nil {
 		return l, failureOfRun(probe.NeedsEnv, entry, err)
 	}
-	for _, value := range filled.Values {
-		l.Secrets = append(l.Secrets, value.Reveal())
-	}
-	started, err := installed.Command(ctx, m, installed.Line{Words: filled.Words, Env: filled.Environ, Dir: filled.Dir})
+	started, err := installed.Command(ctx, m, lineOf(l))
 	if err != nil {
-		return l, failureOfRun(probe.Crash, entry, fmt.Errorf("%w; %s installs it afresh", err, launch.Join([]string{"mcpvet", "guard", entry.Label()})))
+		return l, failureOfRun(probe.Crash, entry, installed.Advise(err, entry.Label()))
 	}
-	in.copies = append(in.copies, started)
+	in.copies[entry] = started
 	return l.Instead(m, started.Words, started.Env, started.Dir), nil
 }
 

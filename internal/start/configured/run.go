@@ -19,7 +19,8 @@ import (
 
 // A start is one entry on its way to a result. It holds secrets.
 type start struct {
-	spec probe.Spec
+	entry *inventory.Server
+	spec  probe.Spec
 	// failure is set where it is not worth trying.
 	failure *probe.Failure
 	// launch is the same for entries that start the same thing, and inherited for clients that pass on the same variables.
@@ -28,7 +29,7 @@ type start struct {
 }
 
 func newStart(entry *inventory.Server, l resolve.Launch, failure *probe.Failure) *start {
-	s := &start{failure: failure, spec: probe.Spec{
+	s := &start{entry: entry, failure: failure, spec: probe.Spec{
 		Program: process.Command{Path: l.Path, Args: l.Args, Env: l.Env, Dir: l.Dir},
 		URL:     l.URL, Headers: l.Headers, Transport: string(entry.Opens()), Given: l.Given,
 	}}

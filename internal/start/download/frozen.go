@@ -2,9 +2,11 @@ package download
 
 import (
 	"context"
+	"errors"
 	"os"
 	"path/filepath"
 	"slices"
+	"strings"
 
 	"github.com/mcpvet/mcpvet/internal/base/host"
 	"github.com/mcpvet/mcpvet/internal/base/launch"
@@ -42,13 +44,14 @@ type Script struct{ Package, Line string }
 
 // Freeze installs an order. The installer holds each file to the hash that its registry gives.
 func Freeze(ctx context.Context, o Order) (Frozen, error) {
-	switch o.Installer {
-	case "npm":
-		return o.freezeNPM(ctx)
-	case "uv":
-		return o.freezeUV(ctx)
+	freeze := map[string]func(context.Context) (Frozen, error){"npm": o.freezeNPM, "uv": o.freezeUV, "pip": o.freezePip}[o.Installer]
+	frozen, err := freeze(ctx)
+	for _, complaint := range []string{"EINTEGRITY", "Hash mismatch", "DO NOT MATCH THE HASHES"} {
+		if strings.Contains(said(err), complaint) {
+			return frozen, errors.New("a download does not match its registry's hash")
+		}
 	}
-	return o.freezePip(ctx)
+	return frozen, err
 }
 
 // Beside finds a program of the launcher's own installation, or else on PATH.

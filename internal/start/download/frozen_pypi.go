@@ -93,10 +93,11 @@ func wantedPython(err error) string {
 var ErrNeedsBuild = errors.New("needs a build from source")
 
 func explainPyPI(err error) error {
-	if match := regexp.MustCompile(`(\S+) ha(?:s|ve) no usable wheels`).FindStringSubmatch(said(err)); match != nil {
-		return fmt.Errorf("%s %w", probe.Result{}.Line(match[1]), ErrNeedsBuild)
+	match := regexp.MustCompile(`(\S+) ha(?:s|ve) no usable wheels`).FindStringSubmatch(said(err))
+	if match == nil {
+		return err
 	}
-	return err
+	return fmt.Errorf("%s %w", probe.Result{}.Line(match[1]), ErrNeedsBuild)
 }
 
 func (o Order) freezePip(ctx context.Context) (Frozen, error) {
@@ -113,7 +114,7 @@ func (o Order) freezePip(ctx context.Context) (Frozen, error) {
 	python = filepath.Join(o.Dir, o.pythonBin(), "python")
 	install := append(strings.Fields("-I -m pip install --quiet --no-input --disable-pip-version-check --no-user --no-compile --retries=1"), o.Options...)
 	if _, err := o.run(ctx, python, install, []string{"--dry-run", "--ignore-installed", "--report=report.json", "--constraint", pins, wheelsOnly, "--"}, o.Specs); err != nil {
-		return Frozen{}, err
+		return Frozen{}, explainPip(err)
 	}
 	if err := o.freezeReport("report.json"); err != nil {
 		return Frozen{}, err
@@ -123,6 +124,16 @@ func (o Order) freezePip(ctx context.Context) (Frozen, error) {
 		err = errors.New("the package has an entry point that only pipx knows")
 	}
 	return frozen, err
+}
+
+// explainPip cannot tell a package without a wheel from one that is not there.
+func explainPip(err error) error {
+	_, rest, isMissing := strings.Cut(said(err), "No matching distribution found for ")
+	if !isMissing {
+		return err
+	}
+	name, _, _ := strings.Cut(rest, " ")
+	return fmt.Errorf("pip finds no wheel of %s, which may need a build from source", name)
 }
 
 func (o Order) pipxPython(ctx context.Context) (string, error) {

@@ -56,6 +56,18 @@ func Command(ctx context.Context, m host.Machine, l Line) (Start, error) {
 	return Start{Line: l, FallBack: "it has no installed copy", Missing: true}, nil
 }
 
+// Notice tells of a fall-back, for the server of that name.
+func (s Start) Notice(name string) string {
+	return "it starts through its launcher, as " + s.FallBack + "; " + repair(name)
+}
+
+// Advise adds the remedy to an error of Command or Check.
+func Advise(err error, name string) error { return fmt.Errorf("%w; %s", err, repair(name)) }
+
+func repair(name string) string {
+	return launch.Join([]string{"mcpvet", "guard", name}) + " installs it afresh"
+}
+
 // Release lets Prune have the copy.
 func (s Start) Release() {
 	if s.hold != nil {

@@ -1,0 +1,138 @@
+package edit
+
+import (
+	"context"
+	"slices"
+	"sync"
+
+	"github.com/mcpvet/mcpvet/internal/base/launch"
+	"github.com/mcpvet/mcpvet/internal/base/secret"
+	"github.com/mcpvet/mcpvet/internal/feature/verify"
+	"github.com/mcpvet/mcpvet/internal/model/inventory"
+	"github.com/mcpvet/mcpvet/internal/start/configured"
+	"github.com/mcpvet/mcpvet/internal/start/installed"
+)
+
+// Stock keeps the package store in step with the guarded entries.
+type Stock struct {
+	Verifier *verify.Verifier
+	DryRun   bool
+
+	mu     sync.Mutex
+	notes  []string
+	copies []*configured.Copy
+	vetted map[string]error
+}
+
+// Notes say what has become of each package.
+func (s *Stock) Notes() []string { return s.notes }
+
+func (s *Stock) note(text string) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if text = secret.Mask(text); !slices.Contains(s.notes, text) {
+		s.notes = append(s.notes, text)
+	}
+}
+
+func (s *Stock) installing() configured.Installing {
+	return configured.Installing{DryRun: s.DryRun, Offline: s.Verifier.Offline, Vet: s.askOSV}
+}
+
+// askOSV stops nothing for want of an answer, as the launcher would not have asked at all.
+func (s *Stock) askOSV(ctx context.Context, releases []launch.Package) error {
+	malicious, err := s.Verifier.AmongReleases(ctx, releases)
+	if malicious != nil {
+		return installed.Malware(malicious.Package, malicious.ID)
+	}
+	if err != nil {
+		s.note("dependencies were checked only against the embedded list of malware: " + oneLine(err))
+	}
+	return nil
+}
+
+// ForGuard installs the packages of the requested entries that can be guarded.
+func (s *Stock) ForGuard(ctx context.Context, request configured.Request) error {
+	if _, err := lastingPath(request.Judge.Machine); err != nil {
+		return err
+	}
+	return s.install(ctx, request, func(entry *inventory.Server) bool {
+		return (len(request.Names) == 0 || slices.Contains(request.Names, entry.Name)) && foreign(entry) == "" && whyNoRun(entry) == ""
+	})
+}
+
+// ForChanged installs the packages of the guarded entries whose command lines were not among those before.
+func (s *Stock) ForChanged(ctx context.Context, request configured.Request, before []launch.Launch) error {
+	return s.install(ctx, request, func(entry *inventory.Server) bool {
+		isSame := func(l launch.Launch) bool { return slices.Equal(l.Words, entry.Merged().Launch.Words) }
+		return entry.IsLocked() && !entry.Checkout && !slices.ContainsFunc(before, isSame)
+	})
+}
+
+func (s *Stock) install(ctx context.Context, request configured.Request, takes func(*inventory.Server) bool) (err error) {
+	var entries []*inventory.Server
+	for _, entry := range request.Inventory.Servers {
+		if takes(entry) && entry.Launch.Package != nil {
+			entries = append(entries, entry.Alone())
+		}
+	}
+	if len(entries) == 0 {
+		return nil
+	}
+	s.copies, err = request.Install(ctx, entries, s.installing())
+	for _, c := range s.copies {
+		name, l := c.Entry.Label(), c.Entry.Launch
+		switch {
+		case c.Malware:
+			s.note(name + " must not start: " + c.Err.Error())
+		case c.Err != nil:
+			s.note(name + " keeps its launcher, " + l.Launcher + ": " + c.Err.Error())
+		case s.DryRun:
+			s.note(name + ": " + c.Entry.Mask(l.Package.Spec) + " would be installed and tried, to start without " + l.Launcher)
+		default:
+			s.note(name + ": " + c.Entry.Mask(l.Package.Spec) + " is installed, and behind the guard starts without " + l.Launcher)
+		}
+	}
+	return err
+}
+
+// Report puts what the stock has found into the change. A guarded entry with malware is probed no more, so it is refused here.
+func (e *Editor) Report(s *Stock) {
+	e.note(s.notes...)
+	for _, c := range s.copies {
+		if c.Malware && c.Entry.IsLocked() {
+			e.leaveOut(c.Entry.Label(), c.Entry.Client.ID, c.Err.Error())
+		}
+	}
+}
+
+// FoundMalware reports whether an entry depends on some.
+func (s *Stock) FoundMalware() bool {
+	return slices.ContainsFunc(s.copies, func(c *configured.Copy) bool { return c.Malware })
+}
+
+// Release lets the copies be pruned. Until then they are safe, although no entry may name them yet.
+func (s *Stock) Release() {
+	for _, c := range s.copies {
+		c.Release()
+	}
+}
+
+// againstDependencies refuses the planned form of a guarded entry that would depend on known malware.
+func (r *updating) againstDependencies(ctx context.Context, planned *inventory.Server) error {
+	s := r.Stock
+	if s == nil || planned == nil || !planned.IsLocked() || planned.Checkout {
+		return nil
+	}
+	if s.vetted == nil {
+		s.vetted = map[string]error{}
+	}
+	key := launch.Join(planned.Launch.Words)
+	if _, known := s.vetted[key]; !known {
+		s.vetted[key] = configured.VetDependencies(ctx, r.machine, planned, s.installing())
+	}
+	if err := s.vetted[key]; err != nil {
+		return refusef("the new release is refused: %v", err)
+	}
+	return nil
+}
