@@ -35,6 +35,8 @@ type Machine struct {
 	Program string
 	// State replaces the usual state folder.
 	State string
+	// Sealer is nil for a command that has no way to a secret store.
+	Sealer Sealer
 	// SystemRoot is put before system-wide paths such as /etc.
 	SystemRoot string
 }

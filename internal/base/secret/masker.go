@@ -61,6 +61,11 @@ func (m Masker) MaskLog(text string) string {
 	return maskWith(text, append(pieces, inReadings(text, m.wholeValues)...))
 }
 
+// Holds reports whether one of the Masker's own values is in the text.
+func (m Masker) Holds(text string) bool {
+	return !m.isEmpty() && len(inReadings(text, m.wholeValues)) > 0
+}
+
 func (m Masker) isEmpty() bool { return m.byStart == nil || len(m.byStart()) == 0 }
 
 // maskWith seeks shapes in the whole text, before the spans cut it up.

@@ -40,6 +40,9 @@ type Candidate struct {
 	notes  []string
 	// toolNames come from a stored probe, and are nil without one.
 	toolNames []string
+	// keys holds, by variable, those of the secrets that the keeper is to supply.
+	keeper *keeper
+	keys   map[string]string
 }
 
 // Prepare builds the launch, and lets it through only if the scan's rules and verification do.

@@ -123,6 +123,7 @@ func TestGooseDropsVariablesThatSteerAProgram(t *testing.T) {
 }
 
 func TestKiroFillsInOnlyApprovedVariables(t *testing.T) {
+	const shared = ".kiro/settings/mcp.json"
 	m, _ := world(t)
 	hosttest.Write(t, m, "~/.claude.json", `{"mcpServers": {"wren": {"command": "wren-mcp", "env": {"WREN_TOKEN": "${WREN_TOKEN}"}}}}`)
 	run(t, m, "sync wren --from claude-code --to kiro --yes").Expect(t, 0, "kiroAgent.mcpApprovedEnvVars")
@@ -130,13 +131,12 @@ func TestKiroFillsInOnlyApprovedVariables(t *testing.T) {
 	hosttest.Write(t, m, "~/.config/Kiro/User/settings.json", `{}`)
 	expectFindings(t, m, "unexpanded-variable wren")
 
-	hosttest.Write(t, m, kiroFile, `{"mcpServers": {"wren": {"command": "wren-mcp", "env": {"WREN_TOKEN": "`+password()+`"}}}}`)
-	run(t, m, "fix --yes")
-	holds(t, m, kiroFile, "!${WREN_TOKEN}")
+	hosttest.Write(t, m, shared, wren("WREN_TOKEN", password()))
+	run(t, m, moveAll).Expect(t, 1)
+	holds(t, m, shared, "!${WREN_TOKEN}")
 	hosttest.Write(t, m, "~/.config/Kiro/User/settings.json", `{"kiroAgent.mcpApprovedEnvVars": ["WREN_TOKEN"]}`)
-	run(t, m, "fix --yes").Expect(t, 0)
-	holds(t, m, kiroFile, "${WREN_TOKEN}")
-	expectFindings(t, m)
+	run(t, m, moveAll).Expect(t, 0)
+	holds(t, m, shared, "${WREN_TOKEN}")
 }
 
 func TestClaudeDesktopsPackagedFileIsTheLiveOne(t *testing.T) {

@@ -38,6 +38,8 @@ type Editor struct {
 	// incomplete is set once an entry lacks a value that the user must add by hand.
 	incomplete bool
 	lineage    lineage
+	// adoptsManagers is set while "mcpvet run" is meant to fill in an entry's op:// and pass:// values.
+	adoptsManagers bool
 	// Notes are warnings, and steps that the user must take by hand.
 	Notes []string
 	// Refused lists the entries that are left out, while the others go ahead.

@@ -117,6 +117,8 @@ func (e *Editor) wordsFor(finding rule.Finding) string {
 	switch {
 	case finding.Rule.Is(rule.Malware):
 		words = "remove it, as it is malware"
+	case finding.Successor != "":
+		words = "refer to " + finding.Successor + ", which holds another value in your shell, and drop the old secret"
 	case finding.Rule.Is(rule.Secret):
 		words = "write a reference in place of the secret"
 	case finding.Server == nil:

@@ -90,7 +90,7 @@ func TestFixSaysWhatItLeaves(t *testing.T) {
 	services.NPM.Fail("/down", 99, upstreamtest.CutOff)
 	hosttest.Write(t, m, "~/.gemini/extensions/x/gemini-extension.json", `{"mcpServers": {"p": {"command": "npx", "args": ["quillfern-mcp"]}}}`)
 	hosttest.Write(t, m, "~/.claude.json", `{"mcpServers": {
-		"other": {"command": "node", "env": {"WREN_TOKEN": "another-9value"}},
+		"other": {"command": "node", "env": {"LARK_TOKEN": "another-9value"}},
 		"down": {"command": "npx", "args": ["down"]},
 		"gone": {"command": "npx", "args": ["gone"]},
 		"hides": {"command": ["absent-mcp"]},

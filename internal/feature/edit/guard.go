@@ -34,7 +34,7 @@ func InspectForGuard(ctx context.Context, request configured.Request) (*Guarding
 	fresh := *whole
 	fresh.Servers, fresh.Filtered = nil, true
 	for _, s := range whole.Servers {
-		if len(request.Names) > 0 && !slices.Contains(request.Names, s.Name) || foreign(s) != "" || whyNoRun(s) != "" {
+		if len(request.Names) > 0 && !slices.Contains(request.Names, s.Name) || foreign(s) != "" || s.WhyNoRun() != "" {
 			continue
 		}
 		approved, err := approvals.Of(s)
@@ -99,7 +99,7 @@ func (e *Editor) copiesToGuard(names []string) (copies []*inventory.Server, err 
 }
 
 func (e *Editor) guardCopy(g *Guarding, s *inventory.Server, guarded *[]*inventory.Server) error {
-	probed, reason := g.Find(s), whyNoRun(s)
+	probed, reason := g.Find(s), s.WhyNoRun()
 	switch {
 	case isOverlay(s):
 		return nil

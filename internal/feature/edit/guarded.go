@@ -15,27 +15,10 @@ import (
 	"github.com/mcpvet/mcpvet/internal/start/resolve"
 )
 
-// whyNoRun says why "mcpvet run" cannot stand in front of an entry, or gives "".
-func whyNoRun(s *inventory.Server) string {
-	switch {
-	case s.Transport == "":
-		return "it has no command of its own"
-	case s.Transport != client.Stdio:
-		return "it is a hosted server, and mcpvet run takes only local ones so far"
-	case s.Checkout:
-		return "its file is shared with others, whose machines lack this path to mcpvet"
-	case s.Launch.Unsplit:
-		return "its command holds a whole command line; give the program and each argument a string of its own"
-	case s.Guard() == nil && s.Launch.Has(launch.Guard):
-		return "it has mcpvet run inside a script or with a URL, which needs your hand"
-	}
-	return ""
-}
-
 // startThroughRun gives the edits that put "mcpvet run" in front of an entry, or that change the flags of the one
 // that is there. Only words are added, so each that was there keeps its bytes.
 func (e *Editor) startThroughRun(s *inventory.Server, change func(*launch.GuardFlags)) ([]document.Edit, error) {
-	if reason := whyNoRun(s); reason != "" {
+	if reason := s.WhyNoRun(); reason != "" {
 		return nil, &Refusal{reason}
 	}
 	program, err := lastingPath(e.machine)
@@ -155,7 +138,7 @@ func (e *Editor) harmOfRewrapping(old, now *inventory.Server) string {
 	if status := now.Status(); old.Status().State == inventory.Loads && status.State != inventory.Loads {
 		return now.Client.Name + " would no longer load it: " + joinFilled("; ", status.Reason, now.NextStep())
 	}
-	if old.Guard() == nil && !slices.Equal(old.SecretKeys(), now.SecretKeys()) {
+	if old.Guard() == nil && !e.adoptsManagers && !slices.Equal(old.SecretKeys(), now.SecretKeys()) {
 		return "mcpvet run would take its op:// or pass:// value for a secret to fill in, and so no longer pass it on"
 	}
 	if was, _ := e.judge.AgainstStart(old); was == "" {

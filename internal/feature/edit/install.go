@@ -41,6 +41,7 @@ func (e *Editor) Install(c *Candidate) error {
 		}
 		return nil
 	}
+	e.keepAnswers(c)
 	return e.review(c.Name)
 }
 
@@ -53,7 +54,10 @@ func (e *Editor) installInto(c *Candidate, to *destination) error {
 	if err != nil {
 		return err
 	}
-	if err := e.put(to, c.Name, server, filter, c.Replace); err != nil {
+	if err := e.put(to, c.Name, c.withStored(server, to.source), filter, c.Replace); err != nil {
+		return err
+	}
+	if err := e.grantStored(c, to.source); err != nil {
 		return err
 	}
 	return e.filterOutside(c, to)

@@ -48,8 +48,10 @@ func (f *fixer) whyLeft(finding rule.Finding) string {
 		return foreign(finding.Server)
 	case finding.Fixable():
 		return futile + finding.Remedy
-	case finding.Rule.Is(rule.Secret) && finding.Severity > rule.Low && finding.Server != nil:
-		return "no variable that this client can read holds the same value; " + finding.Remedy
+	case isLeak(finding) && finding.Server != nil && !finding.Server.Client.InTerminal:
+		return finding.Server.Client.Name + " may start without your shell's variables; " + finding.Remedy
+	case isLeak(finding) && finding.Server != nil:
+		return "no variable that this client can read holds the same value or a new one; " + finding.Remedy
 	case finding.Rule.Is(rule.Drift):
 		return "which copy is right is your choice; " + finding.Remedy
 	}
@@ -60,7 +62,7 @@ func aftercare(finding rule.Finding) string {
 	if finding.Rule.Is(rule.Malware) {
 		return "if it ever ran, rotate every credential that it could read"
 	}
-	return "rotate the secret, as it has been in a file; the backup of this change holds it too"
+	return "rotate the secret if you have not, as it has been in a file; the backup of this change holds it too"
 }
 
 // withdrawCauses rules out each remedy that brought up a new finding. Malware goes whatever it uncovers.

@@ -16,7 +16,7 @@ func (e *Editor) park(s *inventory.Server) error {
 	if exists(kept.File) {
 		return refusef("another %s of %s is parked already, in %s; remove one of the two", s.Label(), s.Client.Name, e.machine.Display(kept.File))
 	}
-	text, err := e.excerpt(s)
+	text, err := e.parkedText(s)
 	if err != nil {
 		return err
 	}
@@ -35,7 +35,7 @@ func (e *Editor) park(s *inventory.Server) error {
 
 // unpark puts a parked entry back into the file that it came from.
 func (e *Editor) unpark(s *inventory.Server) error {
-	text, err := e.excerpt(s)
+	text, err := e.unparkedText(s)
 	if err != nil {
 		return err
 	}

@@ -15,6 +15,9 @@ import (
 func (e *Editor) Restore(ctx context.Context, names []string) error {
 	inv := e.inventory()
 	due, err := dueEntries(inv, names)
+	if err == nil {
+		err = snapshot.Unseal(e.machine, due)
+	}
 	if err != nil {
 		return err
 	}

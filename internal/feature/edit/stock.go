@@ -57,7 +57,7 @@ func (s *Stock) ForGuard(ctx context.Context, request configured.Request) error 
 		return err
 	}
 	return s.install(ctx, request, func(entry *inventory.Server) bool {
-		return (len(request.Names) == 0 || slices.Contains(request.Names, entry.Name)) && foreign(entry) == "" && whyNoRun(entry) == ""
+		return (len(request.Names) == 0 || slices.Contains(request.Names, entry.Name)) && foreign(entry) == "" && entry.WhyNoRun() == ""
 	})
 }
 

@@ -6,6 +6,7 @@ import (
 	"github.com/mcpvet/mcpvet/internal/base/secret"
 	"github.com/mcpvet/mcpvet/internal/judge/rule"
 	"github.com/mcpvet/mcpvet/internal/model/client"
+	"github.com/mcpvet/mcpvet/internal/model/disabled"
 	"github.com/mcpvet/mcpvet/internal/model/inventory"
 )
 
@@ -17,7 +18,7 @@ func refuseSecretInLine(origin *inventory.Server, server client.Portable, to *in
 	}
 	named := secret.InlineInArgs(words)
 	for i, word := range words {
-		isSecret := origin.Mask(word) != word || slices.ContainsFunc(named, func(n secret.Named) bool { return n.Arg == i })
+		isSecret := origin.Mask(word) != word || len(disabled.SealedIn(word)) > 0 || slices.ContainsFunc(named, func(n secret.Named) bool { return n.Arg == i })
 		if isSecret && (to == nil || !slices.ContainsFunc(to.Values, func(v client.Value) bool { return v.Text == word })) {
 			return refusef("the %s entry of %s holds a secret in its command line or URL, which sync never spreads; move it to a variable first", origin.Client.ID, origin.Label())
 		}
@@ -37,6 +38,6 @@ func (e *Editor) noteWithheld(origin *inventory.Server, kept func(client.Value) 
 
 // isLiteralSecret errs on the side of caution: a value that looks at all like a secret is not copied.
 func isLiteralSecret(s *inventory.Server, value client.Value) bool {
-	return value.From == "" && (secret.Inline(value.Name, value.Text) || s.Mask(value.Text) != value.Text ||
+	return value.From == "" && (secret.Inline(value.Name, value.Text) || s.Mask(value.Text) != value.Text || len(disabled.SealedIn(value.Text)) > 0 ||
 		secret.MaskArgs([]string{value.Text})[0] != value.Text && !secret.HasReference(value.Text))
 }

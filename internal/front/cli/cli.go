@@ -13,6 +13,7 @@ import (
 	"github.com/mcpvet/mcpvet/internal/base/host"
 	"github.com/mcpvet/mcpvet/internal/base/tty"
 	"github.com/mcpvet/mcpvet/internal/judge"
+	"github.com/mcpvet/mcpvet/internal/start/keychain"
 	"github.com/mcpvet/mcpvet/internal/start/process"
 	"github.com/mcpvet/mcpvet/internal/start/upstream"
 )
@@ -119,6 +120,7 @@ func (a *app) settleMachine() error {
 		m.Project = m.Home
 	}
 	m, err := m.WithProject(a.project)
+	m.Sealer = keychain.NewSealer(m)
 	a.Machine = m
 	return err
 }

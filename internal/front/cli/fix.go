@@ -17,14 +17,15 @@ func (a *app) fixCommand() *cobra.Command {
 	var pinner edit.Pinner
 	var rules []string
 	var recursive bool
+	var store string
 	cmd := &cobra.Command{
 		Use:   "fix [--recursive [DIR]]",
 		Short: "apply the remedies of the scan's findings",
 		Long: `Fix pins packages to what runs now, lifts vulnerable and older pins, corrects
 variable syntax, entry shapes, off switches and syntax that a client refuses,
 moves servers to where their client reads them, and removes malware. It swaps a
-secret for a reference only where a variable already holds the same value. It
-lists what it leaves, and exits 3 if a look-up failed.`,
+secret for a variable that is sure to reach the client, or else moves it as
+mcpvet secret move does. It lists what it leaves; a failed look-up exits 3.`,
 		Example: `  mcpvet fix --dry-run
   mcpvet fix --rule unpinned-package --project-only
   mcpvet fix --recursive ~/code`,
@@ -37,17 +38,18 @@ lists what it leaves, and exits 3 if a look-up failed.`,
 			if err != nil {
 				return err
 			}
-			return a.fix(cmd.Context(), &pinner, rules, recursive)
+			return a.fix(cmd.Context(), &pinner, rules, recursive, store)
 		},
 	}
 	cmd.Flags().BoolVarP(&recursive, "recursive", "r", false, "fix only project files, in and below the folder that you name")
 	cmd.Flags().StringSliceVar(&rules, "rule", nil, "only findings of the rule with this `ID` (repeatable)")
 	must(cmd.RegisterFlagCompletionFunc("rule", completeFrom(ruleIDs)))
+	bindStore(cmd, &store)
 	a.bindPinning(cmd, &pinner)
 	return with(cmd, a.bindSelection, a.bindPolicy, a.bindConsent, a.bindJSON)
 }
 
-func (a *app) fix(ctx context.Context, pinner *edit.Pinner, rules []string, recursive bool) error {
+func (a *app) fix(ctx context.Context, pinner *edit.Pinner, rules []string, recursive bool, store string) error {
 	if err := checkRules(rules...); err != nil {
 		return err
 	}
@@ -63,6 +65,9 @@ func (a *app) fix(ctx context.Context, pinner *edit.Pinner, rules []string, recu
 			outcome, err = editor.Fix(ctx, pinner, rules)
 		}
 		a.Stderr.Progress("")
+		if err == nil && !recursive {
+			outcome, err = editor.FixSecrets(ctx, outcome, store)
+		}
 		editor.Unfinished = outcome.Unfinished
 		result.Fixed = judge.Rows(a.Machine, outcome.Fixed)
 		for _, left := range outcome.Left {

@@ -15,6 +15,7 @@ type installOptions struct {
 	edit.Request
 	pinner  edit.Pinner
 	clients []string
+	store   string
 }
 
 func (a *app) installCommand() *cobra.Command {
@@ -26,7 +27,9 @@ func (a *app) installCommand() *cobra.Command {
 A TARGET is a catalog name, npm:PKG[@VERSION], pypi:PKG[@VERSION], oci:IMAGE or
 a URL. It exits 1 if verification or a critical or high rule fails, and 3 if
 the package could not be checked. Secrets are only ever written as references;
-a public key or a demo login for this machine is written as you give it.`,
+a public key or a demo login for this machine is written as you give it. For
+your own files, it asks on a terminal for a local server's secrets, and stores
+them. With --store and no question, it stores the exported values.`,
 		Example: `  mcpvet install playwright
   mcpvet install github --client cursor --client codex --toolsets repos
   mcpvet install https://kb.example.com/mcp --env KB_TOKEN --global
@@ -51,6 +54,7 @@ a public key or a demo login for this machine is written as you give it.`,
 	flags.StringSliceVar(&options.Tools, "tools", nil, "have the client offer only the tools in `LIST`")
 	flags.BoolVar(&options.Replace, "replace", false, "overwrite a different entry of that name")
 	flags.BoolVar(&options.Freeze, "freeze", false, "pin an npm package's dependencies too, as of today")
+	bindStore(cmd, &options.store)
 	a.bindPinning(cmd, &options.pinner)
 	return with(cmd, a.bindPolicy, a.bindConsent, a.bindJSON)
 }
@@ -68,7 +72,15 @@ func (a *app) install(ctx context.Context, options installOptions) (err error) {
 	if err != nil {
 		return err
 	}
+	ask := a.wayToSecrets(ctx, options.store)
 	return a.editConfigs(ctx, "install "+candidate.Name, func(editor *edit.Editor, _ *report.Change) error {
+		if ask != nil {
+			if err := editor.AskSecrets(ctx, candidate, options.store, ask); err != nil {
+				return err
+			}
+			// The answers hold when the change is planned again.
+			ask = nil
+		}
 		return editor.Install(candidate)
 	})
 }

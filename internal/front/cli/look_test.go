@@ -74,7 +74,7 @@ func TestSecretsAreCountedByValue(t *testing.T) {
 	}
 	hold("~/.cursor/mcp.json", "a", "a")
 	hold("~/.claude.json", "b", "a")
-	clitest.Run(t, m).Expect(t, 1, "1 GitHub token in 2 files", `"${env:GH}"`, `"${GH}"`)
+	clitest.Run(t, m).Expect(t, 1, "1 GitHub token in 2 files", "mcpvet secret move a,", `"${GH}"`)
 	before := clitest.Run(t, m, "--json").Stdout
 	hold("~/.claude.json", "b", "b")
 	clitest.Run(t, m).Expect(t, 1, "2 GitHub tokens in 2 files")

@@ -25,16 +25,20 @@ func (a *app) prompt(question, choices string) (string, error) {
 		return "", usagef("nothing was written, as there is no terminal to ask on; pass --yes to agree, or --dry-run to look")
 	}
 	fmt.Fprint(a.Stderr, strings.TrimSuffix(a.Stderr.Wrap("", "  ", question+" ["+choices+"]"), "\n")+" ")
-	// Byte by byte, so that the answers to later questions stay unread.
+	return strings.ToLower(a.readLine()), nil
+}
+
+// readLine goes byte by byte, so that the answers to later questions stay unread.
+func (a *app) readLine() string {
 	var answer []byte
 	for next := make([]byte, 1); ; answer = append(answer, next[0]) {
 		_, err := io.ReadFull(a.Stdin, next)
 		if err != nil {
 			fmt.Fprintln(a.Stderr)
-			return "", nil
+			return ""
 		}
 		if next[0] == '\n' {
-			return strings.ToLower(strings.TrimSpace(string(answer))), nil
+			return strings.TrimSpace(string(answer))
 		}
 	}
 }

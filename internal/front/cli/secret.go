@@ -22,12 +22,13 @@ func (a *app) secretCommand() *cobra.Command {
 		Long: `An entry that starts through mcpvet run can refer to a secret in the system's
 keychain, in an encrypted file, in 1Password or in pass. A secret goes only to
 the command that it was granted to.`,
-		Example: `  mcpvet secret list
+		Example: `  mcpvet secret move
+  mcpvet secret list
   mcpvet secret set GITHUB_TOKEN`,
 		Args: cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error { return cmd.Help() },
 	}
-	cmd.AddCommand(a.secretSetCommand(), a.secretListCommand(), a.secretRemoveCommand(), a.secretGrantCommand())
+	cmd.AddCommand(a.secretMoveCommand(), a.secretSetCommand(), a.secretListCommand(), a.secretRemoveCommand(), a.secretGrantCommand())
 	return cmd
 }
 

@@ -1,6 +1,7 @@
 package cli_test
 
 import (
+	"encoding/base64"
 	"encoding/json"
 	"os"
 	"path/filepath"
@@ -29,7 +30,13 @@ func storedMachine(t *testing.T, sample string, newer bool) host.Machine {
 		if newer {
 			text = version.ReplaceAllString(text, "${1}999")
 		}
-		hosttest.Write(t, m, file.Name, text)
+		name, isEncoded := strings.CutSuffix(file.Name, ".base64")
+		if isEncoded {
+			decoded, err := base64.StdEncoding.DecodeString(text)
+			hosttest.Must(t, err)
+			text = string(decoded)
+		}
+		hosttest.Write(t, m, name, text)
 	}
 	return m
 }
@@ -102,5 +109,39 @@ func TestSnapshotsAndParkedEntriesOfEveryVersionOpenWhole(t *testing.T) {
 				t.Errorf("%s: exit %d: %s", line, result.Exit, result.Stderr)
 			}
 		}
+	}
+}
+
+func TestSealedFilesOfEveryVersionOpenWhole(t *testing.T) {
+	samples, _ := filepath.Glob("testdata/stored/sealing/*.txtar")
+	if len(samples) == 0 {
+		t.Fatal("there is no sample")
+	}
+	for _, sample := range samples {
+		m := storedMachine(t, sample, false)
+		clitest.Run(t, m, "undo", "-y").Expect(t, 0, `-{"mcpServers": {"wren": {"command": "wren-mcp", "env": {"WREN_TOKEN": "${WREN_TOKEN}"`)
+		clitest.Run(t, m, "restore", "-y").Expect(t, 0, "lost.example.com")
+
+		m = storedMachine(t, sample, false)
+		clitest.Run(t, m, "enable", "kb", "-y").Expect(t, 0)
+		if text, err := os.ReadFile(hosttest.Path(m, "~/.cursor/mcp.json")); !strings.Contains(string(text), "sample-7value") {
+			t.Errorf("enable wrote %q (%v)", text, err)
+		}
+		clitest.Run(t, storedMachine(t, sample, true), "undo", "-y").Expect(t, 3, "999")
+	}
+}
+
+func TestTheFirstBackupsOpenOnceTheyAreSealed(t *testing.T) {
+	m := storedMachine(t, "testdata/stored/1.txtar", false)
+	hosttest.Write(t, m, ".cursor/mcp.json", `{"mcpServers": {"gh": {"command": "node", "env": {"GH_TOKEN": "`+clitest.GitHubToken("a")+`"}}}}`)
+	clitest.Run(t, m, "secret", "move", "-y", "--store", "file").Expect(t, 0)
+	if plain, _ := filepath.Glob(filepath.Join(m.StateDir(), "backups/*/*.json")); len(plain) > 0 {
+		t.Errorf("%q are in the clear", plain)
+	}
+	for range 3 {
+		clitest.Run(t, m, "undo", "-y").Expect(t, 0, "Restored 1 file")
+	}
+	if text, err := os.ReadFile(hosttest.Path(m, "~/.cursor/mcp.json")); string(text) != "{\n  // mine\n  \"mcpServers\": {}\n}\n" {
+		t.Errorf("undo restored %q (%v)", text, err)
 	}
 }

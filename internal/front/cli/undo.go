@@ -3,11 +3,15 @@ package cli
 import (
 	"context"
 	"errors"
+	"os"
+	"path/filepath"
 	"slices"
 	"strconv"
 
 	"github.com/spf13/cobra"
 
+	"github.com/mcpvet/mcpvet/internal/base/store"
+	"github.com/mcpvet/mcpvet/internal/base/tty"
 	"github.com/mcpvet/mcpvet/internal/model/change"
 	"github.com/mcpvet/mcpvet/internal/output/render"
 	"github.com/mcpvet/mcpvet/internal/output/report"
@@ -15,6 +19,7 @@ import (
 
 func (a *app) undoCommand() *cobra.Command {
 	var list bool
+	var folder string
 	cmd := &cobra.Command{
 		Use:   "undo [ID]",
 		Short: "reverse the last change, or an earlier one",
@@ -30,15 +35,19 @@ since, it reverses only mcpvet's own edit, or refuses and names the backup.`,
 			if list {
 				return a.listChanges()
 			}
-			return a.undo(cmd.Context(), args)
+			return a.undo(cmd.Context(), args, folder)
 		},
 	}
 	cmd.Flags().BoolVar(&list, "list", false, "list the changes that can be undone")
+	cmd.Flags().StringVar(&folder, "copy-to", "", "only write the files as they were before the change into a new `DIR`")
 	return with(cmd, a.bindConsent, a.bindJSON, acceptNoSpawn)
 }
 
-func (a *app) undo(ctx context.Context, args []string) error {
+func (a *app) undo(ctx context.Context, args []string, folder string) error {
 	id := change.Latest
+	if folder != "" && (len(args) == 0 || a.dryRun || a.json) {
+		return usagef("--copy-to takes an ID, and neither --dry-run nor --json")
+	}
 	if len(args) > 0 {
 		past, err := change.History(a.Machine)
 		if err != nil {
@@ -57,6 +66,9 @@ func (a *app) undo(ctx context.Context, args []string) error {
 			return a.showRollback(plan)
 		}
 	}
+	if folder != "" {
+		return a.copyBackups(id, a.Machine.Abs(folder))
+	}
 	return a.commit(ctx, func(*report.Change, []string) (*change.Plan, error) {
 		plan, err := change.Undo(ctx, a.Machine, id)
 		if errors.Is(err, change.ErrNothingToUndo) {
@@ -65,6 +77,24 @@ func (a *app) undo(ctx context.Context, args []string) error {
 		}
 		return plan, err
 	})
+}
+
+// copyBackups is the way to a sealed backup that undo cannot apply.
+func (a *app) copyBackups(id int, folder string) error {
+	contents, err := change.Former(a.Machine, id)
+	if err != nil {
+		return err
+	}
+	if err := os.Mkdir(folder, 0o700); err != nil {
+		return usagef("--copy-to needs a folder that it can make: %v", err)
+	}
+	for name, content := range contents {
+		if err := store.WriteFile(filepath.Join(folder, name), content, 0o600); err != nil {
+			return err
+		}
+	}
+	a.warn("wrote %s to %s; they may hold secrets, so delete them once you are done", tty.Count(len(contents), "file"), a.Machine.Display(folder))
+	return nil
 }
 
 // showRollback ends an undo whose last change was interrupted, and so has been taken back without a question.

@@ -47,6 +47,8 @@ type Finding struct {
 	// Edits carry out the remedy where that takes no further knowledge: in EditsIn, or else in File.
 	Edits   []document.Edit
 	EditsIn string
+	// Successor is the variable that Edits refer to, where that holds another value than the secret.
+	Successor string
 	// Repin is the package whose version is the remedy, once one has been verified.
 	Repin *launch.Package
 	// Relocates is set where the remedy is to move the file's entries into the one that its client reads.

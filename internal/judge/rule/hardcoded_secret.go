@@ -14,7 +14,7 @@ var hardcodedSecret = Rule{
 	Fires:   "A token of a known shape (OpenAI, Anthropic, GitHub, AWS, Slack, Google, Stripe and many more) or a password in a URL, anywhere in an entry or in a comment. It is high for a literal under a secret-like name in a comment, and low for a key that is public by design, such as a JSON web token with the role `anon`, and for a default password on loopback.",
 	Quiet:   "References, placeholders and digests.",
 	Why:     "Configs get committed, synced and pasted into chats, and agents read them.",
-	Advice:  "Rotate the secret, keep the new one in a variable, and refer to that.",
+	Advice:  "Take it out of the file with `mcpvet secret move`, or refer to a variable. Rotate it either way.",
 	entry: func(facts *Facts, s *inventory.Server) []Finding {
 		var findings []Finding
 		for _, value := range append(s.Values[:len(s.Values):len(s.Values)], client.Value{Text: s.Name, Node: s.Node}) {
@@ -53,10 +53,17 @@ func inComment(c inventory.CommentedSecret) Finding {
 func worstSecret(facts *Facts, s *inventory.Server, value client.Value) (finding Finding, found bool) {
 	for _, match := range secret.Find(value.Text) {
 		literal, instead := value.Text[match.Start:match.End], referInstead(s, value, value.Name)
+		remedy, moves := moveOr(facts, s, value, instead)
+		if moves {
+			remedy += ", and rotate it"
+		} else {
+			remedy = "rotate it, then " + remedy
+		}
 		finding = Finding{
 			Subject: holder(value), Pos: value.Node.Pos, Message: holder(value) + " holds " + match.Kind,
-			Remedy: "rotate it, then " + instead, Edits: swapForReference(facts.Machine, s, value, literal), Secret: secretOf(match.Kind, literal),
+			Remedy: remedy, Secret: secretOf(match.Kind, literal),
 		}
+		finding.Edits, finding.Successor = swapForReference(facts, s, value, literal)
 		reason := excuse(s, value, cmp.Or(nameAt(s, value, match.Start), value.Name), literal)
 		if reason == "" {
 			return finding, true

@@ -35,11 +35,11 @@ func namesRegistry(l launch.Launch) bool {
 	})
 }
 
-// swapForReference replaces a literal secret, but only with a variable that holds that very value now:
-// anything else would break the server, or lose the only copy.
-func swapForReference(m host.Machine, s *inventory.Server, value client.Value, literal string) []document.Edit {
-	if value.Node.Text != value.Text || value.Role == client.Other || value.Role == client.Helper {
-		return nil
+// swapForReference replaces a literal secret, but only with a variable that holds that very value or its successor, and
+// only for a client that is sure to get the variable: anything else would break the server.
+func swapForReference(facts *Facts, s *inventory.Server, value client.Value, literal string) (edits []document.Edit, successor string) {
+	if !s.Client.InTerminal || value.Node.Text != value.Text || value.Role == client.Other || value.Role == client.Helper {
+		return nil, ""
 	}
 	_, credential, _ := strings.Cut(value.Text, " ")
 	for _, part := range []string{credential, literal, value.Text} {
@@ -47,14 +47,29 @@ func swapForReference(m host.Machine, s *inventory.Server, value client.Value, l
 			continue
 		}
 		variables := s.Dialect().Variables
-		name := variableHolding(m, part, variables.Visible(value.Name), variables.Private)
-		switch {
-		case name == "":
-		case variables.Spell(name) != "" && variables.In(value.Role) && variables.Expands&client.Secrets == 0:
-			return s.Rewrite(value, strings.Replace(value.Text, part, variables.Spell(name), 1))
-		case value.Text == "Bearer "+part || value.Text == part && !strings.HasPrefix(part, "Bearer "):
-			return s.ForwardInstead(value, name)
+		edits = referTo(s, value, part, variableHolding(facts.Machine, part, variables.Visible(value.Name), variables.Private))
+		if edits != nil {
+			return edits, ""
 		}
+	}
+	for _, l := range literalsOfValue(s, value) {
+		if strings.Contains(literal, l.Text()) || strings.Contains(l.Text(), literal) {
+			_, part := l.Variable(s)
+			successor = l.Successor(facts.Inventory, s)
+			return referTo(s, value, part, successor), successor
+		}
+	}
+	return nil, ""
+}
+
+// referTo gives the edits that take a part of a value from one of the user's variables, if the client has a way to.
+func referTo(s *inventory.Server, value client.Value, part, name string) []document.Edit {
+	switch variables := s.Dialect().Variables; {
+	case name == "":
+	case variables.Spell(name) != "" && variables.In(value.Role) && variables.Expands&client.Secrets == 0:
+		return s.Rewrite(value, strings.Replace(value.Text, part, variables.Spell(name), 1))
+	case value.Text == "Bearer "+part || value.Text == part && !strings.HasPrefix(part, "Bearer "):
+		return s.ForwardInstead(value, name)
 	}
 	return nil
 }

@@ -9,6 +9,7 @@ import (
 	"unicode"
 	"unicode/utf8"
 
+	"github.com/mcpvet/mcpvet/internal/base/launch"
 	"github.com/mcpvet/mcpvet/internal/base/secret"
 	"github.com/mcpvet/mcpvet/internal/model/catalog"
 	"github.com/mcpvet/mcpvet/internal/model/client"
@@ -16,6 +17,22 @@ import (
 )
 
 const useSecretManager = `start the server through a secret manager, such as "op run --"`
+
+// moveOr leads to "mcpvet secret move" where that keeps the entry working. The other remedy follows where it would too.
+func moveOr(facts *Facts, s *inventory.Server, value client.Value, other string) (remedy string, moves bool) {
+	isMovable := func(l Literal) bool { return l.WhyStays(facts.Machine, s) == "" }
+	moves = s.Source.Owned() && !s.Source.Named && s.WhyNoRun() == "" && slices.ContainsFunc(literalsOfValue(s, value), isMovable)
+	move := "run " + launch.Join([]string{"mcpvet", "secret", "move", s.Name})
+	switch {
+	case moves && s.Client.InTerminal && !strings.HasSuffix(other, useSecretManager):
+		return move + ", or " + other, true
+	case moves:
+		return move, true
+	case !s.Client.InTerminal && len(client.References(other)) > 0:
+		return other + "; " + s.Client.Name + " must be started with that variable set", false
+	}
+	return other, false
+}
 
 // referInstead says how this client takes a value from a variable.
 func referInstead(s *inventory.Server, value client.Value, name string) string {

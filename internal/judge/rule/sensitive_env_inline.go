@@ -12,19 +12,22 @@ var sensitiveEnvInline = Rule{
 	Fires:   "A literal of no known shape under a secret-like name, in env, headers, flags or a URL's query. It is low for a key that is public by design, and for a default password where the entry names only loopback hosts.",
 	Quiet:   "`MAX_TOKENS=4096`, a path to a key file, an empty value, and a reference even if it is misspelled.",
 	Why:     "Most services' secrets have no shape to know them by, and leak all the same.",
-	Advice:  "Keep the value in a variable, and refer to that.",
+	Advice:  "Take it out of the file with `mcpvet secret move`, or refer to a variable.",
 	entry: func(facts *Facts, s *inventory.Server) []Finding {
 		var findings []Finding
 		add := func(value client.Value, name, literal, message string) {
 			if len(secret.Find(literal)) > 0 {
 				return
 			}
+			instead := referInstead(s, value, name)
+			remedy, _ := moveOr(facts, s, value, instead)
 			finding := Finding{
-				Subject: name, Pos: value.Node.Pos, Message: message, Remedy: referInstead(s, value, name),
-				Edits: swapForReference(facts.Machine, s, value, literal), Secret: secretOf("a literal secret", literal),
+				Subject: name, Pos: value.Node.Pos, Message: message, Remedy: remedy,
+				Secret: secretOf("a literal secret", literal),
 			}
+			finding.Edits, finding.Successor = swapForReference(facts, s, value, literal)
 			if reason := excuseForAll(s, value, name, literal); reason != "" {
-				finding = excused(finding, reason, finding.Remedy)
+				finding = excused(finding, reason, instead)
 			}
 			findings = append(findings, finding)
 		}

@@ -28,17 +28,20 @@ func (j *journal) backupPath(id int, name string) string {
 func digest(content []byte) string { return fmt.Sprintf("%x", sha256.Sum256(content)) }
 
 // backUp stores a copy and gives its name and hash, or "" for an absent file.
-func (j *journal) backUp(id int, name string, content []byte) (stored, hash string, err error) {
-	if content == nil {
+func (j *journal) backUp(id int, name string, content []byte, sealed bool) (stored, hash string, err error) {
+	switch {
+	case content == nil:
 		return "", "", nil
+	case sealed:
+		return j.backUpSealed(id, name, content)
 	}
 	return name, digest(content), store.WriteFile(j.backupPath(id, name), content, 0o600)
 }
 
 // copies reads a file as it was before and after a change.
 func (j *journal) copies(id int, f fileRecord) (before, after []byte, err error) {
-	before, errBefore := j.readCopy(id, f.Before, f.BeforeHash)
-	after, errAfter := j.readCopy(id, f.After, f.AfterHash)
+	before, errBefore := j.readCopy(id, f.Before, f.BeforeHash, f.Sealed)
+	after, errAfter := j.readCopy(id, f.After, f.AfterHash, f.Sealed)
 	if err := cmp.Or(errBefore, errAfter); err != nil {
 		return nil, nil, err
 	}
@@ -48,7 +51,7 @@ func (j *journal) copies(id int, f fileRecord) (before, after []byte, err error)
 	return before, after, nil
 }
 
-func (j *journal) readCopy(id int, name, hash string) ([]byte, error) {
+func (j *journal) readCopy(id int, name, hash string, sealed bool) ([]byte, error) {
 	if name == "" {
 		return nil, nil
 	}
@@ -61,6 +64,8 @@ func (j *journal) readCopy(id int, name, hash string) ([]byte, error) {
 		return nil, fmt.Errorf("%w: %s does not exist", errBadBackup, j.machine.Display(path))
 	case hash != "" && hash != digest(content):
 		return nil, fmt.Errorf("%w: %s is not as it was written", errBadBackup, j.machine.Display(path))
+	case sealed:
+		return j.unseal(path, content)
 	}
 	return content, nil
 }
@@ -114,8 +119,15 @@ func (j *journal) expiryNotes() (notes []string) {
 }
 
 func (j *journal) tookAway(id int, f fileRecord) bool {
+	if f.Sealed {
+		return f.TookAway
+	}
 	before, after, err := j.copies(id, f)
-	if err != nil || isOurState(j.machine, f.Path) {
+	return err == nil && j.takesAway(f, before, after)
+}
+
+func (j *journal) takesAway(f fileRecord, before, after []byte) bool {
+	if isOurState(j.machine, f.Path) {
 		return false
 	}
 	roots, err := parseAll(f.Syntax, f.Routes, before, after)

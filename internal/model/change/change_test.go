@@ -242,7 +242,7 @@ func TestHistoryIsPrunedAndAnyEntryCanBeUndone(t *testing.T) {
 
 func TestNewerJournalIsRefused(t *testing.T) {
 	m := hosttest.New(t)
-	hosttest.Write(t, m, "~/.local/state/mcpvet/journal.json", `{"schema": "mcpvet.journal/2"}`)
+	hosttest.Write(t, m, "~/.local/state/mcpvet/journal.json", `{"schema": "mcpvet.journal/3"}`)
 	if _, err := New(t.Context(), m, "test"); err == nil || !strings.Contains(err.Error(), "newer") {
 		t.Errorf("got %v", err)
 	}

@@ -30,6 +30,11 @@ func (p *Plan) Commit(ctx context.Context) error {
 				return err
 			}
 		}
+		for _, task := range p.first {
+			if err := task(ctx); err != nil {
+				return fmt.Errorf("no config was changed: %w", err)
+			}
+		}
 		change, err := p.prepare(j)
 		if err != nil {
 			return fmt.Errorf("nothing was changed, as the backup failed: %w", err)
@@ -48,6 +53,9 @@ func (p *Plan) Commit(ctx context.Context) error {
 		return nil
 	})
 }
+
+// First has Commit do a task before it writes anything. Neither a rollback nor undo takes that back.
+func (p *Plan) First(task func(context.Context) error) { p.first = append(p.first, task) }
 
 // locked runs work as the only writer, on a journal with nothing pending.
 func (p *Plan) locked(ctx context.Context, work func(*journal) error) error {
@@ -85,14 +93,16 @@ func (p *Plan) checkUnchanged(f *file) error {
 // prepare stores all that a rollback needs, and only then marks the change as pending.
 func (p *Plan) prepare(j *journal) (Entry, error) {
 	change := Entry{ID: j.LastID + 1, Title: secret.Printable(secret.Mask(p.Title)), Time: p.machine.Now().UTC(), Home: p.machine.Home}
-	if err := os.RemoveAll(j.backupPath(change.ID, "")); err != nil {
+	if err := errors.Join(os.RemoveAll(j.backupPath(change.ID, "")), j.sealBackups()); err != nil {
 		return change, err
 	}
 	for i, f := range p.changing() {
 		entry := fileRecord{Path: f.path, Target: f.target, Syntax: f.syntax, Routes: f.routes, Mode: p.mode(f), Folders: store.MissingFolders(filepath.Dir(f.target))}
+		entry.Sealed = p.machine.Seals()
+		entry.TookAway = entry.Sealed && j.takesAway(entry, f.before, f.after)
 		var errBefore, errAfter error
-		entry.Before, entry.BeforeHash, errBefore = j.backUp(change.ID, fmt.Sprintf("%d-before-%s", i+1, filepath.Base(f.path)), f.before)
-		entry.After, entry.AfterHash, errAfter = j.backUp(change.ID, fmt.Sprintf("%d-after-%s", i+1, filepath.Base(f.path)), f.after)
+		entry.Before, entry.BeforeHash, errBefore = j.backUp(change.ID, fmt.Sprintf("%d-before-%s", i+1, filepath.Base(f.path)), f.before, entry.Sealed)
+		entry.After, entry.AfterHash, errAfter = j.backUp(change.ID, fmt.Sprintf("%d-after-%s", i+1, filepath.Base(f.path)), f.after, entry.Sealed)
 		if err := cmp.Or(errBefore, errAfter); err != nil {
 			return change, err
 		}

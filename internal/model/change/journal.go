@@ -15,8 +15,9 @@ import (
 const Kept = 20
 
 const (
-	journalKind    = "journal"
-	journalVersion = 1
+	journalKind = "journal"
+	// A journal that names a sealed copy is of version 2, so that no older release takes that for a config.
+	journalVersion, clearVersion = 2, 1
 )
 
 // journal is journal.json in the state folder. It holds paths and keys, and no value from any config.
@@ -31,6 +32,8 @@ type journal struct {
 	Changes []Entry `json:"changes"`
 
 	machine host.Machine
+	// opened holds the sealed copies that this process made, by path, so that its own rollback needs no key.
+	opened map[string][]byte
 }
 
 // Entry is one change in the journal.
@@ -67,6 +70,9 @@ type fileRecord struct {
 	// The hashes are the SHA-256 of those copies. Older entries lack them.
 	BeforeHash string `json:"before_sha256,omitempty"`
 	AfterHash  string `json:"after_sha256,omitempty"`
+	// Sealed is set where the copies are encrypted. TookAway then says whether the change removed something.
+	Sealed   bool `json:"sealed,omitempty"`
+	TookAway bool `json:"took_away,omitempty"`
 	// Folders are those made for the file, innermost first.
 	Folders []string `json:"folders,omitempty"`
 }
@@ -74,13 +80,16 @@ type fileRecord struct {
 func journalPath(m host.Machine) string { return filepath.Join(m.StateDir(), "journal.json") }
 
 func loadJournal(m host.Machine) (*journal, error) {
-	j := &journal{machine: m, Changes: []Entry{}}
+	j := &journal{machine: m, Changes: []Entry{}, opened: map[string][]byte{}}
 	_, err := store.Load(journalPath(m), journalKind, journalVersion, j)
 	return j, err
 }
 
 func (j *journal) save() error {
-	j.Schema = store.Schema(journalKind, journalVersion)
+	j.Schema = store.Schema(journalKind, clearVersion)
+	if slices.ContainsFunc(j.Changes, Entry.hasSealedCopy) || j.Pending != nil && j.Pending.hasSealedCopy() {
+		j.Schema = store.Schema(journalKind, journalVersion)
+	}
 	return store.Save(journalPath(j.machine), j, 0o600)
 }
 

@@ -13,7 +13,9 @@ func (p *Plan) Mark() (rewind func()) {
 		steps[i] = *step
 	}
 	revision := p.revision
+	first := p.first
 	return func() {
+		p.first = first
 		for i, f := range p.files {
 			f.after, f.routes = f.before, nil
 			if i < len(files) {

@@ -49,6 +49,7 @@ type Plan struct {
 	// past is the journal as it was when the plan began.
 	past  *journal
 	files []*file
+	first []func(context.Context) error
 	// undoes is the ID of the change that this plan reverses, or zero.
 	undoes int
 }

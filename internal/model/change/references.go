@@ -33,6 +33,9 @@ func referencesOnly(value string) string {
 }
 
 const (
+	// longestStored keeps the search for a reference to a stored secret linear.
+	longestStored = 128
+
 	upperName = "ABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_"
 	anyName   = upperName + "abcdefghijklmnopqrstuvwxyz."
 )
@@ -52,6 +55,11 @@ func isBareReference(value string) bool {
 
 // bracedReference reads ${NAME}, ${env:NAME}, {env:NAME} or ${{ secrets.NAME }} at the start of text. A default is hidden.
 func bracedReference(text string) (shown string, length int) {
+	if whole, _, _ := strings.Cut(text[:min(len(text), longestStored)], "}"); strings.HasPrefix(whole, "{") {
+		if stored := secret.StoredIn(whole + "}"); len(stored) == 1 && strings.HasPrefix(text, stored[0].String()) {
+			return stored[0].String(), len(stored[0].String())
+		}
+	}
 	for _, braces := range [][2]string{{"${{", "}}"}, {"${", "}"}, {"{env:", "}"}, {"{file:", "}"}} {
 		rest, opens := strings.CutPrefix(text, braces[0])
 		if !opens {

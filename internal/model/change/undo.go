@@ -76,7 +76,12 @@ func (p *Plan) revert(id int, entry fileRecord) error {
 // advice is the way back from a file that cannot be reverted for that cause.
 func (j *journal) advice(id int, f fileRecord, cause error) string {
 	old := "its old content is in " + j.machine.Display(j.backupPath(id, f.Before))
+	if f.Sealed {
+		old = fmt.Sprintf("its old content is sealed: mcpvet undo %d --copy-to DIR writes it out", id)
+	}
 	switch {
+	case errors.Is(cause, errSealed):
+		return "nothing is lost: try again once the secret store opens"
 	case errors.Is(cause, errBadBackup):
 		return WayBack
 	case f.Before == "":

@@ -21,6 +21,8 @@ const (
 // Client is one program that loads MCP servers.
 type Client struct {
 	ID, Name string
+	// InTerminal is set for a program that people start from a shell, and so with its variables. An app may lack them.
+	InTerminal bool
 	// Key is where servers stand in a file, unless a Place says otherwise. The default is "mcpServers".
 	Key      document.Route
 	Places   []Place

@@ -32,6 +32,25 @@ func (s *Server) Guard() *Guard {
 	return &Guard{GuardFlags: flags, Words: w.Words, At: w.Arg + 1, Pos: s.Word(w.Arg).Node.Pos}
 }
 
+// WhyNoRun says why "mcpvet run" cannot stand in front of an entry, or gives "".
+func (s *Server) WhyNoRun() string {
+	switch {
+	case s.Transport == "":
+		return "it has no command of its own"
+	case s.Transport != client.Stdio:
+		return "it is a hosted server, and mcpvet run takes only local ones so far"
+	case s.Checkout:
+		return "its file is shared with others, whose machines lack this path to mcpvet"
+	case s.Dialect().BundledRuntime:
+		return "it starts in a place that lacks this machine's mcpvet"
+	case s.Launch.Unsplit:
+		return "its command holds a whole command line; give the program and each argument a string of its own"
+	case s.Guard() == nil && s.Launch.Has(launch.Guard):
+		return "it has mcpvet run inside a script or with a URL, which needs your hand"
+	}
+	return ""
+}
+
 // IsLocked reports whether only the approved tools of the entry's server reach its client.
 func (s *Server) IsLocked() bool {
 	guard := s.Guard()

@@ -19,6 +19,7 @@ func (s *Snapshot) Missing(inv *inventory.Inventory) []Entry {
 		if isKept(server) && !known[describe(inv.Machine, server).key()] {
 			newcomers[trace{server.Client.ID, server.Key}] = true
 			newcomers[trace{server.Client.ID, server.Identity().Line}] = true
+			newcomers[trace{server.Client.ID, digestOfLine(server.Identity().Line)}] = true
 		}
 	}
 	unread := unreadable(inv)

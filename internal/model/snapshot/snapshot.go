@@ -21,8 +21,9 @@ import (
 )
 
 const (
-	kind    = "last-snapshot"
-	version = 1
+	kind = "last-snapshot"
+	// A snapshot with a sealed entry is of version 2.
+	version, clearVersion = 2, 1
 	// KeptRemoved is how many entries that were removed on purpose can still be brought back by name.
 	KeptRemoved = 100
 )
@@ -39,7 +40,9 @@ type Entry struct {
 	Name  string         `json:"name"`
 	Route document.Route `json:"route"`
 	// Text is a config of this one entry, with its comments.
-	Text string `json:"text"`
+	Text string `json:"text,omitempty"`
+	// Sealed holds Text once a secret has been moved, and Runs is then a digest.
+	Sealed []byte `json:"sealed,omitempty"`
 	// Runs is its masked command line or URL, by which it is known again after a rename.
 	Runs string    `json:"runs"`
 	Off  bool      `json:"off,omitempty"`
@@ -55,9 +58,9 @@ func Path(m host.Machine) string { return filepath.Join(m.StateDir(), "snapshot.
 
 // Load reads the last snapshot. Where none was taken, it is empty.
 func Load(m host.Machine) (*Snapshot, error) {
-	s := &Snapshot{Schema: store.Schema(kind, version)}
+	s := &Snapshot{Schema: store.Schema(kind, clearVersion)}
 	_, err := store.Load(Path(m), kind, version, s)
-	if err == nil && slices.ContainsFunc(s.Entries, func(e Entry) bool { return len(e.Route) == 0 || e.File == "" || e.Text == "" }) {
+	if err == nil && slices.ContainsFunc(s.Entries, func(e Entry) bool { return len(e.Route) == 0 || e.File == "" || e.Text == "" && e.Sealed == nil }) {
 		err = fmt.Errorf("%s: %w", Path(m), errIncomplete)
 	}
 	return s, err
@@ -144,7 +147,7 @@ func Take(ctx context.Context, inv *inventory.Inventory, wereThere []Entry, acce
 			last.Entries = append(last.Entries, e)
 		}
 	}
-	return accepted, store.Save(Path(m), last, 0o600)
+	return accepted, last.save(m)
 }
 
 func isProjectGone(m host.Machine, e Entry) bool {

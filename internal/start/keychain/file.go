@@ -70,7 +70,7 @@ func (f file) put(_ context.Context, _ *grants.Index, name string, text *string)
 	if err != nil {
 		return f.damaged(err)
 	}
-	sealed, err := encrypt(key, plain)
+	sealed, err := encrypt(key.Recipient(), plain)
 	if err != nil {
 		return err
 	}

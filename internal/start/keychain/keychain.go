@@ -32,7 +32,6 @@ type Store struct {
 	machine host.Machine
 	name    string
 	backend backend
-	sealKey secret.Value
 }
 
 // Open names a store, secret.InKeychain or secret.InFile. It does not reach it yet.

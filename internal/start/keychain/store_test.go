@@ -73,7 +73,7 @@ func TestDamageIsToldAndNothingIsOverwritten(t *testing.T) {
 		}
 		before, store := contents(), open(t, m, secret.InFile)
 		_, errGet := store.Get(t.Context(), "WREN_TOKEN")
-		_, errSeal := store.Seal(t.Context(), nil)
+		errSeal := keychain.NewSealer(m).TurnOn(secret.InFile)
 		for _, err := range []error{errGet, errSeal, store.Set(t.Context(), "NEW", secret.NewValue("new")), store.Remove(t.Context(), "WREN_TOKEN")} {
 			failsWith(t, err, c.want, "mcpvet secret set")
 		}
@@ -97,16 +97,17 @@ func TestSecretsOutliveTheIndex(t *testing.T) {
 
 func TestSealing(t *testing.T) {
 	m := machine(t)
-	sealed, err := open(t, m, secret.InFile).Seal(t.Context(), []byte(token()))
+	other := machine(t)
+	hosttest.Must(t, errors.Join(keychain.NewSealer(m).TurnOn(secret.InFile), keychain.NewSealer(other).TurnOn(secret.InFile)))
+	sealed, err := keychain.NewSealer(m).Seal([]byte(token()))
 	hosttest.Must(t, err)
-	_, err = open(t, m, secret.InFile).Seal(t.Context(), nil)
-	hosttest.Must(t, err)
-	plain, err := open(t, m, secret.InFile).Unseal(t.Context(), sealed)
+	hosttest.Must(t, keychain.NewSealer(m).TurnOn(secret.InFile))
+	plain, err := keychain.NewSealer(m).Unseal(sealed)
 	if string(plain) != token() || bytes.Contains(sealed, plain) {
 		t.Errorf("sealed %q: %v", sealed, err)
 	}
-	_, err = open(t, machine(t), secret.InFile).Unseal(t.Context(), sealed)
-	if !errors.Is(err, keychain.ErrMissing) {
+	_, err = keychain.NewSealer(other).Unseal(sealed)
+	if !errors.Is(err, host.ErrSealBroken) {
 		t.Errorf("another store gives %v", err)
 	}
 }

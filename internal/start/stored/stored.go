@@ -130,6 +130,28 @@ func Save(ctx context.Context, m host.Machine, subject Subject, result probe.Res
 	return err
 }
 
+// Forget deletes the records whose text holds a secret that masking has missed.
+func Forget(ctx context.Context, m host.Machine, holdsSecret func(text string) bool) error {
+	if len(paths(m, "")) == 0 {
+		return nil
+	}
+	unlock, err := store.Lock(ctx, folder(m))
+	if err != nil {
+		return err
+	}
+	defer unlock()
+	for _, path := range paths(m, "") {
+		text, err := os.ReadFile(path)
+		if err == nil && holdsSecret(string(text)) {
+			err = os.Remove(path)
+		}
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
 // Last is the stored record of exactly this subject.
 func Last(m host.Machine, subject Subject) (record Record, found bool, err error) {
 	return read(subject.path(m))

@@ -7,7 +7,7 @@ import (
 
 // Source: Amp's help, and its list of tools as run.
 var amp = client.Client{
-	ID: "amp", Name: "Amp",
+	ID: "amp", Name: "Amp", InTerminal: true,
 	Key: document.Route{"amp.mcpServers"},
 	Places: []client.Place{
 		{Path: "~/.config/amp/settings.json", Settings: true},

@@ -7,7 +7,7 @@ import (
 
 // Source: code.claude.com/docs (mcp, managed-mcp, permissions, sub-agents), and version 2.1 as run.
 var claudeCode = client.Client{
-	ID: "claude-code", Name: "Claude Code",
+	ID: "claude-code", Name: "Claude Code", InTerminal: true,
 	Log: &claudeCodeLog,
 	Places: []client.Place{
 		{

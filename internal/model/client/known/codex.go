@@ -13,7 +13,7 @@ import (
 
 // Source: openai/codex (config/src/mcp_types.rs, rmcp-client/src/utils.rs), and 0.177 as run.
 var codex = client.Client{
-	ID: "codex", Name: "Codex CLI",
+	ID: "codex", Name: "Codex CLI", InTerminal: true,
 	Key: document.Route{"mcp_servers"},
 	Places: []client.Place{
 		{Path: "~/.codex/config.toml", Settings: true},

@@ -11,7 +11,7 @@ import (
 
 // Source: GitHub Copilot CLI 1.0 as run. It also reads a project's .mcp.json, which is listed under Claude Code.
 var copilot = client.Client{
-	ID: "copilot", Name: "Copilot CLI",
+	ID: "copilot", Name: "Copilot CLI", InTerminal: true,
 	Log: &copilotLog,
 	Places: []client.Place{
 		{Path: "~/.copilot/mcp-config.json", Loose: true},

@@ -10,7 +10,7 @@ import (
 
 // Source: charmbracelet/crush (README, config.go, load.go, mcp/init.go, mcp/tools.go).
 var crush = client.Client{
-	ID: "crush", Name: "Crush",
+	ID: "crush", Name: "Crush", InTerminal: true,
 	Protocol: client.Protocol{
 		Limit:    client.Limit{Default: 10 * time.Second, Keys: timeoutIn(time.Second), Shared: true, ZeroIsUnset: true},
 		Fallback: client.IfUntyped,

@@ -6,7 +6,7 @@ import (
 
 // Source: google-gemini/gemini-cli (configuration.md, mcp-server.md, environmentSanitization.ts), and 0.72 as run.
 var gemini = client.Client{
-	ID: "gemini", Name: "Gemini CLI", ProjectAlias: "workspacePath",
+	ID: "gemini", Name: "Gemini CLI", ProjectAlias: "workspacePath", InTerminal: true,
 	Places: []client.Place{
 		{Path: "~/.gemini/settings.json", Settings: true},
 		{Path: "./.gemini/settings.json", Settings: true},

@@ -12,7 +12,7 @@ import (
 
 // Source: aaif-goose/goose (agents/extension.rs, agents/mcp_client.rs, config/extensions.rs, config/paths.rs).
 var goose = client.Client{
-	ID: "goose", Name: "Goose",
+	ID: "goose", Name: "Goose", InTerminal: true,
 	Protocol: client.Protocol{
 		Limit: client.Limit{
 			Default: 5 * time.Minute, Keys: timeoutIn(time.Second), FileKey: "GOOSE_DEFAULT_EXTENSION_TIMEOUT", AwaitsHandshake: true,

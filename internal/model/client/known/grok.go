@@ -7,7 +7,7 @@ import (
 
 // These facts rest on the client tables of other tools.
 var grok = client.Client{
-	ID: "grok", Name: "Grok CLI",
+	ID: "grok", Name: "Grok CLI", InTerminal: true,
 	Key:     document.Route{"mcp_servers"},
 	Places:  []client.Place{{Path: "~/.grok/config.toml", Settings: true}, {Path: "./.grok/config.toml", Settings: true}},
 	Dialect: client.Dialect{Off: []client.Switch{client.Enabled}},

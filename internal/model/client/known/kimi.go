@@ -4,7 +4,7 @@ import "github.com/mcpvet/mcpvet/internal/model/client"
 
 // These facts rest on the client tables of other tools.
 var kimi = client.Client{
-	ID: "kimi", Name: "Kimi Code",
+	ID: "kimi", Name: "Kimi Code", InTerminal: true,
 	Places: []client.Place{
 		{Path: "~/.kimi-code/mcp.json"},
 		{Path: "~/.kimi/mcp.json", Legacy: true},

@@ -11,7 +11,7 @@ import (
 
 // Source: opencode.ai/docs/config, and 1.19 as run.
 var opencode = client.Client{
-	ID: "opencode", Name: "opencode",
+	ID: "opencode", Name: "opencode", InTerminal: true,
 	Log: &opencodeLog,
 	Places: []client.Place{
 		{Path: "~/.config/opencode/opencode.json", Settings: true, Keys: opencodeKeys, Rank: 1},

@@ -11,7 +11,7 @@ import (
 
 // Qwen Code began as a fork of Gemini CLI. Source: the bundle of 0.24, and that as run.
 var qwen = client.Client{
-	ID: "qwen", Name: "Qwen Code", ProjectAlias: "workspacePath",
+	ID: "qwen", Name: "Qwen Code", ProjectAlias: "workspacePath", InTerminal: true,
 	Places: []client.Place{
 		{Path: "~/.qwen/settings.json", Settings: true},
 		// It resets a project's file that it cannot parse, and goes on.

@@ -1,0 +1,87 @@
+package edit
+
+import (
+	"context"
+	"slices"
+	"strings"
+
+	"github.com/mcpvet/mcpvet/internal/base/document"
+	"github.com/mcpvet/mcpvet/internal/base/launch"
+	"github.com/mcpvet/mcpvet/internal/base/secret"
+	"github.com/mcpvet/mcpvet/internal/judge/rule"
+	"github.com/mcpvet/mcpvet/internal/model/client"
+	"github.com/mcpvet/mcpvet/internal/model/grants"
+	"github.com/mcpvet/mcpvet/internal/model/inventory"
+)
+
+// throughRun has "mcpvet run" fill in the secrets of one of the user's own entries, and says so in words.
+func (m *mover) throughRun(s *inventory.Server, literals []rule.Literal) (words string, err error) {
+	now := m.asPlanned(s)
+	var edits []document.Edit
+	for _, same := range byValue(literals) {
+		text := respelled(same, func(value string) string { return m.keeper.store.Reference(m.keys[value]).String() })
+		edits = append(edits, document.Set(now.RouteTo(same[0].In.Node), document.NewString(text)))
+	}
+	if err := m.apply(s.Source, edits...); err != nil {
+		return "", &Refusal{err.Error()}
+	}
+	m.adoptsManagers = len(m.unresolved(s)) > 0
+	granted, err := m.runWithSecrets(s)
+	m.adoptsManagers = false
+	if err != nil {
+		return "", err
+	}
+	if len(literals) > 0 {
+		m.note("a secret that has been in a file should be rotated; mcpvet secret set KEY stores the new one")
+	}
+	m.note("a server with a stored secret inherits only the variables that this shell has now; mcpvet secret grant NAME renews them")
+	var parts []string
+	say := func(before string, keys []string, after string) {
+		if len(keys) > 0 {
+			parts = append(parts, before+strings.Join(keys, ", ")+after)
+		}
+	}
+	isReplaced := func(l rule.Literal) bool { return m.replaced[l.Text()] }
+	all, kept := calledIn(literals, m.keys), calledIn(slices.DeleteFunc(slices.Clone(literals), isReplaced), m.keys)
+	say("keep ", kept, " in "+storeInWords(m.storeName))
+	say("drop the old value for your new ", without(all, kept), " in "+storeInWords(m.storeName))
+	say("let it have ", without(granted, all), "")
+	return s.Label() + ": " + strings.Join(append(parts, "start it through mcpvet run"), ", and "), nil
+}
+
+// runWithSecrets puts "mcpvet run" in front of a planned entry, and grants it the secrets that it refers to.
+func (e *Editor) runWithSecrets(s *inventory.Server) (keys []string, err error) {
+	if err := e.putRun(e.asPlanned(s), func(*launch.GuardFlags) {}); err != nil {
+		return nil, err
+	}
+	now := e.asPlanned(s)
+	for _, wish := range grants.Wishes(now) {
+		if wish.IsOurs() {
+			keys = append(keys, wish.Key)
+		} else {
+			keys = append(keys, wish.String())
+			e.plan.First(func(ctx context.Context) error { return grants.Adopt(ctx, e.machine) })
+		}
+	}
+	return slices.Compact(slices.Sorted(slices.Values(keys))), grants.Give(e.plan, e.machine, grants.Of(e.machine, now))
+}
+
+// unresolved lists the references to a password manager that nothing fills in, and that "mcpvet run" could.
+func (m *mover) unresolved(s *inventory.Server) (found []secret.Stored) {
+	if s.Checkout || m.newer != nil {
+		return nil
+	}
+	for _, value := range s.Values {
+		if value.Role != client.Env && value.Role != client.Argument || s.Launch.Resolves(value.Text) {
+			continue
+		}
+		for _, stored := range slices.DeleteFunc(secret.StoredIn(value.Text), secret.Stored.IsOurs) {
+			if _, installed := m.machine.LookPath(stored.Store); installed {
+				found = append(found, stored)
+			} else {
+				m.notef("%s refers to %s://, which mcpvet run can fill in once %s is on PATH", s.Label(), stored.Store, stored.Store)
+			}
+		}
+	}
+	return found
+}
