@@ -118,7 +118,7 @@ func (e *Editor) guardCopy(g *Guarding, s *inventory.Server, guarded *[]*invento
 		e.leaveOut(s.Label(), s.Client.ID, reason)
 		return e.mendRun(s)
 	}
-	what := "guard " + s.Label() + ": offer only its " + tty.Count(len(probed.Outcome.Tools), "tool") + ", as approved now"
+	what := "guard " + s.Label() + " and lock its " + tty.Count(len(probed.Outcome.Tools), "tool")
 	if e.declines(what) {
 		return nil
 	}

@@ -75,7 +75,7 @@ func TestGuardIsOneChangeInEveryClient(t *testing.T) {
 		}
 	}
 	before, copies := snapshot(t, m), len(inventory.Load(m, inventory.Options{}).Servers)
-	run(t, m, "guard wren --dry-run").Expect(t, 0, "guard wren: offer only its 2 tools")
+	run(t, m, "guard wren --dry-run").Expect(t, 0, "guard wren and lock its 2 tools")
 	expectGuarded(t, m)
 
 	run(t, m, "guard wren -y").Expect(t, 0)
