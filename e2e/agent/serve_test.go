@@ -91,7 +91,7 @@ func TestEachToolAnswersAsItsCommand(t *testing.T) {
 	before := files(t, m)
 	a := connect(t, m)
 	for _, c := range []struct{ command, want []string }{
-		{[]string{"scan"}, []string{"notes: cursor", "critical hardcoded-secret notes ~/.cursor/mcp.json:", "→ rotate it"}},
+		{[]string{"scan"}, []string{"notes: cursor", "critical hardcoded-secret notes ~/.cursor/mcp.json:", "→ run mcpvet secret move notes"}},
 		{[]string{"recommend"}, []string{"for the user to run: mcpvet install playwright"}},
 		{[]string{"verify"}, []string{"acme-notes", "postinstall"}},
 		{[]string{"audit", "--no-spawn"}, []string{"P1 local: load-bearing server is degraded", "the user runs: mcpvet audit"}},

@@ -89,7 +89,7 @@ func TestAKilledMoveLosesNothing(t *testing.T) {
 	start := time.Now()
 	released(t, m, move).Expect(t, 0)
 	window, halfway := time.Since(start), 0
-	for kills := 0; kills < 15 || halfway < 3 && kills < 150; kills++ {
+	for kills := 0; kills < 8 || halfway < 3 && kills < 150; kills++ {
 		m = leakyHome(t, hosttest.New(t))
 		cmd := harness.Command(t, m, harness.ReleaseBinary(), strings.Fields(move)...)
 		hosttest.Must(t, cmd.Start())

@@ -24,6 +24,7 @@ func (e *Editor) MoveSecrets(ctx context.Context, names []string, store string) 
 		}
 	}
 	m := e.newMover(store)
+	m.thorough = len(names) > 0
 	err := m.move(ctx, slices.DeleteFunc(slices.Clone(inv.Servers), func(s *inventory.Server) bool { return !isChosen(s) }))
 	if err != nil {
 		return err
@@ -46,6 +47,8 @@ func isLeak(f rule.Finding) bool { return f.Rule.Is(rule.Secret) && f.Severity >
 type mover struct {
 	*Editor
 	storeName string
+	// thorough also takes what merely looks like a key, which the scan masks and does not report.
+	thorough bool
 	// keeper is nil until a value needs a key.
 	keeper *keeper
 	// keys holds the key of each literal value, and variables its name in a shared file.
@@ -170,7 +173,7 @@ func (m *mover) assignKey(ctx context.Context, s *inventory.Server, l rule.Liter
 func (m *mover) literalsOf(s *inventory.Server) []rule.Literal {
 	literals := rule.Literals(s)
 	if !s.Checkout {
-		literals = append(literals, m.recurring(s, literals)...)
+		literals = append(literals, m.unmarked(s, literals)...)
 	}
 	return slices.DeleteFunc(literals, func(l rule.Literal) bool {
 		reason := l.WhyStays(m.machine, s)
@@ -179,17 +182,22 @@ func (m *mover) literalsOf(s *inventory.Server) []rule.Literal {
 	})
 }
 
-// recurring finds a secret again where nothing marks it as one, as in an argument without a flag.
-func (m *mover) recurring(s *inventory.Server, known []rule.Literal) (found []rule.Literal) {
+// unmarked finds a secret where nothing marks it as one, as in an argument without a flag or in the path of a URL.
+func (m *mover) unmarked(s *inventory.Server, known []rule.Literal) (found []rule.Literal) {
 	const shortest = 12
+	var given secret.Given
+	if m.thorough {
+		given.AddWords(s.Launch.Args...)
+	}
 	for _, value := range s.Values {
 		if value.Role != client.Env && value.Role != client.Argument || slices.ContainsFunc(known, func(l rule.Literal) bool { return l.In == value }) {
 			continue
 		}
 		_, assigned, _ := strings.Cut(value.Text, "=")
-		for _, text := range []string{value.Text, assigned} {
-			if m.keys[text] != "" && len(text) >= shortest && strings.ContainsAny(text, "0123456789") {
-				found = append(found, rule.Literal{In: value, Literal: secret.Literal{Start: len(value.Text) - len(text), End: len(value.Text)}})
+		for _, text := range append([]string{value.Text, assigned}, given.Secrets...) {
+			at, isKey := strings.Index(value.Text, text), m.keys[text] != "" || slices.Contains(given.Secrets, text)
+			if isKey && at >= 0 && len(text) >= shortest && strings.ContainsAny(text, "0123456789") {
+				found = append(found, rule.Literal{In: value, Literal: secret.Literal{Start: at, End: at + len(text)}})
 				break
 			}
 		}

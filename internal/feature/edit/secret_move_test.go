@@ -1,6 +1,8 @@
 package edit_test
 
 import (
+	"crypto/sha256"
+	"encoding/base64"
 	"maps"
 	"os"
 	"slices"
@@ -86,6 +88,16 @@ func TestMoveFindsEachPlaceAndNamesIt(t *testing.T) {
 			t.Errorf("%s: the keys are %s, and the server gets %q", c.entry, storedKeys(t, m), after)
 		}
 	}
+}
+
+func TestMoveOfANamedServerTakesWhatLooksLikeAKey(t *testing.T) {
+	t.Parallel()
+	key := base64.RawURLEncoding.EncodeToString(sha256.New().Sum(nil))
+	m := installed(t, cursorFile, `{"mcpServers": {"kb": {"command": "npx", "args": ["mcp-remote@0.15.1", "https://kb.example.com/s/`+key+`/mcp"]}}}`)
+	run(t, m, moveAll).Expect(t, 0, "there is no secret to move")
+	run(t, m, moveAll+" kb").Expect(t, 0, "keep KB_TOKEN")
+	gets(t, m, "cursor kb", "https://kb.example.com/s/"+key+"/mcp")
+	nowhereIn(t, m.Home, key)
 }
 
 func TestMoveGivesEachValueOneKey(t *testing.T) {
