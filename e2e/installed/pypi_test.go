@@ -109,12 +109,33 @@ func TestPythonThatHasGone(t *testing.T) {
 	w.mcpvet("guard heron --yes", 0)
 	w.fromStore("heron", "1.0")
 
-	w.mcpvet("disable heron --yes", 0)
-	w.mcpvet("update --yes", 0)
-	w.mcpvet("enable heron --yes", 0)
-	w.fromStore("heron", "1.0")
 	hosttest.Must(t, os.RemoveAll(w.store()))
 	w.fromLauncher("heron", "no installed copy")
+}
+
+func TestPruningSparesWhatOtherProjectsUse(t *testing.T) {
+	w, i := pythonWorld(t, "uv")
+	w.configure(entries{"heron": entryOf("uvx --index-url " + i.URL + "/simple heron[full]==1.0")})
+	w.mcpvet("guard heron --yes", 0)
+	guarded, err := os.ReadFile(hosttest.Path(w.Machine, config))
+	hosttest.Must(t, err)
+	hosttest.Write(t, w.Machine, "~/other/.cursor/mcp.json", string(guarded))
+	there := " --yes --project " + hosttest.Path(w.Machine, "~/other")
+	wantCopies := func(after string, want int) {
+		t.Helper()
+		w.mcpvet(after, 0)
+		w.mcpvet("guard --all --off --yes", 0)
+		if len(w.copies()) != want {
+			t.Fatalf("after %s: %v", after, w.copies())
+		}
+	}
+	wantCopies("remove heron --client claude-code"+there, 1)
+	wantCopies("disable heron"+there, 1)
+	if parked, _ := filepath.Glob(filepath.Join(w.StateDir(), "parked/*")); len(parked) != 1 {
+		t.Errorf("parked: %v", parked)
+	}
+	wantCopies("enable heron"+there, 1)
+	wantCopies("remove heron"+there, 0)
 }
 
 func TestPyPIPackagesThatAreNotInstalled(t *testing.T) {

@@ -38,7 +38,7 @@ func (o Order) freezeUV(ctx context.Context) (Frozen, error) {
 		return Frozen{}, err
 	}
 	err = o.resolveUV(ctx, o.Python)
-	// Like uvx, take another Python where the package asks for one and the entry for none.
+	// Where the usual Python is too old and the entry names none, take the oldest that the package accepts.
 	if wanted := wantedPython(err); wanted != "" && o.Python == "" && o.Machine.Getenv("UV_PYTHON") == "" {
 		err = o.resolveUV(ctx, wanted)
 	}
@@ -82,7 +82,7 @@ func said(err error) string {
 }
 
 func wantedPython(err error) string {
-	match := regexp.MustCompile(`does not satisfy Python ?([<>=!~][<>=!~0-9.,*]*[0-9*])`).FindStringSubmatch(said(err))
+	match := regexp.MustCompile(`does not satisfy Python>=(\d+\.\d+)`).FindStringSubmatch(said(err))
 	if match == nil {
 		return ""
 	}
@@ -94,10 +94,15 @@ var ErrNeedsBuild = errors.New("needs a build from source")
 
 func explainPyPI(err error) error {
 	match := regexp.MustCompile(`(\S+) ha(?:s|ve) no usable wheels`).FindStringSubmatch(said(err))
-	if match == nil {
-		return err
+	_, reasons, isExplained := strings.Cut(said(err), "Because ")
+	switch {
+	case match != nil:
+		return fmt.Errorf("%s %w", probe.Result{}.Line(match[1]), ErrNeedsBuild)
+	case isExplained:
+		reason, _, _ := strings.Cut(reasons, ", we can conclude")
+		return errors.New(probe.Result{}.Line("uv finds no releases that fit, as " + reason))
 	}
-	return fmt.Errorf("%s %w", probe.Result{}.Line(match[1]), ErrNeedsBuild)
+	return err
 }
 
 func (o Order) freezePip(ctx context.Context) (Frozen, error) {

@@ -4,10 +4,13 @@ import (
 	"errors"
 	"os"
 	"path/filepath"
+	"runtime"
 	"slices"
 	"strconv"
 	"strings"
 	"testing"
+
+	"github.com/rogpeppe/go-internal/txtar"
 
 	"github.com/mcpvet/mcpvet/internal/base/host"
 	"github.com/mcpvet/mcpvet/internal/base/host/hosttest"
@@ -93,6 +96,30 @@ func TestWhatAStartMakesOfACopy(t *testing.T) {
 		isLauncher := start.Words[0] == "npx"
 		if !errors.Is(err, c.err) || isLauncher == c.direct || !strings.Contains(start.FallBack, c.fallBack) || c.fallBack == "" && start.FallBack != "" {
 			t.Errorf("%s: got %v, %q, %v", name, start.Words, start.FallBack, err)
+		}
+	}
+}
+
+func TestCopiesOfEveryVersionStart(t *testing.T) {
+	if runtime.GOOS+"/"+runtime.GOARCH != "linux/amd64" {
+		t.Skip("a copy serves one platform")
+	}
+	samples, _ := filepath.Glob("testdata/stored/*.txtar")
+	if len(samples) == 0 {
+		t.Fatal("there is no sample")
+	}
+	for _, sample := range samples {
+		archive, err := txtar.ParseFile(sample)
+		hosttest.Must(t, err)
+		m := hosttest.New(t)
+		writeProgram(t, hosttest.Path(m, "/bin/node"), "#!/bin/sh\necho Node 22\n")
+		for _, file := range archive.Files {
+			writeProgram(t, filepath.Join(root(m), file.Name), string(file.Data))
+		}
+		start, err := Command(t.Context(), m, lineOf(m, "npx -y --before=2026-12-25 heron@1.0.0", "npm_config_registry=http://private"))
+		start.Release()
+		if !start.Direct || start.Check() != nil || lockOf([]*folder{start.folder}) != "{}\n" {
+			t.Errorf("%s: got %q, %v, %v", sample, start.FallBack, err, start.Check())
 		}
 	}
 }
