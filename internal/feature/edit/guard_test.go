@@ -68,6 +68,7 @@ func expectGuarded(t *testing.T, m host.Machine, want ...string) {
 }
 
 func TestGuardIsOneChangeInEveryClient(t *testing.T) {
+	t.Parallel()
 	m := withMcpvet(t, hosttest.New(t))
 	for _, c := range known.Clients {
 		if _, found := client.NewSite(m, client.Everywhere).Destination(c, false, "wren"); found {
@@ -134,6 +135,7 @@ func TestGuardThenOffGivesTheSameBytes(t *testing.T) {
 }
 
 func TestGuardSaysWhatItLeavesOut(t *testing.T) {
+	t.Parallel()
 	m := withMcpvet(t, hosttest.New(t))
 	hosttest.Write(t, m, cursorFile, `{"mcpServers": {
 		"wren": {"command": "wren-mcp", "env": {"WREN_TOKEN": "`+password()+`"}},
@@ -152,6 +154,7 @@ func TestGuardSaysWhatItLeavesOut(t *testing.T) {
 }
 
 func TestGuardApprovesNothingWithoutConsent(t *testing.T) {
+	t.Parallel()
 	m := wrenInCursor(t)
 	offer(t, m, mock.Tool("sing", poisoned))
 	run(t, m, "guard wren").Expect(t, 1, "tool-poisoning")
@@ -169,6 +172,7 @@ func TestGuardApprovesNothingWithoutConsent(t *testing.T) {
 }
 
 func TestGuardBreaksNoWorkingServer(t *testing.T) {
+	t.Parallel()
 	for name, c := range map[string]struct {
 		files map[string]string
 		want  string
@@ -201,6 +205,7 @@ func TestGuardBreaksNoWorkingServer(t *testing.T) {
 }
 
 func TestGuardNamesMcpvetByAPathThatLasts(t *testing.T) {
+	t.Parallel()
 	for _, c := range []struct{ program, link, target, onPath, want string }{
 		{"/brew/Cellar/mcpvet/1.2.3/bin/mcpvet", "/brew/bin/mcpvet", "", "", "/brew/bin/mcpvet"},
 		{"/brew/Cellar/mcpvet/1.2.3/bin/mcpvet", "/brew/opt/mcpvet", "/brew/Cellar/mcpvet/1.2.3", "", "/brew/opt/mcpvet/bin/mcpvet"},
@@ -237,6 +242,7 @@ func TestGuardNamesMcpvetByAPathThatLasts(t *testing.T) {
 }
 
 func TestGuardMendsAPathThatHasGone(t *testing.T) {
+	t.Parallel()
 	m := wrenInCursor(t)
 	run(t, m, "guard wren -y").Expect(t, 0)
 	gone := m.Program
@@ -249,6 +255,7 @@ func TestGuardMendsAPathThatHasGone(t *testing.T) {
 }
 
 func TestSetFiltersThroughRunWhereAClientHasNoFilter(t *testing.T) {
+	t.Parallel()
 	m := wrenInCursor(t)
 	run(t, m, "set wren --tools sing -y").Expect(t, 0, "starts through mcpvet run")
 	run(t, m, "doctor -v").Expect(t, 0, "1 tool sing")
@@ -263,6 +270,7 @@ func TestSetFiltersThroughRunWhereAClientHasNoFilter(t *testing.T) {
 }
 
 func TestEditsKeepTheGuard(t *testing.T) {
+	t.Parallel()
 	m := wrenInCursor(t)
 	hosttest.Write(t, m, "~/.gemini/settings.json", strings.Replace(plainWren, "--loud", "--soft", 1))
 	run(t, m, "guard wren -y --client cursor").Expect(t, 0)
