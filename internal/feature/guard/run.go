@@ -56,7 +56,6 @@ func (o Options) label() string {
 // Run serves the client until either side goes or the context ends, and gives the server's exit code.
 // An error means that the server was not started, and has been told to the person.
 func Run(ctx context.Context, o Options) (exit int, err error) {
-	defer keepSmall()()
 	parent := os.Getppid()
 	w := newWitness(o.Machine, o.label(), o.Stderr)
 	defer w.close()
@@ -66,6 +65,7 @@ func Run(ctx context.Context, o Options) (exit int, err error) {
 		return 0, err
 	}
 	defer s.copy.Release()
+	defer settle()()
 
 	// The relay outlives a signal, so that the server's last answers pass.
 	life, end := context.WithCancel(context.WithoutCancel(ctx))

@@ -1,0 +1,6 @@
+//go:build !linux
+
+package process
+
+// ShedProgramPages is for Linux only.
+func ShedProgramPages() {}
