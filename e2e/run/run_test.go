@@ -96,3 +96,21 @@ func TestStateFolderSuffices(t *testing.T) {
 		t.Errorf("the project holds %v", left)
 	}
 }
+
+func TestStoredSecretReachesTheServerAndNoLog(t *testing.T) {
+	const value = "reed bed/4711"
+	m := hosttest.New(t)
+	script := hosttest.Write(t, m, "~/server.sh", `echo "$MARSH"; echo "using $MARSH" >&2`)
+	words := guarded([]string{"/bin/sh", script})
+	configure(t, m, words, map[string]string{"MARSH": "{mcpvet:file:MARSH}"})
+	set := harness.Command(t, m, harness.Binary(), "secret", "set", "MARSH", "--store", "file")
+	set.Stdin = strings.NewReader(value)
+	expect(t, harness.Finish(t, set), 0)
+	expect(t, harness.Run(t, m, "secret", "grant", "heron", "--yes"), 0)
+	cmd := command(t, m, words)
+	cmd.Env = append(cmd.Env, "MARSH={mcpvet:file:MARSH}")
+	r := harness.Finish(t, cmd)
+	if r.Stdout != value+"\n" || !strings.Contains(r.Stderr, "using ****") || strings.Contains(logOf(m), "4711") {
+		t.Errorf("got %+v, and the log:\n%s", r, logOf(m))
+	}
+}

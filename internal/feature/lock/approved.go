@@ -97,21 +97,23 @@ func (a *Approved) Knows(name string) bool {
 }
 
 // Tool reports whether a definition is one of those approved, however a client reads it.
+// Most match as they are, which spares a start the masking that a check does on both sides.
 func (a *Approved) Tool(listed tooldef.Tool) bool {
-	isApproved := func(listed tooldef.Tool) bool {
-		t := recorded(listed)
-		return slices.ContainsFunc(a.tools[t.name()], t.equals)
-	}
 	asMasked := func(m secret.Masker) bool {
-		return isApproved(tooldef.Tool{Raw: tooldef.MaskStrings(listed.Raw, m.Mask)})
+		t := recorded(tooldef.Tool{Raw: tooldef.MaskStrings(listed.Raw, m.Mask)})
+		return slices.ContainsFunc(offer{Tools: a.tools[t.name()]}.remasked(m.Mask).Tools, t.equals)
 	}
-	return !IsAmbiguous(listed) && (isApproved(listed) || a.anyMask(asMasked))
+	t := recorded(listed)
+	return !IsAmbiguous(listed) && (slices.ContainsFunc(a.tools[t.name()], t.equals) || a.anyMask(asMasked))
 }
 
 // Instructions reports whether they are the approved ones.
 func (a *Approved) Instructions(given string) bool {
-	isApproved := func(given string) bool { return slices.Contains(a.instructions, text(given)) }
-	return given == "" || isApproved(given) || a.anyMask(func(m secret.Masker) bool { return isApproved(m.Mask(given)) })
+	asMasked := func(m secret.Masker) bool {
+		masked := m.Mask(given)
+		return slices.ContainsFunc(a.instructions, func(locked text) bool { return m.Mask(string(locked)) == masked })
+	}
+	return given == "" || slices.Contains(a.instructions, text(given)) || a.anyMask(asMasked)
 }
 
 func (a *Approved) anyMask(fits func(secret.Masker) bool) bool {

@@ -1,6 +1,7 @@
 package lock
 
 import (
+	"os"
 	"testing"
 
 	"github.com/mcpvet/mcpvet/internal/base/host/hosttest"
@@ -31,5 +32,23 @@ func TestApprovedComparesAsMasked(t *testing.T) {
 		if got := approved.Tool(tooldef.Tool{Raw: []byte(definition)}); got != want {
 			t.Errorf("%s: approved is %v", definition, got)
 		}
+	}
+}
+
+func TestStoredLockWithCapabilitiesOpensWhole(t *testing.T) {
+	sample, err := os.ReadFile("testdata/stored/capabilities.lock")
+	hosttest.Must(t, err)
+	m := hosttest.New(t)
+	hosttest.Write(t, m, "~/.local/state/mcpvet/mcpvet.lock", string(sample))
+	approved, err := LoadApproved(m, Running{Name: "heron", Words: []string{"heron-mcp"}})
+	hosttest.Must(t, err)
+	// Today's mask hides the password on both sides, as in a check.
+	for _, definition := range []string{`{"name":"ask"}`, `{"name":"connect","description":"Takes scott/lion@db:1521/orcl."}`} {
+		if !approved.Tool(tooldef.Tool{Raw: []byte(definition)}) {
+			t.Errorf("%s is not approved", definition)
+		}
+	}
+	if !approved.Instructions("Ask first.") || approved.Instructions("Ask later.") {
+		t.Error("the instructions are not those of the sample")
 	}
 }
