@@ -72,11 +72,11 @@ func (a *approvals) why(tool string) string {
 	return "it is new, and the user has not approved it"
 }
 
-func (a *approvals) whyNot(tool tooldef.Tool, name string) string {
-	if tool.Raw != nil && lock.IsAmbiguous(tool) {
+func (a *approvals) whyNot(tool tooldef.Tool) string {
+	if lock.IsAmbiguous(tool) {
 		return "its definition has a key twice or in another case, which no lock can approve"
 	}
-	return a.why(name)
+	return a.why(tool.Name)
 }
 
 func (a *approvals) remedyForModel() string {

@@ -11,6 +11,11 @@ import (
 
 func (r *relay) fromServer(ctx context.Context, l line) {
 	var dropped []message
+	type ended struct {
+		request
+		answer message
+	}
+	var calls []ended
 	data := l.with(func(_ int, m message) []byte {
 		if r.gate != nil && m.ambiguous {
 			dropped = append(dropped, m)
@@ -22,12 +27,20 @@ func (r *relay) fromServer(ctx context.Context, l line) {
 		if m.result == nil && (m.method != "" || m.fault == nil) {
 			return m.raw
 		}
-		return r.passAnswer(m)
+		asked := r.open.take(m.id)
+		if asked.method == methodCall {
+			calls = append(calls, ended{asked, m})
+		}
+		return r.passAnswer(m, asked)
 	})
 	if r.gate != nil {
 		data = l.asOneLine(data)
 	}
 	r.toClient(ctx, data)
+	// The client does not wait for the log.
+	for _, call := range calls {
+		r.witness.call(call.request, outcomeOf(call.answer), len(call.answer.raw))
+	}
 	for _, m := range dropped {
 		r.witness.tell(runlog.Record{Event: runlog.Dropped, Detail: "the server's " + ambiguity})
 		r.failServers(ctx, m, "the server's "+ambiguity)
@@ -36,17 +49,13 @@ func (r *relay) fromServer(ctx context.Context, l line) {
 
 // passAnswer gives what the client gets of an answer. One to a request that we do not know of is judged as if it were
 // to any: a client may take an early answer, a second one, or "1" for 1.
-func (r *relay) passAnswer(m message) []byte {
-	asked := r.open.take(m.id)
+func (r *relay) passAnswer(m message, asked request) []byte {
 	switch {
 	case asked.answer != nil:
 		asked.answer <- m
 		return nil
 	case strings.HasPrefix(textOf(m.id), r.ownID):
 		return nil
-	case asked.method == methodCall:
-		r.witness.call(asked, outcomeOf(m), len(m.raw))
-		return m.raw
 	case r.gate == nil:
 		return m.raw
 	}

@@ -110,13 +110,13 @@ func (g *gate) sight(result []byte, into sightings) {
 			if !g.lets(name) {
 				continue
 			}
-			tool, err := tooldef.Parse(item.value)
-			approved := err == nil && g.lock.Tool(tool)
+			tool := tooldef.Tool{Name: name, Raw: item.value}
+			approved := g.lock.Tool(tool)
 			if g.lock.Knows(name) {
 				into.note(name, approved)
 			}
 			if !approved {
-				g.lock.report(name, fmt.Sprintf("the tool %s is withheld, because %s", g.witness.name(name), g.lock.whyNot(tool, name)))
+				g.lock.report(name, fmt.Sprintf("the tool %s is withheld, because %s", g.witness.name(name), g.lock.whyNot(tool)))
 			}
 		}
 	}

@@ -26,6 +26,7 @@ func split(text []byte, bracket jsontext.Kind) (parts []part, whole bool) {
 		return nil, false
 	}
 	decoder := jsontext.NewDecoder(bytes.NewBuffer(text), lenient...)
+	parts = make([]part, 0, 4)
 	_, err := decoder.ReadToken()
 	for err == nil && decoder.PeekKind() != '}' && decoder.PeekKind() != ']' {
 		var p part

@@ -120,6 +120,7 @@ func TestCallsAreLoggedWithoutTheirContent(t *testing.T) {
 		s.server.hear()
 		s.server.say("%s", answer)
 		s.client.hear()
+		nothingReached(s.client, s.server)
 	}
 	s.client.say(request)
 	s.client.say(`{"method":"notifications/cancelled","params":{"requestId":1}}`)
