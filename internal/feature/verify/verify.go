@@ -20,7 +20,7 @@ import (
 	"github.com/mcpvet/mcpvet/internal/start/upstream"
 )
 
-// parallel bounds the subjects in hand at once; each service has its own, lower bound.
+// parallel bounds the subjects in hand at once; each service has its own bound.
 const parallel = 32
 
 // Verifier holds what the checks need.

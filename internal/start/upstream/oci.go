@@ -136,7 +136,8 @@ func (t *ociTransport) RoundTrip(out *http.Request) (whole *http.Response, err e
 	for header, values := range out.Header {
 		r.header[header] = strings.Join(values, ",")
 	}
-	host, _ := t.hosts.LoadOrStore(out.URL.Scheme+"://"+out.URL.Host, t.sender.service(imageRegistry, 8, 50))
+	// An image with its age takes six small requests, where a package takes one or two.
+	host, _ := t.hosts.LoadOrStore(out.URL.Scheme+"://"+out.URL.Host, t.sender.service(imageRegistry, 32, 250))
 	err = host.(*service).send(out.Context(), r, func(reply *http.Response) error {
 		body, err := io.ReadAll(reply.Body)
 		reply.Body, whole = io.NopCloser(bytes.NewReader(body)), reply

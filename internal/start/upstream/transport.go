@@ -18,7 +18,7 @@ func newHTTPClient(m host.Machine) *http.Client {
 		Transport: &http.Transport{
 			Proxy:               Proxy(m),
 			ForceAttemptHTTP2:   true,
-			MaxIdleConnsPerHost: 16,
+			MaxIdleConnsPerHost: 32,
 			IdleConnTimeout:     30 * time.Second,
 		},
 		CheckRedirect: checkRedirect,
