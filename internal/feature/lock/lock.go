@@ -111,12 +111,6 @@ func Load(path string) (File, error) {
 	return file, err
 }
 
-// Update changes the lock at path, as a change that undo can reverse.
-func Update(ctx context.Context, m host.Machine, path string, edit func(*File)) error {
-	_, err := commit(ctx, m, false, func(plan *change.Plan) error { return revise(plan, path, edit) })
-	return err
-}
-
 // commit fills a plan and writes it, and starts again if another mcpvet got there first.
 func commit(ctx context.Context, m host.Machine, dryRun bool, fill func(*change.Plan) error) (plan *change.Plan, err error) {
 	err = change.Retry(func() error {

@@ -9,7 +9,9 @@ import (
 	"github.com/google/go-cmp/cmp"
 	"pgregory.net/rapid"
 
+	"github.com/mcpvet/mcpvet/internal/base/host"
 	"github.com/mcpvet/mcpvet/internal/base/host/hosttest"
+	"github.com/mcpvet/mcpvet/internal/model/change"
 	"github.com/mcpvet/mcpvet/internal/model/tooldef"
 	"github.com/mcpvet/mcpvet/internal/output/report"
 )
@@ -79,10 +81,15 @@ func TestOrderIsNoChange(t *testing.T) {
 	})
 }
 
+func update(t *testing.T, m host.Machine, path string, edit func(*File)) error {
+	_, err := commit(t.Context(), m, false, func(plan *change.Plan) error { return revise(plan, path, edit) })
+	return err
+}
+
 func TestFileRoundTrip(t *testing.T) {
 	m := hosttest.New(t)
 	approved := server(`{"name":"t","description":"a\u202e <b> \udb40\udc61 é","inputSchema":{"maximum":9007199254740993}}`)
-	if err := Update(t.Context(), m, ProjectPath(m), func(f *File) { f.Put(approved) }); err != nil {
+	if err := update(t, m, ProjectPath(m), func(f *File) { f.Put(approved) }); err != nil {
 		t.Fatal(err)
 	}
 	data, _ := os.ReadFile(ProjectPath(m))
@@ -102,7 +109,7 @@ func TestNewerLockIsNotOverwritten(t *testing.T) {
 	m := hosttest.New(t)
 	const newer = `{"schema":"mcpvet.lock/2"}`
 	path := hosttest.Write(t, m, "mcpvet.lock", newer)
-	err := Update(t.Context(), m, path, func(f *File) { f.Put(server()) })
+	err := update(t, m, path, func(f *File) { f.Put(server()) })
 	if data, _ := os.ReadFile(path); err == nil || string(data) != newer {
 		t.Errorf("got %v and %s", err, data)
 	}
