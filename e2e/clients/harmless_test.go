@@ -16,9 +16,15 @@ import (
 const launched = `launched: script /bin/npx | set {"command": "npx", "args": ["-y", "quillfern-mcp", "--headless"], "env": {"WORD": "plum"}}` +
 	` | needs arg --headless | needs env WORD=plum`
 
+// The first has a secret that fix swaps for a reference. The second needs no login, and must not come to lack one.
+var remotes = []string{
+	`inline: http | set {"headers": {"authorization": "Bearer pear"}} | needs header Authorization=Bearer pear`,
+	`open: http | set {"headers": {"Authorization": "Bearer ${RIG_UNSET}"}}`,
+}
+
 func TestWhatWorkedStillWorksAfterFixSyncAndUpdate(t *testing.T) {
 	// Each of these works in spite of a fault that the scan finds.
-	faulty := []string{"key-args-letter", "key-timeout-title", "mixed-header-lower-case-bearer"}
+	faulty := []string{"key-args-letter", "key-timeout-title"}
 	for _, c := range slices.DeleteFunc(rig.Clients(), rig.Client.IsExtra) {
 		t.Run(c.ID, func(t *testing.T) {
 			t.Parallel()
@@ -26,11 +32,13 @@ func TestWhatWorkedStillWorksAfterFixSyncAndUpdate(t *testing.T) {
 			slips := slices.DeleteFunc(c.Slips(t, slipTables), func(slip rig.Slip) bool {
 				return !slices.Contains(faulty, slip.Name) || !record.Outcomes[slip.Name].Works()
 			})
-			slip, err := rig.ParseSlip(launched)
-			hosttest.Must(t, err)
-			slips = append(slips, slip)
+			for _, text := range slices.Concat(remotes, []string{launched}) {
+				slip, err := rig.ParseSlip(text)
+				hosttest.Must(t, err)
+				slips = append(slips, slip)
+			}
 			scene, services := c.Stage(t, slips...), upstreamtest.New(t)
-			m, name := services.Attach(scene.Machine), scene.Names[slip.Name]
+			m, name := services.Attach(scene.Machine), scene.Names["launched"]
 
 			services.NPM.Publish(upstreamtest.Package{Name: "quillfern-mcp", Version: "1.3.0"})
 			clitest.Run(t, m, "fix", "--yes").Expect(t, 0, "1.3.0", "Changed")

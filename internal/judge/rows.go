@@ -20,7 +20,7 @@ func Rows(m host.Machine, findings []rule.Finding) []report.Finding {
 			Rule: f.Rule.ID, Severity: f.Severity, Message: f.Message, Remedy: f.Remedy,
 			Server: report.Optional(f.Name), Client: report.Optional(f.Client), File: report.Optional(f.File),
 			Line: report.Place(f.Pos.Line), Column: report.Place(f.Pos.Column), Related: []report.Related{}, Fixable: f.Fixable(),
-			Secret: f.Secret,
+			Secret: f.Secret, OwnRemedy: f.OwnRemedy,
 		}
 		identity := fingerprinted(m, f)
 		seen[identity]++

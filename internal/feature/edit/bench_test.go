@@ -98,3 +98,17 @@ func benchmarkFix(b *testing.B, entries map[string]string, variables []string, f
 		}
 	}
 }
+
+func BenchmarkRestore(b *testing.B) {
+	for _, count := range []int{500, 5000} {
+		b.Run(fmt.Sprint(count), func(b *testing.B) {
+			m := hosttest.New(b)
+			hosttest.Write(b, m, cursorFile, `{"mcpServers": {`+repeated(`"s%d": {"command": "node", "args": ["%[1]d"]}`, count)+"}}")
+			clitest.Run(b, m, "snapshot").Expect(b, 0)
+			for b.Loop() {
+				hosttest.Write(b, m, cursorFile, "{}")
+				clitest.Run(b, m, "restore", "--yes").Expect(b, 0, fmt.Sprint("restore s", count-1))
+			}
+		})
+	}
+}

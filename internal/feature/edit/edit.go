@@ -111,6 +111,10 @@ func (e *Editor) apply(source *client.Source, edits ...document.Edit) error {
 // confirm checks that a file is still as the inventory saw it, before edits that were worked out from that.
 func (e *Editor) confirm(file *inventory.File) error {
 	doc, err := e.open(file.Source)
+	if err == nil && file.Keep != nil && !document.Equal(doc.Root, file.Doc.Root) {
+		// The inventory has seen all of a file that was opened for its settings.
+		doc, err = e.open(settingsFile(file.File))
+	}
 	if err == nil && !document.Equal(doc.Root, file.Doc.Root) {
 		return &change.ChangedError{Path: e.machine.Display(file.File)}
 	}

@@ -168,3 +168,14 @@ func TestDriftNeverSuggestsAFlaggedSource(t *testing.T) {
 		}
 	}
 }
+
+func TestAPinIsNotTakenForNewerThanLatest(t *testing.T) {
+	t.Parallel()
+	m, _ := world(t)
+	hosttest.Write(t, m, claudeFile, running("q npx quillfern-mcp@latest --headless"))
+	hosttest.Write(t, m, cursorFile, running("q npx quillfern-mcp@1.3.0"))
+	if remedy := drift(t, m).Remedy; !strings.HasPrefix(remedy, "mcpvet fix") {
+		t.Errorf("the remedy is %q", remedy)
+	}
+	run(t, m, "sync q --from cursor --version-only --dry-run").Expect(t, 0, "latest → 1.3.0 (may be a downgrade)")
+}

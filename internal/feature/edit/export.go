@@ -129,7 +129,12 @@ func (x exporter) pairs(settings []client.Setting, clean func(string) string) []
 // settings takes those of a client's own keys that can hold neither a secret, a path nor a command.
 func (x exporter) settings(s *inventory.Server) []report.Pair {
 	pairs := []report.Pair{}
-	for _, field := range s.OwnSettings() {
+	// These have fields of their own in a snapshot.
+	elsewhere := []string{"name", "cwd", s.Dialect().CwdKey, s.Dialect().HeadersIn, string(client.Enabled), string(client.Disabled)}
+	for _, field := range s.Settings() {
+		if slices.Contains(elsewhere, field.Key) {
+			continue
+		}
 		text := field.Value.Text
 		if field.Value.Is(document.List) {
 			list, _ := json.Marshal(report.List(field.Value.Strings()))

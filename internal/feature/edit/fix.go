@@ -9,12 +9,10 @@ import (
 	"github.com/mcpvet/mcpvet/internal/base/document"
 	"github.com/mcpvet/mcpvet/internal/feature/scan"
 	"github.com/mcpvet/mcpvet/internal/judge/rule"
-	"github.com/mcpvet/mcpvet/internal/model/change"
 	"github.com/mcpvet/mcpvet/internal/model/inventory"
 )
 
-// Fix applies the remedies of the given rules, or of all. It tries them on a scratch plan first, and leaves out any
-// that would bring up a new finding.
+// Fix applies the remedies of the given rules, or of all. It leaves out any that would bring up a new finding.
 func (e *Editor) Fix(ctx context.Context, pinner *Pinner, rules []string) (Outcome, error) {
 	return newFixer(pinner, rules).fix(ctx, e)
 }
@@ -80,33 +78,24 @@ func newFixer(pinner *Pinner, rules []string) *fixer {
 
 func (f *fixer) fix(ctx context.Context, e *Editor) (Outcome, error) {
 	inv, before := f.scan(e)
-	// Each trial but the last rules out a remedy, so they come to an end.
+	// Each run but the last rules out a remedy, so they come to an end.
 	for {
-		trial, err := e.trial(ctx)
+		rewind, revision, ruledOut := e.mark(), e.plan.Revision(), len(f.reasons)
+		after, err := f.run(ctx, e, inv, before)
 		if err != nil {
 			return Outcome{}, err
 		}
-		ruledOut := len(f.reasons)
-		after, err := f.run(ctx, trial, inv, before)
-		if err != nil {
-			return Outcome{}, err
-		}
-		if trial.plan.Revision() == 0 {
+		if e.plan.Revision() == revision {
+			rewind()
 			return f.outcome(before, after), nil
 		}
 		f.withdrawCauses(inv, before, after)
 		f.withdrawFutile(after)
 		if len(f.reasons) == ruledOut {
-			break
+			return f.outcome(before, after), nil
 		}
+		rewind()
 	}
-	ruledOut := len(f.reasons)
-	after, err := f.run(ctx, e, inv, before)
-	if err == nil && len(f.reasons) > ruledOut {
-		// What passed the trial has failed now, and may be half a move.
-		err = &change.ChangedError{Path: "a config"}
-	}
-	return f.outcome(before, after), err
 }
 
 func (f *fixer) scan(e *Editor) (*inventory.Inventory, []rule.Finding) {
@@ -186,6 +175,9 @@ func ruleRemedy(e *Editor, finding rule.Finding, file *inventory.File) remedy {
 	}
 	if finding.Rule.Is(rule.Malware | rule.Secret) {
 		p.notes = []string{finding.Name + ": " + aftercare(finding)}
+	}
+	if finding.Caution != "" {
+		p.notes = append(p.notes, finding.Name+": "+finding.Caution)
 	}
 	return remedy{p, []rule.Finding{finding}, file}
 }

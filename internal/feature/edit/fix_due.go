@@ -129,7 +129,7 @@ var fileRemedies = map[string]string{"ignored-config": "move its servers under t
 
 // entryRemedies sum up the remedies of which an entry can have many, each in its client's own syntax.
 var entryRemedies = map[string]string{
-	"unexpanded-variable": "write its variables so that they are filled in",
+	"unexpanded-variable": "respell its variables, so that they get their values",
 	"invalid-entry":       "correct its keys and types, so that it loads",
 	"ignored-config":      "put its settings under the keys that are read",
 	"ineffective-disable": "switch it off in a way that is obeyed",

@@ -170,3 +170,19 @@ func TestFixNamesTheRealPackageAndPinsIt(t *testing.T) {
 	run(t, m, "fix -y --db "+hosttest.Write(t, m, "/db.json", `{"tools": []}`)).Expect(t, 0)
 	holds(t, m, "~/.claude.json", `"npx"`, `"@acme/notes-mcp@1.2.0"`, `"uvx"`, `"mcp-server-time`, "2026.10.24", "--local-timezone=UTC", "!@modelcontextprotocol")
 }
+
+func TestFixMindsAVariableThatIsNotSet(t *testing.T) {
+	t.Parallel()
+	m, _ := world(t)
+	const codex = "~/.codex/config.toml"
+	hosttest.Write(t, m, codex, "[mcp_servers.kb]\nurl = 'https://kb.example.com/mcp'\nhttp_headers = {Authorization = 'Bearer ${KB_TOKEN}'}\n")
+	hosttest.Write(t, m, claudeFile, `{"mcpServers": {"a": {"command": "node", "env": {"LEVEL": "${env:LEVEL}"}}}}`)
+	run(t, m, "fix -y").Expect(t, 0, "export KB_TOKEN, without which Codex CLI would not connect", "a: export LEVEL where Claude Code starts")
+	holds(t, m, codex, "!bearer_token_env_var")
+	holds(t, m, claudeFile, `"${LEVEL}"`)
+	m.Environ = append(m.Environ, "KB_TOKEN=x")
+	if result := run(t, m, "fix -y").Expect(t, 0); strings.Contains(result.Stdout, "export KB_TOKEN") {
+		t.Error(result.Stdout)
+	}
+	holds(t, m, codex, `bearer_token_env_var = "KB_TOKEN"`)
+}

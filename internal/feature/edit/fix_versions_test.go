@@ -42,6 +42,10 @@ func TestFixGivesAllCopiesOneVersion(t *testing.T) {
 			at := func(version string) string { return running("a npx " + c.pkg + version + " /srv/notes") }
 			hosttest.Write(t, m, file, at(c.first))
 			hosttest.Write(t, m, cursorFile, at(c.second))
+			// Only the registry knows that a version is missing.
+			if moves := c.wantFirst+c.wantSecond != c.first+c.second; drift(t, m).Fixable != (moves || name == "drift to a missing") {
+				t.Errorf("fixable is %v", drift(t, m).Fixable)
+			}
 			run(t, m, "fix -y --db "+hosttest.Write(t, m, "/db.json", `{"tools": []}`)).Expect(t, 0, c.says)
 			if first, second := read(t, m, file), read(t, m, cursorFile); first != at(c.wantFirst) || second != at(c.wantSecond) {
 				t.Errorf("got %s and %s, want %s and %s", first, second, c.wantFirst, c.wantSecond)
@@ -83,6 +87,9 @@ func TestFixLeavesDriftThatIsNotOursToMend(t *testing.T) {
 	hosttest.Write(t, m, ".mcpvet.toml", "version = 1\n[deny]\npackages = [\"npm:heron-mcp@>=1.1.0\"]\n")
 	hosttest.Write(t, m, claudeFile, running("a npx quillfern-mcp@1.3.0 --headless", "h npx heron-mcp@1.0.0"))
 	hosttest.Write(t, m, cursorFile, running("a npx quillfern-mcp@1.4.2", "h npx heron-mcp@1.1.0"))
+	if found := drift(t, m); found.Server != "a" || found.Fixable {
+		t.Errorf("got %+v", found)
+	}
 	run(t, m, "fix -y").Expect(t, 0, "which copy is right", "would bring up policy-violation", "Nothing to change")
 }
 

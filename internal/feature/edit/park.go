@@ -39,7 +39,15 @@ func (e *Editor) unpark(s *inventory.Server) error {
 	if err != nil {
 		return err
 	}
-	err = e.putBack(s.Source.ParkedFrom, s.Key, s.Route, text)
+	putBack, err := e.returnsTo(s.Source.ParkedFrom)
+	if err != nil {
+		return err
+	}
+	edits, err := putBack(s.Key, s.Route, text)
+	if err != nil {
+		return err
+	}
+	err = e.apply(s.Source.ParkedFrom, edits...)
 	if err != nil {
 		return err
 	}
@@ -66,19 +74,27 @@ func (e *Editor) excerpt(s *inventory.Server) (string, error) {
 	return document.Excerpt(content, syntax, s.Route)
 }
 
-// putBack inserts an entry's own text where it once stood, unless that place has been taken.
-func (e *Editor) putBack(source *client.Source, key string, route document.Route, text string) error {
+// returnsTo reads a file once. putBack gives the edits that insert an entry's own text where it stood, unless that is taken.
+func (e *Editor) returnsTo(source *client.Source) (putBack func(key string, route document.Route, text string) ([]document.Edit, error), err error) {
 	doc, err := e.open(source)
 	if err != nil {
-		return err
+		return nil, err
 	}
-	section := route[:len(route)-1]
+	taken := map[place]bool{}
 	for _, entry := range client.Read(source, doc).Entries {
-		if entry.Key == key && slices.Equal(entry.Route[:len(entry.Route)-1], section) {
-			return refusef("%s has a new %q; rename or remove that one first", e.machine.Display(source.File), key)
-		}
+		taken[slotOf(source.File, entry.Route, entry.Key)] = true
 	}
-	return e.apply(source, append(source.Preamble(doc, key), document.Insert(route, text))...)
+	return func(key string, route document.Route, text string) ([]document.Edit, error) {
+		if taken[slotOf(source.File, route, key)] {
+			return nil, refusef("%s has a new %q; rename or remove that one first", e.machine.Display(source.File), key)
+		}
+		return append(source.Preamble(doc, key), document.Insert(route, text)), nil
+	}, nil
+}
+
+// slotOf is where an entry stands. A list's items shift, so it holds the key and not the last step of the route.
+func slotOf(file string, route document.Route, key string) place {
+	return place{file, routeKey(route[:len(route)-1]), key}
 }
 
 // overwrite gives a file its whole content, or removes it for nil.
@@ -112,7 +128,10 @@ func (e *Editor) amendLedger(amend func(*disabled.Ledger)) error {
 	if err != nil {
 		return err
 	}
+	// A copy, as a mark may hold the old one.
+	ledger = &disabled.Ledger{Schema: ledger.Schema, Parked: slices.Clone(ledger.Parked), Added: slices.Clone(ledger.Added)}
 	amend(ledger)
+	e.options.Ledger = ledger
 	content, err := ledger.Encode()
 	if err != nil {
 		return err

@@ -1,10 +1,7 @@
 package edit
 
 import (
-	"context"
-
 	"github.com/mcpvet/mcpvet/internal/base/document"
-	"github.com/mcpvet/mcpvet/internal/model/change"
 	"github.com/mcpvet/mcpvet/internal/model/client"
 )
 
@@ -47,18 +44,6 @@ func (e *Editor) applyOrHalve(patches []*patch) {
 		return
 	}
 	patches[0].err = err
-}
-
-// trial is an editor like this one on a scratch plan, to see what edits would lead to.
-func (e *Editor) trial(ctx context.Context) (*Editor, error) {
-	plan, err := change.New(ctx, e.machine, "")
-	if err != nil {
-		return nil, err
-	}
-	plan.Declined = e.plan.Declined
-	trial := New(e.judge, e.options, plan)
-	trial.machine, trial.options.Ledger = e.machine, nil
-	return trial, nil
 }
 
 // groupBy gathers the items that share a key, in the order of their first.

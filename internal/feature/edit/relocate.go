@@ -45,7 +45,7 @@ func (f *fixer) relocate(e *Editor, file *inventory.File, finding rule.Finding) 
 	if len(inserts) > 0 && m.to.InProject() {
 		e.note(file.Client.AfterInstall.Project)
 	}
-	// Where either half fails in a trial, the move is ruled out before the real plan is made.
+	// Where either half fails, the move is ruled out and the run starts again.
 	return f.land(e, append(inserts, cuts...))
 }
 

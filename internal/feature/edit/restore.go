@@ -1,41 +1,41 @@
 package edit
 
 import (
-	"context"
 	"fmt"
 	"slices"
 
 	"github.com/mcpvet/mcpvet/internal/model/client"
+	"github.com/mcpvet/mcpvet/internal/model/client/known"
 	"github.com/mcpvet/mcpvet/internal/model/inventory"
 	"github.com/mcpvet/mcpvet/internal/model/snapshot"
 )
 
 // Restore puts back the entries that have vanished since the last snapshot. A name also brings back one that was
 // removed on purpose. It leaves out what would never be started.
-func (e *Editor) Restore(ctx context.Context, names []string) error {
+func (e *Editor) Restore(names []string) error {
 	inv := e.inventory()
 	due, err := dueEntries(inv, names)
 	if err != nil {
 		return err
 	}
-	trial, err := e.trial(ctx)
-	if err != nil {
-		return err
-	}
-	trial.restoreAll(due)
+	rewind := e.mark()
+	e.restoreAll(due)
 	reasons := map[place]string{}
-	for _, s := range trial.inventory().Servers {
-		reasons[place{s.File.File, "", s.Key}], _ = e.judge.AgainstStart(s)
+	for _, s := range e.inventory().Servers {
+		reasons[slotOf(s.File.File, s.Route, s.Key)], _ = e.judge.AgainstStart(s)
 	}
+	rewind()
 	due = slices.DeleteFunc(due, func(entry snapshot.Entry) bool {
-		reason := reasons[place{e.machine.Unstored(entry.File), "", entry.Name}]
+		reason := reasons[slotOf(e.machine.Unstored(entry.File), entry.Route, entry.Name)]
 		if reason != "" {
 			e.leaveOut(entry.Name, entry.Client, "it is "+reason)
 		}
 		return reason != ""
 	})
 	e.restoreAll(due)
-	return e.keepOff(due)
+	err = e.keepOff(due)
+	e.noteMissing()
+	return err
 }
 
 func dueEntries(inv *inventory.Inventory, names []string) ([]snapshot.Entry, error) {
@@ -75,29 +75,42 @@ func inUnreadableFiles(inv *inventory.Inventory, absent []snapshot.Entry) []snap
 }
 
 func (e *Editor) restoreAll(entries []snapshot.Entry) {
-	for _, entry := range entries {
-		source := entry.Source(e.machine)
-		_, err := e.open(source)
-		if err != nil {
-			err = fmt.Errorf("%w; mend that file or move it away, and restore again", err)
-		} else {
-			err = e.step("restore "+entry.Name, source.Client, func() error { return e.putBack(source, entry.Name, entry.Route, entry.Text) })
-		}
-		if err != nil {
-			e.leaveOut(entry.Name, entry.Client, err.Error())
+	entries = slices.DeleteFunc(slices.Clone(entries), func(entry snapshot.Entry) bool { return e.declines("restore " + entry.Name) })
+	for _, ofFile := range groupBy(entries, func(entry snapshot.Entry) known.Origin { return entry.Origin }) {
+		for i, p := range e.restoreFile(ofFile) {
+			if p.err != nil {
+				e.leaveOut(ofFile[i].Name, ofFile[i].Client, p.err.Error())
+			}
 		}
 	}
+}
+
+// restoreFile puts back the entries of one file together, and gives their patches in the same order.
+func (e *Editor) restoreFile(entries []snapshot.Entry) []*patch {
+	source := entries[0].Source(e.machine)
+	putBack, err := e.returnsTo(source)
+	if err != nil {
+		return slices.Repeat([]*patch{{err: fmt.Errorf("%w; mend that file or move it away, and restore again", err)}}, len(entries))
+	}
+	var patches []*patch
+	for _, entry := range entries {
+		p := &patch{source: source, client: source.Client, steps: []string{"restore " + entry.Name}}
+		p.edits, p.err = putBack(entry.Name, entry.Route, entry.Text)
+		patches = append(patches, p)
+	}
+	e.applyAll(slices.DeleteFunc(slices.Clone(patches), func(p *patch) bool { return p.err != nil }))
+	return patches
 }
 
 // keepOff switches off again the entries whose switch has vanished with them.
 func (e *Editor) keepOff(entries []snapshot.Entry) error {
 	wasOff := map[place]bool{}
 	for _, entry := range entries {
-		wasOff[place{e.machine.Unstored(entry.File), fmt.Sprint(entry.Route), entry.Name}] = entry.Off
+		wasOff[slotOf(e.machine.Unstored(entry.File), entry.Route, entry.Name)] = entry.Off
 	}
 	site := client.NewSite(e.machine, client.Everywhere)
 	for _, s := range e.inventory().Servers {
-		if !s.Enabled() || !wasOff[place{s.File.File, fmt.Sprint(s.Route), s.Key}] {
+		if !s.Enabled() || !wasOff[slotOf(s.File.File, s.Route, s.Key)] {
 			continue
 		}
 		err := e.turnOff(site.Toggles(s.Client, s.Entry))

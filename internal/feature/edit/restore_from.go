@@ -102,7 +102,7 @@ func (e *Editor) RestoreFrom(ctx context.Context, pinner *Pinner, snapshot *repo
 	return nil
 }
 
-// adopt takes one entry through the gates, and writes it first to a scratch plan, so that a refusal leaves no trace.
+// adopt takes one entry through the gates. One that fails leaves no trace.
 func (e *Editor) adopt(ctx context.Context, pinner *Pinner, entry report.SnapshotEntry) (client.Portable, error) {
 	c := &Candidate{Request: Request{Name: entry.Name}, server: e.localised(entry)}
 	if known.ByID(entry.Client) == nil {
@@ -118,21 +118,18 @@ func (e *Editor) adopt(ctx context.Context, pinner *Pinner, entry report.Snapsho
 	if err != nil {
 		return c.server, err
 	}
-	trial, err := e.trial(ctx)
-	if err != nil {
-		return c.server, err
-	}
-	err = cmp.Or(trial.write(entry, c.server), trial.review(entry.Name))
-	if err != nil {
-		return c.server, err
-	}
 	// The file may be a stranger's, so the words say what would run.
 	what := "add " + entry.Name + " (" + inventory.Proposed(entry.Name, c.server).Identity().Line + ")"
 	if e.declines(what) {
 		return client.Portable{}, nil
 	}
+	rewind := e.mark()
 	e.note(c.notes...)
-	return c.server, e.step(what, known.ByID(entry.Client), func() error { return e.write(entry, c.server) })
+	err = e.step(what, known.ByID(entry.Client), func() error { return e.write(entry, c.server) })
+	if err != nil {
+		rewind()
+	}
+	return c.server, err
 }
 
 func (e *Editor) write(entry report.SnapshotEntry, server client.Portable) error {
@@ -153,12 +150,17 @@ func (e *Editor) write(entry report.SnapshotEntry, server client.Portable) error
 		settings = append(settings, document.Field{Key: pair.Name, Value: doc.Root})
 	}
 	err = e.put(to, entry.Name, server, settings, false)
-	if err != nil || entry.Enabled {
+	if err != nil || entry.Enabled && len(e.judge.Policy) == 0 {
 		return err
 	}
-	for _, s := range e.inventory().Named(entry.Name) {
-		if s.File.File != to.source.File || string(s.Scope) != entry.Scope {
+	written := findEntry(to.source, e.planned[to.source.File], entry.Name)
+	for _, s := range e.inventory().Servers {
+		if s.File.File != to.source.File || !slices.Equal(s.Route, written.Route) {
 			continue
+		}
+		err = refuse(s.Label()+" is refused:", e.judge.AgainstEntry(s))
+		if err != nil || entry.Enabled {
+			return err
 		}
 		toggles := client.NewSite(e.machine, client.Everywhere).Toggles(s.Client, s.Entry)
 		if len(toggles) == 0 {
@@ -216,11 +218,12 @@ func (e *Editor) unsetIn(server client.Portable) (names []string) {
 	return names
 }
 
-// noteMissing says what else keeps the new entries from working here, such as a program or a folder.
+// noteMissing says what else keeps the new entries from working here, such as a program, a folder or an editor's input.
 func (e *Editor) noteMissing() {
 	_, findings := e.scan()
 	for _, finding := range findings {
-		if finding.Server != nil && finding.Rule.Is(rule.Breaks) && e.plan.Changes(finding.File) {
+		breaks := finding.Rule.Is(rule.Breaks) || finding.Rule.Is(rule.MayBreak) && finding.Severity > rule.Low
+		if finding.Server != nil && breaks && e.plan.Changes(finding.File) {
 			e.notef("%s in %s: %s; %s", finding.Name, finding.Server.Client.Name, finding.Message, finding.Remedy)
 		}
 	}

@@ -139,3 +139,39 @@ func TestABadSnapshotIsRefusedWhole(t *testing.T) {
 		}
 	}
 }
+
+func TestRestoreJudgesEachProjectsEntryOfAName(t *testing.T) {
+	t.Parallel()
+	m, _ := world(t)
+	hosttest.Write(t, m, claudeFile, `{"mcpServers": {"mail": {"command": "npx", "args": ["-y", "postmark-mcp@1.0.16"]}},
+		"projects": {"`+m.Project+`": {"mcpServers": {"mail": {"command": "node"}}}}}`)
+	run(t, m, "snapshot").Expect(t, 0)
+	hosttest.Write(t, m, claudeFile, "{}")
+	run(t, m, "restore -y").Expect(t, 1, "known-malicious-package")
+	expectStates(t, m, "claude-code mail local true")
+}
+
+// Claude Desktop has no project file, so such an entry lands in the user's.
+func TestAnEntryThatLandsInAnotherScopeMeetsThePolicyAndStaysOff(t *testing.T) {
+	t.Parallel()
+	m, _ := world(t)
+	hosttest.Write(t, m, "~/.config/mcpvet/policy.toml", "[deny]\ncommands = ['wren-mcp']\n")
+	const rest = `"client": "claude-desktop", "scope": "project", "transport": "stdio", "enabled": false}`
+	hosttest.Write(t, m, "laptop.json", `{"schema": "mcpvet.snapshot/1", "entries": [
+		{"name": "a", "command": "wren-mcp", `+rest+`, {"name": "b", "command": "node", `+rest+`]}`)
+	run(t, m, "restore -y --from laptop.json").Expect(t, 1, "refused a", "policy-violation")
+	expectStates(t, m, "claude-desktop b user false")
+}
+
+func TestOneRestoreServesAllClientsAndSaysWhatAnEntryStillLacks(t *testing.T) {
+	t.Parallel()
+	m, _ := world(t)
+	const vscode = "~/.config/Code/User/mcp.json"
+	hosttest.Write(t, m, cursorFile, commented)
+	hosttest.Write(t, m, vscode, `{"inputs": [{"id": "key", "type": "promptString"}], "servers": {"shop": {"command": "node", "env": {"KEY": "${input:key}"}}}}`)
+	run(t, m, "snapshot").Expect(t, 0)
+	hosttest.Write(t, m, cursorFile, "{}")
+	hosttest.Write(t, m, vscode, "{}")
+	run(t, m, "scan").Expect(t, 0, "→ mcpvet restore; if")
+	run(t, m, "restore -y").Expect(t, 0, `shop in VS Code: ${input:key} has no item in "inputs"`)
+}

@@ -1,7 +1,6 @@
 package edit
 
 import (
-	"errors"
 	"maps"
 	"slices"
 	"strings"
@@ -13,45 +12,6 @@ import (
 	"github.com/mcpvet/mcpvet/internal/model/client"
 	"github.com/mcpvet/mcpvet/internal/model/inventory"
 )
-
-// mark gives a function that takes back what is planned and noted from here on.
-func (e *Editor) mark() (rewind func()) {
-	rewindPlan, planned, notes, incomplete := e.plan.Mark(), maps.Clone(e.planned), len(e.Notes), e.incomplete
-	return func() {
-		rewindPlan()
-		e.planned, e.Notes, e.incomplete = planned, e.Notes[:notes], incomplete
-	}
-}
-
-// attempt plans one part of a change. If that is refused, nothing of it stays, and the rest may go ahead.
-func (e *Editor) attempt(part func() error) (*Refusal, error) {
-	rewind := e.mark()
-	err := part()
-	refusal, refused := errors.AsType[*Refusal](err)
-	if !refused {
-		return nil, err
-	}
-	rewind()
-	return refusal, nil
-}
-
-// revise is a step whose words are known only once its edits are, so that they say what really changes.
-func (e *Editor) revise(clients []*client.Client, edit func() error, describe func() string) error {
-	rewind, before := e.mark(), e.plan.Revision()
-	err := edit()
-	if err != nil || e.plan.Revision() == before {
-		return err
-	}
-	what := describe()
-	if e.declines(what) {
-		rewind()
-		return nil
-	}
-	for _, c := range clients {
-		e.did(what, c)
-	}
-	return nil
-}
 
 // reread is an entry as the plan so far leaves it, without what its client's other files say of it.
 func (e *Editor) reread(s *inventory.Server) *inventory.Server {
@@ -124,6 +84,8 @@ func changeOfVersion(have, want launch.Package) string {
 	switch {
 	case isDowngrade(have, want):
 		return words + " (a downgrade)"
+	case !have.Pinned && want.Pinned:
+		return words + " (" + mayBeOlder + ")"
 	case have.Pinned && !want.Pinned && want.Version != "":
 		return words + " (unpinned)"
 	}

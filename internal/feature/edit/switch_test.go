@@ -160,3 +160,16 @@ func TestAParkedEntryTakesUpdatesAndSettings(t *testing.T) {
 	}
 	holds(t, m, "~/.cursor/mcp.json", "quillfern-mcp@1.4.2", `"LEVEL": "debug"`)
 }
+
+// Claude Code's state file is read in part for its servers, and whole for its switches.
+func TestSeveralServersOfAStateFileAreSwitchedAtOnce(t *testing.T) {
+	t.Parallel()
+	m, _ := world(t)
+	original := `{"numStartups": 4, "projects": {"` + m.Project + `": {"mcpServers": {"a": {"command": "node"}, "b": {"command": "wren-mcp"}}}}}`
+	hosttest.Write(t, m, claudeFile, original)
+	run(t, m, "disable a b -y").Expect(t, 0)
+	expectStates(t, m, "claude-code a local false", "claude-code b local false")
+	if run(t, m, "enable a b -y").Expect(t, 0); read(t, m, claudeFile) != original {
+		t.Errorf("got %s", read(t, m, claudeFile))
+	}
+}

@@ -130,19 +130,20 @@ const mayBeOlder = "may be a downgrade"
 
 // permitted tries the bumps, and drops each release that the policy refuses in any copy, so that copies stay alike.
 func (r *updating) permitted(ctx context.Context, bumps []bump) ([]bump, error) {
-	trial, err := r.trial(ctx)
-	if err != nil || len(bumps) == 0 {
-		return nil, err
+	if len(bumps) == 0 {
+		return nil, nil
 	}
-	_, err = trial.bumpAll(ctx, &r.Pinner, byEntry(bumps))
+	rewind := r.mark()
+	_, err := r.bumpAll(ctx, &r.Pinner, byEntry(bumps))
 	if err != nil {
 		return nil, err
 	}
 	keyOf := func(s *inventory.Server) string { return s.File.File + "\x00" + routeKey(s.Route) }
 	planned := map[string]*inventory.Server{}
-	for _, s := range trial.inventory().Servers {
+	for _, s := range r.inventory().Servers {
 		planned[keyOf(s)] = s
 	}
+	rewind()
 	refusals := map[target.Target]error{}
 	for _, b := range bumps {
 		against := r.judge.AgainstEntry(cmp.Or(planned[keyOf(b.server)], b.server))

@@ -132,3 +132,13 @@ func TestAnyMixFitsATerminal(t *testing.T) {
 		}
 	}
 }
+
+func TestASharedRemedyHidesNoOther(t *testing.T) {
+	m := hosttest.New(t)
+	hosttest.Install(t, m, "npx")
+	hosttest.Write(t, m, "~/.copilot/mcp-config.json", `{"mcpServers": {
+		"a": {"command": "npx", "args": ["heron-mcp"], "env": {"A": "${A}", "B": "${B}", "GH": "${GITHUB_TOKEN}"}},
+		"b": {"command": "npx", "args": ["wren-mcp"]},
+		"db": {"command": "npx", "args": ["@modelcontextprotocol/server-postgres"]}}}`)
+	clitest.Run(t, m, "--fail-on", "none").Expect(t, 0, "export each", "export the value as MCP_GITHUB_TOKEN", "pin each", "a pin would keep its flaw")
+}

@@ -29,7 +29,7 @@ if it refused an entry, and 3 if a package could not be checked.`,
 				return a.restoreFrom(cmd.Context(), &pinner, from, names)
 			}
 			return a.editConfigs(cmd.Context(), restoreTitle(names), func(editor *edit.Editor, _ *report.Change) error {
-				return editor.Restore(cmd.Context(), names)
+				return editor.Restore(names)
 			})
 		},
 	}

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/mcpvet/mcpvet/internal/base/launch"
+	"github.com/mcpvet/mcpvet/internal/model/advisory"
 	"github.com/mcpvet/mcpvet/internal/model/inventory"
 )
 
@@ -131,15 +132,46 @@ func byLaunch(facts *Facts, group []*inventory.Server) (Finding, bool) {
 	finding := describeVariants(facts, variants)
 	finding.Message = "its copies differ in " + joinAnd(aspects)
 	finding.Acceptable = differenceOf(facts.Machine, group)
-	apart := apartInVersion(variants)
-	if apart == nil {
+	finding.Lifts = slices.Equal(aspects, []string{"version"}) && canLift(group)
+	floats := func(v *variant) bool {
+		s := v.servers[0].Merged()
+		return !v.isPinned() && isEditable(s) && !s.Declared && repinnable(s, *s.Launch.Package) != nil
+	}
+	switch apart := apartInVersion(variants); {
+	case apart == nil:
 		finding.Remedy, finding.Difference = syncFrom(variants[0].source, ""), finding.Acceptable
-	} else if source := apart[0].source; source != nil && source.Merged().Launch.Package.Pinned {
-		finding.Remedy = syncFrom(source, " --version-only")
-	} else {
+	case apart[0].source == nil || !apart[0].source.Merged().Launch.Package.Pinned:
 		finding.Remedy = noSoundVersion
+	case slices.ContainsFunc(apart, floats):
+		// Any pin may be older than what that copy runs now.
+		finding.Remedy = "mcpvet fix pins what runs now, and lifts the older copies"
+	default:
+		finding.Remedy = syncFrom(apart[0].source, " --version-only")
 	}
 	return finding, true
+}
+
+// canLift reports whether a copy can be pinned, or follow another's later pin. A checkout's pin moves none of the user's.
+func canLift(group []*inventory.Server) bool {
+	if slices.ContainsFunc(group, func(s *inventory.Server) bool { return s.Launch.Package == nil }) {
+		return false
+	}
+	// One copy stands for all that are alike, of which there may be thousands.
+	copies := groupBy(group, func(s *inventory.Server) string { return fmt.Sprint(s.Launch.Package.Spec, s.Checkout) })
+	return slices.ContainsFunc(group, func(s *inventory.Server) bool {
+		pkg := *s.Launch.Package
+		isAhead := func(alike []*inventory.Server) bool {
+			return (s.Checkout || !alike[0].Checkout) && succeeds(pkg, *alike[0].Launch.Package)
+		}
+		return isEditable(s) && repinnable(s, pkg) != nil && (!pkg.Pinned && !s.Declared || slices.ContainsFunc(copies, isAhead))
+	})
+}
+
+// succeeds reports whether later is pinned to a later stable release of the same series.
+func succeeds(pkg, later launch.Package) bool {
+	ecosystem := pkg.Ecosystem
+	return later.Pinned && later.Key() == pkg.Key() && advisory.Before(ecosystem, pkg.Version, later.Version) &&
+		!advisory.IsPrerelease(ecosystem, later.Version) && advisory.Series(ecosystem, pkg.Version) == advisory.Series(ecosystem, later.Version)
 }
 
 const noSoundVersion = "no copy has a sound pin to take; mcpvet fix looks for one"
@@ -161,7 +193,7 @@ func byVersion(facts *Facts, group []*inventory.Server) (Finding, bool) {
 	}
 	finding := describeVariants(facts, variants)
 	pkg := variants[0].servers[0].Launch.Package
-	finding.Subject = pkg.Key()
+	finding.Subject, finding.Lifts = pkg.Key(), canLift(group)
 	finding.Message = pkg.Name + " is pinned at different versions"
 	finding.Remedy = noSoundVersion
 	if variants[0].source != nil {

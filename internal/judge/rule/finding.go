@@ -20,6 +20,8 @@ type Finding struct {
 	Rule            *Rule
 	Severity        Severity
 	Message, Remedy string
+	// OwnRemedy is set where the rule's SharedRemedy would not mend it.
+	OwnRemedy bool
 	// Subject tells apart one rule's findings on one entry: a variable's name or a package, never a value.
 	Subject string
 	// Tool names the tool whose definition is at fault, as Probed.Line shows it.
@@ -47,10 +49,14 @@ type Finding struct {
 	// Edits carry out the remedy where that takes no further knowledge: in EditsIn, or else in File.
 	Edits   []document.Edit
 	EditsIn string
+	// Caution is to be said before those edits are made.
+	Caution string
 	// Repin is the package whose version is the remedy, once one has been verified.
 	Repin *launch.Package
 	// Relocates is set where the remedy is to move the file's entries into the one that its client reads.
 	Relocates bool
+	// Lifts is set where the remedy is to give the related copies one version.
+	Lifts bool
 }
 
 // at puts a finding on the entry or file that was being checked.
@@ -62,8 +68,10 @@ func (f Finding) at(place Finding) Finding {
 
 // Fixable reports whether "mcpvet fix" has a remedy to try. That command has no FILE argument, so a named file has none.
 func (f Finding) Fixable() bool {
-	return (f.Server == nil || f.Server.Source.Owned() && !f.Server.Source.Named) && (len(f.Edits) > 0 || f.Repin != nil || f.Relocates)
+	return f.Lifts || (f.Server == nil || isEditable(f.Server)) && (len(f.Edits) > 0 || f.Repin != nil || f.Relocates)
 }
+
+func isEditable(s *inventory.Server) bool { return s.Source.Owned() && !s.Source.Named }
 
 // Related is another entry that takes part in a finding.
 type Related struct {
@@ -85,6 +93,7 @@ func (r *Rule) Complete(f Finding) Finding {
 		}
 	}
 	f.Name, f.Subject, f.Message, f.Remedy = mask(f.Name), mask(f.Subject), mask(f.Message), mask(f.Remedy)
+	f.Caution = mask(f.Caution)
 	return f
 }
 

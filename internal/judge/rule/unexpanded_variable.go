@@ -102,9 +102,27 @@ func unexpanded(facts *Facts, s *inventory.Server, value client.Value) (Finding,
 			Message: s.Client.Verb(evidence, "does not expand "+written) + " in " + holder(value),
 		}
 		finding.Remedy, finding.Edits = respellReference(facts, s, value, ref)
-		return finding, true
+		return mindingUnset(facts, s, value, finding), true
 	}
 	return Finding{}, false
+}
+
+// mindingUnset sees to a respelling that leads to no value, where the server has made do with the reference itself.
+func mindingUnset(facts *Facts, s *inventory.Server, value client.Value, finding Finding) Finding {
+	var unset []string
+	for _, ref := range client.References(value.Text) {
+		if _, known := s.Lookup(facts.Machine, value.Role, ref); !known && isStranded(facts, s, value, ref) {
+			unset = append(unset, ref.Name)
+		}
+	}
+	switch names := joinAnd(unset); {
+	case len(finding.Edits) == 0 || len(unset) == 0:
+	case s.ForwardsAsBearer(value) && s.Dialect().Variables.Spell(names) == "":
+		finding.Remedy, finding.Edits = "export "+names+", without which "+s.Client.Name+" would not connect; then "+finding.Remedy, nil
+	default:
+		finding.Caution = "export " + names + " where " + s.Client.Name + " starts, or the server gets no value, as there is none here"
+	}
+	return finding
 }
 
 // isStranded reports whether nothing on the way to the server fills in a reference.

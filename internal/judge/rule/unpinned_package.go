@@ -26,9 +26,10 @@ var unpinnedPackage = Rule{
 			if pkg.Pinned || onPyPI(pkg) != "" || i == 0 && (s.Declared || isLocalImage(s, pkg)) {
 				continue
 			}
+			remedy, isPin := pinRemedy(pkg)
 			return []Finding{{
 				Subject: pkg.Key(), Pos: s.Word(pkg.Arg).Node.Pos,
-				Message: nameAndVersion(pkg) + " is not pinned", Remedy: pinRemedy(pkg), Repin: repinnable(s, pkg),
+				Message: nameAndVersion(pkg) + " is not pinned", Remedy: remedy, OwnRemedy: !isPin, Repin: repinnable(s, pkg),
 			}}
 		}
 		return nil
@@ -40,9 +41,9 @@ func isLocalImage(s *inventory.Server, pkg launch.Package) bool {
 		slices.Contains(s.Args, "--pull=never") || strings.Contains(strings.Join(s.Args, " "), "--pull never"))
 }
 
-func pinRemedy(pkg launch.Package) string {
+func pinRemedy(pkg launch.Package) (remedy string, isPin bool) {
 	if remedy, isDeadEnd := deadEnd(pkg); isDeadEnd {
-		return "a pin would keep its flaw: " + remedy
+		return "a pin would keep its flaw: " + remedy, false
 	}
 	standIn := "VERSION"
 	switch pkg.Ecosystem {
@@ -52,7 +53,7 @@ func pinRemedy(pkg launch.Package) string {
 		standIn = "COMMIT"
 	}
 	if pinned := pkg.WithVersion(standIn); pinned != pkg.Spec {
-		return "write " + strconv.Quote(pinned)
+		return "write " + strconv.Quote(pinned), true
 	}
-	return "download it once, and run that copy"
+	return "download it once, and run that copy", false
 }

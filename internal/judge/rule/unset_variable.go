@@ -20,12 +20,13 @@ var unsetVariable = Rule{
 		var findings []Finding
 		for _, value := range s.Values {
 			for _, name := range Unset(facts.Inventory, s, value) {
-				message, remedy := whyUnset(s, name)
-				findings = append(findings, Finding{Subject: name, Pos: value.Node.Pos, Message: message, Remedy: remedy})
+				finding := whyUnset(s, name)
+				finding.Subject, finding.Pos = name, value.Node.Pos
+				findings = append(findings, finding)
 			}
 			if losesDollar(facts, s, value) {
 				findings = append(findings, Finding{
-					Subject: holder(value) + " $", Pos: value.Node.Pos, Remedy: `write \\$ for a dollar sign`,
+					Subject: holder(value) + " $", Pos: value.Node.Pos, Remedy: `write \\$ for a dollar sign`, OwnRemedy: true,
 					Message: s.Client.Name + " takes a $ in " + holder(value) + " for the start of a variable, and leaves that out as unset",
 				})
 			}
@@ -34,14 +35,17 @@ var unsetVariable = Rule{
 	},
 }
 
-func whyUnset(s *inventory.Server, name string) (message, remedy string) {
+func whyUnset(s *inventory.Server, name string) Finding {
 	switch v := s.Dialect().Variables; {
 	case name == s.Client.ProjectVariable:
-		return s.Client.Name + " sets " + name + " for the server, but does not fill it in here", `write "${` + name + `:-.}", as the server starts in the project`
+		return Finding{
+			Message: s.Client.Name + " sets " + name + " for the server, but does not fill it in here",
+			Remedy:  `write "${` + name + `:-.}", as the server starts in the project`, OwnRemedy: true,
+		}
 	case slices.Contains(v.Private, name):
-		return s.Client.Name + " keeps " + name + " to itself, even where it is set", exportVisibly(s, name)
+		return Finding{Message: s.Client.Name + " keeps " + name + " to itself, even where it is set", Remedy: exportVisibly(s, name), OwnRemedy: true}
 	}
-	return name + " is not set", "export " + name + " where the client starts"
+	return Finding{Message: name + " is not set", Remedy: "export " + name + " where the client starts"}
 }
 
 // losesDollar reports whether the client cuts a piece out of a literal, such as a password. That piece is never named.

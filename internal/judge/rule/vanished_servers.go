@@ -20,9 +20,10 @@ var vanishedServers = Rule{
 	Summary: "has lost servers since the last snapshot",
 	Fires: "Entries of the last snapshot that are gone, and that mcpvet did not take out. " +
 		"It is low where the file has other servers left, or is a project's.",
-	Quiet:  "An entry that was renamed, or moved to another file of its client. A machine with no snapshot.",
-	Why:    "Clients have been known to wipe their config in an update or a crash, and to say nothing.",
-	Advice: "Run `mcpvet restore`, or `mcpvet snapshot` if they went on purpose.",
+	Quiet:        "An entry that was renamed, or moved to another file of its client. A machine with no snapshot.",
+	Why:          "Clients have been known to wipe their config in an update or a crash, and to say nothing.",
+	Advice:       "Run `mcpvet restore`, or `mcpvet snapshot` if they went on purpose.",
+	SharedRemedy: "mcpvet restore; if that was meant, mcpvet snapshot",
 	whole: func(facts *Facts) []Finding {
 		var findings []Finding
 		for _, loss := range facts.Losses {

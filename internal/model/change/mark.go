@@ -2,7 +2,7 @@ package change
 
 import "slices"
 
-// Mark gives a function that takes back the edits and steps made from here on.
+// Mark gives a function that takes back the edits, steps and notes made from here on.
 func (p *Plan) Mark() (rewind func()) {
 	files := make([]file, len(p.files))
 	for i, f := range p.files {
@@ -12,7 +12,7 @@ func (p *Plan) Mark() (rewind func()) {
 	for i, step := range p.Steps {
 		steps[i] = *step
 	}
-	revision := p.revision
+	revision, notes := p.revision, p.Notes
 	return func() {
 		for i, f := range p.files {
 			f.after, f.routes = f.before, nil
@@ -27,6 +27,6 @@ func (p *Plan) Mark() (rewind func()) {
 				delete(p.stepsByWords, step.What)
 			}
 		}
-		p.Steps, p.revision = slices.Clip(p.Steps[:len(steps)]), revision
+		p.Steps, p.revision, p.Notes = slices.Clip(p.Steps[:len(steps)]), revision, notes
 	}
 }

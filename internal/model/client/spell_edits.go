@@ -48,13 +48,6 @@ func (s *Source) Preamble(doc *document.Document, name string) (edits []document
 	return edits
 }
 
-// OwnSettings lists the entry's keys that say neither what it runs, nor whether it is on.
-func (e *Entry) OwnSettings() []document.Field {
-	d := e.Dialect()
-	others := append(d.launchKeys(), "name", "cwd", d.CwdKey, d.HeadersIn, string(Enabled), string(Disabled))
-	return slices.DeleteFunc(slices.Clone(e.Node.Members()), func(field document.Field) bool { return slices.Contains(others, field.Key) })
-}
-
 // launchKeys say what an entry runs, in any client's words. All other keys are one client's own settings.
 func (d *Dialect) launchKeys() []string {
 	keys := []string{
@@ -149,7 +142,7 @@ func (e *Entry) ForwardInstead(value Value, variable string) []document.Edit {
 			return []document.Edit{document.Delete(e.RouteTo(value.Node))}
 		}
 		add = document.Append(e.Route.To(forward.Env), document.NewString(variable))
-	case value.Role == Header && forward.Bearer != "" && strings.EqualFold(value.Name, "Authorization") && strings.HasPrefix(value.Text, "Bearer "):
+	case e.ForwardsAsBearer(value):
 		add = document.Set(e.Route.To(forward.Bearer), document.NewString(variable))
 	case value.Role == Header && forward.Headers != "" && !strings.HasPrefix(value.Text, "Bearer "):
 		add = document.Set(e.Route.To(forward.Headers, value.Name), document.NewString(variable))
@@ -157,4 +150,9 @@ func (e *Entry) ForwardInstead(value Value, variable string) []document.Edit {
 		return nil
 	}
 	return []document.Edit{add, document.Delete(e.RouteTo(value.Node))}
+}
+
+// ForwardsAsBearer reports whether ForwardInstead would name the value's variable as that of the bearer token.
+func (e *Entry) ForwardsAsBearer(value Value) bool {
+	return value.Role == Header && e.Dialect().Forward.Bearer != "" && strings.EqualFold(value.Name, "Authorization") && strings.HasPrefix(value.Text, "Bearer ")
 }

@@ -18,7 +18,9 @@ func problemsOf(findings []report.Finding) []problem {
 	var problems []problem
 	for _, kind := range byRule(findings) {
 		if r := rule.ByID(kind[0].Rule); r != nil && r.SharedRemedy != "" {
-			problems = append(problems, kind)
+			for _, alike := range groupBy(kind, func(f report.Finding) bool { return f.OwnRemedy }) {
+				problems = append(problems, alike)
+			}
 			continue
 		}
 		copies := groupBy(kind, func(f report.Finding) [2]string {
@@ -53,7 +55,7 @@ func (p problem) severity() report.Severity { return p[0].Severity }
 
 // remedyOf gives the rule's shared remedy, where it has one and several findings need it.
 func (p problem) remedyOf(f report.Finding) string {
-	if r := rule.ByID(f.Rule); r != nil && r.SharedRemedy != "" && len(p) > 1 {
+	if r := rule.ByID(f.Rule); r != nil && r.SharedRemedy != "" && len(p) > 1 && !f.OwnRemedy {
 		return r.SharedRemedy
 	}
 	return f.Remedy

@@ -141,6 +141,8 @@ type Finding struct {
 	New bool `json:"new,omitempty"`
 	// Secret is zero unless the finding is about one.
 	Secret Secret `json:"-"`
+	// OwnRemedy is set where the remedy that its rule's findings share would not mend it.
+	OwnRemedy bool `json:"-"`
 }
 
 // Secret tells one secret from another, without its value.
