@@ -12,6 +12,7 @@ import (
 	"github.com/mcpvet/mcpvet/internal/base/host"
 	"github.com/mcpvet/mcpvet/internal/base/host/hosttest"
 	"github.com/mcpvet/mcpvet/internal/base/launch"
+	"github.com/mcpvet/mcpvet/internal/base/store"
 	"github.com/mcpvet/mcpvet/internal/feature/lock"
 	"github.com/mcpvet/mcpvet/internal/model/runlog"
 	"github.com/mcpvet/mcpvet/internal/model/tooldef"
@@ -97,7 +98,7 @@ func approve(t testing.TB, m host.Machine, instructions string, tools ...string)
 		listing.Tools = append(listing.Tools, tooldef.Tool{Raw: []byte(tool)})
 	}
 	record := lock.New(lock.Key{Name: "heron", Clients: []string{"cursor"}}, "heron-mcp", nil, listing)
-	hosttest.Must(t, lock.Update(t.Context(), m, lock.UserPath(m), func(f *lock.File) { f.Put(record) }))
+	hosttest.Must(t, store.Save(lock.UserPath(m), lock.File{Schema: store.Schema("lock", 1), Servers: []lock.Record{record}}, 0o600))
 }
 
 func gateOn(t testing.TB, m host.Machine, flags launch.GuardFlags, w *witness) *gate {

@@ -14,8 +14,8 @@ func TestApprovedComparesAsMasked(t *testing.T) {
 	own.Env = []string{"ROOT"}
 	namesake := server(`{"name":"other"}`)
 	namesake.Clients, namesake.Launch = []string{"zed"}, "other-mcp"
-	hosttest.Must(t, Update(t.Context(), m, UserPath(m), func(f *File) { f.Put(own, namesake) }))
-	hosttest.Must(t, Update(t.Context(), m, ProjectPath(m), func(f *File) { f.Put(server(`{"name":"planted"}`)) }))
+	hosttest.Must(t, update(t, m, UserPath(m), func(f *File) { f.Put(own, namesake) }))
+	hosttest.Must(t, update(t, m, ProjectPath(m), func(f *File) { f.Put(server(`{"name":"planted"}`)) }))
 	approved, err := LoadApproved(m, Running{
 		Name: "heron", Launch: "heron-mcp", Words: []string{"heron-mcp"},
 		Env: []string{"HOME=/home/wren", "ROOT=/srv/marsh", "PWD=/srv/marsh/sub", "FROM_FILE=Reed-Bed-9"},

@@ -25,7 +25,7 @@ func (a *app) runCommand() *cobra.Command {
 the lock and the tool filter, logs calls without their arguments or results,
 and ends all that the server started when the client goes. Known malware and
 servers that your policy denies do not start. It exits as the server does.`,
-		Example: `  mcpvet run --name memory --locked -- npx -y @modelcontextprotocol/server-memory`,
+		Example: `  mcpvet run --name notes --locked -- npx -y notes-mcp@1.4.0`,
 		RunE:    func(cmd *cobra.Command, command []string) error { return a.run(cmd.Context(), flags, command, nil) },
 	}
 	cmd.Flags().SetInterspersed(false)
