@@ -219,7 +219,7 @@ func offline(t *testing.T, m host.Machine) host.Machine {
 }
 
 func TestEveryCommandThatInspectsOrLooksUpTakesNoSpawn(t *testing.T) {
-	others := []string{"install", "remove", "set", "sync", "fix", "serve"}
+	others := []string{"install", "remove", "set", "sync", "fix", "serve", "run"}
 	m := hosttest.New(t)
 	for _, path := range cli.CommandPaths() {
 		if name := strings.Join(path, " "); !slices.Contains(others, name) {
