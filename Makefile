@@ -23,9 +23,11 @@ build:
 check: lint
 	go test ./cmd/... ./internal/... ./packaging/...
 
+# The thousands of slips in e2e/clients would take minutes longer under the race detector.
 test: lint build npm-sets $(TEST_NEEDS)
 	go build -race -o $(RACE_BINARY) ./cmd/mcpvet
-	MCPVET_TEST_BINARY=$(BINARY) MCPVET_TEST_RACE_BINARY=$(RACE_BINARY) go test -race ./...
+	MCPVET_TEST_BINARY=$(BINARY) MCPVET_TEST_RACE_BINARY=$(RACE_BINARY) go test -race $$(go list ./... | grep -v /e2e/clients$$)
+	MCPVET_TEST_BINARY=$(BINARY) CGO_ENABLED=0 go test -trimpath -timeout 20m ./e2e/clients
 
 lint: $(GOLANGCI)
 	@unformatted=$$(gofmt -l cmd internal $$(find e2e -name '*.go' -not -path '*/testdata/*')); \

@@ -32,7 +32,8 @@ def main():
 `
 
 // wheel builds one with a module of its own name. With a main function, it has a program of that name too.
-func wheel(t testing.TB, name, version, code, metadata string) (file, content string) {
+func wheel(t testing.TB, name, code, metadata string) (file, content string) {
+	const version = "1.0"
 	info := name + "-" + version + ".dist-info/"
 	files := map[string]string{
 		name + ".py":      code,
@@ -75,8 +76,8 @@ func pythonWorld(t *testing.T, launcher string) (world, index) {
 	pipx, err := filepath.EvalSymlinks(harness.Need(t, "pipx", "make ci-tools"))
 	hosttest.Must(t, err)
 	w.Environ = append(w.Environ, "PATH="+filepath.Dir(program)+":"+filepath.Dir(pipx))
-	i.add(wheel(t, "reed", "1.0", `version = "1.0"`, ""))
-	i.add(wheel(t, "heron", "1.0", pythonServer, "Provides-Extra: full\nRequires-Dist: reed; extra == 'full'\n"))
+	i.add(wheel(t, "reed", `version = "1.0"`, ""))
+	i.add(wheel(t, "heron", pythonServer, "Provides-Extra: full\nRequires-Dist: reed; extra == 'full'\n"))
 	return w, i
 }
 
@@ -142,9 +143,9 @@ func TestPyPIPackagesThatAreNotInstalled(t *testing.T) {
 	w, i := pythonWorld(t, "uv")
 	w.Environ = append(w.Environ, "UV_DEFAULT_INDEX="+i.URL+"/simple")
 	i.add("source-1.0.tar.gz", "never unpacked")
-	i.add(wheel(t, "built", "1.0", pythonServer, "Requires-Dist: source\n"))
-	file, content := wheel(t, "swapped", "1.0", pythonServer, "Requires-Dist: reed\n")
-	_, other := wheel(t, "swapped", "1.0", pythonServer+"# changed\n", "Requires-Dist: reed\n")
+	i.add(wheel(t, "built", pythonServer, "Requires-Dist: source\n"))
+	file, content := wheel(t, "swapped", pythonServer, "Requires-Dist: reed\n")
+	_, other := wheel(t, "swapped", pythonServer+"# changed\n", "Requires-Dist: reed\n")
 	i.Fail("/files/"+file, upstreamtest.Always, upstreamtest.Body(other))
 	i.add(file, content)
 	w.configure(entries{"built": entryOf("uvx built@1.0"), "swapped": entryOf("uvx swapped@1.0"), "loose": entryOf("uvx heron[full]")})

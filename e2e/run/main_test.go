@@ -111,11 +111,10 @@ func (s *session) ask(method, params string) string {
 	}
 }
 
-func (s *session) greet(capabilities string) string {
+func (s *session) greet(capabilities string) {
 	s.t.Helper()
-	answer := s.ask("initialize", `{"protocolVersion":"2025-11-25","clientInfo":{"name":"wren","version":"1"},"capabilities":`+capabilities+`}`)
+	s.ask("initialize", `{"protocolVersion":"2025-11-25","clientInfo":{"name":"wren","version":"1"},"capabilities":`+capabilities+`}`)
 	fmt.Fprintln(s.in, `{"jsonrpc":"2.0","method":"notifications/initialized"}`)
-	return answer
 }
 
 func (s *session) list() string { return s.ask("tools/list", `{}`) }

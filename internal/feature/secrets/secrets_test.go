@@ -36,7 +36,7 @@ func TestSetTakesTheValueAsItIsMeant(t *testing.T) {
 	largest := strings.Repeat("x", keychain.LargestValue)
 	for input, want := range map[string]string{
 		"abc": "abc", "abc\n": "abc", "abc\r\n": "abc", "\xef\xbb\xbfabc\r\n": "abc", "\xff\xfea\x00b\x00\r\x00\n\x00": "ab",
-		" a b \n": " a b ", "one\ntwo\n": "one\ntwo", "grüße": "grüße", largest + "\n": largest,
+		" a b " + "\n": " a b ", "one\ntwo\n": "one\ntwo", "grüße": "grüße", largest + "\n": largest,
 	} {
 		m := hosttest.New(t)
 		set(t, m, "KEY", input).Expect(t, 0, "{mcpvet:file:KEY}")

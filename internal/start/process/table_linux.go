@@ -61,12 +61,13 @@ func endOrphans() {
 func processTable() []processEntry {
 	entries, _ := os.ReadDir("/proc")
 	var table []processEntry
+	buffer := make([]byte, 1024)
 	for _, entry := range entries {
 		pid, err := strconv.Atoi(entry.Name())
 		if err != nil {
 			continue
 		}
-		stat, _ := os.ReadFile("/proc/" + entry.Name() + "/stat")
+		stat := readStat(entry.Name(), buffer)
 		// The fields of proc_pid_stat(5), after the name, which may hold anything.
 		fields := bytes.Fields(stat[bytes.LastIndexByte(stat, ')')+1:])
 		if len(fields) < 20 {
@@ -79,6 +80,17 @@ func processTable() []processEntry {
 		table = append(table, processEntry{identity{pid, int64(number(19))}, number(1), number(2), number(3), fields[0][0] == 'R'})
 	}
 	return table
+}
+
+// readStat takes three system calls where os.ReadFile takes ten, and each stop of a server reads every process's.
+func readStat(pid string, buffer []byte) []byte {
+	file, err := unix.Open("/proc/"+pid+"/stat", unix.O_RDONLY|unix.O_CLOEXEC, 0)
+	if err != nil {
+		return nil
+	}
+	defer unix.Close(file)
+	n, _ := unix.Read(file, buffer)
+	return buffer[:max(n, 0)]
 }
 
 // Busy is how many of this process's descendants want a processor now.
