@@ -15,11 +15,17 @@ type GuardFlags struct {
 	Locked bool
 	// Tools lists the only ones that pass. Nil means all.
 	Tools []string
+	// URL is the hosted server that stands in place of a command. Each of Headers is "Name: value". Both may hold
+	// stored references, and {mcpvet:env:NAME} for one of the entry's variables.
+	URL     string
+	Headers []string
+	// Transport is "http" or "sse", or "" where the one falls back to the other.
+	Transport string
 	// Others are the flags that this release does not know.
 	Others []string
 }
 
-// Words gives all that stands before the server's own command.
+// Words gives all that stands before the server's own command, or with a URL the whole line.
 func (g GuardFlags) Words(program string) []string {
 	words := []string{program, "run"}
 	if g.State != "" {
@@ -34,7 +40,31 @@ func (g GuardFlags) Words(program string) []string {
 	if g.Tools != nil {
 		words = append(words, "--tools", strings.Join(g.Tools, ","))
 	}
+	if g.URL != "" {
+		return slices.Concat(words, g.Others, g.Target())
+	}
 	return slices.Concat(words, g.Others, []string{"--"})
+}
+
+// Target gives the words that name a hosted server, or nil. A grant is for these, as it is for a command.
+func (g GuardFlags) Target() []string {
+	if g.URL == "" {
+		return nil
+	}
+	words := []string{"--url", g.URL}
+	for _, header := range g.Headers {
+		words = append(words, "--header", header)
+	}
+	if g.Transport != "" {
+		words = append(words, "--transport", g.Transport)
+	}
+	return words
+}
+
+// SplitHeader reads the value of --header.
+func SplitHeader(header string) (name, value string) {
+	name, value, _ = strings.Cut(header, ":")
+	return strings.TrimSpace(name), strings.TrimSpace(value)
 }
 
 // ToolList reads the value of --tools. An empty one lists no tool, and is not nil.
@@ -46,9 +76,9 @@ func ToolList(value string) []string {
 	return slices.DeleteFunc(tools, func(tool string) bool { return tool == "" })
 }
 
-// Guard finds the "mcpvet run" in front of a command.
+// Guard finds the "mcpvet run" in front of a command or a URL.
 func (l Launch) Guard() (guard Wrapper, flags GuardFlags, found bool) {
-	at := slices.IndexFunc(l.Wrappers, func(w Wrapper) bool { return w.Has(Guard) && w.Inner != nil })
+	at := slices.IndexFunc(l.Wrappers, func(w Wrapper) bool { return w.Has(Guard) && (w.Inner != nil || w.Has(Bridge)) })
 	if at < 0 {
 		return guard, flags, false
 	}
@@ -56,7 +86,7 @@ func (l Launch) Guard() (guard Wrapper, flags GuardFlags, found bool) {
 	words := guard.Words[slices.Index(guard.Words, "run")+1:]
 	for ; len(words) > 0 && words[0] != "--"; words = words[1:] {
 		name, value, joined := strings.Cut(words[0], "=")
-		if !joined && len(words) > 1 && listed("--state --name --tools", name) {
+		if !joined && len(words) > 1 && listed("--state --name --tools --url --header --transport", name) {
 			value, words = words[1], words[1:]
 		}
 		switch name {
@@ -68,6 +98,12 @@ func (l Launch) Guard() (guard Wrapper, flags GuardFlags, found bool) {
 			flags.Locked = value != "false"
 		case "--tools":
 			flags.Tools = ToolList(value)
+		case "--url":
+			flags.URL = value
+		case "--header":
+			flags.Headers = append(flags.Headers, value)
+		case "--transport":
+			flags.Transport = value
 		default:
 			flags.Others = append(flags.Others, words[0])
 		}

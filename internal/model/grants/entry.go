@@ -38,11 +38,11 @@ func askedBy(s *inventory.Server) asked {
 	}
 	s = s.Merged()
 	a := asked{Server: s, own: map[string]string{}}
-	guard, _, found := s.Launch.Guard()
+	guard, flags, found := s.Launch.Guard()
 	if !found {
 		return a
 	}
-	a.words = guard.Inner
+	a.words = slices.Concat(guard.Inner, flags.Target())
 	a.outer = s.Launch.Wrappers[:slices.IndexFunc(s.Launch.Wrappers, func(w launch.Wrapper) bool { return w.Has(launch.Guard) })]
 	for v := range s.With(client.Env) {
 		if v.From == "" && !v.Unread && !s.Client.Drops(v.Name) && !a.isFilledOutside(v.Text) {

@@ -34,7 +34,7 @@ type Grant struct {
 	Written string `json:"written"`
 	// Keys are the references, for people.
 	Keys []string `json:"keys"`
-	// Words are the command after the dashes, and Own the entry's variables.
+	// Words are the command after the dashes or the URL with its headers, and Own the entry's variables.
 	Words []Pattern          `json:"words"`
 	Own   map[string]Pattern `json:"own"`
 	// Dir is the one folder that the launch starts in, or "" where it follows its client.

@@ -26,7 +26,7 @@ func (s *Server) Guard() *Guard {
 		return s.written.Guard()
 	}
 	w, flags, found := s.Launch.Guard()
-	if !found || s.Launch.Unsplit || !slices.Equal(s.Words()[w.Arg+1:], slices.Concat(w.Words, w.Inner)) {
+	if !found || flags.URL != "" || s.Launch.Unsplit || !slices.Equal(s.Words()[w.Arg+1:], slices.Concat(w.Words, w.Inner)) {
 		return nil
 	}
 	return &Guard{GuardFlags: flags, Words: w.Words, At: w.Arg + 1, Pos: s.Word(w.Arg).Node.Pos}

@@ -15,7 +15,8 @@ import (
 // settle picks the folder to start in. That is the client's, unless files there would have a say in what gets the secret.
 func (l *Launch) settle(m host.Machine, g grants.Grant, dir string) error {
 	l.Dir = dir
-	if isTrusted(g, dir) {
+	// For a URL no program starts.
+	if l.Words[0] == "--url" || isTrusted(g, dir) {
 		return nil
 	}
 	if g.Dir != "" {
