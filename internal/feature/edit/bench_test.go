@@ -112,3 +112,15 @@ func BenchmarkRestore(b *testing.B) {
 		})
 	}
 }
+
+func BenchmarkSecretMove(b *testing.B) {
+	for _, count := range []int{50, 200} {
+		b.Run(fmt.Sprint(count), func(b *testing.B) {
+			entry := `"s%d": {"command": "npx", "args": ["quillfern-mcp@1.0.0"], "env": {"WREN_TOKEN": "` + password() + `%[1]d"}}`
+			for b.Loop() {
+				m := installed(b, claudeFile, `{"mcpServers": {`+repeated(entry, count)+"}}")
+				clitest.Run(b, m, strings.Fields(moveAll)...).Expect(b, 0, fmt.Sprint("s", count-1, ": keep"))
+			}
+		})
+	}
+}

@@ -22,7 +22,7 @@ const moveAll = "secret move -y --store file"
 
 // installed is a machine with mcpvet on its PATH, and these pairs of a file and its text. TOKEN_A, TOKEN_B and TOKEN_C
 // stand for GitHub tokens, and PASSWD for the password.
-func installed(t *testing.T, files ...string) host.Machine {
+func installed(t testing.TB, files ...string) host.Machine {
 	m := hosttest.New(t)
 	hosttest.Install(t, m, "mcpvet", "npx", "docker", "env", "sh", "node", "wren-mcp")
 	m.Program = hosttest.Path(m, "/bin/mcpvet")
