@@ -11,6 +11,7 @@ import (
 
 	"github.com/mcpvet/mcpvet/e2e/harness"
 	"github.com/mcpvet/mcpvet/internal/base/host/hosttest"
+	"github.com/mcpvet/mcpvet/internal/front/cli/clitest"
 	"github.com/mcpvet/mcpvet/internal/start/upstream/upstreamtest"
 )
 
@@ -187,5 +188,35 @@ func TestUpdateKeepsTheStoreInStep(t *testing.T) {
 	w.mcpvet("remove heron --yes", 0)
 	if len(w.copies()) != 0 {
 		t.Errorf("left %v", w.copies())
+	}
+}
+
+func TestACopyWithASecretStaysInTheProjectUnlessThatCouldSteerIt(t *testing.T) {
+	w := npmWorld(t)
+	loader := server("loader", "1.0.0", nil)
+	loader.Files["settings.js"] = `require("fs").readFileSync(".env")`
+	w.NPM.Publish(loader)
+	servers := entries{"heron": entryOf("npx -y @fictco/heron@1.0.0"), "loader": entryOf("npx -y loader@1.0.0")}
+	for name, e := range servers {
+		e.Env = map[string]string{"GITHUB_TOKEN": clitest.GitHubToken("a")}
+		servers[name] = e
+	}
+	w.configure(servers)
+	w.mcpvet("guard --all --yes", 0)
+	for _, file := range []string{"package.json", ".npmrc", ".env", "node_modules/.bin/git"} {
+		hosttest.Write(t, w.Machine, file, "")
+	}
+	w.mcpvet("secret move --yes --store file", 0, "empty folder", ".env")
+
+	f := w.fromStore("heron", "1.0.0")
+	if f.Dir != w.Project || slices.Contains(f.Path, hosttest.Path(w.Machine, "node_modules/.bin")) {
+		t.Errorf("it starts in %s, with the PATH %q", f.Dir, f.Path)
+	}
+	if f = w.fromStore("loader", "1.0.0"); f.Dir == w.Project {
+		t.Error("a server that loads .env starts beside the project's")
+	}
+	said := w.mcpvet("doctor", 0, "empty folder", "mcpvet secret grant loader --trust-project")
+	if strings.Contains(said, "grant heron") {
+		t.Errorf("doctor says: %s", said)
 	}
 }

@@ -13,6 +13,8 @@ type Masker struct {
 	// byStart files each value under its first bytes, so that many cost no more than one.
 	byStart   func() map[string][]string
 	fragments func() *fragments
+	// stored holds the lines of values that are hidden however plain they are.
+	stored []string
 }
 
 // shortestHidden is the length below which a value is too common to hide.
@@ -33,18 +35,40 @@ func NewMasker(values ...string) Masker {
 	}
 }
 
+// WithStored also hides values that the user has stored as secrets, down to four characters and however plain.
+func (m Masker) WithStored(values ...Value) Masker {
+	const shortest = 4
+	m.stored = slices.Clone(m.stored)
+	for _, value := range values {
+		for line := range strings.Lines(value.Reveal()) {
+			line = strings.TrimSpace(line)
+			if len(line) >= shortest {
+				m.stored = append(m.stored, line)
+			}
+		}
+	}
+	return m
+}
+
+func (m Masker) hideStored(text string) string {
+	for _, line := range m.stored {
+		text = strings.ReplaceAll(text, line, Hidden)
+	}
+	return text
+}
+
 // Mask is the package's [Mask], with the Masker's values hidden as well.
 func (m Masker) Mask(text string) string {
 	if m.isEmpty() {
-		return Mask(text)
+		return m.hideStored(Mask(text))
 	}
-	return maskWith(text, inReadings(text, m.wholeValues))
+	return m.hideStored(maskWith(text, inReadings(text, m.wholeValues)))
 }
 
 // MaskLog is Mask for what a program logs, where a value may also come cut short, wrapped, coloured or in another case.
 func (m Masker) MaskLog(text string) string {
 	if m.isEmpty() {
-		return Mask(text)
+		return m.Mask(text)
 	}
 	pieces := inReadings(text, m.fragments().in)
 	if strings.ContainsAny(text, `\%&`) && strings.ContainsAny(strings.TrimSpace(text), "\n\x1b") {
@@ -58,7 +82,7 @@ func (m Masker) MaskLog(text string) string {
 		near := text[:min(len(text), s.end+longestToken)]
 		pieces[i].end = max(skip(near, s.end, isAlnum), cutEnd(near, s.end))
 	}
-	return maskWith(text, append(pieces, inReadings(text, m.wholeValues)...))
+	return m.hideStored(maskWith(text, append(pieces, inReadings(text, m.wholeValues)...)))
 }
 
 // Holds reports whether one of the Masker's own values is in the text.

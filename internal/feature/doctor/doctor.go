@@ -54,6 +54,8 @@ func Run(ctx context.Context, request configured.Request) (*report.Doctor, error
 		case d.Status == report.Works && lastRun != nil:
 			d.Log, d.Cause = lastRun, cmp.Or(d.Cause, "it starts from here, but the last run for a client failed")
 			d.Remedy = cmp.Or(d.Remedy, "restart the client; if it fails there again, mend what the log says")
+		case d.Status == report.Works && d.Cause == "":
+			d.Cause, d.Remedy = p.detour(ctx)
 		}
 		document.Entries = append(document.Entries, d)
 		survey.Findings, files[s.File.File] = append(survey.Findings, onEntry[s]...), true

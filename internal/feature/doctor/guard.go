@@ -2,6 +2,7 @@ package doctor
 
 import (
 	"cmp"
+	"context"
 	"fmt"
 	"slices"
 	"strings"
@@ -10,6 +11,7 @@ import (
 	"github.com/mcpvet/mcpvet/internal/base/launch"
 	"github.com/mcpvet/mcpvet/internal/base/tty"
 	"github.com/mcpvet/mcpvet/internal/feature/lock"
+	"github.com/mcpvet/mcpvet/internal/model/grants"
 	"github.com/mcpvet/mcpvet/internal/model/inventory"
 	"github.com/mcpvet/mcpvet/internal/model/runlog"
 	"github.com/mcpvet/mcpvet/internal/output/report"
@@ -41,6 +43,25 @@ func (p patient) withholding(offered int) *report.Diagnosis {
 		cause = o.Line("the guard withholds every tool: " + err.Error())
 	}
 	return new(verdict(status, cause, remedy))
+}
+
+// detour tells of a server that works, but not on this project.
+func (p patient) detour(ctx context.Context) (cause, remedy report.Optional) {
+	if len(p.entry.SecretKeys()) == 0 {
+		return "", ""
+	}
+	// It has started, so its own grant is whole.
+	all, _ := grants.LoadFor(configured.StateOf(p.machine, p.entry), grants.Wishes(p.entry))
+	g := grants.For(all, p.entry)
+	if g == nil {
+		return "", ""
+	}
+	file := configured.Detour(ctx, p.machine, p.entry, *g)
+	if file == "" {
+		return "", ""
+	}
+	cause = report.Optional("it has a stored secret, so it starts in an empty folder: this project could steer it by " + file)
+	return cause, report.Optional("if it needs this folder: " + launch.Join([]string{"mcpvet", "secret", "grant", p.entry.Label(), "--trust-project"}))
 }
 
 // lastRun quotes what ended the newest run of a server behind "mcpvet run", if that was a failure.

@@ -2,6 +2,7 @@ package edit
 
 import (
 	"context"
+	"path/filepath"
 	"slices"
 	"strings"
 
@@ -12,6 +13,8 @@ import (
 	"github.com/mcpvet/mcpvet/internal/model/client"
 	"github.com/mcpvet/mcpvet/internal/model/grants"
 	"github.com/mcpvet/mcpvet/internal/model/inventory"
+	"github.com/mcpvet/mcpvet/internal/start/configured"
+	"github.com/mcpvet/mcpvet/internal/start/resolve"
 )
 
 // throughRun has "mcpvet run" fill in the secrets of one of the user's own entries, and says so in words.
@@ -63,7 +66,34 @@ func (e *Editor) runWithSecrets(s *inventory.Server) (keys []string, err error) 
 			e.plan.First(func(ctx context.Context) error { return grants.Adopt(ctx, e.machine) })
 		}
 	}
-	return slices.Compact(slices.Sorted(slices.Values(keys))), grants.Give(e.plan, e.machine, grants.Of(e.machine, now))
+	g := grants.Of(e.machine, now)
+	if err := e.checkSurroundings(now, g); err != nil {
+		return nil, err
+	}
+	return slices.Compact(slices.Sorted(slices.Values(keys))), grants.Give(e.plan, e.machine, g)
+}
+
+// checkSurroundings refuses a grant under which another program would start, and says where the server will.
+func (e *Editor) checkSurroundings(s *inventory.Server, g grants.Grant) error {
+	m, l := e.machine, resolve.Entry(e.machine, s.Merged(), e.machine.Project)
+	if s.Transport != client.Stdio || l.Guard == nil {
+		return nil
+	}
+	folder := filepath.Dir(l.Path)
+	isSearched := l.MissingProgram == "" && filepath.Base(l.Command) == l.Command
+	if isSearched && slices.Contains(filepath.SplitList(m.Getenv("PATH")), folder) && !slices.Contains(g.Path, folder) {
+		return refusef("its %s lies in this project's %s, where no server with a stored secret looks; write the program's full path", l.Command, m.Display(folder))
+	}
+	const stay = "mcpvet secret grant NAME --trust-project"
+	switch file := configured.Detour(context.Background(), m, s, g); {
+	case file != "":
+		e.notef("in this project a server with a stored secret will start in an empty folder, as it could be steered by %s; %s lets it stay", file, stay)
+	case g.Dir != "" && s.Cwd == "":
+		e.notef("%s names a file by a relative path, so it will always start in %s", s.Label(), m.Display(g.Dir))
+	case g.Dir == "" && s.Launch.Container == nil && !s.Client.Start.FromDesktop:
+		e.notef("in a project whose files could steer it, such as .env, a server with a stored secret will start in an empty folder; %s there lets it stay", stay)
+	}
+	return nil
 }
 
 // unresolved lists the references to a password manager that nothing fills in, and that "mcpvet run" could.

@@ -5,6 +5,7 @@ import (
 	"encoding/base64"
 	"maps"
 	"os"
+	"path/filepath"
 	"slices"
 	"strings"
 	"testing"
@@ -306,4 +307,22 @@ func TestInstallAsksForSecrets(t *testing.T) {
 	clitest.Run(t, m, install("-y --store file")...).Expect(t, 2, "--global")
 	clitest.Run(t, m, install("-y --global --store file")...).Expect(t, 0)
 	gets(t, m, "claude-code wren", "WREN_TOKEN=PASSWD")
+}
+
+func TestMoveSaysWhereTheServerWillStart(t *testing.T) {
+	m := installed(t, claudeFile, wren("GITHUB_TOKEN", "TOKEN_A"))
+	clitest.Run(t, m, "secret", "move", "--store", "file", "--dry-run").Expect(t, 0, "in a project whose files could steer it")
+	hosttest.Write(t, m, ".env", "")
+	clitest.Run(t, m, "secret", "move", "--store", "file", "--dry-run").Expect(t, 0, "in this project", ".env", "--trust-project")
+}
+
+func TestMoveLeavesAProgramOfTheProjectsEnvironment(t *testing.T) {
+	m := installed(t, claudeFile, wren("GITHUB_TOKEN", "TOKEN_A"))
+	program := hosttest.Write(t, m, ".venv/bin/wren-mcp", "#!/bin/sh\n")
+	hosttest.Must(t, os.Chmod(program, 0o700))
+	m.Environ = append(m.Environ, "PATH="+filepath.Dir(program)+string(os.PathListSeparator)+m.Getenv("PATH"))
+	clitest.Run(t, m, strings.Fields(moveAll)...).Expect(t, 1, "full path")
+	if keys := storedKeys(t, m); keys != "" {
+		t.Errorf("%s is stored", keys)
+	}
 }

@@ -6,7 +6,7 @@ import (
 	"fmt"
 	"io/fs"
 	"os"
-	"slices"
+	"path/filepath"
 	"strings"
 
 	"github.com/mcpvet/mcpvet/internal/base/host"
@@ -21,6 +21,7 @@ import (
 	"github.com/mcpvet/mcpvet/internal/start/installed"
 	"github.com/mcpvet/mcpvet/internal/start/keychain"
 	"github.com/mcpvet/mcpvet/internal/start/process"
+	"github.com/mcpvet/mcpvet/internal/start/resolve"
 )
 
 // Denial is a server that may not start, as opposed to one that cannot.
@@ -46,13 +47,13 @@ func start(ctx context.Context, o Options, w *witness) (*server, error) {
 		return nil, err
 	}
 	running := lock.Running{Name: w.server, Launch: entry.Identity().Line, Words: filled.Words, Env: filled.Environ, Given: secretsOf(filled)}
-	w.masker = running.Given.Masker()
-	s := &server{stderr: newServerStderr(w, filled.Values)}
+	w.masker = running.Given.Masker().WithStored(filled.Values...)
+	s := &server{stderr: newServerStderr(w)}
 	s.gate, err = newGate(o, running, w)
 	if err != nil {
 		return nil, err
 	}
-	s.copy, err = installed.Command(ctx, o.Machine, installed.Line{Words: filled.Words, Env: filled.Environ, Dir: filled.Dir})
+	s.copy, err = filled.Command(ctx, o.Machine)
 	if errors.Is(err, installed.ErrMalware) {
 		return nil, Denial{installed.Advise(err, w.server)}
 	}
@@ -113,23 +114,17 @@ func (s *server) launch(m host.Machine) error {
 	return err
 }
 
-// findProgram looks where the client would have: on the PATH that the server gets, or from its folder.
+// findProgram says why a program is not where the client would have looked.
 func findProgram(m host.Machine, line installed.Line) (string, error) {
-	name := line.Words[0]
-	m.Environ, m.WorkDir = slices.Concat([]string{"PATH=/usr/bin:/bin"}, line.Env), line.Dir
-	isPath := strings.ContainsRune(name, '/') || strings.ContainsRune(name, os.PathSeparator)
-	if isPath {
-		name = m.Abs(name)
-	}
-	path, found := m.LookPath(name)
-	_, err := os.Stat(name)
+	path, found := resolve.Program(m, line.Words[0], line.Env, line.Dir)
+	_, err := os.Stat(path)
 	switch {
 	case found:
 		return path, nil
-	case !isPath:
-		return "", fmt.Errorf("no such program: %s is not on the PATH that the client passes on; install it, or write its full path", launch.Join([]string{name}))
+	case filepath.Base(path) == path:
+		return "", fmt.Errorf("no such program: %s is not on the PATH that the client passes on; install it, or write its full path", launch.Join([]string{path}))
 	case err == nil:
-		return "", fmt.Errorf("%s is not an executable file", name)
+		return "", fmt.Errorf("%s is not an executable file", path)
 	}
-	return "", fmt.Errorf("no such program: %s", name)
+	return "", fmt.Errorf("no such program: %s", path)
 }

@@ -21,8 +21,6 @@ const (
 // serverStderr masks what a server logs, a whole line at a time, since a write may end inside a secret.
 type serverStderr struct {
 	witness *witness
-	// short holds the stored secrets, for those that a Masker takes to be too short or plain.
-	short *strings.Replacer
 	// A talkative server must not push the calls out of the log.
 	allowance *rate.Limiter
 	line      []byte
@@ -31,18 +29,8 @@ type serverStderr struct {
 	last []string
 }
 
-func newServerStderr(w *witness, stored []secret.Value) *serverStderr {
-	const shortest = 4
-	var pairs []string
-	for _, value := range stored {
-		for part := range strings.Lines(value.Reveal()) {
-			part = strings.TrimSpace(part)
-			if len(part) >= shortest {
-				pairs = append(pairs, part, secret.Hidden)
-			}
-		}
-	}
-	return &serverStderr{witness: w, short: strings.NewReplacer(pairs...), allowance: rate.NewLimiter(rate.Every(5*time.Second), 200)}
+func newServerStderr(w *witness) *serverStderr {
+	return &serverStderr{witness: w, allowance: rate.NewLimiter(rate.Every(5*time.Second), 200)}
 }
 
 func (s *serverStderr) Write(data []byte) (int, error) {
@@ -63,12 +51,8 @@ func (s *serverStderr) Close() error {
 	return nil
 }
 
-func (s *serverStderr) mask(text string) string {
-	return s.short.Replace(s.witness.masker.MaskLog(text))
-}
-
 func (s *serverStderr) pass() {
-	text := s.mask(strings.TrimRight(string(s.line), "\r\n"))
+	text := s.witness.masker.MaskLog(strings.TrimRight(string(s.line), "\r\n"))
 	if len(s.line) == longestStderrLine {
 		// Its end may be half a secret.
 		text = strings.ToValidUTF8(text[:len(text)/2], "") + "…"
@@ -76,7 +60,7 @@ func (s *serverStderr) pass() {
 	s.line = s.line[:0]
 	plain := tty.StripEscapes(text)
 	if plain != text {
-		plain = s.mask(plain)
+		plain = s.witness.masker.MaskLog(plain)
 	}
 	if strings.TrimSpace(plain) != "" {
 		s.keep(secret.Printable(plain))

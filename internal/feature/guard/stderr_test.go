@@ -21,8 +21,8 @@ func TestStderrIsMaskedInTheLogAndForTheClient(t *testing.T) {
 	var passed strings.Builder
 	w := newWitness(m, "wren", &passed)
 	stored := []secret.Value{secret.NewValue(long), secret.NewValue(short)}
-	w.masker = secretsOf(keychain.Launch{Values: stored}).Masker()
-	stderr := newServerStderr(w, stored)
+	w.masker = secretsOf(keychain.Launch{Values: stored}).Masker().WithStored(stored...)
+	stderr := newServerStderr(w)
 	for _, c := range []byte("saw " + strings.Join(forms, " there\nsaw ") + " there\n") {
 		_, _ = stderr.Write([]byte{c})
 	}
@@ -42,7 +42,7 @@ func TestTalkativeServerDoesNotFillTheLog(t *testing.T) {
 	m := hosttest.New(t)
 	var passed strings.Builder
 	w := newWitness(m, "wren", &passed)
-	stderr := newServerStderr(w, nil)
+	stderr := newServerStderr(w)
 	_, _ = stderr.Write([]byte(strings.Repeat("tick\n", 1000) + "fatal\n"))
 	w.close()
 	<-w.flushed

@@ -13,6 +13,7 @@ import (
 	"github.com/mcpvet/mcpvet/internal/base/launch"
 	"github.com/mcpvet/mcpvet/internal/base/secret"
 	"github.com/mcpvet/mcpvet/internal/model/client"
+	"github.com/mcpvet/mcpvet/internal/model/grants"
 	"github.com/mcpvet/mcpvet/internal/model/inventory"
 	"github.com/mcpvet/mcpvet/internal/start/installed"
 	"github.com/mcpvet/mcpvet/internal/start/keychain"
@@ -56,11 +57,11 @@ func (in *standIn) pass(ctx context.Context, entry *inventory.Server, l resolve.
 	if !in.asGuarded {
 		m = StateOf(m, entry)
 	}
-	l, err := in.filled(ctx, m, entry, l)
+	l, filled, err := in.filled(ctx, m, entry, l)
 	if err != nil {
 		return l, failureOfRun(probe.NeedsEnv, entry, err)
 	}
-	started, err := installed.Command(ctx, m, lineOf(l))
+	started, err := filled.Command(ctx, m)
 	if err != nil {
 		return l, failureOfRun(probe.Crash, entry, installed.Advise(err, entry.Label()))
 	}
@@ -100,6 +101,15 @@ func unfiltered(l resolve.Launch) resolve.Launch {
 		l.Args = slices.Concat(words[:guard.Arg+1], flags.Words(guard.Words[0]), guard.Inner)[1:]
 	}
 	return l
+}
+
+// Detour names the file for which "mcpvet run" would start an entry in an empty folder and not in this project, or gives "".
+func Detour(ctx context.Context, m host.Machine, entry *inventory.Server, g grants.Grant) string {
+	l := resolve.Entry(m, entry.Merged(), m.Project)
+	if l.Guard == nil || l.Command == "" || entry.Client.Start.FromDesktop {
+		return ""
+	}
+	return secret.Mask(m.Display(keychain.Detour(ctx, StateOf(m, entry), g, lineOf(l))))
 }
 
 // StateOf is the machine with the state folder that an entry's "mcpvet run" is told to use.

@@ -14,6 +14,7 @@ import (
 	"github.com/mcpvet/mcpvet/internal/model/inventory"
 	"github.com/mcpvet/mcpvet/internal/model/tooldef"
 	"github.com/mcpvet/mcpvet/internal/start/installed"
+	"github.com/mcpvet/mcpvet/internal/start/keychain"
 	"github.com/mcpvet/mcpvet/internal/start/probe"
 	"github.com/mcpvet/mcpvet/internal/start/resolve"
 )
@@ -65,7 +66,7 @@ func (r Request) Install(ctx context.Context, entries []*inventory.Server, how I
 			err = errors.New("--no-spawn lets no copy be tried; " + launch.Join([]string{"mcpvet", "guard", c.Entry.Label()}) + " installs one")
 		}
 		if err == nil && !how.DryRun {
-			l, err = run.filled(ctx, m, c.Entry, l)
+			l, _, err = run.filled(ctx, m, c.Entry, l)
 		}
 		if err != nil || how.DryRun {
 			c.explain(l, err)
@@ -101,15 +102,15 @@ func VetDependencies(ctx context.Context, m host.Machine, entry *inventory.Serve
 }
 
 // filled is the launch with its stored secrets, as "mcpvet run" hands it to the store.
-func (in *standIn) filled(ctx context.Context, m host.Machine, entry *inventory.Server, l resolve.Launch) (resolve.Launch, error) {
+func (in *standIn) filled(ctx context.Context, m host.Machine, entry *inventory.Server, l resolve.Launch) (resolve.Launch, keychain.Launch, error) {
 	filled, err := in.fill(ctx, m, entry.SecretKeys(), l)
 	if err != nil {
-		return l, err
+		return l, filled, err
 	}
 	for _, value := range filled.Values {
 		l.Secrets = append(l.Secrets, value.Reveal())
 	}
-	return l.Instead(m, filled.Words, filled.Environ, filled.Dir), nil
+	return l.Instead(m, filled.Words, filled.Environ, filled.Dir), filled, nil
 }
 
 // explain adds to the probes' results what the store knows: the damage behind a failure, or why the launcher stood in.

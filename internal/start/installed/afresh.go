@@ -91,7 +91,7 @@ func seal(f *folder, files sums) error {
 // describe notes in the record how the program starts.
 func (in *installation) describe(ctx context.Context, f *folder, frozen download.Frozen, files sums) (interpreter string, err error) {
 	f.Releases, f.Bin = slices.Compact(slices.Sorted(slices.Values(spell(frozen.Releases)))), frozen.Bin
-	f.Lock = frozen.Lock
+	f.Lock, f.NoDotEnv = frozen.Lock, !f.mayLoadDotEnv(files)
 	program, found := in.server.LookPath(f.file(f.Bin, frozen.Program))
 	if !found {
 		return "", unfit{errors.New("its program was not installed")}

@@ -69,6 +69,8 @@ type record struct {
 	Size int64 `json:"size,omitempty"`
 	// Node is set where the program's first line asks for nothing but node.
 	Node bool `json:"node,omitempty"`
+	// NoDotEnv is set where none of the code can be seen to load a .env file.
+	NoDotEnv bool `json:"no_dot_env,omitempty"`
 	// Runtime is set where the files suit only one series of Node or Python.
 	Runtime *series `json:"runtime,omitempty"`
 }

@@ -12,6 +12,7 @@ import (
 
 	"github.com/mcpvet/mcpvet/internal/base/host"
 	"github.com/mcpvet/mcpvet/internal/base/secret"
+	"github.com/mcpvet/mcpvet/internal/base/store"
 	"github.com/mcpvet/mcpvet/internal/model/grants"
 	"github.com/mcpvet/mcpvet/internal/model/inventory"
 	"github.com/mcpvet/mcpvet/internal/start/resolve"
@@ -33,6 +34,8 @@ type Launch struct {
 	Fetched map[secret.Stored]secret.Value
 	// Notes say what the launch does not get as it came. They are for the log.
 	Notes []string
+
+	detour *detour
 }
 
 // Resolve fills in the secrets that a command and its environment refer to, if a grant in m's state folder names that
@@ -124,7 +127,7 @@ func fill(ctx context.Context, m host.Machine, g grants.Grant, words []string, v
 	if m.OS == host.Windows {
 		environ["NoDefaultCurrentDirectoryInExePath"] = "1"
 	}
-	l.note("variables that differ from the grant are not passed on (mcpvet secret grant --pass lets one through)", withheld)
+	l.note("variables that differ from the grant are not passed on (mcpvet secret grant NAME renews them)", withheld)
 	l.note("folders that the grant does not know are left off PATH", foreign)
 	maps.Copy(environ, own)
 	values, err := fetch(ctx, m, wishes, resolve.Pairs(environ), dir)
@@ -135,7 +138,10 @@ func fill(ctx context.Context, m host.Machine, g grants.Grant, words []string, v
 		environ[name] = secret.Fill(text, values)
 	}
 	l.Words = slices.Clone(words)
-	err = l.settle(m, g, dir)
+	l.settle(m, g, dir)
+	if l.detour != nil {
+		err = store.MakeFolders(l.Dir, 0o700)
+	}
 	for i, word := range l.Words {
 		l.Words[i] = secret.Fill(word, values)
 	}
@@ -163,13 +169,13 @@ func fetch(ctx context.Context, m host.Machine, wishes []grants.Wish, environ []
 			}
 			return askManager(ctx, m, environ, stored)
 		}
-		store, err := Open(m, stored.Store)
+		holder, err := Open(m, stored.Store)
 		if err != nil {
 			return secret.Value{}, err
 		}
 		ctx, cancel := context.WithTimeout(ctx, longestUnlock)
 		defer cancel()
-		return store.get(ctx, index, stored.Key)
+		return holder.get(ctx, index, stored.Key)
 	}
 	values := map[secret.Stored]secret.Value{}
 	for _, wish := range wishes {

@@ -127,6 +127,10 @@ func TestFolder(t *testing.T) {
 		{wren, ".env", false},
 		{"cmd /c " + wren, ".npmrc", false},
 		{"uvx wren-mcp==1.2.3", "uv.toml", false},
+		{wren, "pyproject.toml", true},
+		{wren, ".python-version", true},
+		{"uvx wren-mcp==1.2.3", "package.json", true},
+		{"direnv exec . " + wren, ".envrc", false},
 		{"python3 -m wren", "wren/__main__.py", false},
 		{"uv run wren", "pyproject.toml", false},
 		{"npm start", "package.json", false},
@@ -145,6 +149,19 @@ func TestFolder(t *testing.T) {
 		if files, _ := os.ReadDir(l.Dir); l.Dir == m.Project != c.stays || !c.stays && len(files)+1 != len(l.Notes) {
 			t.Errorf("%s beside %s starts in %s, with the notes %q", c.line, c.file, l.Dir, l.Notes)
 		}
+	}
+}
+
+func TestALocalServerKeepsItsFolders(t *testing.T) {
+	m := machine(t)
+	const line = "wren-mcp serve . docs/api ../lib owner/repo"
+	grant(t, m, line, asks)
+	for _, file := range []string{".env", "serve/a", "docs/api/a"} {
+		hosttest.Write(t, m, file, "")
+	}
+	want := []string{"wren-mcp", "serve", m.Project, filepath.Join(m.Project, "docs/api"), filepath.Join(m.Project, "../lib"), "owner/repo"}
+	if l := started(t, m, line, asks, "NEW=1"); l.Dir == m.Project || !slices.Equal(l.Words, want) || strings.Contains(fmt.Sprint(l.Notes), secret.Hidden) {
+		t.Errorf("in %s it gets %q, with the notes %q", l.Dir, l.Words, l.Notes)
 	}
 }
 

@@ -46,17 +46,26 @@ func (l Launch) Instead(m host.Machine, words, environ []string, dir string) Lau
 		l.MissingProgram = ""
 	}
 	l.Command, l.Args, l.Env, l.Dir = words[0], words[1:], environ, dir
-	m.Environ = slices.Concat([]string{"PATH=/usr/bin:/bin"}, environ)
-	name := l.Command
-	if isPath(name) {
-		name = within(dir, name)
-	}
 	var found bool
-	l.Path, found = m.LookPath(name)
+	l.Path, found = Program(m, l.Command, environ, dir)
 	if !found {
 		l.MissingProgram = l.Command
 	}
 	return l
+}
+
+// Program looks for a program as "mcpvet run" does: on the PATH that the server gets, or from its folder. Of one that
+// is not found it gives the name that was looked for.
+func Program(m host.Machine, name string, environ []string, dir string) (path string, found bool) {
+	m.Environ = slices.Concat([]string{"PATH=/usr/bin:/bin"}, environ)
+	if isPath(name) {
+		name = within(dir, name)
+	}
+	path, found = m.LookPath(name)
+	if !found {
+		return name, false
+	}
+	return path, true
 }
 
 func (r *resolver) lackedGuard() *client.Problem {
