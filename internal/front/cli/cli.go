@@ -14,6 +14,7 @@ import (
 	"github.com/mcpvet/mcpvet/internal/base/tty"
 	"github.com/mcpvet/mcpvet/internal/judge"
 	"github.com/mcpvet/mcpvet/internal/start/keychain"
+	"github.com/mcpvet/mcpvet/internal/start/oauth"
 	"github.com/mcpvet/mcpvet/internal/start/process"
 	"github.com/mcpvet/mcpvet/internal/start/upstream"
 )
@@ -36,7 +37,7 @@ type app struct {
 
 // Run runs one command line, and returns the exit code.
 func Run(ctx context.Context, env Env, args []string) int {
-	if process.AsWatchdog(args) {
+	if process.AsWatchdog(args) || oauth.AsRenewer(env.Machine, args, env.Stdin, env.Stdout) {
 		return exitOK
 	}
 	a := &app{Env: env}
