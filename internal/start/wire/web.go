@@ -34,6 +34,8 @@ type Endpoint struct {
 	URL, UserAgent string
 	Headers        map[string]string
 	Proxy          func(*http.Request) (*url.URL, error)
+	// Login may be nil. An Authorization among the Headers goes in its place.
+	Login Login
 }
 
 // NetworkError is a request that got no HTTP answer.
@@ -95,11 +97,7 @@ func (w *web) RoundTrip(request *http.Request) (*http.Response, error) {
 	for name, value := range w.agreed.Range {
 		request.Header.Set(name.(string), value.(string))
 	}
-	response, err := w.base.RoundTrip(request)
-	if err != nil {
-		return nil, NetworkError{err}
-	}
-	return response, nil
+	return w.sendAs(request, w.base.RoundTrip)
 }
 
 // do gives only a successful response.
