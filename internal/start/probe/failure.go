@@ -174,10 +174,7 @@ func (a *attempt) silence() string {
 func (a *attempt) explainWeb(ctx context.Context, err error) (Class, string) {
 	refused := refusalIn(err)
 	cause, unconnected := errors.AsType[wire.NetworkError](err)
-	status := fmt.Sprintf("HTTP %d %s", refused.Status, http.StatusText(refused.Status))
-	if refused.Elsewhere != "" {
-		status += " from " + refused.Elsewhere + ", which is not sent the entry's headers"
-	}
+	status := refused.Describe()
 	switch {
 	case a.wantsOAuth(err):
 		return NeedsAuth, status + "; it takes an OAuth login, which only your client holds"

@@ -1,14 +1,12 @@
 package wire
 
 import (
-	"bytes"
 	"cmp"
 	"context"
 	"fmt"
 	"io"
 	"net/http"
 	"strings"
-	"time"
 
 	"github.com/mcpvet/mcpvet/internal/model/client"
 )
@@ -25,18 +23,29 @@ func DialSSE(ctx context.Context, endpoint Endpoint) (Conn, error) {
 	if err != nil {
 		return nil, err
 	}
-	named := make(chan string, 1)
-	go func() { w.end(cmp.Or(w.listen(named), io.EOF)) }()
-	select {
-	case postTo := <-named:
-		return sse{w, postTo}, nil
-	case <-w.life.Done():
+	postTo, err := w.openSSE(func(h Heard) error {
+		_, _ = w.deliver(h.Data, client.Batch) // these servers also send events that are no messages
+		return nil
+	})
+	if err != nil {
 		w.Close(ctx)
-		return nil, fmt.Errorf("missing endpoint: %w", context.Cause(w.life))
+		return nil, err
+	}
+	return sse{w, postTo}, nil
+}
+
+func (w *web) openSSE(hear Hear) (postTo string, err error) {
+	named := make(chan string, 1)
+	go func() { w.end(cmp.Or(w.listen(named, hear), io.EOF)) }()
+	select {
+	case postTo = <-named:
+		return postTo, nil
+	case <-w.life.Done():
+		return "", fmt.Errorf("missing endpoint: %w", context.Cause(w.life))
 	}
 }
 
-func (w *web) listen(named chan<- string) error {
+func (w *web) listen(named chan<- string, hear Hear) error {
 	response, err := w.do(w.life, http.MethodGet, w.URL, http.Header{"Accept": {eventStream}}, nil)
 	if err != nil {
 		return err
@@ -45,14 +54,19 @@ func (w *web) listen(named chan<- string) error {
 	if !strings.HasPrefix(response.Header.Get("Content-Type"), eventStream) {
 		w.note(client.UnlabelledStream)
 	}
-	return readEvents(response.Body, func(e event) error {
-		if named == nil {
-			_, _ = w.deliver(e.data, client.Batch) // these servers also send events that are no messages
+	return w.readEvents(response.Body, func(e event) error {
+		switch {
+		case named == nil:
+			return hear(e.Heard)
+		case e.name == "" && len(e.Data) == 0 && w.lasting:
 			return nil
 		}
-		postTo, err := w.address.Parse(string(e.data))
+		postTo, err := w.address.Parse(string(e.Data))
 		if e.name != "endpoint" || err != nil {
 			return fmt.Errorf("the first event, %q, names no address", e.name)
+		}
+		if w.lasting && downgrades(w.address, postTo) {
+			return errDowngrade
 		}
 		named <- postTo.String()
 		named = nil
@@ -62,53 +76,20 @@ func (w *web) listen(named chan<- string) error {
 
 func (s sse) Send(ctx context.Context, message []byte) error {
 	s.callIn(message)
-	response, err := s.do(ctx, http.MethodPost, s.postTo, http.Header{"Content-Type": {"application/json"}}, message)
+	return s.postSSE(ctx, s.postTo, Post{Message: message})
+}
+
+func (w *web) postSSE(ctx context.Context, postTo string, p Post) error {
+	response, err := w.do(ctx, http.MethodPost, postTo, http.Header{"Content-Type": {"application/json"}}, p.Message)
 	if err != nil {
 		return err
+	}
+	if p.Accepted != nil {
+		p.Accepted()
+	}
+	// A connection is used again only if its "Accepted" has been read.
+	if response.ContentLength > 0 || response.Header.Get("Content-Type") == "" {
+		_, _ = io.CopyN(io.Discard, response.Body, 1<<10)
 	}
 	return response.Body.Close()
-}
-
-type event struct {
-	name, id string
-	data     []byte
-	retry    time.Duration
-}
-
-// readEvents reads a text/event-stream up to the first error of each. The last event may lack its empty line.
-func readEvents(stream io.Reader, each func(event) error) error {
-	var next event
-	finish := func() error {
-		e := next
-		next, e.data = event{}, bytes.TrimSpace(e.data)
-		if len(e.name)+len(e.id)+len(e.data) == 0 && e.retry == 0 {
-			return nil
-		}
-		return each(e)
-	}
-	err := readLines(stream, func(line []byte) error {
-		if len(line) == 0 {
-			return finish()
-		}
-		field, value, _ := bytes.Cut(line, []byte(":"))
-		value = bytes.TrimSpace(value)
-		switch string(field) {
-		case "event":
-			next.name = string(value)
-		case "id":
-			next.id = string(value)
-		case "retry":
-			next.retry, _ = time.ParseDuration(string(value) + "ms") // anything else asks for nothing
-		case "data":
-			if len(next.data)+len(value) > maxMessage {
-				return ErrTooLarge
-			}
-			next.data = append(append(next.data, value...), '\n')
-		}
-		return nil
-	})
-	if err != nil {
-		return err
-	}
-	return finish()
 }

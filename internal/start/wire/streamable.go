@@ -1,31 +1,26 @@
 package wire
 
 import (
-	"bytes"
 	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"io"
+	"maps"
 	"mime"
 	"net/http"
 	"slices"
-	"time"
-
-	"github.com/modelcontextprotocol/go-sdk/jsonrpc"
 
 	"github.com/mcpvet/mcpvet/internal/model/client"
 )
 
-// idleResumes is how often in a row a stream is resumed without bringing a new event.
-const idleResumes = 2
-
 var (
 	// ErrMalformed is an HTTP answer that should hold a message and does not.
 	ErrMalformed = errors.New("the answer is no JSON-RPC message")
+	// ErrUnanswered is a request whose stream has ended for good.
+	ErrUnanswered = errors.New("request terminated without response")
 
-	errUnanswered = errors.New("request terminated without response")
-	errAnswered   = errors.New("the stream has brought its answer")
+	errAnswered = errors.New("the stream has brought its answer")
 )
 
 type streamable struct{ *web }
@@ -40,91 +35,104 @@ func DialStreamable(ctx context.Context, endpoint Endpoint) (Conn, error) {
 	return streamable{w}, nil
 }
 
+// ModernHeader is for a message from 2026-07-28 on, when there is no handshake and headers repeat what it says of itself.
+func ModernHeader(revision, method string) http.Header {
+	return http.Header{versionHeader: {revision}, "Mcp-Method": {method}}
+}
+
 // Send returns once a request's answer has been received. Its error concerns this message alone.
 func (s streamable) Send(ctx context.Context, message []byte) error {
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
 	defer context.AfterFunc(s.life, cancel)()
 
-	header := http.Header{"Content-Type": {"application/json"}, "Accept": {"application/json, " + eventStream}}
+	p := Post{Message: message}
 	call := s.callIn(message)
-	if call != nil {
-		// From 2026-07-28 there is no handshake, and headers repeat what each request says of itself.
-		if revision := textAt(call.Params, "_meta", "io.modelcontextprotocol/protocolVersion"); revision != "" {
-			header.Set(versionHeader, revision)
-			header.Set("Mcp-Method", call.Method)
-		}
+	if call == nil {
+		return s.post(ctx, p)
 	}
-	response, err := s.do(ctx, http.MethodPost, s.URL, header, message)
+	if revision := textAt(call.Params, "_meta", "io.modelcontextprotocol/protocolVersion"); revision != "" {
+		p.Header = ModernHeader(revision, call.Method)
+	}
+	p.Hear = func(h Heard) error {
+		if !h.Streamed {
+			_, err := s.deliver(h.Data, client.BatchBody)
+			return err
+		}
+		answered, err := s.deliver(h.Data, client.Batch)
+		if slices.Contains(answered, call.ID) {
+			return errAnswered
+		}
+		return err
+	}
+	return s.post(ctx, p)
+}
+
+func (w *web) post(ctx context.Context, p Post) error {
+	header := http.Header{"Content-Type": {"application/json"}, "Accept": {"application/json, " + eventStream}}
+	maps.Copy(header, p.Header)
+	response, err := w.do(ctx, http.MethodPost, w.URL, header, p.Message)
 	if err != nil {
 		return err
 	}
 	defer response.Body.Close()
-	s.agree(sessionHeader, response.Header.Get(sessionHeader))
-	switch kind, _, _ := mime.ParseMediaType(response.Header.Get("Content-Type")); {
-	case call == nil:
+	w.joinSession(response)
+	if p.Accepted != nil {
+		p.Accepted()
+	}
+	switch kind := kindOf(response); {
+	case p.Hear == nil:
 		if response.StatusCode == http.StatusOK && kind != "application/json" && kind != eventStream {
-			s.note(client.NotificationUntyped)
+			w.note(client.NotificationUntyped)
 		}
 		return nil
+	case w.lasting && response.StatusCode == http.StatusAccepted:
+		return errDeferred
 	case kind == "application/json":
-		return s.readAnswer(response.Body)
+		return w.readAnswer(response.Body, p.Hear)
 	case kind == eventStream:
-		return s.follow(ctx, response.Body, call.ID)
+		return w.follow(ctx, response.Body, p)
 	default:
 		return fmt.Errorf("unsupported content type %q", kind)
 	}
 }
 
-func (s streamable) readAnswer(body io.Reader) error {
-	data, err := io.ReadAll(io.LimitReader(body, maxMessage+1))
+func kindOf(response *http.Response) string {
+	kind, _, _ := mime.ParseMediaType(response.Header.Get("Content-Type")) // a faulty one is of no kind
+	return kind
+}
+
+func (w *web) readAnswer(body io.Reader, hear Hear) error {
+	answer := gathering{outlines: w.lasting}
+	_, err := io.CopyBuffer(&answer, body, make([]byte, 2<<10))
 	switch {
-	case len(data) > maxMessage:
-		return ErrTooLarge
+	case errors.Is(err, ErrTooLarge):
+		return err
+	case err != nil && w.lasting:
+		return ErrUnanswered
 	case err != nil:
 		return ErrMalformed
 	}
-	_, err = s.deliver(bytes.TrimSpace(data), client.BatchBody)
-	return err
+	return hear(answer.heard())
 }
 
 // follow reads events up to the answer. A server may close the stream before that, to be asked again from its last event.
-func (s streamable) follow(ctx context.Context, body io.ReadCloser, id jsonrpc.ID) error {
-	var last event
-	for idle := 0; ; idle++ {
-		err := readEvents(body, func(e event) error {
-			if e.id != "" && e.id != last.id {
-				last.id, idle = e.id, 0
-			}
-			last.retry = cmp.Or(e.retry, last.retry)
-			if len(e.data) == 0 || cmp.Or(e.name, "message") != "message" {
-				return nil
-			}
-			answered, err := s.deliver(e.data, client.Batch)
-			if slices.Contains(answered, id) {
-				return errAnswered
-			}
-			return err
-		})
+func (w *web) follow(ctx context.Context, body io.ReadCloser, p Post) error {
+	var at Cursor
+	for {
+		err := w.readStream(body, &at, p.Hear)
 		body.Close()
 		switch {
-		case errors.Is(err, errAnswered):
+		case errors.Is(err, errAnswered), p.isAnswered():
 			return nil
 		case errors.Is(err, ErrTooLarge), errors.Is(err, ErrMalformed):
 			return err
-		case last.id == "" || idle > idleResumes:
-			return cmp.Or(ctx.Err(), errUnanswered)
+		case at.id == "":
+			return cmp.Or(ctx.Err(), ErrUnanswered)
 		}
-		select {
-		case <-time.After(cmp.Or(last.retry, time.Second)):
-		case <-ctx.Done():
-			return ctx.Err()
-		}
-		//nolint:bodyclose // the next round closes it
-		response, err := s.do(ctx, http.MethodGet, s.URL, http.Header{"Accept": {eventStream}, "Last-Event-Id": {last.id}}, nil)
+		body, err = w.resume(ctx, &at)
 		if err != nil {
 			return err
 		}
-		body = response.Body
 	}
 }

@@ -4,8 +4,10 @@ import (
 	"bytes"
 	"cmp"
 	"context"
+	"crypto/x509"
 	"encoding/json"
 	"errors"
+	"fmt"
 	"io"
 	"maps"
 	"net/http"
@@ -36,6 +38,8 @@ type Endpoint struct {
 	Proxy          func(*http.Request) (*url.URL, error)
 	// Login may be nil. An Authorization among the Headers goes in its place.
 	Login Login
+	// Roots gives the authorities to trust. Without it, or if it gives nil, they are the system's.
+	Roots func() *x509.CertPool
 }
 
 // NetworkError is a request that got no HTTP answer.
@@ -51,15 +55,27 @@ type StatusError struct {
 
 func (e *StatusError) Error() string { return http.StatusText(e.Status) }
 
+// Describe gives the status with its number.
+func (e *StatusError) Describe() string {
+	status := fmt.Sprintf("HTTP %d %s", e.Status, http.StatusText(e.Status))
+	if e.Elsewhere != "" {
+		status += " from " + e.Elsewhere + ", which is not sent the entry's headers"
+	}
+	return status
+}
+
 // A web is what the two HTTP transports share.
 type web struct {
 	inbox
 	Endpoint
-	base    *http.Transport
+	pool    *pool
 	address *url.URL
+	// lasting is set for a Session.
+	lasting bool
 
 	// agreed holds the headers that the server has asked for: its session and its revision.
-	agreed sync.Map
+	agreed        sync.Map
+	sessionOrigin atomic.Value
 	// handshake is the jsonrpc.ID of the initialize request, whose answer names the revision.
 	handshake atomic.Value
 }
@@ -69,8 +85,7 @@ func newWeb(ctx context.Context, endpoint Endpoint) (*web, error) {
 	if err != nil || address.Host == "" || defaultPorts[address.Scheme] == "" {
 		return nil, ErrAddress
 	}
-	base := &http.Transport{Proxy: endpoint.Proxy, ForceAttemptHTTP2: true}
-	return &web{inbox: newInbox(ctx), Endpoint: endpoint, base: base, address: address}, nil
+	return &web{inbox: newInbox(ctx), Endpoint: endpoint, pool: &pool{Endpoint: endpoint}, address: address}, nil
 }
 
 var defaultPorts = map[string]string{"http": "80", "https": "443"}
@@ -97,7 +112,11 @@ func (w *web) RoundTrip(request *http.Request) (*http.Response, error) {
 	for name, value := range w.agreed.Range {
 		request.Header.Set(name.(string), value.(string))
 	}
-	return w.sendAs(request, w.base.RoundTrip)
+	w.keepAtHome(request)
+	if w.lasting {
+		return w.sendAs(request, w.pool.sendOnce)
+	}
+	return w.sendAs(request, w.pool.transport().RoundTrip)
 }
 
 // do gives only a successful response.
@@ -107,7 +126,7 @@ func (w *web) do(ctx context.Context, method, address string, header http.Header
 		return nil, err
 	}
 	maps.Copy(request.Header, header)
-	response, err := (&http.Client{Transport: w}).Do(request)
+	response, err := (&http.Client{Transport: w, CheckRedirect: w.checkRedirect}).Do(request)
 	if err != nil || response.StatusCode/100 == 2 {
 		return response, err
 	}
@@ -179,7 +198,7 @@ func textAt(data json.RawMessage, keys ...string) (text string) {
 
 func (w *web) Close(ctx context.Context) {
 	w.end(io.EOF)
-	defer w.base.CloseIdleConnections()
+	defer w.pool.transport().CloseIdleConnections()
 	if _, inSession := w.agreed.Load(sessionHeader); !inSession {
 		return
 	}

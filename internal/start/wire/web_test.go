@@ -56,7 +56,7 @@ func TestStreamableAnswers(t *testing.T) {
 		"json":          {"application/json; charset=utf-8", answer + "\n", []string{answer}, nil},
 		"events":        {eventStream, ": hello\n\nevent: other\ndata: 1\n\ndata:" + notice + "\r\n\r\ndata: " + answer, []string{notice, answer}, nil},
 		"several lines": {eventStream, "data: {\ndata: " + answer[1:] + "\n\n", []string{"{\n" + answer[1:]}, nil},
-		"no answer":     {eventStream, "data: " + notice + "\n\n", []string{notice}, errUnanswered},
+		"no answer":     {eventStream, "data: " + notice + "\n\n", []string{notice}, ErrUnanswered},
 		"junk":          {"application/json", "{}", nil, ErrMalformed},
 		"junk event":    {eventStream, "data: {}\n\n", nil, ErrMalformed},
 		"huge body":     {"application/json", half + half, nil, ErrTooLarge},
@@ -81,7 +81,7 @@ func TestStreamIsResumed(t *testing.T) {
 		resumed        string
 		answers, asked int
 		err            error
-	}{{"data: " + answer + "\n\n", 1, 1, nil}, {"", 0, idleResumes + 1, errUnanswered}} {
+	}{{"data: " + answer + "\n\n", 1, 1, nil}, {"", 0, idleResumes + 1, ErrUnanswered}} {
 		var asked atomic.Int32
 		conn := dial(t, DialStreamable, func(w http.ResponseWriter, r *http.Request) {
 			if r.Header.Get("Last-Event-Id") != "e1" {
