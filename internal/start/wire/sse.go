@@ -88,7 +88,7 @@ func (w *web) postSSE(ctx context.Context, postTo string, p Post) error {
 		p.Accepted()
 	}
 	// A connection is used again only if its "Accepted" has been read.
-	if response.ContentLength > 0 || response.Header.Get("Content-Type") == "" {
+	if w.lasting && kindOf(response) != eventStream {
 		_, _ = io.CopyN(io.Discard, response.Body, 1<<10)
 	}
 	return response.Body.Close()
