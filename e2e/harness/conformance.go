@@ -5,6 +5,7 @@ import (
 	"os"
 	"path/filepath"
 	"regexp"
+	"slices"
 	"testing"
 
 	"github.com/mcpvet/mcpvet/internal/base/host/hosttest"
@@ -33,8 +34,9 @@ func Conformance(t testing.TB, args ...string) map[string]string {
 		hosttest.Must(t, json.Unmarshal(text, &checks))
 		scenario := regexp.MustCompile(`-\d{4}-\d\d-\d\dT.*`).ReplaceAllString(filepath.Base(filepath.Dir(file)), "")
 		for _, check := range checks {
-			// A check may be made several times, and a failure then stays.
-			if name := scenario + "/" + check.ID; statuses[name] != "FAILURE" {
+			// A check may be made several times, and the weightiest outcome then stays.
+			weights := []string{"SUCCESS", "WARNING", "FAILURE"}
+			if name := scenario + "/" + check.ID; slices.Index(weights, check.Status) >= slices.Index(weights, statuses[name]) {
 				statuses[name] = check.Status
 			}
 		}

@@ -112,8 +112,12 @@ func (a *approvals) notice(withheld []string) string {
 }
 
 func (a *approvals) noticeDefinition(withheld []string) []byte {
-	return encode(map[string]any{
-		"name": noticeTool, "description": "A notice, not a tool. " + a.notice(withheld),
+	return encode(noticeAsTool(noticeTool, a.notice(withheld)))
+}
+
+func noticeAsTool(name, notice string) map[string]any {
+	return map[string]any{
+		"name": name, "description": "A notice, not a tool. " + notice,
 		"inputSchema": map[string]any{"type": "object", "properties": map[string]any{}}, "annotations": map[string]any{"readOnlyHint": true},
-	})
+	}
 }

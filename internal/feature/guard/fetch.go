@@ -23,8 +23,18 @@ type fetched struct {
 	at  time.Time
 }
 
-// fetchTools asks in the name of the client that sent the line, as the list depends on what it declares.
 func (r *relay) fetchTools(ctx context.Context, l line) *fetched {
+	list := &fetched{sightings: sightings{}}
+	list.err = r.listTools(ctx, l, func(page []byte) { r.gate.look(page, list.sightings) })
+	if list.err == nil {
+		r.gate.learn(list.sightings)
+	}
+	list.at = time.Now()
+	return list
+}
+
+// listTools asks in the name of the client that sent the line, as the list depends on what it declares.
+func (r *relay) listTools(ctx context.Context, l line, read func(page []byte)) error {
 	ctx, cancel := context.WithTimeout(ctx, fetchTimeLimit)
 	defer cancel()
 	params := map[string]any{}
@@ -38,16 +48,10 @@ func (r *relay) fetchTools(ctx context.Context, l line) *fetched {
 		}
 		params["_meta"] = meta
 	}
-	list := &fetched{sightings: sightings{}}
-	list.err = r.fetchPages(ctx, params, list.sightings)
-	if list.err == nil {
-		r.gate.learn(list.sightings)
-	}
-	list.at = time.Now()
-	return list
+	return r.fetchPages(ctx, params, read)
 }
 
-func (r *relay) fetchPages(ctx context.Context, params map[string]any, into sightings) error {
+func (r *relay) fetchPages(ctx context.Context, params map[string]any, read func(page []byte)) error {
 	followed := map[string]bool{}
 	for range mostPages {
 		answer, err := r.ask(ctx, methodList, params)
@@ -59,10 +63,13 @@ func (r *relay) fetchPages(ctx context.Context, params map[string]any, into sigh
 		// Some servers mean "no more" by an empty cursor, and refuse it.
 		case answer.result == nil && params["cursor"] == "":
 			return nil
+		// A bridge's error says what to do, and the client would get it for a list of its own too.
+		case answer.result == nil && r.gate != nil && r.gate.hosted && isBridges(answer.fault):
+			return errors.New(textOf(objectOf(answer.fault).get("message")))
 		case answer.result == nil:
 			return errors.New("it answers with an error")
 		}
-		r.gate.look(answer.result, into)
+		read(answer.result)
 		if !isString(cursor) || followed[string(cursor)] {
 			return nil
 		}

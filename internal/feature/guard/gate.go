@@ -17,6 +17,8 @@ type gate struct {
 	only    []string
 	lock    *approvals
 	witness *witness
+	// hosted is set before a bridge, which answers a call to its own notice.
+	hosted bool
 
 	mu sync.Mutex
 	// seen holds the tools since the list last began or changed.
@@ -79,6 +81,8 @@ func (g *gate) againstCall(params object, list *fetched) (reason string, known b
 		return "the call does not name exactly one tool", true
 	case g.lock != nil && name == noticeTool && !g.lock.Knows(name):
 		return g.lock.notice(nil), true
+	case g.hosted && name == loginTool:
+		return "", true
 	case !g.lets(name):
 		return "this tool is not among those that the user has chosen for " + g.witness.server + " with --tools", true
 	case g.lock == nil, approved:
@@ -193,7 +197,7 @@ func newGate(o Options, server lock.Running, w *witness) (g *gate, err error) {
 	if !o.Locked && o.Tools == nil {
 		return nil, nil
 	}
-	g = &gate{only: o.Tools, witness: w, seen: sightings{}}
+	g = &gate{only: o.Tools, witness: w, hosted: o.URL != "", seen: sightings{}}
 	if o.Locked {
 		g.lock, err = openApprovals(o.Machine, server, w)
 	}

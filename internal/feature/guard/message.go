@@ -25,7 +25,12 @@ const (
 	codeNotStarted = -31000
 	codeWithheld   = -31001
 	codeNotPassed  = -31002
+	codeUnanswered = -31003
+	codeLogin      = -31004
 )
+
+// codeNoMethod is JSON-RPC's own, for a method that the server does not know.
+const codeNoMethod = -32601
 
 // A message is what the relay needs of a request, notification or answer. Its byte slices are JSON.
 type message struct {

@@ -3,6 +3,7 @@
 package guard
 
 import (
+	"cmp"
 	"context"
 	"io"
 	"os"
@@ -36,11 +37,13 @@ type Options struct {
 	Stdout, Stderr io.Writer
 	// Interactive is set where Stdin is a terminal, and so no client.
 	Interactive bool
+	// Version is mcpvet's, for a hosted server.
+	Version string
 }
 
 // label is the server's name, or failing that its package's or program's.
 func (o Options) label() string {
-	name := o.Name
+	name := cmp.Or(o.Name, hostOf(o.URL))
 	if name == "" && len(o.Command) > 0 {
 		name = filepath.Base(o.Command[0])
 		if pkg := launch.Parse(o.Command[0], o.Command[1:]).Package; pkg != nil {
@@ -59,6 +62,9 @@ func Run(ctx context.Context, o Options) (exit int, err error) {
 	parent := os.Getppid()
 	w := newWitness(o.Machine, o.label(), o.Stderr)
 	defer w.close()
+	if o.URL != "" {
+		return 0, runBridge(ctx, o, w)
+	}
 	s, err := start(ctx, o, w)
 	if err != nil {
 		refuse(ctx, o, w, err)

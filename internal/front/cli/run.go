@@ -7,6 +7,8 @@ import (
 	"os"
 	"os/signal"
 	"path/filepath"
+	"slices"
+	"strings"
 	"syscall"
 
 	"github.com/spf13/cobra"
@@ -19,13 +21,17 @@ import (
 func (a *app) runCommand() *cobra.Command {
 	var flags launch.GuardFlags
 	cmd := &cobra.Command{
-		Use:   "run [flags] -- COMMAND…",
+		Use:   "run [flags] (-- COMMAND… | --url URL)",
 		Short: "start a server for a client: what a guarded entry runs",
 		Long: `Run starts a server and relays its messages. It fills in stored secrets, keeps
 the lock and the tool filter, logs calls without their arguments or results,
 and ends all that the server started when the client goes. Known malware and
-servers that your policy denies do not start. It exits as the server does.`,
-		Example: `  mcpvet run --name notes --locked -- npx -y notes-mcp@1.4.0`,
+servers that your policy denies do not start. It exits as the server does.
+
+With --url it is a bridge to a hosted server, with the login that mcpvet login
+has made. It reconnects by itself, and never repeats a call that may have run.`,
+		Example: `  mcpvet run --name notes --locked -- npx -y notes-mcp@1.4.0
+  mcpvet run --name tracker --url https://mcp.example.com/mcp`,
 		RunE:    func(cmd *cobra.Command, command []string) error { return a.run(cmd.Context(), flags, command, nil) },
 	}
 	cmd.Flags().SetInterspersed(false)
@@ -36,6 +42,9 @@ servers that your policy denies do not start. It exits as the server does.`,
 		flags.Tools = launch.ToolList(list)
 		return nil
 	})
+	cmd.Flags().StringVar(&flags.URL, "url", "", "bridge to the hosted server at `URL`, in place of a command")
+	cmd.Flags().StringArrayVar(&flags.Headers, "header", nil, "with --url, send this `'NAME: VALUE'`; may be repeated")
+	cmd.Flags().StringVar(&flags.Transport, "transport", "", "with --url, speak only `KIND`: http or sse")
 	cmd.SetFlagErrorFunc(func(cmd *cobra.Command, err error) error { return a.run(cmd.Context(), flags, nil, usagef("%v", err)) })
 	return cmd
 }
@@ -50,7 +59,7 @@ func (a *app) run(ctx context.Context, flags launch.GuardFlags, command []string
 	defer signal.Stop(brokenPipes)
 
 	mistake = cmp.Or(mistake, checkRun(flags, command), a.settleRunMachine(flags.State))
-	o := guard.Options{Machine: a.Machine, GuardFlags: flags, Command: command, Stdin: a.Stdin, Stdout: a.Stdout, Stderr: a.Stderr, Interactive: a.Interactive}
+	o := guard.Options{Machine: a.Machine, GuardFlags: flags, Command: command, Stdin: a.Stdin, Stdout: a.Stdout, Stderr: a.Stderr, Interactive: a.Interactive, Version: a.Version}
 	switch {
 	case mistake != nil && a.Interactive:
 		return mistake
@@ -72,8 +81,16 @@ func (a *app) run(ctx context.Context, flags launch.GuardFlags, command []string
 
 func checkRun(flags launch.GuardFlags, command []string) error {
 	switch {
-	case len(command) == 0 || command[0] == "":
-		return usagef("name the server's command after --")
+	case flags.URL == "" && (len(command) == 0 || command[0] == ""):
+		return usagef("name the server's command after --, or its address with --url")
+	case flags.URL != "" && len(command) > 0:
+		return usagef("name a command or --url, not both")
+	case flags.URL == "" && (flags.Headers != nil || flags.Transport != ""):
+		return usagef("--header and --transport go with --url")
+	case !slices.Contains([]string{"", "http", "sse"}, flags.Transport):
+		return usagef("--transport takes http or sse")
+	case slices.ContainsFunc(flags.Headers, func(header string) bool { return !strings.Contains(header, ":") }):
+		return usagef("write a --header as 'Name: value'")
 	case flags.Locked && flags.Name == "":
 		return usagef("--locked needs --name, the server's name in the lock")
 	case flags.State != "" && !filepath.IsAbs(flags.State):

@@ -6,6 +6,8 @@ import (
 	"io"
 	"net/http"
 	"net/http/httptrace"
+	"net/netip"
+	"strings"
 	"time"
 )
 
@@ -44,6 +46,13 @@ func (s *Session) Agree(revision string) { s.agree(versionHeader, revision) }
 
 // IsSSE reports whether OpenSSE has succeeded.
 func (s *Session) IsSSE() bool { return s.postTo != "" }
+
+// IsExposed reports whether requests leave this machine in the clear.
+func (s *Session) IsExposed() bool {
+	address, err := netip.ParseAddr(s.address.Hostname())
+	isLocal := err == nil && address.IsLoopback() || strings.EqualFold(s.address.Hostname(), "localhost")
+	return s.address.Scheme == "http" && !isLocal
+}
 
 // CanExpire reports whether the server keeps a session for us.
 func (s *Session) CanExpire() bool {

@@ -1,0 +1,126 @@
+package guard
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+	"sync/atomic"
+	"time"
+
+	"github.com/mcpvet/mcpvet/internal/model/runlog"
+	"github.com/mcpvet/mcpvet/internal/start/oauth"
+	"github.com/mcpvet/mcpvet/internal/start/wire"
+)
+
+// loginTool stands in a list for the tools that wait for a login, so that the model can tell the user.
+const loginTool = "mcpvet_login_needed"
+
+const loginInterval = 500 * time.Millisecond
+
+// A login is the server's, whether or not there is one.
+type login struct {
+	*oauth.Handle
+	// awaited is set while we watch for a new one.
+	awaited atomic.Bool
+	// told is what the person has been told since the last.
+	told atomic.Pointer[string]
+}
+
+func needsLogin(err error) bool { return errors.As(err, new(wire.LoginError)) }
+
+// mask also hides the tokens that the server has been sent.
+func (b *bridge) mask(text string) string {
+	return b.witness.masker.WithStored(b.login.Tokens()...).Mask(text)
+}
+
+func (b *bridge) loginNotice(err error) string {
+	notice := b.witness.server + " cannot be used yet: " + b.mask(wire.Cause(err))
+	if errors.As(err, new(*oauth.NeedError)) {
+		return notice + "\nTell the user to run that in a terminal, and do not run it yourself. The server then works without a restart."
+	}
+	return notice
+}
+
+// askForLogin keeps the client connected, as one whose handshake fails gives a server up and tells its model nothing.
+func (b *bridge) askForLogin(e *errand, err error) {
+	cause := b.mask(wire.Cause(err))
+	if told := b.login.told.Swap(&cause); told == nil || *told != cause {
+		b.witness.tell(runlog.Record{Event: runlog.Failure, Detail: cause})
+	}
+	if !b.login.awaited.Swap(true) {
+		go b.awaitLogin(b.login.LoggedInAt())
+	}
+	notice, first := b.loginNotice(err), e.messages[0]
+	if first.method == methodInitialize && !e.batch {
+		b.dialogue.restart(first, nil)
+	}
+	isClients := e.revision == "" && b.dialogue.hasBegun() && !strings.HasPrefix(textOf(first.id), b.relay.ownID)
+	if result := b.standIn(first, notice); result != nil && isClients && !e.batch {
+		b.answerUnjudged(e, result)
+		return
+	}
+	b.answerAll(e, func(asked message) []byte { return failure(asked.id, codeLogin, notice) })
+}
+
+// standIn gives the result of a server that has nothing but the notice, or nil.
+func (b *bridge) standIn(m message, notice string) []byte {
+	switch m.method {
+	case methodInitialize:
+		const format = `{"protocolVersion":%s,"capabilities":{"tools":%s,"prompts":%[2]s,"resources":%[2]s},"serverInfo":%s}`
+		return fmt.Appendf(nil, format, revisionFor(m), `{"listChanged":true}`, b.identity())
+	case methodList:
+		return encode(map[string]any{"tools": []any{noticeAsTool(loginTool, notice)}})
+	case "prompts/list":
+		return []byte(`{"prompts":[]}`)
+	case "resources/list":
+		return []byte(`{"resources":[]}`)
+	case "resources/templates/list":
+		return []byte(`{"resourceTemplates":[]}`)
+	case methodPing:
+		return []byte("{}")
+	}
+	return nil
+}
+
+// answerUnjudged is for our own words, which no lock has approved.
+func (b *bridge) answerUnjudged(e *errand, result []byte) {
+	id := e.messages[0].id
+	if claimed, _ := b.claim(id, e); claimed != nil {
+		b.relay.open.take(id)
+		b.relay.reply(b.work, resultFor(id, result))
+	}
+}
+
+// answerLoginTool keeps a call to the notice from the server, as the gate lets it by.
+func (b *bridge) answerLoginTool(e *errand) (answered bool) {
+	if !slices.ContainsFunc(e.messages, func(m message) bool { return m.isCall() && nameOf(m.params) == loginTool }) {
+		return false
+	}
+	b.announce([]string{"tools"}, nil)
+	b.answerAll(e, func(asked message) []byte {
+		return failure(asked.id, codeLogin, "this is a notice, not a tool; the server's tools are being listed again")
+	})
+	return true
+}
+
+// awaitLogin has the client list the tools again once the person has logged in.
+func (b *bridge) awaitLogin(before time.Time) {
+	tick := time.NewTicker(loginInterval)
+	defer tick.Stop()
+	for b.login.LoggedInAt().Equal(before) {
+		select {
+		case <-tick.C:
+		case <-b.work.Done():
+			return
+		}
+	}
+	b.login.told.Store(nil)
+	b.login.awaited.Store(false)
+	switch {
+	case b.dialogue.link() != nil:
+		b.announce([]string{"tools"}, nil)
+	case b.dialogue.hasBegun():
+		b.renew()
+	}
+}
