@@ -104,6 +104,8 @@ func (p patient) fromStore() report.Diagnosis {
 
 func (p patient) failure(f *probe.Failure) report.Diagnosis {
 	switch {
+	case f.ClientOnly && f.Login != "":
+		return verdict(report.Unknown, f.Detail+"; "+p.ownLoginUnseen(), cmp.Or(f.Remedy, p.askClient()))
 	case f.ClientOnly:
 		return verdict(report.Unknown, f.Detail, cmp.Or(f.Remedy, p.askClient()))
 	case f.Class == probe.NeedsAuth && len(slices.Collect(p.entry.With(client.Helper))) > 0:
@@ -145,6 +147,8 @@ func (p patient) listing() report.Diagnosis {
 	case p.has(reportedlyBreaks):
 		// The server is sound, and we have only reports of what its client makes of the entry.
 		d = p.blame(report.Unknown, reportedlyBreaks, "")
+	case o.LoggedIn && entry.Guard() == nil:
+		d = verdict(report.Unknown, "it lists its tools with mcpvet's login; "+p.ownLoginUnseen(), p.askClient())
 	}
 	d.Tools = &offered
 	return d
@@ -172,6 +176,10 @@ func (p patient) blame(status report.Health, fits func(rule.Finding) bool, fallb
 		d.Cause = report.Optional("in " + f.Name + " (" + p.where(f.File, f.Pos.Line) + "), " + f.Message)
 	}
 	return d
+}
+
+func (p patient) ownLoginUnseen() string {
+	return p.entry.Client.Name + " needs a login of its own, which mcpvet cannot see"
 }
 
 func (p patient) askClient() string {

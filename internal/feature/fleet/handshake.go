@@ -59,6 +59,10 @@ func handshakeHealth(entry Entry, server *configured.Outcome) health {
 	switch failure := server.Failure; {
 	// A server of resources or prompts alone is sound without tools.
 	case failure == nil, failure.Class == probe.NoTools && len(entry.KnownTools) == 0:
+	case failure.Login == probe.LoginMissing && failure.ClientOnly:
+		h.Detail = "it answers, and keeps its tools behind an OAuth login; " + failure.Remedy
+	case failure.Login != "":
+		h.Status, h.Detail = report.Degraded, failure.Told()
 	case failure.ClientOnly:
 		h.Detail = "it answers, and keeps its tools behind an OAuth login that only your client holds"
 	case failure.Unreached:

@@ -30,6 +30,7 @@ var documents = map[string]any{
 	"audit": report.Audit{}, "verify": report.Verification{}, "catalog": report.Catalog[catalog.Entry]{}, "score": report.Score{},
 	"refresh": report.Refresh{}, "recommend": report.Advice{}, "wrap": report.Wrapping{}, "change": report.Change{},
 	"history": report.History{}, "doctor": report.Doctor{}, "snapshot": report.Snapshot{}, "outdated": report.Outdated{},
+	"logins":  report.Logins{},
 	"secrets": report.Secrets{},
 }
 
@@ -145,6 +146,8 @@ func TestExitCodesAndDocuments(t *testing.T) {
 		{1, "report", "export --fail-on critical"},
 		{0, "rules", "rules"},
 		{0, "secrets", "secret list"},
+		{0, "logins", "login"},
+		{2, "", "login absent"},
 		{0, "probe", "cost --no-spawn"},
 		{1, "doctor", "doctor --no-spawn"},
 		{0, "doctor", "doctor --no-spawn --client codex"},

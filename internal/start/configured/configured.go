@@ -100,6 +100,7 @@ func Probe(ctx context.Context, m host.Machine, candidates []Candidate, options 
 		switch subject := subjectOf(candidate.Entry); {
 		case starts[i] != nil:
 			k.result, server.Result = starts[i].result, *starts[i].result
+			server.Failure = withLoginOf(candidate.Entry, server.Failure)
 			server.Displaced = server.Failure != nil && !options.TrustProject && usesProject(m, candidate.Entry)
 			if server.Displaced {
 				server.Warnings = append(slices.Clip(server.Warnings), "it starts outside the project unless you pass --trust-project")
@@ -160,6 +161,7 @@ func startAll(ctx context.Context, m host.Machine, candidates []Candidate, start
 		}
 		l, refusal := run.pass(ctx, entry, resolve.Entry(machine, entry, dir))
 		starts[i] = newStart(entry, l, cmp.Or(refusal, failureOf(l, candidate.unstartable)))
+		starts[i].useLogin(m, options.Version)
 		pending = append(pending, starts[i])
 	}
 	options.Proxy = upstream.Proxy(m)

@@ -107,7 +107,7 @@ func Row(name, skipped string, result probe.Result, storedAt time.Time) report.P
 	case skipped != "":
 		row.Status, row.Detail = report.ProbeSkipped, report.Optional(skipped)
 	case result.Failure != nil:
-		row.Status, row.FailureClass, row.Detail = report.ProbeFailed, report.Optional(result.Failure.Class), report.Optional(result.Failure.Detail)
+		row.Status, row.FailureClass, row.Detail = report.ProbeFailed, report.Optional(result.Failure.Class), report.Optional(result.Failure.Told())
 	default:
 		row.Status, row.Protocol, row.Transport = report.ProbeOK, report.Optional(result.Protocol), report.Optional(result.Transport)
 		row.Tools, row.Tokens, row.LatencyMS = new(len(result.Tools)), new(result.Tokens), new(result.Latency.Milliseconds())

@@ -121,6 +121,9 @@ func (h *Handle) Tokens() []secret.Value {
 	return slices.Clone(h.used)
 }
 
+// Remedy is the command that logs in.
+func (h *Handle) Remedy() string { return Remedy(h.name) }
+
 func (h *Handle) need(need Need, cause string) error {
 	return &NeedError{Need: need, Cause: cause, Name: h.name}
 }

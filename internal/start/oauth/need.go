@@ -31,6 +31,9 @@ type NeedError struct {
 
 func (e *NeedError) Error() string { return e.Cause + "; " + e.Remedy() }
 
+// Why gives the cause, and whether there has been no login yet.
+func (e *NeedError) Why() (cause string, isFirst bool) { return e.Cause, e.Need == NoLogin }
+
 // Remedy is the command to run.
 func (e *NeedError) Remedy() string { return Remedy(e.Name) }
 

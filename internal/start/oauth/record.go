@@ -184,3 +184,12 @@ func joinScopes(lists ...[]string) []string {
 	}
 	return joined
 }
+
+// StoreInUse is that of the latest login, or "".
+func StoreInUse(m host.Machine) string {
+	records, _ := List(m) // a damaged one names no store
+	if len(records) == 0 {
+		return ""
+	}
+	return slices.MaxFunc(records, func(a, b Record) int { return a.LoggedInAt.Compare(b.LoggedInAt) }).Store
+}

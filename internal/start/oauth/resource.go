@@ -8,6 +8,8 @@ import (
 	"net/netip"
 	"net/url"
 	"strings"
+
+	"github.com/mcpvet/mcpvet/internal/base/secret"
 )
 
 const longestURL = 8 << 10
@@ -60,4 +62,13 @@ func SameServer(a, b string) bool {
 	first, firstErr := resourceOf(a)
 	second, secondErr := resourceOf(b)
 	return firstErr == nil && secondErr == nil && first.String() == second.String()
+}
+
+// Shown is an address as a person should judge it: masked, and without a user's name that could pass for its host.
+func Shown(address string) string {
+	u, err := url.Parse(address)
+	if err != nil {
+		return "an address that is no URL"
+	}
+	return secret.Printable(secret.Mask(shown(u)))
 }

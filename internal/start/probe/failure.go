@@ -41,7 +41,8 @@ type Failure struct {
 	// Unreached is set where the server itself refused nothing: no program, no connection, or no answer in time.
 	Unreached bool `json:"-"`
 	// ClientOnly is set where all that is missing is a login or an input that only the client holds.
-	ClientOnly bool `json:"-"`
+	ClientOnly bool       `json:"-"`
+	Login      LoginFault `json:"-"`
 }
 
 func (f *Failure) Error() string { return string(f.Class) + ": " + f.Detail }
@@ -96,10 +97,16 @@ func (a *attempt) noise() string {
 
 // classify runs only after a failure: servers that mention a missing key often work all the same.
 func (a *attempt) classify(ctx context.Context, err error) *Failure {
+	if failure := a.loginFailure(err); failure != nil {
+		return failure
+	}
 	class, detail := a.explain(ctx, err)
 	unconnected := class == NeedsNet && (ctx.Err() != nil || errors.As(err, new(wire.NetworkError)))
 	unreached := errors.As(err, new(wire.StartError)) || class == Timeout || unconnected
 	failure := &Failure{Class: class, Detail: a.line(detail), Unreached: unreached, ClientOnly: a.wantsOAuth(err)}
+	if refusalIn(err).Status == http.StatusUnauthorized && a.spec.Login != nil && !a.hasKey() {
+		failure.Login, failure.Remedy = LoginPossible, "give it a key that is still valid, or if it takes OAuth, "+a.spec.Login.Remedy()
+	}
 	if refusalIn(err).Status == http.StatusTooManyRequests {
 		failure.Remedy = "wait, and ask again; a key or a login may raise the limit"
 	}
@@ -114,17 +121,21 @@ func refusalIn(err error) *wire.StatusError {
 
 func wantsLogin(err error) bool {
 	status := refusalIn(err).Status
-	return status == http.StatusUnauthorized || status == http.StatusForbidden
+	return status == http.StatusUnauthorized || status == http.StatusForbidden || errors.As(err, new(wire.LoginError))
 }
 
 // wantsOAuth tells a login that the client would make from a key of the entry's own that was refused.
 func (a *attempt) wantsOAuth(err error) bool {
+	return !a.hasKey() && !a.spec.Bridged && wantsLogin(err) && strings.Contains(refusalIn(err).Challenge, "resource_metadata")
+}
+
+func (a *attempt) hasKey() bool {
 	for name := range a.spec.Headers {
 		if secret.SensitiveName(name) {
-			return false
+			return true
 		}
 	}
-	return wantsLogin(err) && strings.Contains(refusalIn(err).Challenge, "resource_metadata")
+	return false
 }
 
 func (a *attempt) explain(ctx context.Context, err error) (Class, string) {

@@ -52,7 +52,10 @@ type attempt struct {
 	since time.Time
 }
 
-func (a *attempt) warn(text string) { a.result.Warnings = append(a.result.Warnings, a.line(text)) }
+func (a *attempt) warn(text string) {
+	a.noteLogin()
+	a.result.Warnings = append(a.result.Warnings, a.line(text))
+}
 
 func (a *attempt) converse(ctx context.Context) error {
 	first, second, fellBack := HTTP, SSE, client.OnlySSE
@@ -111,7 +114,7 @@ func (a *attempt) open(ctx context.Context, transport string) error {
 func (a *attempt) dial(ctx context.Context, transport string) (err error) {
 	a.hangUp()
 	a.result.Transport, a.stage, a.since = transport, "the handshake", time.Now()
-	endpoint := wire.Endpoint{URL: a.spec.URL, Headers: a.spec.Headers, UserAgent: "mcpvet/" + a.options.Version, Proxy: a.options.Proxy}
+	endpoint := wire.Endpoint{URL: a.spec.URL, Headers: a.spec.Headers, UserAgent: "mcpvet/" + a.options.Version, Proxy: a.options.Proxy, Login: a.spec.Login}
 	var conn wire.Conn
 	switch {
 	case ctx.Err() != nil:

@@ -44,6 +44,9 @@ type Spec struct {
 	Headers map[string]string
 	// Transport is the one to try first on a URL: HTTP, unless it names another.
 	Transport string
+	// Login is mcpvet's own for URL, or nil. Bridged is set where the client would use it too, through "mcpvet run".
+	Login   Login
+	Bridged bool
 	// Given is masked wherever the server repeats it.
 	secret.Given
 }
@@ -75,6 +78,8 @@ type Result struct {
 	Seen     Seen
 	// Capable is what the server offers a client that declares capabilities. It is nil where that is not known.
 	Capable *tooldef.Listing
+	// LoggedIn is set where mcpvet's own login was sent.
+	LoggedIn bool
 
 	masker secret.Masker
 }
@@ -101,6 +106,7 @@ func runAs(ctx context.Context, spec Spec, options Options, declared capabilitie
 	a := newAttempt(spec, options)
 	a.declared = declared
 	err := a.converse(ctx)
+	a.noteLogin()
 	a.result.Latency = time.Since(start)
 	if ctx.Err() != nil && a.stage != methodList {
 		a.result.Seen.Handshake = a.result.Latency

@@ -54,8 +54,9 @@ type Record struct {
 	Subject
 	CheckedAt time.Time      `json:"checked_at"`
 	Failure   *probe.Failure `json:"failure,omitempty"`
-	// ClientOnly is the failure's.
-	ClientOnly bool `json:"client_only,omitempty"`
+	// ClientOnly and Login are the failure's.
+	Login      probe.LoginFault `json:"login,omitempty"`
+	ClientOnly bool             `json:"client_only,omitempty"`
 	// Listed is the latest success, which is older than CheckedAt after a failure, and nil if there was none.
 	Listed *Listed `json:"listed,omitempty"`
 }
@@ -111,8 +112,9 @@ func Save(ctx context.Context, m host.Machine, subject Subject, result probe.Res
 	}
 	now := m.Now().UTC().Truncate(time.Second)
 	record := Record{Schema: store.Schema(kind, version), Subject: subject, CheckedAt: now, Failure: result.Failure, Listed: earlier.Listed}
-	record.ClientOnly = result.Failure != nil && result.Failure.ClientOnly
-	if result.Failure == nil {
+	if result.Failure != nil {
+		record.ClientOnly, record.Login = result.Failure.ClientOnly, result.Failure.Login
+	} else {
 		masked := result.Masked(result.Mask)
 		record.Listed = &Listed{
 			At: now, Conditions: conditions, Protocol: result.Protocol, Transport: result.Transport,
@@ -166,7 +168,7 @@ func read(path string) (record Record, found bool, err error) {
 		return Record{}, found, fmt.Errorf("%w: %w", ErrDamaged, err)
 	}
 	if record.Failure != nil {
-		record.Failure.ClientOnly = record.ClientOnly
+		record.Failure.ClientOnly, record.Failure.Login = record.ClientOnly, record.Login
 	}
 	return record, found, err
 }
