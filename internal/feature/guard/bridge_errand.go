@@ -91,7 +91,8 @@ func (b *bridge) claim(id []byte, from *errand) (e *errand, asked message) {
 		delete(b.awaiting, key)
 	}
 	at = slices.IndexFunc(e.open, func(m message) bool { return looseKey(m.id) == key })
-	asked, e.open = e.open[at], slices.Delete(e.open, at, at+1)
+	asked = e.open[at]
+	e.open = slices.Delete(e.open, at, at+1)
 	if len(e.open) == 0 {
 		close(e.answered)
 		// A stream that is read to its end leaves its connection for the next request.
