@@ -118,16 +118,16 @@ func TestSealedFilesOfEveryVersionOpenWhole(t *testing.T) {
 		t.Fatal("there is no sample")
 	}
 	for _, sample := range samples {
-		m := storedMachine(t, sample, false)
+		m := sealedMachine(t, sample, false)
 		clitest.Run(t, m, "undo", "-y").Expect(t, 0, `-{"mcpServers": {"wren": {"command": "wren-mcp", "env": {"WREN_TOKEN": "${WREN_TOKEN}"`)
 		clitest.Run(t, m, "restore", "-y").Expect(t, 0, "lost.example.com")
 
-		m = storedMachine(t, sample, false)
+		m = sealedMachine(t, sample, false)
 		clitest.Run(t, m, "enable", "kb", "-y").Expect(t, 0)
 		if text, err := os.ReadFile(hosttest.Path(m, "~/.cursor/mcp.json")); !strings.Contains(string(text), "sample-7value") {
 			t.Errorf("enable wrote %q (%v)", text, err)
 		}
-		clitest.Run(t, storedMachine(t, sample, true), "undo", "-y").Expect(t, 3, "999")
+		clitest.Run(t, sealedMachine(t, sample, true), "undo", "-y").Expect(t, 3, "999")
 	}
 }
 
