@@ -12,6 +12,7 @@ import (
 	"github.com/mcpvet/mcpvet/e2e/harness"
 	"github.com/mcpvet/mcpvet/internal/base/host/hosttest"
 	"github.com/mcpvet/mcpvet/internal/front/cli/clitest"
+	"github.com/mcpvet/mcpvet/internal/start/download"
 	"github.com/mcpvet/mcpvet/internal/start/upstream/upstreamtest"
 )
 
@@ -218,5 +219,17 @@ func TestACopyWithASecretStaysInTheProjectUnlessThatCouldSteerIt(t *testing.T) {
 	said := w.mcpvet("doctor", 0, "empty folder", "mcpvet secret grant loader --trust-project")
 	if strings.Contains(said, "grant heron") {
 		t.Errorf("doctor says: %s", said)
+	}
+}
+
+func TestSmokeHeedsTheGlobalNpmrc(t *testing.T) {
+	w := npmWorld(t)
+	hosttest.Write(t, w.Machine, "/global/etc/npmrc", "registry="+w.Getenv("npm_config_registry")+"\n")
+	w.Environ = slices.DeleteFunc(w.Environ, func(pair string) bool { return strings.HasPrefix(pair, "npm_config_registry=") })
+	hosttest.Write(t, w.Machine, "~/.npmrc", "prefix="+hosttest.Path(w.Machine, "/global")+"\n")
+	w.Environ = harness.Command(t, w.Machine, "npm").Env
+	request := download.Request{Name: "@fictco/heron", Spec: "@fictco/heron@1.0.0", Dir: t.TempDir()}
+	if pkg, err := download.NPM(t.Context(), w.Machine, request, ""); err != nil || pkg.Version != "1.0.0" {
+		t.Errorf("got %+v: %v", pkg, err)
 	}
 }

@@ -3,10 +3,12 @@
 package keychain_test
 
 import (
+	"errors"
 	"fmt"
 	"io/fs"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"sync"
 	"testing"
@@ -91,4 +93,32 @@ func TestWritersSideBySide(t *testing.T) {
 		run(t, m, "", "secret", "list").Expect(t, 0, fmt.Sprint("KEY", i))
 		run(t, m, fmt.Sprint("value", i), "secret", "set", fmt.Sprint("KEY", i)).Expect(t, 0, "has that value already")
 	}
+}
+
+func TestAMovedStateFolderSaysTheWayBack(t *testing.T) {
+	m := harness.StartKeyring(t).Attach(hosttest.New(t))
+	server := program(t, m, "/bin/wren-mcp", "~/got")
+	hosttest.Write(t, m, "~/.gemini/settings.json", `{"mcpServers": {"gh": {"command": "`+server+`", "env": {"GH_TOKEN": "`+clitest.GitHubToken("a")+`"}}}}`)
+	run(t, m, "mine", "secret", "set", "WREN_TOKEN").Expect(t, 0)
+	wren := grant(t, m, inKeychain, server)
+	clitest.Result(harness.Finish(t, harness.Command(t, m, harness.ReleaseBinary(), "secret", "move", "-y"))).Expect(t, 0)
+
+	moved := m
+	moved.Home = hosttest.Path(m, "/new-home")
+	moved.Project, moved.WorkDir = moved.Home, moved.Home
+	hosttest.Must(t, os.MkdirAll(filepath.Dir(moved.StateDir()), 0o700))
+	hosttest.Must(t, os.Rename(m.StateDir(), moved.StateDir()))
+	hosttest.Write(t, moved, "~/.gemini/settings.json", "{}")
+	run(t, moved, "", "undo", "-y").Expect(t, 3, "make that path a link")
+	inMoved := wren
+	inMoved.words = slices.Clone(wren.words)
+	inMoved.words[slices.Index(wren.words, m.StateDir())] = moved.StateDir()
+	inMoved.start(t).Expect(t, 3, "move it back")
+	wren.start(t).Expect(t, 3, "move it back")
+
+	hosttest.Must(t, errors.Join(os.RemoveAll(m.StateDir()), os.Symlink(moved.StateDir(), m.StateDir())))
+	if result := wren.start(t); take(m, "~/got") != "mine" {
+		t.Errorf("behind a link the server lacks its secret: %s", result.Stderr)
+	}
+	run(t, m, "", "undo", "-y").Expect(t, 0)
 }

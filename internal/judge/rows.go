@@ -5,9 +5,11 @@ import (
 	"encoding/hex"
 	"strconv"
 	"strings"
+	"sync"
 
 	"github.com/mcpvet/mcpvet/internal/base/host"
 	"github.com/mcpvet/mcpvet/internal/judge/rule"
+	"github.com/mcpvet/mcpvet/internal/model/grants"
 	"github.com/mcpvet/mcpvet/internal/output/report"
 )
 
@@ -15,11 +17,13 @@ import (
 func Rows(m host.Machine, findings []rule.Finding) []report.Finding {
 	rows := make([]report.Finding, 0, len(findings))
 	seen := make(map[string]int, len(findings))
+	hasStore := sync.OnceValue(func() bool { return grants.HasStoreToTry(m) })
+	isFixable := func(f rule.Finding) bool { return f.Fixable() || f.Moves && f.Severity > rule.Low && hasStore() }
 	for _, f := range findings {
 		row := report.Finding{
 			Rule: f.Rule.ID, Severity: f.Severity, Message: f.Message, Remedy: f.Remedy,
 			Server: report.Optional(f.Name), Client: report.Optional(f.Client), File: report.Optional(f.File),
-			Line: report.Place(f.Pos.Line), Column: report.Place(f.Pos.Column), Related: []report.Related{}, Fixable: f.Fixable(),
+			Line: report.Place(f.Pos.Line), Column: report.Place(f.Pos.Column), Related: []report.Related{}, Fixable: isFixable(f),
 			Secret: f.Secret, OwnRemedy: f.OwnRemedy,
 		}
 		identity := fingerprinted(m, f)

@@ -96,7 +96,9 @@ func (e *Editor) writeSecretsBack(ctx context.Context, s *inventory.Server) erro
 			}
 		}
 		if len(stored) > 0 {
-			edits = append(edits, document.Set(s.RouteTo(value.Node), document.NewString(secret.Fill(value.Node.Text, values))))
+			filled := secret.Fill(value.Node.Text, values)
+			e.plan.Hide(secret.NewValue(filled))
+			edits = append(edits, document.Set(s.RouteTo(value.Node), document.NewString(filled)))
 		}
 	}
 	e.note("the stored secrets stay as they are; mcpvet secret remove takes one away")

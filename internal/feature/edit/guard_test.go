@@ -269,6 +269,32 @@ func TestSetFiltersThroughRunWhereAClientHasNoFilter(t *testing.T) {
 	}
 }
 
+func TestInstallFiltersThroughRunWhereAClientHasNoFilter(t *testing.T) {
+	t.Parallel()
+	m := withMcpvet(t, hosttest.New(t))
+	const install = "install --as wren --client cursor --tools sing -y "
+	run(t, m, install+"-- wren-mcp").Expect(t, 1, "mcpvet run cannot stand in")
+	run(t, m, install+"--global -- wren-mcp").Expect(t, 0, "starts through mcpvet run")
+	holds(t, m, cursorFile, `"--tools"`)
+	run(t, m, "doctor -v").Expect(t, 0, "1 tool sing")
+	run(t, m, install+"--global -- wren-mcp").Expect(t, 0, "already installed")
+}
+
+func TestRunFindsThePolicyWithoutItsVariable(t *testing.T) {
+	t.Parallel()
+	stripped := wrenInCursor(t)
+	stripped.StandIn = false
+	shell := stripped
+	shell.Environ = append(slices.Clone(shell.Environ), "XDG_CONFIG_HOME="+hosttest.Path(shell, "~/dotfiles"))
+	run(t, shell, "set wren --tools sing -y").Expect(t, 0)
+	hosttest.Write(t, shell, "~/dotfiles/mcpvet/policy.toml", "version = 1\n[deny]\ncommands = [\"wren-mcp\"]\n")
+	run(t, stripped, "run -- wren-mcp").Expect(t, 1, "dotfiles")
+
+	// The first version of the file.
+	hosttest.Write(t, shell, "~/.local/state/mcpvet/own-policy.json", `{"schema": "mcpvet.own-policy/1", "file": "`+hosttest.Path(shell, "~/dotfiles/mcpvet/policy.toml")+`"}`)
+	run(t, stripped, "run -- wren-mcp").Expect(t, 1, "dotfiles")
+}
+
 func TestEditsKeepTheGuard(t *testing.T) {
 	t.Parallel()
 	m := wrenInCursor(t)

@@ -9,6 +9,7 @@ import (
 	"github.com/mcpvet/mcpvet/internal/base/document"
 	"github.com/mcpvet/mcpvet/internal/base/launch"
 	"github.com/mcpvet/mcpvet/internal/base/secret"
+	"github.com/mcpvet/mcpvet/internal/judge/policy"
 	"github.com/mcpvet/mcpvet/internal/model/client"
 	"github.com/mcpvet/mcpvet/internal/model/disabled"
 	"github.com/mcpvet/mcpvet/internal/model/inventory"
@@ -41,6 +42,9 @@ func (e *Editor) startThroughRun(s *inventory.Server, change func(*launch.GuardF
 // putRun plans startThroughRun, and refuses unless the client would then start the very same server.
 func (e *Editor) putRun(s *inventory.Server, change func(*launch.GuardFlags)) error {
 	edits, err := e.startThroughRun(s, change)
+	if err == nil {
+		err = e.pointAtPolicy()
+	}
 	if err != nil {
 		return err
 	}
@@ -110,14 +114,14 @@ func (e *Editor) argsKey(s *inventory.Server) disabled.Addition {
 // rewrapHarmlessly makes edits to an entry's "mcpvet run", and holds each entry of its name to what it did before:
 // another may build on this one, and a list of allowed commands may name its words.
 func (e *Editor) rewrapHarmlessly(s *inventory.Server, edits []document.Edit) error {
-	before, revision := e.inventory().Named(s.Name), e.plan.Revision()
+	before, revision := e.namesakes(s), e.plan.Revision()
 	if err := e.apply(s.Source, edits...); err != nil {
 		return &Refusal{err.Error()}
 	}
 	if e.plan.Revision() == revision {
 		return nil
 	}
-	for _, now := range e.inventory().Named(s.Name) {
+	for _, now := range e.namesakes(s) {
 		at := slices.IndexFunc(before, func(old *inventory.Server) bool { return old.Client == now.Client && sameEntry(old, now) })
 		if at < 0 || now.Client != s.Client && !sameEntry(s, now) {
 			continue
@@ -131,6 +135,22 @@ func (e *Editor) rewrapHarmlessly(s *inventory.Server, edits []document.Edit) er
 		}
 	}
 	return nil
+}
+
+// namesakes reads the planned entries of one name, and no others.
+func (e *Editor) namesakes(s *inventory.Server) []*inventory.Server {
+	narrow := *e
+	narrow.options.Key = s.Key
+	return narrow.inventory().Named(s.Name)
+}
+
+// pointAtPolicy lets "mcpvet run" find the user's policy in a client that strips XDG_CONFIG_HOME.
+func (e *Editor) pointAtPolicy() error {
+	content, err := policy.Pointer(e.machine)
+	if err != nil || content == nil {
+		return err
+	}
+	return e.plan.Put(policy.PointerPath(e.machine), document.JSON, content)
 }
 
 func (e *Editor) harmOfRewrapping(old, now *inventory.Server) string {

@@ -60,6 +60,9 @@ func (e *Editor) installInto(c *Candidate, to *destination) error {
 	if err := e.grantStored(c, to.source); err != nil {
 		return err
 	}
+	if err := e.filterWithRun(c, to); err != nil {
+		return err
+	}
 	return e.filterOutside(c, to)
 }
 

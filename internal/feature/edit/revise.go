@@ -15,7 +15,7 @@ import (
 
 // reread is an entry as the plan so far leaves it, without what its client's other files say of it.
 func (e *Editor) reread(s *inventory.Server) *inventory.Server {
-	for _, entry := range client.Read(s.Source, e.planned[s.Source.File]).Entries {
+	for _, entry := range client.ReadOnly(s.Source, e.planned[s.Source.File], s.Key).Entries {
 		if slices.Equal(entry.Route, s.Route) {
 			return withEntry(*s, entry)
 		}

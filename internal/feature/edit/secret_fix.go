@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/mcpvet/mcpvet/internal/judge/rule"
+	"github.com/mcpvet/mcpvet/internal/model/grants"
 	"github.com/mcpvet/mcpvet/internal/model/inventory"
 )
 
@@ -18,8 +19,7 @@ func (e *Editor) FixSecrets(ctx context.Context, outcome Outcome, store string) 
 		})
 	}
 	servers := slices.DeleteFunc(slices.Clone(inv.Servers), func(s *inventory.Server) bool { return !isDue(s) })
-	// The keychain of this login is not that of a stand-in home's owner.
-	if len(servers) == 0 || store == "" && StoreInUse(e.machine) == "" && e.machine.StandIn {
+	if len(servers) == 0 || store == "" && !grants.HasStoreToTry(e.machine) {
 		return outcome, nil
 	}
 	rewind := e.mark()

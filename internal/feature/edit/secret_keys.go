@@ -3,7 +3,6 @@ package edit
 import (
 	"context"
 	"errors"
-	"fmt"
 	"maps"
 	"slices"
 	"strconv"
@@ -26,15 +25,6 @@ type keeper struct {
 	values map[string]secret.Value
 	// used holds the keys that the plan's edits rely on.
 	used map[string]bool
-}
-
-// StoreInUse names the store that the user's latest secret went to, or gives "".
-func StoreInUse(m host.Machine) string {
-	index, err := grants.LoadIndex(m)
-	if err != nil || len(index.Secrets) == 0 {
-		return ""
-	}
-	return index.Secrets[len(index.Secrets)-1].Store
 }
 
 func storeInWords(name string) string {
@@ -154,24 +144,14 @@ func (k *keeper) receivers(key string) (servers []string) {
 
 // save stores the keys in use, and reads each back. It overwrites none.
 func (k *keeper) save(ctx context.Context) error {
-	for _, key := range slices.Sorted(maps.Keys(k.used)) {
-		want := k.values[key]
-		held, err := k.store.Get(ctx, key)
-		switch {
-		case err == nil && held.Reveal() != want.Reveal():
-			return &change.ChangedError{Path: "the secret " + key}
-		case err == nil || errors.Is(err, keychain.ErrMissing):
-			err = k.store.Set(ctx, key, want)
-		}
-		if err == nil {
-			held, err = k.store.Get(ctx, key)
-		}
-		if err == nil && held.Reveal() != want.Reveal() {
-			err = errors.New("the store gives back another value")
-		}
-		if err != nil {
-			return fmt.Errorf("cannot store %s: %w", key, err)
-		}
+	values := maps.Clone(k.values)
+	maps.DeleteFunc(values, func(key string, _ secret.Value) bool { return !k.used[key] })
+	if len(values) == 0 {
+		return nil
 	}
-	return nil
+	taken, err := k.store.Add(ctx, values)
+	if taken != "" {
+		return &change.ChangedError{Path: "the secret " + taken}
+	}
+	return err
 }

@@ -9,6 +9,7 @@ import (
 	"github.com/mcpvet/mcpvet/internal/base/secret"
 	"github.com/mcpvet/mcpvet/internal/judge/rule"
 	"github.com/mcpvet/mcpvet/internal/model/client"
+	"github.com/mcpvet/mcpvet/internal/model/grants"
 	"github.com/mcpvet/mcpvet/internal/model/inventory"
 )
 
@@ -63,7 +64,7 @@ type mover struct {
 
 func (e *Editor) newMover(store string) *mover {
 	return &mover{
-		Editor: e, storeName: cmp.Or(store, StoreInUse(e.machine), secret.InKeychain),
+		Editor: e, storeName: cmp.Or(store, grants.StoreInUse(e.machine), secret.InKeychain),
 		keys: map[string]string{}, variables: map[string]string{}, replaced: map[string]bool{}, reasons: map[place]string{},
 	}
 }

@@ -2,6 +2,7 @@ package edit_test
 
 import (
 	"encoding/json"
+	"errors"
 	"fmt"
 	"maps"
 	"math/rand/v2"
@@ -13,7 +14,10 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/mcpvet/mcpvet/internal/base/document"
 	"github.com/mcpvet/mcpvet/internal/base/host/hosttest"
+	"github.com/mcpvet/mcpvet/internal/model/change"
+	"github.com/mcpvet/mcpvet/internal/model/runlog"
 )
 
 // secretLayouts take a name for §, a quoted secret for ¤, and one inside a URL for ¶.
@@ -182,4 +186,63 @@ func TestMoveForgetsAProbeAndNamesAnotherFileThatHoldsTheValue(t *testing.T) {
 	if got := holders(t, m.StateDir(), "bad key"); len(got) != 1 || filepath.Base(got[0]) != "b.json" {
 		t.Errorf("the probes are %q", got)
 	}
+}
+
+func TestMoveTakesTheValueOutOfTheRunLog(t *testing.T) {
+	t.Parallel()
+	m := installed(t, cursorFile, wren("WREN_TOKEN", "PASSWD"))
+	for _, detail := range []string{"first", "logged in with " + password(), "last"} {
+		hosttest.Must(t, runlog.Append(m, runlog.Record{Server: "wren", Event: runlog.Stderr, Detail: detail}))
+	}
+	run(t, m, moveAll).Expect(t, 0)
+	nowhereIn(t, m.Home, "PASSWD")
+	if records, err := runlog.Read(m); err != nil || len(records) != 3 || records[1].Event != runlog.Stderr || records[2].Detail != "last" {
+		t.Errorf("the log holds %+v: %v", records, err)
+	}
+}
+
+func TestAParkedSecretGoesOnceUndoCannotNeedIt(t *testing.T) {
+	t.Parallel()
+	const hosted = `"%s": {"url": "https://kb.example.com", "headers": {"Authorization": "Bearer TOKEN_A"}}`
+	m := installed(t, claudeFile, wren("GH_TOKEN", "TOKEN_A"), cursorFile, `{"mcpServers": {`+fmt.Sprintf(hosted+","+hosted, "kb", "docs")+`}}`)
+	sealed := func() int {
+		files, _ := filepath.Glob(filepath.Join(m.StateDir(), "parked", "*.age"))
+		return len(files)
+	}
+	run(t, m, moveAll+" wren").Expect(t, 0)
+	run(t, m, "disable -y kb docs").Expect(t, 0)
+	run(t, m, "enable -y kb").Expect(t, 0)
+	if sealed() != 2 {
+		t.Fatalf("%d secrets are kept while undo needs 2", sealed())
+	}
+	for i := range change.Kept {
+		plan, err := change.New(t.Context(), m, "other")
+		hosttest.Must(t, err)
+		hosttest.Must(t, errors.Join(plan.Put(hosttest.Path(m, "other.json"), document.JSON, fmt.Append(nil, i)), plan.Commit(t.Context())))
+	}
+	if sealed() != 1 {
+		t.Errorf("%d secrets are kept for one parked entry", sealed())
+	}
+	run(t, m, "enable -y docs").Expect(t, 0)
+}
+
+func TestNoDiffShowsAShortSecretThatIsWrittenBack(t *testing.T) {
+	t.Parallel()
+	m := installed(t, cursorFile, `{"mcpServers": {"wren": {"command": "mcpvet", "args": ["run", "--", "wren-mcp", "{mcpvet:file:PIN}", "x-{mcpvet:file:PIN}"]}}}`)
+	rotate(t, m, "PIN", "qzv")
+	run(t, m, "secret grant wren -y").Expect(t, 0)
+	if said := run(t, m, "guard wren --off --plain --dry-run").Expect(t, 0, "+++", "wren-mcp"); strings.Contains(said.Stdout, "qzv") {
+		t.Errorf("it shows %s", said.Stdout)
+	}
+}
+
+func TestTheScanCountsWhatFixWouldMove(t *testing.T) {
+	t.Parallel()
+	m := installed(t, cursorFile, wren("GH_TOKEN", "TOKEN_A"))
+	m.StandIn = true
+	run(t, m, "scan --json").Expect(t, 1, `"fixable": false`)
+	rotate(t, m, "OTHER", "TOKEN_B")
+	run(t, m, "scan").Expect(t, 1, "mcpvet fix can fix 1")
+	run(t, m, "fix -y --offline").Expect(t, 0)
+	nowhereIn(t, m.Home, "TOKEN_A")
 }

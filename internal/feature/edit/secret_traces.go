@@ -4,9 +4,11 @@ import (
 	"context"
 	"os"
 	"path/filepath"
+	"slices"
 
 	"github.com/mcpvet/mcpvet/internal/base/document"
 	"github.com/mcpvet/mcpvet/internal/base/secret"
+	"github.com/mcpvet/mcpvet/internal/model/runlog"
 	"github.com/mcpvet/mcpvet/internal/model/snapshot"
 	"github.com/mcpvet/mcpvet/internal/start/stored"
 )
@@ -25,6 +27,7 @@ func (e *Editor) keepSecrets(k *keeper, values []string) error {
 	e.plan.First(func(context.Context) error { return m.Sealer.TurnOn(k.name) })
 	e.plan.First(func(ctx context.Context) error { return snapshot.Seal(ctx, m) })
 	e.plan.First(func(ctx context.Context) error { return stored.Forget(ctx, m, masker.Holds) })
+	e.plan.First(func(context.Context) error { return runlog.Scrub(m, masker.Holds) })
 	if err := e.sealParked(values); err != nil {
 		return err
 	}
@@ -39,8 +42,9 @@ func (e *Editor) noteTraces(masker secret.Masker) {
 		paths = append(paths, file.File)
 	}
 	own, _ := os.ReadDir(e.machine.StateDir()) // absent before the first change
+	cleaned := append(runlog.Paths(e.machine), snapshot.Path(e.machine))
 	for _, file := range own {
-		if path := filepath.Join(e.machine.StateDir(), file.Name()); file.Type().IsRegular() && path != snapshot.Path(e.machine) {
+		if path := filepath.Join(e.machine.StateDir(), file.Name()); file.Type().IsRegular() && !slices.Contains(cleaned, path) {
 			paths = append(paths, path)
 		}
 	}

@@ -100,11 +100,7 @@ func (c *Candidate) filterFields(to *destination) ([]document.Field, error) {
 	}
 	var fields []document.Field
 	for _, reader := range to.clients {
-		d := &reader.Dialect
-		if reader == to.source.Client {
-			d = to.source.Speaks()
-		}
-		switch {
+		switch d := to.dialectOf(reader); {
 		case d.AllowKey != "":
 			fields = append(fields, document.Field{Key: d.AllowKey, Value: document.NewStrings(c.Tools)})
 		case d.DenyKey != "":
@@ -113,8 +109,6 @@ func (c *Candidate) filterFields(to *destination) ([]document.Field, error) {
 				return nil, err
 			}
 			fields = append(fields, document.Field{Key: d.DenyKey, Value: document.NewStrings(hidden)})
-		case reader.Tools.Outside == nil:
-			return nil, refusef("%s keeps no tool filter in a file that we know; install without --tools, and choose them in the client", reader.Name)
 		}
 	}
 	return fields, nil
@@ -129,6 +123,30 @@ func (e *Editor) filterOutside(c *Candidate, to *destination) error {
 		}
 	}
 	return nil
+}
+
+// filterWithRun has "mcpvet run" stand in where a client that reads the new entry has no filter.
+func (e *Editor) filterWithRun(c *Candidate, to *destination) error {
+	lacksFilter := func(reader *client.Client) bool {
+		d := to.dialectOf(reader)
+		return d.AllowKey == "" && d.DenyKey == "" && reader.Tools.Outside == nil
+	}
+	if len(c.Tools) == 0 || !slices.ContainsFunc(to.clients, lacksFilter) {
+		return nil
+	}
+	for _, s := range e.inventory().Named(c.Name) {
+		if s.File.File == to.source.File && s.Project == to.source.Project {
+			return e.filterInRun(s, c.Tools)
+		}
+	}
+	return refusef("%s keeps no tool filter in a file that we know; install without --tools, and choose them in the client", to.source.Client.Name)
+}
+
+func (to *destination) dialectOf(reader *client.Client) *client.Dialect {
+	if reader == to.source.Client {
+		return to.source.Speaks()
+	}
+	return &reader.Dialect
 }
 
 // writeOutside limits an entry to some tools, or with none spares it the filters of others. hidden names the rest.

@@ -77,7 +77,7 @@ func start(ctx context.Context, o Options, w *witness) (*server, error) {
 
 // admit applies the user's own policy, and never one that lies in the folder where the client starts us.
 func admit(m host.Machine, entry *inventory.Server) error {
-	j, err := judge.Open(m, policy.Choice{WithoutFound: true, WithoutOwn: m.Home == ""}, "")
+	j, err := judge.Open(m, policy.Choice{WithoutFound: true, WithoutOwn: m.Home == "", Pointed: true}, "")
 	if err != nil {
 		cause, _, _ := strings.Cut(err.Error(), "\n")
 		return host.Mistakef("your policy cannot be read, so no server starts: %s", cause)

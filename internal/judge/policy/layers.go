@@ -27,10 +27,18 @@ func OpenLayers(m host.Machine, choice Choice) (Layers, error) {
 	if err != nil {
 		return nil, err
 	}
+	var pointed *Policy
+	if choice.Pointed {
+		pointed, err = pointedAt(m)
+	}
+	if err != nil {
+		return nil, err
+	}
 	var layers Layers
-	if own != nil {
-		own.Origin = Own
-		layers = Layers{own}
+	for _, p := range []*Policy{own, pointed} {
+		if p != nil {
+			p.Origin, layers = Own, append(layers, p)
+		}
 	}
 	chosen, err := Open(m, choice)
 	return layers.InProject(chosen), err

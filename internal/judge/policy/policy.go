@@ -56,6 +56,8 @@ type Choice struct {
 	None bool
 	// WithoutOwn is for a run that is not about this user's files, and WithoutFound for one that does without the project's.
 	WithoutOwn, WithoutFound bool
+	// Pointed adds the own policy that the state folder points at, for a run with a client's variables.
+	Pointed bool
 }
 
 // Error is a mistake in a policy file, or the reason why it cannot be read.

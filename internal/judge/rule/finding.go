@@ -59,6 +59,8 @@ type Finding struct {
 	Relocates bool
 	// Lifts is set where the remedy is to give the related copies one version.
 	Lifts bool
+	// Moves is set where the secret can go into a store.
+	Moves bool
 }
 
 // at puts a finding on the entry or file that was being checked.

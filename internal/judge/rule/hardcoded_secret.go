@@ -61,7 +61,7 @@ func worstSecret(facts *Facts, s *inventory.Server, value client.Value) (finding
 		}
 		finding = Finding{
 			Subject: holder(value), Pos: value.Node.Pos, Message: holder(value) + " holds " + match.Kind,
-			Remedy: remedy, Secret: secretOf(match.Kind, literal),
+			Remedy: remedy, Secret: secretOf(match.Kind, literal), Moves: moves,
 		}
 		finding.Edits, finding.Successor = swapForReference(facts, s, value, literal)
 		reason := excuse(s, value, cmp.Or(nameAt(s, value, match.Start), value.Name), literal)

@@ -20,10 +20,10 @@ var sensitiveEnvInline = Rule{
 				return
 			}
 			instead := referInstead(s, value, name)
-			remedy, _ := moveOr(facts, s, value, instead)
+			remedy, moves := moveOr(facts, s, value, instead)
 			finding := Finding{
 				Subject: name, Pos: value.Node.Pos, Message: message, Remedy: remedy,
-				Secret: secretOf("a literal secret", literal),
+				Secret: secretOf("a literal secret", literal), Moves: moves,
 			}
 			finding.Edits, finding.Successor = swapForReference(facts, s, value, literal)
 			if reason := excuseForAll(s, value, name, literal); reason != "" {

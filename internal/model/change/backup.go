@@ -12,6 +12,7 @@ import (
 
 	"github.com/mcpvet/mcpvet/internal/base/document"
 	"github.com/mcpvet/mcpvet/internal/base/store"
+	"github.com/mcpvet/mcpvet/internal/model/disabled"
 )
 
 // WayBack is what is left to do where undo cannot help.
@@ -151,4 +152,12 @@ func (j *journal) prune() {
 			os.RemoveAll(j.backupPath(id, ""))
 		}
 	}
+	if j.Pending == nil && !slices.ContainsFunc(j.Changes, Entry.touchesParked) {
+		disabled.PruneSealed(j.machine)
+	}
+}
+
+// touchesParked goes by the folder's name alone, as the home may have moved since.
+func (e Entry) touchesParked() bool {
+	return slices.ContainsFunc(e.Files, func(f fileRecord) bool { return filepath.Base(filepath.Dir(f.Path)) == disabled.FolderName })
 }

@@ -22,7 +22,7 @@ func masked(content []byte, syntax document.Syntax, routes []document.Route, hid
 	if err != nil {
 		return string(decoded), nil
 	}
-	m := masker{arguments: map[*document.Node][]string{}}
+	m := masker{arguments: map[*document.Node][]string{}, hidden: hidden}
 	secrets := slices.Clone(hidden)
 	for _, piece := range pieces {
 		if piece.Role == document.Value && isUnderSecretName(piece.Route) && !secret.HasReference(piece.Node.Text) {
@@ -120,6 +120,8 @@ type masker struct {
 	besideSecret bool
 	// known hides the file's secrets where they turn up again.
 	known secret.Masker
+	// hidden are values that are secret as a whole, however short.
+	hidden []string
 }
 
 func (m *masker) value(piece document.Piece, raw string) string {
@@ -140,7 +142,7 @@ func (m *masker) scalar(piece document.Piece) string {
 	switch {
 	case text == "", n.Is(document.Bool) && !holdsVariables(piece.Route):
 		return text
-	case piece.Foreign:
+	case piece.Foreign, slices.Contains(m.hidden, text):
 		return secret.Hidden
 	case slices.Contains(piece.Route, "secret_keys") && secret.VariableName(text):
 		return text

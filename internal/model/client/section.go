@@ -26,8 +26,11 @@ var foreignKeys = []document.Route{
 }
 
 // Read finds every entry in a document, including those that stand where the client will not look.
-func Read(source *Source, doc *document.Document) Contents {
-	r := reader{source: source, root: doc.Root}
+func Read(source *Source, doc *document.Document) Contents { return ReadOnly(source, doc, "") }
+
+// ReadOnly is Read for the entries under one key, or for "" all. Edits that go entry by entry need no others.
+func ReadOnly(source *Source, doc *document.Document, key string) Contents {
+	r := reader{source: source, root: doc.Root, only: key}
 	for _, route := range source.Routes() {
 		r.follow(route)
 	}
@@ -48,6 +51,7 @@ type reader struct {
 	Contents
 	source *Source
 	root   *document.Node
+	only   string
 	// sections lists the routes that have been read.
 	sections []document.Route
 }
@@ -125,6 +129,9 @@ func (r *reader) members(route document.Route, node *document.Node) {
 }
 
 func (r *reader) add(name string, route document.Route, pos document.Pos, node *document.Node) {
+	if r.only != "" && name != r.only {
+		return
+	}
 	if entry := ReadEntry(r.source, name, route, pos, node); entry != nil {
 		entry.Root = r.root
 		r.Entries = append(r.Entries, entry)

@@ -70,7 +70,7 @@ func Park(m host.Machine, e *client.Entry) Parked {
 
 // CopyPath is where the entry's text is kept.
 func (p Parked) CopyPath(m host.Machine) string {
-	return filepath.Join(m.StateDir(), "parked", filepath.Base(p.Copy))
+	return filepath.Join(folder(m), filepath.Base(p.Copy))
 }
 
 // Source reads the copy as its client would read the file that it came from. It is nil where that file does not apply.

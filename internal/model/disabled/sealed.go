@@ -3,7 +3,9 @@ package disabled
 import (
 	"crypto/rand"
 	"fmt"
+	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"github.com/mcpvet/mcpvet/internal/base/document"
@@ -13,12 +15,13 @@ import (
 )
 
 // Sealed stands in a parked entry for a secret, which lies sealed in a file of its own. So a scan can still read the
-// entry. The file stays for good, as undo may bring the entry back.
+// entry. The file stays for as long as undo may bring the entry back.
 type Sealed string
 
 const (
-	sealedLead = "{mcpvet:sealed:"
-	idBytes    = 8
+	sealedLead   = "{mcpvet:sealed:"
+	sealedEnding = ".age"
+	idBytes      = 8
 )
 
 // NewSealed gives one that no checkout can guess.
@@ -42,7 +45,7 @@ func SealedIn(text string) (found []Sealed) {
 func (s Sealed) String() string { return sealedLead + string(s) + "}" }
 
 func (s Sealed) path(m host.Machine) string {
-	return filepath.Join(m.StateDir(), "parked", string(s)+".age")
+	return filepath.Join(folder(m), string(s)+sealedEnding)
 }
 
 // Keep writes the file.
@@ -64,4 +67,31 @@ func (s Sealed) Open(m host.Machine) (secret.Value, error) {
 		return secret.Value{}, fmt.Errorf("cannot open its secret in %s: %w", m.Display(s.path(m)), err)
 	}
 	return secret.NewValue(string(content)), nil
+}
+
+// FolderName is that of the folder with the parked entries and their sealed secrets.
+const FolderName = "parked"
+
+func folder(m host.Machine) string { return filepath.Join(m.StateDir(), FolderName) }
+
+// PruneSealed deletes the secrets that no parked entry refers to. If one cannot be read, all stay.
+func PruneSealed(m host.Machine) {
+	files, _ := os.ReadDir(folder(m)) // absent until something is parked
+	var kept, used []Sealed
+	for _, file := range files {
+		if id, isSealed := strings.CutSuffix(file.Name(), sealedEnding); isSealed {
+			kept = append(kept, Sealed(id))
+			continue
+		}
+		text, err := document.ReadText(filepath.Join(folder(m), file.Name()))
+		if err != nil {
+			return
+		}
+		used = append(used, SealedIn(text)...)
+	}
+	for _, s := range kept {
+		if !slices.Contains(used, s) {
+			os.Remove(s.path(m))
+		}
+	}
 }

@@ -26,6 +26,8 @@ type Index struct {
 	// Bus is where the keychain answered last. StandIn is set if that was under a stand-in home.
 	Bus     string `json:"bus,omitempty"`
 	StandIn bool   `json:"stand_in,omitempty"`
+	// Folders are the paths that the state folder had when it got keychain items, which are named for the path.
+	Folders []string `json:"folders,omitempty"`
 	// Stamp ties the index to the very folder in which it was written, so that a checkout cannot bring one along.
 	Stamp string `json:"stamp"`
 }
@@ -113,3 +115,16 @@ func (x *Index) Named(key string) []Record {
 func (x *Index) Forget(stored secret.Stored) {
 	x.Secrets = slices.DeleteFunc(x.Secrets, func(r Record) bool { return r.Stored() == stored })
 }
+
+// StoreInUse names the store that the user's latest secret went to, or gives "".
+func StoreInUse(m host.Machine) string {
+	index, err := LoadIndex(m)
+	if err != nil || len(index.Secrets) == 0 {
+		return ""
+	}
+	return index.Secrets[len(index.Secrets)-1].Store
+}
+
+// HasStoreToTry reports whether secrets may move though no store is named. The keychain of this login is not that of a
+// stand-in home's owner.
+func HasStoreToTry(m host.Machine) bool { return !m.StandIn || StoreInUse(m) != "" }

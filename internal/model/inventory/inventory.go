@@ -23,6 +23,8 @@ type Options struct {
 	ProjectOnly bool
 	// Clients filters by client id. With Files, its one id says whose files they are.
 	Clients []string
+	// Key, if set, leaves out the entries under any other, and what they would do to their neighbours.
+	Key string
 	// Planned holds documents by path, which stand in for what is on the disk.
 	Planned map[string]*document.Document
 	// Ledger does so for the list of parked entries.
@@ -200,7 +202,7 @@ func (l *loader) readServers(source *client.Source) {
 	if recognise := source.Client.Recognise; recognise != nil {
 		recognise(l.site, source, doc.Root)
 	}
-	contents := client.Read(source, doc)
+	contents := client.ReadOnly(source, doc, l.options.Key)
 	commented := secretsInComments(doc)
 	holdsNothing := len(contents.Entries) == 0 && len(contents.Problems) == 0 && len(commented) == 0
 	unrelated := source.Settings && !contents.HasKey && !stopsClient(source, doc) || source.Instead != ""

@@ -165,7 +165,7 @@ func rotate(m host.Machine) (*os.File, error) {
 // Read gives the records in the order written. It passes over damaged lines, and those of a newer mcpvet.
 func Read(m host.Machine) ([]Record, error) {
 	var records []Record
-	for _, path := range []string{olderPath(m), Path(m)} {
+	for _, path := range Paths(m) {
 		text, err := readFile(path)
 		if err != nil && !errors.Is(err, fs.ErrNotExist) {
 			return records, err

@@ -5,6 +5,7 @@ import (
 	"context"
 	"encoding/json"
 	"maps"
+	"os"
 	"path"
 	"path/filepath"
 	"slices"
@@ -16,7 +17,11 @@ import (
 
 // NPM installs with scripts off. before, if set, freezes the dependencies at that date.
 func NPM(ctx context.Context, m host.Machine, r Request, before string) (Package, error) {
-	args := append([]string{"install", "--prefix", r.Dir, "--no-package-lock"}, inertNPM(r.Dir)...)
+	// This keeps npm from climbing. So would --prefix, but that also hides the global npmrc.
+	if err := os.WriteFile(filepath.Join(r.Dir, "package.json"), []byte("{}\n"), 0o644); err != nil {
+		return Package{}, err
+	}
+	args := append([]string{"install", "--workspaces=false", "--no-package-lock"}, inertNPM(r.Dir)...)
 	if before != "" {
 		args = append(args, "--before="+before)
 	}

@@ -47,14 +47,20 @@ func (f file) get(_ context.Context, _ *grants.Index, name string) (string, erro
 	return text, nil
 }
 
-func (f file) put(_ context.Context, _ *grants.Index, name string, text *string) error {
+func (f file) put(ctx context.Context, index *grants.Index, name string, text *string) error {
+	return f.putAll(ctx, index, map[string]*string{name: text})
+}
+
+func (f file) putAll(_ context.Context, _ *grants.Index, texts map[string]*string) error {
 	content, err := f.load()
 	if err != nil {
 		return err
 	}
-	delete(content.Secrets, name)
-	if text != nil {
-		content.Secrets[name] = *text
+	for name, text := range texts {
+		delete(content.Secrets, name)
+		if text != nil {
+			content.Secrets[name] = *text
+		}
 	}
 	plain, err := json.Marshal(content)
 	if err != nil {

@@ -6,6 +6,8 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"maps"
+	"slices"
 	"strings"
 	"time"
 	"unicode/utf8"
@@ -25,6 +27,7 @@ var ErrMissing = errors.New("no such secret is stored")
 type backend interface {
 	get(ctx context.Context, index *grants.Index, name string) (string, error)
 	put(ctx context.Context, index *grants.Index, name string, text *string) error
+	putAll(ctx context.Context, index *grants.Index, texts map[string]*string) error
 }
 
 // Store is one of mcpvet's own two stores. It is not for use by several goroutines.
@@ -59,7 +62,11 @@ func (s *Store) Get(ctx context.Context, key string) (secret.Value, error) {
 
 func (s *Store) get(ctx context.Context, index *grants.Index, key string) (secret.Value, error) {
 	text, err := s.backend.get(ctx, index, key)
-	if errors.Is(err, ErrMissing) {
+	switch {
+	case !errors.Is(err, ErrMissing):
+	case s.name == secret.InKeychain && index.Find(s.Reference(key)) != nil && wayBack(s.machine, index) != "":
+		err = fmt.Errorf("%s: %w, but %s", key, err, wayBack(s.machine, index))
+	default:
 		err = fmt.Errorf("%s: %w; store it with: mcpvet secret set %[1]s --store %[3]s", key, err, s.name)
 	}
 	return secret.NewValue(text), err
@@ -104,6 +111,58 @@ func (s *Store) set(ctx context.Context, key string, value secret.Value, rotated
 		return s.backend.put(ctx, index, key, new(value.Reveal()))
 	})
 	return changed, err
+}
+
+// Add stores values of unknown age in one turn, and reads each back. If a key has another value already, it stores none
+// and gives that key.
+func (s *Store) Add(ctx context.Context, values map[string]secret.Value) (taken string, err error) {
+	keys := slices.Sorted(maps.Keys(values))
+	err = grants.UpdateIndex(ctx, s.machine, func(index *grants.Index) error {
+		fresh := map[string]*string{}
+		for _, key := range keys {
+			if err := errors.Join(CheckKey(key), checkValue(values[key])); err != nil {
+				return fmt.Errorf("cannot store %s: %w", key, err)
+			}
+			held, err := s.backend.get(ctx, index, key)
+			switch {
+			case errors.Is(err, ErrMissing):
+				fresh[key] = new(values[key].Reveal())
+				index.Forget(s.Reference(key))
+			case err != nil:
+				return fmt.Errorf("cannot store %s: %w", key, err)
+			case held != values[key].Reveal():
+				taken = key
+				return errors.New(key + " has another value")
+			}
+			if index.Find(s.Reference(key)) == nil {
+				index.Secrets = append(index.Secrets, grants.Record{Key: key, Store: s.name, ChangedAt: s.now()})
+			}
+		}
+		if len(index.Secrets) > grants.MostSecrets {
+			return fmt.Errorf("no more than %d secrets fit; mcpvet secret remove makes room", grants.MostSecrets)
+		}
+		return s.putChecked(ctx, index, fresh)
+	})
+	return taken, err
+}
+
+func (s *Store) putChecked(ctx context.Context, index *grants.Index, texts map[string]*string) error {
+	if len(texts) == 0 {
+		return nil
+	}
+	if err := s.backend.putAll(ctx, index, texts); err != nil {
+		return err
+	}
+	for key, text := range texts {
+		held, err := s.backend.get(ctx, index, key)
+		if err == nil && held != *text {
+			err = errors.New("the store gives back another value")
+		}
+		if err != nil {
+			return fmt.Errorf("cannot store %s: %w", key, err)
+		}
+	}
+	return nil
 }
 
 // Remove deletes a secret. One that is not there is no error.

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"maps"
+	"os"
 	"slices"
 	"strings"
 	"time"
@@ -107,6 +108,9 @@ func isMerelyInherited(m host.Machine, dir string, wish grants.Wish) bool {
 func refusal(m host.Machine, wish grants.Wish, words []string, variables map[string]string) error {
 	all, damage := grants.Load(m)
 	why := ""
+	if _, err := os.Stat(grants.IndexPath(m)); len(all) == 0 && err != nil {
+		why = "\n" + m.StateDir() + " holds no secret; if you have moved that folder, move it back, or make that path a link to it"
+	}
 	for _, g := range all {
 		if g.Names(wish.Stored) {
 			objection := cmp.Or(g.Objection(m, words, variables), "it asks in another variable")

@@ -164,5 +164,8 @@ func (s *Sealer) Unseal(sealed []byte) ([]byte, error) {
 			return plain, nil
 		}
 	}
+	if way := wayBack(s.machine, index); way != "" {
+		unreached = cmp.Or(unreached, errors.New("its key is not at hand: "+way))
+	}
 	return nil, cmp.Or(unreached, host.ErrSealBroken)
 }

@@ -7,6 +7,7 @@ import (
 	"errors"
 	"fmt"
 	"runtime"
+	"slices"
 	"strings"
 	"time"
 
@@ -28,44 +29,84 @@ var turn = make(chan struct{}, 1)
 // system is the keychain of the operating system.
 type system struct{ machine host.Machine }
 
-// service names the items of this state folder, so that no other one reads or overwrites them.
-func (s system) service() (string, error) {
-	dir, err := store.Resolve(s.machine.StateDir())
+// serviceOf names the items of a state folder, so that no other one reads or overwrites them.
+func serviceOf(dir string) string {
 	sum := sha256.Sum256([]byte(dir))
-	return fmt.Sprintf("mcpvet-%x", sum[:16]), err
+	return fmt.Sprintf("mcpvet-%x", sum[:16])
 }
 
-func (s system) get(ctx context.Context, index *grants.Index, name string) (string, error) {
-	return s.call(ctx, index, func(service string) (string, error) { return keyring.Get(service, name) })
+// folders gives the state folder's path, and then those former ones that are now links to it.
+func (s system) folders(index *grants.Index) ([]string, error) {
+	dir, err := store.Resolve(s.machine.StateDir())
+	linked := slices.DeleteFunc(slices.Clone(index.Folders), func(former string) bool { return former == dir || realPath(former) != dir })
+	return append([]string{dir}, linked...), err
+}
+
+// wayBack says how to reach the items of a state folder that has moved, or gives "".
+func wayBack(m host.Machine, index *grants.Index) string {
+	dir := realPath(m.StateDir())
+	for _, former := range index.Folders {
+		if realPath(former) != dir {
+			return fmt.Sprintf("the keychain holds the items of %s, where the state folder was; move it back, or make that path a link to %s", former, dir)
+		}
+	}
+	return ""
+}
+
+func (s system) get(ctx context.Context, index *grants.Index, name string) (text string, err error) {
+	folders, err := s.folders(index)
+	if err != nil {
+		return "", err
+	}
+	for _, dir := range folders {
+		text, err = s.call(ctx, index, func() (string, error) { return keyring.Get(serviceOf(dir), name) })
+		if !errors.Is(err, ErrMissing) {
+			break
+		}
+	}
+	return text, err
 }
 
 func (s system) put(ctx context.Context, index *grants.Index, name string, text *string) error {
-	_, err := s.call(ctx, index, func(service string) (string, error) {
-		if text == nil {
-			return "", keyring.Delete(service, name)
-		}
-		return "", keyring.Set(service, name, *text)
-	})
-	if errors.Is(err, ErrMissing) && text == nil {
-		return nil
+	folders, err := s.folders(index)
+	if err != nil {
+		return err
 	}
-	return err
+	if text != nil {
+		if !slices.Contains(index.Folders, folders[0]) {
+			index.Folders = append(index.Folders, folders[0])
+		}
+		_, err = s.call(ctx, index, func() (string, error) { return "", keyring.Set(serviceOf(folders[0]), name, *text) })
+		return err
+	}
+	for _, dir := range folders {
+		_, err = s.call(ctx, index, func() (string, error) { return "", keyring.Delete(serviceOf(dir), name) })
+		if err != nil && !errors.Is(err, ErrMissing) {
+			return err
+		}
+	}
+	return nil
+}
+
+func (s system) putAll(ctx context.Context, index *grants.Index, texts map[string]*string) error {
+	for name, text := range texts {
+		if err := s.put(ctx, index, name, text); err != nil {
+			return fmt.Errorf("cannot store %s: %w", name, err)
+		}
+	}
+	return nil
 }
 
 // call tries each bus that may lead to the keychain, and notes in the index the one that did.
-func (s system) call(ctx context.Context, index *grants.Index, work func(service string) (string, error)) (string, error) {
+func (s system) call(ctx context.Context, index *grants.Index, work func() (string, error)) (string, error) {
 	if s.machine.OS != runtime.GOOS {
 		return "", errors.New("there is no keychain of " + s.machine.OS + " here; use --store file")
-	}
-	service, err := s.service()
-	if err != nil {
-		return "", err
 	}
 	ctx, cancel := context.WithTimeout(ctx, longestCall)
 	defer cancel()
 	var first error
 	for _, bus := range liveBuses(s.machine, index) {
-		text, err := untilDone(ctx, bus, func() (string, error) { return work(service) })
+		text, err := untilDone(ctx, bus, work)
 		if err == nil || errors.Is(err, keyring.ErrNotFound) {
 			index.Bus, index.StandIn = bus, s.machine.StandIn
 			return text, explain(err)
