@@ -13,8 +13,8 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/mcpvet/mcpvet/internal/base/secret"
-	"github.com/mcpvet/mcpvet/internal/feature/edit"
 	"github.com/mcpvet/mcpvet/internal/feature/login"
+	"github.com/mcpvet/mcpvet/internal/model/grants"
 	"github.com/mcpvet/mcpvet/internal/model/inventory"
 	"github.com/mcpvet/mcpvet/internal/output/render"
 	"github.com/mcpvet/mcpvet/internal/output/report"
@@ -172,7 +172,7 @@ func (a *app) requestOf(ctx context.Context, subject login.Subject, f loginFlags
 		request.Scopes = strings.Fields(strings.Join(f.Scopes, " "))
 	}
 	last, _, _ := oauth.Find(subject.Machine, subject.URL) // the login itself reports a damaged one
-	request.Store = cmp.Or(f.Store, last.Store, edit.StoreInUse(subject.Machine), oauth.StoreInUse(subject.Machine), secret.InKeychain)
+	request.Store = cmp.Or(f.Store, last.Store, grants.StoreInUse(subject.Machine), oauth.StoreInUse(subject.Machine), secret.InKeychain)
 	request.ClientMetadataURL, request.Version = f.ClientMetadataURL, a.Version
 	switch {
 	case f.secretFlag == "":

@@ -32,7 +32,7 @@ With --url it is a bridge to a hosted server, with the login that mcpvet login
 has made. It reconnects by itself, and never repeats a call that may have run.`,
 		Example: `  mcpvet run --name notes --locked -- npx -y notes-mcp@1.4.0
   mcpvet run --name tracker --url https://mcp.example.com/mcp`,
-		RunE:    func(cmd *cobra.Command, command []string) error { return a.run(cmd.Context(), flags, command, nil) },
+		RunE: func(cmd *cobra.Command, command []string) error { return a.run(cmd.Context(), flags, command, nil) },
 	}
 	cmd.Flags().SetInterspersed(false)
 	cmd.Flags().StringVar(&flags.State, "state", "", "find the lock, secrets and log in `DIR`")
