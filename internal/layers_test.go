@@ -35,7 +35,7 @@ func TestImportLayers(t *testing.T) {
 	for _, system := range []string{"linux", "darwin", "windows"} {
 		t.Run(system, func(t *testing.T) {
 			packages := list(t, system)
-			for _, name := range []string{report, render, "feature/scan", "judge"} {
+			for _, name := range []string{report, render, "feature/scan", "feature/usage", "judge"} {
 				if _, found := packages[ours+name]; !found {
 					t.Errorf("%s is gone, and the rules on it hold nothing", name)
 				}
@@ -69,9 +69,9 @@ func checkLayer(t *testing.T, name string, p goPackage, packages map[string]goPa
 	}
 }
 
-// checkInert holds the promise that a scan starts no program and opens no socket.
+// checkInert holds the promise that a scan and usage start no program and open no socket.
 func checkInert(t *testing.T, name string, p goPackage) {
-	if !within(name, "feature/scan") && !within(name, "judge") && !within(name, report) {
+	if !within(name, "feature/scan") && !within(name, "feature/usage") && !within(name, "judge") && !within(name, report) {
 		return
 	}
 	for _, active := range []string{"net/http", "os/exec"} {

@@ -38,7 +38,11 @@ type Turn struct {
 // Turn runs the real client through one prompt. Unless call is "", the model calls the first tool whose name contains it.
 func (s *Scene) Turn(t testing.TB, call string) Turn {
 	t.Helper()
-	fake := &model.Model{Call: call}
+	return s.turn(t, &model.Model{Call: call}, s.client)
+}
+
+func (s *Scene) turn(t testing.TB, fake *model.Model, c Client) Turn {
+	t.Helper()
 	api := httptest.NewServer(fake)
 	defer api.Close()
 	// A pipe would stay open for as long as any server that the client left behind.
@@ -51,7 +55,7 @@ func (s *Scene) Turn(t testing.TB, call string) Turn {
 	for file, text := range s.client.TurnFiles {
 		hosttest.Write(t, s.Machine, file, strings.ReplaceAll(text, "<MODEL>", api.URL))
 	}
-	cmd := s.command(ctx, harness.NodeModules(t, s.client.Set), api.URL)
+	cmd := s.command(ctx, c, harness.NodeModules(t, s.client.Set), api.URL)
 	cmd.Stdout, cmd.Stderr = output, output
 	check(t, cmd.Start())
 	_ = cmd.Wait() // a client that refuses its config exits with an error, which is a result
@@ -68,14 +72,14 @@ func (s *Scene) Turn(t testing.TB, call string) Turn {
 	return turn
 }
 
-func (s *Scene) command(ctx context.Context, modules, modelURL string) *exec.Cmd {
+func (s *Scene) command(ctx context.Context, c Client, modules, modelURL string) *exec.Cmd {
 	fill := strings.NewReplacer("<MODEL>", modelURL, "<MODULES>", modules)
 	cmd := exec.CommandContext(ctx, filepath.Join(modules, forPlatform(s.client.Program)))
-	for _, arg := range s.client.Args {
+	for _, arg := range c.Args {
 		cmd.Args = append(cmd.Args, fill.Replace(arg))
 	}
 	cmd.Env = slices.Concat(s.Machine.Environ, offline)
-	for _, pair := range s.client.Env {
+	for _, pair := range c.Env {
 		cmd.Env = append(cmd.Env, fill.Replace(pair))
 	}
 	cmd.Dir = s.Machine.Project

@@ -1,6 +1,7 @@
 package model
 
 import (
+	"crypto/rand"
 	"encoding/json"
 	"regexp"
 	"slices"
@@ -35,24 +36,30 @@ func (m *Model) anthropic(body []byte) ([]any, error) {
 			}
 		}
 	}
-	block, delta, stop := object{"type": "text", "text": ""}, object{"type": "text_delta", "text": "done"}, "end_turn"
+	calls := m.nextCalls()
 	if len(request.Tools) > 0 && m.wanted() != "" {
 		id, name, input := m.anthropicCall()
-		arguments, _ := json.Marshal(input)
-		block = object{"type": "tool_use", "id": id, "name": name, "input": object{}}
-		delta, stop = object{"type": "input_json_delta", "partial_json": string(arguments)}, "tool_use"
+		calls = append(calls, scripted{id, name, input})
 	}
 	usage := object{"input_tokens": 1, "output_tokens": 1}
-	return []any{
-		object{"type": "message_start", "message": object{
-			"id": "msg_" + stop + m.wanted(), "type": "message", "role": "assistant", "content": []any{}, "model": request.Model, "usage": usage,
-		}},
-		object{"type": "content_block_start", "index": 0, "content_block": block},
-		object{"type": "content_block_delta", "index": 0, "delta": delta},
-		object{"type": "content_block_stop", "index": 0},
-		object{"type": "message_delta", "delta": object{"stop_reason": stop}, "usage": usage},
-		object{"type": "message_stop"},
-	}, nil
+	events := []any{object{"type": "message_start", "message": object{
+		"id": "msg_" + rand.Text(), "type": "message", "role": "assistant", "content": []any{}, "model": request.Model, "usage": usage,
+	}}}
+	addBlock := func(index int, block, delta object) {
+		events = append(events,
+			object{"type": "content_block_start", "index": index, "content_block": block},
+			object{"type": "content_block_delta", "index": index, "delta": delta},
+			object{"type": "content_block_stop", "index": index})
+	}
+	stop := "tool_use"
+	for i, call := range calls {
+		addBlock(i, object{"type": "tool_use", "id": call.id, "name": call.name, "input": object{}}, object{"type": "input_json_delta", "partial_json": call.argumentText()})
+	}
+	if len(calls) == 0 {
+		stop = "end_turn"
+		addBlock(0, object{"type": "text", "text": ""}, object{"type": "text_delta", "text": "done"})
+	}
+	return append(events, object{"type": "message_delta", "delta": object{"stop_reason": stop}, "usage": usage}, object{"type": "message_stop"}), nil
 }
 
 // anthropicCall loads the wanted tool first where tools are deferred.

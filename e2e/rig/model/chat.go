@@ -27,6 +27,11 @@ func (m *Model) chat(body []byte) ([]any, error) {
 		call := object{"index": 0, "id": callID, "type": "function", "function": object{"name": m.takeCall(), "arguments": "{}"}}
 		delta, finish = object{"role": "assistant", "tool_calls": []any{call}}, "tool_calls"
 	}
+	var calls []any
+	for i, call := range m.nextCalls() {
+		calls = append(calls, object{"index": i, "id": call.id, "type": "function", "function": object{"name": call.name, "arguments": call.argumentText()}})
+		delta, finish = object{"role": "assistant", "tool_calls": calls}, "tool_calls"
+	}
 	chunk := func(choice object) object {
 		return object{"id": "chat_rig", "object": "chat.completion.chunk", "created": 1, "model": request.Model, "choices": []any{choice}}
 	}

@@ -28,8 +28,15 @@ func (m *Model) gemini(body []byte) ([]any, error) {
 	if len(request.Tools) > 0 && m.wanted() != "" {
 		part = object{"functionCall": object{"name": m.takeCall(), "args": object{}}}
 	}
+	var parts []any
+	for _, call := range m.nextCalls() {
+		parts = append(parts, object{"functionCall": object{"name": call.name, "args": call.arguments}})
+	}
+	if parts == nil {
+		parts = []any{part}
+	}
 	return []any{object{
-		"candidates":    []any{object{"content": object{"role": "model", "parts": []any{part}}, "finishReason": "STOP"}},
+		"candidates":    []any{object{"content": object{"role": "model", "parts": parts}, "finishReason": "STOP"}},
 		"usageMetadata": object{"promptTokenCount": 1, "candidatesTokenCount": 1, "totalTokenCount": 2},
 	}}, nil
 }

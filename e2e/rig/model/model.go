@@ -22,16 +22,25 @@ type Seen struct {
 	Tools []string
 	// Result is the raw JSON that came back for the call.
 	Result string
+	// StepsLeft counts the steps of the script that were not taken.
+	StepsLeft int
 }
 
 // Model serves one turn.
 type Model struct {
 	// Call makes the model call the first tool whose name contains it.
 	Call string
+	// Script has one step for each answer, whose calls are made at once. What is left of it was not made.
+	Script [][]Call
 
 	mutex            sync.Mutex
 	seen             Seen
 	called, searched bool
+	// offered has the tools of the request at hand.
+	offered []string
+	// subagent is what is left of the script that the call spawnID has started.
+	subagent [][]Call
+	spawnID  string
 }
 
 type object = map[string]any
@@ -62,12 +71,15 @@ func (m *Model) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 		if r.Method != http.MethodPost || !strings.HasSuffix(r.URL.Path, suffix) {
 			continue
 		}
+		m.awaitSubagent(r.Context(), body)
+		m.offered = nil
 		events, err := answer(m, body)
 		if err != nil {
 			http.Error(w, err.Error(), http.StatusBadRequest)
 			return
 		}
 		m.seen.Asked = true
+		m.seen.StepsLeft = len(m.Script) + len(m.subagent)
 		writeEvents(w, events)
 		return
 	}
@@ -92,6 +104,9 @@ func writeEvents(w http.ResponseWriter, events []any) {
 
 func (m *Model) see(names ...string) {
 	for _, name := range names {
+		if name != "" {
+			m.offered = append(m.offered, name)
+		}
 		if name != "" && !slices.Contains(m.seen.Tools, name) {
 			m.seen.Tools = append(m.seen.Tools, name)
 		}

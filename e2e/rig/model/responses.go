@@ -35,14 +35,23 @@ func (m *Model) responses(body []byte) ([]any, error) {
 	if call != "" {
 		item = object{"type": "function_call", "call_id": callID, "name": call, "arguments": "{}"}
 	}
-	if namespace, name, nested := strings.Cut(call, "/"); nested {
-		item["namespace"], item["name"] = namespace, name
+	var items []object
+	for _, call := range m.nextCalls() {
+		items = append(items, object{"type": "function_call", "call_id": call.id, "name": call.name, "arguments": call.argumentText()})
 	}
-	return []any{
-		object{"type": "response.created", "response": object{"id": "resp_rig"}},
-		object{"type": "response.output_item.done", "item": item},
-		object{"type": "response.completed", "response": object{"id": "resp_rig", "usage": object{"input_tokens": 1, "output_tokens": 1, "total_tokens": 2}}},
-	}, nil
+	if items == nil {
+		items = []object{item}
+	}
+	events := []any{object{"type": "response.created", "response": object{"id": "resp_rig"}}}
+	for _, item := range items {
+		called, _ := item["name"].(string)
+		if namespace, name, nested := strings.Cut(called, "/"); nested {
+			item["namespace"], item["name"] = namespace, name
+		}
+		events = append(events, object{"type": "response.output_item.done", "item": item})
+	}
+	usage := object{"input_tokens": 1, "output_tokens": 1, "total_tokens": 2}
+	return append(events, object{"type": "response.completed", "response": object{"id": "resp_rig", "usage": usage}}), nil
 }
 
 func (m *Model) seeNested(prefix string, tools []responsesTool) {

@@ -8,6 +8,9 @@ import (
 	"time"
 )
 
+// Failing starts the name of a tool whose result is an error.
+const Failing = "failing"
+
 // Behaviour says how one server answers. Times are in seconds.
 type Behaviour struct {
 	// Initialize and Tools are the raw results. NextPage is the result of tools/list when a cursor is given.
@@ -75,6 +78,9 @@ func (b Behaviour) result(r Request) string {
 		return string(b.Tools)
 	case "tools/call":
 		text, _ := json.Marshal("ran " + r.Params.Name)
+		if strings.HasPrefix(r.Params.Name, Failing) {
+			return `{"isError":true,"content":[{"type":"text","text":` + string(text) + `}]}`
+		}
 		return `{"content":[{"type":"text","text":` + string(text) + `}]}`
 	case "ping":
 		return "{}"

@@ -83,7 +83,7 @@ have drifted, what is risky and what will not load. With no command it scans.`
 		must(root.MarkPersistentFlagDirname(name))
 	}
 	a.addCommands(root)
-	root.SetUsageFunc(usage)
+	root.SetUsageFunc(writeHelp)
 	return root
 }
 
@@ -96,7 +96,7 @@ func (a *app) addCommands(root *cobra.Command) {
 			root.AddCommand(cmd)
 		}
 	}
-	group("Every day", a.scanCommand(), a.doctorCommand(), a.fixCommand(), a.updateCommand(), a.guardCommand(), a.costCommand(), a.undoCommand())
+	group("Every day", a.scanCommand(), a.doctorCommand(), a.fixCommand(), a.updateCommand(), a.guardCommand(), a.costCommand(), a.usageCommand(), a.undoCommand())
 	group("Change", a.installCommand(), a.removeCommand(), a.disableCommand(), a.enableCommand(), a.setCommand(), a.syncCommand())
 	group("Keep", a.secretCommand(), a.loginCommand(), a.snapshotCommand(), a.restoreCommand(), a.lockCommand(), a.auditCommand())
 	group("Choose", a.recommendCommand(), a.searchCommand(), a.verifyCommand(), a.smokeCommand(), a.catalogCommand(), a.wrapCommand())

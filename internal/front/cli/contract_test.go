@@ -31,7 +31,7 @@ var documents = map[string]any{
 	"refresh": report.Refresh{}, "recommend": report.Advice{}, "wrap": report.Wrapping{}, "change": report.Change{},
 	"history": report.History{}, "doctor": report.Doctor{}, "snapshot": report.Snapshot{}, "outdated": report.Outdated{},
 	"logins":  report.Logins{},
-	"secrets": report.Secrets{},
+	"secrets": report.Secrets{}, "usage": report.Usage{},
 }
 
 func TestContract(t *testing.T) {
@@ -146,6 +146,9 @@ func TestExitCodesAndDocuments(t *testing.T) {
 		{1, "report", "export --fail-on critical"},
 		{0, "rules", "rules"},
 		{0, "secrets", "secret list"},
+		{0, "usage", "usage"},
+		{2, "", "usage absent"},
+		{2, "", "usage --since 0"},
 		{0, "logins", "login"},
 		{2, "", "login absent"},
 		{0, "probe", "cost --no-spawn"},

@@ -1,47 +1,52 @@
 package cli
 
 import (
-	"io"
-	"strings"
-
 	"github.com/spf13/cobra"
 
-	"github.com/mcpvet/mcpvet/internal/base/tty"
+	"github.com/mcpvet/mcpvet/internal/feature/usage"
+	"github.com/mcpvet/mcpvet/internal/model/inventory"
+	"github.com/mcpvet/mcpvet/internal/output/render"
+	"github.com/mcpvet/mcpvet/internal/output/report"
+	"github.com/mcpvet/mcpvet/internal/start/configured"
 )
 
-// usage writes a command's help within 80 columns. cobra's own neither wraps flags nor puts examples last.
-func usage(cmd *cobra.Command) error {
-	var out strings.Builder
-	out.WriteString("Usage:\n")
-	if cmd.Runnable() {
-		out.WriteString("  " + cmd.UseLine() + "\n")
-	}
-	if cmd.HasAvailableSubCommands() {
-		out.WriteString("  " + cmd.CommandPath() + " COMMAND\n")
-	}
-	others := &cobra.Group{Title: "Commands:"}
-	if len(cmd.Groups()) > 0 {
-		others.Title = "Other:"
-	}
-	for _, group := range append(cmd.Groups(), others) {
-		title := "\n" + group.Title + "\n"
-		for _, sub := range cmd.Commands() {
-			if sub.GroupID == group.ID && sub.IsAvailableCommand() {
-				lead := "  " + tty.Pad(sub.Name(), len("completion")) + "  "
-				out.WriteString(title + tty.Style{}.Wrap(lead, strings.Repeat(" ", len(lead)), sub.Short))
-				title = ""
+func (a *app) usageCommand() *cobra.Command {
+	var days int
+	cmd := &cobra.Command{
+		Use:   "usage [NAME…]",
+		Short: "count the calls of each server and tool, beside what it costs",
+		Long: `Usage counts the calls in your clients' own transcripts and in the guard's log,
+and says how much history that is. It starts nothing and writes nothing, and it
+keeps no prompt, argument or result.`,
+		Example: `  mcpvet usage            every server, also those without a call
+  mcpvet usage github     one server's tools and projects
+  mcpvet usage --since 7  only the last week`,
+		ValidArgsFunction: completeFrom(a.serverNames),
+		RunE: func(cmd *cobra.Command, names []string) error {
+			const century = 36500
+			if cmd.Flags().Changed("since") && (days < 1 || days > century) {
+				return usagef("--since takes a number of days from 1 to %d", century)
 			}
-		}
+			a.verbose = a.verbose || len(names) > 0
+			document, err := a.readUsage(usage.Request{Names: names, Days: days, ToolTokens: a.json || a.verbose})
+			if err != nil {
+				return err
+			}
+			a.warnEach(document.Notes)
+			return show(a, document, render.View.Usage)
+		},
 	}
-	if cmd.HasAvailableLocalFlags() {
-		out.WriteString("\nFlags:\n" + cmd.LocalFlags().FlagUsagesWrapped(tty.DefaultWidth))
+	cmd.Flags().IntVar(&days, "since", 0, "count only the last `DAYS` days")
+	bindClients(cmd, &a.selection.Clients, "client", "only the client with this `ID` (repeatable)")
+	return with(cmd, a.bindJSON, acceptNoSpawn)
+}
+
+// readUsage completes a request with the selected clients' entries, and runs it.
+func (a *app) readUsage(request usage.Request) (*report.Usage, error) {
+	inv, err := inventory.Open(a.Machine, a.selection)
+	if err != nil {
+		return nil, err
 	}
-	if cmd.HasAvailableInheritedFlags() {
-		out.WriteString("\nCommon flags:\n" + cmd.InheritedFlags().FlagUsagesWrapped(tty.DefaultWidth))
-	}
-	if cmd.HasExample() {
-		out.WriteString("\nExamples:\n" + cmd.Example + "\n")
-	}
-	_, err := io.WriteString(cmd.OutOrStdout(), out.String())
-	return err
+	request.Inventory, request.Clients, request.Version, request.Stored = inv, a.selection.Clients, a.Version, configured.StoredCost
+	return usage.Run(request)
 }

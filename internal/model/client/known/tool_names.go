@@ -1,0 +1,67 @@
+package known
+
+import (
+	"crypto/sha1"
+	"encoding/hex"
+	"strings"
+)
+
+// ToolNamer gives the name under which a client's model calls a server's tool. For no tool, it gives what all those names start with.
+type ToolNamer func(server, tool string) string
+
+// ClaudeToolName is Claude Code's ToolNamer.
+func ClaudeToolName(server, tool string) string {
+	return permissionName(server) + "__" + plainName(tool, "")
+}
+
+// CodexToolName is Codex's ToolNamer.
+func CodexToolName(server, tool string) string {
+	return strings.ReplaceAll(ClaudeToolName(server, tool), "-", "_")
+}
+
+// GeminiToolName is Gemini CLI's ToolNamer.
+func GeminiToolName(server, tool string) string { return geminiToolName(server, tool) }
+
+// OpencodeToolName is opencode's ToolNamer.
+func OpencodeToolName(server, tool string) string {
+	return opencodePrefix(server) + plainName(tool, "")
+}
+
+// ClineToolName is Cline's ToolNamer. Source: name-transform.ts in cline/cline.
+func ClineToolName(server, tool string) string {
+	const longest, hashLength = 64, 8
+	raw := server + "__" + tool
+	name := underscoreRuns(raw, "")
+	if name == raw && len(name) <= longest {
+		return name
+	}
+	name = name[:min(len(name), longest-1-hashLength)]
+	if tool == "" {
+		return name
+	}
+	sum := sha1.Sum([]byte(raw))
+	return name + "_" + hex.EncodeToString(sum[:hashLength/2])
+}
+
+// VSCodeToolStem is what VS Code's ids of a server's tools start with. A number may follow it, and then an underscore.
+// Source: McpPrefixGenerator in microsoft/vscode.
+func VSCodeToolStem(server string) string {
+	const longest = 13
+	name := underscoreRuns(strings.ToLower(server), ".")
+	return "mcp_" + name[:min(len(name), longest)]
+}
+
+// underscoreRuns is plainName with one underscore for each run of other characters.
+func underscoreRuns(name, also string) string {
+	var plain strings.Builder
+	inRun := false
+	for _, r := range name {
+		kept := plainName(string(r), also)
+		isOther := kept != string(r)
+		if !isOther || !inRun {
+			plain.WriteString(kept)
+		}
+		inRun = isOther
+	}
+	return plain.String()
+}

@@ -1,0 +1,256 @@
+package history
+
+import (
+	"bufio"
+	"cmp"
+	"errors"
+	"fmt"
+	"io/fs"
+	"maps"
+	"math"
+	"os"
+	"path/filepath"
+	"slices"
+	"strconv"
+	"strings"
+	"syscall"
+	"time"
+
+	"github.com/mcpvet/mcpvet/internal/base/host"
+	"github.com/mcpvet/mcpvet/internal/base/tty"
+	"github.com/mcpvet/mcpvet/internal/model/client"
+)
+
+const (
+	// maxName and maxFolder are where outside texts are cut.
+	maxName, maxFolder = 200, 4096
+	// maxTargets limits one client's different servers, tools and projects, taken together.
+	maxTargets = 100_000
+	// uniqueID is the length from which we take a call's id for random. Some providers count from 0 in each session.
+	uniqueID = 20
+)
+
+// A mishap is a noun and what befell it, which is counted over all of a client's files.
+type mishap struct {
+	noun, what string
+	// hides is set where a whole session may be lost.
+	hides bool
+}
+
+var (
+	brokenLine = mishap{"line", "cut off or of an unknown shape, and passed over", false}
+	hugeLine   = mishap{"line", "too large, and passed over", false}
+	unreadable = mishap{"file", "unreadable", true}
+	compressed = mishap{"file", "compressed", true}
+	strange    = mishap{"file", "in a format that mcpvet does not know", true}
+	crowded    = mishap{"file", "past the limit on different tools and projects", true}
+)
+
+type tally struct {
+	count int
+	first string
+}
+
+// collector gathers one client's history.
+type collector struct {
+	machine host.Machine
+	client  *client.Client
+	site    *client.Site
+	since   time.Time
+
+	sessions map[string]Session
+	calls    []Call
+	places   map[uint64]int32
+	targets  map[Target]*Target
+	mishaps  map[mishap]tally
+	// unknown is a cause that is not about single files.
+	unknown string
+
+	input *bufio.Reader
+	long  []byte
+}
+
+func newCollector(m host.Machine, c *client.Client, since time.Time) *collector {
+	return &collector{
+		machine: m, client: c, site: client.NewSite(m, client.Everywhere), since: since,
+		sessions: map[string]Session{}, places: map[uint64]int32{}, targets: map[Target]*Target{}, mishaps: map[mishap]tally{},
+	}
+}
+
+func (c *collector) note(what mishap, path string) {
+	earlier := c.mishaps[what]
+	c.mishaps[what] = tally{earlier.count + 1, cmp.Or(earlier.first, path)}
+}
+
+// walk reads each file below a folder, written as in a client.Place, whose path from there is wanted. It passes over
+// those that were last written before since.
+func (c *collector) walk(folder string, wanted func(steps []string) bool, read func(*transcript)) {
+	visited := map[string]bool{}
+	for _, root := range c.site.Paths(c.client, folder) {
+		c.walkFrom(root, nil, visited, wanted, read)
+	}
+}
+
+func (c *collector) walkFrom(dir string, steps []string, visited map[string]bool, wanted func([]string) bool, read func(*transcript)) {
+	const deepest = 6
+	// Links may lead to a folder twice, or in a circle.
+	resolved, err := filepath.EvalSymlinks(dir)
+	if visited[resolved] || len(steps) > deepest || errors.Is(err, fs.ErrNotExist) || errors.Is(err, syscall.ENOTDIR) {
+		return
+	}
+	visited[cmp.Or(resolved, dir)] = true
+	entries, err := os.ReadDir(dir)
+	if err != nil {
+		c.note(unreadable, dir)
+	}
+	for _, entry := range entries {
+		path, below := filepath.Join(dir, entry.Name()), append(slices.Clip(steps), entry.Name())
+		switch {
+		case wanted(below):
+			c.open(path, below, read)
+		case isCompressed(entry.Name()) && wanted(append(slices.Clip(steps), stem(entry.Name()))):
+			c.open(path, below, func(*transcript) { c.note(compressed, path) })
+		case entry.IsDir() || entry.Type() == fs.ModeSymlink && isFolder(path):
+			c.walkFrom(path, below, visited, wanted, read)
+		}
+	}
+}
+
+func isFolder(path string) bool {
+	info, err := os.Stat(path)
+	return err == nil && info.IsDir()
+}
+
+func isCompressed(name string) bool {
+	return slices.Contains([]string{".zst", ".gz", ".xz", ".bz2", ".br", ".lz4", ".zip"}, filepath.Ext(name))
+}
+
+func stem(name string) string { return strings.TrimSuffix(name, filepath.Ext(name)) }
+
+func endsIn(suffixes ...string) func([]string) bool {
+	return func(steps []string) bool {
+		return slices.ContainsFunc(suffixes, func(suffix string) bool { return strings.HasSuffix(steps[len(steps)-1], suffix) })
+	}
+}
+
+func (c *collector) open(path string, steps []string, read func(*transcript)) {
+	// Without O_NONBLOCK, a named pipe would hold us up.
+	file, err := os.OpenFile(path, os.O_RDONLY|syscall.O_NONBLOCK, 0)
+	if err != nil {
+		c.note(unreadable, path)
+		return
+	}
+	defer file.Close()
+	info, err := file.Stat()
+	switch {
+	case err != nil || !info.Mode().IsRegular():
+		c.note(unreadable, path)
+	case info.Size() > 0 && !info.ModTime().Before(c.since):
+		t := &transcript{all: c, path: path, steps: steps, file: file, size: info.Size(), written: info.ModTime(), begun: map[string]*record{}}
+		read(t)
+		t.finish()
+	}
+}
+
+// addSession joins the files of one session.
+func (c *collector) addSession(id string, s Session) {
+	if s.To.Before(c.since) {
+		return
+	}
+	s.Project, s.From = cut(s.Project, maxFolder), latest(s.From, c.since)
+	if earlier, found := c.sessions[id]; found {
+		s = Session{cmp.Or(earlier.Project, s.Project), earliest(earlier.From, s.From), latest(earlier.To, s.To)}
+	}
+	c.sessions[id] = s
+}
+
+// record is a call as a reader sees it.
+type record struct {
+	Target
+	id       string
+	from, to time.Time
+	bytes    int
+	failed   bool
+	// slack is how long after those times the server may have got the call.
+	slack time.Duration
+}
+
+// add counts a call, unless it is a copy: forks repeat calls, and some clients write one again at each change.
+func (c *collector) add(path string, r record) {
+	r.to = latest(r.from, r.to)
+	if r.to.Before(c.since) {
+		return
+	}
+	target := c.intern(r.Target)
+	if target == nil {
+		c.note(crowded, path)
+		return
+	}
+	call := Call{Target: target, ID: hash(r.id), At: r.to.UnixMilli(), Bytes: uint32(min(max(r.bytes, 0), math.MaxInt32)), Failed: r.failed}
+	call.Later = uint16(r.slack.Seconds())
+	call.Earlier = uint32(min(math.Ceil(r.to.Sub(r.from).Seconds()), math.MaxUint32))
+	key := hash(r.id, r.Server, r.Tool, r.Encoded)
+	if len(r.id) < uniqueID {
+		key = hash(r.id, r.Server, r.Tool, r.Encoded, strconv.FormatInt(r.from.UnixMilli(), 10))
+	}
+	place, isCopy := c.places[key]
+	if !isCopy {
+		c.places[key] = int32(len(c.calls))
+		c.calls = append(c.calls, call)
+		return
+	}
+	first := &c.calls[place]
+	first.Bytes, first.Failed = max(first.Bytes, call.Bytes), first.Failed || call.Failed
+}
+
+func (c *collector) intern(t Target) *Target {
+	t = Target{cut(t.Server, maxName), cut(t.Tool, maxName), cut(t.Encoded, 2*maxName), cut(t.Project, maxFolder)}
+	if c.targets[t] == nil && len(c.targets) < maxTargets {
+		c.targets[t] = new(t)
+	}
+	return c.targets[t]
+}
+
+func cut(text string, limit int) string {
+	if len(text) <= limit {
+		return text
+	}
+	return strings.ToValidUTF8(text[:limit], "") + "…"
+}
+
+func (c *collector) finish(unconfirmed bool) History {
+	h := History{Sessions: slices.Collect(maps.Values(c.sessions)), Calls: c.calls, Unknown: c.unknown}
+	for _, what := range []mishap{unreadable, compressed, strange, crowded, brokenLine, hugeLine} {
+		seen, happened := c.mishaps[what]
+		if !happened {
+			continue
+		}
+		text := fmt.Sprintf("%s %s", tty.Count(seen.count, what.noun), what.what)
+		h.Notes = append(h.Notes, fmt.Sprintf("%s: %s (first: %s)", c.client.Name, text, c.machine.Display(seen.first)))
+		if what.hides {
+			h.Unknown = cmp.Or(h.Unknown, text)
+		}
+	}
+	switch {
+	case len(h.Sessions) == 0:
+		h.Unknown = cmp.Or(h.Unknown, "no session was found")
+	case unconfirmed && len(h.Calls) == 0:
+		h.Unknown = cmp.Or(h.Unknown, "no call was found, and the format is unconfirmed")
+	}
+	return h
+}
+
+func latest(a, b time.Time) time.Time {
+	if b.After(a) {
+		return b
+	}
+	return a
+}
+
+// earliest passes over a zero time.
+func earliest(a, b time.Time) time.Time {
+	if a.IsZero() || !b.IsZero() && b.Before(a) {
+		return b
+	}
+	return a
+}
