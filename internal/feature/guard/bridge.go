@@ -110,10 +110,6 @@ func (b *bridge) Send(_ context.Context, data []byte) error {
 	return nil
 }
 
-func (l line) isAnswer() bool {
-	return len(l.messages) > 0 && !slices.ContainsFunc(l.messages, func(m message) bool { return m.method != "" })
-}
-
 func (b *bridge) queue(e *errand, weight int64) {
 	left := make(chan struct{})
 	e.leave = sync.OnceFunc(func() {
@@ -244,9 +240,13 @@ func (b *bridge) note(text string) {
 func (b *bridge) close(ctx context.Context) {
 	awaitZero(ctx, &b.finite)
 	b.stopWork()
-	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), terminateGrace+watchInterval)
+	// What is left of the time to finish goes to the goodbye.
+	deadline, _ := ctx.Deadline()
+	ctx, cancel := context.WithDeadline(context.WithoutCancel(ctx), deadline.Add(terminateGrace+watchInterval))
 	defer cancel()
-	awaitZero(ctx, &b.unfinished)
+	failing, stop := context.WithTimeout(ctx, watchInterval)
+	defer stop()
+	awaitZero(failing, &b.unfinished)
 	close(b.closed)
 	if current := b.dialogue.link(); current != nil {
 		current.Close(ctx)

@@ -1,6 +1,7 @@
 package guard
 
 import (
+	"errors"
 	"fmt"
 	"net/http"
 	"slices"
@@ -43,10 +44,12 @@ func (b *bridge) listen(l *link) {
 
 func (b *bridge) readOwnStream(l *link, settle func()) {
 	var at wire.Cursor
+	var err error
 	wasOpen := false
 	for refusals := 0; ; {
-		missed := wasOpen && !at.Resumes()
-		err := l.Listen(&at, func() {
+		// A server that ends its stream in good order may do so all the time.
+		missed := wasOpen && !at.Resumes() && err != nil
+		err = l.Listen(&at, func() {
 			wasOpen, refusals = true, 0
 			settle()
 			if missed {
@@ -60,10 +63,9 @@ func (b *bridge) readOwnStream(l *link, settle func()) {
 		case status == http.StatusMethodNotAllowed:
 			return
 		case wire.Passing(err), needsLogin(err):
-		case wasOpen && at.Resumes() && status/100 == 4 && status != http.StatusConflict:
-			// It may only have forgotten the event.
+		case wasOpen && at.Resumes() && (status == http.StatusBadRequest || l.hasExpired(err) || errors.Is(err, wire.ErrTooLarge)):
+			// The fault may lie with that event alone.
 			at.Rewind()
-			continue
 		case wasOpen && l.hasExpired(err):
 			l.Abandon()
 		case !wasOpen:

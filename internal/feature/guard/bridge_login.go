@@ -23,8 +23,8 @@ type login struct {
 	*oauth.Handle
 	// awaited is set while we watch for a new one.
 	awaited atomic.Bool
-	// told is what the person has been told since the last.
-	told atomic.Pointer[string]
+	// notice is what the person and the model have been told since the last.
+	notice atomic.Pointer[string]
 }
 
 func needsLogin(err error) bool { return errors.As(err, new(wire.LoginError)) }
@@ -44,14 +44,13 @@ func (b *bridge) loginNotice(err error) string {
 
 // askForLogin keeps the client connected, as one whose handshake fails gives a server up and tells its model nothing.
 func (b *bridge) askForLogin(e *errand, err error) {
-	cause := b.mask(wire.Cause(err))
-	if told := b.login.told.Swap(&cause); told == nil || *told != cause {
-		b.witness.tell(runlog.Record{Event: runlog.Failure, Detail: cause})
+	notice, first := b.loginNotice(err), e.messages[0]
+	if told := b.login.notice.Swap(&notice); told == nil || *told != notice {
+		b.witness.tell(runlog.Record{Event: runlog.Failure, Detail: b.mask(wire.Cause(err))})
 	}
 	if !b.login.awaited.Swap(true) {
-		go b.awaitLogin(b.login.LoggedInAt())
+		go b.awaitLogin(b.login.Stamp())
 	}
-	notice, first := b.loginNotice(err), e.messages[0]
 	if first.method == methodInitialize && !e.batch {
 		b.dialogue.restart(first, nil)
 	}
@@ -97,25 +96,26 @@ func (b *bridge) answerLoginTool(e *errand) (answered bool) {
 	if !slices.ContainsFunc(e.messages, func(m message) bool { return m.isCall() && nameOf(m.params) == loginTool }) {
 		return false
 	}
-	b.announce([]string{"tools"}, nil)
-	b.answerAll(e, func(asked message) []byte {
-		return failure(asked.id, codeLogin, "this is a notice, not a tool; the server's tools are being listed again")
-	})
+	reason := "this is a notice, not a tool, and the server can be used again: list its tools"
+	if notice := b.login.notice.Load(); notice != nil {
+		reason = *notice
+	}
+	b.answerAll(e, func(asked message) []byte { return failure(asked.id, codeLogin, reason) })
 	return true
 }
 
 // awaitLogin has the client list the tools again once the person has logged in.
-func (b *bridge) awaitLogin(before time.Time) {
+func (b *bridge) awaitLogin(before string) {
 	tick := time.NewTicker(loginInterval)
 	defer tick.Stop()
-	for b.login.LoggedInAt().Equal(before) {
+	for b.login.Stamp() == before {
 		select {
 		case <-tick.C:
 		case <-b.work.Done():
 			return
 		}
 	}
-	b.login.told.Store(nil)
+	b.login.notice.Store(nil)
 	b.login.awaited.Store(false)
 	switch {
 	case b.dialogue.link() != nil:

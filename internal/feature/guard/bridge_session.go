@@ -211,6 +211,7 @@ func (b *bridge) session() (*link, error) {
 	stoodIn := c.current == nil
 	c.current = next
 	c.mu.Unlock()
+	b.login.notice.Store(nil)
 	b.note("opened a new session")
 	b.announce(next.changeable(stoodIn), nil)
 	return next, nil

@@ -3,7 +3,6 @@ package guard
 import (
 	"context"
 	"fmt"
-	"slices"
 	"time"
 
 	"github.com/mcpvet/mcpvet/internal/model/runlog"
@@ -22,8 +21,7 @@ func (l line) weight() int64 { return int64(min(len(l.data), wire.MaxLine)) }
 
 func (r *relay) fromClient(ctx context.Context, l line) {
 	// Answers overtake, since the server may need them before it lists its tools.
-	isAnswer := len(l.messages) > 0 && !slices.ContainsFunc(l.messages, func(m message) bool { return m.method != "" })
-	if (isAnswer || r.holding.Load() == 0) && r.tryToPass(ctx, l, nil) {
+	if (l.isAnswer() || r.holding.Load() == 0) && r.tryToPass(ctx, l, nil) {
 		return
 	}
 	if r.room.Acquire(ctx, l.weight()) == nil {

@@ -130,6 +130,10 @@ func (l line) with(change func(i int, m message) []byte) []byte {
 	return slices.Concat(l.data[:l.start], l.join(kept), l.data[len(bytes.TrimRight(l.data, "\r\n")):])
 }
 
+func (l line) isAnswer() bool {
+	return len(l.messages) > 0 && !slices.ContainsFunc(l.messages, func(m message) bool { return m.method != "" })
+}
+
 // join puts messages in the line's form.
 func (l line) join(messages [][]byte) []byte {
 	if l.batch {
