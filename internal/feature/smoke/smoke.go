@@ -67,7 +67,7 @@ type Outcome struct {
 // Run tries the subjects and stores the results. progress hears how many trials have ended, one at a time.
 // If no jail works, nothing is run and there are no outcomes; an error that comes with outcomes is from storing them.
 func Run(ctx context.Context, m host.Machine, subjects []Subject, options Options, progress func(done, total int)) ([]Outcome, error) {
-	options.Proxy = upstream.Proxy(m)
+	options.Proxy, options.Roots = upstream.Proxy(m), upstream.Roots(m)
 	r := runner{machine: m, options: options, engine: sync.OnceValues(func() (*sandbox.Engine, error) { return sandbox.FindEngine(ctx, m) })}
 	if !options.Unsafe && slices.ContainsFunc(subjects, Subject.runsHere) {
 		var err error

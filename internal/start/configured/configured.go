@@ -164,7 +164,7 @@ func startAll(ctx context.Context, m host.Machine, candidates []Candidate, start
 		starts[i].useLogin(m, options.Version)
 		pending = append(pending, starts[i])
 	}
-	options.Proxy = upstream.Proxy(m)
+	options.Proxy, options.Roots = upstream.Proxy(m), upstream.Roots(m)
 	probeAll(ctx, pending, options)
 	run.explain(pending)
 	return ctx.Err()

@@ -14,6 +14,7 @@ import (
 	"github.com/mcpvet/mcpvet/internal/base/host"
 	"github.com/mcpvet/mcpvet/internal/base/secret"
 	"github.com/mcpvet/mcpvet/internal/start/keychain"
+	"github.com/mcpvet/mcpvet/internal/start/upstream"
 )
 
 const largestToken = 64 << 10
@@ -120,7 +121,11 @@ func (g *grant) mask(text string) string {
 }
 
 func rootsOf(m host.Machine) map[string]string {
-	return map[string]string{"SSL_CERT_FILE": m.Getenv("SSL_CERT_FILE"), "SSL_CERT_DIR": m.Getenv("SSL_CERT_DIR")}
+	roots := map[string]string{}
+	for _, name := range append(upstream.RootVariables(), "SSL_CERT_DIR") {
+		roots[name] = m.Getenv(name)
+	}
+	return roots
 }
 
 // checkRoots stops a project that lays its variables over an entry's: with a proxy and a certificate it could read the token.

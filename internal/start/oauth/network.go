@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"crypto/tls"
+	"crypto/x509"
 	"errors"
 	"fmt"
 	"net"
@@ -25,15 +26,17 @@ const (
 
 // A network is the way out. Tests put their own in its place.
 type network struct {
-	lookup    func(ctx context.Context, network, name string) ([]netip.Addr, error)
-	dial      func(ctx context.Context, network, address string) (net.Conn, error)
-	proxy     func(*http.Request) (*url.URL, error)
-	tls       *tls.Config
+	lookup func(ctx context.Context, network, name string) ([]netip.Addr, error)
+	dial   func(ctx context.Context, network, address string) (net.Conn, error)
+	proxy  func(*http.Request) (*url.URL, error)
+	tls    *tls.Config
+	// roots, if set, stands in place of tls.
+	roots     func() *x509.CertPool
 	userAgent string
 }
 
 func networkOf(m host.Machine, version string) network {
-	return network{lookup: net.DefaultResolver.LookupNetIP, dial: new(net.Dialer).DialContext, proxy: upstream.Proxy(m), userAgent: "mcpvet/" + version}
+	return network{lookup: net.DefaultResolver.LookupNetIP, dial: new(net.Dialer).DialContext, proxy: upstream.Proxy(m), roots: upstream.Roots(m), userAgent: "mcpvet/" + version}
 }
 
 func (n network) resolve(ctx context.Context, name string) ([]netip.Addr, error) {
@@ -87,6 +90,9 @@ func (f fence) RoundTrip(request *http.Request) (*http.Response, error) {
 	}
 	// No connection is kept, so that each one is checked.
 	transport := &http.Transport{DialContext: f.dialChecked, TLSClientConfig: f.tls.Clone(), DisableKeepAlives: true}
+	if f.roots != nil {
+		transport.TLSClientConfig = &tls.Config{RootCAs: f.roots()}
+	}
 	if proxy != nil {
 		// The proxy is the user's choice, and may lie anywhere.
 		transport.Proxy, transport.DialContext = http.ProxyURL(proxy), f.dial

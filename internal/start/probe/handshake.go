@@ -114,7 +114,7 @@ func (a *attempt) open(ctx context.Context, transport string) error {
 func (a *attempt) dial(ctx context.Context, transport string) (err error) {
 	a.hangUp()
 	a.result.Transport, a.stage, a.since = transport, "the handshake", time.Now()
-	endpoint := wire.Endpoint{URL: a.spec.URL, Headers: a.spec.Headers, UserAgent: "mcpvet/" + a.options.Version, Proxy: a.options.Proxy, Login: a.spec.Login}
+	endpoint := wire.Endpoint{URL: a.spec.URL, Headers: a.spec.Headers, UserAgent: "mcpvet/" + a.options.Version, Proxy: a.options.Proxy, Roots: a.options.Roots, Login: a.spec.Login}
 	var conn wire.Conn
 	switch {
 	case ctx.Err() != nil:

@@ -6,6 +6,7 @@ package probe
 import (
 	"cmp"
 	"context"
+	"crypto/x509"
 	"net/http"
 	"net/url"
 	"runtime"
@@ -58,6 +59,8 @@ type Options struct {
 	Version string
 	// Proxy chooses a request's proxy. Without it, servers are contacted directly.
 	Proxy func(*http.Request) (*url.URL, error)
+	// Roots gives the authorities to trust. Without it, they are the system's.
+	Roots func() *x509.CertPool
 	// Capable also asks as a client that declares capabilities, which takes a second start.
 	Capable bool
 }
