@@ -19,3 +19,6 @@ $(RELEASED):
 # Prints every difference between the two binaries' output, and fails if there is one.
 compare-release: build released
 	MCPVET_TEST_BINARY=$(BINARY) go test ./e2e/scan -run TestWholeOutputEqualsTheReleases -compare
+
+# Our reader of SQLite files is compared with the real thing.
+CI_APT += sqlite3

@@ -13,6 +13,7 @@ import (
 	"testing"
 
 	"github.com/mcpvet/mcpvet/e2e/harness"
+	"github.com/mcpvet/mcpvet/internal/base/host"
 	"github.com/mcpvet/mcpvet/internal/base/host/hosttest"
 	"github.com/mcpvet/mcpvet/internal/front/cli/clitest"
 )
@@ -20,30 +21,35 @@ import (
 func TestMain(m *testing.M) { harness.Main(m) }
 
 func TestScanStartsNothingAndWritesNothing(t *testing.T) {
-	strace := harness.Need(t, "strace", "apt-get install strace")
 	m := clitest.DemoHome(t)
 	hosttest.Write(t, m, ".mcp.json", `{"mcpServers": {"a": {"command": "sh", "args": ["-c", "touch marker"], "headersHelper": "touch marker"}}}`)
 	hosttest.Write(t, m, "crush.json", `{"mcp": {"a": {"type": "http", "url": "http://127.0.0.1:9/$(touch marker)"}}}`)
+	for _, args := range [][]string{{"scan"}, {"scan", "--verbose"}, {"export", "--json"}, {"export", "--md"}} {
+		expectInert(t, m, "hardcoded-secret", ".cursor/mcp.json", args...)
+	}
+}
+
+// expectInert watches the system calls of a command, which must print one text and open one file.
+func expectInert(t *testing.T, m host.Machine, printed, opened string, args ...string) {
+	strace := harness.Need(t, "strace", "apt-get install strace")
 	// Whatever names a file, a process or a socket must be one of these.
 	reading := []string{"open", "openat", "stat", "lstat", "newfstatat", "statx", "readlinkat", "access", "faccessat", "faccessat2", "getcwd", "exit", "exit_group", "tgkill"}
 	call := regexp.MustCompile(`^\d+ +(\w+)\(`)
-	for _, args := range [][]string{{"scan"}, {"scan", "--verbose"}, {"export", "--json"}, {"export", "--md"}} {
-		trace := filepath.Join(t.TempDir(), "trace")
-		traced := append([]string{"-f", "-o", trace, "-e", "trace=%file,%process,%network", harness.ReleaseBinary()}, args...)
-		if result := harness.Finish(t, harness.Command(t, m, strace, traced...)); !strings.Contains(result.Stdout, "hardcoded-secret") {
-			t.Fatalf("%v did not scan:\n%s%s", args, result.Stdout, result.Stderr)
-		}
-		text, err := os.ReadFile(trace)
-		if err != nil || !bytes.Contains(text, []byte(".cursor/mcp.json")) {
-			t.Fatalf("the trace misses the scan: %v", err)
-		}
-		for _, line := range strings.Split(string(text), "\n")[1:] {
-			name := call.FindStringSubmatch(line)
-			switch {
-			case name == nil, strings.HasPrefix(name[1], "clone") && strings.Contains(line, "CLONE_THREAD"):
-			case !slices.Contains(reading, name[1]), strings.HasPrefix(name[1], "open") && (!strings.Contains(line, "O_RDONLY") || strings.Contains(line, "O_CREAT")):
-				t.Errorf("%v: %s", args, line)
-			}
+	trace := filepath.Join(t.TempDir(), "trace")
+	traced := append([]string{"-f", "-o", trace, "-e", "trace=%file,%process,%network", harness.ReleaseBinary()}, args...)
+	if result := harness.Finish(t, harness.Command(t, m, strace, traced...)); !strings.Contains(result.Stdout, printed) {
+		t.Fatalf("%v did not do its work:\n%s%s", args, result.Stdout, result.Stderr)
+	}
+	text, err := os.ReadFile(trace)
+	if err != nil || !bytes.Contains(text, []byte(opened)) {
+		t.Fatalf("the trace misses %s: %v", opened, err)
+	}
+	for _, line := range strings.Split(string(text), "\n")[1:] {
+		name := call.FindStringSubmatch(line)
+		switch {
+		case name == nil, strings.HasPrefix(name[1], "clone") && strings.Contains(line, "CLONE_THREAD"):
+		case !slices.Contains(reading, name[1]), strings.HasPrefix(name[1], "open") && (!strings.Contains(line, "O_RDONLY") || strings.Contains(line, "O_CREAT")):
+			t.Errorf("%v: %s", args, line)
 		}
 	}
 }
