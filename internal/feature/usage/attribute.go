@@ -109,7 +109,13 @@ func score(holds bool) int {
 }
 
 func (e *entry) lists(reader history.Reader, encoded string) bool {
-	return encoded != "" && slices.ContainsFunc(e.stored, func(tool tooldef.Tool) bool { return reader.ToolName(e.Name, tool.Name) == encoded })
+	if encoded == "" {
+		return false
+	}
+	if e.encoded[reader.ClientID] == nil {
+		e.encoded[reader.ClientID] = each(e.stored, func(tool tooldef.Tool) string { return reader.ToolName(e.Name, tool.Name) })
+	}
+	return slices.Contains(e.encoded[reader.ClientID], encoded)
 }
 
 // appliesIn takes a project that is not known for any.

@@ -57,8 +57,10 @@ type entry struct {
 	// stored is nil if the entry was never probed.
 	stored []tooldef.Tool
 	tokens int
-	tools  tallies
-	runs   []*history.Run
+	// encoded has the stored tools' names as each client would spell them.
+	encoded map[string][]string
+	tools   tallies
+	runs    []*history.Run
 	// sharesRuns is set where the guard has logged calls that may be of this entry or of another.
 	sharesRuns bool
 }
@@ -81,7 +83,7 @@ func newLedger(r Request) *ledger {
 }
 
 func (l *ledger) add(s *inventory.Server, isVisitor bool) {
-	e := &entry{Server: s, isVisitor: isVisitor, tools: tallies{}}
+	e := &entry{Server: s, isVisitor: isVisitor, tools: tallies{}, encoded: map[string][]string{}}
 	merged := s.Merged()
 	same := slices.IndexFunc(l.servers, func(other *server) bool { return other.entries[0].Merged().IsSameServer(merged) })
 	if same < 0 {

@@ -135,12 +135,22 @@ func TestAHugeLineKeepsItsCallAndItsSize(t *testing.T) {
 	const unit = `\u00e9\\\"é`
 	text, size := "", 0
 	for shift := range len(unit) {
-		result := strings.Repeat("x", shift) + strings.Repeat(unit, 200_000)
+		result := strings.Repeat("x", shift) + strings.Repeat(unit, 30_000)
 		text += fmt.Sprintf(claudeCall+claudeResult, strconv.Itoa(shift), "find", result, strconv.Itoa(shift))
 		size += len(result)
 	}
 	hosttest.Write(t, m, "~/.claude/projects/p/one.jsonl", text)
 	clitest.Run(t, m, "usage", "--json").Expect(t, 0, fmt.Sprint(`"errors": `, len(unit)), fmt.Sprint(`"result_bytes": `, size), `"notes": []`)
+}
+
+func TestALongTaskKeepsItsCalls(t *testing.T) {
+	m := hosttest.New(t)
+	hosttest.Write(t, m, "~/.cline/data/tasks/one/ui_messages.json", fmt.Sprintf(`[
+		{"ts": 1796119200000, "say": "use_mcp_server", "text": "{\"serverName\":\"db\",\"toolName\":\"find\",\"arguments\":\"%s\"}"},
+		{"ts": 1796119200001, "say": "mcp_server_response", "text": "%[1]s"}]`, strings.Repeat("PRIVATE", 100_000)))
+	if got := summary(t, m, "usage"); !strings.HasPrefix(got, "db used [cline]: find 1 calls, 0 failed, 700000 B") {
+		t.Error(got)
+	}
 }
 
 func TestLinksAreFollowedOnceAndOddFilesAreUnknown(t *testing.T) {

@@ -1,19 +1,42 @@
 package history
 
 import (
+	"bytes"
 	"cmp"
 	"slices"
 	"strings"
+
+	"github.com/go-json-experiment/json/jsontext"
 )
 
 type claudeRow struct {
-	Type      string `json:"type"`
-	Timestamp moment `json:"timestamp"`
-	Cwd       string `json:"cwd"`
-	SessionID string `json:"sessionId"`
-	Message   ifFits[struct {
-		Content ifFits[[]block] `json:"content"`
-	}] `json:"message"`
+	kind, cwd, sessionID string
+	at                   moment
+	blocks               ifFits[[]block]
+}
+
+// UnmarshalJSONFrom is written out, as these rows have many members that we skip, which is slower with tags.
+func (r *claudeRow) UnmarshalJSONFrom(d *jsontext.Decoder) error {
+	return eachMember(d, func(name []byte) error {
+		switch string(name) {
+		case `"type"`:
+			return readText(d, &r.kind)
+		case `"cwd"`:
+			return readText(d, &r.cwd)
+		case `"sessionId"`:
+			return readText(d, &r.sessionID)
+		case `"timestamp"`:
+			return r.at.UnmarshalJSONFrom(d)
+		case `"message"`:
+			return eachMember(d, func(name []byte) error {
+				if string(name) == `"content"` {
+					return r.blocks.UnmarshalJSONFrom(d)
+				}
+				return skip(d)
+			})
+		}
+		return skip(d)
+	})
 }
 
 // block is a part of a message in Anthropic's API, which other clients store too.
@@ -32,25 +55,32 @@ func readClaudeCode(c *collector) { c.walk("~/.claude/projects", endsIn(".jsonl"
 func readClaudeFile(t *transcript) {
 	isUnderway := false
 	for line := range t.lines() {
-		// The project is the folder of the first message: later ones follow the shell.
-		if isUnderway && !(holds(line, `"mcp__`) && holds(line, `"tool_use"`)) && !t.mayEnd(line) {
+		if isUnderway && !mayCall(line) && !t.mayEnd(line) {
 			continue
 		}
 		var row claudeRow
 		if !t.decode(line, &row) {
 			continue
 		}
-		isMessage := row.Type == "user" || row.Type == "assistant"
+		isMessage := row.kind == "user" || row.kind == "assistant"
 		// Some files have only rows about other sessions.
-		t.isKnown = t.isKnown || isMessage || slices.Contains([]string{"summary", "file-history-snapshot"}, row.Type) || row.Type != "" && row.SessionID != ""
+		t.isKnown = t.isKnown || isMessage || slices.Contains([]string{"summary", "file-history-snapshot"}, row.kind) || row.kind != "" && row.sessionID != ""
 		if isMessage {
-			isUnderway, t.project = true, cmp.Or(t.project, row.Cwd)
-			t.saw(row.Timestamp.Time)
-			t.readBlocks(row.Message.value.Content.value, row.Timestamp, func(name string) bool { return strings.HasPrefix(name, "mcp__") })
-			t.session = cmp.Or(t.session, claudeSession(t.steps, row.SessionID))
+			// The project is the folder of the first message: later ones follow the shell.
+			isUnderway, t.project = true, cmp.Or(t.project, row.cwd)
+			t.saw(row.at.Time)
+			t.readBlocks(row.blocks.value, row.at, func(name string) bool { return strings.HasPrefix(name, "mcp__") })
+			t.session = cmp.Or(t.session, claudeSession(t.steps, row.sessionID))
 		}
 	}
 	t.sawLastRow()
+}
+
+// mayCall spares itself the search through a result, where the start of the row shows that it is one.
+func mayCall(line []byte) bool {
+	const start = 400
+	_, message, _ := bytes.Cut(line[:min(len(line), start)], []byte(`message":`))
+	return !bytes.HasPrefix(message, []byte(`{"role":"user"`)) && holds(line, `"mcp__`) && holds(line, `"tool_use"`)
 }
 
 // claudeSession names the session of PROJECT/SESSION.jsonl, PROJECT/SESSION/subagents/… or an older PROJECT/agent-….

@@ -66,8 +66,9 @@ type collector struct {
 	// unknown is a cause that is not about single files.
 	unknown string
 
-	input *bufio.Reader
-	long  []byte
+	input    *bufio.Reader
+	squeezer squeezer
+	tail     []byte
 }
 
 func newCollector(m host.Machine, c *client.Client, since time.Time) *collector {
@@ -205,10 +206,12 @@ func (c *collector) add(path string, r record) {
 
 func (c *collector) intern(t Target) *Target {
 	t = Target{cut(t.Server, maxName), cut(t.Tool, maxName), cut(t.Encoded, 2*maxName), cut(t.Project, maxFolder)}
-	if c.targets[t] == nil && len(c.targets) < maxTargets {
-		c.targets[t] = new(t)
+	kept := c.targets[t]
+	if kept == nil && len(c.targets) < maxTargets {
+		kept = new(t)
+		c.targets[t] = kept
 	}
-	return c.targets[t]
+	return kept
 }
 
 func cut(text string, limit int) string {

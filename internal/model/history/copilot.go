@@ -1,6 +1,9 @@
 package history
 
-import "cmp"
+import (
+	"cmp"
+	"strings"
+)
 
 type copilotRow struct {
 	Type      string `json:"type"`
@@ -14,6 +17,7 @@ type copilotRow struct {
 		ConfigName string `json:"mcpConfigServerName"`
 		ServerName string `json:"mcpServerName"`
 		ToolName   string `json:"mcpToolName"`
+		Encoded    string `json:"toolName"`
 
 		Success       *bool `json:"success"`
 		Result        size  `json:"result"`
@@ -49,11 +53,11 @@ func readCopilotFile(t *transcript) {
 			t.saw(at)
 		case row.Type == "tool.execution_start" && server != "":
 			t.begin(record{Target: Target{Server: server, Tool: data.ToolName}, id: data.ToolCallID, from: at})
+		case row.Type == "tool.execution_start" && strings.Contains(data.Encoded, "-"):
+			// Copilot's own tools have no dash, so this is a server's whose raw names are missing.
+			t.begin(record{Target: Target{Encoded: data.Encoded}, id: data.ToolCallID, from: at})
 		case row.Type == "tool.execution_complete":
 			uncut := int(data.ToolTelemetry.Metrics.Bytes)
-			if uncut > 0 {
-				t.squeezed = 0
-			}
 			t.end(data.ToolCallID, at, cmp.Or(uncut, int(data.Result)), data.Success != nil && !*data.Success)
 		}
 	}

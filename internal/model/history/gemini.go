@@ -79,7 +79,7 @@ func (t *transcript) readGeminiRow(row geminiRow) {
 		if earlier := t.begun[r.id]; earlier != nil && earlier.from.Equal(r.from) {
 			delete(t.begun, r.id)
 		}
-		r.bytes, t.squeezed = int(cmp.Or(call.ResultDisplay, call.Result))+t.squeezed, 0
+		r.bytes = int(cmp.Or(call.ResultDisplay, call.Result))
 		t.begin(r)
 	}
 }

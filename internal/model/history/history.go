@@ -50,6 +50,7 @@ type History struct {
 
 // Reader reads one client's transcripts.
 type Reader struct {
+	ClientID string
 	// Unconfirmed is set where the format is known only from source code or reports.
 	Unconfirmed bool
 	// ToolName is set where a Target may be Encoded.
@@ -69,12 +70,13 @@ func ReaderFor(c *client.Client) (Reader, bool) {
 		"codex":       {read: readCodex, ToolName: known.CodexToolName, Prefix: "mcp__", Separator: "__"},
 		"gemini":      {read: readGemini, ToolName: known.GeminiToolName, Prefix: "mcp_"},
 		"opencode":    {read: readOpencode, ToolName: known.OpencodeToolName, IsOwn: isOpencodesOwn},
-		"copilot":     {read: readCopilot},
+		"copilot":     {read: readCopilot, ToolName: known.CopilotToolName},
 		"cursor":      {read: readCursor, Unconfirmed: true},
 		"vscode":      {read: readVSCode, Unconfirmed: true},
 		"cline":       {read: readCline, Unconfirmed: true, ToolName: known.ClineToolName, Separator: "__"},
 		"roo":         {read: readRoo, Unconfirmed: true},
 	}[c.ID]
+	reader.ClientID = c.ID
 	return reader, found
 }
 

@@ -14,15 +14,6 @@ func unmarshal(text []byte, into any) error {
 	return json.Unmarshal(text, into, jsontext.AllowDuplicateNames(true), jsontext.AllowInvalidUTF8(true))
 }
 
-// decode reads one line, and notes one that does not fit.
-func (t *transcript) decode(line []byte, into any) bool {
-	err := unmarshal(line, into)
-	if err != nil {
-		t.all.note(brokenLine, t.path)
-	}
-	return err == nil
-}
-
 // size is the length of a value as JSON, and of a string without its quotes. The value itself is not kept.
 type size int
 
@@ -31,9 +22,9 @@ func (s *size) UnmarshalJSONFrom(decoder *jsontext.Decoder) error {
 	switch value.Kind() {
 	case 'n':
 	case '"':
-		*s = size(len(value) - len(`""`))
+		*s = size(fullLength(value) - len(`""`))
 	default:
-		*s = size(len(value))
+		*s = size(fullLength(value))
 	}
 	return err
 }
@@ -70,7 +61,43 @@ type ifFits[T any] struct{ value T }
 
 func (f *ifFits[T]) UnmarshalJSONFrom(decoder *jsontext.Decoder) error {
 	if kind := decoder.PeekKind(); kind != '[' && kind != '{' {
-		return decoder.SkipValue()
+		return skip(decoder)
 	}
 	return json.UnmarshalDecode(decoder, &f.value)
+}
+
+// eachMember has read take the value of each member of an object, whose name it gets with its quotes. It skips any other value.
+func eachMember(decoder *jsontext.Decoder, read func(name []byte) error) error {
+	if decoder.PeekKind() != '{' {
+		return skip(decoder)
+	}
+	_, err := decoder.ReadToken()
+	for err == nil && decoder.PeekKind() != '}' {
+		var name jsontext.Value
+		name, err = decoder.ReadValue()
+		if err == nil {
+			err = read(name)
+		}
+	}
+	if err == nil {
+		_, err = decoder.ReadToken()
+	}
+	return err
+}
+
+// skip is faster than SkipValue, which goes token by token.
+func skip(decoder *jsontext.Decoder) error {
+	_, err := decoder.ReadValue()
+	return err
+}
+
+func readText(decoder *jsontext.Decoder, into *string) error {
+	if decoder.PeekKind() != '"' {
+		return skip(decoder)
+	}
+	token, err := decoder.ReadToken()
+	if err == nil {
+		*into = token.String()
+	}
+	return err
 }

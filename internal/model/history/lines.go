@@ -11,8 +11,10 @@ import (
 
 const (
 	bufferSize = 128 << 10
-	// Past wholeLine bytes, a line's strings are cut at keptString. What is still above maxLine is passed over.
-	wholeLine, keptString, maxLine = 2 << 20, 4 << 10, 64 << 20
+	// maxLine is the most that a line may have once it is squeezed.
+	maxLine = 32 << 20
+	// maxTail is how far from its end a file is searched for its last time.
+	maxTail = 2 << 20
 )
 
 // lines gives each line that may be a JSON object. It is valid until the next.
@@ -54,11 +56,11 @@ func (t *transcript) rewind() {
 	t.all.input.Reset(io.NewSectionReader(t.file, 0, t.size))
 }
 
-// readUpTo holds memory down whatever the length of a line.
+// readUpTo squeezes what does not fit the buffer.
 func (t *transcript) readUpTo(end byte) ([]byte, error) {
-	t.squeezed = 0
 	line, err := t.all.input.ReadSlice(end)
-	if errors.Is(err, bufio.ErrBufferFull) {
+	t.isSqueezed = errors.Is(err, bufio.ErrBufferFull)
+	if t.isSqueezed {
 		line, err = t.readLong(line, end)
 	}
 	if err != nil && !errors.Is(err, io.EOF) {
@@ -67,62 +69,36 @@ func (t *transcript) readUpTo(end byte) ([]byte, error) {
 	return bytes.TrimSpace(bytes.TrimPrefix(line, []byte("\ufeff"))), err
 }
 
-func (t *transcript) readLong(start []byte, end byte) (line []byte, err error) {
-	line, err = append(t.all.long[:0], start...), bufio.ErrBufferFull
-	var part []byte
-	for errors.Is(err, bufio.ErrBufferFull) && len(line) < wholeLine {
+func (t *transcript) readLong(part []byte, end byte) (line []byte, err error) {
+	s := &t.all.squeezer
+	s.reset()
+	s.write(part)
+	for err = bufio.ErrBufferFull; errors.Is(err, bufio.ErrBufferFull); {
 		part, err = t.all.input.ReadSlice(end)
-		line = append(line, part...)
-	}
-	var s squeezer
-	if errors.Is(err, bufio.ErrBufferFull) {
-		line = s.append(line[:0], line)
-	}
-	for errors.Is(err, bufio.ErrBufferFull) {
-		part, err = t.all.input.ReadSlice(end)
-		if len(line) <= maxLine {
-			line = s.append(line, part)
+		if len(s.out) <= maxLine {
+			s.write(part)
 		}
 	}
-	t.all.long, t.squeezed = line, s.dropped
-	if len(line) > maxLine {
+	if len(s.out) > maxLine {
 		t.all.note(hugeLine, t.path)
 		return nil, err
 	}
-	return line, err
+	return s.out, err
 }
 
-// squeezer copies JSON without the ends of its long strings.
-type squeezer struct {
-	inString, isDropping bool
-	// escape counts the bytes that are left of one, and length those of the string so far.
-	escape, length, dropped int
-	afterBackslash          bool
-}
-
-func (s *squeezer) append(to, text []byte) []byte {
-	for _, b := range text {
-		s.isDropping = s.inString && (s.isDropping || s.length >= keptString && s.escape == 0)
-		s.length++
-		wasBackslash := s.afterBackslash
-		s.afterBackslash = false
-		switch {
-		case wasBackslash && b == 'u':
-			s.escape = len("0000")
-		case s.escape > 0:
-			s.escape--
-		case b == '\\':
-			s.escape, s.afterBackslash = 1, true
-		case b == '"':
-			s.inString, s.isDropping, s.length = !s.inString, false, 0
-		}
-		if s.isDropping {
-			s.dropped++
-		} else {
-			to = append(to, b)
-		}
+// decode reads the last line, and notes one that does not fit.
+func (t *transcript) decode(line []byte, into any) bool {
+	const worthSqueezing = 4 * keptString
+	if !t.isSqueezed && len(line) > worthSqueezing {
+		t.all.squeezer.reset()
+		t.all.squeezer.write(line)
+		line = t.all.squeezer.out
 	}
-	return to
+	err := unmarshal(line, into)
+	if err != nil {
+		t.all.note(brokenLine, t.path)
+	}
+	return err == nil
 }
 
 // holds is bytes.Contains for a text with an underscore. It looks for that first, as the rarest byte, which is several times as fast.
@@ -154,15 +130,15 @@ func (t *transcript) mayEnd(line []byte) bool {
 
 // sawLastRow finds when the session ended, from the last rows of the file, so that those before need no decoding.
 func (t *transcript) sawLastRow() {
-	for length := int64(4 << 10); length <= wholeLine; length *= 8 {
-		tail := slices.Grow(t.all.long[:0], int(length))[:min(length, t.size)]
-		t.all.long = tail
+	for length := int64(4 << 10); length <= maxTail; length *= 8 {
+		tail := slices.Grow(t.all.tail[:0], int(length))[:min(length, t.size)]
+		t.all.tail = tail
 		_, _ = t.file.ReadAt(tail, t.size-int64(len(tail))) // what is not read has no time in it
 		for _, line := range slices.Backward(bytes.Split(tail, []byte("\n"))) {
 			var row struct {
 				Timestamp moment `json:"timestamp"`
 			}
-			if unmarshal(line, &row) == nil && !row.Timestamp.IsZero() {
+			if bytes.HasPrefix(line, []byte("{")) && unmarshal(line, &row) == nil && !row.Timestamp.IsZero() {
 				t.saw(row.Timestamp.Time)
 				return
 			}

@@ -35,17 +35,27 @@ func readTask(t *transcript) {
 			t.isKnown, t.session = true, t.steps[0]
 		}
 		t.saw(message.At.Time)
-		var use struct {
-			Server string `json:"serverName"`
-			Tool   string `json:"toolName"`
-		}
 		switch {
 		case message.Say == "mcp_server_response":
-			t.end(last, message.At.Time, len(message.Text), false)
-		case message.Ask+message.Say != "use_mcp_server", message.Partial:
-		case t.decode([]byte(message.Text), &use) && use.Tool != "":
+			t.end(last, message.At.Time, fullLength([]byte(message.Text)), false)
+		case message.Ask+message.Say == "use_mcp_server" && !message.Partial:
 			last = strconv.FormatInt(message.At.UnixMilli(), 10)
-			t.begin(record{Target: Target{Server: use.Server, Tool: use.Tool}, id: last, from: message.At.Time})
+			t.beginTaskCall(last, message)
 		}
+	}
+}
+
+func (t *transcript) beginTaskCall(id string, message taskMessage) {
+	var use struct {
+		Server string `json:"serverName"`
+		Tool   string `json:"toolName"`
+	}
+	// Long arguments have been cut off, and the names come before them.
+	_ = unmarshal([]byte(message.Text), &use)
+	switch {
+	case use.Server == "":
+		t.all.note(brokenLine, t.path)
+	case use.Tool != "":
+		t.begin(record{Target: Target{Server: use.Server, Tool: use.Tool}, id: id, from: message.At.Time})
 	}
 }

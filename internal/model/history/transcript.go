@@ -27,8 +27,9 @@ type transcript struct {
 
 	// begun has the calls whose end has not come.
 	begun map[string]*record
-	// rows counts the whole lines so far, and squeezed the bytes that were left out of the last.
-	rows, squeezed int
+	// rows counts the whole lines so far, and isSqueezed tells of the last.
+	rows       int
+	isSqueezed bool
 }
 
 // saw widens the session's time.
@@ -58,9 +59,6 @@ func (t *transcript) add(r record) {
 	if r.from.IsZero() && r.to.IsZero() {
 		// It was made at some time before the file was last written.
 		r.to = t.written
-	}
-	if r.bytes > 0 {
-		r.bytes, t.squeezed = r.bytes+t.squeezed, 0
 	}
 	t.all.add(t.path, r)
 }

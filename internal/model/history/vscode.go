@@ -1,7 +1,6 @@
 package history
 
 import (
-	"cmp"
 	"net/url"
 	"path/filepath"
 	"strings"
@@ -93,11 +92,11 @@ func textOf(value any) string {
 }
 
 func lengthOfTexts(output any) int {
-	length := len(textOf(output))
+	length := fullLength([]byte(textOf(output)))
 	parts, _ := output.([]any)
 	for _, part := range parts {
 		fields, _ := part.(map[string]any)
-		length += len(cmp.Or(textOf(fields["value"]), textOf(fields["base64Data"])))
+		length += fullLength([]byte(textOf(fields["value"])))
 	}
 	return length
 }

@@ -27,6 +27,18 @@ func OpencodeToolName(server, tool string) string {
 	return opencodePrefix(server) + plainName(tool, "")
 }
 
+// CopilotToolName is Copilot CLI's ToolNamer.
+func CopilotToolName(server, tool string) string {
+	const longest = 64
+	name := strings.Map(func(r rune) rune {
+		if plainName(string(r), "") != string(r) {
+			return '-'
+		}
+		return r
+	}, server+"-"+tool)
+	return name[:min(len(name), longest)]
+}
+
 // ClineToolName is Cline's ToolNamer. Source: name-transform.ts in cline/cline.
 func ClineToolName(server, tool string) string {
 	const longest, hashLength = 64, 8
