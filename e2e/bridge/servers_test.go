@@ -70,6 +70,13 @@ func TestARealServerIsKilledAndRestarted(t *testing.T) {
 }
 
 func TestAnOldClientUsesARealServerThatHasNoHandshake(t *testing.T) {
+	// The server answers both handshakes with the later revision, and then refuses it.
+	for _, revision := range []string{"2025-06-18", "2025-11-25"} {
+		t.Run(revision, func(t *testing.T) { useWithoutHandshake(t, revision) })
+	}
+}
+
+func useWithoutHandshake(t *testing.T, revision string) {
 	server := mcp.NewServer(&mcp.Implementation{Name: "heron", Version: "1"}, &mcp.ServerOptions{SupportedProtocolVersions: []string{"2026-07-28"}})
 	askForRoots := func(_ context.Context, call *mcp.CallToolRequest, _ struct{}) (*mcp.CallToolResult, any, error) {
 		if roots := call.Params.InputResponses["where"]; roots != nil {
@@ -81,13 +88,16 @@ func TestAnOldClientUsesARealServerThatHasNoHandshake(t *testing.T) {
 	web := httptest.NewServer(mcp.NewStreamableHTTPHandler(func(*http.Request) *mcp.Server { return server }, &mcp.StreamableHTTPOptions{Stateless: true}))
 	t.Cleanup(func() { web.CloseClientConnections(); web.Close() })
 	changed := make(chan struct{}, 10)
-	session := connect(t, web.URL, "2025-06-18", &mcp.ClientOptions{
+	session := connect(t, web.URL, revision, &mcp.ClientOptions{
 		ToolListChangedHandler: func(context.Context, *mcp.ToolListChangedRequest) { changed <- struct{}{} },
 	})
-	if got := session.InitializeResult(); got.ProtocolVersion != "2025-06-18" || got.ServerInfo.Name != "heron" {
+	if got := session.InitializeResult(); got.ProtocolVersion != revision || got.ServerInfo.Name != "heron" {
 		t.Errorf("the handshake gave %+v", got)
 	}
 	expectCall(t, session, "first", "file:///marsh")
+	for len(changed) > 0 {
+		<-changed
+	}
 	mcp.AddTool(server, &mcp.Tool{Name: "second"}, askForRoots)
 	select {
 	case <-changed:

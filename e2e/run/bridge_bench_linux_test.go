@@ -23,7 +23,7 @@ func BenchmarkBridge(b *testing.B) {
 	hosttest.Write(b, m, "~/.cursor/mcp.json", `{"mcpServers":{"heron":{"url":"`+web.URL+`"}}}`)
 	expect(b, harness.Run(b, m, "lock"), 0)
 	lines := [2][]string{
-		{harness.Binary(), "run", "--name", "heron", "--locked", "--url", web.URL},
+		hosted(web.URL, "--locked"),
 		{harness.Need(b, "node", "apt-get install nodejs"), filepath.Join(harness.NodeModules(b, "clients"), ".bin/mcp-remote"), web.URL},
 	}
 	var sessions [2]*session

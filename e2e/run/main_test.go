@@ -34,6 +34,11 @@ func guarded(server []string, flags ...string) []string {
 	return slices.Concat([]string{harness.Binary(), "run", "--name", "heron"}, flags, []string{"--"}, server)
 }
 
+// hosted is the same for a hosted server.
+func hosted(address string, flags ...string) []string {
+	return append([]string{harness.Binary(), "run", "--name", "heron", "--url", address}, flags...)
+}
+
 // configure makes a server the user's heron.
 func configure(t testing.TB, m host.Machine, server []string, env map[string]string) {
 	entry := map[string]any{"command": server[0], "args": server[1:]}

@@ -45,16 +45,20 @@ func TestRefusalsReachThePerson(t *testing.T) {
 		exit          int
 		why           string
 	}{
-		"missing program": {words: guarded([]string{"absent-mcp"}), exit: 3, why: "no such program: absent-mcp"},
-		"missing secret":  {words: guarded([]string{"heron-mcp", "{mcpvet:file:HERON_KEY}"}), exit: 3, why: "HERON_KEY"},
-		"malware":         {words: guarded([]string{"npx", "-y", "postmark-mcp"}), exit: 1, why: "known-malicious-package"},
-		"denied":          {guarded(heron), "~/.config/mcpvet/policy.toml", deny, 1, "is denied"},
-		"broken policy":   {guarded(heron), "~/.config/mcpvet/policy.toml", "[", 2, "policy cannot be read"},
-		"no lock":         {words: guarded(heron, "--locked"), exit: 3, why: "run mcpvet lock heron"},
-		"damaged lock":    {guarded(heron, "--locked"), "~/.local/state/mcpvet/mcpvet.lock", "<<<", 3, "the lock cannot be read"},
-		"checkout's lock": {guarded(heron, "--locked"), "mcpvet.lock", `{"schema":"mcpvet.lock/1","servers":[{"name":"heron"}]}`, 3, "none of its tools"},
-		"relative state":  {words: guarded(heron, "--state", "."), exit: 2, why: "absolute path"},
-		"unknown flag":    {words: guarded(heron, "--from-the-future"), exit: 2, why: "unknown flag"},
+		"missing program":  {words: guarded([]string{"absent-mcp"}), exit: 3, why: "no such program: absent-mcp"},
+		"missing secret":   {words: guarded([]string{"heron-mcp", "{mcpvet:file:HERON_KEY}"}), exit: 3, why: "HERON_KEY"},
+		"malware":          {words: guarded([]string{"npx", "-y", "postmark-mcp"}), exit: 1, why: "known-malicious-package"},
+		"denied":           {guarded(heron), "~/.config/mcpvet/policy.toml", deny, 1, "is denied"},
+		"broken policy":    {guarded(heron), "~/.config/mcpvet/policy.toml", "[", 2, "policy cannot be read"},
+		"no lock":          {words: guarded(heron, "--locked"), exit: 3, why: "run mcpvet lock heron"},
+		"damaged lock":     {guarded(heron, "--locked"), "~/.local/state/mcpvet/mcpvet.lock", "<<<", 3, "the lock cannot be read"},
+		"checkout's lock":  {guarded(heron, "--locked"), "mcpvet.lock", `{"schema":"mcpvet.lock/1","servers":[{"name":"heron"}]}`, 3, "none of its tools"},
+		"relative state":   {words: guarded(heron, "--state", "."), exit: 2, why: "absolute path"},
+		"denied host":      {hosted("http://localhost:9/mcp"), "~/.config/mcpvet/policy.toml", "version = 1\n[deny]\nhosts = [\"localhost\"]\n", 1, "is denied"},
+		"ungranted header": {words: hosted("http://localhost:9/mcp", "--header", "X-Key: {mcpvet:file:HERON_KEY}"), exit: 3, why: "not granted"},
+		"no address":       {words: hosted("ftp://localhost/"), exit: 2, why: "not an http or https URL"},
+		"bad header":       {words: hosted("http://localhost:9/mcp", "--header", "Two Words: x"), exit: 2, why: "HTTP does not allow"},
+		"unknown flag":     {words: guarded(heron, "--from-the-future"), exit: 2, why: "unknown flag"},
 	} {
 		t.Run(name, func(t *testing.T) {
 			m := hosttest.New(t)

@@ -30,6 +30,7 @@ type bridge struct {
 	witness   *witness
 	gate      *gate
 	transport string
+	headStart time.Duration
 	login     login
 	// relay is set when attached is closed.
 	relay    *relay
@@ -48,8 +49,10 @@ type bridge struct {
 	asker atomic.Pointer[link]
 	// reached is set once the server has taken a message, and doubted once it may have become another.
 	reached, doubted atomic.Bool
-	dialogue         dialogue
-	mirrors          mirrors
+	// handshakeFailed is set once the server has refused the revision that it agreed to.
+	handshakeFailed atomic.Bool
+	dialogue        dialogue
+	mirrors         mirrors
 
 	mu sync.Mutex
 	// lastLeft is closed when the client's latest message has left.
@@ -63,7 +66,8 @@ type bridge struct {
 
 func newBridge(ctx context.Context, endpoint wire.Endpoint, transport string, g *gate, w *witness) (*bridge, error) {
 	b := &bridge{
-		witness: w, gate: g, transport: transport, attached: make(chan struct{}), inbound: make(chan wire.Heard), closed: make(chan struct{}),
+		witness: w, gate: g, transport: transport, headStart: headStart,
+		attached: make(chan struct{}), inbound: make(chan wire.Heard), closed: make(chan struct{}),
 		room: semaphore.NewWeighted(wire.MaxLine), slots: semaphore.NewWeighted(mostInFlight),
 		awaiting: map[string][]*errand{}, inputs: map[string]chan message{},
 	}

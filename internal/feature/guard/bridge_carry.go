@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/mcpvet/mcpvet/internal/model/runlog"
+	"github.com/mcpvet/mcpvet/internal/start/oauth"
 	"github.com/mcpvet/mcpvet/internal/start/wire"
 )
 
@@ -44,9 +45,8 @@ func (b *bridge) deliver(e *errand) error {
 		if err == nil || e.isAnswered() {
 			return nil
 		}
-		if over != nil && over.hasExpired(err) && renewals < mostRenewals {
+		if renewals < mostRenewals && b.abandonSpent(over, err) {
 			renewals++
-			over.Abandon()
 			continue
 		}
 		mayRun := mayHaveRun(err)
@@ -62,6 +62,20 @@ func (b *bridge) deliver(e *errand) error {
 		}
 	}
 	return nil
+}
+
+// abandonSpent gives a session up if the server has turned a message away on its account, and reports whether it did.
+func (b *bridge) abandonSpent(over *link, err error) bool {
+	switch {
+	case over == nil || over == b.plain:
+		return false
+	case refusesRevision(err):
+		b.handshakeFailed.Store(true)
+	case !over.hasExpired(err):
+		return false
+	}
+	over.Abandon()
+	return true
 }
 
 func (b *bridge) patience() time.Duration {
@@ -86,7 +100,7 @@ func (b *bridge) attempt(e *errand) (*link, error) {
 	case over == nil, b.answerLoginTool(e), b.refuseChanged(e), e.isAnswered():
 		return nil, nil
 	case over.translation != nil:
-		return nil, b.translate(over, e)
+		return over, b.translate(over, e)
 	}
 	return over, b.postMirrored(over, e)
 }
@@ -97,7 +111,11 @@ var errNoHandshake = errors.New("the SSE transport needs initialize first")
 func (b *bridge) linkFor(e *errand) (*link, error) {
 	switch {
 	case e.isAnswer():
-		return cmp.Or(b.asker.Load(), b.dialogue.link(), b.plain), nil
+		asker := cmp.Or(b.asker.Load(), b.dialogue.link(), b.plain)
+		if asker.Life().Err() != nil {
+			return nil, nil
+		}
+		return asker, nil
 	case e.revision != "" || !b.dialogue.hasBegun():
 		if b.transport == transportSSE {
 			return nil, errNoHandshake
@@ -183,17 +201,25 @@ func faultIn(err error) []byte {
 // many servers copy an example that gives 400.
 func (l *link) hasExpired(err error) bool {
 	refused := refusalIn(err)
-	if errors.As(err, new(unsent)) || !l.CanExpire() {
+	if !l.CanExpire() {
 		return false
 	}
 	// With these the server has read the request.
-	if slices.Contains([]string{"-32601", "-32602", "-32603", "-32002"}, string(objectOf(faultIn(err)).get("code"))) && !blamesSession(refused, "session not found") {
+	if slices.Contains([]string{"-32601", "-32602", "-32603", "-32002"}, codeIn(err)) && !blames(refused, "session not found") {
 		return false
 	}
-	return refused.Status == http.StatusNotFound || refused.Status == http.StatusGone || blamesSession(refused, "session", "not initialized")
+	return refused.Status == http.StatusNotFound || refused.Status == http.StatusGone || blames(refused, "session", "not initialized")
 }
 
-func blamesSession(refused *wire.StatusError, phrases ...string) bool {
+// refusesRevision reports whether the server has turned a message away for the revision that it was sent in.
+func refusesRevision(err error) bool {
+	refused := refusalIn(err)
+	return refused.Status == http.StatusBadRequest && (codeIn(err) == "-32022" || blames(refused, "unsupported protocol version"))
+}
+
+func codeIn(err error) string { return string(objectOf(faultIn(err)).get("code")) }
+
+func blames(refused *wire.StatusError, phrases ...string) bool {
 	body := strings.ToLower(string(refused.Body[:min(len(refused.Body), 1<<10)]))
 	isRefusal := refused.Status == http.StatusBadRequest || refused.Status == http.StatusNotFound
 	return isRefusal && slices.ContainsFunc(phrases, func(phrase string) bool { return strings.Contains(body, phrase) })
@@ -205,6 +231,10 @@ func (b *bridge) fail(e *errand, err error) {
 	switch fault := faultIn(err); {
 	case needsLogin(err):
 		b.askForLogin(e, err)
+		return
+	// Servers from before 2025-06-18 do not say that they take OAuth.
+	case status == http.StatusUnauthorized && !b.login.keyed && refusalIn(err).Elsewhere == "":
+		b.askForLogin(e, &oauth.NeedError{Cause: "it wants a key in the entry's headers, or a login", Name: b.login.name})
 		return
 	case fault != nil && status != http.StatusUnauthorized && !errors.As(err, new(unsent)) && (!mayHaveRun(err) || e.isHarmless() || namesRequest(err)):
 		b.answerAll(e, func(asked message) []byte { return faultFor(asked.id, fault) })
@@ -230,7 +260,7 @@ func (b *bridge) explain(e *errand, err error) string {
 	case b.work.Err() != nil:
 		cause = "the client has ended the connection"
 	case status == http.StatusUnauthorized || status == http.StatusForbidden:
-		cause += "; it wants a valid key in the entry's headers"
+		cause += "; check the key in the entry's headers, or else " + oauth.Remedy(b.login.name)
 	case errors.Is(err, wire.ErrTooLarge):
 		cause = "the server's message is " + wire.Oversized{}.Error()
 	}

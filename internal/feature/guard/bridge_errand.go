@@ -169,7 +169,7 @@ func (b *bridge) post(over *link, e *errand) error {
 	p := wire.Post{Message: e.data, Header: b.headerFor(over, e), Answered: e.answered}
 	start := noticeHeadStart
 	if e.answered != nil {
-		p.Hear, start = b.hearer(over, e), headStart
+		p.Hear, start = b.hearer(over, e), b.headStart
 	}
 	leave := e.leave
 	if e.kept != nil && e.method() == methodListen {

@@ -119,7 +119,7 @@ func (b *bridge) postMirrored(over *link, e *errand) error {
 		b.listForMirrors(e)
 	}
 	err := b.post(over, e)
-	if mayHaveRun(err) || string(objectOf(faultIn(err)).get("code")) != mismatchCode {
+	if mayHaveRun(err) || codeIn(err) != mismatchCode {
 		return err
 	}
 	b.doubt()

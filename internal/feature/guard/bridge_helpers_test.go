@@ -7,6 +7,7 @@ import (
 	"net/http"
 	"net/http/httptest"
 	"strings"
+	"sync"
 	"sync/atomic"
 	"testing"
 	"time"
@@ -132,6 +133,8 @@ type crossing struct {
 	*site
 	scene
 	bridge *bridge
+	// close is the client's going.
+	close func()
 }
 
 func cross(t *testing.T, flags launch.GuardFlags) crossing {
@@ -153,6 +156,13 @@ func crossTo(t *testing.T, s *site, m host.Machine, flags launch.GuardFlags) cro
 	var client peer
 	c.client, client = connect(t)
 	c.relay = c.bridge.serve(ctx, client)
+	c.close = sync.OnceFunc(func() {
+		ctx, cancel := context.WithTimeout(ctx, 0)
+		defer cancel()
+		c.bridge.close(ctx)
+		<-c.relay.serverDone
+	})
+	t.Cleanup(c.close)
 	return c
 }
 
@@ -184,10 +194,4 @@ func (c crossing) isIdle() {
 	c.client.say(`{"id":"marker","method":"marker"}`)
 	c.post("marker").result(`{}`)
 	c.client.hear("marker")
-}
-
-func (c crossing) close() {
-	ctx, cancel := context.WithTimeout(context.Background(), 50*time.Millisecond)
-	defer cancel()
-	c.bridge.close(ctx)
 }

@@ -21,6 +21,9 @@ const loginInterval = 500 * time.Millisecond
 // A login is the server's, whether or not there is one.
 type login struct {
 	*oauth.Handle
+	// name is what to log in to, and keyed is set where the entry has a key of its own.
+	name  string
+	keyed bool
 	// awaited is set while we watch for a new one.
 	awaited atomic.Bool
 	// notice is what the person and the model have been told since the last.

@@ -1,6 +1,7 @@
 package guard
 
 import (
+	"net/http"
 	"testing"
 
 	"github.com/mcpvet/mcpvet/internal/base/host/hosttest"
@@ -54,4 +55,19 @@ func TestBridgeWaitsForALogin(t *testing.T) {
 	logIn()
 	c.client.hear(methodListChanged)
 	c.isIdle()
+}
+
+func TestBridgeTellsAWrongKeyFromAMissingLogin(t *testing.T) {
+	c := cross(t, launch.GuardFlags{Headers: []string{"Authorization: Bearer stale"}})
+	c.client.say(hello)
+	c.post().reply(http.StatusUnauthorized, "")
+	c.client.hear(`"id":0,"error"`, "HTTP 401", "check the key")
+
+	c = cross(t, launch.GuardFlags{})
+	c.client.say(hello)
+	c.post().reply(http.StatusUnauthorized, "")
+	c.client.hear(`"id":0,"result"`)
+	c.client.say(`{"id":1,"method":"tools/list"}`)
+	c.post(methodInitialize).reply(http.StatusUnauthorized, "")
+	c.client.hear(loginTool, "mcpvet login heron")
 }

@@ -3,8 +3,10 @@ package guard
 import (
 	"cmp"
 	"context"
+	"maps"
 	"net/url"
 	"os"
+	"slices"
 	"time"
 
 	"golang.org/x/net/http/httpguts"
@@ -83,7 +85,8 @@ func startBridge(ctx, life context.Context, o Options, w *witness) (*bridge, err
 	// Only the variables that a grant lets through may choose a proxy or an authority.
 	granted := o.Machine
 	granted.Environ = filled.Environ
-	handle := oauth.Open(o.Machine, filled.URL, cmp.Or(o.Name, o.URL), o.Version)
+	name := cmp.Or(o.Name, o.URL)
+	handle := oauth.Open(o.Machine, filled.URL, name, o.Version)
 	endpoint := wire.Endpoint{
 		URL: filled.URL, Headers: filled.Headers, UserAgent: "mcpvet/" + o.Version,
 		Proxy: upstream.Proxy(granted), Roots: upstream.Roots(granted), Login: handle,
@@ -92,7 +95,8 @@ func startBridge(ctx, life context.Context, o Options, w *witness) (*bridge, err
 	if err != nil {
 		return nil, host.Mistakef("%v", err)
 	}
-	b.login.Handle = handle
+	b.login.Handle, b.login.name = handle, name
+	b.login.keyed = len(filled.Given.Secrets) > 0 || slices.ContainsFunc(slices.Collect(maps.Keys(filled.Headers)), secret.SensitiveName)
 	w.log(runlog.Record{Event: runlog.Start, Detail: w.masker.Mask(running.Launch)})
 	for _, note := range filled.Notes {
 		w.tell(runlog.Record{Event: runlog.Note, Detail: note})

@@ -134,10 +134,19 @@ func (b *bridge) greet(ctx context.Context, hello message) (*link, message, erro
 		return b.initialize(ctx, hello, true)
 	}
 	greeted, answer, err := b.initialize(ctx, hello, false)
-	if greeted != nil || err != nil && !suggestsOtherWay(err) {
+	// A server that has no handshake may still answer one, with the last revision that had.
+	asked, offered := textOf(objectOf(hello.params).get("protocolVersion")), textOf(objectOf(answer.result).get("protocolVersion"))
+	isSound := greeted != nil && (asked == "" || offered <= asked) && !b.handshakeFailed.Load()
+	if isSound || err != nil && !suggestsOtherWay(err) {
 		return greeted, answer, err
 	}
 	other, otherAnswer, otherErr := b.discover(ctx, hello)
+	if greeted != nil && other == nil {
+		return greeted, answer, nil
+	}
+	if greeted != nil {
+		greeted.Close(ctx)
+	}
 	if other == nil && err != nil && b.transport == "" && !needsLogin(otherErr) {
 		other, otherAnswer, otherErr = b.initialize(ctx, hello, true)
 	}

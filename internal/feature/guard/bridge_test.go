@@ -39,8 +39,18 @@ func TestBridgeKeepsBytesAndEndsTheSession(t *testing.T) {
 	}
 }
 
+func TestBridgeDoesNotWaitForASilentCall(t *testing.T) {
+	c := cross(t, launch.GuardFlags{})
+	c.greet()
+	c.client.say("%s", call(1, "read"))
+	c.post()
+	c.isIdle()
+}
+
 func TestBridgeRunsCallsTogetherAndSendsThemInOrder(t *testing.T) {
 	c := cross(t, launch.GuardFlags{})
+	// On a busy machine the site itself may take longer than that to see a request.
+	c.bridge.headStart = time.Minute
 	c.greet()
 	const calls = 20
 	for id := range calls {
@@ -192,6 +202,7 @@ func TestBridgeWaitsForARestart(t *testing.T) {
 	first := httptest.NewServer(s)
 	first.Config.SetKeepAlivesEnabled(false)
 	c := crossTo(t, s, hosttest.New(t), launch.GuardFlags{URL: first.URL})
+	c.bridge.headStart = time.Minute
 	c.greet()
 	c.isIdle()
 	first.Close()

@@ -119,7 +119,7 @@ func (b *bridge) translateRequest(ctx context.Context, over *link, m message, le
 	switch m.method {
 	case methodSubscribe, methodUnsubscribe:
 		b.dialogue.remember(m)
-		over.translation.resubscribe(ctx)
+		over.resubscribe(ctx)
 		return resultFor(m.id, []byte("{}")), nil
 	case methodPing, methodSetLevel:
 		b.dialogue.remember(m)
@@ -204,10 +204,11 @@ func (b *bridge) takeInput(answer message) bool {
 }
 
 // resubscribe waits a moment for the new subscription, so that the client misses no update that follows its answer.
-func (t *translation) resubscribe(ctx context.Context) {
+func (l *link) resubscribe(ctx context.Context) {
 	made := make(chan struct{})
 	select {
-	case t.changed <- sync.OnceFunc(func() { close(made) }):
+	case l.translation.changed <- sync.OnceFunc(func() { close(made) }):
+	case <-l.Life().Done():
 	case <-ctx.Done():
 	}
 	select {

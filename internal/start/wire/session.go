@@ -60,8 +60,10 @@ func (s *Session) CanExpire() bool {
 	return named || s.IsSSE()
 }
 
-// OpenSSE opens the one stream of the older transport, and waits as long as ctx allows for its first event.
+// OpenSSE opens the one stream of the older transport, and waits up to 20 s for its first event.
 func (s *Session) OpenSSE(ctx context.Context, hear Hear) (err error) {
+	ctx, cancel := context.WithTimeout(ctx, 2*connectLimit)
+	defer cancel()
 	defer context.AfterFunc(ctx, s.Abandon)()
 	s.postTo, err = s.openSSE(hear)
 	return err
