@@ -18,7 +18,7 @@ func isOfTheEntrysMaking(class probe.Class) bool {
 
 // remedyFor says what to do about a failure that no finding explains.
 func remedyFor(s *inventory.Server, f *probe.Failure) string {
-	isLocal := s.Transport == client.Stdio
+	isLocal := s.Plain().Transport == client.Stdio
 	switch class := f.Class; {
 	case isLocal && strings.Contains(f.Detail, "~/") && slices.ContainsFunc(s.Values, hasTilde):
 		return "write the home folder's full path in place of ~, which neither the client nor the server has expanded"

@@ -42,7 +42,7 @@ func (e *Editor) align(s, origin *inventory.Server, server client.Portable) erro
 		e.notef("the %s entry gets variables from a wrapper, which the copy in %s does not", origin.Client.ID, where)
 	}
 	if !server.Kept {
-		server, err = e.rewrap(s.Source, s.Launch, keepable(own.Launch), server)
+		server, err = e.rewrap(s.Source, s.Key, s.Launch, keepable(own.Launch), server)
 		if err != nil {
 			return err
 		}
@@ -88,10 +88,10 @@ func (e *Editor) adapted(s, origin *inventory.Server, server client.Portable, sa
 	prefix, server := withoutWrappers(server)
 	if sameServer {
 		server.Env = keepResolved(s.Entry, s.Launch, e.keepOwn(s, origin, client.Env, server.Env))
-		server.Headers = e.keepOwn(s, origin, client.Header, server.Headers)
+		server.Headers = e.keepOwn(s.Plain(), origin.Plain(), client.Header, server.Headers)
 	}
 	isLacking := func(w launch.Wrapper) bool { return lacks(s, origin, w, server.Env) }
-	if !slices.ContainsFunc(origin.Launch.Wrappers, isLacking) {
+	if !slices.ContainsFunc(origin.Launch.Wrappers, isLacking) && !s.IsBridged() {
 		server = e.keepLine(s, origin, server)
 	}
 	if server.Kept {

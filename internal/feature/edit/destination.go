@@ -79,7 +79,7 @@ func (e *Editor) put(to *destination, name string, server client.Portable, filte
 	}
 	brought := keepable(launch.Parse(server.Command, server.Args))
 	kept := slices.DeleteFunc(keepable(reassign(old, func(launch.Variable) (string, bool) { return "", false })), func(w launch.Wrapper) bool { return hasWrapper(brought, w.Name) })
-	server, err = e.rewrap(source, old, kept, server)
+	server, err = e.rewrap(source, name, old, kept, server)
 	if err != nil {
 		return err
 	}

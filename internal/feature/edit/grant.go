@@ -80,7 +80,7 @@ func (e *Editor) whyNotGrantable(s *inventory.Server) string {
 func (e *Editor) grantInWords(s *inventory.Server, g grants.Grant, leeway Leeway) string {
 	s = s.WithoutCheckout().Merged()
 	command, args := s.Shown()
-	guard, _, _ := s.Launch.Guard()
+	guard, flags, _ := s.Launch.Guard()
 	words := append([]string{command}, args...)
 	var secrets, variables []string
 	for _, wish := range grants.Wishes(s) {
@@ -91,7 +91,7 @@ func (e *Editor) grantInWords(s *inventory.Server, g grants.Grant, leeway Leeway
 			variables = append(variables, value.Name)
 		}
 	}
-	text := fmt.Sprintf("give %s to %s: %s", strings.Join(secrets, " and "), s.Label(), launch.Join(words[max(len(words)-len(guard.Inner), 0):]))
+	text := fmt.Sprintf("give %s to %s: %s", strings.Join(secrets, " and "), s.Label(), launch.Join(words[max(len(words)-len(guard.Inner)-len(flags.Target()), 0):]))
 	for _, part := range [][2]string{
 		{"with the entry's", strings.Join(variables, ", ")}, {"with any", strings.Join(leeway.Variables, ", ")},
 		{"always in", g.Dir}, {"trusting", strings.Join(g.Trusted, ", ")},

@@ -1,6 +1,7 @@
 package edit
 
 import (
+	"cmp"
 	"context"
 	"slices"
 	"strings"
@@ -12,6 +13,7 @@ import (
 	"github.com/mcpvet/mcpvet/internal/model/inventory"
 	"github.com/mcpvet/mcpvet/internal/output/report"
 	"github.com/mcpvet/mcpvet/internal/start/configured"
+	"github.com/mcpvet/mcpvet/internal/start/probe"
 )
 
 // Guarding is what has been learnt about the servers to guard, once for however many plans.
@@ -42,7 +44,7 @@ func InspectForGuard(ctx context.Context, request configured.Request) (*Guarding
 			return nil, err
 		}
 		if approved == nil || !s.IsLocked() || s.Guard().Name != s.Label() {
-			fresh.Servers = append(fresh.Servers, s.Alone())
+			fresh.Servers = append(fresh.Servers, (&Editor{machine: m}).withoutMCPRemote(s.Alone()))
 		}
 	}
 	request.Inventory, request.Names, request.AsGuarded = &fresh, nil, true
@@ -109,12 +111,18 @@ func (e *Editor) guardCopy(g *Guarding, s *inventory.Server, guarded *[]*invento
 		e.notef("%s in %s is left as it is: %s", s.Label(), s.Client.Name, reason)
 		return nil
 	case probed == nil:
+		if _, isRemote := s.Launch.MCPRemote(); isRemote && s.IsLocked() && len(g.request.Names) > 0 {
+			e.notef("%s in %s keeps mcp-remote, as it is guarded already; guard --off and then guard replace that", s.Label(), s.Client.Name)
+		}
 		return e.mendRun(s)
 	case probed.Outcome.Idle && !probed.Outcome.Broken:
 		e.notef("%s in %s is not guarded, as it was not started: %s", s.Label(), s.Client.Name, probed.Outcome.Skipped)
 		return e.mendRun(s)
 	}
-	if reason := whyNotLocked(probed); reason != "" {
+	if probed.Outcome.ClientOnly() && probed.Outcome.Failure.Class == probe.NeedsEnv && s.Endpoint() != "" {
+		probed = cmp.Or(g.listedTwin(s), probed)
+	}
+	if reason := whyNotLocked(s, probed); reason != "" {
 		e.leaveOut(s.Label(), s.Client.ID, reason)
 		return e.mendRun(s)
 	}
@@ -122,7 +130,11 @@ func (e *Editor) guardCopy(g *Guarding, s *inventory.Server, guarded *[]*invento
 	if e.declines(what) {
 		return nil
 	}
-	if err := e.putRun(s, func(flags *launch.GuardFlags) { flags.Locked = true }); err != nil {
+	replaced, err := e.replaceMCPRemote(s, probed.Outcome.Tools)
+	if err == nil && !replaced {
+		err = e.putRun(s, func(flags *launch.GuardFlags) { flags.Locked = true })
+	}
+	if err != nil {
 		return err
 	}
 	e.did(what, s.Client)
@@ -130,10 +142,22 @@ func (e *Editor) guardCopy(g *Guarding, s *inventory.Server, guarded *[]*invento
 	return nil
 }
 
-func whyNotLocked(probed *lock.Probed) string {
+// listedTwin finds the probe of another copy of a hosted server, for an entry whose key only its client knows. It may be nil.
+func (g *Guarding) listedTwin(s *inventory.Server) *lock.Probed {
+	for _, twin := range g.request.Inventory.Named(s.Name) {
+		if probed := g.Find(twin); probed != nil && probed.Outcome.Listed() && twin.IsSameServer(s) {
+			return probed
+		}
+	}
+	return nil
+}
+
+func whyNotLocked(s *inventory.Server, probed *lock.Probed) string {
 	switch o := probed.Outcome; {
 	case o.Skipped != "":
 		return "it was not started: " + o.Skipped
+	case o.Failure != nil && o.Failure.Class == probe.NeedsAuth && o.Failure.Remedy == "" && s.Endpoint() != "":
+		return "it gave no list of tools: " + o.Failure.Detail + "; if it takes a login, run " + loginCommand(s) + " first"
 	case o.Displaced:
 		return "it gave no list of tools outside the project: " + o.Failure.Detail + "; --trust-project starts it there"
 	case o.Failure != nil:

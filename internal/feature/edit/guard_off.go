@@ -42,7 +42,7 @@ func (e *Editor) unlock(s *inventory.Server) error {
 	flags := s.Guard().GuardFlags
 	unlock(&flags)
 	what := "stop guarding " + s.Label()
-	if duties := dutiesOf(s, flags); len(duties) > 0 {
+	if duties := e.dutiesOf(s, flags); len(duties) > 0 {
 		what = "take the lock off " + s.Label()
 		e.notef("%s still starts through mcpvet run, for %s; %s does without it, and writes any secret back into the entry",
 			s.Label(), strings.Join(duties, " and "), launch.Join([]string{"mcpvet", "guard", s.Label(), "--off", "--plain"}))

@@ -1,6 +1,7 @@
 package edit
 
 import (
+	"context"
 	"errors"
 	"slices"
 	"strings"
@@ -22,6 +23,11 @@ func (e *Editor) filterInRun(s *inventory.Server, keep []string) error {
 	if keep == nil {
 		return e.loosenRun(s, filter)
 	}
+	if e.mayLogIn(s) {
+		if reason, _ := e.whyServerWantsLogin(context.Background(), s, false); reason != "" {
+			return refusef("%s keeps no tool filter in a file that we know, and mcpvet run cannot stand in: %s", s.Client.Name, reason)
+		}
+	}
 	wasPlain := s.Guard() == nil
 	err := e.putRun(s, filter)
 	_, isRefusal := errors.AsType[*Refusal](err)
@@ -30,6 +36,9 @@ func (e *Editor) filterInRun(s *inventory.Server, keep []string) error {
 	case wasPlain && (isRefusal || isMistake):
 		return refusef("%s keeps no tool filter in a file that we know, and mcpvet run cannot stand in: %v; choose the tools in the client", s.Client.Name, err)
 	case wasPlain && err == nil:
+		if e.mayLogIn(s) {
+			e.noteLogin(s.Label(), s.Client.Name)
+		}
 		e.notef("%s keeps no tool filter in a file that we know, so %s starts through mcpvet run, which has one", s.Client.Name, s.Label())
 	}
 	return err

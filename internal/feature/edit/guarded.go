@@ -16,38 +16,39 @@ import (
 	"github.com/mcpvet/mcpvet/internal/start/resolve"
 )
 
-// startThroughRun gives the edits that put "mcpvet run" in front of an entry, or that change the flags of the one
-// that is there. Only words are added, so each that was there keeps its bytes.
-func (e *Editor) startThroughRun(s *inventory.Server, change func(*launch.GuardFlags)) ([]document.Edit, error) {
+// runFor gives the program and the flags of the "mcpvet run" that an entry is to start through.
+func (e *Editor) runFor(s *inventory.Server, change func(*launch.GuardFlags)) (program string, flags launch.GuardFlags, err error) {
 	if reason := s.WhyNoRun(); reason != "" {
-		return nil, &Refusal{reason}
+		return "", flags, &Refusal{reason}
 	}
-	program, err := lastingPath(e.machine)
+	program, err = lastingPath(e.machine)
 	if err != nil {
-		return nil, err
+		return "", flags, err
 	}
 	if isOfOneVersion(program) {
 		e.notef("%s belongs to this version of mcpvet alone; once that is removed, mcpvet guard --all mends the entries", e.machine.Display(program))
 	}
-	guard := cmp.Or(s.Guard(), &inventory.Guard{})
-	flags := guard.GuardFlags
+	flags = cmp.Or(s.Guard(), &inventory.Guard{}).GuardFlags
 	if flags.State != e.machine.StateDir() && filepath.IsAbs(flags.State) && exists(flags.State) && len(s.SecretKeys()) > 0 {
-		return nil, refusef("its secrets are granted in %s, which is not this mcpvet's state folder", flags.State)
+		return "", flags, refusef("its secrets are granted in %s, which is not this mcpvet's state folder", flags.State)
 	}
 	flags.State, flags.Name = e.machine.StateDir(), s.Label()
 	change(&flags)
-	return s.ReplaceWords(guard.At, len(guard.Words), flags.Words(program)...), nil
+	return program, flags, e.pointAtPolicy()
 }
 
-// putRun plans startThroughRun, and refuses unless the client would then start the very same server.
+// putRun puts "mcpvet run" in front of an entry, or changes the flags of the one that is there. It refuses unless the
+// client would then get the very same server. To a local entry only words are added, so each that was there keeps its bytes.
 func (e *Editor) putRun(s *inventory.Server, change func(*launch.GuardFlags)) error {
-	edits, err := e.startThroughRun(s, change)
-	if err == nil {
-		err = e.pointAtPolicy()
-	}
+	program, flags, err := e.runFor(s, change)
 	if err != nil {
 		return err
 	}
+	if s.Transport != client.Stdio {
+		return e.putBridge(s, program, flags)
+	}
+	guard := cmp.Or(s.Guard(), &inventory.Guard{})
+	edits := s.ReplaceWords(guard.At, len(guard.Words), flags.Words(program)...)
 	if s.Root.At(s.ArgsRoute()) == nil {
 		// To give the same bytes back, takeRun must know that the key is ours.
 		err = e.amendLedger(func(ledger *disabled.Ledger) {
@@ -65,14 +66,21 @@ func (e *Editor) loosenRun(s *inventory.Server, change func(*launch.GuardFlags))
 	guard := s.Guard()
 	flags := guard.GuardFlags
 	change(&flags)
-	if len(dutiesOf(s, flags)) > 0 {
+	if len(e.dutiesOf(s, flags)) > 0 {
 		return e.rewrapHarmlessly(s, s.ReplaceWords(guard.At, len(guard.Words), flags.Words(guard.Words[0])...))
 	}
 	return e.takeRun(s)
 }
 
 // dutiesOf words what an entry needs "mcpvet run" for.
-func dutiesOf(s *inventory.Server, flags launch.GuardFlags) (duties []string) {
+func (e *Editor) dutiesOf(s *inventory.Server, flags launch.GuardFlags) (duties []string) {
+	switch record := e.recordOf(s); {
+	case record == nil && flags.URL != "" && s.Dialect().NeedsBridge(s.Plain().Transport):
+		duties = append(duties, "its URL, which "+s.Client.Name+" cannot reach")
+	case record != nil && record.Tools != nil && slices.Equal(*record.Tools, flags.Tools):
+		// mcp-remote has a filter of its own.
+		flags.Tools = nil
+	}
 	if flags.Locked {
 		duties = append(duties, "its lock")
 	}
@@ -90,6 +98,9 @@ func dutiesOf(s *inventory.Server, flags launch.GuardFlags) (duties []string) {
 
 func (e *Editor) takeRun(s *inventory.Server) error {
 	guard := s.Guard()
+	if guard.URL != "" {
+		return e.uncross(s)
+	}
 	edits := s.ReplaceWords(guard.At, len(guard.Words))
 	ledger, err := e.ledger()
 	if err != nil {
@@ -113,10 +124,12 @@ func (e *Editor) argsKey(s *inventory.Server) disabled.Addition {
 
 // rewrapHarmlessly makes edits to an entry's "mcpvet run", and holds each entry of its name to what it did before:
 // another may build on this one, and a list of allowed commands may name its words.
-func (e *Editor) rewrapHarmlessly(s *inventory.Server, edits []document.Edit) error {
+func (e *Editor) rewrapHarmlessly(s *inventory.Server, rounds ...[]document.Edit) error {
 	before, revision := e.namesakes(s), e.plan.Revision()
-	if err := e.apply(s.Source, edits...); err != nil {
-		return &Refusal{err.Error()}
+	for _, edits := range rounds {
+		if err := e.apply(s.Source, edits...); err != nil {
+			return &Refusal{err.Error()}
+		}
 	}
 	if e.plan.Revision() == revision {
 		return nil
@@ -158,6 +171,9 @@ func (e *Editor) harmOfRewrapping(old, now *inventory.Server) string {
 	if status := now.Status(); old.Status().State == inventory.Loads && status.State != inventory.Loads {
 		return now.Client.Name + " would no longer load it: " + joinFilled("; ", status.Reason, now.NextStep())
 	}
+	if old.Off != "" && now.Off == "" {
+		return "it is " + old.Off + ", which would no longer hold it back"
+	}
 	if old.Guard() == nil && !e.adoptsManagers && !slices.Equal(old.SecretKeys(), now.SecretKeys()) {
 		return "mcpvet run would take its op:// or pass:// value for a secret to fill in, and so no longer pass it on"
 	}
@@ -172,6 +188,8 @@ func (e *Editor) harmOfRewrapping(old, now *inventory.Server) string {
 		return now.Client.Name + " would not find mcpvet at " + is.MissingGuard
 	case is.Guard != nil && was.Guard == nil && is.Guard.State != m.StateDir():
 		return now.Client.Name + " would take a part of " + m.StateDir() + " for a variable"
+	case old.IsBridged() != now.IsBridged():
+		return harmOfCrossing(now, was, is)
 	case was.MissingProgram != "":
 	case was.Path != is.Path || !slices.Equal(was.Args, is.Args) || was.Dir != is.Dir:
 		return "another command would start than " + now.Client.Name + " starts now; write the program's full path, and give a script a #! line"
@@ -183,7 +201,7 @@ func (e *Editor) harmOfRewrapping(old, now *inventory.Server) string {
 // user's variables in place of stored secrets.
 func withoutRun(server client.Portable) client.Portable {
 	if server.Transport != client.Stdio {
-		return server
+		return withoutStored(server)
 	}
 	entry := inventory.Proposed("", server)
 	refer := func(text string) string {
@@ -207,6 +225,8 @@ func withoutRun(server client.Portable) client.Portable {
 	return server
 }
 
-func variableFor(ref secret.Stored) string {
-	return strings.Join(strings.FieldsFunc(strings.ToUpper(ref.Key), func(r rune) bool { return r == '-' || !isPlainName(string(r)) }), "_")
+func variableFor(ref secret.Stored) string { return asVariable(ref.Key) }
+
+func asVariable(name string) string {
+	return strings.Join(strings.FieldsFunc(strings.ToUpper(name), func(r rune) bool { return r == '-' || !isPlainName(string(r)) }), "_")
 }

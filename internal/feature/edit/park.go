@@ -129,7 +129,7 @@ func (e *Editor) amendLedger(amend func(*disabled.Ledger)) error {
 		return err
 	}
 	// A copy, as a mark may hold the old one.
-	ledger = &disabled.Ledger{Schema: ledger.Schema, Parked: slices.Clone(ledger.Parked), Added: slices.Clone(ledger.Added)}
+	ledger = &disabled.Ledger{Schema: ledger.Schema, Parked: slices.Clone(ledger.Parked), Added: slices.Clone(ledger.Added), Bridged: slices.Clone(ledger.Bridged)}
 	amend(ledger)
 	e.options.Ledger = ledger
 	content, err := ledger.Encode()

@@ -14,6 +14,12 @@ import (
 
 // portable takes an entry out of its dialect. A literal secret in env or a header becomes a reference, and is noted.
 func (e *Editor) portable(s *inventory.Server) client.Portable {
+	if s.IsBridged() && s.Transport == client.Stdio {
+		if keys := s.SecretKeys(); len(keys) > 0 {
+			e.notef("a copy of %s refers to variables in place of the stored secrets %s", s.Label(), strings.Join(keys, ", "))
+		}
+		return withoutStored(e.portable(s.Plain()))
+	}
 	p := client.Portable{Transport: s.Transport, Bridged: s.Launch.RemoteURL != ""}
 	for _, value := range s.Values {
 		text := e.neutral(s, value)

@@ -94,7 +94,7 @@ func (e *Editor) RestoreFrom(ctx context.Context, pinner *Pinner, snapshot *repo
 			continue
 		}
 		variables = append(variables, e.unsetIn(server)...)
-		if entry.Guarded && server.Command != "" {
+		if entry.Guarded && server.Command+server.URL != "" {
 			e.notef("%s was guarded; %s does that here", entry.Name, launch.Join([]string{"mcpvet", "guard", entry.Name}))
 		}
 	}

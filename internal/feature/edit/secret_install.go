@@ -25,7 +25,7 @@ type Answer struct {
 	Value        secret.Value
 }
 
-// AskSecrets finds out which of a local server's secrets go into a store. It stores none, and asks nothing where every
+// AskSecrets finds out which of a server's secrets go into a store. It stores none, and asks nothing where every
 // entry would be in a shared file. Only a store that is named must work.
 func (e *Editor) AskSecrets(ctx context.Context, c *Candidate, store string, ask func(Wanted) (Answer, error)) error {
 	variables := c.secretVariables()
@@ -73,12 +73,20 @@ func (e *Editor) AskSecrets(ctx context.Context, c *Candidate, store string, ask
 	return nil
 }
 
-// secretVariables lists those of the user's variables that a local server refers to, and that hold secrets.
+// secretVariables lists those of the user's variables that a server refers to, and that hold secrets.
 func (c *Candidate) secretVariables() (names []string) {
 	for _, setting := range c.server.Env {
 		isSecret := secret.SensitiveName(setting.Name) || slices.Contains(c.passedOn(), setting.Name)
 		if c.server.Transport == client.Stdio && setting.Text == client.Refer(setting.Name) && isSecret {
 			names = append(names, setting.Name)
+		}
+	}
+	for _, setting := range append([]client.Setting{{Text: c.server.URL}}, c.server.Headers...) {
+		for _, ref := range client.References(setting.Text) {
+			isSecret := secret.SensitiveName(setting.Name) || secret.SensitiveName(ref.Name)
+			if ref.Style == client.Braces && isSecret && c.server.Transport != client.WebSocket && !slices.Contains(names, ref.Name) {
+				names = append(names, ref.Name)
+			}
 		}
 	}
 	return names
@@ -110,6 +118,10 @@ func (c *Candidate) withStored(server client.Portable, to *client.Source) client
 	}
 	for i := range server.Env {
 		server.Env[i].Text = refer(server.Env[i].Text)
+	}
+	server.URL, server.Headers = refer(server.URL), slices.Clone(server.Headers)
+	for i := range server.Headers {
+		server.Headers[i].Text = refer(server.Headers[i].Text)
 	}
 	return server
 }

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/mcpvet/mcpvet/internal/base/launch"
 	"github.com/mcpvet/mcpvet/internal/base/secret"
 	"github.com/mcpvet/mcpvet/internal/judge/rule"
 	"github.com/mcpvet/mcpvet/internal/model/client"
@@ -80,7 +81,7 @@ func (m *mover) whyLeft(f rule.Finding) string {
 
 func (m *mover) move(ctx context.Context, servers []*inventory.Server) error {
 	servers = slices.DeleteFunc(servers, func(s *inventory.Server) bool {
-		m.reasons[placeOfEntry(s)] = m.whyNot(s)
+		m.reasons[placeOfEntry(s)] = m.whyNot(ctx, s)
 		return m.reasons[placeOfEntry(s)] != ""
 	})
 	if err := m.assignKeys(ctx, servers); err != nil {
@@ -110,14 +111,33 @@ func (m *mover) move(ctx context.Context, servers []*inventory.Server) error {
 }
 
 // whyNot says why no secret of an entry can move, or gives "".
-func (m *mover) whyNot(s *inventory.Server) string {
+func (m *mover) whyNot(ctx context.Context, s *inventory.Server) string {
 	if reason := foreign(s); reason != "" || s.Checkout {
 		return reason
 	}
 	if reason, _ := m.judge.AgainstStart(s); reason != "" {
 		return "the server is " + reason
 	}
+	if s.Transport != client.Stdio && len(rule.Literals(s)) > 0 && s.WhyNoRun() == "" {
+		return m.whyNotBridged(ctx, s)
+	}
 	return s.WhyNoRun()
+}
+
+// whyNotBridged keeps a hosted entry from losing a login of its client's. A fix contacts no server to find that out.
+func (m *mover) whyNotBridged(ctx context.Context, s *inventory.Server) string {
+	if !m.mayLogIn(s) {
+		return m.whyLoginFirst(s)
+	}
+	reason, known := m.whyServerWantsLogin(ctx, s, m.newer == nil && s.Enabled())
+	switch {
+	case known:
+	case m.newer != nil:
+		return launch.Join([]string{"mcpvet", "secret", "move", s.Label()}) + " moves it, once it has asked the server whether it needs a login too"
+	default:
+		m.notef("%s has not said whether its key is enough; if %s logs in to it too, it stops working until you run %s", s.Label(), s.Client.Name, loginCommand(s))
+	}
+	return reason
 }
 
 // assignKeys names every value before any step is left out, so that the words of the others stay. The user's own
@@ -189,9 +209,10 @@ func (m *mover) unmarked(s *inventory.Server, known []rule.Literal) (found []rul
 	var given secret.Given
 	if m.thorough {
 		given.AddWords(s.Launch.Args...)
+		given.AddWords(s.URL)
 	}
 	for _, value := range s.Values {
-		if value.Role != client.Env && value.Role != client.Argument || slices.ContainsFunc(known, func(l rule.Literal) bool { return l.In == value }) {
+		if !slices.Contains([]client.Role{client.Env, client.Argument, client.URL, client.Header}, value.Role) || slices.ContainsFunc(known, func(l rule.Literal) bool { return l.In == value }) {
 			continue
 		}
 		_, assigned, _ := strings.Cut(value.Text, "=")

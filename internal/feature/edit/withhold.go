@@ -28,7 +28,7 @@ func refuseSecretInLine(origin *inventory.Server, server client.Portable, to *in
 
 // noteWithheld names the variables that now stand for the origin's literal secrets.
 func (e *Editor) noteWithheld(origin *inventory.Server, kept func(client.Value) bool) {
-	for _, value := range origin.Merged().Values {
+	for _, value := range origin.Merged().Plain().Values {
 		isSetting := value.Role == client.Env || value.Role == client.Header
 		if isSetting && isLiteralSecret(origin, value) && (kept == nil || !kept(value)) {
 			e.notef("the literal secret in %s is not copied; export it as %s", value.Name, rule.VariableFor(origin, value, value.Name))

@@ -122,7 +122,7 @@ func keepResolved(present *client.Entry, l launch.Launch, settings []client.Sett
 }
 
 // rewrap puts a server behind the kept wrappers of the launch that it replaces, and behind a bridge if it needs one.
-func (e *Editor) rewrap(source *client.Source, old launch.Launch, kept []launch.Wrapper, server client.Portable) (client.Portable, error) {
+func (e *Editor) rewrap(source *client.Source, name string, old launch.Launch, kept []launch.Wrapper, server client.Portable) (client.Portable, error) {
 	for _, w := range kept {
 		server.Prefix = append(server.Prefix, w.Words...)
 	}
@@ -133,24 +133,17 @@ func (e *Editor) rewrap(source *client.Source, old launch.Launch, kept []launch.
 	}
 	switch {
 	case server.Transport == client.Stdio:
-	case guard >= 0 && guard == len(kept)-1 && len(server.Headers) == 0 && takesURL(old):
-		prefix := server.Prefix
-		if last := len(prefix) - 1; prefix[last] == "--" {
-			prefix = prefix[:last]
-		}
-		return client.Portable{Transport: client.Stdio, Prefix: prefix, Command: "--url", Args: []string{server.URL}}, nil
-	case guard >= 0 || source.Speaks().NeedsBridge(server.Transport):
-		e.notef("%s reaches this server through %s, which needs Node.js", source.Client.Name, bridgePackage)
-		return bridge(server), nil
+	case guard >= 0 && guard == len(kept)-1:
+		server.Prefix = server.Prefix[:len(server.Prefix)-len(kept[guard].Words)]
+		return e.bridge(source, name, server, kept[guard].Words), nil
+	case guard >= 0:
+		return e.throughMCPRemote(source, server), nil
+	case source.Speaks().NeedsBridge(server.Transport):
+		return e.bridge(source, name, server, nil), nil
 	default:
 		server.Prefix = nil
 	}
 	return server, nil
-}
-
-// takesURL reports whether an entry's mcpvet is known to reach a URL itself, which this release's does not.
-func takesURL(l launch.Launch) bool {
-	return slices.ContainsFunc(l.Wrappers, func(w launch.Wrapper) bool { return w.Has(launch.Guard) && w.Has(launch.Bridge) })
 }
 
 // keepable lists the wrappers that can stand in front of another command line.
@@ -160,8 +153,9 @@ func keepable(l launch.Launch) []launch.Wrapper {
 	if !guarded {
 		return prefix
 	}
-	isAddress := func(word string) bool { return word == "--url" || strings.TrimPrefix(word, "--url=") == own.RemoteURL }
-	guard.Words = append(slices.DeleteFunc(slices.Clone(guard.Words), isAddress), "--")
+	_, flags, _ := own.Guard()
+	flags.URL, flags.Headers, flags.Transport = "", nil, ""
+	guard.Words = flags.Words(guard.Words[0])
 	return append(prefix, guard)
 }
 

@@ -52,8 +52,12 @@ func ForTarget(t target.Target) Subject { return Subject{Name: secret.Mask(t.Str
 // network, so the package that it names is installed first, like any other.
 func ForCommand(m host.Machine, words []string) (Subject, error) {
 	parsed := launch.Parse(words[0], words[1:])
-	if guard, _, found := parsed.Guard(); found && guard.Arg < 0 {
+	if guard, flags, found := parsed.Guard(); found && guard.Arg < 0 {
 		// A trial is of the server itself, and gets none of the user's secrets.
+		if flags.URL != "" {
+			t, err := target.Parse(flags.URL)
+			return ForTarget(t), err
+		}
 		return ForCommand(m, guard.Inner)
 	}
 	pkg := parsed.Package

@@ -40,7 +40,7 @@ again after mcpvet has moved. It exits 1 if a copy cannot be guarded.`,
 		},
 	}
 	flags := cmd.Flags()
-	flags.BoolVar(&all, "all", false, "take every local server of your own")
+	flags.BoolVar(&all, "all", false, "take every server of your own")
 	flags.BoolVar(&off, "off", false, "take the guard away")
 	flags.BoolVar(&plain, "plain", false, "with --off, also write stored secrets back and drop the guard's tool filter")
 	flags.BoolVar(&a.trustProject, "trust-project", false, "start the servers in the project's folder")

@@ -61,6 +61,8 @@ func (l Literal) WhyStays(m host.Machine, s *inventory.Server) string {
 		return "it is neither in a variable nor in an argument, so " + s.Client.Name + " uses it itself"
 	case slices.ContainsFunc(s.References(l.In.Text), isAround):
 		return "it is the default of a reference; delete the default, or all but the default"
+	case !s.Checkout && hasOpenHost(s):
+		return s.Client.Name + " fills in the server's host, and a stored secret goes to one address only; write the host out"
 	case l.precedesRun(s):
 		return "it stands before mcpvet run, which fills in only what follows"
 	case filled != l.Text() || len(unknown) > 0:
@@ -69,9 +71,18 @@ func (l Literal) WhyStays(m host.Machine, s *inventory.Server) string {
 	return ""
 }
 
+// hasOpenHost reports whether a hosted server's host comes from a prompt or the editor, which a grant cannot hold to one value.
+func hasOpenHost(s *inventory.Server) bool {
+	address := s.Plain().URL
+	return slices.ContainsFunc(s.References(address), func(ref client.Reference) bool {
+		isOpen := ref.Style&client.Environment == 0 || secret.SensitiveName(ref.Name)
+		return isOpen && strings.Count(address[:ref.Start], "/") < 3 && !strings.Contains(address[:ref.Start], "?")
+	})
+}
+
 func (l Literal) precedesRun(s *inventory.Server) bool {
 	guard := s.Guard()
-	if guard == nil || l.In.Role != client.Argument || s.Launch.Sets(l.Name) {
+	if guard == nil || guard.URL != "" || l.In.Role != client.Argument || s.Launch.Sets(l.Name) {
 		return false
 	}
 	return slices.Index(slices.Collect(s.With(client.Argument)), l.In) < guard.At+len(guard.Words)-1
@@ -93,6 +104,7 @@ func (l Literal) Names(s *inventory.Server) [2]string {
 func SecretNames(server, name string) [2]string {
 	const longest = 40
 	short := func(word string) string { return word[:min(len(word), longest)] }
+	name = strings.TrimPrefix(strings.TrimPrefix(name, client.HeaderVariable), client.URLVariable)
 	owner, word := short(cmp.Or(upperSnake(server), "MCP")), short(strings.TrimPrefix(upperSnake(name), "X_"))
 	if word == "" || word == "AUTHORIZATION" || word == "BEARER" {
 		word = "TOKEN"

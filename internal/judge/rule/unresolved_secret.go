@@ -21,7 +21,7 @@ var unresolvedSecret = Rule{
 		for _, value := range s.Values {
 			if stored := s.StoredSecrets(value); len(stored) > 0 && value.Role != client.Other {
 				remedy := launch.Join([]string{"mcpvet", "guard", s.Label()})
-				if s.Checkout || s.Transport != client.Stdio {
+				if s.WhyNoRun() != "" {
 					remedy = referInstead(s, value, stored[0].Key)
 				}
 				findings = append(findings, Finding{

@@ -188,7 +188,7 @@ func pickSources(facts *Facts, variants []*variant) {
 		return (s.Enabled() || !anyIsOn) && !s.Refused() && len(AgainstSpread(facts.Machine, s.Merged())) == 0 &&
 			(facts.IsDenied == nil || !facts.IsDenied(s))
 	}
-	isDirect := func(s *inventory.Server) bool { return s.LoadsSomewhere() && s.Launch.RemoteURL == "" }
+	isDirect := func(s *inventory.Server) bool { return s.LoadsSomewhere() && s.Plain().Launch.RemoteURL == "" }
 	for _, v := range variants {
 		choices := slices.Clone(v.servers)
 		slices.SortStableFunc(choices, func(a, b *inventory.Server) int { return compareBool(isDirect(b), isDirect(a)) })

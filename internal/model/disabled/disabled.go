@@ -1,10 +1,12 @@
 // Package disabled keeps what "mcpvet enable" needs to know: the entries that were parked because their client has no
-// off switch, and the keys that were added only to hold one. Nothing here is ever pruned.
+// off switch, and the keys that were added only to hold one. "mcpvet guard --off" finds here what it gives back.
+// Nothing here is ever pruned.
 package disabled
 
 import (
 	"crypto/sha256"
 	"encoding/hex"
+	"encoding/json"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -26,6 +28,36 @@ type Ledger struct {
 	Schema string     `json:"schema"`
 	Parked []Parked   `json:"parked"`
 	Added  []Addition `json:"added"`
+	// Bridged is absent from the files of earlier releases.
+	Bridged []Bridged `json:"bridged,omitempty"`
+}
+
+// Bridged is what an entry was before it got "mcpvet run --url". It holds no header's value and no secret.
+type Bridged struct {
+	File    string         `json:"file"`
+	Section document.Route `json:"section"`
+	Name    string         `json:"name"`
+	// Headers and Transport are the flags that it got, and Tools the filter that stands for mcp-remote's.
+	Headers   []string  `json:"headers,omitempty"`
+	Transport string    `json:"transport,omitempty"`
+	Tools     *[]string `json:"tools,omitempty"`
+	// Former holds the keys that went or changed. Added are those that came, and Forwarded the variables that it passes on since.
+	Former    json.RawMessage   `json:"former"`
+	Added     []string          `json:"added,omitempty"`
+	Forwarded []string          `json:"forwarded,omitempty"`
+	Renamed   []Renaming        `json:"renamed,omitempty"`
+	Layout    document.Relayout `json:"layout,omitzero"`
+}
+
+// Renaming is a key within an entry that has become another.
+type Renaming struct {
+	Route document.Route `json:"route"`
+	Key   string         `json:"key"`
+}
+
+// IsOfSameEntry reports whether two records are of one entry.
+func (b Bridged) IsOfSameEntry(other Bridged) bool {
+	return b.File == other.File && b.Name == other.Name && slices.Equal(b.Section, other.Section)
 }
 
 // Parked is an entry that has been taken out of its file.
@@ -53,7 +85,7 @@ func Load(m host.Machine) (*Ledger, error) {
 
 // Encode gives the file's content, and nil where there is nothing to keep.
 func (l *Ledger) Encode() ([]byte, error) {
-	if len(l.Parked)+len(l.Added) == 0 {
+	if len(l.Parked)+len(l.Added)+len(l.Bridged) == 0 {
 		return nil, nil
 	}
 	text, err := store.Encode(l, "  ")

@@ -54,6 +54,14 @@ func (s *Server) Expanded(m host.Machine) *Server {
 	return s.with(&entry)
 }
 
+// Respelled is the entry as it would be with other keys.
+func (s *Server) Respelled(node *document.Node) *Server {
+	entry := client.ReadEntry(s.Source, s.Key, s.Route, s.Pos, node)
+	entry.Root, entry.Scope, entry.Project, entry.Provided = s.Root, s.Scope, s.Project, s.Provided
+	entry.Off, entry.Waiting, entry.CountsMeanwhile, entry.Filter = s.Off, s.Waiting, s.CountsMeanwhile, s.Filter
+	return s.with(entry)
+}
+
 func (s *Server) with(entry *client.Entry) *Server {
 	other := *s
 	other.Entry, other.masker = entry, nil

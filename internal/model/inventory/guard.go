@@ -13,7 +13,7 @@ import (
 // Guard is the "mcpvet run" through which an entry starts its server.
 type Guard struct {
 	launch.GuardFlags
-	// Words are its own, from its program to the dashes. At is their place among the entry's.
+	// Words are its own, from its program to the dashes, or with a URL to the end. At is their place among the entry's.
 	Words []string
 	At    int
 	// Pos is where its program is named.
@@ -26,7 +26,7 @@ func (s *Server) Guard() *Guard {
 		return s.written.Guard()
 	}
 	w, flags, found := s.Launch.Guard()
-	if !found || flags.URL != "" || s.Launch.Unsplit || !slices.Equal(s.Words()[w.Arg+1:], slices.Concat(w.Words, w.Inner)) {
+	if !found || s.Launch.Unsplit || !slices.Equal(s.Words()[w.Arg+1:], slices.Concat(w.Words, w.Inner)) {
 		return nil
 	}
 	return &Guard{GuardFlags: flags, Words: w.Words, At: w.Arg + 1, Pos: s.Word(w.Arg).Node.Pos}
@@ -37,16 +37,16 @@ func (s *Server) WhyNoRun() string {
 	switch {
 	case s.Transport == "":
 		return "it has no command of its own"
-	case s.Transport != client.Stdio:
-		return "it is a hosted server, and mcpvet run takes only local ones so far"
 	case s.Checkout:
 		return "its file is shared with others, whose machines lack this path to mcpvet"
 	case s.Dialect().BundledRuntime:
 		return "it starts in a place that lacks this machine's mcpvet"
+	case s.Transport != client.Stdio:
+		return s.WhyNoBridge()
 	case s.Launch.Unsplit:
 		return "its command holds a whole command line; give the program and each argument a string of its own"
 	case s.Guard() == nil && s.Launch.Has(launch.Guard):
-		return "it has mcpvet run inside a script or with a URL, which needs your hand"
+		return "it has mcpvet run inside a script, which needs your hand"
 	}
 	return ""
 }
@@ -63,9 +63,20 @@ func (s *Server) Plain() *Server {
 	if guard == nil || s.written != nil {
 		return s
 	}
-	plain := s.with(s.Without(guard.At, len(guard.Words)))
+	var plain *Server
+	if guard.URL != "" {
+		plain = s.with(s.Reaching(guard.GuardFlags))
+	} else {
+		plain = s.with(s.Without(guard.At, len(guard.Words)))
+	}
 	plain.written = s
 	return plain
+}
+
+// IsBridged reports whether the entry reaches a hosted server through "mcpvet run --url".
+func (s *Server) IsBridged() bool {
+	guard := s.Guard()
+	return guard != nil && guard.URL != ""
 }
 
 // AsWritten is the reverse of Plain.
@@ -101,5 +112,6 @@ func (s *Server) takeLaunch() {
 	s.Launch = launchOf(s.Entry)
 	if _, flags, found := s.Launch.Guard(); found {
 		s.Filter.Guard = flags.Tools
+		s.Launch.RemoteURL = cmp.Or(s.WithPassed(flags.URL), s.Launch.RemoteURL)
 	}
 }

@@ -28,7 +28,7 @@ type Identity struct {
 // stored. To compare copies across dialects, use Signature.
 func (s *Server) Identity() Identity {
 	s = s.Plain()
-	id := Identity{Endpoint: s.Endpoint(), Package: s.Launch.Package, Line: s.Mask(s.URL)}
+	id := Identity{Endpoint: s.Endpoint(), Package: s.Launch.Package, Line: secret.HideStored(s.Mask(s.URL))}
 	if s.Transport == client.Stdio {
 		command, args := s.Shown()
 		line := append([]string{command}, args...)

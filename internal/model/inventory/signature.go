@@ -30,6 +30,9 @@ type Signature struct {
 // Signature describes the entry as its client loads it.
 func (s *Server) Signature(m host.Machine) Signature {
 	s = s.Merged()
+	if s.IsBridged() {
+		s = s.Plain()
+	}
 	if endpoint := s.Endpoint(); endpoint != "" && (s.Launch.RemoteURL == "" || s.Launch.Has(launch.Bridge)) {
 		signature := Signature{Endpoint: neutralURL(secret.Mask(s.neutral(m, endpoint)))}
 		if s.Explicit && s.Transport != client.Stdio {

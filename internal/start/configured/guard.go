@@ -46,6 +46,8 @@ func (in *standIn) pass(ctx context.Context, entry *inventory.Server, l resolve.
 		return l, &probe.Failure{Class: probe.NotFound, Detail: probe.Result{}.Line("no such program: " + l.MissingGuard), Unreached: true}
 	case len(l.Unknown) > 0 || l.MissingFolder != "":
 		return l, nil
+	case l.Guard != nil && l.Guard.URL != "":
+		return in.reach(ctx, entry, l)
 	case l.Guard == nil && entry.Launch.Has(launch.Guard):
 		return unfiltered(l), nil
 	case l.Guard == nil && len(keys) == 0 && (!in.asGuarded || entry.Transport != client.Stdio):
@@ -126,8 +128,10 @@ func StateOf(m host.Machine, entry *inventory.Server) host.Machine {
 func SecretsOf(ctx context.Context, m host.Machine, entry *inventory.Server) (map[secret.Stored]secret.Value, error) {
 	l := resolve.Entry(m, entry, cmp.Or(entry.Project, m.Home))
 	words := append([]string{l.Command}, l.Args...)
-	if guard, _, found := launch.Parse(l.Command, l.Args).Guard(); found {
-		words = guard.Inner
+	if guard, flags, found := launch.Parse(l.Command, l.Args).Guard(); found {
+		words = slices.Concat(guard.Inner, flags.Target())
+	} else if entry.IsBridged() {
+		words = l.Guard.Target()
 	}
 	filled, err := keychain.Resolve(ctx, StateOf(m, entry), words, l.Env, l.Dir)
 	if err != nil {

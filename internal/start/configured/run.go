@@ -33,7 +33,9 @@ func newStart(entry *inventory.Server, l resolve.Launch, failure *probe.Failure)
 		Program: process.Command{Path: l.Path, Args: l.Args, Env: l.Env, Dir: l.Dir},
 		URL:     l.URL, Headers: l.Headers, Transport: string(entry.Opens()), Given: l.Given,
 	}}
-	if s.failure == nil && entry.Transport != client.Stdio {
+	if l.Guard != nil && l.Guard.URL != "" {
+		s.spec.Transport = string(entry.Plain().Transport)
+	} else if s.failure == nil && entry.Transport != client.Stdio {
 		s.failure = asSent(entry, &s.spec)
 	}
 	args := l.Args

@@ -146,6 +146,10 @@ func (s *Outcome) onTransport(entry *inventory.Server) *probe.Failure {
 }
 
 func (s *Outcome) onQuirks(entry *inventory.Server) *probe.Failure {
+	quirks := s.Seen.Quirks
+	if entry.IsBridged() {
+		quirks &^= ofHTTP
+	}
 	const toStderr = "have it log to stderr, by a setting of its own or an update"
 	for _, known := range []struct {
 		quirk        client.Quirk
@@ -163,7 +167,7 @@ func (s *Outcome) onQuirks(entry *inventory.Server) *probe.Failure {
 		{client.NotificationUntyped, "answers notifications/initialized with HTTP 200 instead of 202", tellAuthor},
 		{client.EndlessCursor, "gives a nextCursor that leads to no further page", tellAuthor},
 	} {
-		if known.quirk&s.Seen.Quirks&entry.Client.Protocol.Refuses != 0 {
+		if known.quirk&quirks&entry.Client.Protocol.Refuses != 0 {
 			return refusal("the server "+known.what+", which "+says(entry, "does")+" not take", known.remedy)
 		}
 	}

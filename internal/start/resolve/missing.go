@@ -33,6 +33,10 @@ func Missing(inv *inventory.Inventory) func(*inventory.Server) []client.Problem 
 			r.start = s.Project
 		}
 		r.readOwnVariables()
+		if r.isBridged() {
+			r.locateGuard()
+			return r.lackedBridge()
+		}
 		command := r.words()[0]
 		// A checkout's "cmd /c" is a matter of portability. What it wraps must still be here.
 		if inner := merged.Launch.Programs(); s.Checkout && len(inner) > 1 && merged.Launch.Wrappers[0].Has(launch.Batch) {

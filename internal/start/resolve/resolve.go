@@ -58,6 +58,10 @@ type resolver struct {
 func Entry(m host.Machine, entry *inventory.Server, dir string) Launch {
 	entry = seenThrough(entry)
 	r := &resolver{machine: m, entry: entry, start: dir, programs: map[lookUp]string{}, interpreters: map[string]interpreter{}}
+	if r.isBridged() {
+		r.bridge()
+		return r.Launch
+	}
 	if entry.Transport != client.Stdio {
 		r.URL, r.Headers = r.expand(client.URL, entry.URL), r.headers()
 		return r.Launch
