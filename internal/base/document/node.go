@@ -134,3 +134,21 @@ func (n *Node) Strings() []string {
 	}
 	return texts
 }
+
+// MapTexts copies a value, with another text in each string.
+func (n *Node) MapTexts(text func(*Node) string) *Node {
+	if n.Is(String) {
+		return NewString(text(n))
+	}
+	if !isContainer(n) {
+		return n
+	}
+	copied := &Node{Kind: n.Kind}
+	for _, item := range n.Items {
+		copied.Items = append(copied.Items, item.MapTexts(text))
+	}
+	for _, field := range n.Fields {
+		copied.Fields = append(copied.Fields, Field{Key: field.Key, Value: field.Value.MapTexts(text)})
+	}
+	return copied
+}

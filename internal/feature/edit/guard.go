@@ -44,7 +44,7 @@ func InspectForGuard(ctx context.Context, request configured.Request) (*Guarding
 			return nil, err
 		}
 		if approved == nil || !s.IsLocked() || s.Guard().Name != s.Label() {
-			fresh.Servers = append(fresh.Servers, (&Editor{machine: m}).withoutMCPRemote(s.Alone()))
+			fresh.Servers = append(fresh.Servers, (&Editor{machine: m}).toProbe(s.Alone()))
 		}
 	}
 	request.Inventory, request.Names, request.AsGuarded = &fresh, nil, true
@@ -157,7 +157,7 @@ func whyNotLocked(s *inventory.Server, probed *lock.Probed) string {
 	case o.Skipped != "":
 		return "it was not started: " + o.Skipped
 	case o.Failure != nil && o.Failure.Class == probe.NeedsAuth && o.Failure.Remedy == "" && s.Endpoint() != "":
-		return "it gave no list of tools: " + o.Failure.Detail + "; if it takes a login, run " + loginCommand(s) + " first"
+		return "it gave no list of tools: " + o.Failure.Detail + "; check its key, or if it takes a login, run " + loginCommand(s) + " first"
 	case o.Displaced:
 		return "it gave no list of tools outside the project: " + o.Failure.Detail + "; --trust-project starts it there"
 	case o.Failure != nil:

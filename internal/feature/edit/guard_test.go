@@ -139,11 +139,11 @@ func TestGuardSaysWhatItLeavesOut(t *testing.T) {
 	m := withMcpvet(t, hosttest.New(t))
 	hosttest.Write(t, m, cursorFile, `{"mcpServers": {
 		"wren": {"command": "wren-mcp", "env": {"WREN_TOKEN": "`+password()+`"}},
-		"far": {"url": "https://wren.example.com/mcp"}, "gone": {"command": "absent"}}}`)
+		"far": {"url": "wss://wren.example.com/mcp"}, "gone": {"command": "absent"}}}`)
 	shared := hosttest.Write(t, m, ".mcp.json", plainWren)
 	run(t, m, "guard").Expect(t, 2, "--all")
 	run(t, m, "guard nobody").Expect(t, 2, "no server")
-	run(t, m, "guard far -y").Expect(t, 1, "hosted")
+	run(t, m, "guard far -y").Expect(t, 1, "WebSocket")
 	run(t, m, "guard gone -y").Expect(t, 1, "no such program: absent")
 	run(t, m, "guard wren -y --trust-project").Expect(t, 1, "shared with others", "mcpvet secret move wren")
 	expectGuarded(t, m, "wren cursor")

@@ -29,16 +29,14 @@ type crossing struct {
 	record   disabled.Bridged
 }
 
-// theURL stands for the address in a record.
-const theURL = "{mcpvet:url}"
-
 func (e *Editor) newCrossing(s *inventory.Server, flags launch.GuardFlags) *crossing {
-	return &crossing{Server: s, flags: flags, standIns: map[*document.Node]string{}, record: e.keyOfRecord(s)}
+	return &crossing{Server: s, flags: flags, standIns: map[*document.Node]string{}, record: disabled.BridgedOf(e.machine, s.Entry)}
 }
 
 // putBridge is putRun for a hosted entry.
 func (e *Editor) putBridge(s *inventory.Server, program string, flags launch.GuardFlags) error {
-	if reason := e.whyLoginFirst(s); reason != "" {
+	// A secret that has just left the address was there when the login was looked for.
+	if reason := e.whyLoginFirst(s); reason != "" && len(secret.StoredIn(s.URL)) == 0 {
 		return &Refusal{reason}
 	}
 	c, err := e.crossHosted(s, flags)
@@ -69,7 +67,7 @@ func harmOfCrossing(s *inventory.Server, was, is resolve.Launch) string {
 func (e *Editor) crossHosted(s *inventory.Server, flags launch.GuardFlags) (*crossing, error) {
 	c := e.newCrossing(s, flags)
 	c.leaving = s.HostedKeys()
-	if s.Opens() == client.SSE {
+	if s.Transport == client.SSE {
 		c.flags.Transport = string(client.SSE)
 	}
 	isOwn := func(ref client.Reference) bool {
@@ -79,7 +77,7 @@ func (e *Editor) crossHosted(s *inventory.Server, flags launch.GuardFlags) (*cro
 		var err error
 		switch {
 		case value.Role == client.URL:
-			c.standIns[value.Node] = theURL
+			c.standIns[value.Node] = disabled.TheURL
 			c.carryURL(value.Text, isOwn)
 			c.rename(value.Node, cmp.Or(s.Dialect().CommandKey, "command"))
 		case value.Role != client.Header:
@@ -237,27 +235,6 @@ func withFields(node *document.Node, gone []string, fields []document.Field) *do
 	return document.NewMap(append(kept, fields...)...)
 }
 
-// mapTexts copies a value, with another text in each string.
-func mapTexts(node *document.Node, text func(*document.Node) string) *document.Node {
-	switch node.Kind {
-	case document.String:
-		return document.NewString(text(node))
-	case document.List:
-		list := document.NewList()
-		for _, item := range node.Items {
-			list.Items = append(list.Items, mapTexts(item, text))
-		}
-		return list
-	case document.Map:
-		members := document.NewMap()
-		for _, field := range node.Fields {
-			members.Fields = append(members.Fields, document.Field{Key: field.Key, Value: mapTexts(field.Value, text)})
-		}
-		return members
-	}
-	return node
-}
-
 // cross rewrites the entry, and records what takes it back.
 func (e *Editor) cross(c *crossing, program string) error {
 	c.hideSecrets()
@@ -266,7 +243,7 @@ func (e *Editor) cross(c *crossing, program string) error {
 		return err
 	}
 	former := document.NewMap(slices.DeleteFunc(slices.Clone(c.Node.Fields), func(f document.Field) bool { return !slices.Contains(c.leaving, f.Key) })...)
-	former = mapTexts(former, func(node *document.Node) string { return cmp.Or(c.standIns[node], node.Text) })
+	former = former.MapTexts(func(node *document.Node) string { return cmp.Or(c.standIns[node], node.Text) })
 	c.record.Former, err = document.Apply([]byte("{}"), document.JSON, document.Set(nil, former))
 	if err != nil {
 		return &Refusal{err.Error()}
@@ -289,6 +266,10 @@ func (e *Editor) cross(c *crossing, program string) error {
 	}
 	if err := e.rewrapHarmlessly(c.Server, slices.Concat(edits, emptied), []document.Edit{document.Set(c.Route, local)}); err != nil {
 		return err
+	}
+	if c.Dialect().NeedsBridge(c.Transport) {
+		// As it was, its client refused it.
+		return nil
 	}
 	c.record.Headers, c.record.Transport = c.flags.Headers, c.flags.Transport
 	c.record.Layout = e.layoutBack(c, original)

@@ -12,7 +12,9 @@ import (
 	"github.com/mcpvet/mcpvet/internal/model/client"
 	"github.com/mcpvet/mcpvet/internal/model/inventory"
 	"github.com/mcpvet/mcpvet/internal/start/configured"
+	"github.com/mcpvet/mcpvet/internal/start/oauth"
 	"github.com/mcpvet/mcpvet/internal/start/probe"
+	"github.com/mcpvet/mcpvet/internal/start/resolve"
 )
 
 func loginCommand(s *inventory.Server) string {
@@ -36,7 +38,13 @@ func (e *Editor) whyLoginFirst(s *inventory.Server) string {
 }
 
 func (e *Editor) hasLogin(s *inventory.Server) bool {
-	return false
+	address := resolve.Entry(e.machine, s.Merged(), e.machine.Project).URL
+	if address == "" {
+		address, _ = s.Expand(e.machine, client.Argument, s.Endpoint())
+	}
+	// A damaged login is none.
+	record, found, _ := oauth.Find(e.machine, address)
+	return found && !record.LoggedInAt.IsZero() && !record.Expired(e.machine.Now())
 }
 
 // mayLogIn reports whether a client might add a login of its own to a hosted entry, of which the entry says nothing.

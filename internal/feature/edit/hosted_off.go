@@ -14,29 +14,19 @@ import (
 // recordOf finds what an entry was before it got "mcpvet run --url". It is nil once the entry has other headers.
 func (e *Editor) recordOf(s *inventory.Server) *disabled.Bridged {
 	ledger, err := e.ledger()
-	if err != nil || s.Guard() == nil || s.Guard().URL == "" {
+	if err != nil || !s.IsBridged() {
 		return nil
 	}
-	at := slices.IndexFunc(ledger.Bridged, e.keyOfRecord(s).IsOfSameEntry)
-	if at < 0 || !slices.Equal(ledger.Bridged[at].Headers, s.Guard().Headers) || ledger.Bridged[at].Transport != s.Guard().Transport {
+	record := ledger.FindBridged(e.machine, s.Entry)
+	if record == nil || !slices.Equal(record.Headers, s.Guard().Headers) || record.Transport != s.Guard().Transport {
 		return nil
 	}
-	return &ledger.Bridged[at]
-}
-
-func (e *Editor) keyOfRecord(s *inventory.Server) disabled.Bridged {
-	return disabled.Bridged{File: e.argsKey(s).File, Section: s.Route[:len(s.Route)-1], Name: s.Key}
+	return record
 }
 
 // formerNode is a bridged entry as it was, with the address and the values that it has now.
 func formerNode(s *inventory.Server, record disabled.Bridged) *document.Node {
-	doc, err := document.Parse(record.Former, document.JSON)
-	if err != nil || !doc.Root.Is(document.Map) {
-		return s.Node
-	}
-	fields := mapTexts(doc.Root, func(node *document.Node) string {
-		return strings.ReplaceAll(s.WithPassed(node.Text), theURL, s.Plain().URL)
-	}).Fields
+	fields := record.FormerFields(s.Entry, s.Plain().URL)
 	gone := slices.Clone(record.Added)
 	// What the user has added since stays.
 	keep := func(key string, rest *document.Node) {
@@ -87,7 +77,7 @@ func (e *Editor) uncross(s *inventory.Server) error {
 		return err
 	}
 	return e.amendLedger(func(ledger *disabled.Ledger) {
-		ledger.Bridged = slices.DeleteFunc(ledger.Bridged, e.keyOfRecord(s).IsOfSameEntry)
+		ledger.Bridged = slices.DeleteFunc(ledger.Bridged, disabled.BridgedOf(e.machine, s.Entry).IsOfSameEntry)
 	})
 }
 

@@ -6,6 +6,7 @@ import (
 
 	"github.com/mcpvet/mcpvet/internal/base/launch"
 	"github.com/mcpvet/mcpvet/internal/model/client"
+	"github.com/mcpvet/mcpvet/internal/model/disabled"
 	"github.com/mcpvet/mcpvet/internal/model/inventory"
 	"github.com/mcpvet/mcpvet/internal/model/tooldef"
 )
@@ -24,7 +25,7 @@ func (e *Editor) crossRemote(s *inventory.Server, flags launch.GuardFlags) (*cro
 		return nil, refusef("another program or file has a part in its start")
 	}
 	c := e.newCrossing(s, flags)
-	if strings.HasPrefix(remote.Transport, "sse-only") {
+	if remote.Transport == "sse-only" {
 		c.flags.Transport = string(client.SSE)
 	}
 	// It fills in what the client has left.
@@ -37,7 +38,7 @@ func (e *Editor) crossRemote(s *inventory.Server, flags launch.GuardFlags) (*cro
 			return nil, refusef("%s means nothing to mcpvet run", value.Name)
 		case value.Role != client.Argument:
 		case value.Text == remote.URL:
-			c.standIns[value.Node] = theURL
+			c.standIns[value.Node] = disabled.TheURL
 			c.carryURL(value.Text, func(client.Reference) bool { return false })
 		case slices.Contains(remote.Headers, value.Text):
 			name, text := launch.SplitHeader(value.Text)
@@ -55,9 +56,13 @@ func (e *Editor) crossRemote(s *inventory.Server, flags launch.GuardFlags) (*cro
 	return c, nil
 }
 
-// withoutMCPRemote is an entry as "mcpvet guard" will probe it: as the hosted server, where mcp-remote is to go.
-func (e *Editor) withoutMCPRemote(s *inventory.Server) *inventory.Server {
+// toProbe is an entry as "mcpvet guard" probes it: with our bridge, where mcp-remote is to go or its client takes no such URL.
+func (e *Editor) toProbe(s *inventory.Server) *inventory.Server {
+	// The refusals are told when the change is planned.
 	c, _ := e.crossRemote(s, launch.GuardFlags{})
+	if s.Dialect().NeedsBridge(s.Transport) {
+		c, _ = e.crossHosted(s, launch.GuardFlags{})
+	}
 	if c == nil || len(s.SecretKeys()) > 0 {
 		return s
 	}

@@ -220,6 +220,11 @@ func TestOurBridgeIsOnlyForTheUsersOwnFiles(t *testing.T) {
 	run(t, m, "guard wren --off --plain -y").Expect(t, 0)
 	holds(t, m, desktopFile, "mcp-remote", "!mcpvet")
 
+	writeWren(t, m, desktopFile, address, `{"url": "@/mcp", "headers": {"X-Api-Key": "¤"}}`)
+	run(t, m, "scan").Expect(t, 1, "mcpvet guard wren")
+	run(t, m, "guard wren -y --client claude-desktop").Expect(t, 0)
+	run(t, m, "doctor --client claude-desktop").Expect(t, 0, "2 tools")
+
 	run(t, m, "install --as old -y --client codex "+address+"/sse").Expect(t, 0, "mcp-remote")
 	holds(t, m, ".codex/config.toml", "!"+m.Program)
 	m.Program = filepath.Join(os.TempDir(), "go-build1", "exe", "mcpvet")
@@ -235,7 +240,7 @@ func TestSetFiltersAHostedServerInAClientWithoutAFilter(t *testing.T) {
 	hosttest.Write(t, m, file, original)
 	run(t, m, "set wren --tools sing -y").Expect(t, 0)
 	holds(t, m, file, `"--tools", "sing"`, `"MCP_HEADER_AUTHORIZATION": "Bearer ${input:key}"`)
-	if run(t, m, "set wren --tools all -y").Expect(t, 0); read(t, m, file) != original {
+	if run(t, m, "set wren --tools '*' -y").Expect(t, 0); read(t, m, file) != original {
 		t.Errorf("got %s", read(t, m, file))
 	}
 	// Only VS Code knows the key, so the tools are those of another copy.

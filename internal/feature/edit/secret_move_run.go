@@ -76,7 +76,7 @@ func (e *Editor) runWithSecrets(s *inventory.Server) (keys []string, err error) 
 // checkSurroundings refuses a grant under which another program would start, and says where the server will.
 func (e *Editor) checkSurroundings(s *inventory.Server, g grants.Grant) error {
 	m, l := e.machine, resolve.Entry(e.machine, s.Merged(), e.machine.Project)
-	if s.Transport != client.Stdio || l.Guard == nil {
+	if s.IsBridged() || l.Guard == nil {
 		return nil
 	}
 	folder := filepath.Dir(l.Path)

@@ -147,7 +147,7 @@ func TestMoveWritesNoConfigUnlessTheValueIsStored(t *testing.T) {
 func TestMoveListsWhatStays(t *testing.T) {
 	t.Parallel()
 	for _, c := range []struct{ file, text, reason string }{
-		{cursorFile, `{"mcpServers": {"kb": {"url": "https://kb.example.com", "headers": {"Authorization": "Bearer TOKEN_A"}}}}`, "hosted server"},
+		{cursorFile, `{"mcpServers": {"kb": {"url": "wss://kb.example.com", "headers": {"Authorization": "Bearer TOKEN_A"}}}}`, "WebSocket"},
 		{cursorFile, `{"mcpServers": {"kb": {"command": "wren-mcp --token TOKEN_A"}}}`, "whole command line"},
 		{cursorFile, `{"mcpServers": {"kb": {"command": "wren-mcp", "description": "TOKEN_A"}}}`, "neither in a variable nor in an argument"},
 		{cursorFile, "{\"mcpServers\": {} // TOKEN_A\n}", "delete it from the comment"},

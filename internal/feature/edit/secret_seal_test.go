@@ -158,7 +158,7 @@ func TestSealingVouchesForNoDamagedBackup(t *testing.T) {
 
 func TestAParkedHostedEntryKeepsNoMovedValue(t *testing.T) {
 	t.Parallel()
-	const hosted = "\"kb\": { // was TOKEN_A\n\"url\": \"https://kb.example.com\", \"headers\": {\"Authorization\": \"Bearer TOKEN_A\"}}"
+	const hosted = "\"kb\": { // was TOKEN_A\n\"url\": \"https://kb.example.com\", \"oauth\": {\"clientId\": \"a\"}, \"headers\": {\"Authorization\": \"Bearer TOKEN_A\"}}"
 	m := installed(t, "~/.claude.json", wren("GH_TOKEN", "TOKEN_A"), cursorFile, `{"mcpServers": {`+hosted+`}}`)
 	run(t, m, "disable -y kb").Expect(t, 0, "park")
 	run(t, m, moveAll).Expect(t, 0)

@@ -128,7 +128,7 @@ func TestSyncKeepsEachCopysWrappers(t *testing.T) {
 		{"a guarded URL", b, "mcpvet run --url " + a + " --jail", "mcpvet run --jail --url " + b, ""},
 		{"a guarded URL on its host", a + "2", "mcpvet run --url=" + a, "mcpvet run --url=" + a + "2", ""},
 		{"from a guarded URL", "mcpvet run --url " + b, a, b, ""},
-		{"a guard that moves to a URL", a, "mcpvet run --jail -- wren-mcp", "mcpvet run --jail -- npx -y mcp-remote@0.15.1 " + a, ""},
+		{"a guard that moves to a URL", a, "mcpvet run --jail -- wren-mcp", "mcpvet run --jail --url " + a, ""},
 		{"a guard that moves to a program", "wren-mcp", "mcpvet run --url " + a, "mcpvet run -- wren-mcp", ""},
 		{"no program is left", a, "TOKEN=op://v/i/f op run -- wren-mcp", a, "no longer starts through op"},
 	} {
@@ -165,8 +165,8 @@ func TestSyncFindsWrappersInACommandThatHoldsAWholeLine(t *testing.T) {
 func TestSyncRefusesToBreakAWrappedCopy(t *testing.T) {
 	t.Parallel()
 	for line, says := range map[string]string{
-		"TOKEN=op://v/i/f wsl op run -- wren-mcp":                          "needs op for TOKEN",
-		"mcpvet run --header X-Key:${KEY} --url https://a.example.com/mcp": "credentials for another server",
+		"TOKEN=op://v/i/f wsl op run -- wren-mcp":                   "needs op for TOKEN",
+		"mcpvet run --later=${KEY} --url https://a.example.com/mcp": "credentials for another server",
 	} {
 		m := wrappedWorld(t)
 		writeEntry(t, m, "claude-code", "wren-mcp new")

@@ -54,7 +54,7 @@ func Find(ctx context.Context, inv *inventory.Inventory, word string) (Subject, 
 			chosen.Entry, chosen.Machine, chosen.URL = entry, m, address
 		}
 		if chosen.ClientID == "" {
-			chosen.takeSettings(m, entry)
+			chosen.takeSettings(m, withLoginSettings(ctx, m, entry))
 		}
 	}
 	if chosen.Entry == nil {
@@ -105,7 +105,7 @@ func isHosted(entry *inventory.Server) bool { return entry.Endpoint() != "" }
 // addressOf fills in nothing for a checkout, whose address could carry off the user's variables.
 func addressOf(ctx context.Context, m host.Machine, entry *inventory.Server) (string, error) {
 	written := entry.Endpoint()
-	isFilledByRun := len(secret.StoredIn(written))+len(secret.PassedIn(written)) > 0
+	isFilledByRun := len(secret.StoredIn(written)) > 0 || entry.IsBridged() && len(secret.PassedIn(entry.Guard().URL)) > 0
 	switch {
 	case !isFilledByRun && len(entry.References(written)) == 0:
 		return strings.TrimSpace(written), nil
@@ -117,7 +117,7 @@ func addressOf(ctx context.Context, m host.Machine, entry *inventory.Server) (st
 		role = client.Argument
 	}
 	address, unknown := entry.Expand(m, role, written)
-	if len(unknown) > 0 {
+	if len(unknown) > 0 && !isFilledByRun {
 		return "", host.Mistakef("the address of %s needs %s, which is not known here; set it, or give the URL", entry.Label(), unknown[0].Name)
 	}
 	if !isFilledByRun {
@@ -125,6 +125,9 @@ func addressOf(ctx context.Context, m host.Machine, entry *inventory.Server) (st
 	}
 	l := resolve.Entry(m, entry, m.Home)
 	_, flags, found := launch.Parse(l.Command, l.Args).Guard()
+	if l.Guard != nil {
+		flags, found = l.Guard.GuardFlags, l.Guard.URL != ""
+	}
 	if !found {
 		return "", errors.New("nothing fills in the address of " + entry.Label())
 	}

@@ -120,3 +120,11 @@ func (e *Entry) HostedKeys() []string {
 	}
 	return slices.DeleteFunc(keys, func(key string) bool { return key == "" || e.Node.Get(key) == nil })
 }
+
+// BridgeRemedy says how the client can reach a server whose transport it lacks. A shared file gets no path of ours.
+func (e *Entry) BridgeRemedy() string {
+	if e.Source.InProject() || !e.Source.Owned() || e.Source.Named || e.Dialect().BundledRuntime {
+		return `run it through "mcp-remote"`
+	}
+	return "have mcpvet bridge it: " + launch.Join([]string{"mcpvet", "guard", e.Name})
+}

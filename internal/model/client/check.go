@@ -113,7 +113,7 @@ func (e *Entry) checkURL() {
 	case d.StdioOnly:
 		e.Report(url.Name, Problem{
 			Message: e.Source.Client.Verb(d.Shape, "takes no URL in this file") + ", and may erase all of its servers on finding one",
-			Remedy:  `add it as a connector in the app, or run it through "mcp-remote"`,
+			Remedy:  "add it as a connector in the app, or " + e.BridgeRemedy(),
 		})
 	case e.Node.Get(url.Name) != nil && !slices.Contains(d.urlKeys(), url.Name):
 		e.wrongKey(url.Name, cmp.Or(meant(url.Name, d.urlKeys()), d.urlKeys()[0]))
@@ -159,7 +159,7 @@ func (e *Entry) checkType() {
 		e.Refuse(key, "the entry has no "+key, remedy, edit)
 	case d.Accepts == nil, word == "" && (!d.Observed || e.Node.Get(key) == nil):
 	case e.Transport == SSE && d.NoSSE:
-		e.Refuse(key, "its "+key+" is SSE, a transport that this client lacks", `use the server's Streamable HTTP address, or run it through "mcp-remote"`)
+		e.Refuse(key, "its "+key+" is SSE, a transport that this client lacks", "use the server's Streamable HTTP address, or "+e.BridgeRemedy())
 	case !slices.Contains(d.Accepts, word):
 		e.Refuse(key, "its "+key+" is not one of "+strings.Join(d.Accepts, ", "), remedy, edit)
 	case named == Stdio && e.Transport != Stdio:

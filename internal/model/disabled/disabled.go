@@ -6,7 +6,6 @@ package disabled
 import (
 	"crypto/sha256"
 	"encoding/hex"
-	"encoding/json"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -30,34 +29,6 @@ type Ledger struct {
 	Added  []Addition `json:"added"`
 	// Bridged is absent from the files of earlier releases.
 	Bridged []Bridged `json:"bridged,omitempty"`
-}
-
-// Bridged is what an entry was before it got "mcpvet run --url". It holds no header's value and no secret.
-type Bridged struct {
-	File    string         `json:"file"`
-	Section document.Route `json:"section"`
-	Name    string         `json:"name"`
-	// Headers and Transport are the flags that it got, and Tools the filter that stands for mcp-remote's.
-	Headers   []string  `json:"headers,omitempty"`
-	Transport string    `json:"transport,omitempty"`
-	Tools     *[]string `json:"tools,omitempty"`
-	// Former holds the keys that went or changed. Added are those that came, and Forwarded the variables that it passes on since.
-	Former    json.RawMessage   `json:"former"`
-	Added     []string          `json:"added,omitempty"`
-	Forwarded []string          `json:"forwarded,omitempty"`
-	Renamed   []Renaming        `json:"renamed,omitempty"`
-	Layout    document.Relayout `json:"layout,omitzero"`
-}
-
-// Renaming is a key within an entry that has become another.
-type Renaming struct {
-	Route document.Route `json:"route"`
-	Key   string         `json:"key"`
-}
-
-// IsOfSameEntry reports whether two records are of one entry.
-func (b Bridged) IsOfSameEntry(other Bridged) bool {
-	return b.File == other.File && b.Name == other.Name && slices.Equal(b.Section, other.Section)
 }
 
 // Parked is an entry that has been taken out of its file.

@@ -50,7 +50,7 @@ func extendCodex(e *client.Entry) {
 	if e.Transport == client.SSE {
 		e.Report("type", client.Problem{
 			Minor: true, Message: "Codex CLI has no SSE transport, and will speak Streamable HTTP to this URL",
-			Remedy: `use the server's Streamable HTTP address, or run it through "mcp-remote"`,
+			Remedy: "use the server's Streamable HTTP address, or " + e.BridgeRemedy(),
 		})
 	}
 	// It reads no type.
