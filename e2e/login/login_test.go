@@ -31,7 +31,7 @@ func TestCommandsUseTheLoginAndNameItsEnd(t *testing.T) {
 			entry, with, without, exit = bridged(m, server.URL), `"status": "works"`, `"status": "fails"`, 1
 		}
 		configure(t, m, cursor, entry)
-		write(t, m, "fleet.json", []object{{"id": "wren", "transport": "http", "url": server.URL, "status": "experimental"}})
+		write(t, m, "fleet.json", []object{{"id": "wren", "package": "wren", "transport": "http", "tier": "experimental", "known_tools": []string{"sing"}, "last_checked": "2026-01-01"}})
 		const audit = "audit --registry fleet.json --json"
 		run(t, m, "cost", 0, "NEEDS_AUTH", remedy)
 		run(t, m, "doctor --json", exit, without, remedy)
@@ -170,7 +170,7 @@ func TestNoStoreStandsInForTheKeychain(t *testing.T) {
 func TestTheKeyLiesInTheKeychain(t *testing.T) {
 	t.Parallel()
 	m, server := newMachine(t), newServer(t, oauthmock.Options{})
-	KEYRING
+	m = harness.StartKeyring(t).Attach(m)
 	configure(t, m, cursor, object{"url": server.URL})
 	run(t, m, "login wren", 0, "keychain store")
 	server.Expire()

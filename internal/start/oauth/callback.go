@@ -61,8 +61,9 @@ func (c *callback) close() {
 	}
 }
 
-// await gives the first redirect that has the state, from the browser or pasted. Any page can call a port, so others change nothing.
-func (c *callback) await(ctx context.Context, state string, person Person) (*auth.AuthorizationResult, error) {
+// await sends the person to the page, and gives the first redirect that has the state, from the browser or pasted.
+// Any page can call a port, so others change nothing.
+func (c *callback) await(ctx context.Context, page, state string, person Person) (*auth.AuthorizationResult, error) {
 	isOurs := func(query url.Values) bool {
 		return subtle.ConstantTimeCompare([]byte(query.Get("state")), []byte(state)) == 1
 	}
@@ -88,6 +89,7 @@ func (c *callback) await(ctx context.Context, state string, person Person) (*aut
 		_ = server.Shutdown(grace) // a browser may hold a spare connection open
 		server.Close()
 	}()
+	person.Visit(page)
 	for pasted := person.Pasted; ; {
 		select {
 		case query := <-arrived:

@@ -220,13 +220,12 @@ func (f *flow) fetchCode(ctx context.Context, address string, back *callback) (*
 	if err != nil {
 		return nil, err
 	}
-	f.Visit(page.String())
 	// The SDK's state comes after any that the endpoint's own address has.
 	states := page.Query()["state"]
 	if len(states) == 0 {
 		return nil, errors.New("the address of its login page is malformed")
 	}
-	return back.await(ctx, states[len(states)-1], f.Person)
+	return back.await(ctx, page.String(), states[len(states)-1], f.Person)
 }
 
 // keep takes what the SDK has got.
