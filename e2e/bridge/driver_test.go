@@ -24,8 +24,10 @@ func driverCommand() string {
 
 // A scenario is what the suite tells its client.
 type scenario struct {
-	Name      string
-	ToolCalls []*mcp.CallToolParams
+	Name         string
+	ToolCalls    []*mcp.CallToolParams
+	ClientID     string `json:"client_id"`
+	ClientSecret string `json:"client_secret"`
 }
 
 // drive speaks only stdio, so all that the suite sees of HTTP is the bridge's doing. Scenarios run side by side, each
@@ -43,9 +45,17 @@ func drive(binary, address string) error {
 		cmd.Env, cmd.Stderr = append(os.Environ(), "HOME="+home, "MCPVET_HOME="+home), os.Stderr
 		return cmd
 	}
+	use := func() error { return s.use(mcpvet("run", "--url", address)) }
+	if strings.HasPrefix(s.Name, "auth/") {
+		return s.withLogins(mcpvet, address, use)
+	}
+	return use()
+}
+
+func (s scenario) use(bridge *exec.Cmd) error {
 	client := mcp.NewClient(&mcp.Implementation{Name: "wren", Version: "1"}, &mcp.ClientOptions{ElicitationHandler: accept})
 	ctx := context.Background()
-	session, err := client.Connect(ctx, &mcp.CommandTransport{Command: mcpvet("run", "--url", address)}, nil)
+	session, err := client.Connect(ctx, &mcp.CommandTransport{Command: bridge}, nil)
 	if err != nil {
 		return err
 	}

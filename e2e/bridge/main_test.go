@@ -10,6 +10,7 @@ import (
 )
 
 func TestMain(m *testing.M) {
+	harness.InterceptBrowser()
 	if len(os.Args) == 4 && os.Args[1] == driverWord {
 		if err := drive(os.Args[2], os.Args[3]); err != nil {
 			fmt.Fprintln(os.Stderr, err)

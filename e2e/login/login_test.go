@@ -3,6 +3,7 @@ package login_test
 import (
 	"bufio"
 	"crypto/rand"
+	"encoding/json"
 	"fmt"
 	"net/http"
 	"net/http/httptest"
@@ -12,6 +13,8 @@ import (
 	"sync/atomic"
 	"testing"
 	"time"
+
+	"github.com/modelcontextprotocol/go-sdk/mcp"
 
 	"github.com/mcpvet/mcpvet/e2e/harness"
 	"github.com/mcpvet/mcpvet/internal/base/host/hosttest"
@@ -42,7 +45,7 @@ func TestCommandsUseTheLoginAndNameItsEnd(t *testing.T) {
 		said := run(t, m, "login wren --store file", 0, "Logged in to "+server.URL)
 		said += run(t, m, "cost --json", 0, `"sing"`) + run(t, m, "lock", 0) + run(t, m, "doctor --json", 0, with, `"sing"`)
 		server.Expire()
-		said += run(t, m, "smoke --json "+server.URL, 0, `"sing"`) + run(t, m, audit, 0, `"healthy"`)
+		said += run(t, m, "smoke --sandbox --json "+server.URL, 0, `"sing"`) + run(t, m, audit, 0, `"healthy"`)
 		said += run(t, m, "login --json", 0, `"active"`, `"wren"`)
 
 		server.Need("write")
@@ -56,7 +59,7 @@ func TestCommandsUseTheLoginAndNameItsEnd(t *testing.T) {
 		run(t, m, "lock --check", 1, expired, remedy)
 		run(t, m, "cost --no-spawn", 0, expired, remedy)
 		run(t, m, "doctor --json", exit, without, expired, remedy)
-		run(t, m, "smoke "+server.URL, 1, expired, "mcpvet login "+server.URL)
+		run(t, m, "smoke --sandbox "+server.URL, 1, expired, "mcpvet login "+server.URL)
 		run(t, m, audit, 0, `"degraded"`, expired, remedy)
 		run(t, m, "login", 0, "expired", remedy)
 
@@ -104,7 +107,7 @@ func TestPastingTheRedirect(t *testing.T) {
 		fmt.Fprintf(typed, "what?\n %s\r\n", redirect)
 	}
 	hosttest.Must(t, cmd.Wait())
-	run(t, m, "smoke "+server.URL, 0)
+	run(t, m, "smoke --sandbox "+server.URL, 0)
 }
 
 func TestPreregisteredClients(t *testing.T) {
@@ -228,6 +231,11 @@ func TestTheTypeScriptExampleServer(t *testing.T) {
 	run(t, m, "cost", 0, remedy)
 	run(t, m, "login wren --store file --json", 0, `"mcp:tools"`)
 	run(t, m, "cost --json", 0, `"multi-greet"`)
+	greeted, err := connect(t, m, address).CallTool(t.Context(), &mcp.CallToolParams{Name: "greet", Arguments: object{"name": "Heron"}})
+	hosttest.Must(t, err)
+	if text, _ := json.Marshal(greeted); !strings.Contains(string(text), "Hello, Heron") {
+		t.Errorf("through the bridge it says %s", text)
+	}
 	run(t, m, "login wren --off", 0, "orgot")
 	run(t, m, "cost", 0, remedy)
 }

@@ -124,13 +124,13 @@ func (a *app) listLogins(ctx context.Context, inv *inventory.Inventory) error {
 }
 
 func (a *app) checkLoginAllowed(subject login.Subject) error {
-	judge, err := a.openJudgeOfOwn()
-	if err != nil {
-		return err
-	}
 	entry := subject.Entry
 	if entry == nil {
 		return nil
+	}
+	judge, err := a.openJudgeOfOwn()
+	if err != nil {
+		return err
 	}
 	if reason, _ := judge.AgainstStart(entry); reason != "" {
 		a.warn("%s is %s", entry.Label(), reason)
