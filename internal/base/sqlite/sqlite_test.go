@@ -175,6 +175,29 @@ func TestCyclesAndOtherShapesAreErrors(t *testing.T) {
 	}
 }
 
+func TestNoWrongByteDoesWorseThanAnError(t *testing.T) {
+	sound := copyOf(t, small(t, "delete").path, bytes.Clone)
+	file, err := os.OpenFile(stage(t, sound, nil), os.O_WRONLY, 0)
+	hosttest.Must(t, err)
+	defer file.Close()
+	refused := 0
+	for i, b := range sound[:5*512] {
+		for _, put := range []byte{0xff, b} {
+			_, err := file.WriteAt([]byte{put}, int64(i))
+			hosttest.Must(t, err)
+			_, err = rowsOf(file.Name(), "n", "body")
+			if errors.Is(err, ErrDamaged) || errors.Is(err, ErrShape) {
+				refused++
+			} else {
+				hosttest.Must(t, err)
+			}
+		}
+	}
+	if refused == 0 {
+		t.Error("no damage was noticed")
+	}
+}
+
 func FuzzRows(f *testing.F) {
 	s := small(f, "delete")
 	f.Add(copyOf(f, s.path, bytes.Clone), []byte{})

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/mcpvet/mcpvet/internal/base/tty"
 	"github.com/mcpvet/mcpvet/internal/model/client"
 	"github.com/mcpvet/mcpvet/internal/model/history"
 )
@@ -22,7 +23,10 @@ type loggedCall struct {
 
 // readGuard gives each run to its entry, and keeps its calls for countCalls.
 func (l *ledger) readGuard(since time.Time) {
-	runs, err := history.ReadGuard(l.machine, since)
+	runs, skipped, err := history.ReadGuard(l.machine, since)
+	if skipped > 0 {
+		l.notes = append(l.notes, "the guard's log: "+tty.Count(skipped, "line")+" cut off or of an unknown shape, and passed over")
+	}
 	if err != nil {
 		l.guardUnknown = "the guard's log cannot be read"
 	}

@@ -53,19 +53,21 @@ type block struct {
 func readClaudeCode(c *collector) { c.walk("~/.claude/projects", endsIn(".jsonl"), readClaudeFile) }
 
 func readClaudeFile(t *transcript) {
-	isUnderway := false
+	// A session's folder may have other logs beside its subagents' transcripts.
+	isOther := len(t.steps) > 2 && !strings.HasPrefix(t.steps[len(t.steps)-1], "agent-")
+	isUnderway, namesTools := false, false
 	for line := range t.lines() {
 		if isUnderway && !mayCall(line) && !t.mayEnd(line) {
 			continue
 		}
+		namesTools = namesTools || holds(line, `"mcp__`)
 		var row claudeRow
 		if !t.decode(line, &row) {
 			continue
 		}
-		isMessage := row.kind == "user" || row.kind == "assistant"
 		// Some files have only rows about other sessions.
-		t.isKnown = t.isKnown || isMessage || slices.Contains([]string{"summary", "file-history-snapshot"}, row.kind) || row.kind != "" && row.sessionID != ""
-		if isMessage {
+		t.isKnown = t.isKnown || slices.Contains([]string{"summary", "file-history-snapshot"}, row.kind) || row.kind != "" && row.sessionID != ""
+		if row.kind == "user" || row.kind == "assistant" {
 			// The project is the folder of the first message: later ones follow the shell.
 			isUnderway, t.project = true, cmp.Or(t.project, row.cwd)
 			t.saw(row.at.Time)
@@ -73,6 +75,7 @@ func readClaudeFile(t *transcript) {
 			t.session = cmp.Or(t.session, claudeSession(t.steps, row.sessionID))
 		}
 	}
+	t.isKnown = isUnderway || isOther || t.isKnown && !namesTools
 	t.sawLastRow()
 }
 

@@ -40,6 +40,7 @@ type mishap struct {
 var (
 	brokenLine = mishap{"line", "cut off or of an unknown shape, and passed over", false}
 	hugeLine   = mishap{"line", "too large, and passed over", false}
+	undated    = mishap{"call", "without a time that mcpvet can read, and dated by the file", false}
 	unreadable = mishap{"file", "unreadable", true}
 	compressed = mishap{"file", "compressed", true}
 	strange    = mishap{"file", "in a format that mcpvet does not know", true}
@@ -65,6 +66,8 @@ type collector struct {
 	mishaps  map[mishap]tally
 	// unknown is a cause that is not about single files.
 	unknown string
+	// hasMisfits is set once a line that may be a call was sound JSON of another shape.
+	hasMisfits bool
 
 	input    *bufio.Reader
 	squeezer squeezer
@@ -223,7 +226,7 @@ func cut(text string, limit int) string {
 
 func (c *collector) finish(unconfirmed bool) History {
 	h := History{Sessions: slices.Collect(maps.Values(c.sessions)), Calls: c.calls, Unknown: c.unknown}
-	for _, what := range []mishap{unreadable, compressed, strange, crowded, brokenLine, hugeLine} {
+	for _, what := range []mishap{unreadable, compressed, strange, crowded, brokenLine, hugeLine, undated} {
 		seen, happened := c.mishaps[what]
 		if !happened {
 			continue
@@ -237,6 +240,8 @@ func (c *collector) finish(unconfirmed bool) History {
 	switch {
 	case len(h.Sessions) == 0:
 		h.Unknown = cmp.Or(h.Unknown, "no session was found")
+	case c.hasMisfits && len(h.Calls) == 0:
+		h.Unknown = cmp.Or(h.Unknown, "its calls may be in a format that mcpvet does not know")
 	case unconfirmed && len(h.Calls) == 0:
 		h.Unknown = cmp.Or(h.Unknown, "no call was found, and the format is unconfirmed")
 	}

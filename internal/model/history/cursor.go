@@ -30,6 +30,7 @@ func readCursor(c *collector) {
 }
 
 func readCursorFile(t *transcript) {
+	t.hasNoTimes = true
 	for line := range t.lines() {
 		var row cursorRow
 		if t.isKnown && !holds(line, `"tool_use"`) || !t.decode(line, &row) || row.Role == "" {

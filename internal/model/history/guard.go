@@ -20,10 +20,9 @@ type Run struct {
 	Calls  []Call
 }
 
-// ReadGuard gives the runs from since on. With an error it gives those that it could read.
-func ReadGuard(m host.Machine, since time.Time) ([]*Run, error) {
-	records, err := runlog.Read(m)
-	var runs []*Run
+// ReadGuard gives the runs from since on, and counts the lines that it cannot read. With an error it gives what it has.
+func ReadGuard(m host.Machine, since time.Time) (runs []*Run, skipped int, err error) {
+	records, skipped, err := runlog.ReadAndCount(m)
 	byID := map[[2]string]*Run{}
 	clients := map[string]*client.Client{}
 	targets := map[Target]*Target{}
@@ -55,7 +54,7 @@ func ReadGuard(m host.Machine, since time.Time) ([]*Run, error) {
 		}
 		run.Calls = append(run.Calls, call)
 	}
-	return runs, err
+	return runs, skipped, err
 }
 
 // clientCalled finds the client by its name in a handshake, which mostly starts with its id or its name: "cursor-vscode".

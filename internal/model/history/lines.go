@@ -7,6 +7,8 @@ import (
 	"io"
 	"iter"
 	"slices"
+
+	"github.com/go-json-experiment/json/jsontext"
 )
 
 const (
@@ -23,7 +25,8 @@ func (t *transcript) lines() iter.Seq[[]byte] {
 		t.rewind()
 		for {
 			line, err := t.readUpTo('\n')
-			if len(line) > 0 && (err == nil || line[len(line)-1] == '}') {
+			isCutOff := bytes.HasPrefix(line, []byte(`{"`)) && !bytes.HasSuffix(line, []byte("}"))
+			if len(line) > 0 && !isCutOff {
 				t.rows++
 			}
 			switch {
@@ -97,6 +100,7 @@ func (t *transcript) decode(line []byte, into any) bool {
 	err := unmarshal(line, into)
 	if err != nil {
 		t.all.note(brokenLine, t.path)
+		t.all.hasMisfits = t.all.hasMisfits || jsontext.Value(line).IsValid()
 	}
 	return err == nil
 }

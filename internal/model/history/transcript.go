@@ -25,6 +25,9 @@ type transcript struct {
 	session, project string
 	from, to         time.Time
 
+	// hasNoTimes is set for a format that has none.
+	hasNoTimes bool
+
 	// begun has the calls whose end has not come.
 	begun map[string]*record
 	// rows counts the whole lines so far, and isSqueezed tells of the last.
@@ -59,6 +62,9 @@ func (t *transcript) add(r record) {
 	if r.from.IsZero() && r.to.IsZero() {
 		// It was made at some time before the file was last written.
 		r.to = t.written
+		if !t.hasNoTimes {
+			t.all.note(undated, t.path)
+		}
 	}
 	t.all.add(t.path, r)
 }

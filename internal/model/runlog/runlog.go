@@ -164,11 +164,16 @@ func rotate(m host.Machine) (*os.File, error) {
 
 // Read gives the records in the order written. It passes over damaged lines, and those of a newer mcpvet.
 func Read(m host.Machine) ([]Record, error) {
-	var records []Record
+	records, _, err := ReadAndCount(m)
+	return records, err
+}
+
+// ReadAndCount is Read, and counts the lines that it has passed over.
+func ReadAndCount(m host.Machine) (records []Record, skipped int, err error) {
 	for _, path := range Paths(m) {
 		text, err := readFile(path)
 		if err != nil && !errors.Is(err, fs.ErrNotExist) {
-			return records, err
+			return records, skipped, err
 		}
 		for line := range bytes.Lines(text) {
 			// A full disk leaves half a line, and the next record then stands behind it.
@@ -176,10 +181,12 @@ func Read(m host.Machine) ([]Record, error) {
 			var r Record
 			if json.Unmarshal(line, &r) == nil && r.Schema == schema {
 				records = append(records, r)
+			} else if len(bytes.TrimSpace(line)) > 0 {
+				skipped++
 			}
 		}
 	}
-	return records, nil
+	return records, skipped, nil
 }
 
 func readFile(path string) ([]byte, error) {
