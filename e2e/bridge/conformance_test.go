@@ -1,6 +1,7 @@
 package bridge_test
 
 import (
+	"os"
 	"strings"
 	"testing"
 
@@ -17,6 +18,9 @@ var requiredScenarios = map[string][]string{
 }
 
 func TestRequiredClientScenarios(t *testing.T) {
+	if os.Getenv("MCPVET_TEST_BRIDGE") == "" {
+		t.Skip("make test-bridge runs this")
+	}
 	for revision, scenarios := range requiredScenarios {
 		for _, name := range scenarios {
 			t.Run(revision+"/"+name, func(t *testing.T) {

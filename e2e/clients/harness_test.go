@@ -25,6 +25,7 @@ func TestMain(m *testing.M) {
 		serveAndRecord(os.Args[2])
 		return
 	}
+	harness.InterceptBrowser()
 	harness.Main(m)
 }
 
