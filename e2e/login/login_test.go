@@ -7,7 +7,6 @@ import (
 	"fmt"
 	"net/http"
 	"net/http/httptest"
-	"os"
 	"path/filepath"
 	"strings"
 	"sync/atomic"
@@ -206,27 +205,9 @@ func TestAKillAfterTheRotationLosesNoLogin(t *testing.T) {
 	}
 }
 
-// startExample starts the TypeScript SDK's own OAuth server, which takes only tokens that were issued for it.
-func startExample(t *testing.T) (address string) {
-	script := filepath.Join(harness.NodeModules(t, "servers"), "@modelcontextprotocol/sdk/dist/esm/examples/server/simpleStreamableHttp.js")
-	cmd := harness.Command(t, hosttest.New(t), harness.Need(t, "node", "apt-get install nodejs"), script, "--oauth", "--oauth-strict")
-	cmd.Stderr = os.Stderr
-	hosttest.Must(t, cmd.Start())
-	t.Cleanup(func() { _ = cmd.Wait() })
-	for deadline := time.Now().Add(time.Minute); time.Now().Before(deadline); time.Sleep(50 * time.Millisecond) {
-		response, err := http.Get("http://localhost:3000/mcp")
-		if err == nil {
-			response.Body.Close()
-			return "http://localhost:3000/mcp"
-		}
-	}
-	t.Fatal("the example does not listen")
-	return ""
-}
-
 func TestTheTypeScriptExampleServer(t *testing.T) {
 	t.Parallel()
-	m, address := newMachine(t), startExample(t)
+	m, address := newMachine(t), harness.StartOAuthExample(t)
 	configure(t, m, cursor, object{"url": address})
 	run(t, m, "cost", 0, remedy)
 	run(t, m, "login wren --store file --json", 0, `"mcp:tools"`)
