@@ -122,6 +122,12 @@ func (p patient) failure(f *probe.Failure) report.Diagnosis {
 		d.Detail = report.Optional(f.Detail)
 		return d
 	}
+	if name := p.ungranted(f); name != "" {
+		remedy := launch.Join([]string{"mcpvet", "secret", "grant", p.entry.Label()})
+		d := verdict(report.Fails, "it has a stored secret, and so does not get your "+name+", which has changed since its grant", remedy)
+		d.Detail = report.Optional(f.Detail)
+		return d
+	}
 	return verdict(report.Fails, f.Detail, cmp.Or(f.Remedy, remedyFor(p.started.entry, f)))
 }
 

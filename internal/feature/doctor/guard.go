@@ -16,6 +16,7 @@ import (
 	"github.com/mcpvet/mcpvet/internal/model/runlog"
 	"github.com/mcpvet/mcpvet/internal/output/report"
 	"github.com/mcpvet/mcpvet/internal/start/configured"
+	"github.com/mcpvet/mcpvet/internal/start/probe"
 )
 
 // withholding is the diagnosis of a guarded server that lists tools which its client does not get, or nil.
@@ -45,14 +46,33 @@ func (p patient) withholding(offered int) *report.Diagnosis {
 	return new(verdict(status, cause, remedy))
 }
 
+// grant is nil for an entry without one. A start tells of one that is damaged.
+func (p patient) grant() *grants.Grant {
+	if len(p.entry.SecretKeys()) == 0 {
+		return nil
+	}
+	all, _ := grants.LoadFor(configured.StateOf(p.machine, p.entry), grants.Wishes(p.entry))
+	return grants.For(all, p.entry)
+}
+
+// ungranted finds a variable that a failure names, and that the shell has got or changed since the grant.
+func (p patient) ungranted(f *probe.Failure) string {
+	g := p.grant()
+	if g == nil {
+		return ""
+	}
+	_, withheld := g.Inherit(p.machine, grants.Variables(p.machine, p.machine.Environ))
+	for _, name := range variablesIn(f.Detail) {
+		if slices.Contains(withheld, name) {
+			return name
+		}
+	}
+	return ""
+}
+
 // detour tells of a server that works, but not on this project.
 func (p patient) detour(ctx context.Context) (cause, remedy report.Optional) {
-	if len(p.entry.SecretKeys()) == 0 {
-		return "", ""
-	}
-	// It has started, so its own grant is whole.
-	all, _ := grants.LoadFor(configured.StateOf(p.machine, p.entry), grants.Wishes(p.entry))
-	g := grants.For(all, p.entry)
+	g := p.grant()
 	if g == nil {
 		return "", ""
 	}

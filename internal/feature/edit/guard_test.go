@@ -289,10 +289,6 @@ func TestRunFindsThePolicyWithoutItsVariable(t *testing.T) {
 	run(t, shell, "set wren --tools sing -y").Expect(t, 0)
 	hosttest.Write(t, shell, "~/dotfiles/mcpvet/policy.toml", "version = 1\n[deny]\ncommands = [\"wren-mcp\"]\n")
 	run(t, stripped, "run -- wren-mcp").Expect(t, 1, "dotfiles")
-
-	// The first version of the file.
-	hosttest.Write(t, shell, "~/.local/state/mcpvet/own-policy.json", `{"schema": "mcpvet.own-policy/1", "file": "`+hosttest.Path(shell, "~/dotfiles/mcpvet/policy.toml")+`"}`)
-	run(t, stripped, "run -- wren-mcp").Expect(t, 1, "dotfiles")
 }
 
 func TestEditsKeepTheGuard(t *testing.T) {

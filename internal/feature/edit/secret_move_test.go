@@ -8,6 +8,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"syscall"
 	"testing"
 
 	"github.com/mcpvet/mcpvet/internal/base/host/hosttest"
@@ -325,4 +326,27 @@ func TestMoveLeavesAProgramOfTheProjectsEnvironment(t *testing.T) {
 	if keys := storedKeys(t, m); keys != "" {
 		t.Errorf("%s is stored", keys)
 	}
+}
+
+func TestMoveLeavesASecretThatStandsForAName(t *testing.T) {
+	for _, value := range []string{"${env:TOKEN_A}", "${TOKEN_A}", "${input:TOKEN_A}"} {
+		m := installed(t, cursorFile, wren("GITHUB_TOKEN", value))
+		clitest.Run(t, m, strings.Fields(moveAll)...).Expect(t, 1, "a variable's name")
+		holds(t, m, cursorFile, "!mcpvet")
+	}
+}
+
+func TestDoctorNamesAVariableThatIsNewerThanTheGrant(t *testing.T) {
+	t.Parallel()
+	m := withMcpvet(t, hosttest.New(t))
+	hosttest.Write(t, m, claudeFile, withSecrets(wren("GITHUB_TOKEN", "TOKEN_A")))
+	run(t, m, moveAll).Expect(t, 0)
+	needsRegion := `[ -n "$WREN_REGION" ] || { echo "error: WREN_REGION is not set" >&2; exit 1; }; exec `
+	syscall.ForkLock.RLock()
+	hosttest.Write(t, m, "/bin/wren-mcp", strings.Replace(read(t, m, "/bin/wren-mcp"), "exec ", needsRegion, 1))
+	syscall.ForkLock.RUnlock()
+	m.Environ = append(m.Environ, "WREN_REGION=eu")
+	run(t, m, "doctor").Expect(t, 1, "does not get your WREN_REGION", "mcpvet secret grant wren")
+	run(t, m, "secret grant wren -y").Expect(t, 0)
+	run(t, m, "doctor").Expect(t, 0)
 }

@@ -148,7 +148,8 @@ func TestAServerThatOnlyItsClientCanStartIsNotOff(t *testing.T) {
 func TestNoRemedyRefersToAVariableThatCopilotKeepsToItself(t *testing.T) {
 	m, token := hosttest.New(t), "gh"+"p_"+strings.Repeat("a1B2", 9)
 	install(t, m, "node")
-	m.Environ = append(m.Environ, "GITHUB_TOKEN="+token)
+	// With a keychain to try, fix could move them.
+	m.StandIn, m.Environ = true, append(m.Environ, "GITHUB_TOKEN="+token)
 	file := hosttest.Write(t, m, "~/.copilot/mcp-config.json", config(object{
 		"literal": object{"command": "node", "args": []string{}, "env": object{"GITHUB_TOKEN": token}},
 		"foreign": object{"command": "node", "args": []string{}, "env": object{"KEY": "${env:GITHUB_TOKEN}"}},

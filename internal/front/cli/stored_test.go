@@ -131,6 +131,12 @@ func TestSealedFilesOfEveryVersionOpenWhole(t *testing.T) {
 	}
 }
 
+func TestThePointerToTheOwnPolicyOpens(t *testing.T) {
+	const sample = "testdata/stored/own-policy/1.txtar"
+	clitest.Run(t, storedMachine(t, sample, false), "run", "--", "wren-mcp").Expect(t, 1, "dotfiles")
+	clitest.Run(t, storedMachine(t, sample, true), "run", "--", "wren-mcp").Expect(t, 2, "999")
+}
+
 func TestTheFirstBackupsOpenOnceTheyAreSealed(t *testing.T) {
 	m := storedMachine(t, "testdata/stored/1.txtar", false)
 	hosttest.Write(t, m, ".cursor/mcp.json", `{"mcpServers": {"gh": {"command": "node", "env": {"GH_TOKEN": "`+clitest.GitHubToken("a")+`"}}}}`)

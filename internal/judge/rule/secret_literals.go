@@ -59,6 +59,8 @@ func (l Literal) WhyStays(m host.Machine, s *inventory.Server) string {
 		return "the value is not written in a form that " + s.Client.Name + " reads"
 	case role != client.Env && role != client.Argument && (s.Transport == client.Stdio || role != client.Header && role != client.URL):
 		return "it is neither in a variable nor in an argument, so " + s.Client.Name + " uses it itself"
+	case l.namesVariable():
+		return "it stands where a reference takes a variable's name, so the server never got it; write that name"
 	case slices.ContainsFunc(s.References(l.In.Text), isAround):
 		return "it is the default of a reference; delete the default, or all but the default"
 	case !s.Checkout && hasOpenHost(s):
@@ -77,6 +79,18 @@ func hasOpenHost(s *inventory.Server) bool {
 	return slices.ContainsFunc(s.References(address), func(ref client.Reference) bool {
 		isOpen := ref.Style&client.Environment == 0 || secret.SensitiveName(ref.Name)
 		return isOpen && strings.Count(address[:ref.Start], "/") < 3 && !strings.Contains(address[:ref.Start], "?")
+	})
+}
+
+// namesVariable spots a secret that was pasted as in ${env:SECRET}.
+func (l Literal) namesVariable() bool {
+	inner := []string{l.Text()}
+	for _, match := range secret.Find(l.Text()) {
+		inner = append(inner, l.Text()[match.Start:match.End])
+	}
+	return slices.ContainsFunc(inner, func(text string) bool {
+		isLead := func(lead string) bool { return strings.Contains(l.In.Text, lead+text+"}") }
+		return slices.ContainsFunc([]string{"${", "{env:", "${input:"}, isLead)
 	})
 }
 

@@ -137,7 +137,7 @@ func steeredBy(l launch.Launch, dir, home string, files []string) string {
 		}
 	}
 	if l.RunsFolder() {
-		return "any of its files"
+		return "any file there"
 	}
 	for ; !holdsHome(dir, home); dir = filepath.Dir(dir) {
 		for _, name := range files {
