@@ -21,6 +21,7 @@ type GuardFlags struct {
 	Headers []string
 	// Transport is "http" or "sse", or "" where the one falls back to the other.
 	Transport string
+	Jail      Jail
 	// Others are the flags that this release does not know.
 	Others []string
 }
@@ -40,6 +41,7 @@ func (g GuardFlags) Words(program string) []string {
 	if g.Tools != nil {
 		words = append(words, "--tools", strings.Join(g.Tools, ","))
 	}
+	words = append(words, g.Jail.Words()...)
 	if g.URL != "" {
 		return slices.Concat(words, g.Others, g.Target())
 	}
@@ -86,7 +88,7 @@ func (l Launch) Guard() (guard Wrapper, flags GuardFlags, found bool) {
 	words := guard.Words[slices.Index(guard.Words, "run")+1:]
 	for ; len(words) > 0 && words[0] != "--"; words = words[1:] {
 		name, value, joined := strings.Cut(words[0], "=")
-		if !joined && len(words) > 1 && listed("--state --name --tools --url --header --transport", name) {
+		if !joined && len(words) > 1 && listed("--state --name --tools --url --header --transport --read --write --allow-host --keep-env", name) {
 			value, words = words[1], words[1:]
 		}
 		switch name {
@@ -105,7 +107,9 @@ func (l Launch) Guard() (guard Wrapper, flags GuardFlags, found bool) {
 		case "--transport":
 			flags.Transport = value
 		default:
-			flags.Others = append(flags.Others, words[0])
+			if !flags.Jail.take(name, value) {
+				flags.Others = append(flags.Others, words[0])
+			}
 		}
 	}
 	return guard, flags, true

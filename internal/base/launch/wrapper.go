@@ -154,7 +154,7 @@ func (c *command) readGuard(args []word) bool {
 	if run < 0 || args[run].text != "run" || run > 0 && !isFlag(args[0].text) {
 		return false
 	}
-	inner := afterFlags(args[run+1:], "--state --name --tools --read --write --allow-host --url --header --transport --home --project --policy")
+	inner := afterFlags(args[run+1:], "--state --name --tools --read --write --allow-host --keep-env --url --header --transport --home --project --policy")
 	return c.wrap(Wrapper{Name: "mcpvet", Traits: Transparent | KeepsPath | Guard}, inner) || c.readBridge("mcpvet", args)
 }
 

@@ -152,40 +152,11 @@ func runtimeFor(interpreter string) sandbox.Job {
 
 // program finds a program of this machine, with its files and those of its interpreter.
 func (r runner) program(ctx context.Context, name string) (sandbox.Job, error) {
-	path, found := r.find(ctx, name)
+	job, found := sandbox.Program(ctx, r.machine, name)
 	if !found {
-		return sandbox.Job{}, &probe.Failure{Class: probe.NotFound, Detail: probe.Result{}.Line(name + " is not a program on this machine")}
-	}
-	job := sandbox.Job{Program: path, Files: sandbox.OwnFiles(r.machine, path), Path: []string{filepath.Dir(path)}}
-	if wanted := sandbox.Interpreter(path); wanted != "" {
-		if interpreter, found := r.find(ctx, wanted); found {
-			job.Files = append(job.Files, sandbox.OwnFiles(r.machine, interpreter)...)
-			job.Path = append(job.Path, filepath.Dir(interpreter))
-		}
+		return job, &probe.Failure{Class: probe.NotFound, Detail: probe.Result{}.Line(name + " is not a program on this machine")}
 	}
 	return job, nil
-}
-
-// find looks through a version manager's shim, which works only with the user's home at hand.
-func (r runner) find(ctx context.Context, name string) (string, bool) {
-	if strings.ContainsAny(name, `/\`) {
-		return r.machine.LookPath(r.machine.Abs(name))
-	}
-	path, found := r.machine.LookPath(name)
-	if !found && name == "python3" {
-		path, found = r.machine.LookPath("python")
-	}
-	question := []string{"-I", "-c", "import sys; print(sys.executable)"}
-	if name == "node" {
-		question = []string{"-p", "process.execPath"}
-	}
-	if found && host.IsShim(path) && runtimeFor(name).Program != "" {
-		behind, err := download.Run(ctx, process.Command{Path: path, Args: question, Env: r.machine.ChildEnviron(), Dir: r.machine.Home})
-		if err == nil && filepath.IsAbs(behind) {
-			return behind, true
-		}
-	}
-	return path, found
 }
 
 // bare runs a job with no jail. It still gets a scratch home and only the variables that it was given.

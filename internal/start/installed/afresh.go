@@ -42,7 +42,7 @@ func (in *installation) afresh(ctx context.Context, older []*folder) (Start, err
 		return Start{}, err
 	}
 	hold, _ := f.use()
-	return Start{Line: direct, Direct: true, folder: f, hold: hold}, nil
+	return Start{Line: direct, Direct: true, folder: f, recipe: r, hold: hold}, nil
 }
 
 // install fills the folder and its record, and gives the line that has been tried.
@@ -58,7 +58,11 @@ func (in *installation) install(ctx context.Context, f *folder, like string) (Li
 	if err != nil {
 		return Line{}, err
 	}
-	if err := cmp.Or(neededScript(frozen.Scripts), dataInCache(in.installer, in.recipe, files)); err != nil {
+	data := dataInCache(in.installer, in.recipe, files)
+	if data != nil && in.Jailed {
+		f.OnlyJailed, data = data.Error(), nil
+	}
+	if err := cmp.Or(neededScript(frozen.Scripts), data); err != nil {
 		return Line{}, unfit{err}
 	}
 	interpreter, err := in.describe(ctx, f, frozen, files)

@@ -32,6 +32,7 @@ type Start struct {
 	Missing  bool
 
 	folder *folder
+	recipe launch.Recipe
 	hold   *flock.Flock
 }
 
@@ -104,7 +105,7 @@ func (f *folder) start(ctx context.Context, m host.Machine, r launch.Recipe, l L
 		return plain, fmt.Errorf("%w: %w", ErrDamaged, f.err)
 	case f.Malware != "":
 		return plain, fmt.Errorf("%w: %s", ErrMalware, f.Malware)
-	case f.Declined != "":
+	case f.Declined != "", f.OnlyJailed != "" && !l.Jailed:
 		return plain, nil
 	}
 	// A later release of mcpvet knows of more.
@@ -119,7 +120,7 @@ func (f *folder) start(ctx context.Context, m host.Machine, r launch.Recipe, l L
 	if plain.FallBack != "" {
 		return plain, nil
 	}
-	return Start{Line: f.direct(m, r, l, interpreter), Direct: true, folder: f}, nil
+	return Start{Line: f.direct(m, r, l, interpreter), Direct: true, folder: f, recipe: r}, nil
 }
 
 func knownMalware(releases []launch.Package) error {

@@ -154,6 +154,8 @@ func (in *installation) reuse(ctx context.Context, copies []*folder) (Start, err
 			return Start{}, cmp.Or(f.decline(err), err)
 		case err == nil && start.Direct:
 			return in.retry(ctx, start)
+		case err == nil && f.OnlyJailed != "" && !in.Jailed:
+			return Start{}, errors.New(f.OnlyJailed)
 		case err == nil && f.Declined != "" && in.Offline:
 			return Start{}, errors.New(f.Declined)
 		}

@@ -80,14 +80,7 @@ func dataInCache(m host.Machine, r launch.Recipe, files sums) error {
 	if !isNPM(r) {
 		return nil
 	}
-	cache := filepath.Join(m.Home, ".npm")
-	if m.OS == host.Windows {
-		cache = filepath.Join(m.Folder("LOCALAPPDATA", "AppData/Local"), "npm-cache")
-	}
-	cache = cmp.Or(m.Getenv("npm_config_cache"), m.Getenv("NPM_CONFIG_CACHE"), cache)
-	sum := sha512.Sum512([]byte(strings.Join(slices.Sorted(slices.Values(r.Specs)), "\n")))
-	own := "node_modules/" + r.Packages[0].Name
-	dir := filepath.Join(cache, "_npx", hex.EncodeToString(sum[:8]), own)
+	own, dir := "node_modules/"+r.Packages[0].Name, cachedByNPX(m, r)
 	if _, err := os.Stat(dir); err != nil {
 		return nil
 	}
@@ -98,4 +91,15 @@ func dataInCache(m host.Machine, r launch.Recipe, files sums) error {
 		}
 	}
 	return err
+}
+
+// cachedByNPX is the folder from which npx starts the package.
+func cachedByNPX(m host.Machine, r launch.Recipe) string {
+	cache := filepath.Join(m.Home, ".npm")
+	if m.OS == host.Windows {
+		cache = filepath.Join(m.Folder("LOCALAPPDATA", "AppData/Local"), "npm-cache")
+	}
+	cache = cmp.Or(m.Getenv("npm_config_cache"), m.Getenv("NPM_CONFIG_CACHE"), cache)
+	sum := sha512.Sum512([]byte(strings.Join(slices.Sorted(slices.Values(r.Specs)), "\n")))
+	return filepath.Join(cache, "_npx", hex.EncodeToString(sum[:8]), "node_modules", r.Packages[0].Name)
 }

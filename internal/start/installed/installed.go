@@ -33,6 +33,8 @@ const (
 type Line struct {
 	Words, Env []string
 	Dir        string
+	// Jailed is set where it starts in a jail, which takes over the data that it has kept beside its code.
+	Jailed bool
 }
 
 func (l Line) recipe() (launch.Recipe, error) { return launch.Parse(l.Words[0], l.Words[1:]).Recipe() }
@@ -57,6 +59,8 @@ type record struct {
 	Sources  sources  `json:"sources"`
 	// Declined says why the launcher stays. Such a record has no files.
 	Declined string `json:"declined,omitempty"`
+	// OnlyJailed says why the launcher stays for a server that is not jailed.
+	OnlyJailed string `json:"only_jailed,omitempty"`
 	// Malware says why nothing may start.
 	Malware string `json:"malware,omitempty"`
 

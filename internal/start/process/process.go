@@ -29,6 +29,9 @@ type Command struct {
 	Stderr io.WriteCloser
 	// Watchdog, if set, is the path of mcpvet, which then ends the program's tree even if this process is killed.
 	Watchdog string
+	// Escort, if set, is called for each start of a jail. The program inherits its files, and it is dismissed at the end.
+	// Being asked to end would make the jail kill what it holds, so only that is asked.
+	Escort func() (files []*os.File, dismiss func(), err error)
 }
 
 // Process is a running program. Stop must be called.
@@ -47,10 +50,30 @@ type Process struct {
 	drained <-chan struct{}
 	stop    sync.Once
 	ended   atomic.Bool
+	// dismiss is the escort's, or nil.
+	dismiss func()
 }
 
 // Start runs the program with pipes for its three streams and no terminal.
 func Start(c Command) (*Process, error) {
+	if c.Escort == nil {
+		return start(c, nil)
+	}
+	files, dismiss, err := c.Escort()
+	defer closeAll(files...)
+	if err != nil {
+		return nil, err
+	}
+	p, err := start(c, files)
+	if err != nil {
+		dismiss()
+		return nil, err
+	}
+	p.dismiss = dismiss
+	return p, nil
+}
+
+func start(c Command, inherited []*os.File) (*Process, error) {
 	// With pipes of our own, Wait does not depend on a grandchild closing them.
 	var readers, writers [3]*os.File
 	for i := range readers {
@@ -62,7 +85,7 @@ func Start(c Command) (*Process, error) {
 	}
 	cmd := &exec.Cmd{
 		Path: c.Path, Args: append([]string{c.Path}, c.Args...), Env: append([]string{}, c.Env...), Dir: c.Dir,
-		Stdin: readers[0], Stdout: writers[1], Stderr: writers[2],
+		Stdin: readers[0], Stdout: writers[1], Stderr: writers[2], ExtraFiles: inherited,
 	}
 	tree, err := startTree(cmd, c.Watchdog)
 	closeAll(readers[0], writers[1], writers[2])
@@ -129,16 +152,27 @@ func (p *Process) End(afterClosing, afterAsking time.Duration) {
 		p.tree.note()
 		p.Stdin.Close()
 		if !closedWithin(p.Exited, afterClosing) {
-			p.tree.terminate()
+			p.terminate()
 			closedWithin(p.Exited, afterAsking)
 		}
 		p.tree.kill()
 		closedWithin(p.Exited, terminateGrace)
 		p.tree.release()
+		if p.dismiss != nil {
+			p.dismiss()
+		}
 		p.ended.Store(true)
 		p.hurry()
 		closedWithin(p.drained, closeGrace)
 	})
+}
+
+func (p *Process) terminate() {
+	if p.dismiss != nil {
+		p.tree.terminateInside()
+	} else {
+		p.tree.terminate()
+	}
 }
 
 // ExitCode is the program's as a shell gives it: 128 and the number of a signal that ended it.

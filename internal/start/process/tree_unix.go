@@ -71,6 +71,15 @@ func (t *tree) terminate() {
 	t.signalGroup(syscall.SIGTERM)
 }
 
+// terminateInside spares the leader.
+func (t *tree) terminateInside() {
+	for _, pid := range t.note() {
+		if pid != t.leader {
+			_ = syscall.Kill(pid, syscall.SIGTERM) // it may be gone already
+		}
+	}
+}
+
 func (t *tree) signalGroup(signal syscall.Signal) {
 	if t.leader != 0 {
 		_ = syscall.Kill(-t.leader, signal) // it may be gone already

@@ -121,3 +121,5 @@ func (t *tree) terminate() { t.kill() }
 func (t *tree) kill() { _ = windows.TerminateJobObject(t.job, 1) }
 
 func (t *tree) release() { _ = windows.CloseHandle(t.job) }
+
+func (t *tree) terminateInside() { t.terminate() }

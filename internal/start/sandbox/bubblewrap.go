@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"fmt"
 	"os"
 	"path/filepath"
 	"slices"
@@ -14,8 +15,9 @@ import (
 )
 
 const (
-	tmpfsSize = "268435456"
-	prlimit   = "/usr/bin/prlimit"
+	tmpfsSize  = "268435456"
+	prlimit    = "/usr/bin/prlimit"
+	localNames = "127.0.0.1 localhost sandbox\n::1 localhost\n"
 )
 
 type bubblewrap struct {
@@ -47,9 +49,10 @@ func (b bubblewrap) Confine(job Job, scratch string) (process.Command, func(), e
 		return process.Command{}, nil, errors.New("bubblewrap cannot run an image")
 	}
 	// Runtimes look up the user and localhost. They get stand-ins, not this machine's files.
-	standIns := [][2]string{{"passwd", "sandbox:x:1000:1000::" + home + ":/bin/sh\n"}, {"group", "sandbox:x:1000:\n"}}
+	passwd, group := account(1000, 1000, home)
+	standIns := [][2]string{{"passwd", passwd}, {"group", group}}
 	if !job.Network {
-		standIns = append(standIns, [2]string{"hosts", "127.0.0.1 localhost sandbox\n::1 localhost\n"})
+		standIns = append(standIns, [2]string{"hosts", localNames})
 	}
 	var mounts []string
 	for _, file := range standIns {
@@ -63,10 +66,7 @@ func (b bubblewrap) Confine(job Job, scratch string) (process.Command, func(), e
 }
 
 func (b bubblewrap) command(job Job, standIns []string) process.Command {
-	args := []string{
-		"--unshare-all", "--unshare-user", "--uid", "1000", "--gid", "1000", "--hostname", "sandbox",
-		"--die-with-parent", "--new-session", "--cap-drop", "ALL",
-	}
+	args := append(isolation(), "--uid", "1000", "--gid", "1000")
 	if !b.old {
 		args = append(args, "--disable-userns")
 	}
@@ -97,9 +97,21 @@ func (b bubblewrap) command(job Job, standIns []string) process.Command {
 		args = append(args, prlimit, "--data=4294967296", "--nproc=1024", "--core=0", "--")
 	}
 	// bubblewrap's own environment is readable inside, at /proc/1/environ, so it gets the job's and no other.
-	search := strings.Join(append(slices.Clone(job.Path), "/usr/local/bin", "/usr/bin", "/bin"), ":")
-	env := slices.Concat([]string{"PATH=" + search}, given, []string{"HOME=" + home, "TMPDIR=" + home})
+	env := slices.Concat([]string{"PATH=" + searchPath(job.Path)}, given, []string{"HOME=" + home, "TMPDIR=" + home})
 	return process.Command{Path: b.path, Args: slices.Concat(args, []string{job.Program}, job.Args), Env: env, Dir: "/"}
+}
+
+// isolation is what every jail starts from.
+func isolation() []string {
+	return []string{"--unshare-all", "--unshare-user", "--hostname", "sandbox", "--die-with-parent", "--new-session", "--cap-drop", "ALL"}
+}
+
+func account(uid, gid int, home string) (passwd, group string) {
+	return fmt.Sprintf("sandbox:x:%d:%d::%s:/bin/sh\n", uid, gid, home), fmt.Sprintf("sandbox:x:%d:\n", gid)
+}
+
+func searchPath(first []string) string {
+	return strings.Join(append(slices.Clone(first), "/usr/local/bin", "/usr/bin", "/bin"), ":")
 }
 
 func steersLoader(name string) bool {
