@@ -57,6 +57,7 @@ func Run(ctx context.Context, request configured.Request) (*report.Doctor, error
 		case d.Status == report.Works && d.Cause == "":
 			d.Cause, d.Remedy = p.detour(ctx)
 		}
+		logs.noteRefusals(p, &d)
 		document.Entries = append(document.Entries, d)
 		survey.Findings, files[s.File.File] = append(survey.Findings, onEntry[s]...), true
 	}

@@ -101,6 +101,9 @@ func (e *Editor) inheritance(all []grants.Grant, former []*inventory.Server, s *
 		case source.Checkout || g == nil && asksForSecrets(source):
 			return nil
 		case g == nil:
+		case g.Jail != nil && !s.Jail().On && !slices.Contains(former, source):
+			// A copy gets no more freedom with the secret than its origin has.
+			return nil
 		case model == nil:
 			model = new(*g)
 		default:

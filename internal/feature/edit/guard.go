@@ -20,6 +20,7 @@ import (
 type Guarding struct {
 	*lock.Inspection
 	request configured.Request
+	jailing *Jailing
 	// Proposal has a row for each probed server. One that stays Unapproved there is not guarded.
 	Proposal *report.Probe
 }
@@ -65,7 +66,7 @@ func (e *Editor) Guard(g *Guarding) error {
 	}
 	var guarded []*inventory.Server
 	for _, s := range copies {
-		refusal, err := e.attempt(func() error { return e.guardCopy(g, s, &guarded) })
+		refusal, err := e.attempt(func() error { return e.guardAndJail(g, s, &guarded) })
 		if err != nil {
 			return err
 		}

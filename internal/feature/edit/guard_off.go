@@ -22,6 +22,7 @@ func (e *Editor) Unguard(ctx context.Context, names []string, plain bool) error 
 	}
 	for _, s := range slices.DeleteFunc(copies, func(s *inventory.Server) bool { return s.Guard() == nil }) {
 		refusal, err := e.attempt(func() error {
+			e.leaveJail(s)
 			if plain {
 				return e.makePlain(ctx, s)
 			}
@@ -38,12 +39,15 @@ func (e *Editor) Unguard(ctx context.Context, names []string, plain bool) error 
 }
 
 func (e *Editor) unlock(s *inventory.Server) error {
-	unlock := func(flags *launch.GuardFlags) { flags.Locked = false }
+	unlock := func(flags *launch.GuardFlags) { flags.Locked, flags.Jail = false, launch.Jail{} }
 	flags := s.Guard().GuardFlags
 	unlock(&flags)
 	what := "stop guarding " + s.Label()
 	if duties := e.dutiesOf(s, flags); len(duties) > 0 {
 		what = "take the lock off " + s.Label()
+		if s.Jail().On {
+			what += ", and it out of its jail"
+		}
 		e.notef("%s still starts through mcpvet run, for %s; %s does without it, and writes any secret back into the entry",
 			s.Label(), strings.Join(duties, " and "), launch.Join([]string{"mcpvet", "guard", s.Label(), "--off", "--plain"}))
 	}

@@ -87,6 +87,9 @@ func (e *Editor) dutiesOf(s *inventory.Server, flags launch.GuardFlags) (duties 
 	if keys := s.Merged().SecretKeys(); len(keys) > 0 {
 		duties = append(duties, "its stored secrets ("+strings.Join(keys, ", ")+")")
 	}
+	if flags.Jail.On {
+		duties = append(duties, "its jail")
+	}
 	if flags.Tools != nil {
 		duties = append(duties, "its tool filter")
 	}

@@ -17,6 +17,8 @@ import (
 type Stock struct {
 	Verifier *verify.Verifier
 	DryRun   bool
+	// Jails, if set, tells the entries that are to be jailed.
+	Jails func(*inventory.Server) bool
 
 	mu     sync.Mutex
 	notes  []string
@@ -36,7 +38,7 @@ func (s *Stock) note(text string) {
 }
 
 func (s *Stock) installing() configured.Installing {
-	return configured.Installing{DryRun: s.DryRun, Offline: s.Verifier.Offline, Vet: s.askOSV}
+	return configured.Installing{DryRun: s.DryRun, Offline: s.Verifier.Offline, Vet: s.askOSV, Jails: s.Jails}
 }
 
 // askOSV stops nothing for want of an answer, as the launcher would not have asked at all.
@@ -65,7 +67,7 @@ func (s *Stock) ForGuard(ctx context.Context, request configured.Request) error 
 func (s *Stock) ForChanged(ctx context.Context, request configured.Request, before []launch.Launch) error {
 	return s.install(ctx, request, func(entry *inventory.Server) bool {
 		isSame := func(l launch.Launch) bool { return slices.Equal(l.Words, entry.Merged().Launch.Words) }
-		return entry.IsLocked() && !entry.Checkout && !slices.ContainsFunc(before, isSame)
+		return (entry.IsLocked() || entry.Jail().On) && !entry.Checkout && !slices.ContainsFunc(before, isSame)
 	})
 }
 
@@ -85,6 +87,10 @@ func (s *Stock) install(ctx context.Context, request configured.Request, takes f
 		switch {
 		case c.Malware:
 			s.note(name + " must not start: " + c.Err.Error())
+		case c.Err != nil && (c.Entry.Jail().On || s.Jails != nil && s.Jails(c.Entry)):
+			s.note(name + " has no installed copy, without which it does not start in a jail: " + c.Err.Error())
+		case c.Unwell != nil:
+			s.note(name + " is installed, and fails in the jail that it has had so far: " + joinFilled("; ", c.Unwell.Detail, c.Unwell.Remedy))
 		case c.Err != nil:
 			s.note(name + " keeps its launcher, " + l.Launcher + ": " + c.Err.Error())
 		case s.DryRun:

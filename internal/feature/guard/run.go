@@ -71,6 +71,7 @@ func Run(ctx context.Context, o Options) (exit int, err error) {
 		return 0, err
 	}
 	defer s.copy.Release()
+	defer s.cell.Release()
 	defer settle()()
 
 	// The relay outlives a signal, so that the server's last answers pass.

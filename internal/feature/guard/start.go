@@ -22,6 +22,7 @@ import (
 	"github.com/mcpvet/mcpvet/internal/start/keychain"
 	"github.com/mcpvet/mcpvet/internal/start/process"
 	"github.com/mcpvet/mcpvet/internal/start/resolve"
+	"github.com/mcpvet/mcpvet/internal/start/sandbox"
 )
 
 // Denial is a server that may not start, as opposed to one that cannot.
@@ -33,6 +34,7 @@ type server struct {
 	gate   *gate
 	stderr *serverStderr
 	copy   installed.Start
+	cell   *sandbox.Cell
 }
 
 // start asks the judge first, so that no secret is read for a server that is refused.
@@ -42,7 +44,7 @@ func start(ctx context.Context, o Options, w *witness) (*server, error) {
 	if err != nil {
 		return nil, err
 	}
-	filled, err := keychain.Resolve(ctx, o.Machine, o.Command, o.Machine.ChildEnviron(), o.Machine.WorkDir)
+	filled, err := keychain.ResolveIn(ctx, o.Machine, o.Jail, o.Command, o.Machine.ChildEnviron(), o.Machine.WorkDir)
 	if err != nil {
 		return nil, err
 	}
@@ -64,10 +66,14 @@ func start(ctx context.Context, o Options, w *witness) (*server, error) {
 	for _, note := range filled.Notes {
 		w.tell(runlog.Record{Event: runlog.Note, Detail: note})
 	}
-	if s.copy.FallBack != "" && (o.Locked || !s.copy.Missing) {
+	if s.copy.FallBack != "" && !o.Jail.On && (o.Locked || !s.copy.Missing) {
 		w.log(runlog.Record{Event: runlog.Note, Detail: w.masker.Mask(s.copy.Notice(w.server))})
 	}
-	err = s.launch(o.Machine)
+	if o.Jail.On {
+		err = s.launchJailed(ctx, o, filled.Environ, w)
+	} else {
+		err = s.launch(o.Machine)
+	}
 	if err != nil {
 		s.copy.Release()
 		return nil, err

@@ -75,6 +75,13 @@ func (m *masker) cleanServer(s *report.Server) {
 			maskText(m, &(*guard.Tools)[i])
 		}
 	}
+	if guard := s.Guard; guard != nil && guard.Jail != nil {
+		for _, list := range [][]string{guard.Jail.Read, guard.Jail.Write, guard.Jail.Hosts} {
+			for i := range list {
+				maskText(m, &list[i])
+			}
+		}
+	}
 	if pkg := s.Package; pkg != nil {
 		maskID(m, &pkg.Ecosystem)
 		maskText(m, &pkg.Name)

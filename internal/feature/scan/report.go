@@ -73,6 +73,9 @@ func guardRow(s *inventory.Server) *report.Guard {
 		return nil
 	}
 	row := &report.Guard{Locked: guard.Locked}
+	if jail := guard.Jail.Mapped(s.Mask); jail.On {
+		row.Jail = &report.Jail{Read: report.List(jail.Read), Write: report.List(jail.Write), Hosts: report.List(jail.Hosts)}
+	}
 	if guard.Tools != nil {
 		row.Tools = &[]string{}
 		for _, tool := range guard.Tools {

@@ -16,6 +16,7 @@ import (
 	"github.com/mcpvet/mcpvet/internal/start/keychain"
 	"github.com/mcpvet/mcpvet/internal/start/oauth"
 	"github.com/mcpvet/mcpvet/internal/start/process"
+	"github.com/mcpvet/mcpvet/internal/start/sandbox"
 	"github.com/mcpvet/mcpvet/internal/start/upstream"
 )
 
@@ -39,6 +40,9 @@ type app struct {
 func Run(ctx context.Context, env Env, args []string) int {
 	if process.AsWatchdog(args) || oauth.AsRenewer(env.Machine, args, env.Stdin, env.Stdout) {
 		return exitOK
+	}
+	if exit, asked := sandbox.Enter(args); asked {
+		return exit
 	}
 	a := &app{Env: env}
 	root := a.root()

@@ -27,6 +27,9 @@ func (a *app) editConfigs(ctx context.Context, title string, fill func(*edit.Edi
 		editor = edit.New(j, a.selection, plan)
 		err := fill(editor, result)
 		if err == nil {
+			err = editor.KeepJails()
+		}
+		if err == nil {
 			err = editor.CarryGrants()
 		}
 		editor.NoteGuards()

@@ -45,6 +45,8 @@ has made. It reconnects by itself, and never repeats a call that may have run.`,
 	cmd.Flags().StringVar(&flags.URL, "url", "", "bridge to the hosted server at `URL`, in place of a command")
 	cmd.Flags().StringArrayVar(&flags.Headers, "header", nil, "with --url, send this `'NAME: VALUE'`; may be repeated")
 	cmd.Flags().StringVar(&flags.Transport, "transport", "", "with --url, speak only `KIND`: http or sse")
+	bindJail(cmd, &flags.Jail)
+	cmd.Flags().StringSliceVar(&flags.Jail.Env, "keep-env", nil, "with --jail, pass on the variables in this `LIST`, with commas")
 	cmd.SetFlagErrorFunc(func(cmd *cobra.Command, err error) error { return a.run(cmd.Context(), flags, nil, usagef("%v", err)) })
 	return cmd
 }
@@ -95,6 +97,11 @@ func checkRun(flags launch.GuardFlags, command []string) error {
 		return usagef("--locked needs --name, the server's name in the lock")
 	case flags.State != "" && !filepath.IsAbs(flags.State):
 		return usagef("--state must be an absolute path, or a project could supply the lock")
+	case flags.Jail.On && flags.URL != "":
+		return usagef("a hosted server runs on another machine, so --jail does not go with --url")
+	}
+	if err := flags.Jail.Check(); err != nil {
+		return usagef("%v", err)
 	}
 	return nil
 }

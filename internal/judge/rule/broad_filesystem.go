@@ -17,7 +17,7 @@ var broadFilesystem = Rule{
 	ID: "broad-filesystem", Severity: Medium,
 	Summary: "gives a filesystem server a whole disk or home",
 	Fires:   "A filesystem server that is given `/`, a drive or a whole home folder.",
-	Quiet:   "A project folder, and other servers.",
+	Quiet:   "A project folder, a jail that shows no more than such folders, and other servers.",
 	Why:     "One injected prompt can then read your keys and rewrite your shell's start-up files.",
 	Advice:  "Name the folders that you work in.",
 	entry: func(facts *Facts, s *inventory.Server) []Finding {
@@ -33,16 +33,28 @@ var broadFilesystem = Rule{
 			if _, value, isOption := strings.Cut(folder, "="); isOption {
 				folder = value
 			}
-			if extent := breadth(facts.Machine, folder); extent != "" {
+			if extent, may := breadth(facts.Machine, folder), rightsInJail(facts.Machine, s); extent != "" && may != "" {
 				return []Finding{{
 					Pos:     s.Word(slices.IndexFunc(s.Args, func(arg string) bool { return strings.Contains(arg, folder) && (arg == folder || len(folder) > 1) })).Node.Pos,
-					Message: fmt.Sprintf("it can read and write %s (%s)", extent, folder),
+					Message: fmt.Sprintf("it can %s %s (%s)", may, extent, folder),
 					Remedy:  "name the folders that you work in instead",
 				}}
 			}
 		}
 		return nil
 	},
+}
+
+// rightsInJail says what a server may do with a whole home or disk, or gives "" if its jail shows neither.
+func rightsInJail(m host.Machine, s *inventory.Server) string {
+	isBroad := func(folder string) bool { return breadth(m, folder) != "" }
+	switch jail := s.Jail(); {
+	case !jail.On || slices.ContainsFunc(jail.Write, isBroad):
+		return "read and write"
+	case slices.ContainsFunc(jail.Read, isBroad):
+		return "read"
+	}
+	return ""
 }
 
 func servesFiles(s *inventory.Server) bool {

@@ -64,6 +64,8 @@ type Entry struct {
 	RequiredEnv []string `json:"required_env,omitempty"`
 	// OptionalEnv holds credentials that the server reads and can do without.
 	OptionalEnv []string `json:"optional_env,omitempty"`
+	// Hosts are those that it is known to call, model-labelled. They are proposed for its jail.
+	Hosts []string `json:"hosts,omitempty"`
 	// RequiredArgs follow the package or image. One like <path> is for the user to supply.
 	RequiredArgs []string `json:"required_args,omitempty"`
 	// Vendor says that the maker of the service behind the server publishes it.

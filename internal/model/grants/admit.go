@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/mcpvet/mcpvet/internal/base/host"
+	"github.com/mcpvet/mcpvet/internal/base/launch"
 )
 
 // Variables reads NAME=value pairs, of which the last of a name counts.
@@ -43,6 +44,17 @@ func (g Grant) Objection(m host.Machine, words []string, variables map[string]st
 		}
 	}
 	return ""
+}
+
+// ObjectionToJail is Objection for the jail that a launch is in, or is not in.
+func (g Grant) ObjectionToJail(jail launch.Jail) string {
+	switch {
+	case g.Jail == nil || slices.EqualFunc(g.Jail, jail.Words(), Pattern.fitsWord):
+		return ""
+	case !jail.On:
+		return "it is not jailed"
+	}
+	return "its jail is not the granted one"
 }
 
 // Owned picks the variables that the granted entry sets.

@@ -27,6 +27,7 @@ type Wish struct {
 type asked struct {
 	*inventory.Server
 	words []string
+	jail  []string
 	own   map[string]string
 	// outer is what starts "mcpvet run" itself.
 	outer []launch.Wrapper
@@ -43,6 +44,7 @@ func askedBy(s *inventory.Server) asked {
 		return a
 	}
 	a.words = slices.Concat(guard.Inner, flags.Target())
+	a.jail = flags.Jail.Words()
 	a.outer = s.Launch.Wrappers[:slices.IndexFunc(s.Launch.Wrappers, func(w launch.Wrapper) bool { return w.Has(launch.Guard) })]
 	for v := range s.With(client.Env) {
 		if v.From == "" && !v.Unread && !s.Client.Drops(v.Name) && !a.isFilledOutside(v.Text) {
@@ -91,6 +93,9 @@ func (a asked) written() string {
 	for _, name := range slices.Sorted(maps.Keys(a.own)) {
 		texts = append(texts, name, a.own[name])
 	}
+	if a.jail != nil {
+		texts = append(texts, sum(a.jail...))
+	}
 	return sum(texts...)
 }
 
@@ -118,6 +123,9 @@ func Of(m host.Machine, s *inventory.Server) Grant {
 	}
 	for _, word := range a.words {
 		g.Words = append(g.Words, patternOf(m, a.Entry, client.Argument, word))
+	}
+	for _, word := range a.jail {
+		g.Jail = append(g.Jail, patternOf(m, a.Entry, client.Argument, word))
 	}
 	for name, text := range a.own {
 		// Some clients join the entry's PATH to their own, so it counts folder by folder.

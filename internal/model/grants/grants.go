@@ -37,6 +37,8 @@ type Grant struct {
 	// Words are the command after the dashes or the URL with its headers, and Own the entry's variables.
 	Words []Pattern          `json:"words"`
 	Own   map[string]Pattern `json:"own"`
+	// Jail holds the flags of the one jail that the launch must be in, if any.
+	Jail []Pattern `json:"jail,omitempty"`
 	// Dir is the one folder that the launch starts in, or "" where it follows its client.
 	Dir string `json:"dir,omitempty"`
 	Surroundings

@@ -57,6 +57,14 @@ func (s *Server) IsLocked() bool {
 	return guard != nil && guard.Locked
 }
 
+// Jail is the one that the entry's "mcpvet run" keeps its server in.
+func (s *Server) Jail() launch.Jail {
+	if guard := s.Guard(); guard != nil {
+		return guard.Jail
+	}
+	return launch.Jail{}
+}
+
 // Plain is the entry as it would be written without "mcpvet run". Its Guard is still known, and its edits keep that.
 func (s *Server) Plain() *Server {
 	guard := s.Guard()

@@ -46,6 +46,8 @@ const (
 	Withheld = "withheld"
 	// Dropped is a message that was too large or could be read in two ways.
 	Dropped = "dropped"
+	// RefusedHost names a Host that the jail has kept the server from.
+	RefusedHost = "refused-host"
 	// Call is written when a call has its Outcome.
 	Call = "call"
 )
@@ -77,6 +79,9 @@ type Record struct {
 	Code   *int   `json:"code,omitempty"`
 	// Stopped is set for an exit that came after the client had gone, whose Code so tells of no fault.
 	Stopped bool `json:"stopped,omitempty"`
+
+	// Host is as --allow-host takes it.
+	Host string `json:"host,omitempty"`
 
 	Tool string `json:"tool,omitempty"`
 	// CallID is the id of the call in the client's transcript, where the client sends one.

@@ -89,6 +89,9 @@ func (v View) serverTable(r *report.Report) string {
 			if isGuarded(s) {
 				label += v.Green("•")
 			}
+			if isJailed(s) {
+				label += v.Green("#")
+			}
 			switch {
 			case !s.Enabled:
 				label = v.Dim("(") + label + v.Dim(")")
@@ -123,6 +126,9 @@ func (v View) serverTable(r *report.Report) string {
 	if slices.ContainsFunc(r.Servers, isGuarded) {
 		legend = append(legend, "• is guarded")
 	}
+	if slices.ContainsFunc(r.Servers, isJailed) {
+		legend = append(legend, "# is jailed")
+	}
 	if len(legend) > 0 {
 		table += v.Wrap("", "", v.Dim(strings.Join(legend, " · ")))
 	}
@@ -130,6 +136,8 @@ func (v View) serverTable(r *report.Report) string {
 }
 
 func isGuarded(s report.Server) bool { return s.Guard != nil && s.Guard.Locked }
+
+func isJailed(s report.Server) bool { return s.Guard != nil && s.Guard.Jail != nil }
 
 func waits(s report.Server) bool { return s.Loads && s.Note != "" }
 

@@ -111,6 +111,15 @@ type Guard struct {
 	Locked bool `json:"locked"`
 	// Tools lists the only ones that pass, and is null without a filter.
 	Tools *[]string `json:"tools"`
+	// Jail is null for a server that is not jailed.
+	Jail *Jail `json:"jail"`
+}
+
+// Jail is what a jailed server is given.
+type Jail struct {
+	Read  []string `json:"read"`
+	Write []string `json:"write"`
+	Hosts []string `json:"hosts"`
 }
 
 // Variable is an env entry or a header, without its value.

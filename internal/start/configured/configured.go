@@ -11,12 +11,13 @@ import (
 	"time"
 
 	"github.com/mcpvet/mcpvet/internal/base/host"
+	"github.com/mcpvet/mcpvet/internal/base/launch"
 	"github.com/mcpvet/mcpvet/internal/judge/rule"
 	"github.com/mcpvet/mcpvet/internal/model/inventory"
 	"github.com/mcpvet/mcpvet/internal/model/tooldef"
 	"github.com/mcpvet/mcpvet/internal/start/installed"
 	"github.com/mcpvet/mcpvet/internal/start/probe"
-	"github.com/mcpvet/mcpvet/internal/start/resolve"
+	"github.com/mcpvet/mcpvet/internal/start/sandbox"
 	"github.com/mcpvet/mcpvet/internal/start/stored"
 	"github.com/mcpvet/mcpvet/internal/start/upstream"
 )
@@ -33,6 +34,8 @@ type Options struct {
 	NoSpawn bool
 	// AsGuarded starts each entry as it will be once "mcpvet guard" has put this mcpvet in front of it.
 	AsGuarded bool
+	// JailOf, if set, gives the jail to try an entry in, in place of its own. It goes with AsGuarded.
+	JailOf func(*inventory.Server) launch.Jail
 	// Withholds, if set, tells for each tool of a masked listing whether a guarded entry's lock keeps it from the client.
 	Withholds func(*inventory.Server, tooldef.Listing) []bool
 	// Progress, if set, hears how many probes have ended.
@@ -50,6 +53,8 @@ type Outcome struct {
 	// Displaced is set where it failed outside the project, in which its entry seems to count on starting.
 	Displaced bool
 	probe.Result
+	// Refused lists the hosts that its jail has kept it from.
+	Refused []sandbox.Refusal
 	// StoredAt is the date of a result that was read from the store.
 	StoredAt time.Time
 
@@ -101,6 +106,7 @@ func Probe(ctx context.Context, m host.Machine, candidates []Candidate, options 
 		case starts[i] != nil:
 			k.result, server.Result = starts[i].result, *starts[i].result
 			server.Failure = withLoginOf(candidate.Entry, server.Failure)
+			server.Refused = starts[i].refused
 			server.Displaced = server.Failure != nil && !options.TrustProject && usesProject(m, candidate.Entry)
 			if server.Displaced {
 				server.Warnings = append(slices.Clip(server.Warnings), "it starts outside the project unless you pass --trust-project")
@@ -149,6 +155,7 @@ func startAll(ctx context.Context, m host.Machine, candidates []Candidate, start
 		dir = neutral
 	}
 	run := &standIn{machine: m, asGuarded: options.AsGuarded, refusals: map[string]error{}, copies: map[*inventory.Server]installed.Start{}}
+	run.cells = map[*inventory.Server]*sandbox.Cell{}
 	defer run.release()
 	var pending []*start
 	for i, candidate := range candidates {
@@ -159,13 +166,15 @@ func startAll(ctx context.Context, m host.Machine, candidates []Candidate, start
 		if !options.TrustProject {
 			machine, entry = awayFromProject(m, entry, dir)
 		}
-		l, refusal := run.pass(ctx, entry, resolve.Entry(machine, entry, dir))
+		l, refusal := run.pass(ctx, entry, options.resolved(machine, entry, dir))
 		starts[i] = newStart(entry, l, cmp.Or(refusal, failureOf(l, candidate.unstartable)))
 		starts[i].useLogin(m, options.Version)
+		starts[i].confine(run.cells[entry], l.Jail)
 		pending = append(pending, starts[i])
 	}
 	options.Proxy, options.Roots = upstream.Proxy(m), upstream.Roots(m)
 	probeAll(ctx, pending, options)
+	explainJails(pending)
 	run.explain(pending)
 	return ctx.Err()
 }

@@ -19,6 +19,7 @@ import (
 	"github.com/mcpvet/mcpvet/internal/start/keychain"
 	"github.com/mcpvet/mcpvet/internal/start/probe"
 	"github.com/mcpvet/mcpvet/internal/start/resolve"
+	"github.com/mcpvet/mcpvet/internal/start/sandbox"
 )
 
 // A standIn does for a probe what "mcpvet run" does for a client, but for the lock, the filter and the log.
@@ -29,12 +30,16 @@ type standIn struct {
 	// refusals remembers a store that has failed, as a locked one may take seconds to.
 	refusals map[string]error
 	copies   map[*inventory.Server]installed.Start
+	cells    map[*inventory.Server]*sandbox.Cell
 }
 
 // release lets go of the installed copies, once the servers have ended.
 func (in *standIn) release() {
 	for _, held := range in.copies {
 		held.Release()
+	}
+	for _, cell := range in.cells {
+		cell.Release()
 	}
 }
 
@@ -63,12 +68,17 @@ func (in *standIn) pass(ctx context.Context, entry *inventory.Server, l resolve.
 	if err != nil {
 		return l, failureOfRun(probe.NeedsEnv, entry, err)
 	}
+	filled.Jailed = l.Jail.On
 	started, err := filled.Command(ctx, m)
 	if err != nil {
 		return l, failureOfRun(probe.Crash, entry, installed.Advise(err, entry.Label()))
 	}
 	in.copies[entry] = started
-	return l.Instead(m, started.Words, started.Env, started.Dir), nil
+	var failure *probe.Failure
+	if len(l.Jail.Words()) > 0 {
+		failure = in.hold(ctx, m, entry, l, started)
+	}
+	return l.Instead(m, started.Words, started.Env, started.Dir), failure
 }
 
 func (in *standIn) fill(ctx context.Context, m host.Machine, keys []string, l resolve.Launch) (keychain.Launch, error) {
@@ -76,7 +86,7 @@ func (in *standIn) fill(ctx context.Context, m host.Machine, keys []string, l re
 	if err := in.refusals[key]; err != nil {
 		return keychain.Launch{}, err
 	}
-	filled, err := keychain.Resolve(ctx, m, append([]string{l.Command}, l.Args...), l.Env, l.Dir)
+	filled, err := keychain.ResolveIn(ctx, m, l.GrantedJail(), append([]string{l.Command}, l.Args...), l.Env, l.Dir)
 	if len(keys) > 0 && !errors.Is(err, keychain.ErrNotGranted) {
 		in.refusals[key] = err
 	}
@@ -133,7 +143,7 @@ func SecretsOf(ctx context.Context, m host.Machine, entry *inventory.Server) (ma
 	} else if entry.IsBridged() {
 		words = l.Guard.Target()
 	}
-	filled, err := keychain.Resolve(ctx, StateOf(m, entry), words, l.Env, l.Dir)
+	filled, err := keychain.ResolveIn(ctx, StateOf(m, entry), l.GrantedJail(), words, l.Env, l.Dir)
 	if err != nil {
 		failure := failureOfRun(probe.NeedsEnv, entry, err)
 		return nil, errors.New(strings.TrimSuffix(failure.Detail+"; "+failure.Remedy, "; "))

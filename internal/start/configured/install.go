@@ -26,7 +26,9 @@ const parallelInstalls = 4
 type Installing struct {
 	// DryRun only reads the command lines.
 	DryRun, Offline bool
-	Vet             func(context.Context, []launch.Package) error
+	// Jails, if set, tells the entries that are about to be jailed.
+	Jails func(*inventory.Server) bool
+	Vet   func(context.Context, []launch.Package) error
 }
 
 // Copy is what has become of one entry's package. It must be released.
@@ -36,6 +38,8 @@ type Copy struct {
 	// Err says why the entry keeps its launcher, and is masked. Malware is set where it must not start at all.
 	Err     error
 	Malware bool
+	// Unwell says how the copy fails in the entry's jail, which no launcher could mend.
+	Unwell *probe.Failure
 }
 
 // Install gives each of the entries that runs a package, and may start, a copy in the store that has been tried.
@@ -75,6 +79,11 @@ func (r Request) Install(ctx context.Context, entries []*inventory.Server, how I
 		running.Go(func() error {
 			request := requestFor(l, how)
 			request.Try = trial{m, c.Entry, l, r.Options.Options}.try
+			if l.Jail.On {
+				// It never starts outside its jail, and is tried there afterwards.
+				request.Try = func(context.Context, installed.Line, bool) error { return nil }
+			}
+			request.Jailed = l.Jail.On || how.Jails != nil && how.Jails(c.Entry)
 			var err error
 			c.Start, err = installed.Ensure(ctx, m, request)
 			c.explain(l, err)
@@ -82,6 +91,16 @@ func (r Request) Install(ctx context.Context, entries []*inventory.Server, how I
 		})
 	}
 	_ = running.Wait() // a failure is part of its copy
+	r.AsGuarded = true
+	for _, c := range copies {
+		if c.Direct && c.Entry.Jail().On {
+			outcome, err := r.Try(ctx, c.Entry)
+			if err != nil {
+				return copies, err
+			}
+			c.Unwell = outcome.Failure
+		}
+	}
 	return copies, ctx.Err()
 }
 
@@ -123,7 +142,7 @@ func (in *standIn) explain(starts []*start) {
 			}
 		}
 		warning := s.result.Line(held.Notice(name))
-		if held.FallBack != "" && s.entry.IsLocked() && !slices.Contains(s.result.Warnings, warning) {
+		if held.FallBack != "" && s.entry.IsLocked() && !s.entry.Jail().On && !slices.Contains(s.result.Warnings, warning) {
 			s.result.Warnings = append(s.result.Warnings, warning)
 		}
 	}

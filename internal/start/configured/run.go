@@ -15,6 +15,7 @@ import (
 	"github.com/mcpvet/mcpvet/internal/start/probe"
 	"github.com/mcpvet/mcpvet/internal/start/process"
 	"github.com/mcpvet/mcpvet/internal/start/resolve"
+	"github.com/mcpvet/mcpvet/internal/start/sandbox"
 )
 
 // A start is one entry on its way to a result. It holds secrets.
@@ -26,6 +27,8 @@ type start struct {
 	// launch is the same for entries that start the same thing, and inherited for clients that pass on the same variables.
 	launch, inherited string
 	result            *probe.Result
+	cell              *sandbox.Cell
+	refused           []sandbox.Refusal
 }
 
 func newStart(entry *inventory.Server, l resolve.Launch, failure *probe.Failure) *start {

@@ -11,7 +11,6 @@ import (
 	"github.com/mcpvet/mcpvet/internal/base/host"
 	"github.com/mcpvet/mcpvet/internal/base/launch"
 	"github.com/mcpvet/mcpvet/internal/start/probe"
-	"github.com/mcpvet/mcpvet/internal/start/sandbox"
 )
 
 // ImagePython is the version of Python that packages are installed for when they are to run in a container.
@@ -43,7 +42,7 @@ func PyPI(ctx context.Context, m host.Machine, r Request, python string) (Packag
 func readPyPI(r Request) (Package, error) {
 	libraries := r.Dir
 	if r.ForImage {
-		libraries = sandbox.Inside(r.Dir)
+		libraries = Inside(r.Dir)
 	}
 	entries, _ := os.ReadDir(r.Dir)
 	for _, entry := range entries {
@@ -70,4 +69,12 @@ func readPyPI(r Request) (Package, error) {
 		}, nil
 	}
 	return Package{}, notFound("uv left no record of installing it")
+}
+
+// Inside spells a path of this machine as a container sees it. Only Windows paths change.
+func Inside(path string) string {
+	if volume := filepath.VolumeName(path); len(volume) == len("C:") && filepath.IsAbs(path) {
+		return "/" + strings.ToLower(volume[:1]) + filepath.ToSlash(path[len(volume):])
+	}
+	return path
 }

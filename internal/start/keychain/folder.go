@@ -46,7 +46,7 @@ func (l *Launch) settle(m host.Machine, g grants.Grant, dir string) {
 // Command is installed.Command for the launch. A copy from the store needs no launcher, so that fewer files can steer it,
 // and it may go back to the client's folder.
 func (l *Launch) Command(ctx context.Context, m host.Machine) (installed.Start, error) {
-	start, err := installed.Command(ctx, m, installed.Line{Words: l.Words, Env: l.Environ, Dir: l.Dir})
+	start, err := installed.Command(ctx, m, installed.Line{Words: l.Words, Env: l.Environ, Dir: l.Dir, Jailed: l.Jailed})
 	heeded, known := start.Heeds()
 	if err != nil || l.detour == nil || !known {
 		return start, err

@@ -12,6 +12,7 @@ import (
 	"time"
 
 	"github.com/mcpvet/mcpvet/internal/base/host"
+	"github.com/mcpvet/mcpvet/internal/base/launch"
 	"github.com/mcpvet/mcpvet/internal/base/secret"
 	"github.com/mcpvet/mcpvet/internal/base/store"
 	"github.com/mcpvet/mcpvet/internal/model/grants"
@@ -35,6 +36,8 @@ type Launch struct {
 	Fetched map[secret.Stored]secret.Value
 	// Notes say what the launch does not get as it came. They are for the log.
 	Notes []string
+	// Jailed is set where it starts in a jail.
+	Jailed bool
 
 	detour *detour
 }
@@ -42,6 +45,17 @@ type Launch struct {
 // Resolve fills in the secrets that a command and its environment refer to, if a grant in m's state folder names that
 // launch. One that refers to none comes back as it is.
 func Resolve(ctx context.Context, m host.Machine, words, environ []string, dir string) (Launch, error) {
+	return ResolveIn(ctx, m, launch.Jail{}, words, environ, dir)
+}
+
+// ResolveIn is Resolve for a launch in a jail. A grant that was made for one serves no other.
+func ResolveIn(ctx context.Context, m host.Machine, jail launch.Jail, words, environ []string, dir string) (Launch, error) {
+	l, err := resolveIn(ctx, m, jail, words, environ, dir)
+	l.Jailed = jail.On
+	return l, err
+}
+
+func resolveIn(ctx context.Context, m host.Machine, jail launch.Jail, words, environ []string, dir string) (Launch, error) {
 	variables := grants.Variables(m, environ)
 	wishes := grants.WishesIn(words, variables)
 	if len(wishes) == 0 {
@@ -49,6 +63,7 @@ func Resolve(ctx context.Context, m host.Machine, words, environ []string, dir s
 	}
 	// A refusal tells of any damage.
 	candidates, _ := grants.LoadFor(m, wishes)
+	candidates = slices.DeleteFunc(candidates, func(g grants.Grant) bool { return g.ObjectionToJail(jail) != "" })
 	g, found := choose(m, candidates, words, variables, dir)
 	var granted []grants.Wish
 	if found {
@@ -62,7 +77,7 @@ func Resolve(ctx context.Context, m host.Machine, words, environ []string, dir s
 	})
 	switch {
 	case len(refused) > 0:
-		return Launch{}, refusal(m, refused[0], words, variables)
+		return Launch{}, refusal(m, refused[0], jail, words, variables)
 	case !found:
 		note := "references that no entry asks for and no grant names are passed on as text, such as that in " + wishes[0].Variable
 		return Launch{Words: words, Environ: environ, Dir: dir, Notes: []string{note}}, nil
@@ -105,7 +120,7 @@ func isMerelyInherited(m host.Machine, dir string, wish grants.Wish) bool {
 	})
 }
 
-func refusal(m host.Machine, wish grants.Wish, words []string, variables map[string]string) error {
+func refusal(m host.Machine, wish grants.Wish, jail launch.Jail, words []string, variables map[string]string) error {
 	all, damage := grants.Load(m)
 	why := ""
 	if _, err := os.Stat(grants.IndexPath(m)); len(all) == 0 && err != nil {
@@ -113,7 +128,7 @@ func refusal(m host.Machine, wish grants.Wish, words []string, variables map[str
 	}
 	for _, g := range all {
 		if g.Names(wish.Stored) {
-			objection := cmp.Or(g.Objection(m, words, variables), "it asks in another variable")
+			objection := cmp.Or(g.Objection(m, words, variables), g.ObjectionToJail(jail), "it asks in another variable")
 			why = fmt.Sprintf("\nit is granted to %s, and this launch differs: %s", g.Server, objection)
 		}
 	}

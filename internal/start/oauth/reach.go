@@ -18,6 +18,9 @@ const (
 	forbidden
 )
 
+// IsPublic reports whether an address lies outside this machine, its networks and its cloud.
+func IsPublic(address netip.Addr) bool { return reachOf(address) == public }
+
 func reachOf(address netip.Addr) reach {
 	address = embedded(address.WithZone("").Unmap())
 	switch {

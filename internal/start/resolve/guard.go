@@ -34,6 +34,8 @@ func (r *resolver) locateGuard() {
 	}
 	r.Guard = new(*r.entry.Guard())
 	r.Guard.State, _ = r.entry.Expand(r.machine, client.Argument, r.Guard.State)
+	r.Guard.Jail = r.Guard.Jail.Mapped(func(text string) string { return r.expand(client.Argument, text) })
+	r.Jail = r.Guard.Jail
 	program, _ := r.entry.Expand(r.machine, client.Command, r.Guard.Words[0])
 	if _, found := r.find(program); !found && !isOpen(program) {
 		r.MissingGuard = r.Guard.Words[0]
@@ -66,6 +68,15 @@ func Program(m host.Machine, name string, environ []string, dir string) (path st
 		return name, false
 	}
 	return path, true
+}
+
+// GrantedJail is the jail that the entry is written with, which a grant names.
+func (l Launch) GrantedJail() launch.Jail {
+	if l.Guard != nil {
+		return l.Guard.Jail
+	}
+	_, flags, _ := launch.Parse(l.Command, l.Args).Guard()
+	return flags.Jail
 }
 
 func (r *resolver) lackedGuard() *client.Problem {

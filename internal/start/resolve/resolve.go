@@ -34,6 +34,8 @@ type Launch struct {
 	// Stored secrets are still references.
 	Guard        *inventory.Guard
 	MissingGuard string
+	// Jail is the one to start in: the Guard's, unless another is being tried.
+	Jail launch.Jail
 	// Unknown says which values could not be filled in, and Prompted how many of those the client would ask for.
 	Unknown  []string
 	Prompted int

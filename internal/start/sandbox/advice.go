@@ -10,6 +10,7 @@ import (
 	"unicode"
 
 	"github.com/mcpvet/mcpvet/internal/base/host"
+	"github.com/mcpvet/mcpvet/internal/base/launch"
 	"github.com/mcpvet/mcpvet/internal/base/secret"
 )
 
@@ -53,6 +54,15 @@ func Works(ctx context.Context, m host.Machine) error {
 	return nil
 }
 
+// Allow is the command that lets a server reach those hosts.
+func Allow(name string, hosts ...launch.Host) string {
+	var flags []string
+	for _, h := range hosts {
+		flags = append(flags, "--allow-host", h.String())
+	}
+	return Server{Name: name}.guard(flags...)
+}
+
 // Remedy is the command that gives the server what it seems to lack, or "". said is what it wrote when it failed.
 func (c *Cell) Remedy(said string) string {
 	var flags []string
@@ -94,11 +104,12 @@ func (c *Cell) missingPaths(said string) (paths []string) {
 		if err != nil || !filepath.IsAbs(path) || isKernelFolder(path) || holdsAny(path, homeFolders(c.machine)) || slices.Contains(paths, path) {
 			continue
 		}
-		if access := c.view.access(path); access == absent || access == readOnly && cannotWrite && !isSystems(path) {
+		if access := c.view.access(path); access == absent || access == readOnly && cannotWrite && !IsSystems(path) {
 			paths = append(paths, path)
 		}
 	}
 	return append(paths, c.view.unfollowed...)
 }
 
-func isSystems(path string) bool { return liesIn(path, systemFiles(false)) }
+// IsSystems reports whether every jail shows a path.
+func IsSystems(path string) bool { return liesIn(path, systemFiles(false)) }

@@ -63,6 +63,9 @@ func Folder(m host.Machine, name string) string {
 	return filepath.Join(m.StateDir(), "jails", fmt.Sprintf("%.40s-%x", readable, sum[:8]))
 }
 
+// CodeFolder is the part of that for the package.
+func CodeFolder(m host.Machine, name string) string { return filepath.Join(Folder(m, name), "code") }
+
 // WhyNot says why no jail of ours can hold a command on this system, or gives nil.
 func WhyNot(m host.Machine, l launch.Launch) error {
 	switch {
@@ -97,7 +100,7 @@ func Hold(ctx context.Context, m host.Machine, s Server) (*Cell, error) {
 		return nil, err
 	}
 	c := &Cell{server: s, machine: m, view: v, gateway: newGateway(m, s), entered: make(chan bool, 1)}
-	c.private, err = s.Copy.Private(ctx, m, filepath.Join(folder, "code"), s.ForClient)
+	c.private, err = s.Copy.Private(ctx, m, CodeFolder(m, s.Name), s.ForClient)
 	if err != nil {
 		return nil, fmt.Errorf("cannot give it a copy of its package: %w", err)
 	}
@@ -145,6 +148,9 @@ func (c *Cell) Entered(ctx context.Context) bool {
 		return false
 	}
 }
+
+// Refusals lists the hosts that the server has been denied.
+func (c *Cell) Refusals() []Refusal { return c.gateway.refusals() }
 
 // Release lets go of the package's copy, once the server has ended.
 func (c *Cell) Release() {

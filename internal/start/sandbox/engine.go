@@ -12,6 +12,7 @@ import (
 
 	"github.com/mcpvet/mcpvet/internal/base/host"
 	"github.com/mcpvet/mcpvet/internal/base/secret"
+	"github.com/mcpvet/mcpvet/internal/start/download"
 	"github.com/mcpvet/mcpvet/internal/start/process"
 )
 
@@ -79,17 +80,17 @@ func (e *Engine) Confine(job Job, scratch string) (process.Command, func(), erro
 		if err != nil || isKernelFolder(resolved) || holdsAny(resolved, homes) {
 			continue
 		}
-		args = append(args, "--mount", "type=bind,readonly,"+csvField("source="+resolved)+","+csvField("target="+Inside(path)))
+		args = append(args, "--mount", "type=bind,readonly,"+csvField("source="+resolved)+","+csvField("target="+download.Inside(path)))
 	}
 	if job.Dir != "" {
-		args = append(args, "--workdir", Inside(job.Dir))
+		args = append(args, "--workdir", download.Inside(job.Dir))
 	}
 	if job.Program != "" {
-		args = append(args, "--entrypoint", Inside(job.Program))
+		args = append(args, "--entrypoint", download.Inside(job.Program))
 	}
 	args = append(args, job.Image)
 	for _, arg := range job.Args {
-		args = append(args, Inside(arg))
+		args = append(args, download.Inside(arg))
 	}
 	// Killing the client leaves the container running.
 	return e.command(args...), func() { _ = try(context.Background(), e.name, e.command("rm", "--force", name)) }, nil
@@ -118,14 +119,6 @@ func variableFlags(pairs []string, file string) ([]string, error) {
 		text.WriteString(name + "=" + values[name] + "\n")
 	}
 	return flags, os.WriteFile(file, []byte(text.String()), 0o600)
-}
-
-// Inside spells a path of this machine as a container sees it. Only Windows paths change.
-func Inside(path string) string {
-	if volume := filepath.VolumeName(path); len(volume) == len("C:") && filepath.IsAbs(path) {
-		return "/" + strings.ToLower(volume[:1]) + filepath.ToSlash(path[len(volume):])
-	}
-	return path
 }
 
 // csvField keeps a comma in a path from starting another option of --mount.

@@ -14,6 +14,7 @@ import (
 
 	"github.com/mcpvet/mcpvet/internal/base/host"
 	"github.com/mcpvet/mcpvet/internal/base/launch"
+	"github.com/mcpvet/mcpvet/internal/start/oauth"
 	"github.com/mcpvet/mcpvet/internal/start/upstream"
 )
 
@@ -158,7 +159,7 @@ func (g *gateway) admit(ctx context.Context, to launch.Host, scheme string) (r r
 		behind, invalid := launch.ParseHost(netip.AddrPortFrom(address, to.Port).String())
 		switch {
 		case invalid != nil:
-		case isPublic(address) || g.jail.Allows(behind):
+		case oauth.IsPublic(address) || g.jail.Allows(behind):
 			r.addresses = append(r.addresses, address.Unmap())
 		default:
 			private = append(private, behind)
@@ -171,17 +172,6 @@ func (g *gateway) admit(ctx context.Context, to launch.Host, scheme string) (r r
 		return r, fmt.Errorf("%s has no address", to.Name)
 	}
 	return r, err
-}
-
-// isPublic leaves out all that leads to this machine, its networks or its cloud's metadata, also wrapped in IPv6.
-func isPublic(address netip.Addr) bool {
-	address = address.Unmap()
-	if bytes := address.As16(); netip.MustParsePrefix("64:ff9b::/96").Contains(address) {
-		address = netip.AddrFrom4([4]byte(bytes[12:]))
-	}
-	special := []string{"0.0.0.0/8", "100.64.0.0/10", "168.63.129.16/32", "192.0.0.0/24", "198.18.0.0/15", "240.0.0.0/4", "::/96", "64:ff9b:1::/48", "2002::/16", "fec0::/10"}
-	isSpecial := slices.ContainsFunc(special, func(prefix string) bool { return netip.MustParsePrefix(prefix).Contains(address) })
-	return address.IsGlobalUnicast() && !address.IsPrivate() && !isSpecial
 }
 
 // reach connects to a host, if it is allowed.

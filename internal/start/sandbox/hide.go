@@ -12,8 +12,8 @@ import (
 	"github.com/mcpvet/mcpvet/internal/base/host"
 )
 
-// Hidden lists what no cell shows, whatever it is given: our own files, the keyrings, and the session's sockets.
-func Hidden(m host.Machine) []string {
+// hiddenPaths lists what no cell shows, whatever it is given: our own files, the keyrings, and the session's sockets.
+func hiddenPaths(m host.Machine) []string {
 	usual := m
 	usual.State = ""
 	data := m.Folder("XDG_DATA_HOME", ".local/share")
@@ -33,7 +33,7 @@ func Hidden(m host.Machine) []string {
 // hide covers those, and every other socket in a given folder: being read-only keeps nobody from connecting.
 func (v *view) hide(m host.Machine, environ []string) error {
 	m.Environ = slices.Concat(environ, m.Environ)
-	paths := Hidden(m)
+	paths := hiddenPaths(m)
 	if len(v.given) > 0 {
 		paths = append(paths, slices.DeleteFunc(boundSockets(), func(path string) bool {
 			resolved, _, _ := trace(path)

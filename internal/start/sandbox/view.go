@@ -73,7 +73,7 @@ func (v *view) give(m host.Machine, written string, how access) error {
 		}
 		v.links[l.at] = l.to
 	}
-	if err := CheckPath(resolved); err != nil {
+	if err := checkPath(resolved); err != nil {
 		return err
 	}
 	if written[0] != '~' && !filepath.IsAbs(written) && holdsAny(resolved, homeFolders(m)) {
@@ -84,8 +84,22 @@ func (v *view) give(m host.Machine, written string, how access) error {
 	return nil
 }
 
-// CheckPath says why no jail shows a real path, or gives nil.
-func CheckPath(path string) error {
+// RealPath is what to write into an entry for a path, or says why a jail cannot be given that.
+func RealPath(m host.Machine, path string) (string, error) {
+	resolved, _, err := trace(path)
+	if err != nil {
+		return "", fmt.Errorf("a jail cannot be given %s: %w", path, errors.Unwrap(err))
+	}
+	for _, hidden := range hiddenPaths(m) {
+		if hidden, _, err := trace(hidden); err == nil && liesIn(resolved, []string{hidden}) {
+			return "", fmt.Errorf("no jail shows %s, which belongs to mcpvet, your keychain or your session", hidden)
+		}
+	}
+	return resolved, checkPath(resolved)
+}
+
+// checkPath says why no jail shows a real path, or gives nil.
+func checkPath(path string) error {
 	if path == "/run" || liesIn(path, []string{"/proc", "/sys", "/dev", cellFolder}) {
 		return fmt.Errorf("no jail shows %s, which is a way out of it", path)
 	}
@@ -102,7 +116,7 @@ func (v *view) spread(path string, how access) {
 	for _, entry := range entries {
 		child := filepath.Join(path, entry.Name())
 		switch target, err := os.Readlink(child); {
-		case CheckPath(child) != nil, path == "/etc" && slices.Contains(cellFiles(), entry.Name()):
+		case checkPath(child) != nil, path == "/etc" && slices.Contains(cellFiles(), entry.Name()):
 		case err == nil:
 			v.links[child] = target
 		default:
@@ -225,7 +239,7 @@ func (v *view) arguments(o *order) ([]string, error) {
 		default:
 			args = append(args, "--bind", cmp.Or(v.sources[path], path), path)
 		}
-		if how != hidden && v.sources[path] == "" && !isSystems(path) {
+		if how != hidden && v.sources[path] == "" && !IsSystems(path) {
 			var err error
 			if o.Files[path], err = identify(path); err != nil {
 				return nil, err
@@ -233,7 +247,7 @@ func (v *view) arguments(o *order) ([]string, error) {
 		}
 	}
 	for _, at := range slices.Sorted(maps.Keys(v.links)) {
-		if !v.shows(at) && CheckPath(at) == nil {
+		if !v.shows(at) && checkPath(at) == nil {
 			args = append(args, "--symlink", v.links[at], at)
 		}
 	}

@@ -1,0 +1,211 @@
+package edit
+
+import (
+	"cmp"
+	"net/url"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/mcpvet/mcpvet/internal/base/host"
+	"github.com/mcpvet/mcpvet/internal/base/launch"
+	"github.com/mcpvet/mcpvet/internal/base/secret"
+	"github.com/mcpvet/mcpvet/internal/model/catalog"
+	"github.com/mcpvet/mcpvet/internal/model/client"
+	"github.com/mcpvet/mcpvet/internal/model/inventory"
+	"github.com/mcpvet/mcpvet/internal/start/sandbox"
+)
+
+// A clue is an argument or a variable that may name a path or a host.
+type clue struct {
+	// name is the variable's or the flag's, in upper case.
+	name string
+	// written is as in the file, and value as the server gets it in this project.
+	written, value string
+}
+
+func cluesOf(m host.Machine, s *inventory.Server) (clues []clue) {
+	s = s.Alone().Merged()
+	add := func(role client.Role, name, written string) {
+		value, _ := s.Expand(m, role, written)
+		clues = append(clues, clue{strings.ToUpper(name), written, value})
+	}
+	flag := ""
+	for _, arg := range s.Launch.Args {
+		name, value, isJoined := strings.Cut(arg, "=")
+		switch {
+		case !strings.HasPrefix(arg, "-"):
+			add(client.Argument, flag, arg)
+			flag = ""
+		case isJoined:
+			add(client.Argument, name, value)
+		default:
+			flag = arg
+		}
+	}
+	for variable := range s.With(client.Env) {
+		add(client.Env, variable.Name, variable.Text)
+	}
+	for _, variable := range s.Launch.Env {
+		add(client.Argument, variable.Name, variable.Value)
+	}
+	if s.Cwd != "" {
+		add(client.Folder, "CWD", s.Cwd)
+	}
+	return clues
+}
+
+// proposePaths adds those that the entry names, and that the user has not spoken of.
+func (p *jailPlan) proposePaths(m host.Machine, s *inventory.Server) {
+	typed := slices.Concat(p.Read, p.Write)
+	m.WorkDir = m.Project
+	if dir, _ := s.Expand(m, client.Folder, s.Cwd); s.Cwd != "" {
+		m.WorkDir = m.Abs(dir)
+	}
+	script := sandbox.Script(m, s.Launch)
+	for _, c := range cluesOf(m, s) {
+		parts := []string{c.value}
+		if !exists(c.value) && !strings.Contains(c.value, "://") {
+			parts = strings.FieldsFunc(c.value, func(r rune) bool { return r == ':' || r == ',' })
+		}
+		for _, text := range parts {
+			if c.name == "PATH" || c.name == "HOME" || m.Abs(text) == script {
+				continue
+			}
+			path, writes := wantedPath(m, c.name, text, s.Cwd != "")
+			if path == "" || slices.ContainsFunc(typed, func(dir string) bool { return holds(dir, path) }) {
+				continue
+			}
+			if holds(path, realOf(m.Home)) {
+				p.notes = union(p.notes, []string{"it names " + path + ", which is not given to it; name the folders that it needs with --read or --write"})
+				continue
+			}
+			// What leads into the project follows the client from one to the next.
+			followsProject := holds(realOf(m.Project), path) && text == c.value && isFolder(m.Abs(text)) && s.Cwd == "" && s.Project == ""
+			if followsProject && (strings.HasPrefix(text, ".") || strings.HasPrefix(c.written, "${") && strings.HasPrefix(text, m.Project)) {
+				path = c.written
+			}
+			if writes {
+				p.Read, p.Write = except(p.Read, []string{path}), union(p.Write, []string{path})
+			} else if !slices.Contains(p.Write, path) {
+				p.Read = union(p.Read, []string{path})
+			}
+		}
+	}
+}
+
+// wantedPath gives the real path that a text asks for, or "". A data file takes its folder, for its journal and its drafts.
+func wantedPath(m host.Machine, name, text string, hasFolder bool) (path string, writes bool) {
+	for _, scheme := range []string{"file://", "sqlite://"} {
+		text = strings.TrimPrefix(text, scheme)
+	}
+	isRelative := text == "." || strings.HasPrefix(text, "./") || strings.HasPrefix(text, "../") || hasFolder && strings.Contains(text, ".") && exists(m.Abs(text))
+	if !filepath.IsAbs(text) && !isRelative && text != "~" && !strings.HasPrefix(text, "~/") {
+		return "", false
+	}
+	path, err := givenPath(m, text)
+	words := strings.ToLower(name + " " + filepath.Base(text))
+	isSetting := slices.ContainsFunc([]string{"conf", "cred", "key", "token", "auth", "secret", "account", "cert", "spec", "pythonpath", "node_path", "cwd", ".ssh"},
+		func(word string) bool { return strings.Contains(words, word) })
+	isData := !isSetting && slices.Contains([]string{".db", ".sqlite", ".sqlite3", ".duckdb", ".json", ".jsonl", ".log"}, filepath.Ext(text))
+	if isData {
+		folder, errFolder := givenPath(m, filepath.Dir(cmp.Or(path, text)))
+		if errFolder == nil && (err != nil || !holds(folder, realOf(m.Home))) {
+			return folder, true
+		}
+	}
+	if err != nil || sandbox.IsSystems(path) || strings.Contains(path, "${") {
+		return "", false
+	}
+	return path, isData || isFolder(path) && !isSetting
+}
+
+func holds(dir, path string) bool {
+	_, within := host.Within(dir, path)
+	return within
+}
+
+func realOf(path string) string {
+	resolved, _ := filepath.EvalSymlinks(path)
+	return cmp.Or(resolved, path)
+}
+
+func isFolder(path string) bool {
+	info, err := os.Stat(path)
+	return err == nil && info.IsDir()
+}
+
+// proposeHosts adds those that the entry names, and those that the catalog knows for its package.
+func (p *jailPlan) proposeHosts(m host.Machine, s *inventory.Server, known *catalog.Catalog) {
+	clues := cluesOf(m, s)
+	var hosts []string
+	for _, c := range clues {
+		stem, isHost := strings.CutSuffix(strings.TrimSuffix(c.name, "NAME"), "HOST")
+		at := slices.IndexFunc(clues, func(other clue) bool { return other.name == stem+"PORT" })
+		switch {
+		case strings.HasSuffix(c.name, "_PROXY"):
+		case strings.Contains(c.value, "://"):
+			hosts = append(hosts, hostOfURL(c.value))
+		case isHost && at >= 0:
+			hosts = append(hosts, c.value+":"+clues[at].value)
+		case isHost:
+			hosts = append(hosts, c.value)
+		}
+	}
+	if pkg := s.Launch.Package; pkg != nil && known != nil {
+		entry, _ := known.ForPackage(pkg.Ecosystem, pkg.Name)
+		hosts = append(hosts, entry.Hosts...)
+	}
+	for _, text := range hosts {
+		if h, err := launch.ParseHost(text); err == nil && !p.Allows(h) {
+			p.Hosts = append(p.Hosts, plainHost(text))
+		}
+	}
+}
+
+// hostOfURL gives HOST or HOST:PORT, or "".
+func hostOfURL(text string) string {
+	for _, stored := range secret.StoredIn(text) {
+		text = strings.ReplaceAll(text, stored.String(), "*")
+	}
+	scheme, rest, _ := strings.Cut(strings.TrimPrefix(text, "jdbc:"), "://")
+	authority := rest[:strings.IndexAny(rest+"/", "/?#")]
+	u := url.URL{Host: authority[strings.LastIndexByte(authority, '@')+1:]}
+	scheme, _, _ = strings.Cut(scheme, "+")
+	usual := map[string]string{
+		"http": "80", "ws": "80", "https": "443", "wss": "443", "postgres": "5432", "postgresql": "5432", "mysql": "3306", "mariadb": "3306",
+		"redis": "6379", "rediss": "6379", "mongodb": "27017", "bolt": "7687", "neo4j": "7687", "amqp": "5672", "sqlserver": "1433",
+	}[scheme]
+	switch {
+	case u.Port() != "":
+		return u.Host
+	case usual == "":
+		return ""
+	case usual == "443" && u.Hostname() != launch.Localhost:
+		return u.Host
+	}
+	return u.Host + ":" + usual
+}
+
+// warn says what each new path lays open.
+func (p *jailPlan) warn(m host.Machine, inv *inventory.Inventory, was launch.Jail) {
+	for _, path := range slices.Concat(except(p.Read, was.Read), except(p.Write, was.Write)) {
+		say := func(text string) { p.notes = union(p.notes, []string{path + " " + text}) }
+		for _, name := range []string{".ssh", ".aws", ".gnupg"} {
+			if keys := realOf(filepath.Join(m.Home, name)); exists(keys) && (holds(path, keys) || holds(keys, path)) {
+				say("lets it read keys in ~/" + name)
+			}
+		}
+		at := slices.IndexFunc(inv.Files, func(file *inventory.File) bool { return exists(file.File) && holds(path, realOf(file.File)) })
+		switch {
+		case at >= 0 && slices.Contains(p.Write, path):
+			say("holds a client's config, " + m.Display(inv.Files[at].File) + ", through which it could start anything outside its jail")
+		case at >= 0:
+			say("holds a client's config, " + m.Display(inv.Files[at].File) + ", with any secret in it")
+		}
+		if holds(path, realOf(m.StateDir())) {
+			say("holds mcpvet's state, which stays hidden from it")
+		}
+	}
+}
