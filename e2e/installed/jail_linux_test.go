@@ -235,6 +235,22 @@ func TestGuardKeepsTheJailAndItsGrant(t *testing.T) {
 	}
 }
 
+func TestSyncAndFixKeepTheJail(t *testing.T) {
+	t.Parallel()
+	w, inmate := jailWorld(t)
+	canary := w.file("~/canary", "canary")
+	w.configure(entries{"inmate": {Command: inmate, Args: []string{"old"}}})
+	w.mcpvet("guard inmate --jail --yes", 0)
+	w.file("~/.cursor/mcp.json", `{"mcpServers": {"inmate": {"command": "`+inmate+`", "args": ["new"], "env": {"LEVEL": "3"}}}}`)
+	w.mcpvet("sync inmate --from cursor --yes", 0)
+	harness.Run(t, w.Machine, "fix", "--yes")
+	v := w.visit(w.entry("inmate"))
+	defer v.end()
+	v.can("new", "read", "/proc/self/cmdline")
+	v.can("LEVEL=3", "env", "")
+	v.cannot("read", canary)
+}
+
 func commandLines() (all string) {
 	paths, _ := filepath.Glob("/proc/[0-9]*/cmdline")
 	for _, path := range paths {

@@ -32,7 +32,7 @@ const config = "~/.claude.json"
 
 type entry struct {
 	Command string            `json:"command"`
-	Args    []string          `json:"args"`
+	Args    []string          `json:"args,omitempty"`
 	Env     map[string]string `json:"env,omitempty"`
 }
 

@@ -40,6 +40,8 @@ type Editor struct {
 	lineage    lineage
 	// adoptsManagers is set while "mcpvet run" is meant to fill in an entry's op:// and pass:// values.
 	adoptsManagers bool
+	// Installs is set where the packages of changed entries are installed afterwards.
+	Installs bool
 	// Notes are warnings, and steps that the user must take by hand.
 	Notes []string
 	// Refused lists the entries that are left out, while the others go ahead.

@@ -327,6 +327,9 @@ func (e *Editor) KeepJails() error {
 		var had []string
 		for _, old := range formerSelves(before, s) {
 			had = union(had, ownVariables(e.machine, old))
+			if was, is := old.Launch.Package, s.Launch.Package; !e.Installs && is != nil && (was == nil || was.Spec != is.Spec) {
+				e.notef("%s is jailed, so %s does not start until it is installed: %s", s.Label(), s.Mask(is.Spec), launch.Join([]string{"mcpvet", "guard", s.Label()}))
+			}
 		}
 		has, guard := ownVariables(e.machine, s), s.Guard()
 		flags := guard.GuardFlags

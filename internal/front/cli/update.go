@@ -61,6 +61,7 @@ func (a *app) update(ctx context.Context, updater *edit.Updater) error {
 	updater.Stock = &edit.Stock{Verifier: &updater.Verifier}
 	return a.keepingStoreInStep(ctx, updater.Stock, updater.Preview.NoSpawn, func() error {
 		return a.editConfigs(ctx, "update", func(editor *edit.Editor, _ *report.Change) error {
+			editor.Installs = true
 			_, err := untilInterrupted(ctx, a, func(ctx context.Context) (any, error) { return nil, editor.Update(ctx, updater) })
 			return err
 		})
