@@ -2,6 +2,7 @@ package bridge_test
 
 import (
 	"flag"
+	"maps"
 	"os"
 	"os/exec"
 	"path"
@@ -52,26 +53,26 @@ func TestAuthScenarios(t *testing.T) {
 	if !*withAuth {
 		t.Skip("make test-login runs these")
 	}
-	passed := map[string]bool{}
+	passed, failed := map[string]bool{}, map[string]bool{}
 	check := func(names []string, args ...string) {
 		statuses := harness.Conformance(t, append([]string{"client", "--command", driverCommand(), "--timeout", "120000"}, args...)...)
 		for _, name := range names {
-			successes, faults := 0, 0
+			successes := 0
 			for check, status := range statuses {
 				switch {
 				case !strings.HasPrefix(check, path.Base(name)+"/"):
 				case status == "SUCCESS":
 					successes++
 				case status != "INFO" && status != "SKIPPED":
-					faults++
+					failed[name] = true
 					t.Errorf("%s: %s: %s", args, check, status)
 				}
 			}
 			if successes == 0 {
 				t.Errorf("%s: no check of %s passed", args, name)
-			} else if faults == 0 {
-				passed[name] = true
+				failed[name] = true
 			}
+			passed[name] = true
 		}
 		t.Logf("%s: %d scenarios", args, len(names))
 	}
@@ -81,6 +82,7 @@ func TestAuthScenarios(t *testing.T) {
 	for _, name := range []string{"auth/2025-03-26-oauth-metadata-backcompat", "auth/2025-03-26-oauth-endpoint-fallback"} {
 		check([]string{name}, "--scenario", name)
 	}
+	maps.DeleteFunc(passed, func(name string, _ bool) bool { return failed[name] })
 	t.Logf("%d auth scenarios pass", len(passed))
 	if len(passed) < 27 {
 		t.Error("that is fewer than 27")

@@ -72,6 +72,14 @@ func TestCommandsUseTheLoginAndNameItsEnd(t *testing.T) {
 	}
 }
 
+func TestABridgeInAScriptIsNoServerWithOneTool(t *testing.T) {
+	t.Parallel()
+	m, server := newMachine(t), newServer(t, oauthmock.Options{})
+	script := hosttest.Write(t, m, "~/wren.sh", fmt.Sprintf("exec %q run --name wren --url %s\n", harness.Binary(), server.URL))
+	configure(t, m, cursor, object{"command": "/bin/sh", "args": []string{script}})
+	run(t, m, "doctor --json", 1, `"status": "fails"`, remedy)
+}
+
 func TestATokenThatTheServerRepeatsIsMasked(t *testing.T) {
 	t.Parallel()
 	m := newMachine(t)

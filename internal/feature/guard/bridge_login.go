@@ -14,7 +14,7 @@ import (
 )
 
 // loginTool stands in a list for the tools that wait for a login, so that the model can tell the user.
-const loginTool = "mcpvet_login_needed"
+const loginTool = wire.LoginTool
 
 const loginInterval = 500 * time.Millisecond
 

@@ -32,9 +32,9 @@ type discovery struct {
 
 // knock asks as a client without a login would, up to the list of tools, and gives the first challenge.
 func knock(ctx context.Context, client *http.Client, address string) (said challenge, refused bool, err error) {
-	const revision = "2025-11-25"
+	const revision, modern, self = "2025-11-25", "2026-07-28", `{"name":"mcpvet","version":"login"}`
 	initialize := `{"jsonrpc":"2.0","id":1,"method":"initialize","params":{"protocolVersion":"` + revision +
-		`","capabilities":{},"clientInfo":{"name":"mcpvet","version":"login"}}}`
+		`","capabilities":{},"clientInfo":` + self + `}}`
 	header := http.Header{"Content-Type": {"application/json"}, "Accept": {"application/json, text/event-stream"}}
 	ask := func(method, body string) (int, error) {
 		request, err := http.NewRequestWithContext(ctx, method, address, strings.NewReader(body))
@@ -50,25 +50,31 @@ func knock(ctx context.Context, client *http.Client, address string) (said chall
 		if session := response.Header.Get("Mcp-Session-Id"); session != "" {
 			header.Set("Mcp-Session-Id", session)
 		}
-		if response.StatusCode == http.StatusUnauthorized || response.StatusCode == http.StatusForbidden {
+		if !refused && (response.StatusCode == http.StatusUnauthorized || response.StatusCode == http.StatusForbidden) {
 			said, refused = challengeIn(response.Header), true
 		}
 		return response.StatusCode, nil
 	}
 	status, err := ask(http.MethodPost, initialize)
+	if err != nil || refused {
+		return said, refused, err
+	}
 	// What follows only looks for a challenge. Without one, the metadata still lies in its usual place.
-	switch {
-	case err != nil || refused:
-	case status/100 == 2:
+	if status/100 == 2 {
 		header.Set("Mcp-Protocol-Version", revision)
 		_, _ = ask(http.MethodPost, `{"jsonrpc":"2.0","id":2,"method":"tools/list"}`)
-		if header.Get("Mcp-Session-Id") != "" {
-			_, _ = ask(http.MethodDelete, "")
-		}
-	default:
+	} else {
 		_, _ = ask(http.MethodGet, "")
 	}
-	return said, refused, err
+	if header.Get("Mcp-Session-Id") != "" {
+		_, _ = ask(http.MethodDelete, "")
+	} else if !refused {
+		header.Set("Mcp-Protocol-Version", modern)
+		header.Set("Mcp-Method", "tools/list")
+		_, _ = ask(http.MethodPost, `{"jsonrpc":"2.0","id":3,"method":"tools/list","params":{"_meta":{"io.modelcontextprotocol/protocolVersion":"`+modern+
+			`","io.modelcontextprotocol/clientCapabilities":{},"io.modelcontextprotocol/clientInfo":`+self+`}}}`)
+	}
+	return said, refused, nil
 }
 
 // discover reads the metadata before the SDK does. That passes over metadata for another resource in silence, takes

@@ -2,6 +2,7 @@ package probe
 
 import (
 	"errors"
+	"strings"
 
 	"github.com/mcpvet/mcpvet/internal/base/secret"
 	"github.com/mcpvet/mcpvet/internal/start/wire"
@@ -68,6 +69,16 @@ func (a *attempt) loginFailure(err error) *Failure {
 	}
 	failure.Remedy = a.spec.Login.Remedy()
 	return failure
+}
+
+// waitingBridge gives nil unless the program is a bridge of ours, as inside a script, that has only its notice to list.
+func (a *attempt) waitingBridge() *Failure {
+	if tools := a.result.Tools; a.child == nil || len(tools) != 1 || tools[0].Name != wire.LoginTool {
+		return nil
+	}
+	notice, _ := a.result.Tools[0].Tree()["description"].(string)
+	cause, _, _ := strings.Cut(notice, "\n")
+	return &Failure{Class: NeedsAuth, Detail: a.result.Line(cause), Remedy: "log in to the address that its bridge is given"}
 }
 
 // Told is the detail, with the command to run where that is a login.

@@ -119,6 +119,8 @@ func runAs(ctx context.Context, spec Spec, options Options, declared capabilitie
 		if !a.result.Seen.Partial {
 			a.result.Tools = nil
 		}
+	} else if waiting := a.waitingBridge(); waiting != nil {
+		a.result.Failure, a.result.Tools = waiting, nil
 	} else if noise := a.noise(); noise != "" {
 		a.warn("writes other text to stdout, which some clients do not survive: " + noise)
 	}

@@ -10,6 +10,9 @@ type Login interface {
 	Send(request *http.Request, base http.RoundTripper) (*http.Response, error)
 }
 
+// LoginTool is all that "mcpvet run --url" lists while it waits for a login, so that the model can tell the user.
+const LoginTool = "mcpvet_login_needed"
+
 // LoginError is a request that the server has not carried out, for want of a login that works.
 type LoginError struct{ error }
 
