@@ -16,7 +16,7 @@ func (s *session) pid() []string { return []string{strconv.Itoa(s.Process.Pid)} 
 
 // BenchmarkBridge runs our bridge, with its lock and log, by turns with mcp-remote. That is started without npx.
 func BenchmarkBridge(b *testing.B) {
-	const starts, calls, turn = 7, 2000, 100
+	const starts, calls, turn = 5, 1000, 100
 	web := httptest.NewServer(mock.Behaviour{Generated: 30}.Streamable(true))
 	defer web.Close()
 	m := hosttest.New(b)
@@ -39,6 +39,7 @@ func BenchmarkBridge(b *testing.B) {
 			sessions[i], startCPU[i] = s, append(startCPU[i], time.Duration(cpuMS(s.pid())*1e6))
 		}
 	}
+	before := [2]float64{cpuMS(sessions[0].pid()), cpuMS(sessions[1].pid())}
 	for range calls / turn {
 		for i, s := range sessions {
 			for range turn {
@@ -55,6 +56,7 @@ func BenchmarkBridge(b *testing.B) {
 	}
 	compare("start-cpu-ms", median(startCPU[0]), median(startCPU[1]))
 	compare("call-ms", median(callTimes[0]), median(callTimes[1]))
+	compare("call-cpu-ms", (cpuMS(sessions[0].pid())-before[0])/calls, (cpuMS(sessions[1].pid())-before[1])/calls)
 	compare("MB", residentMB(sessions[0].pid()), residentMB(sessions[1].pid()))
 	for _, s := range sessions {
 		s.close()
