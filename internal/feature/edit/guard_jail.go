@@ -2,6 +2,7 @@ package edit
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"maps"
 	"path/filepath"
@@ -192,7 +193,7 @@ func (p *jailPlan) try(ctx context.Context, g *Guarding, s *inventory.Server) er
 		p.refusal = "its jail cannot be tried: " + jailed.Skipped
 		return nil
 	case jailed.Failure != nil:
-		p.refusal = joinFilled("; ", "in its jail it gave no list of tools: "+jailed.Failure.Detail, p.advice(jailed.Failure.Remedy))
+		p.refusal = joinFilled("; ", "in its jail it gave no list of tools: "+jailed.Failure.Detail, adviceBeforeWriting(jailed.Failure.Remedy))
 		return nil
 	}
 	p.notes = append(p.notes, jailed.Warnings...)
@@ -211,10 +212,10 @@ func (p *jailPlan) try(ctx context.Context, g *Guarding, s *inventory.Server) er
 	return nil
 }
 
-// advice puts a remedy of the jail's in the terms of a command that has changed nothing.
-func (p *jailPlan) advice(remedy string) string {
+// adviceBeforeWriting puts a remedy of the jail's in the terms of a command that has changed nothing.
+func adviceBeforeWriting(remedy string) string {
 	if !strings.HasPrefix(remedy, "mcpvet guard ") {
-		return joinFilled("; ", remedy, "a path that it needs takes --read or --write, and a host --allow-host")
+		return cmp.Or(remedy, sandbox.UsualRemedy)
 	}
 	if _, flags, found := strings.Cut(remedy, " --"); found && !strings.HasPrefix(flags, "drop") {
 		return "it may lack --" + flags
@@ -235,7 +236,7 @@ func (p *jailPlan) compare(s *inventory.Server, free, jailed *configured.Outcome
 		}
 	}
 	if missing != nil {
-		lacks := "a path that it needs takes --read or --write, and a host --allow-host"
+		lacks := sandbox.UsualRemedy
 		if len(jailed.Warnings) > 0 {
 			lacks = strings.Join(jailed.Warnings, "; ")
 		}

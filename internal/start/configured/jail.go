@@ -78,6 +78,10 @@ func (s *start) explainJail() {
 		return
 	}
 	r.Failure.Remedy = cmp.Or(r.Mask(s.cell.Remedy(r.Failure.Detail)), r.Failure.Remedy)
+	// Otherwise the advice would be to run it in a terminal, outside its jail.
+	if r.Failure.Remedy == "" && r.Failure.Class == probe.Crash {
+		r.Failure.Remedy = sandbox.UsualRemedy
+	}
 }
 
 // Try starts one entry, and stores no result. The Outcome is Skipped for one that may not start.

@@ -14,6 +14,9 @@ import (
 	"github.com/mcpvet/mcpvet/internal/base/secret"
 )
 
+// UsualRemedy is for a failure that names nothing.
+const UsualRemedy = "a path that it needs in its jail takes guard's --read or --write, and a host --allow-host"
+
 // mostHints is how many paths a failure is blamed on.
 const mostHints = 3
 
