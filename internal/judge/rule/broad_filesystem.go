@@ -33,10 +33,10 @@ var broadFilesystem = Rule{
 			if _, value, isOption := strings.Cut(folder, "="); isOption {
 				folder = value
 			}
-			if extent, may := breadth(facts.Machine, folder), rightsInJail(facts.Machine, s); extent != "" && may != "" {
+			if reach := reachOf(facts.Machine, s, folder); reach != "" {
 				return []Finding{{
 					Pos:     s.Word(slices.IndexFunc(s.Args, func(arg string) bool { return strings.Contains(arg, folder) && (arg == folder || len(folder) > 1) })).Node.Pos,
-					Message: fmt.Sprintf("it can %s %s (%s)", may, extent, folder),
+					Message: "it can " + reach,
 					Remedy:  "name the folders that you work in instead",
 				}}
 			}
@@ -45,16 +45,22 @@ var broadFilesystem = Rule{
 	},
 }
 
-// rightsInJail says what a server may do with a whole home or disk, or gives "" if its jail shows neither.
-func rightsInJail(m host.Machine, s *inventory.Server) string {
+// reachOf says what a server may do with a whole home or disk. It is "" if the folder is narrower, or all that its jail shows.
+func reachOf(m host.Machine, s *inventory.Server, folder string) string {
 	isBroad := func(folder string) bool { return breadth(m, folder) != "" }
-	switch jail := s.Jail(); {
-	case !jail.On || slices.ContainsFunc(jail.Write, isBroad):
-		return "read and write"
-	case slices.ContainsFunc(jail.Read, isBroad):
-		return "read"
+	jail, may := s.Jail(), "read and write"
+	shown := slices.Concat(jail.Write, jail.Read)
+	at := slices.IndexFunc(shown, isBroad)
+	if !isBroad(folder) || jail.On && at < 0 {
+		return ""
 	}
-	return ""
+	if jail.On && at >= len(jail.Write) {
+		may = "read"
+	}
+	if jail.On && shown[at] != "/" {
+		folder = shown[at]
+	}
+	return fmt.Sprintf("%s %s (%s)", may, breadth(m, folder), folder)
 }
 
 func servesFiles(s *inventory.Server) bool {
