@@ -92,6 +92,7 @@ func TestEachToolAnswersAsItsCommand(t *testing.T) {
 	a := connect(t, m)
 	for _, c := range []struct{ command, want []string }{
 		{[]string{"scan"}, []string{"notes: cursor", "critical hardcoded-secret notes ~/.cursor/mcp.json:", "→ run mcpvet secret move notes"}},
+		{[]string{"usage"}, []string{"history of cursor: 0 sessions", "unknown notes (cursor)", "mcpvet trim --dry-run"}},
 		{[]string{"recommend"}, []string{"for the user to run: mcpvet install playwright"}},
 		{[]string{"verify"}, []string{"acme-notes", "postinstall"}},
 		{[]string{"audit", "--no-spawn"}, []string{"P1 local: load-bearing server is degraded", "the user runs: mcpvet audit"}},
@@ -199,7 +200,7 @@ func TestDefinitionsAreCheapAndSound(t *testing.T) {
 			Findings []object
 		}](t, succeed(t, harness.Command(t, m, harness.Binary(), args...)))
 		t.Logf("%s: %+v", args[0], probed)
-		if s := probed.Servers[0]; s.Status != "ok" || s.Tools != 5 || s.Tokens >= 800 || len(probed.Findings) > 0 {
+		if s := probed.Servers[0]; s.Status != "ok" || s.Tools != 6 || s.Tokens >= 800 || len(probed.Findings) > 0 {
 			t.Errorf("%s: %+v", args[0], probed)
 		}
 	}

@@ -118,6 +118,7 @@ func TestUsageCountsWhatRealClientsCalled(t *testing.T) {
 			if seen.Client != c.ID || seen.Sessions != sessions || seen.Unknown != "" || seen.From == nil || len(usage.Notes) > 0 {
 				t.Errorf("the history is %+v, with the notes %q", seen, usage.Notes)
 			}
+			t.Run("trim", func(t *testing.T) { checkTrim(t, c, scene) })
 		})
 	}
 }

@@ -130,9 +130,14 @@ func heaviest(server *configured.Outcome) []report.ToolCost {
 	return costs[:min(most, len(costs))]
 }
 
+// IsHeavy reports whether so many tools, of so many tokens, are worth a filter.
+func IsHeavy(tools, tokens int) bool {
+	return tools >= catalog.HeavyTools || tokens >= heavyTokens && tools > 1
+}
+
 // advice names the settings that would shrink a heavy server: its own, where the catalog knows one, and its clients'.
 func advice(server *configured.Outcome, db *catalog.Catalog) []string {
-	if len(server.Tools) < catalog.HeavyTools && server.Tokens < heavyTokens || len(server.Tools) < 2 {
+	if !IsHeavy(len(server.Tools), server.Tokens) {
 		return nil
 	}
 	var advice []string

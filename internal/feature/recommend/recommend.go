@@ -12,6 +12,7 @@ import (
 	"github.com/mcpvet/mcpvet/internal/feature/stack"
 	"github.com/mcpvet/mcpvet/internal/model/catalog"
 	"github.com/mcpvet/mcpvet/internal/model/inventory"
+	"github.com/mcpvet/mcpvet/internal/model/unused"
 	"github.com/mcpvet/mcpvet/internal/output/report"
 )
 
@@ -42,6 +43,10 @@ func Advise(m host.Machine, options Options) (*report.Advice, error) {
 	}
 	a.project, a.inventory = stack.Read(m), inventory.Load(m, inventory.Options{})
 	a.Warnings = append(a.Warnings, a.project.Warnings...)
+	a.unused, err = unused.Load(m)
+	if err != nil {
+		a.Warnings = append(a.Warnings, err.Error())
+	}
 	needs := needsFor(c.Entries())
 	wanted := detect(needs, a.project)
 	a.Stack = summarise(a.project, wanted)
@@ -66,6 +71,7 @@ type adviser struct {
 	machine   host.Machine
 	project   *stack.Project
 	inventory *inventory.Inventory
+	unused    *unused.Ledger
 	fit       fit
 }
 
@@ -84,7 +90,7 @@ func (a *adviser) meetAll(wanted []*need) {
 		}
 	}
 	a.Skipped = slices.DeleteFunc(a.Skipped, func(s report.SkippedServer) bool { return a.picked(s.Name) != nil })
-	rules := []string{Unsafe, Deprecated, Bloat, Duplicate, NoSign, Native}
+	rules := []string{Unsafe, Deprecated, Bloat, Unused, Duplicate, NoSign, Native}
 	slices.SortStableFunc(a.Skipped, func(x, y report.SkippedServer) int {
 		return cmp.Or(cmp.Compare(slices.Index(rules, x.Rule), slices.Index(rules, y.Rule)), strings.Compare(x.Name, y.Name))
 	})
@@ -129,6 +135,9 @@ func (a *adviser) meet(n *need, cover string) string {
 		return ""
 	}
 	slices.SortStableFunc(sound, better)
+	if a.passesOverUnused(sound) {
+		return ""
+	}
 	if cover == "" {
 		cover = sound[0].Name
 		if a.picked(cover) == nil {

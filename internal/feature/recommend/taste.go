@@ -16,6 +16,7 @@ const (
 	Unsafe     = "unsafe"
 	Deprecated = "deprecated"
 	Bloat      = "bloat"
+	Unused     = "unused"
 	Duplicate  = "duplicate"
 	NoSign     = "no-sign"
 	Native     = "native"

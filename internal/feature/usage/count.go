@@ -62,6 +62,7 @@ func (to callee) count(by *client.Client, call history.Call) {
 	to.server.tools.add(to.tool, call)
 	if to.entry != nil {
 		to.entry.tools.add(to.tool, call)
+		to.entry.sawCall(call)
 	}
 	if by != nil && !slices.Contains(to.server.callers, by.ID) {
 		to.server.callers = append(to.server.callers, by.ID)

@@ -58,7 +58,7 @@ func (l *ledger) entryUse(e *entry) report.EntryUse {
 		Loads: e.LoadsSomewhere(), Unknown: report.Optional(unknown), Seen: spanOf(sessions),
 		Use: l.use(slices.Collect(maps.Values(e.tools))...), Tools: l.toolUses(e.tools, e.stored),
 	}
-	row.Status = standing(row.Calls, unknown != "")
+	row.Status, row.Signs = standing(row.Calls, unknown != ""), l.signsOf(e)
 	offered := slices.DeleteFunc(slices.Clone(e.stored), func(tool tooldef.Tool) bool { return !e.Merged().Filter.Permits(tool.Name) })
 	switch {
 	case len(offered) < len(e.stored):

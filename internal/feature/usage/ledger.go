@@ -63,6 +63,7 @@ type entry struct {
 	runs    []*history.Run
 	// sharesRuns is set where the guard has logged calls that may be of this entry or of another.
 	sharesRuns bool
+	signs
 }
 
 func newLedger(r Request) *ledger {

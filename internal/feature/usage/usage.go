@@ -30,6 +30,8 @@ type Request struct {
 	Stored func(host.Machine, *inventory.Server) (tools []tooldef.Tool, tokens int, err error)
 	// ToolTokens asks for each tool's cost, which takes loading the tokenizer.
 	ToolTokens bool
+	// Signs asks for what trim needs beside the calls.
+	Signs bool
 }
 
 // Run reads the history. Its only error is a name that nothing has.
@@ -41,14 +43,18 @@ func Run(r Request) (*report.Usage, error) {
 		since = d.GeneratedAt.AddDate(0, 0, -r.Days)
 		d.Since = &since
 	}
-	l := newLedger(r)
+	l, read := newLedger(r), history.Read
+	if r.Signs {
+		read = history.ReadWithSigns
+	}
 	for _, c := range slices.DeleteFunc(slices.Clone(known.Clients), r.leavesOut) {
-		l.histories[c] = history.Read(m, c, since)
+		l.histories[c] = read(m, c, since)
 		l.notes = append(l.notes, l.histories[c].Notes...)
 	}
 	l.addOtherProjects()
 	l.readGuard(since)
 	l.countCalls()
+	l.readSigns()
 
 	for _, c := range known.Clients {
 		if seen, isWanted := l.clientHistory(c); isWanted {

@@ -13,6 +13,7 @@ import (
 	"github.com/mcpvet/mcpvet/internal/base/host"
 	"github.com/mcpvet/mcpvet/internal/feature/cost"
 	"github.com/mcpvet/mcpvet/internal/feature/scan"
+	"github.com/mcpvet/mcpvet/internal/feature/usage"
 	"github.com/mcpvet/mcpvet/internal/output/render"
 	"github.com/mcpvet/mcpvet/internal/output/report"
 )
@@ -51,6 +52,12 @@ func (a *app) writeScan(ctx context.Context, result *scan.Scan, chosen *format, 
 		var err error
 		if view.Costs, err = cost.Stored(ctx, result.Judge, result.Inventory); err != nil {
 			a.warn("the page has no token bars: %v", err)
+		}
+	}
+	if chosen.name == "html" && result.Inventory.Live {
+		var err error
+		if view.Use, err = a.readUsage(a.selection, usage.Request{}); err != nil {
+			a.warn("the page shows no use: %v", err)
 		}
 	}
 	var inputs []string

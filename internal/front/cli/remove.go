@@ -2,11 +2,13 @@ package cli
 
 import (
 	"slices"
+	"sync"
 
 	"github.com/spf13/cobra"
 
 	"github.com/mcpvet/mcpvet/internal/base/secret"
 	"github.com/mcpvet/mcpvet/internal/feature/edit"
+	"github.com/mcpvet/mcpvet/internal/feature/usage"
 	"github.com/mcpvet/mcpvet/internal/model/inventory"
 	"github.com/mcpvet/mcpvet/internal/output/report"
 )
@@ -25,8 +27,9 @@ own files included. Entries of plugins, administrators and other projects stay.`
 			// No policy has a say in a removal, so a broken one is no obstacle.
 			a.policy.None = true
 			defer a.pruneStore(cmd.Context())
+			history := sync.OnceValues(func() (*report.Usage, error) { return a.readUsage(inventory.Options{}, usage.Request{Signs: true}) })
 			return a.editConfigs(cmd.Context(), "remove "+args[0], func(editor *edit.Editor, _ *report.Change) error {
-				return editor.Remove(args[0])
+				return editor.RemoveTried(args[0], history)
 			})
 		},
 	}

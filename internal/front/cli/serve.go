@@ -9,7 +9,7 @@ import (
 func (a *app) serveCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "serve",
-		Short: "offer scan, doctor, recommend, verify and audit as an MCP server",
+		Short: "offer the commands that only read as an MCP server",
 		Long: `Serve is an MCP server on stdio, for an agent to ask. Its tools only read: it
 edits no config and starts no other server, and names the command that would.`,
 		Example: `  claude mcp add --scope user mcpvet -- mcpvet serve`,

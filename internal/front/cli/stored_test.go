@@ -151,3 +151,14 @@ func TestTheFirstBackupsOpenOnceTheyAreSealed(t *testing.T) {
 		t.Errorf("undo restored %q (%v)", text, err)
 	}
 }
+
+func TestUnusedServersOfEveryVersionOpenWhole(t *testing.T) {
+	samples, _ := filepath.Glob("testdata/stored/unused/*.txtar")
+	if len(samples) == 0 {
+		t.Fatal("there is no sample")
+	}
+	for _, sample := range samples {
+		clitest.Run(t, storedMachine(t, sample, false), "recommend", "-v").Expect(t, 0, "never called in 31 sessions up to 2026-12-01", "mcpvet install redis")
+		clitest.Run(t, storedMachine(t, sample, true), "recommend").Expect(t, 0, "999")
+	}
+}

@@ -1,6 +1,9 @@
 package cli
 
 import (
+	"fmt"
+	"strconv"
+
 	"github.com/spf13/cobra"
 
 	"github.com/mcpvet/mcpvet/internal/feature/usage"
@@ -23,12 +26,8 @@ keeps no prompt, argument or result.`,
   mcpvet usage --since 7  only the last week`,
 		ValidArgsFunction: completeFrom(a.serverNames),
 		RunE: func(cmd *cobra.Command, names []string) error {
-			const century = 36500
-			if cmd.Flags().Changed("since") && (days < 1 || days > century) {
-				return usagef("--since takes a number of days from 1 to %d", century)
-			}
 			a.verbose = a.verbose || len(names) > 0
-			document, err := a.readUsage(usage.Request{Names: names, Days: days, ToolTokens: a.json || a.verbose})
+			document, err := a.readUsage(a.selection, usage.Request{Names: names, Days: days, ToolTokens: a.json || a.verbose})
 			if err != nil {
 				return err
 			}
@@ -36,17 +35,28 @@ keeps no prompt, argument or result.`,
 			return show(a, document, render.View.Usage)
 		},
 	}
-	cmd.Flags().IntVar(&days, "since", 0, "count only the last `DAYS` days")
+	bindSince(cmd, &days)
 	bindClients(cmd, &a.selection.Clients, "client", "only the client with this `ID` (repeatable)")
 	return with(cmd, a.bindJSON, acceptNoSpawn)
 }
 
+func bindSince(cmd *cobra.Command, days *int) {
+	const century = 36500
+	cmd.Flags().Func("since", "count only the last `DAYS` days", func(text string) (err error) {
+		*days, err = strconv.Atoi(text)
+		if err != nil || *days < 1 || *days > century {
+			return fmt.Errorf("--since takes a number of days from 1 to %d", century)
+		}
+		return nil
+	})
+}
+
 // readUsage completes a request with the selected clients' entries, and runs it.
-func (a *app) readUsage(request usage.Request) (*report.Usage, error) {
-	inv, err := inventory.Open(a.Machine, a.selection)
+func (a *app) readUsage(selection inventory.Options, request usage.Request) (*report.Usage, error) {
+	inv, err := inventory.Open(a.Machine, selection)
 	if err != nil {
 		return nil, err
 	}
-	request.Inventory, request.Clients, request.Version, request.Stored = inv, a.selection.Clients, a.Version, configured.StoredCost
+	request.Inventory, request.Clients, request.Version, request.Stored = inv, selection.Clients, a.Version, configured.StoredCost
 	return usage.Run(request)
 }

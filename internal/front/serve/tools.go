@@ -11,6 +11,7 @@ import (
 	"github.com/mcpvet/mcpvet/internal/feature/recommend"
 	"github.com/mcpvet/mcpvet/internal/feature/scan"
 	"github.com/mcpvet/mcpvet/internal/feature/search"
+	"github.com/mcpvet/mcpvet/internal/feature/usage"
 	"github.com/mcpvet/mcpvet/internal/feature/verify"
 	"github.com/mcpvet/mcpvet/internal/judge"
 	"github.com/mcpvet/mcpvet/internal/model/inventory"
@@ -27,6 +28,7 @@ type arguments struct {
 	Targets []string `json:"targets"`
 	ID      string   `json:"id"`
 	Tier    string   `json:"tier"`
+	Days    int      `json:"days"`
 	Full    bool     `json:"full"`
 }
 
@@ -54,6 +56,12 @@ func tools() []tool {
 			description: "Say why an MCP server does not work in its client, as far as configs and the client's log tell. Starts none.",
 			properties:  projectProperty + `,"name":{"type":"string","description":"One server's name"}`,
 			run:         (*call).doctor,
+		},
+		{
+			name:        "usage",
+			description: "Count the calls of each MCP server in the clients' local history, beside its token cost, to find unused ones.",
+			properties:  projectProperty + `,"days":{"type":"integer","minimum":1,"maximum":36500,"description":"Only so many days back"}`,
+			run:         (*call).usage,
 		},
 		{
 			name:        "recommend",
@@ -124,6 +132,18 @@ func (c *call) doctor(ctx context.Context) (document any, err error) {
 	summariseDoctor(diagnosed, &c.out)
 	c.out.end(false, diagnosed.Notes...)
 	return diagnosed, nil
+}
+
+func (c *call) usage(context.Context) (any, error) {
+	document, err := usage.Run(usage.Request{
+		Inventory: inventory.Load(c.Machine, inventory.Options{}), Version: c.Version, Days: c.Days, Stored: configured.StoredCost, ToolTokens: c.Full,
+	})
+	if err != nil {
+		return nil, err
+	}
+	summariseUsage(document, &c.out)
+	c.out.end(false, document.Notes...)
+	return document, nil
 }
 
 func (c *call) recommend(ctx context.Context) (any, error) {

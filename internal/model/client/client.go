@@ -3,6 +3,8 @@
 package client
 
 import (
+	"slices"
+
 	"github.com/mcpvet/mcpvet/internal/base/document"
 )
 
@@ -58,6 +60,11 @@ type Client struct {
 	// Apply adds what the client keeps outside its entries: off switches, approvals and tool filters.
 	// It returns the problems that concern whole files.
 	Apply func(*Site, *Client, []*Entry) []Problem
+}
+
+// HasProjectScope reports whether the client can have a server in one project alone.
+func (c *Client) HasProjectScope() bool {
+	return slices.ContainsFunc(c.Places, func(p Place) bool { return p.InProject() && p.Instead == "" && !p.Legacy })
 }
 
 // Rejects lists what the client's parser refuses in a file that we can read.

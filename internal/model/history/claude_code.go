@@ -57,6 +57,7 @@ func readClaudeFile(t *transcript) {
 	isOther := len(t.steps) > 2 && !strings.HasPrefix(t.steps[len(t.steps)-1], "agent-")
 	isUnderway, namesTools := false, false
 	for line := range t.lines() {
+		t.readClaudeSigns(line)
 		if isUnderway && !mayCall(line) && !t.mayEnd(line) {
 			continue
 		}

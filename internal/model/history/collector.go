@@ -64,6 +64,7 @@ type collector struct {
 	places   map[uint64]int32
 	targets  map[Target]*Target
 	mishaps  map[mishap]tally
+	signs    *Signs
 	// unknown is a cause that is not about single files.
 	unknown string
 	// hasMisfits is set once a line that may be a call was sound JSON of another shape.
@@ -225,7 +226,7 @@ func cut(text string, limit int) string {
 }
 
 func (c *collector) finish(unconfirmed bool) History {
-	h := History{Sessions: slices.Collect(maps.Values(c.sessions)), Calls: c.calls, Unknown: c.unknown}
+	h := History{Sessions: slices.Collect(maps.Values(c.sessions)), Calls: c.calls, Unknown: c.unknown, Signs: c.signs}
 	for _, what := range []mishap{unreadable, compressed, strange, crowded, brokenLine, hugeLine, undated} {
 		seen, happened := c.mishaps[what]
 		if !happened {

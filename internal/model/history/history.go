@@ -46,6 +46,8 @@ type History struct {
 	Unknown string
 	// Notes name what was passed over.
 	Notes []string
+	// Signs is nil unless it was asked for.
+	Signs *Signs
 }
 
 // Reader reads one client's transcripts.
@@ -81,12 +83,20 @@ func ReaderFor(c *client.Client) (Reader, bool) {
 }
 
 // Read gives a client's history from since on, with each call once.
-func Read(m host.Machine, c *client.Client, since time.Time) History {
+func Read(m host.Machine, c *client.Client, since time.Time) History { return read(m, c, since, nil) }
+
+// ReadWithSigns is Read with the signs too, which takes longer.
+func ReadWithSigns(m host.Machine, c *client.Client, since time.Time) History {
+	return read(m, c, since, &Signs{Offers: map[string]time.Time{}, OtherUses: map[string]bool{}})
+}
+
+func read(m host.Machine, c *client.Client, since time.Time, signs *Signs) History {
 	reader, found := ReaderFor(c)
 	if !found {
 		return History{Unknown: "mcpvet does not read its transcripts"}
 	}
 	all := newCollector(m, c, since)
+	all.signs = signs
 	if host.Contain(func() { reader.read(all) }) != nil {
 		return History{Unknown: "mcpvet failed on its transcripts"}
 	}

@@ -47,6 +47,8 @@ type Entry struct {
 	Runs string    `json:"runs"`
 	Off  bool      `json:"off,omitempty"`
 	Seen time.Time `json:"seen"`
+	// Since is the earliest time at which it is known to have stood in its file.
+	Since time.Time `json:"since,omitzero"`
 	// Removed is set where it went on purpose, and so is not missed.
 	Removed bool `json:"removed,omitempty"`
 }
@@ -90,6 +92,7 @@ func Capture(inv *inventory.Inventory) ([]Entry, error) {
 		for i, s := range servers {
 			entry := describe(inv.Machine, s)
 			entry.Text, entry.Runs, entry.Seen = texts[i], s.Identity().Line, inv.Machine.Now().UTC().Truncate(time.Second)
+			entry.Since = lastWritten(file.File, entry.Seen)
 			entries = append(entries, entry)
 		}
 	}
@@ -131,6 +134,7 @@ func Take(ctx context.Context, inv *inventory.Inventory, wereThere []Entry, acce
 	}
 	absent, missed, unread, ours := keysOf(last.Absent(inv)), keysOf(missing), unreadable(inv), keysOf(wereThere)
 	older, known, removed := slices.Concat(wereThere, last.Entries), keysOf(present), 0
+	inheritAges(present, older)
 	last.Entries = present
 	for _, e := range older {
 		key := e.key()

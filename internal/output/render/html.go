@@ -60,6 +60,7 @@ func WriteHTML(w io.Writer, r *report.Report, v View) error {
 	p.grid()
 	p.versions()
 	p.costs()
+	p.use()
 	p.findings()
 	p.sources()
 	p.add(`</main><script>%s</script></body></html>`, markup(pageScript))

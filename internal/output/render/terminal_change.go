@@ -36,7 +36,7 @@ func (v View) Proposal(c *report.Change) string {
 	}
 	return paragraphs(v.diff(c.Diff),
 		v.section("This fixes "+tty.Count(len(c.Fixed), "finding"), join(c.Fixed, "", v.brief)),
-		v.section("This leaves "+tty.Count(len(c.Left), "finding"), left), v.changeNotes(c.Notes), v.refusals(c), v.steps(c))
+		v.section("This leaves "+tty.Count(len(c.Left), "finding"), left), v.changeNotes(c.Notes), v.refusals(c), v.trim(c), v.steps(c))
 }
 
 // Gist is a proposal without its diff, and with its findings only counted.
@@ -45,7 +45,7 @@ func (v View) Gist(c *report.Change) string {
 	if len(c.Fixed)+len(c.Left) > 0 {
 		counts = "This fixes " + tty.Count(len(c.Fixed), "finding") + ", and leaves " + strconv.Itoa(len(c.Left)) + ".\n"
 	}
-	return paragraphs(counts, v.changeNotes(c.Notes), v.refusals(c), v.steps(c))
+	return paragraphs(counts, v.changeNotes(c.Notes), v.refusals(c), v.trim(c), v.steps(c))
 }
 
 func (v View) changeNotes(notes []string) string {
@@ -94,7 +94,7 @@ func (v View) Outcome(c *report.Change) string {
 	case strings.HasPrefix(c.Title, "undo"):
 		return v.Green("Restored "+files+".") + "\n"
 	}
-	return v.Green("Changed "+files+".") + " mcpvet undo reverses it.\n"
+	return v.Green("Changed "+files+".") + " mcpvet undo reverses it.\n" + v.waysBack(c)
 }
 
 // History lists the changes, newest first.

@@ -25,6 +25,8 @@ type View struct {
 	Root string
 	// Costs are the stored results of the last cost, for the HTML.
 	Costs report.Costs
+	// Use is set beside them where the history was read.
+	Use *report.Usage
 	// Tree is set for a scan of all the projects in a folder, to the arguments with which fix reaches them.
 	Tree string
 }

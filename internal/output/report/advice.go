@@ -78,7 +78,8 @@ type SkippedServer struct {
 	Reason    string     `json:"reason"`
 	Discovery *Discovery `json:"discovery,omitempty"`
 
-	// Superseded marks a deprecated server that is not installed and whose need is met, which few will ask about.
+	// Superseded marks what few will ask about: a deprecated server that is not installed and whose need is met, or
+	// one that the user has tried and dropped.
 	Superseded bool `json:"-"`
 }
 

@@ -20,6 +20,8 @@ type Change struct {
 	// Fixed and Left are set by fix.
 	Fixed []Finding `json:"fixed"`
 	Left  []Left    `json:"left"`
+	// Trim is set by trim.
+	Trim *Trim `json:"trim,omitempty"`
 }
 
 // Step is one thing that a change does, which a person may take or leave.

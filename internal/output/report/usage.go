@@ -68,6 +68,16 @@ type EntryUse struct {
 	Tokens *int `json:"tokens"`
 	// Tools has those that were called, and those of the stored list.
 	Tools []ToolUse `json:"tools"`
+	Signs `json:"-"`
+}
+
+// Signs tell trim how old an entry and its tools are, and whether it serves more than tools. Zero times are unknown.
+type Signs struct {
+	// ListsBegin is the client's first list of offered tools, and FirstOffer the first that has one of the entry's.
+	FirstCall, ListsBegin, FirstOffer time.Time
+	Offers                            map[string]time.Time
+	// OtherUses counts the prompts that were run, and one for any resources that were read.
+	OtherUses int
 }
 
 // ToolUse is one tool. Name is the server's own where Listed is set, and else may be as the client encoded it.

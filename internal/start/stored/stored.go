@@ -4,6 +4,7 @@
 package stored
 
 import (
+	"cmp"
 	"context"
 	"crypto/sha256"
 	"encoding/hex"
@@ -80,6 +81,9 @@ type Listed struct {
 	Instructions string            `json:"instructions,omitempty"`
 	Tools        []json.RawMessage `json:"tools"`
 	Seen         probe.Seen        `json:"seen,omitzero"`
+	// Since is when the subject first gave a list, and Added dates the tools that came later.
+	Since time.Time            `json:"since,omitzero"`
+	Added map[string]time.Time `json:"added,omitempty"`
 }
 
 func folder(m host.Machine) string { return filepath.Join(m.StateDir(), "probes") }
@@ -119,7 +123,10 @@ func Save(ctx context.Context, m host.Machine, subject Subject, result probe.Res
 		record.Listed = &Listed{
 			At: now, Conditions: conditions, Protocol: result.Protocol, Transport: result.Transport,
 			LatencyMS: result.Latency.Milliseconds(), Tokens: result.Tokens, Names: masked.Names(), Instructions: masked.Instructions,
-			Seen: result.Seen.Masked(result.Mask),
+			Seen: result.Seen.Masked(result.Mask), Added: arrivals(earlier.Listed, masked.Names(), now),
+		}
+		if earlier.Listed != nil {
+			record.Listed.Since = cmp.Or(earlier.Listed.Since, earlier.Listed.At)
 		}
 		for _, tool := range masked.Tools {
 			record.Listed.Tools = append(record.Listed.Tools, tool.Raw)

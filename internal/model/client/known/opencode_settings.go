@@ -17,9 +17,11 @@ var opencodeTools = client.Tools{
 func opencodePrefix(server string) string { return plainName(server, "") + "_" }
 
 var opencodeToolRules = client.OutsideFilter{
-	// git_* would hide the tools of a server git_hub too.
+	// git_* would hide the tools of a server git_hub too, and git_hub_* a tool hub_log of git.
 	NeedsNames: func(server string, others []string) bool {
-		return slices.ContainsFunc(others, func(other string) bool { return strings.HasPrefix(opencodePrefix(other), opencodePrefix(server)) })
+		return slices.ContainsFunc(others, func(other string) bool {
+			return strings.HasPrefix(opencodePrefix(other), opencodePrefix(server)) || strings.HasPrefix(opencodePrefix(server), opencodePrefix(other))
+		})
 	},
 	Edits: func(config *document.Node, server string, keep, hide []string) []document.Edit {
 		prefix := opencodePrefix(server)

@@ -1,0 +1,98 @@
+package edit
+
+import (
+	"path/filepath"
+	"slices"
+
+	"github.com/mcpvet/mcpvet/internal/base/document"
+	"github.com/mcpvet/mcpvet/internal/judge/rule"
+	"github.com/mcpvet/mcpvet/internal/model/client"
+	"github.com/mcpvet/mcpvet/internal/model/inventory"
+)
+
+// Move takes the user-wide entries of that name into the project, each in its own client.
+func (e *Editor) Move(name string) error {
+	if e.machine.Project == e.machine.Home {
+		return mistakef("this is your home folder; run it in the project, or pass --project DIR")
+	}
+	copies, err := e.copiesToEdit(name)
+	if err != nil {
+		return err
+	}
+	for _, s := range copies {
+		if s.Scope != client.User || s.Source.ParkedFrom != nil {
+			continue
+		}
+		refusal, err := e.attempt(func() error {
+			return e.step("move "+s.Label()+" into the project "+filepath.Base(e.machine.Project), s.Client, func() error { return e.move(s) })
+		})
+		if err != nil {
+			return err
+		}
+		if refusal != nil {
+			e.leaveOut(name, s.Client.ID, refusal.reason)
+		}
+	}
+	return nil
+}
+
+func (e *Editor) move(s *inventory.Server) error {
+	isInTheWay := func(other *inventory.Server) bool {
+		return other.Client == s.Client && other.Workspace != "" && !other.Elsewhere
+	}
+	switch {
+	case !s.Client.HasProjectScope():
+		return refusef("%s has no place for one project's servers", s.Client.Name)
+	case s.Base != nil:
+		return refusef("it builds on the entry in %s", e.machine.Display(s.Base.File.File))
+	case slices.ContainsFunc(e.inventory().Named(s.Name), isInTheWay):
+		return refusef("the project has an entry of this name already")
+	}
+	_, before := e.scan()
+	err := e.copyIntoProject(s)
+	if err == nil {
+		err = e.apply(s.Source, s.Removal())
+	}
+	if err != nil {
+		return err
+	}
+	_, after := e.scan()
+	isKnown := func(f rule.Finding) bool {
+		return slices.ContainsFunc(before, func(old rule.Finding) bool {
+			return old.Rule == f.Rule && old.Name == f.Name && old.Severity >= f.Severity
+		})
+	}
+	return refuse("the move would bring:", slices.DeleteFunc(after, func(f rule.Finding) bool { return f.Severity < rule.Medium || isKnown(f) }))
+}
+
+// copyIntoProject prefers the project's part of the user's own file, where the entry stays private and whole.
+func (e *Editor) copyIntoProject(s *inventory.Server) error {
+	for _, section := range s.Source.Routes() {
+		if at := slices.Index(section, "*"); at >= 0 {
+			route := slices.Clone(section)
+			route[at] = e.machine.Project
+			return e.apply(s.Source, document.Set(route.To(s.Key), s.Node))
+		}
+	}
+	if s.Guard() != nil {
+		return refusef("it starts through mcpvet run, which a file that others share cannot name")
+	}
+	if s.HoldsSecret() {
+		return refusef("it holds a secret, which a file that others share must not; put a variable in its place with mcpvet set")
+	}
+	destinations, err := e.destinations([]*client.Client{s.Client}, false, s.Name)
+	if err != nil {
+		return err
+	}
+	to := destinations[0].source
+	doc, err := e.open(to)
+	if err == nil {
+		err = e.apply(to, to.Insertion(doc, s.Key, s.Node)...)
+	}
+	if err != nil {
+		return err
+	}
+	e.notef("others who have the project get %s too, if you commit %s", s.Label(), e.machine.Display(to.File))
+	e.note(s.Client.AfterInstall.Project)
+	return e.checkLoads(to, s.Key)
+}
