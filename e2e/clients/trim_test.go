@@ -31,7 +31,7 @@ func checkTrim(t *testing.T, c rig.Client, scene *rig.Scene) {
 	}
 
 	// Each client spells the names its own way, so only their letters count.
-	letters := func(name string) string { return strings.NewReplacer("_", "", "-", "", ".", "").Replace(name) }
+	letters := func(name string) string { return strings.NewReplacer("_", "", "-", "", ".", "", "/", "").Replace(name) }
 	turn := scene.Turn(t, "")
 	var offered []string
 	for _, name := range turn.Tools {

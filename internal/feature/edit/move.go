@@ -77,7 +77,7 @@ func (e *Editor) copyIntoProject(s *inventory.Server) error {
 	if s.Guard() != nil {
 		return refusef("it starts through mcpvet run, which a file that others share cannot name")
 	}
-	if s.HoldsSecret() {
+	if slices.ContainsFunc(s.Values, func(v client.Value) bool { return isLiteralSecret(s, v) }) {
 		return refusef("it holds a secret, which a file that others share must not; put a variable in its place with mcpvet set")
 	}
 	destinations, err := e.destinations([]*client.Client{s.Client}, false, s.Name)
@@ -85,9 +85,9 @@ func (e *Editor) copyIntoProject(s *inventory.Server) error {
 		return err
 	}
 	to := destinations[0].source
-	doc, err := e.open(to)
+	edits, err := e.transcribe(s, to)
 	if err == nil {
-		err = e.apply(to, to.Insertion(doc, s.Key, s.Node)...)
+		err = e.apply(to, edits...)
 	}
 	if err != nil {
 		return err
@@ -95,4 +95,18 @@ func (e *Editor) copyIntoProject(s *inventory.Server) error {
 	e.notef("others who have the project get %s too, if you commit %s", s.Label(), e.machine.Display(to.File))
 	e.note(s.Client.AfterInstall.Project)
 	return e.checkLoads(to, s.Key)
+}
+
+// transcribe gives the edits that put an entry into another file of its client, with its comments if the two are alike.
+func (e *Editor) transcribe(s *inventory.Server, to *client.Source) ([]document.Edit, error) {
+	doc, err := e.open(to)
+	if err != nil {
+		return nil, err
+	}
+	isAlike := document.SyntaxOf(to.File) == document.SyntaxOf(s.File.File) && slices.Equal(to.Routes()[0], s.Route[:len(s.Route)-1])
+	if !isAlike || to.Bare {
+		return to.Insertion(doc, s.Key, s.Node), nil
+	}
+	text, err := e.excerpt(s)
+	return append(to.Preamble(doc, s.Key), document.Insert(s.Route, text)), err
 }

@@ -37,7 +37,7 @@ func (e *Editor) Trim(ctx context.Context, proposal trim.Proposal, usage *report
 				proposal.Spare(c.Server, c.Hide, report.SparedRefused, refusal.reason)
 			}
 		}
-		if way := wayBack(cut); e.plan.Revision() != revision && !slices.Contains(back, way) {
+		if way := commandBack(cut); e.plan.Revision() != revision && !slices.Contains(back, way) {
 			back = append(back, way)
 		}
 	}
@@ -47,7 +47,7 @@ func (e *Editor) Trim(ctx context.Context, proposal trim.Proposal, usage *report
 	}, err
 }
 
-func wayBack(cut trim.Cut) string {
+func commandBack(cut trim.Cut) string {
 	name := cut.Copies[0].Label()
 	if cut.Off {
 		return launch.Join([]string{"mcpvet", "enable", name})

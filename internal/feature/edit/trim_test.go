@@ -306,7 +306,7 @@ func TestTrimLetsThePersonChoose(t *testing.T) {
 func TestTrimGivesACommandThatMovesAServer(t *testing.T) {
 	h := newHabit(t)
 	h.old(claudeJSON, servers(`"db": {"command": "wren-mcp", "env": {"DB_PASSWORD": "`+password()+`"}}`))
-	h.old(codexTOML, wrenTOML("db")+"enabled_tools = [\"a\"]\n")
+	h.old(codexTOML, wrenTOML("db")+"enabled_tools = [\"a\"] # enough\n")
 	h.old(geminiJSON, read(t, h.Machine, claudeJSON))
 	h.lists("db", "a")
 	h.sessions("claude-code", 12, "db a")
@@ -316,7 +316,7 @@ func TestTrimGivesACommandThatMovesAServer(t *testing.T) {
 	}
 	holds(t, h.Machine, claudeJSON, `{"mcpServers": {}`, strconv.Quote(h.Project)+`: {"mcpServers": {"db":`, password())
 	holds(t, h.Machine, codexTOML, "!db")
-	holds(t, h.Machine, ".codex/config.toml", wrenTOML("db"), `enabled_tools = ["a"]`)
+	holds(t, h.Machine, ".codex/config.toml", wrenTOML("db"), `enabled_tools = ["a"] # enough`)
 	h.run("move db --client gemini -y").Expect(t, 1, "others share")
 	holds(t, h.Machine, geminiJSON, password())
 	h.run("set db --client gemini --env DB_PASSWORD -y").Expect(t, 0)

@@ -89,11 +89,6 @@ func (s *Server) Mask(text string) string {
 	return s.masker.Mask(text)
 }
 
-// HoldsSecret reports whether anything in the entry would be masked.
-func (s *Server) HoldsSecret() bool {
-	return slices.ContainsFunc(s.Values, func(v client.Value) bool { return s.Mask(v.Text) != v.Text })
-}
-
 // secrets lists what is hidden wherever it recurs.
 func (s *Server) secrets() []string {
 	var given secret.Given
