@@ -93,15 +93,11 @@ func shortness(r reading) string {
 		tty.Count(r.use.Seen.Sessions, "session"), tty.Count(days(r.use.Seen), "day"), LeastSessions, LeastDays)
 }
 
-// noteOtherOffers warns of what goes with a server beside its tools. Many declare these and have none.
-func (p *proposer) noteOtherOffers(r reading) {
+// declaresMore reports whether a server says that it has prompts or resources. Many say so and have none.
+func declaresMore(r reading) bool {
 	var handshake struct {
 		Capabilities struct{ Prompts, Resources any }
 	}
-	if json.Unmarshal(r.outcome.Seen.Initialize, &handshake) != nil {
-		return
-	}
-	if offers := handshake.Capabilities; offers.Prompts != nil || offers.Resources != nil {
-		p.Notes = append(p.Notes, r.Label()+" may also have prompts or resources, whose use does not always show in the history")
-	}
+	err := json.Unmarshal(r.outcome.Seen.Initialize, &handshake)
+	return err == nil && (handshake.Capabilities.Prompts != nil || handshake.Capabilities.Resources != nil)
 }

@@ -5,6 +5,7 @@ package trim
 import (
 	"context"
 	"slices"
+	"strings"
 
 	"github.com/mcpvet/mcpvet/internal/base/host"
 	"github.com/mcpvet/mcpvet/internal/base/launch"
@@ -62,6 +63,8 @@ type proposer struct {
 	machine host.Machine
 	uses    Uses
 	past    *past
+	// withMore names the servers to switch off that may have more than tools.
+	withMore []string
 }
 
 // Propose decides from the history and the stored lists of tools. It starts nothing.
@@ -74,6 +77,9 @@ func Propose(ctx context.Context, r Request) (*Proposal, error) {
 	}
 	for _, text := range p.texts(survey) {
 		p.decide(text)
+	}
+	if len(p.withMore) > 0 {
+		p.Notes = append(p.Notes, strings.Join(p.withMore, ", ")+" may also have prompts or resources, whose use does not always show in the history")
 	}
 	p.Notes = append(p.Notes, p.past.notes...)
 	return &p.Proposal, nil
@@ -131,7 +137,9 @@ func (p *proposer) decide(text []reading) {
 		p.hide(text, unused)
 		return
 	}
-	p.noteOtherOffers(text[0])
+	if declaresMore(text[0]) && !slices.Contains(p.withMore, text[0].Label()) {
+		p.withMore = append(p.withMore, text[0].Label())
+	}
 	p.cut(text, Cut{Off: true}, nil)
 }
 

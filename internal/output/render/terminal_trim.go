@@ -1,6 +1,7 @@
 package render
 
 import (
+	"path/filepath"
 	"slices"
 	"strconv"
 	"strings"
@@ -17,7 +18,7 @@ func (v View) trim(c *report.Change) string {
 	}
 	moves := join(c.Trim.Moves, "", func(m report.Move) string {
 		// The command stays on one line, to be pasted.
-		return v.detail(m.Name+" in "+m.Client+" is called only in "+v.Path(m.Project)) + "    " + v.Cyan(secret.Printable(m.Command)) + "\n"
+		return v.detail(m.Name+" in "+m.Client+" is called only in the project "+filepath.Base(m.Project)) + "    " + v.Cyan(secret.Printable(m.Command)) + "\n"
 	})
 	return paragraphs(v.section("Spared", v.spared(c.Trim.Spared)), v.section("Could move into one project", moves), v.trimFigures(c.Trim.Clients))
 }
@@ -62,7 +63,7 @@ func (v View) trimFigures(clients []report.TrimmedClient) string {
 	columns := []tty.Column{{Title: "CLIENT"}, {Title: "SESSIONS", Right: true}, {Title: "TOOLS", Right: true}, {Title: "TOKENS", Right: true}, {Title: "SCHEMAS"}}
 	out := v.tableIfAny(columns, rows)
 	if len(deferring) > 0 {
-		out += v.Wrap("", "", "Deferred schemas are sent only when a tool is needed, so "+strings.Join(deferring, " and ")+" will save far fewer tokens than this.")
+		out += v.Wrap("", "", "Deferred schemas are sent only when a tool is needed, so "+strings.Join(deferring, " and ")+" may save far fewer tokens than this.")
 	}
 	if slices.ContainsFunc(clients, func(c report.TrimmedClient) bool {
 		return c.Before.Loading == "deferred" && c.After.Loading == "upfront"
