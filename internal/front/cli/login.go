@@ -65,7 +65,7 @@ that it ends on.`,
 	for _, name := range []string{"client-id", "client-secret", "client-metadata", "scope", "callback-port"} {
 		cmd.MarkFlagsMutuallyExclusive("off", name)
 	}
-	return with(cmd, a.bindPolicy, a.bindJSON)
+	return with(cmd, a.bindPolicy, a.bindJSON, acceptNoSpawn)
 }
 
 func (f loginFlags) check(args []string) error {
