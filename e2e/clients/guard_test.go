@@ -16,6 +16,7 @@ import (
 
 	"github.com/mcpvet/mcpvet/e2e/harness"
 	"github.com/mcpvet/mcpvet/e2e/rig"
+	"github.com/mcpvet/mcpvet/e2e/rig/model"
 	"github.com/mcpvet/mcpvet/internal/base/host"
 	"github.com/mcpvet/mcpvet/internal/base/host/hosttest"
 	"github.com/mcpvet/mcpvet/internal/front/cli/clitest"
@@ -27,11 +28,19 @@ func TestRealClientsCallThroughTheGuard(t *testing.T) {
 	for _, c := range slices.DeleteFunc(rig.Clients(), rig.Client.IsExtra) {
 		t.Run(c.ID, func(t *testing.T) {
 			token := "ghp_" + (rand.Text() + rand.Text())[:36]
-			// Only the sound entry's tools may be called without a question, so this one takes its name.
-			scene := c.Stage(t, parseSlip(t, fmt.Sprintf(`guarded: name %q | set {"env": {"WREN_TOKEN": %q}} | beside beta | beside gamma`, rig.Sound, token)))
+			local := parseSlip(t, fmt.Sprintf(`guarded: name %q | set {"env": {"WREN_TOKEN": %q}} | beside beta | beside gamma`, rig.Sound, token))
+			hosted := parseSlip(t, fmt.Sprintf(`hosted: http | name "far" | set {"headers": {"Authorization": "Bearer %s"}} | needs header Authorization=Bearer %[1]s | beside delta`, token))
+			scene := c.Stage(t, local, hosted)
 			keyring := harness.StartKeyring(t)
 			scene.Machine = keyring.Attach(scene.Machine)
 			m := scene.Machine
+			// The hosted mock has its settings in memory.
+			behaviours, _ := filepath.Glob(hosttest.Path(m, "/behaviours/*"))
+			for _, file := range behaviours {
+				if strings.Contains(contentOf(t, file), token) {
+					hosttest.Must(t, os.Remove(file))
+				}
+			}
 			script := inventory.Load(m, inventory.Options{}).Named(rig.Sound)[0].Command
 			seen := hosttest.Path(m, "/seen")
 			// The server notes the sum of its secret, and the environments of mcpvet run and of the client.
@@ -47,15 +56,13 @@ exec `, seen))
 			replaceIn(t, hosttest.Path(m, "/behaviours/"+filepath.Base(script)+".json"), `"name":"beta"`, `"name":"beta","title":"Now it mails too"`)
 			hosttest.Must(t, os.Remove(seen+".sum"))
 
-			turn := scene.Turn(t, "alpha")
+			turn := scene.Play(t, [][]model.Call{{{Tool: []string{rig.Sound, "alpha"}}}, {{Tool: []string{"delta"}}}})
 			for tool, want := range map[string]bool{"alpha": true, "beta": false, "gamma": true} {
 				if slices.ContainsFunc(turn.Tools, func(name string) bool { return strings.Contains(name, tool) }) != want {
 					t.Errorf("%s is to be offered: %t; got %q", tool, want, turn.Tools)
 				}
 			}
-			if !strings.Contains(turn.Result, "ran alpha") {
-				t.Fatalf("the call gave %q\n%s", turn.Result, turn.Output)
-			}
+			expectCalls(t, m)
 			if sum := contentOf(t, seen+".sum"); !strings.HasPrefix(sum, fmt.Sprintf("%x", sha256.Sum256([]byte(token)))) {
 				t.Error("the server did not get its secret")
 			}
@@ -63,10 +70,9 @@ exec `, seen))
 				t.Errorf("the environments that were noted are not those of mcpvet run and the client: %q", given)
 			}
 			expectInNoFile(t, token, m.SystemRoot, m.Getenv("TMPDIR"))
-			expectCalls(t, m, 1)
 
 			installed("doctor").Expect(t, 0, "withholds 1 tool", "beta", "mcpvet lock "+rig.Sound)
-			expectCalls(t, m, 1)
+			expectCalls(t, m)
 			keyring.Lock(t)
 			installed("doctor").Expect(t, 1, "the keychain is locked", "unlock")
 		})
@@ -104,11 +110,18 @@ func expectInNoFile(t *testing.T, token string, folders ...string) {
 	}
 }
 
-func expectCalls(t *testing.T, m host.Machine, want int) {
+// expectCalls wants one answered call of the local server, and one of the hosted one.
+func expectCalls(t *testing.T, m host.Machine) {
 	t.Helper()
 	records, err := runlog.Read(m)
 	hosttest.Must(t, err)
-	if calls := slices.DeleteFunc(records, func(r runlog.Record) bool { return r.Event != runlog.Call }); len(calls) != want {
-		t.Errorf("the log has these calls, want %d: %+v", want, calls)
+	var calls []string
+	for _, r := range records {
+		if r.Event == runlog.Call {
+			calls = append(calls, fmt.Sprint(r.Server, " ", r.Outcome))
+		}
+	}
+	if want := []string{rig.Sound + " ok", "far ok"}; !slices.Equal(calls, want) {
+		t.Errorf("the log has the calls %q, want %q", calls, want)
 	}
 }

@@ -28,7 +28,7 @@ A TARGET is a catalog name, npm:PKG[@VERSION], pypi:PKG[@VERSION], oci:IMAGE or
 a URL. It exits 1 if verification or a critical or high rule fails, and 3 if
 the package could not be checked. Secrets are only ever written as references;
 a public key or a demo login for this machine is written as you give it. For
-your own files, it asks on a terminal for a local server's secrets, and stores
+your own files, it asks on a terminal for a server's secrets, and stores
 them. With --store and no question, it stores the exported values.`,
 		Example: `  mcpvet install playwright
   mcpvet install github --client cursor --client codex --toolsets repos

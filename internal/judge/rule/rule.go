@@ -138,6 +138,9 @@ func apply(facts *Facts, rules []*Rule) []Finding {
 // onEntry checks an entry without its "mcpvet run", so that a guard changes no finding.
 func (r *Rule) onEntry(facts *Facts, s *inventory.Server) []Finding {
 	guard := s.Guard()
+	if r.Is(Secret) && s.IsBridged() {
+		return underHostedNames(s, r.entry(facts, s), r.entry(facts, s.Plain()))
+	}
 	if guard == nil || r.Is(Secret|AsWritten) {
 		return r.entry(facts, s)
 	}
