@@ -12,10 +12,14 @@ import (
 
 	"github.com/mcpvet/mcpvet/internal/base/host"
 	"github.com/mcpvet/mcpvet/internal/base/host/hosttest"
+	"github.com/mcpvet/mcpvet/internal/base/secret"
+	"github.com/mcpvet/mcpvet/internal/feature/login"
 	"github.com/mcpvet/mcpvet/internal/model/client"
 	"github.com/mcpvet/mcpvet/internal/model/client/known"
 	"github.com/mcpvet/mcpvet/internal/model/disabled"
 	"github.com/mcpvet/mcpvet/internal/model/inventory"
+	"github.com/mcpvet/mcpvet/internal/start/oauth"
+	oauthmock "github.com/mcpvet/mcpvet/internal/start/oauth/mock"
 	"github.com/mcpvet/mcpvet/internal/start/probe/mock"
 )
 
@@ -249,4 +253,46 @@ func TestSetFiltersAHostedServerInAClientWithoutAFilter(t *testing.T) {
 	if got := guardedEntries(m); !slices.Equal(got, []string{"wren cursor", "wren vscode"}) {
 		t.Errorf("guarded are %q", got)
 	}
+}
+
+func TestAGuardedEntryKeepsItsOAuthSettings(t *testing.T) {
+	t.Parallel()
+	for file, entry := range map[string]string{
+		cursorFile:  `{"url": "@", "auth": {"CLIENT_ID": "ours", "CLIENT_SECRET": "¤"}, "n": 1}`,
+		desktopFile: `{"command": "npx", "args": ["mcp-remote", "@", "--static-oauth-client-info", "{\"client_id\": \"ours\", \"client_secret\": \"¤\"}"]}`,
+	} {
+		m, _ := hostedWorld(t)
+		server := oauthmock.New(t, mock.Behaviour{}.Streamable(false), oauthmock.Options{ClientID: "ours", ClientSecret: password()})
+		original := writeWren(t, m, file, server.URL, entry)
+		logIn := func() {
+			subject, err := login.Find(t.Context(), inventory.Load(m, inventory.Options{}), "wren")
+			if err != nil || subject.ClientID != "ours" || subject.ClientSecret.Reveal() != password() {
+				t.Fatalf("%s gives the client %q: %v", read(t, m, file), subject.ClientID, err)
+			}
+			subject.Store, subject.Visit = secret.InFile, func(address string) { go oauthmock.Browse(address) }
+			_, err = oauth.Login(t.Context(), m, subject.Request)
+			hosttest.Must(t, err)
+		}
+		run(t, m, "guard wren -y --offline").Expect(t, 1, "mcpvet login wren")
+		logIn()
+		run(t, m, "guard wren -y --offline").Expect(t, 0)
+		expectNoSecretInArguments(t, m)
+		run(t, m, "secret move -y --store file").Expect(t, 0)
+		holds(t, m, file, "!"+password())
+		logIn()
+		run(t, m, "doctor").Expect(t, 0, "1 works")
+		if run(t, m, "guard wren --off --plain -y").Expect(t, 0); read(t, m, file) != original {
+			t.Errorf("got %s\nwant %s", read(t, m, file), original)
+		}
+	}
+}
+
+func TestInstallStoresAHostedServersKey(t *testing.T) {
+	t.Parallel()
+	m, address := hostedWorld(t)
+	clients := "--client cursor --client codex --client claude-desktop --client goose"
+	run(t, m, "install --as wren -y --global --store file --header X-Api-Key=WREN_TOKEN "+clients+" "+address+"/mcp").Expect(t, 0, "secret set WREN_TOKEN")
+	m.Environ = slices.DeleteFunc(m.Environ, func(pair string) bool { return strings.HasPrefix(pair, "WREN_TOKEN=") })
+	expectNoSecretInArguments(t, m)
+	run(t, m, "doctor").Expect(t, 0, "4 work")
 }
