@@ -111,13 +111,21 @@ func TestTheBridgeReachesARemoteServerWithItsToken(t *testing.T) {
 	t.Parallel()
 	m := trusting(t)
 	mcpvet(t, m, "install", remoteServer(t), "--as", "kb", "--env", "WREN_TOKEN", "--client", "claude-desktop", "--global", "-y")
+	ours := inventory.Load(m, inventory.Options{}).Servers[0]
+	expectOneTool(t, harness.Command(t, m, ours.Command, ours.Args...))
+
+	mcpvet(t, m, "guard", "kb", "--off", "--plain", "-y")
 	entry := inventory.Load(m, inventory.Options{}).Servers[0]
 	installed := filepath.Join(harness.NodeModules(t, "clients"), "mcp-remote")
 	manifest, err := document.Read(filepath.Join(installed, "package.json"), document.JSON)
 	if err != nil || manifest.Root.Get("version").Scalar() != entry.Launch.Package.Version {
 		t.Fatalf("the entry pins %s, which is not the version under test (%v)", entry.Launch.Package.Spec, err)
 	}
-	bridge := harness.Command(t, m, filepath.Join(installed, "../.bin/mcp-remote"), entry.Launch.Args...)
+	expectOneTool(t, harness.Command(t, m, filepath.Join(installed, "../.bin/mcp-remote"), entry.Launch.Args...))
+}
+
+func expectOneTool(t *testing.T, bridge *exec.Cmd) {
+	t.Helper()
 	session, err := mcp.NewClient(&mcp.Implementation{Name: "test"}, nil).Connect(t.Context(), &mcp.CommandTransport{Command: bridge}, nil)
 	if err != nil {
 		t.Fatal(err)
