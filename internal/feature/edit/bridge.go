@@ -23,6 +23,10 @@ func (e *Editor) bridge(source *client.Source, name string, remote client.Portab
 	case guard != nil:
 		program = guard[0]
 		_, flags, _ = launch.Parse(program, slices.Concat(guard[1:], []string{"server"})).Guard()
+		if flags.Jail.On {
+			e.notef("%s in %s leaves its jail, as a hosted server runs elsewhere", name, source.Client.Name)
+		}
+		flags.Jail = launch.Jail{}
 	case source.InProject() || source.Speaks().BundledRuntime:
 		return e.throughMCPRemote(source, remote)
 	case err != nil:

@@ -125,10 +125,10 @@ func TestSyncKeepsEachCopysWrappers(t *testing.T) {
 		{"a line in a flag", "wren-mcp new", "doppler run --command wren-mcp", "doppler run -- wren-mcp new", ""},
 		{"a downloaded wrapper", "wren-mcp new", "npx -y mcpvet@1.0.0 run --jail -- wren-mcp", "npx -y mcpvet@1.0.0 run --jail -- wren-mcp new", ""},
 		{"another place", "wren-mcp", "wsl wren-mcp", "wren-mcp", "no longer starts through wsl"},
-		{"a guarded URL", b, "mcpvet run --url " + a + " --jail", "mcpvet run --jail --url " + b, ""},
+		{"a guarded URL", b, "mcpvet run --url " + a + " --locked", "mcpvet run --locked --url " + b, ""},
 		{"a guarded URL on its host", a + "2", "mcpvet run --url=" + a, "mcpvet run --url=" + a + "2", ""},
 		{"from a guarded URL", "mcpvet run --url " + b, a, b, ""},
-		{"a guard that moves to a URL", a, "mcpvet run --jail -- wren-mcp", "mcpvet run --jail --url " + a, ""},
+		{"a guard that moves to a URL", a, "mcpvet run --jail -- wren-mcp", "mcpvet run --url " + a, "leaves its jail"},
 		{"a guard that moves to a program", "wren-mcp", "mcpvet run --url " + a, "mcpvet run -- wren-mcp", ""},
 		{"no program is left", a, "TOKEN=op://v/i/f op run -- wren-mcp", a, "no longer starts through op"},
 	} {
