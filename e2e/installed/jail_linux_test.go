@@ -267,9 +267,9 @@ func TestGuardTriesTheJail(t *testing.T) {
 	proxy := usersProxy(t, nil)
 	w.Environ = append(w.Environ, "HTTP_PROXY="+proxy)
 	w.configure(entries{
-		"file": {Command: inmate, Env: map[string]string{"NEEDS_FILE": "at $HOME/app/settings"}},
-		"host": {Command: inmate, Env: map[string]string{"NEEDS_URL": "at http://api.example.net", "HTTP_PROXY": proxy}},
-		"less": {Command: inmate, Env: map[string]string{"EXTRA": "at " + settings}},
+		"file": {Command: inmate, Env: map[string]string{"NEEDS_FILE": "1"}},
+		"host": {Command: inmate, Env: map[string]string{"NEEDS_URL": "1", "HTTP_PROXY": proxy}},
+		"less": {Command: inmate, Env: map[string]string{"EXTRA": "1"}},
 		"box":  entryOf("docker run -i --rm fictco/heron:1"),
 	})
 	before, _ := os.ReadFile(hosttest.Path(w.Machine, config))

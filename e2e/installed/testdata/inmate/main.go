@@ -1,5 +1,5 @@
 // Command inmate is a server whose one tool does what it is told, and says how that went.
-// It first reads the file in NEEDS_FILE and gets the URL in NEEDS_URL, and has a second tool if it can read EXTRA's.
+// With NEEDS_FILE or NEEDS_URL it starts only with its settings or its service. With EXTRA, its settings give it a second tool.
 package main
 
 import (
@@ -20,17 +20,18 @@ import (
 type object = map[string]any
 
 func main() {
-	for variable, verb := range map[string]string{"NEEDS_FILE": "read", "NEEDS_URL": "get"} {
-		// The prefix keeps a value from being proposed.
-		if what, isSet := strings.CutPrefix(os.Getenv(variable), "at "); isSet {
-			if _, err := do(verb, what, ""); err != nil {
-				fmt.Fprintln(os.Stderr, "Error:", err)
-				os.Exit(1)
-			}
+	const settings = "$HOME/app/settings"
+	for variable, need := range map[string][2]string{"NEEDS_FILE": {"read", settings}, "NEEDS_URL": {"get", "http://api.example.net"}} {
+		if os.Getenv(variable) == "" {
+			continue
+		}
+		if _, err := do(need[0], need[1], ""); err != nil {
+			fmt.Fprintln(os.Stderr, "Error:", err)
+			os.Exit(1)
 		}
 	}
 	tools := []object{{"name": "do", "inputSchema": object{"type": "object"}}}
-	if _, err := os.ReadFile(strings.TrimPrefix(os.Getenv("EXTRA"), "at ")); err == nil {
+	if _, err := do("read", settings, ""); err == nil && os.Getenv("EXTRA") != "" {
 		tools = append(tools, object{"name": "extra", "inputSchema": object{"type": "object"}})
 	}
 	for lines := bufio.NewScanner(os.Stdin); lines.Scan(); {
