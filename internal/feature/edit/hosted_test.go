@@ -192,6 +192,13 @@ func TestAHostedEntryStaysWhereTheBridgeWouldBreakIt(t *testing.T) {
 	}
 }
 
+func TestMoveWarnsWhereItCannotAskTheServer(t *testing.T) {
+	t.Parallel()
+	m, address := hostedWorld(t)
+	writeWren(t, m, cursorFile, address, `{"url": "@/both", "headers": {"X-Api-Key": "¤"}}`)
+	run(t, m, "secret move --dry-run --store file --no-spawn").Expect(t, 0, "has not said whether its key is enough")
+}
+
 func TestGuardReplacesMCPRemote(t *testing.T) {
 	t.Parallel()
 	m, address := hostedWorld(t)

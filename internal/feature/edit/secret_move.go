@@ -15,7 +15,8 @@ import (
 )
 
 // MoveSecrets takes the literal secrets of the named servers, or of all, into a store. An empty store is the one in use.
-func (e *Editor) MoveSecrets(ctx context.Context, names []string, store string) error {
+// With mayAsk, a hosted server is asked whether it needs a login beside its key.
+func (e *Editor) MoveSecrets(ctx context.Context, names []string, store string, mayAsk bool) error {
 	inv := e.inventory()
 	e.noteUnreadable(inv)
 	e.Unfinished = slices.ContainsFunc(inv.Files, func(file *inventory.File) bool { return file.Err != nil && file.Owned() && !file.Script })
@@ -26,7 +27,7 @@ func (e *Editor) MoveSecrets(ctx context.Context, names []string, store string) 
 		}
 	}
 	m := e.newMover(store)
-	m.thorough = len(names) > 0
+	m.thorough, m.mayAsk = len(names) > 0, mayAsk
 	err := m.move(ctx, slices.DeleteFunc(slices.Clone(inv.Servers), func(s *inventory.Server) bool { return !isChosen(s) }))
 	if err != nil {
 		return err
@@ -51,6 +52,8 @@ type mover struct {
 	storeName string
 	// thorough also takes what merely looks like a key, which the scan masks and does not report.
 	thorough bool
+	// mayAsk lets it contact a hosted server.
+	mayAsk bool
 	// keeper is nil until a value needs a key.
 	keeper *keeper
 	// keys holds the key of each literal value, and variables its name in a shared file.
@@ -129,7 +132,7 @@ func (m *mover) whyNotBridged(ctx context.Context, s *inventory.Server) string {
 	if !m.mayLogIn(s) {
 		return m.whyLoginFirst(s)
 	}
-	reason, known := m.whyServerWantsLogin(ctx, s, m.newer == nil && s.Enabled())
+	reason, known := m.whyServerWantsLogin(ctx, s, m.mayAsk && s.Enabled())
 	switch {
 	case known:
 	case m.newer != nil:

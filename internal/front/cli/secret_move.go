@@ -26,10 +26,13 @@ It exits 1 if a secret has to stay, and 3 if the store cannot be opened.`,
 		RunE:              func(cmd *cobra.Command, names []string) error { return a.moveSecrets(cmd.Context(), names, store) },
 	}
 	bindStore(cmd, &store)
+	cmd.Flags().BoolVar(&a.noSpawn, "no-spawn", false, "do not ask a hosted server whether its key is enough")
 	return with(cmd, a.bindSelection, a.bindPolicy, a.bindConsent, a.bindJSON)
 }
 
 func (a *app) moveSecrets(ctx context.Context, names []string, store string) error {
 	title := strings.TrimSpace("secret move " + strings.Join(names, " "))
-	return a.editConfigs(ctx, title, func(editor *edit.Editor, _ *report.Change) error { return editor.MoveSecrets(ctx, names, store) })
+	return a.editConfigs(ctx, title, func(editor *edit.Editor, _ *report.Change) error {
+		return editor.MoveSecrets(ctx, names, store, !a.noSpawn)
+	})
 }
