@@ -28,7 +28,7 @@ func TestRequiredClientScenarios(t *testing.T) {
 				for check, status := range harness.Conformance(t, "client", "--command", driverCommand(), "--scenario", name, "--spec-version", revision) {
 					if status == "SUCCESS" {
 						passed++
-					} else if !strings.Contains("INFO SKIPPED", status) {
+					} else if status != "INFO" && status != "SKIPPED" {
 						t.Errorf("%s: %s", check, status)
 					}
 				}

@@ -20,14 +20,16 @@ import (
 // connect gives a client's session through the bridge. Without a revision it tries discovery first.
 func connect(t *testing.T, address, revision string, options *mcp.ClientOptions) *mcp.ClientSession {
 	client := mcp.NewClient(&mcp.Implementation{Name: "wren", Version: "1"}, options)
-	client.AddRoots(&mcp.Root{URI: "file:///marsh"})
+	client.AddRoots(&mcp.Root{URI: "file:///marsh"}) //nolint:staticcheck // clients still have roots, so they must pass
 	bridge := harness.Command(t, hosttest.New(t), harness.Binary(), "run", "--url", address)
 	session, err := client.Connect(t.Context(), &mcp.CommandTransport{Command: bridge}, &mcp.ClientSessionOptions{ProtocolVersion: revision})
 	hosttest.Must(t, err)
 	return session
 }
 
-func expectCall(t *testing.T, session *mcp.ClientSession, tool, want string) {
+// expectRoot calls a tool that asks the client for its roots.
+func expectRoot(t *testing.T, session *mcp.ClientSession, tool string) {
+	const want = "file:///marsh"
 	t.Helper()
 	result, err := session.CallTool(t.Context(), &mcp.CallToolParams{Name: tool, Arguments: map[string]any{}})
 	hosttest.Must(t, err)
@@ -60,10 +62,10 @@ func TestARealServerIsKilledAndRestarted(t *testing.T) {
 			kill := startEverything(t, transport)
 			session := connect(t, "http://localhost:3101"+path, "", nil)
 			// For this tool the server asks the client.
-			expectCall(t, session, "get-roots-list", "file:///marsh")
+			expectRoot(t, session, "get-roots-list")
 			kill()
 			startEverything(t, transport)
-			expectCall(t, session, "get-roots-list", "file:///marsh")
+			expectRoot(t, session, "get-roots-list")
 			hosttest.Must(t, session.Close())
 		})
 	}
@@ -82,7 +84,7 @@ func useWithoutHandshake(t *testing.T, revision string) {
 		if roots := call.Params.InputResponses["where"]; roots != nil {
 			return nil, roots, nil
 		}
-		return &mcp.CallToolResult{InputRequests: mcp.InputRequestMap{"where": &mcp.ListRootsParams{}}}, nil, nil
+		return &mcp.CallToolResult{InputRequests: mcp.InputRequestMap{"where": &mcp.ListRootsParams{}}}, nil, nil //nolint:staticcheck // as in connect
 	}
 	mcp.AddTool(server, &mcp.Tool{Name: "first"}, askForRoots)
 	web := httptest.NewServer(mcp.NewStreamableHTTPHandler(func(*http.Request) *mcp.Server { return server }, &mcp.StreamableHTTPOptions{Stateless: true}))
@@ -94,7 +96,7 @@ func useWithoutHandshake(t *testing.T, revision string) {
 	if got := session.InitializeResult(); got.ProtocolVersion != revision || got.ServerInfo.Name != "heron" {
 		t.Errorf("the handshake gave %+v", got)
 	}
-	expectCall(t, session, "first", "file:///marsh")
+	expectRoot(t, session, "first")
 	for len(changed) > 0 {
 		<-changed
 	}
@@ -104,6 +106,6 @@ func useWithoutHandshake(t *testing.T, revision string) {
 	case <-time.After(30 * time.Second):
 		t.Error("the client was not told of the new tool")
 	}
-	expectCall(t, session, "second", "file:///marsh")
+	expectRoot(t, session, "second")
 	hosttest.Must(t, session.Close())
 }

@@ -101,9 +101,10 @@ func (e *Editor) respellHosted(s *inventory.Server) error {
 		if value.From != "" {
 			setting = client.Setting{Name: value.Name, Text: value.Text + client.Refer(value.From)}
 		}
-		if value.Role == client.Header {
+		switch value.Role {
+		case client.Header:
 			server.Headers = append(server.Headers, setting)
-		} else if value.Role == client.Env {
+		case client.Env:
 			server.Env = append(server.Env, setting)
 		}
 	}

@@ -229,7 +229,7 @@ func TestEveryCommandThatInspectsOrLooksUpTakesNoSpawn(t *testing.T) {
 	m := hosttest.New(t)
 	for _, path := range cli.CommandPaths() {
 		if name := strings.Join(path, " "); !slices.Contains(others, name) {
-			clitest.Run(t, m, append(path, "--no-spawn", "--help")...).Expect(t, 0, "Usage")
+			t.Run(name, func(t *testing.T) { clitest.Run(t, m, append(path, "--no-spawn", "--help")...).Expect(t, 0, "Usage") })
 		}
 	}
 	clitest.Run(t, m, "remove", "--no-spawn", "--help").Expect(t, 2, "--no-spawn")

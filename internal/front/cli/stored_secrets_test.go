@@ -20,7 +20,7 @@ func secretsMachine(t *testing.T, sample string, newer bool) host.Machine {
 	m := storedMachine(t, sample, newer)
 	plain, err := os.ReadFile(hosttest.Path(m, "~/plain.json"))
 	hosttest.Must(t, err)
-	key, err := age.GenerateX25519Identity()
+	key, err := age.GenerateX25519Identity() //nolint:staticcheck // the kind that the store has
 	hosttest.Must(t, err)
 	var sealed strings.Builder
 	writer, err := age.Encrypt(&sealed, key.Recipient())

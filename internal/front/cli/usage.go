@@ -25,7 +25,7 @@ keeps no prompt, argument or result.`,
   mcpvet usage github     one server's tools and projects
   mcpvet usage --since 7  only the last week`,
 		ValidArgsFunction: completeFrom(a.serverNames),
-		RunE: func(cmd *cobra.Command, names []string) error {
+		RunE: func(_ *cobra.Command, names []string) error {
 			a.verbose = a.verbose || len(names) > 0
 			document, err := a.readUsage(a.selection, usage.Request{Names: names, Days: days, ToolTokens: a.json || a.verbose})
 			if err != nil {

@@ -9,6 +9,15 @@ import (
 	"filippo.io/age"
 )
 
+// Keys are X25519, which every release of the age program reads, so that a file can be opened without mcpvet.
+func newKey() (*age.X25519Identity, error) {
+	return age.GenerateX25519Identity() //nolint:staticcheck // only age 1.3 and later read its hybrid keys
+}
+
+func parseRecipient(text string) (*age.X25519Recipient, error) {
+	return age.ParseX25519Recipient(text) //nolint:staticcheck // as in newKey
+}
+
 // parseKey drops age's own error, which may quote the key.
 func parseKey(text string) (*age.X25519Identity, error) {
 	key, err := age.ParseX25519Identity(strings.TrimSpace(text))

@@ -131,7 +131,7 @@ func (f file) key() (*age.X25519Identity, error) {
 }
 
 func (f file) makeKey() (*age.X25519Identity, error) {
-	key, err := age.GenerateX25519Identity()
+	key, err := newKey()
 	if err != nil {
 		return nil, err
 	}

@@ -4,8 +4,6 @@ import (
 	"context"
 	"errors"
 
-	"filippo.io/age"
-
 	"github.com/mcpvet/mcpvet/internal/base/secret"
 	"github.com/mcpvet/mcpvet/internal/model/grants"
 )
@@ -33,7 +31,7 @@ func (s *Store) MakeLoginKey(ctx context.Context) (LoginKey, error) {
 		if !errors.Is(err, ErrMissing) {
 			return err
 		}
-		key, err := age.GenerateX25519Identity()
+		key, err := newKey()
 		if err != nil {
 			return err
 		}

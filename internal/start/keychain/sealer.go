@@ -107,7 +107,7 @@ func (s *Sealer) makeKey(index *grants.Index, name string) (*age.X25519Identity,
 	if err != nil {
 		return nil, err
 	}
-	key, err := age.GenerateX25519Identity()
+	key, err := newKey()
 	if err != nil {
 		return nil, err
 	}
@@ -128,7 +128,7 @@ func (s *Sealer) Seal(plain []byte) ([]byte, error) {
 		return nil, cmp.Or(err, errors.New(s.path()+" is gone"))
 	}
 	if unreached := s.TurnOn(record.Stores[0]); unreached != nil {
-		s.recipient, err = age.ParseX25519Recipient(record.Recipient)
+		s.recipient, err = parseRecipient(record.Recipient)
 		if err != nil {
 			return nil, unreached
 		}
