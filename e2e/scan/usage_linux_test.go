@@ -28,6 +28,7 @@ func TestUsageStartsNothingAndWritesNothing(t *testing.T) {
 		insert into part values('s', 1798000000000, '{"type":"tool","tool":"wren_sing","callID":"c"}');`).Run())
 	hosttest.Must(t, os.Remove(database+"-shm"))
 	expectInert(t, m, tty.Count(calls+1, "call"), "opencode.db-wal", "usage", "--verbose")
+	expectInert(t, m, "Use beside cost", "opencode.db-wal", "export", "--html")
 }
 
 // writeTranscripts adds sessions of about 1 MB in Claude Code's shape, and counts their calls of servers. A turn is a

@@ -19,10 +19,11 @@ func (e *Editor) Move(name string) error {
 	if err != nil {
 		return err
 	}
+	copies = slices.DeleteFunc(copies, func(s *inventory.Server) bool { return s.Scope != client.User || s.Source.ParkedFrom != nil })
+	if len(copies) == 0 {
+		e.notef("no user-wide entry of that name is there to move")
+	}
 	for _, s := range copies {
-		if s.Scope != client.User || s.Source.ParkedFrom != nil {
-			continue
-		}
 		refusal, err := e.attempt(func() error {
 			return e.step("move "+s.Label()+" into the project "+filepath.Base(e.machine.Project), s.Client, func() error { return e.move(s) })
 		})

@@ -34,7 +34,7 @@ func (a Adjustment) Check(m host.Machine) error {
 	isSetToo := func(word string) bool { return slices.Contains(a.Unset, settingOf(word).Name) }
 	switch {
 	case len(a.Env)+len(a.Unset)+len(a.AddArgs)+len(a.RemoveArgs)+len(a.Tools) == 0 && a.StartTimeout == 0:
-		return mistakef("say what to change: --env, --unset, --add-arg, --remove-arg, --tools or --start-timeout")
+		return mistakef("say what to change: --env, --unset, --add-arg, --remove-arg, --tools, --start-timeout or --into-project")
 	case slices.ContainsFunc(a.Unset, func(name string) bool { return name == "" || strings.Contains(name, "=") }):
 		return mistakef("--unset takes a variable's name")
 	case slices.ContainsFunc(a.Env, isSetToo):

@@ -37,7 +37,7 @@ func (e *Editor) Trim(ctx context.Context, proposal trim.Proposal, usage *report
 				proposal.Spare(c.Server, c.Hide, report.SparedRefused, refusal.reason)
 			}
 		}
-		if way := commandBack(cut); e.plan.Revision() != revision && !slices.Contains(back, way) {
+		if way := commandBack(cut, before.ByReader()); e.plan.Revision() != revision && !slices.Contains(back, way) {
 			back = append(back, way)
 		}
 	}
@@ -47,12 +47,26 @@ func (e *Editor) Trim(ctx context.Context, proposal trim.Proposal, usage *report
 	}, err
 }
 
-func commandBack(cut trim.Cut) string {
-	name := cut.Copies[0].Label()
+// commandBack reverses a cut and no more. Only undo does so where enable or set would lift an older switch or filter too.
+func commandBack(cut trim.Cut, before *inventory.Inventory) string {
+	first := cut.Copies[0]
+	words := []string{"mcpvet", "set", first.Label(), "--tools", AllTools}
 	if cut.Off {
-		return launch.Join([]string{"mcpvet", "enable", name})
+		words = []string{"mcpvet", "enable", first.Label()}
 	}
-	return launch.Join([]string{"mcpvet", "set", name, "--tools", AllTools})
+	for _, c := range cut.Copies {
+		wasLimited := func(s *inventory.Server) bool {
+			if s.Client != c.Client || s.Elsewhere {
+				return false
+			}
+			return cut.Off && !s.Enabled() || !cut.Off && s.Merged().Filter.Limits()
+		}
+		if slices.ContainsFunc(before.Named(c.Name), wasLimited) {
+			return "mcpvet undo"
+		}
+		words = append(words, "--client", c.Client.ID)
+	}
+	return launch.Join(words)
 }
 
 func (e *Editor) cutHarmlessly(cut trim.Cut, all []trim.Cut, usage *report.Usage) error {
@@ -116,8 +130,8 @@ func (e *Editor) hideUnused(cut trim.Cut) error {
 				filter = away[at].Merged().Filter
 			}
 		}
-		keep := slices.DeleteFunc(without(listed, c.Hide), func(tool string) bool { return !filter.Permits(tool) })
-		slices.Sort(keep)
+		keep := slices.DeleteFunc(without(slices.Concat(listed, c.Unlisted), c.Hide), func(tool string) bool { return !filter.Permits(tool) })
+		keep = slices.Compact(slices.Sorted(slices.Values(keep)))
 		if len(keep) == 0 {
 			return refusef("its filter would be left with no tool")
 		}

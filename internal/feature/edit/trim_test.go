@@ -17,6 +17,7 @@ import (
 	"github.com/mcpvet/mcpvet/internal/model/inventory"
 	"github.com/mcpvet/mcpvet/internal/model/tokens"
 	"github.com/mcpvet/mcpvet/internal/model/tooldef"
+	"github.com/mcpvet/mcpvet/internal/model/unused"
 	"github.com/mcpvet/mcpvet/internal/output/render"
 	"github.com/mcpvet/mcpvet/internal/output/report"
 	"github.com/mcpvet/mcpvet/internal/start/probe"
@@ -130,7 +131,7 @@ func (h habit) run(line string) clitest.Result { return run(h.t, h.Machine, line
 func (h habit) trims(flags string, want ...string) report.Change {
 	h.t.Helper()
 	var result report.Change
-	hosttest.Must(h.t, json.Unmarshal([]byte(h.run("trim --no-spawn --json "+flags).Expect(h.t, 0).Stdout), &result))
+	hosttest.Must(h.t, json.Unmarshal([]byte(h.run("trim --no-spawn --json "+flags).Expect(h.t, 0).Fits(h.t, "change").Stdout), &result))
 	var got []string
 	for _, step := range result.Steps {
 		got = append(got, render.Step(step))
@@ -262,6 +263,52 @@ func TestTrimNeverWidensAFilter(t *testing.T) {
 	holds(t, h.Machine, ".claude/settings.json", ofProject)
 }
 
+func TestTheWaysBackLiftNothingOlder(t *testing.T) {
+	h := newHabit(t)
+	h.old(codexTOML, wrenTOML("big")+"disabled_tools = [\"b\"]\n"+wrenTOML("idle")+"enabled = false\n")
+	h.old(claudeJSON, servers(wrenJSON("big"), wrenJSON("idle")))
+	h.lists("big", numbered(18)...)
+	h.sessions("codex", 12, "big a")
+	h.sessions("claude-code", 12, "big a")
+	result := h.trims("-y", "hide 18 unused tools of big, and keep a in Codex CLI", "hide 19 unused tools of big, and keep a in Claude Code",
+		"switch idle off in Claude Code")
+	want := []string{"mcpvet enable idle --client claude-code", "mcpvet set big --tools '*' --client claude-code", "mcpvet undo"}
+	if got := slices.Sorted(slices.Values(result.Trim.Back)); !slices.Equal(got, want) {
+		t.Errorf("the ways back are %q", got)
+	}
+}
+
+func TestTrimKeepsAToolThatTheServerAddsWhileItRuns(t *testing.T) {
+	h := newHabit(t)
+	h.old(codexTOML, wrenTOML("big"))
+	h.lists("big", numbered(18)...)
+	h.sessions("codex", 12, "big a", "big added")
+	h.trims("-y", "hide 19 unused tools of big, and keep a, added in Codex CLI")
+	holds(t, h.Machine, codexTOML, `enabled_tools = ["a", "added"]`)
+}
+
+func TestTrimSparesWhatACallMayHaveMeant(t *testing.T) {
+	h := newHabit(t)
+	h.old(claudeJSON, servers(wrenJSON("git"), wrenJSON("git__hub")))
+	h.sessions("claude-code", 12, "git__hub log")
+	h.lists("git__hub", "log")
+	h.trims("--dry-run --force", "unknown-use claude-code git")
+	h.lists("git", "push", "hub__log")
+	h.trims("--dry-run --force", "unknown-use claude-code git")
+	h.lists("git", "push")
+	h.trims("--dry-run --force", "switch git off in Claude Code")
+	h.run("usage --json").Expect(t, 0, `"status": "unused"`).Fits(t, "usage")
+}
+
+func TestTrimSparesWhatAWorktreeMayHaveCalled(t *testing.T) {
+	h := newHabit(t)
+	h.old(claudeJSON, `{"projects": {`+strconv.Quote(h.Project)+`: `+servers(wrenJSON("db"), wrenJSON("idle"))+`}}`)
+	h.sessions("claude-code", 12)
+	hosttest.Write(t, h.Machine, "~/.claude/projects/tree/s.jsonl", `{"type":"assistant","cwd":"/gone/tree","timestamp":"`+h.Now().Format(time.RFC3339)+
+		`","message":{"content":[{"type":"tool_use","id":"1","name":"mcp__db__a"}]}}`)
+	h.trims("--dry-run --force", "unknown-use claude-code db", "switch idle off in Claude Code")
+}
+
 func TestTrimCutsASharedFileOnlyWhenNamedAndForAllItsReaders(t *testing.T) {
 	h := newHabit(t)
 	h.old(".mcp.json", servers(wrenJSON("big"), wrenJSON("idle"), wrenJSON("theirs")))
@@ -317,10 +364,10 @@ func TestTrimGivesACommandThatMovesAServer(t *testing.T) {
 	holds(t, h.Machine, claudeJSON, `{"mcpServers": {}`, strconv.Quote(h.Project)+`: {"mcpServers": {"db":`, password())
 	holds(t, h.Machine, codexTOML, "!db")
 	holds(t, h.Machine, ".codex/config.toml", wrenTOML("db"), `enabled_tools = ["a"] # enough`)
-	h.run("move db --client gemini -y").Expect(t, 1, "others share")
+	h.run("set db --into-project --client gemini -y").Expect(t, 1, "others share")
 	holds(t, h.Machine, geminiJSON, password())
 	h.run("set db --client gemini --env DB_PASSWORD -y").Expect(t, 0)
-	h.run("move db --client gemini -y").Expect(t, 0)
+	h.run("set db --into-project --client gemini -y").Expect(t, 0)
 	holds(t, h.Machine, ".gemini/settings.json", "${DB_PASSWORD}")
 }
 
@@ -348,6 +395,26 @@ func TestRecommendDoesNotOfferAgainWhatWentUnused(t *testing.T) {
 	h.sessions("codex", 12, "web browser_click")
 	h.run("remove web -y").Expect(t, 0)
 	offers("", true)
+}
+
+func TestHistoryNeverHoldsUpAnotherCommand(t *testing.T) {
+	h := newHabit(t)
+	const web = "[mcp_servers.web]\ncommand = \"npx\"\nargs = [\"-y\", \"@playwright/mcp@0.0.86\"]\n"
+	h.old(codexTOML, web)
+	h.sessions("codex", 12)
+	huge := hosttest.Write(t, h.Machine, "~/.codex/sessions/huge.jsonl", "")
+	hosttest.Must(t, os.Truncate(huge, 300<<20))
+	h.run("export --html").Expect(t, 0, ">unknown<", "codex: 12 sessions", "1 file left out to save time")
+	h.run("remove web -y").Expect(t, 0)
+	if _, err := os.Stat(unused.Path(h.Machine)); err == nil {
+		t.Error("a part of the history passed for the whole")
+	}
+
+	hosttest.Must(t, os.Remove(huge))
+	hosttest.Must(t, os.Mkdir(unused.Path(h.Machine), 0o700))
+	h.old(codexTOML, web)
+	h.run("remove web -y").Expect(t, 0, "recommend may offer playwright again")
+	holds(t, h.Machine, codexTOML, "!playwright")
 }
 
 func TestThePageShowsUseAndNothingPrivate(t *testing.T) {

@@ -19,11 +19,7 @@ func (e *Editor) rememberUnused(s *inventory.Server, sessions int, usage *report
 		return nil
 	}
 	path := unused.Path(e.machine)
-	text, err := e.plan.Bytes(path, document.JSON)
-	if err != nil {
-		return err
-	}
-	ledger, err := unused.Decode(text)
+	ledger, err := e.unusedLedger(path)
 	if err != nil {
 		e.notef("recommend may offer %s again, as %s cannot be read: %v", listed.Name, e.machine.Display(path), err)
 		return nil
@@ -35,11 +31,19 @@ func (e *Editor) rememberUnused(s *inventory.Server, sessions int, usage *report
 		at := e.machine.Now().UTC().Truncate(time.Second)
 		ledger.Add(unused.Server{Name: listed.Name, Project: e.machine.Stored(s.Workspace), Sessions: sessions, At: at})
 	}
-	text, err = ledger.Encode()
+	text, err := ledger.Encode()
 	if err != nil {
 		return err
 	}
 	return e.plan.Put(path, document.JSON, text)
+}
+
+func (e *Editor) unusedLedger(path string) (*unused.Ledger, error) {
+	text, err := e.plan.Bytes(path, document.JSON)
+	if err != nil {
+		return nil, err
+	}
+	return unused.Decode(text)
 }
 
 // inCatalog finds nothing in a catalog that cannot be read, from which recommend offers nothing either.
@@ -68,7 +72,7 @@ func (e *Editor) RemoveTried(name string, history func() (*report.Usage, error))
 			err = e.rememberUnused(s, trim.Tried(e.machine, usage, s), usage)
 		}
 		if err != nil {
-			return err
+			e.notef("recommend may offer %s again: %v", s.Label(), err)
 		}
 	}
 	return nil

@@ -47,6 +47,8 @@ type Cut struct {
 type Copy struct {
 	*inventory.Server
 	Hide []string
+	// Unlisted has the tools that answered a call and that the stored list lacks, as when a server adds them while it runs.
+	Unlisted []string
 }
 
 // Proposal is the cuts, and what goes with them.
@@ -156,6 +158,18 @@ func calledTools(text []reading) []string {
 	return called
 }
 
+func unlistedTools(text []reading) []string {
+	var unlisted []string
+	for _, r := range text {
+		for _, tool := range r.use.Tools {
+			if !tool.Listed && tool.Calls > tool.Errors {
+				unlisted = append(unlisted, tool.Name)
+			}
+		}
+	}
+	return unlisted
+}
+
 // worthHiding lists the uncalled tools of a server that is in use, where a filter is both safe and worth it.
 func (p *proposer) worthHiding(text []reading, called []string) []string {
 	var unused []string
@@ -219,7 +233,7 @@ func (p *proposer) cut(text []reading, cut Cut, hide []string) {
 		cut.Sessions = min(cut.Sessions, r.use.Seen.Sessions)
 		if p.isAskedFor(r) {
 			own := slices.DeleteFunc(slices.Clone(hide), func(tool string) bool { return !r.Filter.Permits(tool) })
-			cut.Copies = append(cut.Copies, Copy{Server: r.Server, Hide: own})
+			cut.Copies = append(cut.Copies, Copy{Server: r.Server, Hide: own, Unlisted: unlistedTools(text)})
 		}
 	}
 	p.Cuts = append(p.Cuts, cut)
@@ -250,7 +264,7 @@ func (p *proposer) pointOutMoves(text []reading) {
 		if project == p.machine.Home || host.NeedFolder("the project", project) != nil {
 			continue
 		}
-		command := launch.Join([]string{"mcpvet", "move", r.Label(), "--client", r.Client.ID, "--project", project})
+		command := launch.Join([]string{"mcpvet", "set", r.Label(), "--into-project", "--client", r.Client.ID, "--project", project})
 		p.Moves = append(p.Moves, report.Move{Name: r.Label(), Client: r.Client.ID, Project: project, Command: command})
 	}
 }

@@ -41,11 +41,18 @@ func (l *ledger) attribute() map[*history.Target]callee {
 
 func (l *ledger) calleeOf(c *client.Client, reader history.Reader, t history.Target) callee {
 	if reader.IsOwn != nil && reader.IsOwn(t.Encoded) && !slices.ContainsFunc(l.entries[c], func(e *entry) bool { return e.lists(reader, t.Encoded) }) {
+		l.doubtRivals(c, nil, reader, t)
 		return callee{}
 	}
 	e := l.bestEntry(l.entries[c], reader, t)
 	if e != nil && l.appliesIn(e, t.Project) {
+		l.doubtRivals(c, e, reader, t)
 		return callee{e.of, e, e.of.toolOf(e.Name, reader, t)}
+	}
+	for _, namesake := range l.entries[c] {
+		if namesake.fits(reader, t) {
+			namesake.doubt = "its name was called from outside its project, as from a worktree or before a move"
+		}
 	}
 	// The entry has gone, or its project has moved. The same name elsewhere is the best that we know.
 	for _, s := range l.servers {
@@ -55,6 +62,21 @@ func (l *ledger) calleeOf(c *client.Client, reader history.Reader, t history.Tar
 		return callee{e.of, nil, e.of.toolOf(e.Name, reader, t)}
 	}
 	return l.goneCallee(reader, t)
+}
+
+// doubtRivals marks the other entries that an encoded call may have gone to. The winner is nil for the client's own tool.
+func (l *ledger) doubtRivals(c *client.Client, winner *entry, reader history.Reader, t history.Target) {
+	isSettled := winner == nil || winner.lists(reader, t.Encoded)
+	for _, e := range l.entries[c] {
+		isRival := (winner == nil || e.Name != winner.Name) && e.fits(reader, t) && l.appliesIn(e, t.Project)
+		switch {
+		case !isRival:
+		case e.stored == nil:
+			e.doubt = "a call fits its name and another; mcpvet cost may tell them apart"
+		case !isSettled || e.lists(reader, t.Encoded):
+			e.doubt = "a call fits its name and another"
+		}
+	}
 }
 
 // goneCallee is for a server that no config has. Its raw name may be known from another client, or from the guard's log.
@@ -86,7 +108,7 @@ func (l *ledger) goneCallee(reader history.Reader, t history.Target) callee {
 func (l *ledger) bestEntry(entries []*entry, reader history.Reader, t history.Target) (best *entry) {
 	var highest []int
 	for _, e := range entries {
-		if e.Name != t.Server && (t.Encoded == "" || !strings.HasPrefix(t.Encoded, reader.ToolName(e.Name, "")) && !e.lists(reader, t.Encoded)) {
+		if !e.fits(reader, t) {
 			continue
 		}
 		isShadowedHere := e.Status().State == inventory.Shadowed && l.site.IsThisProject(t.Project)
@@ -106,6 +128,13 @@ func score(holds bool) int {
 		return 1
 	}
 	return 0
+}
+
+func (e *entry) fits(reader history.Reader, t history.Target) bool {
+	if t.Encoded == "" {
+		return e.Name == t.Server
+	}
+	return strings.HasPrefix(t.Encoded, reader.ToolName(e.Name, "")) || e.lists(reader, t.Encoded)
 }
 
 func (e *entry) lists(reader history.Reader, encoded string) bool {

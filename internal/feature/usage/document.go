@@ -78,7 +78,7 @@ func (l *ledger) evidence(e *entry) (sessions []history.Session, unknown string)
 			sessions = append(sessions, session)
 		}
 	}
-	unknown = h.Unknown
+	unknown = cmp.Or(h.Unknown, e.doubt)
 	if len(sessions) == 0 {
 		unknown = cmp.Or(unknown, "no session was found in its project")
 	}

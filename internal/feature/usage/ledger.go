@@ -63,6 +63,8 @@ type entry struct {
 	runs    []*history.Run
 	// sharesRuns is set where the guard has logged calls that may be of this entry or of another.
 	sharesRuns bool
+	// doubt says why a call that was not counted for it may be its own.
+	doubt string
 	signs
 }
 

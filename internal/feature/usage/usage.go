@@ -32,6 +32,8 @@ type Request struct {
 	ToolTokens bool
 	// Signs asks for what trim needs beside the calls.
 	Signs bool
+	// InPassing bounds what is read, for a command with another job.
+	InPassing bool
 }
 
 // Run reads the history. Its only error is a name that nothing has.
@@ -43,12 +45,9 @@ func Run(r Request) (*report.Usage, error) {
 		since = d.GeneratedAt.AddDate(0, 0, -r.Days)
 		d.Since = &since
 	}
-	l, read := newLedger(r), history.Read
-	if r.Signs {
-		read = history.ReadWithSigns
-	}
+	l := newLedger(r)
 	for _, c := range slices.DeleteFunc(slices.Clone(known.Clients), r.leavesOut) {
-		l.histories[c] = read(m, c, since)
+		l.histories[c] = history.Read(m, c, history.Options{Since: since, Signs: r.Signs, InPassing: r.InPassing})
 		l.notes = append(l.notes, l.histories[c].Notes...)
 	}
 	l.addOtherProjects()

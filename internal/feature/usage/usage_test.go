@@ -61,7 +61,7 @@ func summary(t *testing.T, m host.Machine, line string) string {
 		}
 	}
 	var d report.Usage
-	hosttest.Must(t, json.Unmarshal([]byte(result.Stdout), &d))
+	hosttest.Must(t, json.Unmarshal([]byte(result.Fits(t, "usage").Stdout), &d))
 	const day = "01-02"
 	var text strings.Builder
 	for _, s := range d.Servers {

@@ -5,7 +5,6 @@ import (
 	"net/http"
 	"net/http/httptest"
 	"os"
-	"path/filepath"
 	"reflect"
 	"slices"
 	"strings"
@@ -102,7 +101,7 @@ func jsonFields(path string, of reflect.Type) []string {
 
 func TestSchemasDescribeEveryField(t *testing.T) {
 	for kind, document := range documents {
-		schema := compileSchema(t, kind)
+		schema := clitest.Schema(t, kind)
 		for _, field := range jsonFields("", reflect.TypeOf(document)) {
 			path, _, _ := strings.Cut(field, " ")
 			if !describes(schema, strings.Split(strings.ReplaceAll(path, "[]", ".[]"), ".")[1:]) {
@@ -110,14 +109,6 @@ func TestSchemasDescribeEveryField(t *testing.T) {
 			}
 		}
 	}
-}
-
-func compileSchema(t *testing.T, kind string) *jsonschema.Schema {
-	schema, err := jsonschema.NewCompiler().Compile(filepath.Join(hosttest.Repository(t), "docs/schemas", kind+".schema.json"))
-	if err != nil {
-		t.Fatal(err)
-	}
-	return schema
 }
 
 func describes(schema *jsonschema.Schema, steps []string) bool {
@@ -149,6 +140,8 @@ func TestExitCodesAndDocuments(t *testing.T) {
 		{0, "usage", "usage"},
 		{2, "", "usage absent"},
 		{2, "", "usage --since 0"},
+		{0, "change", "trim --no-spawn"},
+		{2, "", "set memory --into-project --unset A"},
 		{0, "logins", "login"},
 		{2, "", "login absent"},
 		{0, "probe", "cost --no-spawn"},
@@ -197,15 +190,8 @@ func TestExitCodesAndDocuments(t *testing.T) {
 			if result.Exit != c.exit {
 				t.Errorf("%s: exit %d, want %d\n%s", c.line+format, result.Exit, c.exit, result.Stderr)
 			}
-			if format == "" || c.kind == "" {
-				continue
-			}
-			document, err := jsonschema.UnmarshalJSON(strings.NewReader(result.Stdout))
-			if err == nil {
-				err = compileSchema(t, c.kind).Validate(document)
-			}
-			if err != nil {
-				t.Errorf("%s: %v", c.line+format, err)
+			if format != "" && c.kind != "" {
+				result.Fits(t, c.kind)
 			}
 		}
 	}

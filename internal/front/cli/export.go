@@ -56,7 +56,7 @@ func (a *app) writeScan(ctx context.Context, result *scan.Scan, chosen *format, 
 	}
 	if chosen.name == "html" && result.Inventory.Live {
 		var err error
-		if view.Use, err = a.readUsage(a.selection, usage.Request{}); err != nil {
+		if view.Use, err = a.readUsage(a.selection, usage.Request{InPassing: true}); err != nil {
 			a.warn("the page shows no use: %v", err)
 		}
 	}

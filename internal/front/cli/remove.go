@@ -27,7 +27,9 @@ own files included. Entries of plugins, administrators and other projects stay.`
 			// No policy has a say in a removal, so a broken one is no obstacle.
 			a.policy.None = true
 			defer a.pruneStore(cmd.Context())
-			history := sync.OnceValues(func() (*report.Usage, error) { return a.readUsage(inventory.Options{}, usage.Request{Signs: true}) })
+			history := sync.OnceValues(func() (*report.Usage, error) {
+				return a.readUsage(inventory.Options{}, usage.Request{Signs: true, InPassing: true})
+			})
 			return a.editConfigs(cmd.Context(), "remove "+args[0], func(editor *edit.Editor, _ *report.Change) error {
 				return editor.RemoveTried(args[0], history)
 			})

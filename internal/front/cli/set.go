@@ -11,6 +11,7 @@ import (
 
 func (a *app) setCommand() *cobra.Command {
 	var adjustment edit.Adjustment
+	var intoProject bool
 	cmd := &cobra.Command{
 		Use:   "set NAME",
 		Short: "change a server's variables, arguments, tools or time limit",
@@ -20,10 +21,16 @@ such as '${TOKEN}'. The names for --tools are those of the entry's last probe,
 which mcpvet cost stores. It exits 1 if a copy cannot take the change.`,
 		Example: `  mcpvet set memory --env MEMORY_FILE_PATH=/srv/memory.json
   mcpvet set playwright --add-arg --headless --start-timeout 60s
-  mcpvet set github --tools get_issue,list_issues --client codex`,
+  mcpvet set github --tools get_issue,list_issues --client codex
+  mcpvet set postgres --into-project --project ~/code/shop`,
 		Args:              cobra.ExactArgs(1),
 		ValidArgsFunction: completeFrom(a.serverNames),
-		RunE:              func(cmd *cobra.Command, args []string) error { return a.set(cmd.Context(), args[0], adjustment) },
+		RunE: func(cmd *cobra.Command, args []string) error {
+			if intoProject {
+				return a.setIntoProject(cmd.Context(), args[0])
+			}
+			return a.set(cmd.Context(), args[0], adjustment)
+		},
 	}
 	flags := cmd.Flags()
 	flags.StringArrayVar(&adjustment.Env, "env", nil, "set a variable: `NAME=VALUE`, or NAME to pass yours on (repeatable)")
@@ -32,7 +39,17 @@ which mcpvet cost stores. It exits 1 if a copy cannot take the change.`,
 	flags.StringArrayVar(&adjustment.RemoveArgs, "remove-arg", nil, "take away the server's argument `ARG` (repeatable)")
 	flags.StringSliceVar(&adjustment.Tools, "tools", nil, "offer only the tools in `LIST`, or all for '*'")
 	bindTimeLimit(cmd, &adjustment.StartTimeout, "start-timeout", "give the server this `TIME` to start, such as 60s")
-	return with(cmd, a.bindSelection, a.bindPolicy, a.bindConsent, a.bindJSON)
+	flags.BoolVar(&intoProject, "into-project", false, "move it from all your projects into this one")
+	a.bindSelection(cmd)
+	for _, other := range []string{"env", "unset", "add-arg", "remove-arg", "tools", "start-timeout", "project-only"} {
+		cmd.MarkFlagsMutuallyExclusive("into-project", other)
+	}
+	return with(cmd, a.bindPolicy, a.bindConsent, a.bindJSON)
+}
+
+func (a *app) setIntoProject(ctx context.Context, name string) error {
+	title := "set " + name + " --into-project"
+	return a.editConfigs(ctx, title, func(editor *edit.Editor, _ *report.Change) error { return editor.Move(name) })
 }
 
 func (a *app) set(ctx context.Context, name string, adjustment edit.Adjustment) error {

@@ -28,6 +28,8 @@ const (
 	maxTargets = 100_000
 	// uniqueID is the length from which we take a call's id for random. Some providers count from 0 in each session.
 	uniqueID = 20
+	// passingBytes is how much of one client's files is read in passing. Opening one costs about as much as leastFileBytes.
+	passingBytes, leastFileBytes = 256 << 20, 32 << 10
 )
 
 // A mishap is a noun and what befell it, which is counted over all of a client's files.
@@ -45,6 +47,7 @@ var (
 	compressed = mishap{"file", "compressed", true}
 	strange    = mishap{"file", "in a format that mcpvet does not know", true}
 	crowded    = mishap{"file", "past the limit on different tools and projects", true}
+	skipped    = mishap{"file", "left out to save time, which mcpvet usage reads", true}
 )
 
 type tally struct {
@@ -58,6 +61,8 @@ type collector struct {
 	client  *client.Client
 	site    *client.Site
 	since   time.Time
+	// allowance is how many bytes may still be read.
+	allowance int64
 
 	sessions map[string]Session
 	calls    []Call
@@ -77,7 +82,7 @@ type collector struct {
 
 func newCollector(m host.Machine, c *client.Client, since time.Time) *collector {
 	return &collector{
-		machine: m, client: c, site: client.NewSite(m, client.Everywhere), since: since,
+		machine: m, client: c, site: client.NewSite(m, client.Everywhere), since: since, allowance: math.MaxInt64,
 		sessions: map[string]Session{}, places: map[uint64]int32{}, targets: map[Target]*Target{}, mishaps: map[mishap]tally{},
 	}
 }
@@ -150,12 +155,20 @@ func (c *collector) open(path string, steps []string, read func(*transcript)) {
 	switch {
 	case err != nil || !info.Mode().IsRegular():
 		c.note(unreadable, path)
-	case info.Size() > 0 && !info.ModTime().Before(c.since):
+	case info.Size() == 0 || info.ModTime().Before(c.since):
+	case !c.affords(info.Size()):
+		c.note(skipped, path)
+	default:
+		c.spend(info.Size())
 		t := &transcript{all: c, path: path, steps: steps, file: file, size: info.Size(), written: info.ModTime(), begun: map[string]*record{}}
 		read(t)
 		t.finish()
 	}
 }
+
+func (c *collector) affords(size int64) bool { return max(size, leastFileBytes) <= c.allowance }
+
+func (c *collector) spend(size int64) { c.allowance -= max(size, leastFileBytes) }
 
 // addSession joins the files of one session.
 func (c *collector) addSession(id string, s Session) {
@@ -227,7 +240,7 @@ func cut(text string, limit int) string {
 
 func (c *collector) finish(unconfirmed bool) History {
 	h := History{Sessions: slices.Collect(maps.Values(c.sessions)), Calls: c.calls, Unknown: c.unknown, Signs: c.signs}
-	for _, what := range []mishap{unreadable, compressed, strange, crowded, brokenLine, hugeLine, undated} {
+	for _, what := range []mishap{unreadable, compressed, strange, crowded, skipped, brokenLine, hugeLine, undated} {
 		seen, happened := c.mishaps[what]
 		if !happened {
 			continue

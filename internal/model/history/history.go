@@ -82,21 +82,28 @@ func ReaderFor(c *client.Client) (Reader, bool) {
 	return reader, found
 }
 
-// Read gives a client's history from since on, with each call once.
-func Read(m host.Machine, c *client.Client, since time.Time) History { return read(m, c, since, nil) }
-
-// ReadWithSigns is Read with the signs too, which takes longer.
-func ReadWithSigns(m host.Machine, c *client.Client, since time.Time) History {
-	return read(m, c, since, &Signs{Offers: map[string]time.Time{}, OtherUses: map[string]bool{}})
+// Options say how much of a history is wanted.
+type Options struct {
+	Since time.Time
+	// Signs asks for the signs too, which takes longer.
+	Signs bool
+	// InPassing is for a command with another job, which a large history must not hold up. What it leaves out is unknown.
+	InPassing bool
 }
 
-func read(m host.Machine, c *client.Client, since time.Time, signs *Signs) History {
+// Read gives a client's history, with each call once.
+func Read(m host.Machine, c *client.Client, options Options) History {
 	reader, found := ReaderFor(c)
 	if !found {
 		return History{Unknown: "mcpvet does not read its transcripts"}
 	}
-	all := newCollector(m, c, since)
-	all.signs = signs
+	all := newCollector(m, c, options.Since)
+	if options.Signs {
+		all.signs = &Signs{Offers: map[string]time.Time{}, OtherUses: map[string]bool{}}
+	}
+	if options.InPassing {
+		all.allowance = passingBytes
+	}
 	if host.Contain(func() { reader.read(all) }) != nil {
 		return History{Unknown: "mcpvet failed on its transcripts"}
 	}

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"io/fs"
 	"maps"
+	"os"
 	"slices"
 	"strings"
 
@@ -30,6 +31,12 @@ type opencodePart struct {
 // Source: opencode 1.19 as run. Its other release channels have databases of their own.
 func readOpencode(c *collector) {
 	for _, path := range c.site.Paths(c.client, "~/.local/share/opencode/opencode*.db") {
+		size := sizeOf(path) + sizeOf(path+"-wal")
+		if !c.affords(size) {
+			c.note(skipped, path)
+			continue
+		}
+		c.spend(size)
 		before := *c
 		err := sqlite.Read(path, func(db *sqlite.DB) error {
 			// An earlier try may have seen pages that did not belong together.
@@ -45,6 +52,14 @@ func readOpencode(c *collector) {
 			c.note(unreadable, path)
 		}
 	}
+}
+
+func sizeOf(path string) int64 {
+	info, err := os.Stat(path)
+	if err != nil {
+		return 0
+	}
+	return info.Size()
 }
 
 // readOpencodeTables keeps to these three. The same file has the user's logins.

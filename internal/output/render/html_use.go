@@ -24,10 +24,13 @@ func (p *page) use() {
 		}
 	}
 	seen := join(u.History, "; ", func(h report.ClientHistory) string {
-		if h.From == nil || h.To == nil {
-			return h.Client + ": none"
+		if h.Sessions == 0 {
+			return h.Client + ": unknown"
 		}
-		return fmt.Sprintf("%s: %s, %s to %s", h.Client, tty.Count(h.Sessions, "session"), h.From.Format(time.DateOnly), h.To.Format(time.DateOnly))
+		if h.Unknown != "" {
+			return spanInWords(h) + " (incomplete: " + string(h.Unknown) + ")"
+		}
+		return spanInWords(h)
 	})
 	p.add(`</tbody></table></div><p class="aside">Counted in the history that the clients keep. %s.</p></section>`, seen)
 }

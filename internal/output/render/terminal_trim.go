@@ -17,11 +17,13 @@ func (v View) trim(c *report.Change) string {
 		return ""
 	}
 	moves := join(c.Trim.Moves, "", func(m report.Move) string {
-		// The command stays on one line, to be pasted.
-		return v.detail(m.Name+" in "+m.Client+" is called only in the project "+filepath.Base(m.Project)) + "    " + v.Cyan(secret.Printable(m.Command)) + "\n"
+		return v.detail(m.Name+" in "+m.Client+" is called only in the project "+filepath.Base(m.Project)) + "  " + v.pastable(m.Command)
 	})
 	return paragraphs(v.section("Spared", v.spared(c.Trim.Spared)), v.section("Could move into one project", moves), v.trimFigures(c.Trim.Clients))
 }
+
+// pastable keeps a command on one line.
+func (v View) pastable(command string) string { return "  " + v.Cyan(secret.Printable(command)) + "\n" }
 
 // spared has one block for each reason.
 func (v View) spared(all []report.Spared) string {
@@ -88,7 +90,7 @@ func (v View) waysBack(c *report.Change) string {
 	if c.Trim == nil {
 		return ""
 	}
-	back := v.section("To bring one back", join(c.Trim.Back, "", v.detail))
+	back := v.section("Ways back", join(c.Trim.Back, "", v.pastable))
 	if c.Trim.Chosen {
 		return "\n" + paragraphs(v.trimFigures(c.Trim.Clients), back)
 	}

@@ -111,17 +111,14 @@ func (v View) usageHistory(d *report.Usage) string {
 			without[cause] = append(without[cause], h.Client)
 			continue
 		}
-		noun, unconfirmed, unknown := "session", "", ""
-		if h.Client == report.GuardLog {
-			noun = "start"
-		}
+		unconfirmed, unknown := "", ""
 		if h.Unconfirmed {
 			unconfirmed = "reader unconfirmed"
 		}
 		if h.Unknown != "" {
 			unknown = "incomplete: " + string(h.Unknown)
 		}
-		text += v.detail(joinFilled("; ", fmt.Sprintf("%s: %s, %s to %s", h.Client, tty.Count(h.Sessions, noun), dayOf(h.From), dayOf(h.To)), unconfirmed, unknown))
+		text += v.detail(joinFilled("; ", spanInWords(h), unconfirmed, unknown))
 	}
 	for _, cause := range causes {
 		text += v.detail(fmt.Sprintf("%s: unknown (%s)", strings.Join(without[cause], ", "), cause))
@@ -131,6 +128,14 @@ func (v View) usageHistory(d *report.Usage) string {
 		title += " since " + dayOf(d.Since)
 	}
 	return v.section(title, cmp.Or(text, v.detail("no session was found")))
+}
+
+func spanInWords(h report.ClientHistory) string {
+	noun := "session"
+	if h.Client == report.GuardLog {
+		noun = "start"
+	}
+	return fmt.Sprintf("%s: %s, %s to %s", h.Client, tty.Count(h.Sessions, noun), dayOf(h.From), dayOf(h.To))
 }
 
 func (v View) usageEnding(d *report.Usage) string {
