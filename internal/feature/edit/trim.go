@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"maps"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -25,7 +26,7 @@ func (e *Editor) Trim(ctx context.Context, proposal trim.Proposal, usage *report
 	before := e.inventory()
 	e.noteUnreadable(before)
 	e.note(proposal.Notes...)
-	back := []string{}
+	var made []trim.Cut
 	for _, cut := range proposal.Cuts {
 		revision := e.plan.Revision()
 		refusal, err := e.attempt(func() error { return e.cutHarmlessly(cut, proposal.Cuts, usage) })
@@ -37,36 +38,42 @@ func (e *Editor) Trim(ctx context.Context, proposal trim.Proposal, usage *report
 				proposal.Spare(c.Server, c.Hide, report.SparedRefused, refusal.reason)
 			}
 		}
-		if way := commandBack(cut, before.ByReader()); e.plan.Revision() != revision && !slices.Contains(back, way) {
-			back = append(back, way)
+		if e.plan.Revision() != revision {
+			made = append(made, cut)
 		}
 	}
 	figures, err := trim.Figures(ctx, e.judge, usage, before, e.inventory())
 	return &report.Trim{
-		Clients: figures, Spared: report.List(proposal.Spared), Moves: report.List(proposal.Moves), Back: back, Chosen: len(e.plan.Declined) > 0,
+		Clients: figures, Spared: report.List(proposal.Spared), Moves: report.List(proposal.Moves),
+		Back: waysBack(made, before.ByReader()), Chosen: len(e.plan.Declined) > 0,
 	}, err
 }
 
-// commandBack reverses a cut and no more. Only undo does so where enable or set would lift an older switch or filter too.
-func commandBack(cut trim.Cut, before *inventory.Inventory) string {
-	first := cut.Copies[0]
-	words := []string{"mcpvet", "set", first.Label(), "--tools", AllTools}
-	if cut.Off {
-		words = []string{"mcpvet", "enable", first.Label()}
-	}
-	for _, c := range cut.Copies {
-		wasLimited := func(s *inventory.Server) bool {
-			if s.Client != c.Client || s.Elsewhere {
-				return false
+// waysBack gives the commands that reverse the cuts and no more, each for all the clients that it suits.
+func waysBack(cuts []trim.Cut, before *inventory.Inventory) []string {
+	clients := map[string][]string{}
+	for _, cut := range cuts {
+		for _, c := range cut.Copies {
+			command := launch.Join([]string{"mcpvet", "set", c.Label(), "--tools", AllTools})
+			if cut.Off {
+				command = launch.Join([]string{"mcpvet", "enable", c.Label()})
 			}
-			return cut.Off && !s.Enabled() || !cut.Off && s.Merged().Filter.Limits()
+			// Only undo leaves an older switch or filter as it was.
+			wasLimited := func(s *inventory.Server) bool {
+				return s.Client == c.Client && !s.Elsewhere && (cut.Off && !s.Enabled() || !cut.Off && s.Merged().Filter.Limits())
+			}
+			if slices.ContainsFunc(before.Named(c.Name), wasLimited) {
+				clients["mcpvet undo"] = nil
+			} else {
+				clients[command] = append(clients[command], " --client "+c.Client.ID)
+			}
 		}
-		if slices.ContainsFunc(before.Named(c.Name), wasLimited) {
-			return "mcpvet undo"
-		}
-		words = append(words, "--client", c.Client.ID)
 	}
-	return launch.Join(words)
+	ways := []string{}
+	for _, command := range slices.Sorted(maps.Keys(clients)) {
+		ways = append(ways, command+strings.Join(slices.Compact(slices.Sorted(slices.Values(clients[command]))), ""))
+	}
+	return ways
 }
 
 func (e *Editor) cutHarmlessly(cut trim.Cut, all []trim.Cut, usage *report.Usage) error {

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"maps"
 	"os"
+	"path/filepath"
 	"slices"
 	"strconv"
 	"strings"
@@ -267,13 +268,15 @@ func TestTheWaysBackLiftNothingOlder(t *testing.T) {
 	h := newHabit(t)
 	h.old(codexTOML, wrenTOML("big")+"disabled_tools = [\"b\"]\n"+wrenTOML("idle")+"enabled = false\n")
 	h.old(claudeJSON, servers(wrenJSON("big"), wrenJSON("idle")))
+	h.old(copilotJSON, servers(wrenJSON("idle")))
 	h.lists("big", numbered(18)...)
+	h.sessions("copilot", 12)
 	h.sessions("codex", 12, "big a")
 	h.sessions("claude-code", 12, "big a")
 	result := h.trims("-y", "hide 18 unused tools of big, and keep a in Codex CLI", "hide 19 unused tools of big, and keep a in Claude Code",
-		"switch idle off in Claude Code")
-	want := []string{"mcpvet enable idle --client claude-code", "mcpvet set big --tools '*' --client claude-code", "mcpvet undo"}
-	if got := slices.Sorted(slices.Values(result.Trim.Back)); !slices.Equal(got, want) {
+		"switch idle off in Claude Code and Copilot CLI")
+	want := []string{"mcpvet enable idle --client claude-code --client copilot", "mcpvet set big --tools '*' --client claude-code", "mcpvet undo"}
+	if got := result.Trim.Back; !slices.Equal(got, want) {
 		t.Errorf("the ways back are %q", got)
 	}
 }
@@ -421,13 +424,18 @@ func TestThePageShowsUseAndNothingPrivate(t *testing.T) {
 	h := newHabit(t)
 	h.old(claudeJSON, servers(wrenJSON("big"), wrenJSON("idle")))
 	h.old(cursorJSON, servers(wrenJSON("vague")))
+	h.old(codexTOML, wrenTOML("off")+"enabled = false\n")
+	there := h
+	there.Project = filepath.Dir(hosttest.Write(t, h.Machine, "~/other/.mcp.json", servers(wrenJSON("theirs"))))
+	there.sessions("copilot", 1, "theirs a")
 	h.lists("big", numbered(18)...)
 	h.sessions("claude-code", 12, "big a", "big b", "gone a")
 	page := h.run("export --html").Expect(t, 0).Stdout
 	_, use, _ := strings.Cut(page, `<section id="use">`)
 	use, _, _ = strings.Cut(use, "</section>")
-	clitest.Result{Stdout: use}.Expect(t, 0, ">24<", "2 of 20", ">unused<", ">unknown<", "claude-code: 12 sessions")
-	if strings.Contains(use, h.Project) || strings.Contains(use, "gone") || strings.Contains(page, "private-words") {
+	clitest.Result{Stdout: use}.Expect(t, 0, ">24<", "2 of 20", ">unused<", ">unknown<", "claude-code: 12 sessions", ">not loaded<")
+	h.run("usage theirs").Expect(t, 0, "other/.mcp.json")
+	if strings.Contains(use, h.Project) || strings.Contains(use, "gone") || strings.Contains(use, "theirs") || strings.Contains(page, "private-words") {
 		t.Errorf("the page tells too much:\n%s", use)
 	}
 	if strings.Contains(h.run("export --html --project-only").Stdout, `id="use"`) {

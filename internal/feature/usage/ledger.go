@@ -6,7 +6,9 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"sync"
 
+	"github.com/mcpvet/mcpvet/internal/base/document"
 	"github.com/mcpvet/mcpvet/internal/base/host"
 	"github.com/mcpvet/mcpvet/internal/model/client"
 	"github.com/mcpvet/mcpvet/internal/model/client/known"
@@ -15,8 +17,8 @@ import (
 	"github.com/mcpvet/mcpvet/internal/model/tooldef"
 )
 
-// maxProjects limits the other projects whose own configs are read.
-const maxProjects = 1000
+// These limit the other projects whose own configs are read.
+const maxProjects, maxProjectsInPassing = 1000, 100
 
 // ledger holds the servers, and what is counted for each.
 type ledger struct {
@@ -118,18 +120,23 @@ func (l *ledger) addOtherProjects() {
 		}
 	}
 	folders := slices.DeleteFunc(slices.Sorted(maps.Keys(callers)), func(folder string) bool { return !l.isOtherProject(folder) })
-	if len(folders) > maxProjects {
-		l.notes = append(l.notes, fmt.Sprintf("the configs of only %d of %d projects were read", maxProjects, len(folders)))
-		folders = folders[:maxProjects]
+	limit := maxProjects
+	if l.InPassing {
+		limit = maxProjectsInPassing
 	}
+	if len(folders) > limit {
+		l.notes = append(l.notes, fmt.Sprintf("the configs of only %d of %d projects were read", limit, len(folders)))
+		folders = folders[:limit]
+	}
+	userFiles := sync.OnceValue(l.userFiles)
 	for _, folder := range folders {
 		there := l.machine
 		there.Project = folder
-		// The user's files say whether a project's entries are approved, but are too large to read for every project.
+		// The user's files say whether a project's entries are approved, but take too long to go through for every project.
 		if len(inventory.Load(there, inventory.Options{ProjectOnly: true}).Servers) == 0 {
 			continue
 		}
-		for _, s := range inventory.Load(there, inventory.Options{Clients: callers[folder]}).ByReader().Servers {
+		for _, s := range inventory.Load(there, inventory.Options{Clients: callers[folder], Planned: userFiles()}).ByReader().Servers {
 			isKnown := slices.ContainsFunc(l.entries[s.Client], func(e *entry) bool {
 				return e.File.File == s.File.File && e.Pos == s.Pos && e.Workspace == s.Workspace
 			})
@@ -138,6 +145,26 @@ func (l *ledger) addOtherProjects() {
 			}
 		}
 	}
+}
+
+// userFiles parses once what every project's inventory needs. ~/.claude.json grows with the number of projects.
+func (l *ledger) userFiles() map[string]*document.Document {
+	parsed := map[string]*document.Document{}
+	for _, source := range l.Inventory.Looked {
+		if source.InProject() {
+			continue
+		}
+		doc, err := l.site.Open(source)
+		if err == nil {
+			parsed[source.File] = doc
+		}
+	}
+	for _, file := range l.Inventory.Files {
+		if !file.InProject() && file.Doc != nil {
+			parsed[file.File] = file.Doc
+		}
+	}
+	return parsed
 }
 
 func (l *ledger) isOtherProject(folder string) bool {

@@ -16,7 +16,9 @@ import (
 	"github.com/mcpvet/mcpvet/internal/base/host"
 	"github.com/mcpvet/mcpvet/internal/base/host/hosttest"
 	"github.com/mcpvet/mcpvet/internal/base/tty"
+	"github.com/mcpvet/mcpvet/internal/feature/usage"
 	"github.com/mcpvet/mcpvet/internal/front/cli/clitest"
+	"github.com/mcpvet/mcpvet/internal/model/inventory"
 	"github.com/mcpvet/mcpvet/internal/output/report"
 )
 
@@ -164,5 +166,21 @@ func TestLinksAreFollowedOnceAndOddFilesAreUnknown(t *testing.T) {
 	got := summary(t, m, "usage")
 	if !strings.Contains(got, " 1 calls") || !strings.Contains(got, "1 sessions, 12-01 to 12-01, 1 file unreadable") || strings.Contains(got, token) {
 		t.Error(got)
+	}
+}
+
+func TestInPassingFewerProjectsAreRead(t *testing.T) {
+	m := hosttest.New(t)
+	for i := range 101 {
+		folder := filepath.Dir(hosttest.Write(t, m, fmt.Sprintf("~/code/%d/README", i), ""))
+		call := strings.Replace(fmt.Sprintf(claudeCall, strconv.Itoa(i), "find"), "{", `{"cwd":`+strconv.Quote(folder)+",", 1)
+		hosttest.Write(t, m, fmt.Sprintf("~/.claude/projects/p/%d.jsonl", i), call)
+	}
+	for inPassing, want := range map[bool]string{false: "", true: "the configs of only 100 of 101 projects were read"} {
+		d, err := usage.Run(usage.Request{Inventory: inventory.Load(m, inventory.Options{}), InPassing: inPassing})
+		hosttest.Must(t, err)
+		if strings.Join(d.Notes, "") != want || d.Servers[0].Calls != 101 {
+			t.Errorf("in passing %v: %d calls, and the notes %q", inPassing, d.Servers[0].Calls, d.Notes)
+		}
 	}
 }

@@ -11,28 +11,33 @@ import (
 	"github.com/mcpvet/mcpvet/internal/output/report"
 )
 
-// use sets each server's calls beside its cost. The page travels, so it names no project and no tool.
+// use sets each scanned server's calls beside its cost. The page travels, so it names no project and no tool.
 func (p *page) use() {
 	u := p.view.Use
 	if u == nil || !slices.ContainsFunc(u.History, func(h report.ClientHistory) bool { return h.Sessions > 0 }) {
 		return
 	}
 	p.table("use", "Use beside cost", "Server", "Tokens", "Calls", "Errors", "Tools called", "Last call")
+	isScanned := func(e report.EntryUse) bool {
+		return slices.ContainsFunc(p.Files, func(file report.File) bool { return file.Path == e.File })
+	}
 	for _, s := range u.Servers {
-		if len(s.Entries) > 0 {
+		if slices.ContainsFunc(s.Entries, isScanned) {
 			p.useRow(s)
 		}
 	}
-	seen := join(u.History, "; ", func(h report.ClientHistory) string {
-		if h.Sessions == 0 {
-			return h.Client + ": unknown"
-		}
-		if h.Unknown != "" {
-			return spanInWords(h) + " (incomplete: " + string(h.Unknown) + ")"
-		}
-		return spanInWords(h)
-	})
-	p.add(`</tbody></table></div><p class="aside">Counted in the history that the clients keep. %s.</p></section>`, seen)
+	p.add(`</tbody></table></div><p class="aside legend"><span>Counted in the history that the clients keep:</span>`)
+	for _, h := range u.History {
+		p.add(`<span>%s</span>`, historyOnPage(h))
+	}
+	p.add(`</p></section>`)
+}
+
+func historyOnPage(h report.ClientHistory) string {
+	if h.Sessions == 0 {
+		return h.Client + ": unknown"
+	}
+	return historyInWords(h)
 }
 
 func (p *page) useRow(s report.ServerUse) {
@@ -47,6 +52,9 @@ func (p *page) useRow(s report.ServerUse) {
 		calls, class = "unknown", "idle"
 	default:
 		tools = calledShare(s.Tools)
+	}
+	if !loadsAnywhere(s) {
+		tokens, class = "not loaded", "idle"
 	}
 	if s.LastUsed != nil {
 		last = s.LastUsed.Format(time.DateOnly)

@@ -111,14 +111,7 @@ func (v View) usageHistory(d *report.Usage) string {
 			without[cause] = append(without[cause], h.Client)
 			continue
 		}
-		unconfirmed, unknown := "", ""
-		if h.Unconfirmed {
-			unconfirmed = "reader unconfirmed"
-		}
-		if h.Unknown != "" {
-			unknown = "incomplete: " + string(h.Unknown)
-		}
-		text += v.detail(joinFilled("; ", spanInWords(h), unconfirmed, unknown))
+		text += v.detail(historyInWords(h))
 	}
 	for _, cause := range causes {
 		text += v.detail(fmt.Sprintf("%s: unknown (%s)", strings.Join(without[cause], ", "), cause))
@@ -130,12 +123,18 @@ func (v View) usageHistory(d *report.Usage) string {
 	return v.section(title, cmp.Or(text, v.detail("no session was found")))
 }
 
-func spanInWords(h report.ClientHistory) string {
-	noun := "session"
+func historyInWords(h report.ClientHistory) string {
+	noun, unconfirmed, unknown := "session", "", ""
 	if h.Client == report.GuardLog {
 		noun = "start"
 	}
-	return fmt.Sprintf("%s: %s, %s to %s", h.Client, tty.Count(h.Sessions, noun), dayOf(h.From), dayOf(h.To))
+	if h.Unconfirmed {
+		unconfirmed = "reader unconfirmed"
+	}
+	if h.Unknown != "" {
+		unknown = "incomplete: " + string(h.Unknown)
+	}
+	return joinFilled("; ", fmt.Sprintf("%s: %s, %s to %s", h.Client, tty.Count(h.Sessions, noun), dayOf(h.From), dayOf(h.To)), unconfirmed, unknown)
 }
 
 func (v View) usageEnding(d *report.Usage) string {
