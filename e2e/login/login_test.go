@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"net/http"
 	"net/http/httptest"
+	"os"
 	"path/filepath"
 	"strings"
 	"sync/atomic"
@@ -227,4 +228,39 @@ func TestTheTypeScriptExampleServer(t *testing.T) {
 	}
 	run(t, m, "login wren --off", 0, "orgot")
 	run(t, m, "cost", 0, remedy)
+}
+
+func TestADeniedHostGetsNoLogin(t *testing.T) {
+	t.Parallel()
+	m, server := newMachine(t), newServer(t, oauthmock.Options{})
+	configure(t, m, cursor, object{"url": server.URL})
+	const policy = "[deny]\nhosts = ['127.0.0.1']\n"
+	// A checkout's policy does not keep the user from a server.
+	hosttest.Write(t, m, ".mcpvet.toml", policy)
+	run(t, m, "login --store file "+server.URL, 0)
+	hosttest.Write(t, m, "~/.config/mcpvet/policy.toml", policy)
+	for _, word := range []string{"wren", server.URL} {
+		run(t, m, "login "+word, 1, "127.0.0.1 is denied")
+	}
+	if counts := server.Counts(); counts.Registrations != 1 {
+		t.Errorf("%+v", counts)
+	}
+	run(t, m, "login --off "+server.URL, 0, "Revoked")
+}
+
+func TestALoginReplacesADamagedOne(t *testing.T) {
+	t.Parallel()
+	m, server := newMachine(t), newServer(t, oauthmock.Options{})
+	configure(t, m, cursor, object{"url": server.URL})
+	run(t, m, "login wren --store file", 0)
+	files, _ := filepath.Glob(filepath.Join(m.WithHome(m.Home).StateDir(), "logins", "*.json"))
+	for _, damaged := range []string{"", `{"schema": "mcpvet.login/1", "url`, `{"schema": "mcpvet.login/1", "scopes": 1}`} {
+		hosttest.Must(t, os.WriteFile(files[0], []byte(damaged), 0o600))
+		if said := run(t, m, "login", 3, "log in to that server again"); strings.Contains(said, "no login") {
+			t.Errorf("the list says %s", said)
+		}
+		run(t, m, "cost", 0, "cannot be read", remedy)
+		run(t, m, "login wren --store file", 0)
+		run(t, m, "cost --json", 0, `"sing"`)
+	}
 }

@@ -52,6 +52,9 @@ func Load(path, kind string, version int, into any) (found bool, err error) {
 	return true, nil
 }
 
+// ErrNewer is a file that is not damaged, and that this release cannot read.
+var ErrNewer = errors.New("a newer mcpvet wrote it")
+
 // Decode is Load for the bytes of a file.
 func Decode(text []byte, kind string, version int, into any) error {
 	doc, err := document.Parse(text, document.JSON, document.Route{"schema"})
@@ -86,7 +89,7 @@ func checkSchema(doc *document.Document, kind string, version int) error {
 	case !sameKind || err != nil || written < 1:
 		return fmt.Errorf(`not a %s file: it lacks "schema": %q`, kind, Schema(kind, version))
 	case written > version:
-		return fmt.Errorf("a newer mcpvet wrote it (format %d, this one reads %d): upgrade mcpvet", written, version)
+		return fmt.Errorf("%w (format %d, this one reads %d): upgrade mcpvet", ErrNewer, written, version)
 	}
 	return nil
 }

@@ -2,10 +2,13 @@ package login
 
 import (
 	"context"
+	"errors"
+	"fmt"
 	"slices"
 
 	"github.com/mcpvet/mcpvet/internal/base/host"
 	"github.com/mcpvet/mcpvet/internal/base/secret"
+	"github.com/mcpvet/mcpvet/internal/base/store"
 	"github.com/mcpvet/mcpvet/internal/model/inventory"
 	"github.com/mcpvet/mcpvet/internal/output/report"
 	"github.com/mcpvet/mcpvet/internal/start/oauth"
@@ -30,6 +33,9 @@ func List(ctx context.Context, inv *inventory.Inventory) ([]report.Login, error)
 		if at >= 0 && !slices.Contains(logins[at].Servers, entry.Label()) {
 			logins[at].Servers = append(logins[at].Servers, entry.Label())
 		}
+	}
+	if damage != nil && !errors.Is(damage, store.ErrNewer) {
+		damage = fmt.Errorf("%w\nlog in to that server again, or delete the file", damage)
 	}
 	return logins, damage
 }

@@ -14,6 +14,7 @@ import (
 
 	"github.com/mcpvet/mcpvet/internal/base/secret"
 	"github.com/mcpvet/mcpvet/internal/feature/login"
+	"github.com/mcpvet/mcpvet/internal/model/client"
 	"github.com/mcpvet/mcpvet/internal/model/grants"
 	"github.com/mcpvet/mcpvet/internal/model/inventory"
 	"github.com/mcpvet/mcpvet/internal/output/render"
@@ -72,7 +73,9 @@ func (f loginFlags) check(args []string) error {
 	isForOne := f.off || f.secretFlag+f.ClientID+f.ClientMetadataURL != "" || len(f.Scopes) > 0 || f.CallbackPort != 0
 	document, err := url.Parse(f.ClientMetadataURL)
 	switch {
-	case len(args) > 1 || len(args) == 0 && isForOne || f.secretFlag != "" && f.secretFlag != "true":
+	case len(args) == 0 && isForOne:
+		return usagef("give the server's NAME or URL")
+	case len(args) > 1 || f.secretFlag != "" && f.secretFlag != "true":
 		return usagef("give one NAME or URL; a client's secret comes from a prompt or stdin, never from an argument")
 	case f.CallbackPort < 0 || f.CallbackPort > 65535:
 		return usagef("--callback-port takes a port from 1 to 65535")
@@ -120,13 +123,17 @@ func (a *app) login(ctx context.Context, args []string, f loginFlags) error {
 
 func (a *app) listLogins(ctx context.Context, inv *inventory.Inventory) error {
 	logins, damage := login.List(ctx, inv)
+	if damage != nil && len(logins) == 0 && !a.json {
+		// To say that there is none would be false.
+		return damage
+	}
 	return cmp.Or(show(a, &report.Logins{Header: a.header("logins"), Logins: logins}, render.View.Logins), damage)
 }
 
 func (a *app) checkLoginAllowed(subject login.Subject) error {
 	entry := subject.Entry
 	if entry == nil {
-		return nil
+		entry = inventory.Proposed(oauth.Shown(subject.URL), client.Portable{Transport: client.HTTP, URL: subject.URL})
 	}
 	judge, err := a.openJudgeOfOwn()
 	if err != nil {
@@ -171,7 +178,7 @@ func (a *app) requestOf(ctx context.Context, subject login.Subject, f loginFlags
 	if len(f.Scopes) > 0 {
 		request.Scopes = strings.Fields(strings.Join(f.Scopes, " "))
 	}
-	last, _, _ := oauth.Find(subject.Machine, subject.URL) // the login itself reports a damaged one
+	last, _, _ := oauth.Find(subject.Machine, subject.URL) // a damaged one names no store
 	request.Store = cmp.Or(f.Store, last.Store, grants.StoreInUse(subject.Machine), oauth.StoreInUse(subject.Machine), secret.InKeychain)
 	request.ClientMetadataURL, request.Version = f.ClientMetadataURL, a.Version
 	switch {

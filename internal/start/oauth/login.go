@@ -16,6 +16,7 @@ import (
 
 	"github.com/mcpvet/mcpvet/internal/base/host"
 	"github.com/mcpvet/mcpvet/internal/base/secret"
+	"github.com/mcpvet/mcpvet/internal/base/store"
 	"github.com/mcpvet/mcpvet/internal/start/keychain"
 )
 
@@ -68,9 +69,10 @@ func login(ctx context.Context, m host.Machine, n network, request Request) (Rec
 	}
 	path := pathOf(m, resource)
 	f := &flow{Request: request, machine: m, record: newRecord(path, resource)}
+	// A damaged login is of no use, so the new one takes its place.
 	f.last, err = load(path)
-	if err != nil {
-		return Record{}, fmt.Errorf("%w\nnothing was changed; mcpvet login --off forgets that login", err)
+	if errors.Is(err, store.ErrNewer) {
+		return Record{}, err
 	}
 	// A store that fails should do so before anybody has typed a password.
 	holder, err := keychain.Open(m, request.Store)
