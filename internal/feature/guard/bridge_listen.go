@@ -90,6 +90,9 @@ func (b *bridge) renew() {
 	for c.pace.Pause(b.work) {
 		_, err := b.session()
 		c.renewed = time.Now()
+		if needsLogin(err) {
+			b.missLogin(err)
+		}
 		if err == nil && c.link() != nil || err != nil && !wire.Passing(err) {
 			return
 		}

@@ -16,7 +16,11 @@ import (
 // loginTool stands in a list for the tools that wait for a login, so that the model can tell the user.
 const loginTool = wire.LoginTool
 
-const loginInterval = 500 * time.Millisecond
+const (
+	loginInterval = 500 * time.Millisecond
+	// longestOutagePause is the most time between two tries at a renewal that has failed.
+	longestOutagePause = time.Minute
+)
 
 // A login is the server's, whether or not there is one.
 type login struct {
@@ -28,6 +32,8 @@ type login struct {
 	awaited atomic.Bool
 	// notice is what the person and the model have been told since the last.
 	notice atomic.Pointer[string]
+	// outage is set where the last refusal needs no person.
+	outage atomic.Pointer[oauth.OutageError]
 }
 
 func needsLogin(err error) bool { return errors.As(err, new(wire.LoginError)) }
@@ -45,15 +51,24 @@ func (b *bridge) loginNotice(err error) string {
 	return notice
 }
 
-// askForLogin keeps the client connected, as one whose handshake fails gives a server up and tells its model nothing.
-func (b *bridge) askForLogin(e *errand, err error) {
-	notice, first := b.loginNotice(err), e.messages[0]
-	if told := b.login.notice.Swap(&notice); told == nil || *told != notice {
-		b.witness.tell(runlog.Record{Event: runlog.Failure, Detail: b.mask(wire.Cause(err))})
-	}
-	if !b.login.awaited.Swap(true) {
+// missLogin watches for a login that works, tells the person once, and gives the notice for the model.
+func (b *bridge) missLogin(err error) string {
+	outage, _ := errors.AsType[*oauth.OutageError](err)
+	b.login.outage.Store(outage)
+	if b.login.awaited.CompareAndSwap(false, true) {
 		go b.awaitLogin(b.login.Stamp())
 	}
+	notice := b.loginNotice(err)
+	told := b.login.notice.Swap(&notice)
+	if told == nil || *told != notice {
+		b.witness.tell(runlog.Record{Event: runlog.Failure, Detail: b.mask(wire.Cause(err))})
+	}
+	return notice
+}
+
+// askForLogin keeps the client connected, as one whose handshake fails gives a server up and tells its model nothing.
+func (b *bridge) askForLogin(e *errand, err error) {
+	notice, first := b.missLogin(err), e.messages[0]
 	if first.method == methodInitialize && !e.batch {
 		b.dialogue.restart(first, nil)
 	}
@@ -107,13 +122,21 @@ func (b *bridge) answerLoginTool(e *errand) (answered bool) {
 	return true
 }
 
-// awaitLogin has the client list the tools again once the person has logged in.
+// awaitLogin has the client list the tools again once the person has logged in, or an outage is over.
 func (b *bridge) awaitLogin(before string) {
 	tick := time.NewTicker(loginInterval)
 	defer tick.Stop()
-	for b.login.Stamp() == before {
+	pause := time.Second
+	retry := time.After(pause)
+	for isOver := false; !isOver; {
 		select {
 		case <-tick.C:
+			isOver = b.login.Stamp() != before
+		case <-retry:
+			outage := b.login.outage.Load()
+			isOver = outage != nil && outage.IsOver(b.work)
+			pause = min(2*pause, longestOutagePause)
+			retry = time.After(pause)
 		case <-b.work.Done():
 			return
 		}

@@ -225,9 +225,28 @@ func (h *Handle) renewed(ctx context.Context, stale *grant) (*grant, error) {
 		err = renew(ctx, h.network, h.path, key, secret.NewValue(stale.version()), h.machine.Now)
 	}
 	if err != nil {
-		return nil, fmt.Errorf("mcpvet's login cannot be renewed just now: %w", err)
+		return nil, &OutageError{err, h, stale}
 	}
 	return h.current(ctx)
+}
+
+// OutageError is a renewal that may succeed later, with no person's help.
+type OutageError struct {
+	cause  error
+	handle *Handle
+	stale  *grant
+}
+
+func (e *OutageError) Error() string {
+	return "mcpvet's login cannot be renewed just now: " + e.cause.Error()
+}
+
+func (e *OutageError) Unwrap() error { return e.cause }
+
+// IsOver tries the renewal again, unless another process has made it.
+func (e *OutageError) IsOver(ctx context.Context) bool {
+	_, err := e.handle.renewed(ctx, e.stale)
+	return !errors.As(err, new(*OutageError))
 }
 
 // remember notes scopes for the next login, and gives the error that asks for it.
