@@ -21,12 +21,14 @@ type Guarding struct {
 	*lock.Inspection
 	request configured.Request
 	jailing *Jailing
+	// guarded are the entries that are guarded already.
+	guarded []*inventory.Server
 	// Proposal has a row for each probed server. One that stays Unapproved there is not guarded.
 	Proposal *report.Probe
 }
 
 // InspectForGuard probes the requested entries, or all, as "mcpvet run" would start them. It passes over those that
-// are guarded already: only "mcpvet lock" approves a change to one of these.
+// are guarded already, unless their mcp-remote is to go: only "mcpvet lock" approves a change to one of these.
 func InspectForGuard(ctx context.Context, request configured.Request) (*Guarding, error) {
 	m, whole := request.Judge.Machine, request.Inventory
 	if _, err := lastingPath(m); err != nil {
@@ -44,8 +46,12 @@ func InspectForGuard(ctx context.Context, request configured.Request) (*Guarding
 		if err != nil {
 			return nil, err
 		}
-		if approved == nil || !s.IsLocked() || s.Guard().Name != s.Label() {
-			fresh.Servers = append(fresh.Servers, (&Editor{machine: m}).toProbe(s.Alone()))
+		isGuarded := approved != nil && s.IsLocked() && s.Guard().Name == s.Label()
+		if isGuarded {
+			g.guarded = append(g.guarded, s)
+		}
+		if !isGuarded || losesMCPRemote(m, s) {
+			fresh.Servers = append(fresh.Servers, (&Editor{machine: m}).toProbe(withRemotesSecrets(ctx, request, s.Alone())))
 		}
 	}
 	request.Inventory, request.Names, request.AsGuarded = &fresh, nil, true
@@ -112,10 +118,12 @@ func (e *Editor) guardCopy(g *Guarding, s *inventory.Server, guarded *[]*invento
 		e.notef("%s in %s is left as it is: %s", s.Label(), s.Client.Name, reason)
 		return nil
 	case probed == nil:
-		if _, isRemote := s.Launch.MCPRemote(); isRemote && s.IsLocked() && len(g.request.Names) > 0 {
-			e.notef("%s in %s keeps mcp-remote, as it is guarded already; guard --off and then guard replace that", s.Label(), s.Client.Name)
+		if len(g.request.Names) > 0 {
+			e.noteKeptRemote(s)
 		}
 		return e.mendRun(s)
+	case slices.ContainsFunc(g.guarded, func(other *inventory.Server) bool { return sameEntry(other, s) }):
+		return e.replaceLocked(s, probed)
 	case probed.Outcome.Idle && !probed.Outcome.Broken:
 		e.notef("%s in %s is not guarded, as it was not started: %s", s.Label(), s.Client.Name, probed.Outcome.Skipped)
 		return e.mendRun(s)

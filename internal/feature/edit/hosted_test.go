@@ -218,6 +218,66 @@ func TestGuardReplacesMCPRemote(t *testing.T) {
 	holds(t, m, cursorFile, `"--", "npx", "mcp-remote"`)
 }
 
+func TestGuardReplacesMCPRemoteBehindOurRun(t *testing.T) {
+	t.Parallel()
+	for name, entry := range map[string]string{
+		"variable": `{"command": "npx", "args": ["-y", "mcp-remote@0.1.38", "§/mcp", "--header", "Authorization:${AUTH}"], "env": {"AUTH": "Bearer ¤"}}`,
+		"header":   `{"command": "npx", "args": ["mcp-remote", "§/mcp", "--header", "Authorization: Bearer ¤", "--ignore-tool", "fly"]}`,
+		"query":    `{"command": "npx", "args": ["mcp-remote", "§/mcp?api_key=¤"]}`,
+	} {
+		for _, first := range []string{"secret move -y --store file", "set wren --tools sing -y"} {
+			t.Run(name+" after "+first, func(t *testing.T) {
+				m, address := hostedWorld(t)
+				original := `{"mcpServers": {"wren": ` + strings.NewReplacer("§", address, "¤", password()).Replace(entry) + `}}`
+				hosttest.Write(t, m, desktopFile, original)
+				run(t, m, first).Expect(t, 0)
+				holds(t, m, desktopFile, m.Program, "mcp-remote")
+				said := run(t, m, "guard wren -y --offline").Expect(t, 0, "no longer needs mcp-remote").Stdout
+				if strings.Contains(said, "launcher") || strings.Contains(said, password()) {
+					t.Errorf("it says %s", said)
+				}
+				holds(t, m, desktopFile, "!mcp-remote", "--locked")
+				expectNoSecretInArguments(t, m)
+				run(t, m, "doctor").Expect(t, 0, "1 works")
+				run(t, m, "lock --check").Expect(t, 0)
+				run(t, m, "guard wren --off --plain -y").Expect(t, 0)
+				if got := read(t, m, desktopFile); got != original {
+					t.Errorf("got %s\nwant %s", got, original)
+				}
+			})
+		}
+	}
+}
+
+func TestReplacingAGuardedMCPRemoteApprovesNothing(t *testing.T) {
+	t.Parallel()
+	m, address := hostedWorld(t)
+	// This npx stands in for mcp-remote.
+	hosttest.Must(t, os.Rename(hosttest.Path(m, "/bin/wren-mcp"), hosttest.Path(m, "/bin/npx")))
+	const flag, lockFile = `, "--enable-proxy"`, "~/.local/state/mcpvet/mcpvet.lock"
+	original := writeWren(t, m, cursorFile, address, `{"command": "npx", "args": ["mcp-remote", "@/open"`+flag+`]}`)
+	run(t, m, "guard wren -y --offline").Expect(t, 0, "keeps mcp-remote")
+	guarded := strings.Replace(read(t, m, cursorFile), flag, "", 1)
+	// The server now has a tool that the lock does not.
+	approved := strings.ReplaceAll(read(t, m, lockFile), `"sing"`, `"hum"`)
+	hosttest.Write(t, m, lockFile, approved)
+
+	hosttest.Write(t, m, cursorFile, strings.Replace(guarded, "/open", "/both", 1))
+	run(t, m, "guard wren -y --offline").Expect(t, 0, "keeps mcp-remote", "mcpvet login wren")
+
+	hosttest.Write(t, m, cursorFile, guarded)
+	run(t, m, "guard wren -y --offline").Expect(t, 0, "no longer needs mcp-remote")
+	holds(t, m, cursorFile, "!mcp-remote", "--locked")
+	if got := read(t, m, lockFile); got != approved {
+		t.Errorf("the lock has become %s", got)
+	}
+	run(t, m, "lock --check").Expect(t, 1)
+	run(t, m, "guard wren --off -y").Expect(t, 0)
+	if got := read(t, m, cursorFile); got != strings.Replace(original, flag, "", 1) {
+		t.Errorf("got %s", got)
+	}
+}
+
 func TestOurBridgeIsOnlyForTheUsersOwnFiles(t *testing.T) {
 	t.Parallel()
 	m, address := hostedWorld(t)
@@ -302,4 +362,18 @@ func TestInstallStoresAHostedServersKey(t *testing.T) {
 	m.Environ = slices.DeleteFunc(m.Environ, func(pair string) bool { return strings.HasPrefix(pair, "WREN_TOKEN=") })
 	expectNoSecretInArguments(t, m)
 	run(t, m, "doctor").Expect(t, 0, "4 work")
+}
+
+func TestSmokeSendsABridgesHeaders(t *testing.T) {
+	t.Parallel()
+	m, address := hostedWorld(t)
+	bridge := " -- mcpvet run --url " + address + "/mcp"
+	const named = " --header X-Api-Key:{mcpvet:env:WREN_TOKEN}"
+	for _, rest := range []string{bridge + " --header X-Api-Key:" + password(), " --env WREN_TOKEN" + bridge + named, " --env WREN_TOKEN" + bridge + "?api_key={mcpvet:env:WREN_TOKEN}"} {
+		if said := run(t, m, "smoke --sandbox --json"+rest).Expect(t, 0, `"sing"`).Stdout; strings.Contains(said, password()) {
+			t.Errorf("it says %s", said)
+		}
+	}
+	run(t, m, "smoke --sandbox"+bridge+named).Expect(t, 1, "--env WREN_TOKEN")
+	run(t, m, "smoke --sandbox"+bridge+" --header X-Api-Key:{mcpvet:file:WREN_TOKEN}").Expect(t, 1, "no stored secret")
 }

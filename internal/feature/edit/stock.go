@@ -59,7 +59,8 @@ func (s *Stock) ForGuard(ctx context.Context, request configured.Request) error 
 		return err
 	}
 	return s.install(ctx, request, func(entry *inventory.Server) bool {
-		return (len(request.Names) == 0 || slices.Contains(request.Names, entry.Name)) && foreign(entry) == "" && entry.WhyNoRun() == ""
+		isRequested := len(request.Names) == 0 || slices.Contains(request.Names, entry.Name)
+		return isRequested && foreign(entry) == "" && entry.WhyNoRun() == "" && !losesMCPRemote(request.Judge.Machine, entry)
 	})
 }
 

@@ -20,7 +20,6 @@ import (
 	"github.com/mcpvet/mcpvet/internal/base/launch"
 	"github.com/mcpvet/mcpvet/internal/model/advisory"
 	"github.com/mcpvet/mcpvet/internal/model/target"
-	"github.com/mcpvet/mcpvet/internal/start/oauth"
 	"github.com/mcpvet/mcpvet/internal/start/probe"
 	"github.com/mcpvet/mcpvet/internal/start/sandbox"
 	"github.com/mcpvet/mcpvet/internal/start/stored"
@@ -115,8 +114,7 @@ func (r runner) try(ctx context.Context, subject Subject) Outcome {
 		o.Failure = &probe.Failure{Class: probe.NeedsArgs, Detail: o.Line(
 			"takes " + strings.Join(subject.Missing, " and ") + "; give its arguments after --, or pass --placeholders")}
 	case subject.Target.Kind == target.URL:
-		address := subject.Target.Name
-		o.Result = probe.Run(ctx, probe.Spec{URL: address, Login: oauth.Open(r.machine, address, "", r.options.Version)}, r.options.Options)
+		o.Result = r.reach(ctx, subject)
 	default:
 		if err := r.start(ctx, &o); err != nil && !errors.As(err, &o.Failure) {
 			o.Skipped, o.Unfinished = o.Line(err.Error()), true

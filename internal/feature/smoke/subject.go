@@ -43,6 +43,8 @@ type Subject struct {
 	// words is the command line that it was made from, and denied says why the policy refuses it.
 	words  []string
 	denied string
+	// bridge holds the flags of the "mcpvet run --url" that it was made from.
+	bridge launch.GuardFlags
 }
 
 // ForTarget is the subject of a package, an image or a URL.
@@ -56,7 +58,9 @@ func ForCommand(m host.Machine, words []string) (Subject, error) {
 		// A trial is of the server itself, and gets none of the user's secrets.
 		if flags.URL != "" {
 			t, err := target.Parse(flags.URL)
-			return ForTarget(t), err
+			subject := ForTarget(t)
+			subject.bridge = flags
+			return subject, err
 		}
 		return ForCommand(m, guard.Inner)
 	}
