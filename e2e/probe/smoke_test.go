@@ -74,6 +74,19 @@ func TestJail(t *testing.T) {
 	}
 }
 
+func TestJailHidesOurStateInANamedFolder(t *testing.T) {
+	m := jailed(t)
+	curious := mock.Behaviour{Tools: []string{mock.Tool("ran", "")}, Attempts: []string{
+		"read " + hosttest.Write(t, m, "~/.local/state/mcpvet/canary", "x"),
+		"read " + hosttest.Write(t, m, "~/.local/share/keyrings/canary", "x"),
+		"read " + hosttest.Write(t, m, "~/.local/share/notes", "x"),
+	}}
+	got := run(t, m, 0, "smoke", withMock(curious, "--sandbox", "--read", hosttest.Path(m, "~/.local"))...).Servers[0].ToolNames
+	if !slices.Equal(got, []string{"ran", "read-2"}) {
+		t.Errorf("it managed %v", got)
+	}
+}
+
 func TestRealServerInTheJail(t *testing.T) {
 	program := filepath.Join(harness.NodeModules(t, "servers"), ".bin/mcp-server-memory")
 	if s := run(t, jailed(t), 0, "smoke", "--sandbox", "--", program).Servers[0]; s.Tools != 9 || s.Tokens != 901 || s.Sandbox != "bubblewrap" {

@@ -32,10 +32,14 @@ func findBubblewrap(ctx context.Context, m host.Machine) (Jail, error) {
 	if !found {
 		return nil, errors.New("bwrap: not installed")
 	}
-	var err error
+	job := Job{Program: "true"}
+	mounts, err := bubblewrap{machine: m}.mounts(job)
+	if err != nil {
+		return nil, err
+	}
 	for _, old := range []bool{false, true} {
 		jail := bubblewrap{path: path, machine: m, old: old}
-		if err = try(ctx, "bwrap", jail.command(Job{Program: "true"}, nil)); err == nil {
+		if err = try(ctx, "bwrap", jail.command(job, mounts)); err == nil {
 			return jail, nil
 		}
 	}
@@ -54,7 +58,10 @@ func (b bubblewrap) Confine(job Job, scratch string) (process.Command, func(), e
 	if !job.Network {
 		standIns = append(standIns, [2]string{"hosts", localNames})
 	}
-	var mounts []string
+	mounts, err := b.mounts(job)
+	if err != nil {
+		return process.Command{}, nil, err
+	}
 	for _, file := range standIns {
 		path := filepath.Join(scratch, file[0])
 		if err := os.WriteFile(path, []byte(file[1]), 0o600); err != nil {
@@ -65,8 +72,8 @@ func (b bubblewrap) Confine(job Job, scratch string) (process.Command, func(), e
 	return b.command(job, mounts), func() {}, nil
 }
 
-func (b bubblewrap) command(job Job, standIns []string) process.Command {
-	args := append(isolation(), "--uid", "1000", "--gid", "1000")
+func (b bubblewrap) command(job Job, mounts []string) process.Command {
+	args := append(isolation(), "--uid", "1000", "--gid", "1000", "--seccomp", "3")
 	if !b.old {
 		args = append(args, "--disable-userns")
 	}
@@ -79,8 +86,7 @@ func (b bubblewrap) command(job Job, standIns []string) process.Command {
 		}
 		args = append(args, "--tmpfs", dir)
 	}
-	args = append(args, b.mounts(slices.Concat(systemFiles(job.Network), job.Files))...)
-	args = append(args, standIns...)
+	args = append(args, mounts...)
 	var given []string
 	for _, pair := range job.Env {
 		// bubblewrap itself starts outside the jail, and must not load what these name.
@@ -90,15 +96,14 @@ func (b bubblewrap) command(job Job, standIns []string) process.Command {
 			given = append(given, pair)
 		}
 	}
-	dir := cmp.Or(job.Dir, home)
-	args = append(args, "--proc", "/proc", "--dev", "/dev", "--dir", dir, "--remount-ro", "/", "--chdir", dir, "--")
+	args = append(args, "--proc", "/proc", "--dev", "/dev", "--remount-ro", "/", "--chdir", cmp.Or(job.Dir, home), "--")
 	// Coarse caps, for each process. Some real servers fail under 2 GiB.
 	if _, err := os.Stat(prlimit); err == nil {
 		args = append(args, prlimit, "--data=4294967296", "--nproc=1024", "--core=0", "--")
 	}
 	// bubblewrap's own environment is readable inside, at /proc/1/environ, so it gets the job's and no other.
 	env := slices.Concat([]string{"PATH=" + searchPath(job.Path)}, given, []string{"HOME=" + home, "TMPDIR=" + home})
-	return process.Command{Path: b.path, Args: slices.Concat(args, []string{job.Program}, job.Args), Env: env, Dir: "/"}
+	return process.Command{Path: b.path, Args: slices.Concat(args, []string{job.Program}, job.Args), Env: env, Dir: "/", Escort: filterOnly}
 }
 
 // isolation is what every jail starts from.
@@ -129,46 +134,32 @@ func systemFiles(network bool) []string {
 	return files
 }
 
-// mounts shows each path read-only, outermost first. A home folder stays empty even if it, or a folder
-// above it, is named; what is named inside it is shown all the same.
-func (b bubblewrap) mounts(paths []string) []string {
-	homes := homeFolders(b.machine)
-	paths = slices.Concat(paths, homes)
-	slices.Sort(paths)
-	var args []string
-	shown := map[string]bool{}
-	for _, path := range slices.Compact(paths) {
-		resolved, err := filepath.EvalSymlinks(path)
-		if err != nil || isKernelFolder(resolved) {
-			continue
-		}
-		switch covered := isCovered(shown, path); {
-		case slices.Contains(homes, resolved):
-			shown[path] = false
-			if covered && path == resolved {
-				args = append(args, "--tmpfs", path)
-			} else if !covered {
-				args = append(args, "--dir", path)
-			}
-		case covered:
-		case resolved != path && (slices.Contains(paths, resolved) || holdsAny(resolved, homes)):
-			// Runtimes find their libraries from a program's real place.
-			shown[path], args = true, append(args, "--symlink", resolved, path)
-		default:
-			shown[path], args = true, append(args, "--ro-bind", resolved, path)
+// mounts shows each path read-only. A home folder stays empty even if it, or a folder above it, is named; what is
+// named inside it is shown all the same.
+func (b bubblewrap) mounts(job Job) ([]string, error) {
+	v := emptyView(b.machine)
+	for _, path := range systemFiles(job.Network) {
+		v.show(path)
+	}
+	for _, path := range job.Files {
+		if resolved, links, err := trace(path); err == nil && !isKernelFolder(resolved) {
+			v.copyLinks(links)
+			v.mounts[resolved], v.given = readOnly, append(v.given, resolved)
 		}
 	}
-	return args
-}
-
-// isCovered reports whether the nearest mount above path shows it.
-func isCovered(shown map[string]bool, path string) bool {
-	for dir := filepath.Dir(path); dir != filepath.Dir(dir); dir = filepath.Dir(dir) {
-		if visible, mounted := shown[dir]; mounted {
-			return visible
+	if dir, links, err := trace(job.Dir); job.Dir != "" && err == nil {
+		v.copyLinks(links)
+		v.folders = append(v.folders, dir)
+	}
+	for _, home := range homeFolders(b.machine) {
+		if v.shows(home) {
+			v.mounts[home], v.folders = hidden, append(v.folders, home)
 		}
 	}
-	return false
+	if err := v.hide(b.machine, nil); err != nil {
+		return nil, err
+	}
+	return v.arguments(&order{})
 }
 
 // isKernelFolder also covers /run, as a read-only mount does not stop a program from connecting to the sockets there.

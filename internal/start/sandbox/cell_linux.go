@@ -80,6 +80,12 @@ func (c *Cell) escort(o order) (files []*os.File, dismiss func(), err error) {
 	return files, dismiss, nil
 }
 
+// filterOnly escorts a jail that has no doors. The filter is its first inherited file.
+func filterOnly() ([]*os.File, func(), error) {
+	file, err := pipeOf(filter())
+	return []*os.File{file}, func() {}, err
+}
+
 // pipeOf holds a text that fits a pipe's buffer.
 func pipeOf(text string) (*os.File, error) {
 	r, w, err := os.Pipe()

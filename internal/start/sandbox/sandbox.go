@@ -15,8 +15,8 @@ import (
 )
 
 const (
-	// home is the jailed program's home folder. It is empty, writable and gone afterwards.
-	home = "/home/sandbox"
+	// home is the jailed program's home folder. It is empty, writable and gone afterwards, and lies apart from the user's paths.
+	home = cellHome
 	// trialTimeout bounds the trial of a jail, and the removal of a container.
 	trialTimeout = 10 * time.Second
 )

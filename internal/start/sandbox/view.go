@@ -23,7 +23,7 @@ const (
 	hidden
 )
 
-// A view is a cell's file system. All its paths are real ones, with no link in them.
+// A view is a jail's file system. All its paths are real ones, with no link in them.
 type view struct {
 	home   string
 	mounts map[string]access
@@ -39,8 +39,12 @@ type view struct {
 	unfollowed []string
 }
 
+func emptyView(m host.Machine) *view {
+	return &view{home: m.Home, mounts: map[string]access{}, sources: map[string]string{}, links: map[string]string{}}
+}
+
 func newView(m host.Machine, s Server) (*view, error) {
-	v := &view{home: m.Home, mounts: map[string]access{}, sources: map[string]string{}, links: map[string]string{}}
+	v := emptyView(m)
 	for _, path := range append(systemFiles(false), "/etc/localtime", "/etc/os-release") {
 		v.show(path)
 	}
