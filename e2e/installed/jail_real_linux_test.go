@@ -99,6 +99,46 @@ func TestJailedPackageKeepsItsDataApart(t *testing.T) {
 	w.fromStore("heron", "1.0.0")
 }
 
+func TestChangesLeaveAJailedPackageAbleToStart(t *testing.T) {
+	harness.Need(t, "bwrap", "apt-get install bubblewrap")
+	w := npmWorld(t)
+	w.NPM.Publish(server("@fictco/heron", "1.1.0", nil))
+	w.configure(entries{"heron": entryOf("npx -y @fictco/heron@1.0.0")})
+	w.mcpvet("guard heron --jail --yes", 0)
+	inCursor := func(spec string) {
+		w.file("~/.cursor/mcp.json", `{"mcpServers": {"heron": {"command": "npx", "args": ["-y", "@fictco/heron`+spec+`"]}}}`)
+	}
+
+	inCursor("")
+	w.mcpvet("sync heron --from cursor --dry-run", 0, "will no longer start")
+	inCursor("@9.0.0")
+	w.mcpvet("sync heron --from cursor --yes", 1, "does not start in a jail", "mcpvet undo takes the change back")
+	w.mcpvet("undo --yes", 0)
+	inCursor("@1.1.0")
+	w.mcpvet("sync heron --from cursor --yes", 0, "@fictco/heron@1.1.0 is installed after the change")
+	w.fromStore("heron", "1.0.0")
+
+	w.mcpvet("guard heron --off --yes", 0)
+	if len(w.copies()) > 0 {
+		t.Fatalf("the store still has %v", w.copies())
+	}
+	w.mcpvet("undo --yes", 0, "is installed")
+	w.fromStore("heron", "1.0.0")
+}
+
+func TestPyPIPackageJailed(t *testing.T) {
+	harness.Need(t, "bwrap", "apt-get install bubblewrap")
+	w, i := pythonWorld(t, "uv")
+	w.configure(entries{"heron": entryOf("uvx --index-url " + i.URL + "/simple heron[full]==1.0")})
+	said := w.mcpvet("guard heron --jail --yes", 0)
+	if f := w.fromStore("heron", "1.0"); f.Dir != "/jail/home" {
+		t.Errorf("it starts in %s", f.Dir)
+	}
+	if !strings.Contains(said, "with none of your files and no network") {
+		t.Errorf("its launcher's index is no host of its own: %s", said)
+	}
+}
+
 // The aim is at most 25 ms more than run alone, from the start to the list of tools, and an end within 2 s.
 // The sides take turns, and each figure is a median.
 func BenchmarkJailStart(b *testing.B) {

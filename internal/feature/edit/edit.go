@@ -40,7 +40,7 @@ type Editor struct {
 	lineage    lineage
 	// adoptsManagers is set while "mcpvet run" is meant to fill in an entry's op:// and pass:// values.
 	adoptsManagers bool
-	// Installs is set where the packages of changed entries are installed afterwards.
+	// Installs is set where the command itself keeps the package store in step.
 	Installs bool
 	// Notes are warnings, and steps that the user must take by hand.
 	Notes []string

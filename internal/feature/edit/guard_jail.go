@@ -313,7 +313,7 @@ func (e *Editor) leaveJail(s *inventory.Server) {
 }
 
 // KeepJails finishes a plan. A jailed entry whose variables it changes lists the new ones for "mcpvet run".
-func (e *Editor) KeepJails() error {
+func (e *Editor) KeepJails(ctx context.Context) error {
 	if !slices.ContainsFunc(e.plan.Paths(), e.namesUs) {
 		return nil
 	}
@@ -326,12 +326,11 @@ func (e *Editor) KeepJails() error {
 	before := inventory.Load(e.machine, inventory.Options{}).Servers
 	for _, s := range jailed {
 		var had []string
-		for _, old := range formerSelves(before, s) {
+		former := formerSelves(before, s)
+		for _, old := range former {
 			had = union(had, ownVariables(e.machine, old))
-			if was, is := old.Launch.Package, s.Launch.Package; !e.Installs && is != nil && (was == nil || was.Spec != is.Spec) {
-				e.notef("%s is jailed, so %s does not start until it is installed: %s", s.Label(), s.Mask(is.Spec), launch.Join([]string{"mcpvet", "guard", s.Label()}))
-			}
 		}
+		e.noteStranding(ctx, former, s)
 		has, guard := ownVariables(e.machine, s), s.Guard()
 		flags := guard.GuardFlags
 		flags.Jail.Env = union(except(flags.Jail.Env, except(had, has)), except(has, had))
@@ -343,6 +342,21 @@ func (e *Editor) KeepJails() error {
 		}
 	}
 	return nil
+}
+
+// noteStranding tells of a jailed entry that the plan leaves without the installed copy of its package.
+func (e *Editor) noteStranding(ctx context.Context, former []*inventory.Server, s *inventory.Server) {
+	wasSo := func(old *inventory.Server) bool {
+		return slices.Equal(old.Launch.Words, s.Launch.Words) && configured.IsStranded(ctx, e.machine, old)
+	}
+	if e.Installs || !configured.IsStranded(ctx, e.machine, s) || slices.ContainsFunc(former, wasSo) {
+		return
+	}
+	if _, err := s.Merged().Launch.Recipe(); err != nil {
+		e.note(s.Mask(s.Label() + " is jailed, and will no longer start, as its package cannot be installed: " + err.Error()))
+		return
+	}
+	e.notef("%s is jailed, so %s is installed after the change", s.Label(), s.Mask(s.Launch.Package.Spec))
 }
 
 // givenPath is the real path of one that a jail may be given. One that the client fills in stays as it is.

@@ -5,12 +5,14 @@ import (
 	"slices"
 	"sync"
 
+	"github.com/mcpvet/mcpvet/internal/base/host"
 	"github.com/mcpvet/mcpvet/internal/base/launch"
 	"github.com/mcpvet/mcpvet/internal/base/secret"
 	"github.com/mcpvet/mcpvet/internal/feature/verify"
 	"github.com/mcpvet/mcpvet/internal/model/inventory"
 	"github.com/mcpvet/mcpvet/internal/start/configured"
 	"github.com/mcpvet/mcpvet/internal/start/installed"
+	"github.com/mcpvet/mcpvet/internal/start/sandbox"
 )
 
 // Stock keeps the package store in step with the guarded entries.
@@ -67,9 +69,31 @@ func (s *Stock) ForGuard(ctx context.Context, request configured.Request) error 
 // ForChanged installs the packages of the guarded entries whose command lines were not among those before.
 func (s *Stock) ForChanged(ctx context.Context, request configured.Request, before []launch.Launch) error {
 	return s.install(ctx, request, func(entry *inventory.Server) bool {
-		isSame := func(l launch.Launch) bool { return slices.Equal(l.Words, entry.Merged().Launch.Words) }
-		return (entry.IsLocked() || entry.Jail().On) && !entry.Checkout && !slices.ContainsFunc(before, isSame)
+		return (entry.IsLocked() || entry.Jail().On) && !entry.Checkout && !IsAmong(entry.Merged().Launch, before)
 	})
+}
+
+// Stranded lists the command lines of the jailed entries that lack the installed copy of their package.
+func Stranded(ctx context.Context, m host.Machine) (launches []launch.Launch) {
+	if !sandbox.HasHeldAny(m) {
+		return nil
+	}
+	for _, entry := range inventory.Load(m, inventory.Options{}).Servers {
+		if configured.IsStranded(ctx, m, entry) {
+			launches = append(launches, entry.Merged().Launch)
+		}
+	}
+	return launches
+}
+
+// ForStranded installs the packages of the entries with those command lines.
+func (s *Stock) ForStranded(ctx context.Context, request configured.Request, stranded []launch.Launch) error {
+	return s.install(ctx, request, func(entry *inventory.Server) bool { return IsAmong(entry.Merged().Launch, stranded) })
+}
+
+// IsAmong compares command lines word by word.
+func IsAmong(l launch.Launch, launches []launch.Launch) bool {
+	return slices.ContainsFunc(launches, func(other launch.Launch) bool { return slices.Equal(other.Words, l.Words) })
 }
 
 func (s *Stock) install(ctx context.Context, request configured.Request, takes func(*inventory.Server) bool) (err error) {
@@ -113,9 +137,14 @@ func (e *Editor) Report(s *Stock) {
 	}
 }
 
-// FoundMalware reports whether an entry depends on some.
-func (s *Stock) FoundMalware() bool {
-	return slices.ContainsFunc(s.copies, func(c *configured.Copy) bool { return c.Malware })
+// Broken names an entry that cannot start, for malware or for want of a copy in its jail, or gives "".
+func (s *Stock) Broken() string {
+	for _, c := range s.copies {
+		if c.Malware || c.Err != nil && c.Entry.Jail().On {
+			return c.Entry.Label()
+		}
+	}
+	return ""
 }
 
 // Release lets the copies be pruned. Until then they are safe, although no entry may name them yet.

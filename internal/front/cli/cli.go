@@ -12,6 +12,7 @@ import (
 
 	"github.com/mcpvet/mcpvet/internal/base/host"
 	"github.com/mcpvet/mcpvet/internal/base/tty"
+	"github.com/mcpvet/mcpvet/internal/feature/verify"
 	"github.com/mcpvet/mcpvet/internal/judge"
 	"github.com/mcpvet/mcpvet/internal/start/keychain"
 	"github.com/mcpvet/mcpvet/internal/start/oauth"
@@ -34,6 +35,8 @@ type Env struct {
 type app struct {
 	Env
 	sharedFlags
+	// verifier has --offline and --no-audit, for what is installed after a change.
+	verifier verify.Verifier
 }
 
 // Run runs one command line, and returns the exit code.

@@ -22,12 +22,13 @@ func (a *app) editConfigs(ctx context.Context, title string, fill func(*edit.Edi
 	if err != nil {
 		return err
 	}
+	stranded := edit.Stranded(ctx, a.Machine)
 	var editor *edit.Editor
 	err = a.carryOut(ctx, title, func(plan *change.Plan, result *report.Change) error {
 		editor = edit.New(j, a.selection, plan)
 		err := fill(editor, result)
 		if err == nil {
-			err = editor.KeepJails()
+			err = editor.KeepJails(ctx)
 		}
 		if err == nil {
 			err = editor.CarryGrants()
@@ -36,6 +37,9 @@ func (a *app) editConfigs(ctx context.Context, title string, fill func(*edit.Edi
 		result.Notes, result.Refused = editor.Notes, report.List(editor.Refused)
 		return err
 	})
+	if err == nil && !editor.Installs {
+		err = a.restockJails(ctx, stranded)
+	}
 	switch {
 	case err != nil:
 		return err
@@ -63,6 +67,7 @@ func (a *app) bindVerifying(cmd *cobra.Command, p *edit.Pinner) {
 func (a *app) equip(p *edit.Pinner) (err error) {
 	p.Services, p.Now = a.services(), a.Machine.Now
 	p.Catalog, err = catalog.Open(a.Machine, a.db)
+	a.verifier = p.Verifier
 	return err
 }
 

@@ -92,6 +92,7 @@ func (a *app) guard(ctx context.Context, names []string, verifier *verify.Verifi
 	// The request has the policies that count here.
 	a.policy = policy.Choice{None: true}
 	return a.editConfigs(ctx, guardTitle(names), func(editor *edit.Editor, _ *report.Change) error {
+		editor.Installs = true
 		editor.Report(stock)
 		return editor.Guard(guarding)
 	})

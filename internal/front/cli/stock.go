@@ -1,11 +1,14 @@
 package cli
 
 import (
+	"cmp"
 	"context"
+	"slices"
 
 	"github.com/mcpvet/mcpvet/internal/base/launch"
 	"github.com/mcpvet/mcpvet/internal/feature/edit"
 	"github.com/mcpvet/mcpvet/internal/model/inventory"
+	"github.com/mcpvet/mcpvet/internal/start/configured"
 )
 
 // fillStore installs packages until it is interrupted.
@@ -31,19 +34,41 @@ func (a *app) keepingStoreInStep(ctx context.Context, stock *edit.Stock, noSpawn
 	if a.dryRun || len(before) == 0 {
 		return outcome
 	}
+	errStock := a.restock(ctx, stock, noSpawn, func(ctx context.Context, request configured.Request) error {
+		return stock.ForChanged(ctx, request, before)
+	})
+	a.pruneStore(ctx, before...)
+	return cmp.Or(outcome, errStock)
+}
+
+// restockJails installs the package of each jailed entry that a change has left without one. It starts no server.
+func (a *app) restockJails(ctx context.Context, before []launch.Launch) error {
+	stranded := slices.DeleteFunc(edit.Stranded(ctx, a.Machine), func(l launch.Launch) bool { return edit.IsAmong(l, before) })
+	if len(stranded) == 0 {
+		return nil
+	}
+	a.verifier.Services = a.services()
+	stock := &edit.Stock{Verifier: &a.verifier}
+	return a.restock(ctx, stock, true, func(ctx context.Context, request configured.Request) error {
+		return stock.ForStranded(ctx, request, stranded)
+	})
+}
+
+// restock installs packages once a change is made, and fails if that leaves an entry unable to start.
+func (a *app) restock(ctx context.Context, stock *edit.Stock, noSpawn bool, install func(context.Context, configured.Request) error) error {
 	request, err := a.ownServers(nil)
 	if err == nil {
 		request.NoSpawn = noSpawn
-		err = a.fillStore(ctx, func(ctx context.Context) error { return stock.ForChanged(ctx, request, before) })
+		err = a.fillStore(ctx, func(ctx context.Context) error { return install(ctx, request) })
 	}
 	stock.Release()
 	a.warnEach(stock.Notes())
 	if err != nil {
 		a.warn("the package store is not up to date: %v", err)
 	}
-	a.pruneStore(ctx, before...)
-	if outcome == nil && stock.FoundMalware() {
+	if name := stock.Broken(); name != "" {
+		a.warn("%s tries again, and mcpvet undo takes the change back", launch.Join([]string{"mcpvet", "guard", name}))
 		return exitWith(exitFailed)
 	}
-	return outcome
+	return nil
 }

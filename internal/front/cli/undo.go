@@ -12,6 +12,7 @@ import (
 
 	"github.com/mcpvet/mcpvet/internal/base/store"
 	"github.com/mcpvet/mcpvet/internal/base/tty"
+	"github.com/mcpvet/mcpvet/internal/feature/edit"
 	"github.com/mcpvet/mcpvet/internal/model/change"
 	"github.com/mcpvet/mcpvet/internal/output/render"
 	"github.com/mcpvet/mcpvet/internal/output/report"
@@ -69,7 +70,8 @@ func (a *app) undo(ctx context.Context, args []string, folder string) error {
 	if folder != "" {
 		return a.copyBackups(id, a.Machine.Abs(folder))
 	}
-	return a.commit(ctx, func(*report.Change, []string) (*change.Plan, error) {
+	stranded := edit.Stranded(ctx, a.Machine)
+	err := a.commit(ctx, func(*report.Change, []string) (*change.Plan, error) {
 		plan, err := change.Undo(ctx, a.Machine, id)
 		if errors.Is(err, change.ErrNothingToUndo) {
 			a.warn("%v", err)
@@ -77,6 +79,10 @@ func (a *app) undo(ctx context.Context, args []string, folder string) error {
 		}
 		return plan, err
 	})
+	if err != nil {
+		return err
+	}
+	return a.restockJails(ctx, stranded)
 }
 
 // copyBackups is the way to a sealed backup that undo cannot apply.

@@ -66,7 +66,7 @@ func (r Request) Install(ctx context.Context, entries []*inventory.Server, how I
 		}
 		c := &Copy{Entry: candidate.Entry}
 		copies = append(copies, c)
-		if err == nil && r.NoSpawn {
+		if err == nil && r.NoSpawn && !l.Jail.On {
 			err = errors.New("--no-spawn lets no copy be tried; " + launch.Join([]string{"mcpvet", "guard", c.Entry.Label()}) + " installs one")
 		}
 		if err == nil && !how.DryRun {

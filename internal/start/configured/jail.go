@@ -102,3 +102,15 @@ func (r Request) Try(ctx context.Context, entry *inventory.Server) (*Outcome, er
 	}
 	return &Outcome{Result: *starts[0].result, Refused: starts[0].refused}, nil
 }
+
+// IsStranded reports whether a jailed entry lacks the installed copy of its package, for which no launcher can stand in.
+func IsStranded(ctx context.Context, m host.Machine, entry *inventory.Server) bool {
+	if !entry.Jail().On || entry.Launch.Package == nil || entry.Checkout {
+		return false
+	}
+	line := lineOf(resolve.Entry(m, entry.Alone().Merged(), m.Project))
+	line.Jailed = true
+	start, _ := installed.Command(ctx, StateOf(m, entry), line)
+	start.Release()
+	return !start.Direct
+}

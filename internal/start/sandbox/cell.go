@@ -24,6 +24,9 @@ const (
 	cellDoor   = cellFolder + "/mcpvet"
 )
 
+// jailsFolder lies in the state folder.
+const jailsFolder = "jails"
+
 // Server is one that stays installed, and is to start in its jail. It holds secrets.
 type Server struct {
 	Name string
@@ -60,8 +63,11 @@ func Folder(m host.Machine, name string) string {
 		return r
 	}, name)
 	sum := sha256.Sum256([]byte(name))
-	return filepath.Join(m.StateDir(), "jails", fmt.Sprintf("%.40s-%x", readable, sum[:8]))
+	return filepath.Join(m.StateDir(), jailsFolder, fmt.Sprintf("%.40s-%x", readable, sum[:8]))
 }
+
+// HasHeldAny reports whether a server has ever been jailed here.
+func HasHeldAny(m host.Machine) bool { return isFolder(filepath.Join(m.StateDir(), jailsFolder)) }
 
 // CodeFolder is the part of that for the package.
 func CodeFolder(m host.Machine, name string) string { return filepath.Join(Folder(m, name), "code") }
