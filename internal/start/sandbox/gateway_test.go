@@ -1,9 +1,13 @@
 package sandbox
 
 import (
+	"bufio"
 	"context"
 	"errors"
+	"fmt"
+	"io"
 	"net"
+	"net/http"
 	"net/netip"
 	"slices"
 	"strings"
@@ -61,6 +65,63 @@ func TestGatewayDialsOnlyWhatIsListedAndPublic(t *testing.T) {
 		_, _ = g.reach(t.Context(), asked)
 		if !slices.Equal(dialled, strings.Fields(c.dialled)) || !slices.Equal(refused, strings.Fields(c.refused)) {
 			t.Errorf("%+v: dialled %v and refused %v", c, dialled, refused)
+		}
+	}
+}
+
+// answerAsProxy grants one tunnel, and at the end of what comes through it says what it was asked for.
+func answerAsProxy(conn net.Conn, scheme string) {
+	defer conn.Close()
+	reader := bufio.NewReader(conn)
+	var asked string
+	if scheme == "http" {
+		request, err := http.ReadRequest(reader)
+		if err != nil {
+			return
+		}
+		asked = request.URL.Hostname()
+		fmt.Fprint(conn, "HTTP/1.1 200 OK\r\n\r\n")
+	} else {
+		const greeting, beforeName = 3, 4
+		_, _ = reader.Discard(greeting)
+		fmt.Fprint(conn, "\x05\x00")
+		_, _ = reader.Discard(beforeName)
+		size, _ := reader.ReadByte()
+		nameAndPort := make([]byte, size+2)
+		_, _ = io.ReadFull(reader, nameAndPort)
+		asked = string(nameAndPort[:size])
+		fmt.Fprint(conn, "\x05\x00\x00\x01\x00\x00\x00\x00\x00\x00")
+	}
+	said, _ := io.ReadAll(reader)
+	fmt.Fprintf(conn, "%s to %s", said, asked)
+}
+
+func TestTunnelAnswersAProgramThatHasSaidAll(t *testing.T) {
+	for _, scheme := range []string{"http", "socks5"} {
+		usersProxy, err := net.Listen("tcp", "127.0.0.1:0")
+		hosttest.Must(t, err)
+		defer usersProxy.Close()
+		go func() {
+			if conn, err := usersProxy.Accept(); err == nil {
+				answerAsProxy(conn, scheme)
+			}
+		}()
+		g := newGateway(hosttest.New(t), Server{
+			Jail: launch.Jail{On: true, Hosts: []string{"a.test"}}, Environ: []string{"HTTPS_PROXY=" + scheme + "://" + usersProxy.Addr().String()},
+		})
+		g.lookUp = func(context.Context, string, string) ([]netip.Addr, error) { return nil, errors.New("no such host") }
+		door, err := net.Listen("tcp", "127.0.0.1:0")
+		hosttest.Must(t, err)
+		defer door.Close()
+		go g.forward(t.Context(), door, launch.Host{Name: "a.test", Port: 443})
+
+		inside, err := net.Dial("tcp", door.Addr().String())
+		hosttest.Must(t, err)
+		defer inside.Close()
+		fmt.Fprint(inside, "hello")
+		hosttest.Must(t, inside.(*net.TCPConn).CloseWrite())
+		if got, _ := io.ReadAll(inside); string(got) != "hello to a.test" {
+			t.Errorf("%s: got %q", scheme, got)
 		}
 	}
 }

@@ -146,3 +146,11 @@ type buffered struct {
 }
 
 func (b buffered) Read(into []byte) (int, error) { return b.ahead.Read(into) }
+
+// CloseWrite lets a program that has said all still hear the answer.
+func (b buffered) CloseWrite() error {
+	if half, canHalve := b.Conn.(interface{ CloseWrite() error }); canHalve {
+		return half.CloseWrite()
+	}
+	return errors.ErrUnsupported
+}
