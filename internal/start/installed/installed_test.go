@@ -116,7 +116,14 @@ func TestCopiesOfEveryVersionStart(t *testing.T) {
 		for _, file := range archive.Files {
 			writeProgram(t, filepath.Join(root(m), file.Name), string(file.Data))
 		}
-		start, err := Command(t.Context(), m, lineOf(m, "npx -y --before=2026-12-25 heron@1.0.0", "npm_config_registry=http://private"))
+		line := lineOf(m, "npx -y --before=2026-12-25 heron@1.0.0", "npm_config_registry=http://private")
+		free, _ := Command(t.Context(), m, line)
+		free.Release()
+		if free.Direct == strings.Contains(sample, "only-jailed") {
+			t.Errorf("%s: outside a jail it starts %v", sample, free.Words)
+		}
+		line.Jailed = true
+		start, err := Command(t.Context(), m, line)
 		start.Release()
 		if !start.Direct || start.Check() != nil || lockOf([]*folder{start.folder}) != "{}\n" {
 			t.Errorf("%s: got %q, %v, %v", sample, start.FallBack, err, start.Check())
