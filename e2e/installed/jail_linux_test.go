@@ -134,6 +134,7 @@ func TestJailCannotBeWidenedFromInside(t *testing.T) {
 	v.can("canary", "read", canary)
 	v.cannot("read", filepath.Join(w.StateDir(), "run.jsonl"))
 	v.end()
+	w.refused(jailed(inmate, "--read", work+"/gone", "--write", work+"/lost"), "--drop "+work+"/gone --drop "+work+"/lost")
 	w.WorkDir = w.Home
 	w.refused(jailed(inmate, "--write", "."), "from here is all of")
 }
@@ -159,12 +160,16 @@ func TestJailReachesOnlyListedHosts(t *testing.T) {
 	authority := w.file("~/certs/ca.pem", string(pem.EncodeToMemory(&pem.Block{Type: "CERTIFICATE", Bytes: secure.Certificate().Raw})))
 	env := map[string]string{"NODE_EXTRA_CA_CERTS": authority, "SSL_CERT_FILE": authority, "API_URL": "http://localhost:" + local + "/v1"}
 	w.configure(entries{"go": {Command: inmate, Env: env}, "node": {Command: "node", Args: []string{w.file("~/srv/fetcher.js", fetcher)}, Env: env}})
-	w.mcpvet("guard --all --jail --allow-host Example.COM --yes", 0, "read ~/certs/ca.pem; reach example.com, localhost:"+local)
+	w.mcpvet("guard --all --jail --allow-host Example.COM --allow-host 203.0.113.7 --allow-host [2001:db8::7]:80 --yes", 0,
+		"read ~/certs/ca.pem; reach example.com, 203.0.113.7, [2001:db8::7]:80, localhost:"+local)
 
 	v := w.visit(w.entry("go"))
 	v.can("secure", "get", "https://example.com")
 	v.can("secure", "direct", "https://example.com")
 	v.can("the proxy was asked for http://example.com/a?b;c", "get", "http://example.com/a?b;c")
+	v.can("tunnelled", "direct", "http://203.0.113.7")
+	v.can("tunnelled", "direct", "http://[2001:db8::7]")
+	v.cannot("direct", "http://203.0.113.8")
 	v.cannot("get", "https://tunnel.example.net")
 	v.cannot("get", "http://plain.example.net:8080")
 	v.cannot("get", "https://example.com:8443")
@@ -244,6 +249,11 @@ func TestSyncAndFixKeepTheJail(t *testing.T) {
 	w.file("~/.cursor/mcp.json", `{"mcpServers": {"inmate": {"command": "`+inmate+`", "args": ["new"], "env": {"LEVEL": "3"}}}}`)
 	w.mcpvet("sync inmate --from cursor --yes", 0)
 	harness.Run(t, w.Machine, "fix", "--yes")
+	notes := filepath.Dir(w.file("~/notes/a", ""))
+	w.mcpvet("set inmate --add-arg "+notes+" --env API=https://api.example.net/v1 --yes", 0, "mcpvet guard inmate --write "+notes+" --allow-host api.example.net")
+	if said := w.mcpvet("set inmate --add-arg more --yes", 0); strings.Contains(said, "--write "+notes) {
+		t.Errorf("it names nothing new: %s", said)
+	}
 	v := w.visit(w.entry("inmate"))
 	defer v.end()
 	v.can("new", "read", "/proc/self/cmdline")

@@ -5,7 +5,6 @@ import (
 	"cmp"
 	"context"
 	"maps"
-	"path/filepath"
 	"slices"
 	"strings"
 
@@ -331,6 +330,7 @@ func (e *Editor) KeepJails(ctx context.Context) error {
 			had = union(had, ownVariables(e.machine, old))
 		}
 		e.noteStranding(ctx, former, s)
+		e.noteUngiven(former, s)
 		has, guard := ownVariables(e.machine, s), s.Guard()
 		flags := guard.GuardFlags
 		flags.Jail.Env = union(except(flags.Jail.Env, except(had, has)), except(has, had))
@@ -364,8 +364,8 @@ func givenPath(m host.Machine, path string) (string, error) {
 	if strings.Contains(path, "${") {
 		return path, nil
 	}
-	if rest, inHome := strings.CutPrefix(path+"/", "~/"); inHome {
-		path = filepath.Join(m.Home, rest)
+	if path == "~" {
+		path = m.Home
 	}
-	return sandbox.RealPath(m, m.Abs(path))
+	return sandbox.RealPath(m, m.Abs(m.Unstored(path)))
 }

@@ -64,6 +64,7 @@ func (p *jailPlan) proposePaths(m host.Machine, s *inventory.Server) {
 		m.WorkDir = m.Abs(dir)
 	}
 	script := sandbox.Script(m, s.Launch)
+	p.noteDataBeside(m, s, cmp.Or(script, s.Launch.Program))
 	for _, c := range cluesOf(m, s) {
 		parts := []string{c.value}
 		if !exists(c.value) && !strings.Contains(c.value, "://") {
@@ -74,8 +75,18 @@ func (p *jailPlan) proposePaths(m host.Machine, s *inventory.Server) {
 				continue
 			}
 			path, writes := wantedPath(m, c.name, text, s.Cwd != "")
-			if path == "" || slices.ContainsFunc(typed, func(dir string) bool { return holds(dir, path) }) {
+			named := m.Unstored(withoutScheme(text))
+			if slices.ContainsFunc(typed, func(dir string) bool { return holds(dir, cmp.Or(path, named)) }) {
 				continue
+			}
+			if path == "" {
+				if holds(m.Home, named) && !exists(named) {
+					p.notes = union(p.notes, []string{"it names " + named + ", which is not there yet and cannot be made from its jail; give it a folder for that with --write"})
+				}
+				continue
+			}
+			if writes && !isFolder(path) {
+				p.notes = union(p.notes, []string{"it can write " + path + ", but no draft or journal beside it, so saving may fail; move that file to a folder of its own"})
 			}
 			if holds(path, realOf(m.Home)) {
 				p.notes = union(p.notes, []string{"it names " + path + ", which is not given to it; name the folders that it needs with --read or --write"})
@@ -95,11 +106,34 @@ func (p *jailPlan) proposePaths(m host.Machine, s *inventory.Server) {
 	}
 }
 
+// noteDataBeside tells of a data file beside a program, where its jail lets it only read. A package of the store has a writable copy.
+func (p *jailPlan) noteDataBeside(m host.Machine, s *inventory.Server, program string) {
+	if found, isOnPath := m.LookPath(program); isOnPath {
+		program = found
+	}
+	dir := filepath.Dir(realOf(program))
+	isWritable := slices.ContainsFunc(p.Write, func(given string) bool { return holds(given, dir) })
+	if s.Launch.Package != nil || !filepath.IsAbs(dir) || isWritable {
+		return
+	}
+	files, _ := os.ReadDir(dir)
+	at := slices.IndexFunc(files, func(file os.DirEntry) bool { return isDatabase(file.Name()) })
+	if at >= 0 {
+		p.notes = union(p.notes, []string{"it cannot write " + filepath.Join(dir, files[at].Name()) + " from its jail; if that is its data, move it to a folder of its own and give it that"})
+	}
+}
+
+func isDatabase(path string) bool {
+	return slices.Contains([]string{".db", ".sqlite", ".sqlite3", ".duckdb", ".jsonl"}, filepath.Ext(path))
+}
+
+func withoutScheme(text string) string {
+	return strings.TrimPrefix(strings.TrimPrefix(text, "file://"), "sqlite://")
+}
+
 // wantedPath gives the real path that a text asks for, or "". A data file takes its folder, for its journal and its drafts.
 func wantedPath(m host.Machine, name, text string, hasFolder bool) (path string, writes bool) {
-	for _, scheme := range []string{"file://", "sqlite://"} {
-		text = strings.TrimPrefix(text, scheme)
-	}
+	text = withoutScheme(text)
 	isRelative := text == "." || strings.HasPrefix(text, "./") || strings.HasPrefix(text, "../") || hasFolder && strings.Contains(text, ".") && exists(m.Abs(text))
 	if !filepath.IsAbs(text) && !isRelative && text != "~" && !strings.HasPrefix(text, "~/") {
 		return "", false
@@ -108,10 +142,10 @@ func wantedPath(m host.Machine, name, text string, hasFolder bool) (path string,
 	words := strings.ToLower(name + " " + filepath.Base(text))
 	isSetting := slices.ContainsFunc([]string{"conf", "cred", "key", "token", "auth", "secret", "account", "cert", "spec", "pythonpath", "node_path", "cwd", ".ssh"},
 		func(word string) bool { return strings.Contains(words, word) })
-	isData := !isSetting && slices.Contains([]string{".db", ".sqlite", ".sqlite3", ".duckdb", ".json", ".jsonl", ".log"}, filepath.Ext(text))
+	isData := !isSetting && (isDatabase(text) || filepath.Ext(text) == ".json" || filepath.Ext(text) == ".log")
 	if isData {
 		folder, errFolder := givenPath(m, filepath.Dir(cmp.Or(path, text)))
-		if errFolder == nil && (err != nil || !holds(folder, realOf(m.Home))) {
+		if errFolder == nil && !holds(folder, realOf(m.Home)) {
 			return folder, true
 		}
 	}
@@ -186,6 +220,22 @@ func hostOfURL(text string) string {
 		return u.Host
 	}
 	return u.Host + ":" + usual
+}
+
+// noteUngiven tells of the paths and hosts that a jailed entry comes to name, and that its jail keeps from it.
+func (e *Editor) noteUngiven(former []*inventory.Server, s *inventory.Server) {
+	p := &jailPlan{Jail: s.Jail().Mapped(strings.Clone)}
+	for _, old := range former {
+		p.proposePaths(e.machine, old)
+		p.proposeHosts(e.machine, old, nil)
+	}
+	was := p.Mapped(strings.Clone)
+	p.proposePaths(e.machine, s)
+	p.proposeHosts(e.machine, s, nil)
+	flags := launch.Jail{Read: except(p.Read, was.Read), Write: except(p.Write, was.Write), Hosts: except(p.Hosts, was.Hosts)}.Words()
+	if len(former) > 0 && len(flags) > 0 {
+		e.note(s.Mask(s.Label() + " is jailed, and has what it now names only after " + launch.Join(append([]string{"mcpvet", "guard", s.Label()}, flags...))))
+	}
 }
 
 // warn says what each new path lays open.

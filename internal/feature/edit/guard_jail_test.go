@@ -39,3 +39,25 @@ func TestJailProposals(t *testing.T) {
 		}
 	}
 }
+
+func TestJailTellsOfDataThatItCannotSave(t *testing.T) {
+	m := hosttest.New(t)
+	for _, name := range []string{"~/top.jsonl", "~/db/app.sqlite", "~/srv/main.js", "~/srv/package.json", "~/old/main.js", "~/old/memory.jsonl"} {
+		hosttest.Write(t, m, name, "")
+	}
+	for args, want := range map[string]string{
+		`"HOME/srv/main.js", "HOME/db/app.sqlite", "HOME/db/new.db", "/mcp"`: "",
+		`"HOME/srv/main.js", "HOME/top.jsonl"`:                               "it can write HOME/top.jsonl, but no draft",
+		`"HOME/srv/main.js", "~/new.jsonl"`:                                  "it names HOME/new.jsonl, which is not there yet",
+		`"HOME/srv/main.js", "HOME/new/app.db"`:                              "it names HOME/new/app.db, which is not there yet",
+		`"HOME/old/main.js"`:                                                 "it cannot write HOME/old/memory.jsonl",
+	} {
+		hosttest.Write(t, m, "~/.cursor/mcp.json", `{"mcpServers": {"a": {"command": "node", "args": [`+strings.ReplaceAll(args, "HOME", m.Home)+"]}}}")
+		inv := inventory.Load(m, inventory.Options{})
+		p := (&Jailing{Jail: launch.Jail{On: true}}).plan(m, inv, inv.Servers[0])
+		got := strings.ReplaceAll(strings.Join(p.notes, "\n"), m.Home, "HOME")
+		if !strings.HasPrefix(got, want) || want == "" && got != "" {
+			t.Errorf("%s: the notes are %q", args, got)
+		}
+	}
+}

@@ -48,14 +48,20 @@ func newView(m host.Machine, s Server) (*view, error) {
 	for _, path := range append(systemFiles(false), "/etc/localtime", "/etc/os-release") {
 		v.show(path)
 	}
+	var first error
+	var drops []string
 	for i, path := range slices.Concat(s.Read, s.Write) {
 		how := readOnly
 		if i >= len(s.Read) {
 			how = writable
 		}
 		if err := v.give(m, path, how); err != nil {
-			return nil, fmt.Errorf("%w; %s takes it off the list", err, s.guard("--drop", path))
+			first, drops = cmp.Or(first, err), append(drops, "--drop", path)
 		}
+	}
+	// guard tries the jail before it writes, so the remedy must name them all.
+	if first != nil {
+		return nil, fmt.Errorf("%w; %s takes it off the list", first, s.guard(drops...))
 	}
 	if program, err := filepath.EvalSymlinks(m.Program); err == nil && v.access(program) == writable {
 		v.mounts[program] = readOnly
