@@ -66,14 +66,22 @@ func (e *Editor) move(s *inventory.Server) error {
 	return refuse("the move would bring:", slices.DeleteFunc(after, func(f rule.Finding) bool { return f.Severity < rule.Medium || isKnown(f) }))
 }
 
-// copyIntoProject prefers the project's part of the user's own file, where the entry stays private and whole.
-func (e *Editor) copyIntoProject(s *inventory.Server) error {
+// privateSection is the project's part of the user's own file, or nil where the file has none.
+func (e *Editor) privateSection(s *inventory.Server) document.Route {
 	for _, section := range s.Source.Routes() {
 		if at := slices.Index(section, "*"); at >= 0 {
 			route := slices.Clone(section)
 			route[at] = e.machine.Project
-			return e.apply(s.Source, document.Set(route.To(s.Key), s.Node))
+			return route
 		}
+	}
+	return nil
+}
+
+// copyIntoProject prefers the private section, where the entry stays whole.
+func (e *Editor) copyIntoProject(s *inventory.Server) error {
+	if section := e.privateSection(s); section != nil {
+		return e.apply(s.Source, document.Set(section.To(s.Key), s.Node))
 	}
 	if s.Guard() != nil {
 		return refusef("it starts through mcpvet run, which a file that others share cannot name")

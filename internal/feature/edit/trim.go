@@ -42,6 +42,12 @@ func (e *Editor) Trim(ctx context.Context, proposal trim.Proposal, usage *report
 			made = append(made, cut)
 		}
 	}
+	proposal.Moves = slices.DeleteFunc(proposal.Moves, func(move report.Move) bool {
+		// A project's file cannot name mcpvet run, so the move would be refused.
+		return slices.ContainsFunc(before.Named(move.Name), func(s *inventory.Server) bool {
+			return s.Client.ID == move.Client && s.Guard() != nil && e.privateSection(s) == nil
+		})
+	})
 	figures, err := trim.Figures(ctx, e.judge, usage, before, e.inventory())
 	return &report.Trim{
 		Clients: figures, Spared: report.List(proposal.Spared), Moves: report.List(proposal.Moves),

@@ -374,6 +374,21 @@ func TestTrimGivesACommandThatMovesAServer(t *testing.T) {
 	holds(t, h.Machine, ".gemini/settings.json", "${DB_PASSWORD}")
 }
 
+func TestTrimOffersNoMoveThatMustFail(t *testing.T) {
+	h := newHabit(t)
+	hosttest.Install(t, h.Machine, "mcpvet")
+	const args = `["run", "--name", "db", "--", "wren-mcp"]`
+	h.old(claudeJSON, servers(`"db": {"command": "mcpvet", "args": `+args+`}`))
+	h.old(codexTOML, "[mcp_servers.db]\ncommand = \"mcpvet\"\nargs = "+args+"\n")
+	h.lists("db", "a")
+	h.sessions("claude-code", 12, "db a")
+	h.sessions("codex", 12, "db a")
+	if moves := h.trims("-y").Trim.Moves; len(moves) != 1 || moves[0].Client != "claude-code" {
+		t.Errorf("it offers %+v", moves)
+	}
+	h.run("set db --into-project -y").Expect(t, 1, "move db into", "starts through mcpvet run")
+}
+
 func TestRecommendDoesNotOfferAgainWhatWentUnused(t *testing.T) {
 	h := newHabit(t)
 	hosttest.Write(t, h.Machine, "package.json", `{"devDependencies": {"@playwright/test": "1.50.0"}}`)

@@ -30,15 +30,8 @@ func (l *ledger) serverUse(s *server) report.ServerUse {
 	}
 	row.Clients = report.List(slices.Compact(slices.Sorted(slices.Values(clients))))
 	row.Tools = l.toolUses(s.tools, stored)
-	row.Status = standingOf(row)
+	row.Status = standing(row.Calls, row.Doubt() != "")
 	return row
-}
-
-// standingOf lets an entry that no client loads decide only where there is no other.
-func standingOf(s report.ServerUse) report.Standing {
-	anyLoads := slices.ContainsFunc(s.Entries, func(e report.EntryUse) bool { return e.Loads })
-	isUnknown := slices.ContainsFunc(s.Entries, func(e report.EntryUse) bool { return e.Unknown != "" && e.Loads == anyLoads })
-	return standing(s.Calls, isUnknown)
 }
 
 func standing(calls int, isUnknown bool) report.Standing {

@@ -126,6 +126,11 @@ History
 	}
 }
 
+func TestTheTerminalSaysWhyAServerIsUnknown(t *testing.T) {
+	m, _ := stage(t, "testdata/ambiguous.txtar")
+	clitest.Run(t, m, "usage").Expect(t, 0, "a_b, git: unknown (a call fits its name and another; mcpvet cost may tell them apart)")
+}
+
 const (
 	claudeCall   = `{"type":"assistant","timestamp":"2026-12-01T10:00:00Z","message":{"content":[{"type":"tool_use","id":"%s","name":"mcp__db__%s"}]}}` + "\n"
 	claudeResult = `{"type":"user","message":{"content":[{"type":"tool_result","content":"%s","is_error":true,"tool_use_id":"%s"}]}}` + "\n"

@@ -36,11 +36,18 @@ func factsOfUse(s report.ServerUse) []string {
 	if s.Tokens != nil {
 		facts[0] = tty.Count(*s.Tokens, "token")
 	}
+	if len(s.Entries) > 0 && !s.Loads() {
+		facts[0] = "not loaded"
+	}
+	if s.Doubt() != "" {
+		facts = append(facts, "calls may be missing ("+string(s.Doubt())+")")
+	}
 	if s.Calls == 0 {
 		return facts
 	}
 	facts = append(facts, tty.Count(s.Calls, "call"), tty.Count(s.Errors, "error"))
-	if idle := slices.DeleteFunc(slices.Clone(s.Tools), func(t report.ToolUse) bool { return t.Calls > 0 }); len(idle) > 0 {
+	idle := slices.DeleteFunc(slices.Clone(s.Tools), func(t report.ToolUse) bool { return t.Calls > 0 })
+	if len(idle) > 0 && s.Doubt() == "" {
 		facts = append(facts, fmt.Sprintf("%d of %d tools never called", len(idle), len(s.Tools)))
 	}
 	if s.LastUsed != nil {

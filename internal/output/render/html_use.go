@@ -53,7 +53,7 @@ func (p *page) useRow(s report.ServerUse) {
 	default:
 		tools = calledShare(s.Tools)
 	}
-	if !loadsAnywhere(s) {
+	if !s.Loads() {
 		tokens, class = "not loaded", "idle"
 	}
 	if s.LastUsed != nil {

@@ -57,16 +57,12 @@ func (v View) serverUseRow(s report.ServerUse) []string {
 	switch {
 	case len(s.Entries) == 0:
 		clients = v.Dim("no entry")
-	case !loadsAnywhere(s):
+	case !s.Loads():
 		clients = v.Dim("not loaded")
 	case len(s.Clients) == 1:
 		clients = s.Clients[0]
 	}
 	return append(v.useCells(s.Name, s.Status, s.Use, s.Tokens), strings.TrimSpace(tools), clients)
-}
-
-func loadsAnywhere(s report.ServerUse) bool {
-	return slices.ContainsFunc(s.Entries, func(e report.EntryUse) bool { return e.Loads })
 }
 
 func (v View) serverUseDetail(s report.ServerUse) string {
@@ -85,7 +81,7 @@ func (v View) serverUseDetail(s report.ServerUse) string {
 		text += v.detail("used in " + strings.Join(each(s.Projects, v.Path), ", "))
 	}
 	uncalled := report.Unused
-	if slices.ContainsFunc(s.Entries, func(e report.EntryUse) bool { return e.Loads && e.Unknown != "" }) || s.Status == report.UseUnknown {
+	if s.Doubt() != "" {
 		uncalled = report.UseUnknown
 	}
 	rows := each(s.Tools, func(tool report.ToolUse) []string {
@@ -98,23 +94,30 @@ func (v View) serverUseDetail(s report.ServerUse) string {
 	return v.section(tty.Truncate(secret.Printable(s.Name), v.Columns()), text+v.tableIfAny(useColumns("TOOL", tty.Column{Title: "PROJECTS"}), rows))
 }
 
-// usageHistory has one line for each client with sessions, and one for each cause of having none.
+// usageHistory has one line for each client with sessions, and one for each cause that leaves clients or servers unknown.
 func (v View) usageHistory(d *report.Usage) string {
 	var text string
-	var causes []string
-	without := map[string][]string{}
-	for _, h := range d.History {
-		if cause := string(h.Unknown); h.Sessions == 0 {
-			if without[cause] == nil {
-				causes = append(causes, cause)
-			}
-			without[cause] = append(without[cause], h.Client)
-			continue
-		}
-		text += v.detail(historyInWords(h))
+	type gap struct {
+		name  string
+		cause report.Optional
 	}
-	for _, cause := range causes {
-		text += v.detail(fmt.Sprintf("%s: unknown (%s)", strings.Join(without[cause], ", "), cause))
+	var gaps []gap
+	for _, h := range d.History {
+		if h.Sessions == 0 {
+			gaps = append(gaps, gap{h.Client, h.Unknown})
+		} else {
+			text += v.detail(historyInWords(h))
+		}
+	}
+	for _, s := range d.Servers {
+		isExplained := slices.ContainsFunc(d.History, func(h report.ClientHistory) bool { return h.Unknown == s.Doubt() })
+		if s.Status == report.UseUnknown && !isExplained {
+			gaps = append(gaps, gap{s.Name, s.Doubt()})
+		}
+	}
+	for _, alike := range groupBy(gaps, func(g gap) string { return string(g.cause) }) {
+		names := distinct(each(alike, func(g gap) string { return g.name }))
+		text += v.detail(fmt.Sprintf("%s: unknown (%s)", strings.Join(names, ", "), alike[0].cause))
 	}
 	title := "History"
 	if d.Since != nil {
@@ -141,10 +144,10 @@ func (v View) usageEnding(d *report.Usage) string {
 	calls, idleTokens, lacksCost := 0, 0, false
 	for _, s := range d.Servers {
 		calls += s.Calls
-		if s.Status == report.Unused && s.Tokens != nil && loadsAnywhere(s) {
+		if s.Status == report.Unused && s.Tokens != nil && s.Loads() {
 			idleTokens += *s.Tokens
 		}
-		lacksCost = lacksCost || s.Tokens == nil && loadsAnywhere(s)
+		lacksCost = lacksCost || s.Tokens == nil && s.Loads()
 	}
 	statuses := countBy(d.Servers, func(s report.ServerUse) string { return string(s.Status) })
 	summary := tty.Count(calls, "call") + " · " + tty.Count(len(d.Servers), "server") + ": " + tally(statuses, "used", "unused", "unknown")

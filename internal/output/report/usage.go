@@ -1,6 +1,9 @@
 package report
 
-import "time"
+import (
+	"slices"
+	"time"
+)
 
 // Standing is what the history says of a server.
 type Standing string
@@ -107,4 +110,20 @@ type ClientHistory struct {
 	Unknown Optional `json:"unknown"`
 	// Unconfirmed is set for a reader that has not been tried on the real client.
 	Unconfirmed bool `json:"unconfirmed"`
+}
+
+// Loads reports whether any client loads the server.
+func (s ServerUse) Loads() bool {
+	return slices.ContainsFunc(s.Entries, func(e EntryUse) bool { return e.Loads })
+}
+
+// Doubt says why the server may have calls that were not counted. An entry that no client loads counts only where there is no other.
+func (s ServerUse) Doubt() Optional {
+	loads := s.Loads()
+	for _, e := range s.Entries {
+		if e.Unknown != "" && e.Loads == loads {
+			return e.Unknown
+		}
+	}
+	return ""
 }
