@@ -4,7 +4,7 @@ TOOLS := $(CURDIR)/.tools
 GOLANGCI := $(TOOLS)/golangci-lint-$(GOLANGCI_VERSION)/bin/golangci-lint
 NPM_SETS := $(filter-out e2e/testdata/npm/extra-%,$(patsubst %/package-lock.json,%,$(wildcard e2e/testdata/npm/*/package-lock.json)))
 BINARY := $(CURDIR)/bin/mcpvet
-RACE_BINARY := $(CURDIR)/bin/mcpvet-race
+RACE_BINARY := $(CURDIR)/bin/race/mcpvet
 
 # Each file in make/ may add to these: Debian packages and other tools for CI, and what the tests need first.
 CI_APT :=

@@ -33,7 +33,7 @@ func provideBinaries(dir string) error {
 	if err := provide(releaseVariable, filepath.Join(dir, "mcpvet"), "CGO_ENABLED=0", "-trimpath"); err != nil || !wantsRaceBinary() {
 		return err
 	}
-	return provide(raceVariable, filepath.Join(dir, "mcpvet-race"), "CGO_ENABLED=1", "-race")
+	return provide(raceVariable, filepath.Join(dir, "race", "mcpvet"), "CGO_ENABLED=1", "-race")
 }
 
 func provide(variable, path, cgo, mode string) error {
