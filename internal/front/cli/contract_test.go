@@ -211,7 +211,7 @@ func offline(t *testing.T, m host.Machine) host.Machine {
 }
 
 func TestEveryCommandThatInspectsOrLooksUpTakesNoSpawn(t *testing.T) {
-	others := []string{"install", "remove", "set", "sync", "fix", "serve", "run"}
+	others := []string{"install", "remove", "set", "sync", "fix", "serve", "run", "secret", "secret set", "secret remove", "secret grant"}
 	m := hosttest.New(t)
 	for _, path := range cli.CommandPaths() {
 		if name := strings.Join(path, " "); !slices.Contains(others, name) {

@@ -29,7 +29,7 @@ the command that it was granted to.`,
 		RunE: func(cmd *cobra.Command, _ []string) error { return cmd.Help() },
 	}
 	cmd.AddCommand(a.secretMoveCommand(), a.secretSetCommand(), a.secretListCommand(), a.secretRemoveCommand(), a.secretGrantCommand())
-	return with(cmd, acceptNoSpawn)
+	return cmd
 }
 
 // bindStore leaves into empty unless the flag is given.
@@ -67,7 +67,7 @@ and mcpvet audit counts the rotation from today. Undo does not reverse it.`,
 		RunE: func(cmd *cobra.Command, args []string) error { return a.setSecret(cmd.Context(), args[0], store) },
 	}
 	bindStore(cmd, &store)
-	return with(cmd, a.bindJSON, acceptNoSpawn)
+	return with(cmd, a.bindJSON)
 }
 
 func (a *app) setSecret(ctx context.Context, key, store string) error {
