@@ -6,6 +6,9 @@ NPM_SETS := $(filter-out e2e/testdata/npm/extra-%,$(patsubst %/package-lock.json
 BINARY := $(CURDIR)/bin/mcpvet
 RACE_BINARY := $(CURDIR)/bin/race/mcpvet
 
+# Steps with the same settings share the compiler's cache.
+AS_RELEASED = CGO_ENABLED=0 GOFLAGS='$(shell go env GOFLAGS) -trimpath'
+
 # Each file in make/ may add to these: Debian packages and other tools for CI, and what the tests need first.
 CI_APT :=
 CI_TOOLS :=
@@ -14,26 +17,32 @@ TEST_NEEDS :=
 .DEFAULT_GOAL := build
 include $(wildcard make/*.mk)
 
-.PHONY: build check test lint docs bench cross npm-sets ci-apt ci-tools
+.PHONY: build check test tests-with-race tests-of-clients lint docs bench cross npm-sets ci-apt ci-tools
 
 build:
-	CGO_ENABLED=0 go build -trimpath -ldflags='-s -w' -o $(BINARY) ./cmd/mcpvet
+	$(AS_RELEASED) go build -ldflags='-s -w' -o $(BINARY) ./cmd/mcpvet
 
 # The quick loop: everything but the end-to-end tests and the race detector.
 check: lint
-	go test ./cmd/... ./internal/... ./packaging/...
+	$(AS_RELEASED) go test ./cmd/... ./internal/... ./packaging/...
 
-# The thousands of slips in e2e/clients would take minutes longer under the race detector.
+# The clients' tests mostly wait, so they run beside the others.
 test: lint build npm-sets $(TEST_NEEDS)
 	go build -race -o $(RACE_BINARY) ./cmd/mcpvet
-	MCPVET_TEST_BINARY=$(BINARY) MCPVET_TEST_RACE_BINARY=$(RACE_BINARY) go test -race $$(go list ./... | grep -v /e2e/clients$$)
-	MCPVET_TEST_BINARY=$(BINARY) CGO_ENABLED=0 go test -trimpath -timeout 20m ./e2e/clients
+	$(MAKE) --no-print-directory --jobs 2 tests-with-race tests-of-clients
+
+tests-with-race:
+	MCPVET_TEST_BINARY=$(BINARY) MCPVET_TEST_RACE_BINARY=$(RACE_BINARY) go test -race -timeout 20m $$(go list ./... | grep -v /e2e/clients$$)
+
+# Their thousands of slips would take minutes longer under the race detector.
+tests-of-clients:
+	MCPVET_TEST_BINARY=$(BINARY) $(AS_RELEASED) go test -timeout 20m ./e2e/clients
 
 lint: $(GOLANGCI)
 	@unformatted=$$(gofmt -l cmd internal $$(find e2e -name '*.go' -not -path '*/testdata/*')); \
 	  test -z "$$unformatted" || { echo "run gofmt -w on: $$unformatted"; exit 1; }
-	go vet ./...
-	$(GOLANGCI) run
+	$(AS_RELEASED) go vet ./...
+	$(AS_RELEASED) $(GOLANGCI) run
 
 # Rewrites what is made from the code: parts of the docs, and the findings in the rules' fixtures.
 docs:
@@ -49,8 +58,12 @@ cross:
 
 npm-sets: $(addsuffix /node_modules/.package-lock.json,$(NPM_SETS))
 
+# These locks name no packages of other platforms, for which `npm ci` would refuse them.
+NPM_INSTALL := ci
+e2e/testdata/npm/extra-clients/% e2e/testdata/npm/extra-usage/%: NPM_INSTALL := install --no-save
+
 %/node_modules/.package-lock.json: %/package-lock.json
-	cd $* && npm ci --ignore-scripts --no-audit --no-fund --loglevel=error
+	cd $* && npm $(NPM_INSTALL) --ignore-scripts --no-audit --no-fund --loglevel=error
 	@touch $@
 
 # conda-forge's build takes seconds, and compiling it takes minutes.

@@ -3,11 +3,6 @@ CLIENT_TESTS := MCPVET_TEST_CLIENTS=1 go test -count=1 -v -timeout 2h ./e2e/clie
 
 EXTRA_CLIENTS := e2e/testdata/npm/extra-clients/node_modules/.package-lock.json
 
-# Its lock names no packages of other platforms, for which `npm ci` would refuse it.
-$(EXTRA_CLIENTS): e2e/testdata/npm/extra-clients/package-lock.json
-	cd $(<D) && npm install --no-save --ignore-scripts --no-audit --no-fund --loglevel=error
-	@touch $@
-
 .PHONY: test-clients test-client-installs test-client-limits
 test-clients: npm-sets $(EXTRA_CLIENTS)
 	MCPVET_TEST_SLIP='$(value SLIP)' $(CLIENT_TESTS) -run 'TestRewriteRecord/$(CLIENT)'
