@@ -48,7 +48,7 @@ func Run(ctx context.Context, env Env, args []string) int {
 		return exit
 	}
 	a := &app{Env: env}
-	root := a.root()
+	root := a.root(args)
 	root.SetArgs(append([]string{}, args...))
 	root.SetIn(env.Stdin)
 	root.SetOut(env.Stdout)
@@ -74,7 +74,7 @@ func Run(ctx context.Context, env Env, args []string) int {
 	return a.exitCode(cmd, err)
 }
 
-func (a *app) root() *cobra.Command {
+func (a *app) root(args []string) *cobra.Command {
 	root := a.scanCommand()
 	root.Use, root.Version = "mcpvet [FILE…]", a.Version
 	root.Long = `mcpvet finds the MCP servers of all your AI clients, and tells you where they
@@ -89,7 +89,16 @@ have drifted, what is risky and what will not load. With no command it scans.`
 	for _, name := range []string{"home", "project", "cwd"} {
 		must(root.MarkPersistentFlagDirname(name))
 	}
-	a.addCommands(root)
+	// A scan and a guarded server's start count in milliseconds, so they build no other command's flags.
+	switch {
+	case len(args) == 0:
+	case args[0] == "scan":
+		root.AddCommand(a.scanCommand())
+	case args[0] == "run":
+		root.AddCommand(a.runCommand())
+	default:
+		a.addCommands(root)
+	}
 	root.SetUsageFunc(writeHelp)
 	return root
 }

@@ -220,3 +220,14 @@ func TestEveryCommandThatInspectsOrLooksUpTakesNoSpawn(t *testing.T) {
 	}
 	clitest.Run(t, m, "remove", "--no-spawn", "--help").Expect(t, 2, "--no-spawn")
 }
+
+func TestScanAndRunAreTheSameWithoutTheOtherCommands(t *testing.T) {
+	m := hosttest.New(t)
+	for _, name := range []string{"scan", "run"} {
+		amongAll := clitest.Run(t, m, "help", name)
+		amongAll.Expect(t, 0, "mcpvet "+name, "--home")
+		if alone := clitest.Run(t, m, name, "--help"); alone.Stdout != amongAll.Stdout {
+			t.Errorf("alone, %s has the help\n%s\nand not\n%s", name, alone.Stdout, amongAll.Stdout)
+		}
+	}
+}

@@ -16,7 +16,7 @@ func FormatNames() []string {
 	return names
 }
 
-func fullRoot() *cobra.Command { return new(app).root() }
+func fullRoot() *cobra.Command { return new(app).root([]string{"help"}) }
 
 func allCommands(cmd *cobra.Command) []*cobra.Command {
 	all := []*cobra.Command{cmd}

@@ -47,7 +47,7 @@ func Advised(pkg launch.Package) []Finding {
 	if finding, listed := malware(pkg); listed {
 		findings = append(findings, knownMaliciousPackage.Complete(finding))
 	}
-	if finding, vulnerable := flaws(pkg, false); vulnerable {
+	if finding, vulnerable := flaws(pkg, nil); vulnerable {
 		findings = append(findings, knownVulnerablePackage.Complete(finding))
 	}
 	return findings

@@ -22,7 +22,7 @@ var knownVulnerablePackage = Rule{
 	entry: func(_ *Facts, s *inventory.Server) []Finding {
 		var findings []Finding
 		for _, pkg := range s.Launch.Packages() {
-			if finding, vulnerable := flaws(pkg, mayListen(s)); vulnerable {
+			if finding, vulnerable := flaws(pkg, s.Values); vulnerable {
 				finding.Pos, finding.Repin = s.Word(pkg.Arg).Node.Pos, repinnable(s, pkg)
 				findings = append(findings, finding)
 			}
@@ -32,9 +32,9 @@ var knownVulnerablePackage = Rule{
 }
 
 // mayListen reports whether a setting hints that the server serves HTTP, and not only its client's pipes.
-func mayListen(s *inventory.Server) bool {
-	return slices.ContainsFunc(s.Values, func(value client.Value) bool {
-		text := strings.NewReplacer("http://", "", "https://", "", "http_proxy", "").Replace(strings.ToLower(value.Name + " " + value.Text))
+func mayListen(settings []client.Value) bool {
+	return slices.ContainsFunc(settings, func(value client.Value) bool {
+		text := withoutAddresses(strings.ToLower(value.Name + " " + value.Text))
 		words := strings.FieldsFunc(text, func(r rune) bool { return !unicode.IsLetter(r) })
 		return slices.ContainsFunc(words, func(word string) bool {
 			return word == "http" || word == "sse" || strings.HasPrefix(word, "streamable")
@@ -42,7 +42,9 @@ func mayListen(s *inventory.Server) bool {
 	})
 }
 
-func flaws(pkg launch.Package, listens bool) (finding Finding, vulnerable bool) {
+var withoutAddresses = strings.NewReplacer("http://", "", "https://", "", "http_proxy", "").Replace
+
+func flaws(pkg launch.Package, settings []client.Value) (finding Finding, vulnerable bool) {
 	successor, archived := advisory.Archived(pkg)
 	// The newest release of an archived server is known: it is the last.
 	if !pkg.Pinned && !archived {
@@ -57,7 +59,7 @@ func flaws(pkg launch.Package, listens bool) (finding Finding, vulnerable bool) 
 		}
 		severity := Medium
 		_ = severity.UnmarshalText([]byte(record.Severity)) // an advisory without one stays medium
-		if record.ListeningOnly && !listens {
+		if record.ListeningOnly && !mayListen(settings) {
 			severity = min(severity, Medium)
 		}
 		if severity > finding.Severity {

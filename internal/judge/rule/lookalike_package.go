@@ -97,9 +97,10 @@ func splitOwner(name string) (owner, base string) {
 	return strings.TrimPrefix(name[:max(i, 0)], "@"), name[i+1:]
 }
 
+var withoutSigns = strings.NewReplacer("-", "", "_", "", ".", "").Replace
+
 func isNearOwner(owner, genuine string) bool {
-	plain := strings.NewReplacer("-", "", "_", "", ".", "")
-	owner, genuine = plain.Replace(owner), plain.Replace(genuine)
+	owner, genuine = withoutSigns(owner), withoutSigns(genuine)
 	if owner == genuine {
 		return true
 	}

@@ -9,13 +9,14 @@ import (
 var (
 	webScheme   = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`(?i)^(https?):[/\\]*`) })
 	hostAndPort = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`(?i)^[a-z][a-z0-9.-]*:\d+(/|$)`) })
+	mendSpaces  = strings.NewReplacer("\t", "", "\r", "", "\n", "", " ", "%20").Replace
 )
 
 // Address is the URL that the client would ask, and whether that is one of the web.
 // It is mended as the URL standard says, which the parsers of JavaScript and most of Rust follow.
 func (p *Protocol) Address(written string) (address string, isWeb bool) {
 	address = strings.TrimFunc(written, func(r rune) bool { return r <= ' ' })
-	address = strings.NewReplacer("\t", "", "\r", "", "\n", "", " ", "%20").Replace(address)
+	address = mendSpaces(address)
 	if p.AssumesHTTP && hostAndPort().MatchString(address) {
 		address = "http://" + address
 	}

@@ -61,15 +61,16 @@ func (v View) fit(r *report.Report, findings []report.Finding, room int) (text s
 		layouts = append(layouts, terminalLayouts...)
 	}
 	problems, rules := worstLast(problemsOf(findings)), worstLast(byRule(findings))
+	drawn := drawings{}
 	for i, l := range roomyLayouts {
-		list, fits := v.arrange(problems, rules, l, room-height(table)-1)
+		list, fits := v.arrange(drawn, problems, rules, l, room-height(table)-1)
 		if fits {
 			return paragraphs(table, list), i > 0
 		}
 	}
 	names := v.serverNames(byName(r), "servers  ")
 	for _, l := range layouts {
-		list, fits := v.arrange(problems, rules, l, room-height(names)-1)
+		list, fits := v.arrange(drawn, problems, rules, l, room-height(names)-1)
 		if fits {
 			return paragraphs(v.foldedTable(r, room-height(list)-1), list), true
 		}
@@ -82,7 +83,7 @@ func (v View) fit(r *report.Report, findings []report.Finding, room int) (text s
 
 // arrange shows problems, which are also given by rule, in one layout.
 // Lines to spare give the worst problems their messages back.
-func (v View) arrange(problems, rules []problem, l layout, room int) (text string, fits bool) {
+func (v View) arrange(drawn drawings, problems, rules []problem, l layout, room int) (text string, fits bool) {
 	shown := worstLast(slices.Concat(
 		slices.DeleteFunc(slices.Clone(problems), func(p problem) bool { return l.formOf(p.severity()) >= asRule }),
 		slices.DeleteFunc(slices.Clone(rules), func(p problem) bool { return l.formOf(p.severity()) != asRule }),
@@ -91,20 +92,45 @@ func (v View) arrange(problems, rules []problem, l layout, room int) (text strin
 		return "", false
 	}
 	head := v.counted(slices.DeleteFunc(slices.Clone(rules), func(p problem) bool { return l.formOf(p.severity()) != asCount }))
-	parts := each(shown, func(p problem) string { return v.inForm(p, l.formOf(p.severity())) })
+	parts, lines := make([]string, len(shown)), 0
+	for i, p := range shown {
+		parts[i] = drawn.of(v, p, l.formOf(p.severity()))
+		lines += height(parts[i])
+		// The first blank line may yet go.
+		if lines > room+1 {
+			return "", false
+		}
+	}
 	whole := func() string { return strings.TrimPrefix(head+strings.Join(parts, ""), "\n") }
 	text = whole()
 	for i, p := range slices.Backward(shown) {
 		if l.formOf(p.severity()) != asLine || p.severity() < report.High {
 			continue
 		}
-		parts[i] = v.inForm(p, asBrief)
+		parts[i] = drawn.of(v, p, asBrief)
 		if height(whole()) > room {
 			break
 		}
 		text = whole()
 	}
 	return text, height(text) <= room
+}
+
+// drawings keeps each problem's text in each form, since most recur in the next layout.
+type drawings map[drawing]string
+
+type drawing struct {
+	first    *report.Finding
+	findings int
+	form     form
+}
+
+func (d drawings) of(v View, p problem, f form) string {
+	key := drawing{&p[0], len(p), f}
+	if d[key] == "" {
+		d[key] = v.inForm(p, f)
+	}
+	return d[key]
 }
 
 // inForm shows one problem. A block has a blank line before it.
