@@ -69,8 +69,16 @@ func NeedFolder(what, path string) error {
 
 // LookupEnv reads a variable. Names ignore case on Windows, and the last setting wins.
 func (m Machine) LookupEnv(name string) (value string, set bool) {
+	if strings.Contains(name, "=") {
+		return "", false
+	}
 	for i := len(m.Environ) - 1; i >= 0; i-- {
-		key, value, _ := strings.Cut(m.Environ[i], "=")
+		pair := m.Environ[i]
+		// One byte rules out most variables, which counts where there are thousands.
+		if len(pair) <= len(name) || pair[len(name)] != '=' {
+			continue
+		}
+		key, value := pair[:len(name)], pair[len(name)+1:]
 		if key == name || m.OS == Windows && strings.EqualFold(key, name) {
 			return value, true
 		}
