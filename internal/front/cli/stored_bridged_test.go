@@ -2,7 +2,6 @@ package cli_test
 
 import (
 	"os"
-	"path/filepath"
 	"strings"
 	"testing"
 
@@ -11,11 +10,7 @@ import (
 )
 
 func TestBridgedEntriesOfEveryVersionComeBack(t *testing.T) {
-	samples, _ := filepath.Glob("testdata/stored/bridged/*.txtar")
-	if len(samples) == 0 {
-		t.Fatal("there is no sample")
-	}
-	for _, sample := range samples {
+	for _, sample := range storedSamples(t, "bridged") {
 		m := storedMachine(t, sample, false)
 		clitest.Run(t, m, "guard", "kb", "--off", "-y").Expect(t, 0)
 		const want = `{"headers": {"X-Team": "birds"}, "url" : "https://kb.example.com/mcp", "type": "streamable-http"}`

@@ -14,11 +14,7 @@ import (
 )
 
 func TestJailsOfEveryVersionOpenWhole(t *testing.T) {
-	samples, _ := filepath.Glob("testdata/stored/jail/*.txtar")
-	if len(samples) == 0 {
-		t.Fatal("there is no sample")
-	}
-	for _, sample := range samples {
+	for _, sample := range storedSamples(t, "jail") {
 		m := secretsMachine(t, sample, false)
 		words, env := []string{"wren-mcp"}, []string{"WREN_TOKEN={mcpvet:file:WREN_TOKEN}"}
 		jail := inventory.Load(m, inventory.Options{}).Servers[0].Jail()

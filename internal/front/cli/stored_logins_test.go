@@ -1,18 +1,13 @@
 package cli_test
 
 import (
-	"path/filepath"
 	"testing"
 
 	"github.com/mcpvet/mcpvet/internal/front/cli/clitest"
 )
 
 func TestLoginsOfEveryVersionOpenWhole(t *testing.T) {
-	samples, _ := filepath.Glob("testdata/stored/logins/*.txtar")
-	if len(samples) == 0 {
-		t.Fatal("there is no sample")
-	}
-	for _, sample := range samples {
+	for _, sample := range storedSamples(t, "logins") {
 		m := storedMachine(t, sample, false)
 		clitest.Run(t, m, "login", "--json").Expect(t, 0, `"expired"`, `"wren"`, `"sing"`, `"hum"`, "auth.example.com", "2026-12-01T10:00:00Z")
 		newer := storedMachine(t, sample, true)

@@ -34,11 +34,7 @@ func secretsMachine(t *testing.T, sample string, newer bool) host.Machine {
 }
 
 func TestSecretsAndGrantsOfEveryVersionOpenWhole(t *testing.T) {
-	samples, _ := filepath.Glob("testdata/stored/secrets/*.txtar")
-	if len(samples) == 0 {
-		t.Fatal("there is no sample")
-	}
-	for _, sample := range samples {
+	for _, sample := range storedSamples(t, "secrets") {
 		m := secretsMachine(t, sample, false)
 		clitest.Run(t, m, "secret", "list", "--json").Expect(t, 0, "WREN_TOKEN", `"ungranted": []`, `"changed_at": "2026-12-31`)
 		l, err := keychain.Resolve(t.Context(), m, []string{"wren-mcp", "--root=/any"}, []string{"WREN_TOKEN={mcpvet:file:WREN_TOKEN}", "MODE=quiet", "REGION=eu"}, m.Project)

@@ -41,12 +41,17 @@ func storedMachine(t *testing.T, sample string, newer bool) host.Machine {
 	return m
 }
 
-func TestStoredFilesOfEveryVersionOpenWhole(t *testing.T) {
-	samples, _ := filepath.Glob("testdata/stored/*.txtar")
+func storedSamples(t *testing.T, folder string) []string {
+	t.Helper()
+	samples, _ := filepath.Glob(filepath.Join("testdata/stored", folder, "*.txtar"))
 	if len(samples) == 0 {
 		t.Fatal("there is no sample")
 	}
-	for _, sample := range samples {
+	return samples
+}
+
+func TestStoredFilesOfEveryVersionOpenWhole(t *testing.T) {
+	for _, sample := range storedSamples(t, ".") {
 		m := storedMachine(t, sample, false)
 		run := func(line string) clitest.Result { return clitest.Run(t, m, strings.Fields(line)...) }
 		run("scan").Expect(t, 0, "medium policy-violation shared", "1 hidden by the policy")
@@ -92,11 +97,7 @@ func TestNewerStoredFilesAreRefused(t *testing.T) {
 }
 
 func TestSnapshotsAndParkedEntriesOfEveryVersionOpenWhole(t *testing.T) {
-	samples, _ := filepath.Glob("testdata/stored/keeping/*.txtar")
-	if len(samples) == 0 {
-		t.Fatal("there is no sample")
-	}
-	for _, sample := range samples {
+	for _, sample := range storedSamples(t, "keeping") {
 		m := storedMachine(t, sample, false)
 		clitest.Run(t, m, "restore", "-y").Expect(t, 0, "restore lost in Cursor", "kb.example.com")
 		clitest.Run(t, m, "enable", "resting", "quiet", "-y").Expect(t, 0, "+ // for the shop", "-enabled = false")
@@ -113,11 +114,7 @@ func TestSnapshotsAndParkedEntriesOfEveryVersionOpenWhole(t *testing.T) {
 }
 
 func TestSealedFilesOfEveryVersionOpenWhole(t *testing.T) {
-	samples, _ := filepath.Glob("testdata/stored/sealing/*.txtar")
-	if len(samples) == 0 {
-		t.Fatal("there is no sample")
-	}
-	for _, sample := range samples {
+	for _, sample := range storedSamples(t, "sealing") {
 		m := sealedMachine(t, sample, false)
 		clitest.Run(t, m, "undo", "-y").Expect(t, 0, `-{"mcpServers": {"wren": {"command": "wren-mcp", "env": {"WREN_TOKEN": "${WREN_TOKEN}"`)
 		clitest.Run(t, m, "restore", "-y").Expect(t, 0, "lost.example.com")
@@ -153,11 +150,7 @@ func TestTheFirstBackupsOpenOnceTheyAreSealed(t *testing.T) {
 }
 
 func TestUnusedServersOfEveryVersionOpenWhole(t *testing.T) {
-	samples, _ := filepath.Glob("testdata/stored/unused/*.txtar")
-	if len(samples) == 0 {
-		t.Fatal("there is no sample")
-	}
-	for _, sample := range samples {
+	for _, sample := range storedSamples(t, "unused") {
 		clitest.Run(t, storedMachine(t, sample, false), "recommend", "-v").Expect(t, 0, "never called in 31 sessions up to 2026-12-01", "mcpvet install redis")
 		clitest.Run(t, storedMachine(t, sample, true), "recommend").Expect(t, 0, "999")
 	}
