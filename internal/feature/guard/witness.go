@@ -25,6 +25,9 @@ type witness struct {
 	lines    chan string
 	flushed  chan struct{}
 	unlogged sync.Once
+	// writing is read-held while a record is written, and guards closed.
+	writing sync.RWMutex
+	closed  bool
 }
 
 func newWitness(m host.Machine, server string, stderr io.Writer) *witness {
@@ -41,8 +44,13 @@ func newWitness(m host.Machine, server string, stderr io.Writer) *witness {
 	return w
 }
 
-// close waits a moment for stderr, which the client may not be reading.
+// close lets a record under way be finished, and ends the log for goroutines that outlive the run.
+// It waits only a moment for stderr, which the client may not be reading.
 func (w *witness) close() {
+	w.writing.Lock()
+	w.closed = true
+	w.writing.Unlock()
+
 	limit := time.After(250 * time.Millisecond)
 	for lines := w.lines; ; lines = nil {
 		select {
@@ -56,8 +64,10 @@ func (w *witness) close() {
 }
 
 func (w *witness) log(r runlog.Record) {
+	w.writing.RLock()
+	defer w.writing.RUnlock()
 	// Without a home or --state, the path would lead into the project.
-	if !filepath.IsAbs(w.machine.StateDir()) {
+	if w.closed || !filepath.IsAbs(w.machine.StateDir()) {
 		return
 	}
 	r.Run, r.Server = w.run, w.server
