@@ -1,0 +1,17 @@
+package cli
+
+import (
+	"github.com/spf13/cobra"
+)
+
+func (a *app) policyCommand() *cobra.Command {
+	cmd := &cobra.Command{
+		Use:   "policy",
+		Short: "show the policies in force, and enforce them in the clients",
+		Long: `The machine's policy, your own and the project's add up, and every command obeys
+them. Nothing loosens the machine's.`,
+		Args: cobra.NoArgs,
+		RunE: func(cmd *cobra.Command, _ []string) error { return cmd.Help() },
+	}
+	return with(cmd, acceptNoSpawn)
+}
