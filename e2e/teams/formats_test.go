@@ -123,7 +123,7 @@ type sarifLog struct {
 			RuleID, Level       string
 			RuleIndex           int
 			Message             struct{ Text string }
-			PartialFingerprints struct{ PrimaryLocationLineHash string }
+			PartialFingerprints map[string]string
 			Locations           []struct {
 				PhysicalLocation struct{ ArtifactLocation struct{ URI string } }
 			}
@@ -138,7 +138,7 @@ func TestSARIF(t *testing.T) {
 	describe := func(text string) (lines []string) {
 		log, seen := decode[sarifLog](t, text).Runs[0], map[string]bool{"": true}
 		for _, result := range log.Results {
-			rule, fingerprint := log.Tool.Driver.Rules[result.RuleIndex], result.PartialFingerprints.PrimaryLocationLineHash
+			rule, fingerprint := log.Tool.Driver.Rules[result.RuleIndex], result.PartialFingerprints["mcpvetFingerprint/v1"]
 			if rule.ID != result.RuleID || seen[fingerprint] || strings.Contains(result.Message.Text, "[a](") {
 				t.Errorf("a wrong rule, a repeated fingerprint or a link: %+v", result)
 			}

@@ -82,9 +82,9 @@ have drifted, what is risky and what will not load. With no command it scans.`
 	root.SilenceErrors, root.SilenceUsage = true, true
 	root.SuggestionsMinimumDistance = 2
 	flags := root.PersistentFlags()
-	flags.StringVar(&a.home, "home", "", "use `DIR` as the home folder (or set MCPVET_HOME)")
-	flags.StringVar(&a.project, "project", "", "use `DIR` as the project, not the working directory")
-	flags.StringVar(&a.project, "cwd", "", "the same as --project `DIR`")
+	flags.Func("home", "use `DIR` as the home folder (or set MCPVET_HOME)", oneFolder(&a.home))
+	flags.Func("project", "use `DIR` as the project, not the working directory", oneFolder(&a.project))
+	flags.Func("cwd", "the same as --project `DIR`", oneFolder(&a.project))
 	flags.BoolVarP(&a.verbose, "verbose", "v", false, "show every detail")
 	for _, name := range []string{"home", "project", "cwd"} {
 		must(root.MarkPersistentFlagDirname(name))

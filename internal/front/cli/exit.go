@@ -11,6 +11,7 @@ import (
 
 	"github.com/mcpvet/mcpvet/internal/base/host"
 	"github.com/mcpvet/mcpvet/internal/base/secret"
+	"github.com/mcpvet/mcpvet/internal/base/tty"
 	"github.com/mcpvet/mcpvet/internal/feature/edit"
 )
 
@@ -56,7 +57,7 @@ func (a *app) warn(format string, args ...any) {
 		style.Width = math.MaxInt32
 	}
 	for line := range strings.Lines(secret.Mask(fmt.Sprintf(format, args...))) {
-		fmt.Fprint(a.Stderr, style.Wrap(lead, "  ", secret.Printable(strings.TrimSpace(line))))
+		fmt.Fprint(a.Stderr, tty.Defuse(style.Wrap(lead, "  ", secret.Printable(strings.TrimSpace(line)))))
 		lead = "  "
 	}
 }

@@ -3,6 +3,7 @@ package cli
 import (
 	"cmp"
 	"errors"
+	"path/filepath"
 	"slices"
 	"strconv"
 	"time"
@@ -38,6 +39,17 @@ func with(cmd *cobra.Command, binders ...func(*cobra.Command)) *cobra.Command {
 		bind(cmd)
 	}
 	return cmd
+}
+
+// oneFolder refuses a second folder, as the first would go unread and look clean.
+func oneFolder(into *string) func(string) error {
+	return func(dir string) error {
+		if *into != "" && filepath.Clean(*into) != filepath.Clean(dir) {
+			return errors.New("it takes one folder; run mcpvet once for each")
+		}
+		*into = dir
+		return nil
+	}
 }
 
 func (a *app) bindJSON(cmd *cobra.Command) { cmd.Flags().BoolVar(&a.json, "json", false, "print JSON") }

@@ -7,6 +7,7 @@ import (
 	"os"
 
 	"github.com/mcpvet/mcpvet/internal/base/store"
+	"github.com/mcpvet/mcpvet/internal/base/tty"
 	"github.com/mcpvet/mcpvet/internal/output/render"
 	"github.com/mcpvet/mcpvet/internal/output/report"
 )
@@ -22,7 +23,7 @@ func (a *app) header(kind string) report.Header {
 }
 
 func (a *app) print(text string) error {
-	_, err := io.WriteString(a.Stdout, text)
+	_, err := io.WriteString(a.Stdout, tty.Defuse(text))
 	return err
 }
 

@@ -61,8 +61,33 @@ func markdownTable(titles []string, rows [][]string) string {
 }
 
 // escapeMarkdown keeps outside text from becoming markup, HTML, a link or a new cell.
+// No escape keeps every renderer from making a link of an address, so that becomes code.
 func escapeMarkdown(text string) string {
-	text = secret.Printable(text)
+	var out strings.Builder
+	for text = secret.Printable(text); text != ""; {
+		end := strings.IndexAny(text, " |`\\<>[]")
+		if end < 0 {
+			end = len(text)
+		}
+		word := text[:max(end, 1)]
+		text = text[len(word):]
+		if isAddress(word) {
+			out.WriteString("`" + word + "`")
+		} else {
+			out.WriteString(escapeMarks(word))
+		}
+	}
+	return out.String()
+}
+
+// isAddress reports whether a word may be taken for a URL or a mail address.
+func isAddress(word string) bool {
+	_, domain, _ := strings.Cut(word[1:], "@")
+	isMail := strings.Contains(domain, ".") && strings.Trim(domain, "0123456789.,;:)") != ""
+	return isMail || strings.Contains(word, "://") || strings.Contains(strings.ToLower(word), "www.")
+}
+
+func escapeMarks(text string) string {
 	var out strings.Builder
 	for i, r := range text {
 		inWord := r == '_' && i > 0 && i+1 < len(text) && isAlphanumeric(text[i-1]) && isAlphanumeric(text[i+1])

@@ -23,6 +23,9 @@ const (
 	sarifRelated     = 100
 )
 
+// sarifFingerprint is our own key. GitHub's upload action fills in primaryLocationLineHash, and warns of any other value.
+const sarifFingerprint = "mcpvetFingerprint/v1"
+
 // sarifGrades gives each severity its level in SARIF, and the score by which GitHub ranks it.
 var sarifGrades = [...]struct{ level, score string }{
 	report.Info: {"note", "0.1"}, report.Low: {"note", "2.0"}, report.Medium: {"warning", "5.5"},
@@ -183,7 +186,7 @@ func (v View) sarifResult(r *report.Report, f report.Finding, id string, index i
 	result := sarifResult{
 		RuleID: id, RuleIndex: index, Level: sarifGrades[f.Severity].level, Message: sarifPlain(message),
 		Locations:    []sarifLocation{v.sarifLocation(r, string(f.File), f.Line, f.Column)},
-		Fingerprints: map[string]string{"primaryLocationLineHash": fingerprint},
+		Fingerprints: map[string]string{sarifFingerprint: fingerprint},
 	}
 	for i, related := range f.Related[:min(len(f.Related), sarifRelated)] {
 		location := v.sarifLocation(r, related.File, related.Line, 0)
