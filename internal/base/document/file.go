@@ -12,7 +12,7 @@ import (
 // ReadFile reads a regular file of at most 256 MiB, through symlinks, and never waits on a pipe or a device.
 // The error for an absent file matches fs.ErrNotExist. Any other, also for a dangling symlink, is an *Error.
 func ReadFile(path string) ([]byte, error) {
-	file, size, err := open(path)
+	file, size, err := Open(path)
 	if err != nil {
 		return nil, err
 	}
@@ -32,7 +32,7 @@ func ReadFile(path string) ([]byte, error) {
 
 // ReadTail is ReadFile for the last bytes of a file of any size. cut is set where there were more.
 func ReadTail(path string, most int64) (tail []byte, cut bool, err error) {
-	file, size, err := open(path)
+	file, size, err := Open(path)
 	if err != nil {
 		return nil, false, err
 	}
@@ -43,7 +43,8 @@ func ReadTail(path string, most int64) (tail []byte, cut bool, err error) {
 	return tail, size > most, nil
 }
 
-func open(path string) (file *os.File, size int64, err error) {
+// Open is ReadFile for a file of any size, which the caller reads and closes.
+func Open(path string) (file *os.File, size int64, err error) {
 	info, err := os.Lstat(path)
 	if isAbsent(err) {
 		return nil, 0, &fs.PathError{Op: "open", Path: path, Err: fs.ErrNotExist}

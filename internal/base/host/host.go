@@ -7,6 +7,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"sync"
 	"time"
 )
 
@@ -39,6 +40,9 @@ type Machine struct {
 	Sealer Sealer
 	// SystemRoot is put before system-wide paths such as /etc.
 	SystemRoot string
+
+	// memo is what Once has read.
+	memo *sync.Map
 }
 
 // WithHome returns the machine with dir standing in for the home folder.

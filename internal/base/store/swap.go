@@ -21,7 +21,7 @@ func Swap(path string, expected, data []byte, perm fs.FileMode) error {
 	if data == nil {
 		err = removeIfSame(path, expected)
 	} else {
-		err = replace(path, data, perm, func(temp, path string) error {
+		err = replace(path, bytesOf(data), perm, func(temp, path string) error {
 			// Writing the temporary file takes long enough for a save to come in between.
 			if !holds(path, expected) {
 				return ErrChanged

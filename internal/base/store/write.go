@@ -5,6 +5,7 @@ package store
 import (
 	"errors"
 	"fmt"
+	"io"
 	"io/fs"
 	"os"
 	"path/filepath"
@@ -18,7 +19,19 @@ const maxLinks = 40
 // and keeps an existing file's mode, owner and extended attributes; perm and HandOver are for a new file.
 // A read-only file is refused.
 func WriteFile(path string, data []byte, perm fs.FileMode) error {
-	if err := replace(path, data, perm, rename); err != nil {
+	return WriteStream(path, perm, bytesOf(data))
+}
+
+func bytesOf(data []byte) func(io.Writer) error {
+	return func(out io.Writer) error {
+		_, err := out.Write(data)
+		return err
+	}
+}
+
+// WriteStream is WriteFile for content that is too large to hold. If write fails, the file stays as it was.
+func WriteStream(path string, perm fs.FileMode, write func(io.Writer) error) error {
+	if err := replace(path, write, perm, rename); err != nil {
 		return fmt.Errorf("cannot write %s: %w", path, plain(err))
 	}
 	return nil
@@ -33,7 +46,7 @@ func plain(err error) error {
 }
 
 // replace writes a temporary file, which install moves to path.
-func replace(path string, data []byte, perm fs.FileMode, install func(temp, path string) error) error {
+func replace(path string, write func(io.Writer) error, perm fs.FileMode, install func(temp, path string) error) error {
 	path, err := Resolve(path)
 	if err != nil {
 		return err
@@ -56,7 +69,7 @@ func replace(path string, data []byte, perm fs.FileMode, install func(temp, path
 	if old == nil {
 		HandOver(temp.Name())
 	}
-	if err := errors.Join(fill(temp, data, path, old), temp.Close()); err != nil {
+	if err := errors.Join(fill(temp, write, path, old), temp.Close()); err != nil {
 		return err
 	}
 	if err := install(temp.Name(), path); err != nil {
@@ -82,8 +95,8 @@ func writable(path string) (fs.FileInfo, error) {
 	return info, mayWrite(path)
 }
 
-func fill(temp *os.File, data []byte, path string, old fs.FileInfo) error {
-	if _, err := temp.Write(data); err != nil {
+func fill(temp *os.File, write func(io.Writer) error, path string, old fs.FileInfo) error {
+	if err := write(temp); err != nil {
 		return err
 	}
 	if old != nil {

@@ -163,7 +163,7 @@ func (f *fixer) firstSound(ctx context.Context, u use, choices []target.Target) 
 		case errors.Is(err, ErrUnverified):
 			return b, err
 		case err != nil:
-		case !isSound(b.to):
+		case !f.isSound(b.to):
 			err = refusef("its newest release has a known flaw too")
 		case u.pkg.Pinned && isBefore(b.to, u.now):
 			err = refusef("its newest release is lower than the pin")
@@ -190,22 +190,21 @@ func (f *fixer) choices(kin *family, u use) []target.Target {
 		choices = append(choices, kin.inUse(u))
 	}
 	entry, listed := f.pinner.Catalog.ForPackage(u.pkg.Ecosystem, u.pkg.Name)
-	if stored := at(entry.Version); listed && f.pinner.Offline && entry.Version != "" && isSound(stored) && (floats(u) || u.pkg.Pinned && isBefore(u.now, stored)) {
+	if stored := at(entry.Version); listed && f.pinner.Offline && entry.Version != "" && f.isSound(stored) && (floats(u) || u.pkg.Pinned && isBefore(u.now, stored)) {
 		choices = append(choices, stored)
 	}
 	if !u.pkg.Pinned {
 		return append(choices, u.now)
 	}
-	clears := advisory.Clears(advisory.For(u.pkg.Ecosystem, u.pkg.Name), u.pkg.Version)
+	clears := advisory.Clears(f.pinner.Known().For(u.pkg.Ecosystem, u.pkg.Name), u.pkg.Version)
 	if clears == "" {
 		return nil
 	}
 	return append(choices, at(advisory.Like(u.pkg.Ecosystem, clears, u.now.Version)), at(""))
 }
 
-// isSound reports whether no embedded advisory covers that version.
-func isSound(release target.Target) bool {
+// isSound reports whether no known advisory covers that version.
+func (f *fixer) isSound(release target.Target) bool {
 	ecosystem := string(release.Kind)
-	return !launch.IsExact(ecosystem, release.Version) ||
-		!slices.ContainsFunc(advisory.For(ecosystem, release.Name), func(a advisory.Advisory) bool { return a.Affects(release.Version) })
+	return !launch.IsExact(ecosystem, release.Version) || len(f.pinner.Known().Against(ecosystem, release.Name, release.Version)) == 0
 }

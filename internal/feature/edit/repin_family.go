@@ -63,7 +63,7 @@ func (f *fixer) families(e *Editor, inv *inventory.Inventory, due []rule.Finding
 	}
 	for _, u := range usesIn(inv.Servers) {
 		if kin := byKey[familyKey(u)]; kin != nil && f.pinner.immovable(u) == "" {
-			kin.add(u)
+			kin.add(u, f.isSound(u.now))
 		}
 	}
 	return families
@@ -92,9 +92,9 @@ func driftingUses(e *Editor, drift rule.Finding) []use {
 	return firsts
 }
 
-func (kin *family) add(u use) {
+func (kin *family) add(u use, isSound bool) {
 	kin.copies = append(kin.copies, u)
-	if !u.pkg.Pinned || !isSound(u.now) {
+	if !u.pkg.Pinned || !isSound {
 		return
 	}
 	kin.newestPin = laterStable(kin.newestPin, u.now)

@@ -50,7 +50,7 @@ func (s *Stock) askOSV(ctx context.Context, releases []launch.Package) error {
 		return installed.Malware(malicious.Package, malicious.ID)
 	}
 	if err != nil {
-		s.note("dependencies were checked only against the embedded list of malware: " + oneLine(err))
+		s.note("dependencies were checked only against the built-in and stored advisories: " + oneLine(err))
 	}
 	return nil
 }

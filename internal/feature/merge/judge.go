@@ -10,6 +10,7 @@ import (
 	"github.com/mcpvet/mcpvet/internal/judge"
 	"github.com/mcpvet/mcpvet/internal/judge/policy"
 	"github.com/mcpvet/mcpvet/internal/judge/rule"
+	"github.com/mcpvet/mcpvet/internal/model/advisory"
 	"github.com/mcpvet/mcpvet/internal/model/inventory"
 	"github.com/mcpvet/mcpvet/internal/output/report"
 )
@@ -46,14 +47,14 @@ func (j *rejudge) findings(s *machineScan) []report.Finding {
 			fresh, entries = append(fresh, f), append(entries, i)
 		}
 	}
-	// The same release knows the same advisories, so one that such a report lacks is one that it hid.
+	// The same release has the same advisories built in, so one that such a report lacks is one that it hid.
 	hid := s.origin.Version == j.version && s.origin.Hidden.Total > 0
 	confirmed := map[int]bool{}
 	for n, f := range judge.Rows(m, fresh) {
 		f.Machine = s.origin.Machine
 		at := slices.IndexFunc(had[entries[n]], func(i int) bool { return sameProblem(s.Findings[i], f, fresh[n]) })
 		if at < 0 {
-			f.New = !fresh[n].Rule.Is(rule.Team) && !hid
+			f.New = !fresh[n].Rule.Is(rule.Team) && (!hid || fresh[n].Stored)
 			confirmed[len(s.Findings)] = true
 			s.Findings, off = append(s.Findings, f), append(off, !s.Servers[entries[n]].Enabled)
 			continue
@@ -99,7 +100,7 @@ func (j *rejudge) today(row report.Server) (found []rule.Finding) {
 	packages := inventory.RowPackages(row)
 	for _, pkg := range packages {
 		if _, known := j.advised[pkg]; !known {
-			j.advised[pkg] = rule.Advised(pkg)
+			j.advised[pkg] = rule.Advised(advisory.On(j.Machine), pkg)
 		}
 		found = append(found, j.advised[pkg]...)
 	}

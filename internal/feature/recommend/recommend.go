@@ -10,6 +10,7 @@ import (
 	"github.com/mcpvet/mcpvet/internal/base/host"
 	"github.com/mcpvet/mcpvet/internal/base/secret"
 	"github.com/mcpvet/mcpvet/internal/feature/stack"
+	"github.com/mcpvet/mcpvet/internal/model/advisory"
 	"github.com/mcpvet/mcpvet/internal/model/catalog"
 	"github.com/mcpvet/mcpvet/internal/model/inventory"
 	"github.com/mcpvet/mcpvet/internal/model/unused"
@@ -109,7 +110,7 @@ func (a *adviser) meet(n *need, cover string) string {
 	unsought := a.fit != byName && n.evidence == nil && !slices.Contains(Words(a.query), vendor)
 	for _, e := range n.servers {
 		p := a.consider(e)
-		rule, reason := objection(p)
+		rule, reason := objection(advisory.On(a.machine), p)
 		switch {
 		case rule != "":
 		case e.Ecosystem == catalog.Remote && n.selfHosted(a.project) && a.query == "":

@@ -28,8 +28,8 @@ const (
 )
 
 // objection is the first rule that a server breaks by itself, and the reason; "" if there is none.
-func objection(p Pick) (rule, reason string) {
-	switch threat := danger(p.Entry); {
+func objection(known *advisory.Known, p Pick) (rule, reason string) {
+	switch threat := danger(known, p.Entry); {
 	case p.DeprecatedFor != "":
 		return Deprecated, "deprecated for " + p.DeprecatedFor
 	case p.Archived:
@@ -46,20 +46,22 @@ func objection(p Pick) (rule, reason string) {
 	return "", ""
 }
 
-// danger is what the embedded advisories hold against the version that would run, or "".
-func danger(e catalog.Entry) string {
+// danger is what the advisories hold against the version that would run, or "".
+func danger(known *advisory.Known, e catalog.Entry) string {
 	if e.Package == "" {
 		return ""
 	}
 	pkg := launch.Package{Ecosystem: e.Ecosystem, Name: e.Package, Version: e.Version, Pinned: e.Version != ""}
-	if _, listed := advisory.Malware(pkg); listed {
+	if _, listed := known.Malware(pkg); listed {
 		return "known malware"
 	}
-	for _, report := range advisory.For(e.Ecosystem, e.Package) {
-		unfixed := report.Fixed == "" && report.Versions == nil
-		if report.Affects(e.Version) || !pkg.Pinned && unfixed {
+	for _, report := range known.For(e.Ecosystem, e.Package) {
+		if report.Affects(e.Version) || !pkg.Pinned && report.IsOpen() {
 			return cmp.Or(e.Version, "its latest version") + " is vulnerable: " + cmp.Or(append(slices.Clip(report.IDs), report.Summary)...)
 		}
+	}
+	if known.Err() != nil {
+		return "the stored advisories cannot be read; see mcpvet advisories update"
 	}
 	return ""
 }

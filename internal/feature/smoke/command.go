@@ -68,7 +68,7 @@ func (r Request) Run(ctx context.Context) (*report.Probe, []Outcome, error) {
 		survey.Report.Servers = append(survey.Report.Servers, row)
 		probed = append(probed, rule.Probed{Name: o.Subject.Name, Listing: o.Listing, Line: o.Line})
 		if o.Malware != nil {
-			findings = append(findings, rule.RefusedMalware(o.Subject.Name, o.Malware.URL))
+			findings = append(findings, rule.RefusedMalware(o.Subject.Name, o.Malware.Source()))
 		}
 	}
 	survey.Findings = slices.Concat(findings, rule.Tools(probed))

@@ -109,7 +109,7 @@ type runner struct {
 func (r runner) try(ctx context.Context, subject Subject) Outcome {
 	o := Outcome{Subject: subject, Skipped: cmp.Or(subject.denied, subject.Unrunnable)}
 	switch {
-	case o.refuseMalware(subject.Target.Version), o.Skipped != "":
+	case o.refuseMalware(r.machine, subject.Target.Version), o.Skipped != "":
 	case len(subject.Missing) > 0:
 		o.Failure = &probe.Failure{Class: probe.NeedsArgs, Detail: o.Line(
 			"takes " + strings.Join(subject.Missing, " and ") + "; give its arguments after --, or pass --placeholders")}
@@ -140,7 +140,7 @@ func (r runner) start(ctx context.Context, o *Outcome) error {
 	}
 	job, err := r.prepare(ctx, o, jail, scratch)
 	// Only now is the version of an unpinned package known.
-	if err != nil || o.refuseMalware(o.Version) {
+	if err != nil || o.refuseMalware(r.machine, o.Version) {
 		return err
 	}
 	var spec probe.Spec
@@ -183,7 +183,7 @@ func (o *Outcome) compareWithCatalog() {
 
 // refuseMalware skips a package that is reported as malware at that version. With no exact version,
 // a package with a few poisoned releases may be fetched, to learn which release it is.
-func (o *Outcome) refuseMalware(version string) bool {
+func (o *Outcome) refuseMalware(m host.Machine, version string) bool {
 	ecosystem := string(o.Subject.Target.Kind)
 	pkg := launch.Package{Ecosystem: ecosystem, Name: o.Subject.Target.Name, Version: version, Pinned: launch.IsExact(ecosystem, version)}
 	packages := []launch.Package{pkg}
@@ -191,9 +191,14 @@ func (o *Outcome) refuseMalware(version string) bool {
 		// A local command may download packages of its own, in a script for one.
 		packages = launch.Parse(words[0], words[1:]).Packages()
 	}
+	known := advisory.On(m)
 	for _, pkg := range packages {
-		if report, listed := advisory.Malware(pkg); listed {
+		if report, listed := known.Malware(pkg); listed {
 			o.Malware, o.Skipped = &report, "it is known malware"
+			return true
+		}
+		if err := known.Err(); err != nil && pkg.Name != "" {
+			o.Skipped, o.Unfinished = err.Error(), true
 			return true
 		}
 	}

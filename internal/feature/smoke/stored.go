@@ -17,7 +17,7 @@ func Stored(m host.Machine, subjects []Subject) ([]Outcome, error) {
 		if err != nil && !errors.Is(err, stored.ErrDamaged) {
 			return nil, err
 		}
-		outcomes[i] = recalled(subject, record)
+		outcomes[i] = recalled(m, subject, record)
 		if !found || err != nil {
 			outcomes[i].Skipped = cmp.Or(outcomes[i].Skipped, subject.Unrunnable, "no result is stored; run it with --sandbox first")
 		}
@@ -32,7 +32,7 @@ func allStored(m host.Machine) ([]Outcome, error) {
 	for _, record := range records {
 		if record.Smoke {
 			subject := Subject{Name: record.Name, Target: target.Target{Kind: target.Kind(record.Ecosystem), Name: record.Package}}
-			outcomes = append(outcomes, recalled(subject, record))
+			outcomes = append(outcomes, recalled(m, subject, record))
 		}
 	}
 	if err == nil && len(outcomes) == 0 {
@@ -42,13 +42,13 @@ func allStored(m host.Machine) ([]Outcome, error) {
 }
 
 // recalled judges a record by what is known today.
-func recalled(subject Subject, record stored.Record) Outcome {
+func recalled(m host.Machine, subject Subject, record stored.Record) Outcome {
 	o := Outcome{Subject: subject, Result: record.Result(), StoredAt: record.CheckedAt, Skipped: subject.denied}
 	if record.Failure == nil && record.Listed != nil {
 		o.Conditions = record.Listed.Conditions
 	}
 	o.compareWithCatalog()
-	o.refuseMalware(cmp.Or(o.Version, subject.Target.Version))
+	o.refuseMalware(m, cmp.Or(o.Version, subject.Target.Version))
 	return o
 }
 

@@ -43,7 +43,7 @@ func TestEveryCatalogEntryHasASubject(t *testing.T) {
 func TestMalwareIsRefusedByVersion(t *testing.T) {
 	for line, want := range map[string]bool{"npx postmark-mcp": true, "npx postmark-mcp@1.0.16": true, "uvx postmark-mcp": false, "npx heron": false} {
 		s, _ := ForCommand(hosttest.New(t), strings.Fields(line))
-		if o := (Outcome{Subject: s}); o.refuseMalware(s.Target.Version) != want {
+		if o := (Outcome{Subject: s}); o.refuseMalware(hosttest.New(t), s.Target.Version) != want {
 			t.Errorf("%s: refused is not %v", line, want)
 		}
 	}

@@ -19,18 +19,18 @@ func (v Verifier) AmongReleases(ctx context.Context, releases []launch.Package) 
 	for i, p := range releases {
 		jobs[i] = &job{Verifier: &v, Subject: OfTarget(target.Target{Kind: target.Kind(p.Ecosystem), Name: p.Name, Version: p.Version}), version: p.Version}
 	}
+	v.Known().Preload(releases)
 	v.askOSV(ctx, jobs)
+	// What cannot be stored is still refused now.
+	_ = v.learn(ctx, jobs)
 	var unanswered error
 	for i, j := range jobs {
-		if j.answer == nil {
-			continue
-		}
-		for _, record := range j.applicable(j.answer.Records) {
-			if record.Malware() {
-				return &Malicious{releases[i], clean(record.ID)}, nil
+		for _, a := range j.advisories() {
+			if a.Condemns(j.version, true) {
+				return &Malicious{releases[i], clean(a.IDs[0])}, nil
 			}
 		}
-		if j.answer.Err != nil {
+		if j.answer != nil && j.answer.Err != nil {
 			unanswered = j.answer.Err
 		}
 	}

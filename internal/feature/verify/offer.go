@@ -84,7 +84,7 @@ func (s *search) walk(versions []string, describe func(version string) (release,
 		if err != nil {
 			return err
 		}
-		if _, listed := advisory.Malware(launch.Package{Ecosystem: s.ecosystem(), Name: r.Name, Version: version, Pinned: true}); listed {
+		if _, listed := s.Known().Malware(launch.Package{Ecosystem: s.ecosystem(), Name: r.Name, Version: version, Pinned: true}); listed {
 			r.withdrawn = "malware"
 		}
 		if r.withdrawn != "" && i == 0 {
@@ -142,14 +142,13 @@ func (v Verifier) flawsAround(ctx context.Context, searches []*search) map[targe
 			continue
 		}
 		for _, r := range append(slices.Clip(s.young), release{Target: cmp.Or(s.To, s.target)}) {
-			embedded := slices.DeleteFunc(advisory.For(s.ecosystem(), r.Name), func(a advisory.Advisory) bool { return !a.Affects(r.Version) })
-			flaws[r.Target] = len(embedded)
+			flaws[r.Target] = s.countFlaws(r.Version, nil)
 			if v.NoAudit || r.Kind == target.OCI {
 				continue
 			}
 			queries = append(queries, s.query(r.Version))
 			answered = append(answered, func(answer upstream.Answer) {
-				flaws[r.Target] = len(embedded) + len(answer.Records)
+				flaws[r.Target] = s.countFlaws(r.Version, answer.Records)
 				s.Err = cmp.Or(s.Err, answer.Err)
 			})
 		}
@@ -160,6 +159,17 @@ func (v Verifier) flawsAround(ctx context.Context, searches []*search) map[targe
 		}
 	}
 	return flaws
+}
+
+func (s *search) countFlaws(version string, matched []advisory.Record) int {
+	for i, r := range matched {
+		matched[i] = r.Confirmed(s.ecosystem(), s.target.Name, version)
+	}
+	var found []advisory.Advisory
+	for _, a := range s.Known().Against(s.ecosystem(), s.target.Name, version, matched...) {
+		found = merge(found, a)
+	}
+	return len(found)
 }
 
 // weighYoung takes the lowest of the young releases that has the fewest flaws, if that is fewer than without it.

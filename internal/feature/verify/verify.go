@@ -28,7 +28,7 @@ type Verifier struct {
 	Services *upstream.Services
 	Catalog  *catalog.Catalog
 	Now      func() time.Time
-	// Offline uses stored data only. NoAudit leaves out OSV, but not the embedded advisories.
+	// Offline uses stored data only. NoAudit leaves out OSV, but not the built-in and stored advisories.
 	Offline, NoAudit bool
 	// Progress, if set, is called as each subject is finished, never twice at once.
 	Progress func(done, total int)
@@ -52,6 +52,8 @@ type job struct {
 	published []string
 	// answer is OSV's, or nil if that was not asked.
 	answer *upstream.Answer
+	// isUnbounded is set where OSV has matched a record that does not say why it applies, and so not where it stops.
+	isUnbounded bool
 	// inspect downloads the artifact and checks it; nil if there is none to get.
 	inspect func(context.Context)
 	// redirected is set if the project chose the registry.
@@ -66,11 +68,15 @@ func (v Verifier) run(ctx context.Context, subjects []Subject, updating bool) []
 	}
 	each(jobs, func(j *job) { j.resolve(ctx) })
 	v.askOSV(ctx, jobs)
+	unsaved := v.learn(ctx, jobs)
 	var counting sync.Mutex
 	done := 0
 	each(jobs, func(j *job) {
 		if j.target.IsPackage() && !j.checkAdvisories() && j.inspect != nil {
 			j.inspect(ctx)
+		}
+		if unsaved != nil && j.answer != nil && len(j.answer.Records) > 0 {
+			j.add("advisories", Note, "other commands will not know of these: %v", unsaved)
 		}
 		counting.Lock()
 		defer counting.Unlock()
@@ -123,7 +129,7 @@ func (j *job) resolve(ctx context.Context) {
 	}
 	j.checkCommand()
 	switch elsewhere := j.elsewhere(); {
-	case len(j.embeddedMalware()) > 0 && !j.moving():
+	case j.isListedMalware() && !j.moving():
 		// No registry need be asked, and it may have removed the evidence.
 	case elsewhere != "":
 		j.add("registry", Skip, "%s", elsewhere+ownRegistry)

@@ -225,9 +225,16 @@ func TestChecks(t *testing.T) {
 		"listed malware": {func(w *world) {
 			w.OSV.Add(record("MAL-1", affected(`"versions": ["1.0.0"], `+openRange)), "npm/a@1.0.0")
 		}, "a", "FAIL advisories", "MAL-1 (malware)"},
-		"malware in another version": {func(w *world) {
+		"malware with a list and an open range": {func(w *world) {
 			w.OSV.Add(record("MAL-1", affected(`"versions": ["0.9.0"], `+openRange)), "npm/a@1.0.0")
-		}, "a", "WARN advisories", "poisoned ones are 0.9.0"},
+		}, "a", "FAIL advisories", "MAL-1 (malware)"},
+		"a genuine package under an open range": {func(w *world) {
+			w.publish(fake.Package{Name: "@browserbasehq/mcp", Version: "2.2.0"})
+			w.OSV.Add(record("MAL-2025-191195", strings.Replace(affected(`"versions": ["2.1.1"], `+openRange), `"a"`, `"@browserbasehq/mcp"`, 1)), "npm/@browserbasehq/mcp@2.2.0")
+		}, "npm:@browserbasehq/mcp@2.2.0", "WARN advisories, MISS stored", "only by an open range"},
+		"critical in CVSS 4": {func(w *world) {
+			w.OSV.Add(record("GHSA-1", `"severity": [{"type": "CVSS_V4", "score": "CVSS:4.0/AV:N/AC:L/AT:N/PR:N/UI:N/VC:H/VI:H/VA:H/SC:N/SI:N/SA:N"}], `+affected(openRange)), "npm/a@1.0.0")
+		}, "a", "CVE advisories", "GHSA-1 (critical)"},
 		"malware by range": {func(w *world) { w.OSV.Add(record("MAL-1", affected(openRange)), "npm/a@1.0.0") }, "a", "FAIL advisories", ""},
 		"malware whose record is down": {func(w *world) {
 			w.OSV.Add(record("MAL-1", affected(openRange)), "npm/a@1.0.0")
@@ -342,7 +349,7 @@ web = {url = "https://example.com/mcp"}`)
 		t.Fatal(err)
 	}
 	var got []string
-	for _, r := range (Verifier{Catalog: c, Offline: true}).All(t.Context(), Launched(judge.Judge{}, inventory.Load(m, inventory.Options{}))) {
+	for _, r := range (Verifier{Services: upstream.New(m, upstream.Options{}), Catalog: c, Offline: true}).All(t.Context(), Launched(judge.Judge{}, inventory.Load(m, inventory.Options{}))) {
 		got = append(got, fmt.Sprint(r.Status(), " ", r.Label, " ", r.UsedBy))
 	}
 	want := []string{

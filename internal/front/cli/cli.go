@@ -47,6 +47,7 @@ func Run(ctx context.Context, env Env, args []string) int {
 	if exit, asked := sandbox.Enter(args); asked {
 		return exit
 	}
+	env.Machine = env.Machine.NewRun()
 	a := &app{Env: env}
 	root := a.root(args)
 	root.SetArgs(append([]string{}, args...))

@@ -22,7 +22,7 @@ var deprecatedServer = Rule{
 			return nil
 		}
 		successor, archived := advisory.Archived(*pkg)
-		if _, isDeadEnd := deadEnd(*pkg); !archived || isDeadEnd {
+		if !archived || len(f.advisories().Against(pkg.Ecosystem, pkg.Name, pkg.Version)) > 0 {
 			return nil
 		}
 		return []Finding{{Pos: s.Word(pkg.Arg).Node.Pos, Message: pkg.Name + " is archived, and gets no more fixes", Remedy: moveOn(successor)}}
@@ -44,7 +44,7 @@ func deprecatedInCatalog(f *Facts, s *inventory.Server) (finding Finding, deprec
 // deadEnd reports whether a package is archived with a flaw in its last release, and words the way out.
 func deadEnd(pkg launch.Package) (remedy string, isDeadEnd bool) {
 	successor, archived := advisory.Archived(pkg)
-	return moveOn(successor), archived && len(advisory.For(pkg.Ecosystem, pkg.Name)) > 0
+	return moveOn(successor), archived && len(advisory.BuiltIn(pkg.Ecosystem, pkg.Name)) > 0
 }
 
 // moveOn points to a successor in the catalog, or for "" to a search.

@@ -32,6 +32,8 @@ type Finding struct {
 	Reported bool
 	// Advisories holds the ids of those that the message names.
 	Advisories []string
+	// Stored is set where it rests on an advisory that is not built in.
+	Stored bool
 
 	// RaisedBy is the file of the policy whose lists the finding comes from.
 	RaisedBy string

@@ -10,44 +10,54 @@ import (
 var knownMaliciousPackage = Rule{
 	ID: "known-malicious-package", Severity: Critical, Traits: Malware | Hostile,
 	Summary: "runs a package that is listed as malware",
-	Fires:   "A package on the embedded blocklist, by ecosystem, name and version, and any unpinned use of a package that is malicious as a whole.",
+	Fires:   "A package that a built-in or stored advisory calls malware, by ecosystem, name and version. Unpinned, one that is malicious as a whole, or that may lead to a poisoned release.",
 	Quiet:   "Sound releases of a package that was once hijacked, and the same name in another ecosystem.",
 	Why:     "A server runs with all of your rights, and gets your credentials in its environment.",
 	Advice:  "Remove the entry. If it ever ran, rotate every credential that it could read.",
-	entry: func(_ *Facts, s *inventory.Server) []Finding {
+	entry: func(f *Facts, s *inventory.Server) []Finding {
 		var findings []Finding
 		for _, pkg := range s.Launch.Packages() {
-			if finding, listed := malware(pkg); listed {
-				finding.Pos, finding.Edits = s.Word(pkg.Arg).Node.Pos, []document.Edit{s.Removal()}
-				findings = append(findings, finding)
+			record, listed := f.advisories().Malware(pkg)
+			if !listed {
+				continue
 			}
+			finding := malware(record, pkg)
+			finding.Pos = s.Word(pkg.Arg).Node.Pos
+			if !isInDoubt(record, pkg) {
+				finding.Edits = []document.Edit{s.Removal()}
+			}
+			findings = append(findings, finding)
 		}
 		return findings
 	},
 }
 
-func malware(pkg launch.Package) (finding Finding, listed bool) {
-	record, listed := advisory.Malware(pkg)
-	if !listed {
-		return Finding{}, false
+// isInDoubt reports whether the package may be a genuine one that runs a sound release.
+func isInDoubt(record advisory.Advisory, pkg launch.Package) bool {
+	return !pkg.Pinned && record.MayRun(pkg.Version)
+}
+
+func malware(record advisory.Advisory, pkg launch.Package) Finding {
+	const rotate = ", and rotate every credential that it could read"
+	what, remedy := " is malware", "remove the entry"+rotate
+	switch {
+	case isInDoubt(record, pkg):
+		what, remedy = " is not pinned, and has poisoned releases", "mcpvet verify tells which release it runs; if that is one of them, remove the entry"+rotate
+	case record.Hijacked && !pkg.Pinned:
+		what, remedy = " led to a poisoned release when it was last verified", "remove the entry or pin a release that the advisory does not list"+rotate
+	case record.Hijacked:
+		what, remedy = " is a poisoned release", "move to a release that the advisory does not list"+rotate
 	}
-	what, remedy := " is malware", "remove the entry"
-	if record.Hijacked {
-		what, remedy = " is a poisoned release", "move to a release that the advisory does not list"
-	}
-	return Finding{
-		Subject: pkg.Key(), Message: pkg.Ecosystem + " " + nameAndVersion(pkg) + what + ": " + record.URL,
-		Remedy: remedy + ", and rotate every credential that it could read",
-	}, true
+	return Finding{Subject: pkg.Key(), Message: pkg.Ecosystem + " " + nameAndVersion(pkg) + what + ": " + record.Source(), Remedy: remedy, Stored: record.Record != ""}
 }
 
 // Advised is what the advisories say of a package, wherever it runs.
-func Advised(pkg launch.Package) []Finding {
+func Advised(known *advisory.Known, pkg launch.Package) []Finding {
 	var findings []Finding
-	if finding, listed := malware(pkg); listed {
-		findings = append(findings, knownMaliciousPackage.Complete(finding))
+	if record, listed := known.Malware(pkg); listed {
+		findings = append(findings, knownMaliciousPackage.Complete(malware(record, pkg)))
 	}
-	if finding, vulnerable := flaws(pkg, nil); vulnerable {
+	if finding, vulnerable := flaws(known, pkg, nil); vulnerable {
 		findings = append(findings, knownVulnerablePackage.Complete(finding))
 	}
 	return findings

@@ -7,7 +7,7 @@ import (
 var riskRules = []*Rule{
 	&knownMaliciousPackage, &dangerousCommand, &hardcodedSecret, &sensitiveEnvInline, &inlineShellScript,
 	&shellChaining, &insecureTransport, &knownVulnerablePackage, &lookalikePackage, &privilegedContainer,
-	&unpinnedPackage, &broadFilesystem, &autoApprove, &deprecatedServer,
+	&unpinnedPackage, &broadFilesystem, &autoApprove, &deprecatedServer, &unreadableAdvisories,
 }
 
 var driftRules = []*Rule{&configDrift, &shadowedServer}

@@ -20,10 +20,15 @@ var lookalikePackage = Rule{
 	Quiet:   "Well-known names themselves, names too short to tell (x-mcp and nx-mcp), and names that differ in another product's name (ecs and eks, chrome and chroma, gworkspace and workspace).",
 	Why:     "Attackers publish under names that people mistype.",
 	Advice:  "Check the name against the server's own documentation.",
-	entry: func(_ *Facts, s *inventory.Server) []Finding {
+	entry: func(f *Facts, s *inventory.Server) []Finding {
 		var findings []Finding
 		for _, pkg := range s.Launch.Packages() {
-			if genuine := imitated(pkg); genuine != "" {
+			genuine := imitated(pkg)
+			if genuine == "" {
+				continue
+			}
+			// Malware has the graver finding.
+			if _, malicious := f.advisories().Malware(pkg); !malicious {
 				findings = append(findings, Finding{
 					Subject: pkg.Key(), Pos: s.Word(pkg.Arg).Node.Pos,
 					Message: fmt.Sprintf("%s looks like the well-known %s, and is another package", pkg.Name, genuine),
@@ -65,12 +70,13 @@ func imitated(pkg launch.Package) string {
 			found = genuine.spelled
 		}
 	}
-	// An advisory either shows the package to be a genuine one, or gives the graver finding.
-	if found != "" && len(advisory.For(pkg.Ecosystem, pkg.Name)) > 0 {
-		_, malicious := advisory.Malware(pkg)
-		if malicious || !slices.ContainsFunc(advisory.For(pkg.Ecosystem, pkg.Name), func(a advisory.Advisory) bool { return a.Malicious && !a.Hijacked }) {
-			return ""
-		}
+	if found == "" {
+		return ""
+	}
+	// A built-in advisory may show the package to be a genuine one. Anyone can have a flaw published.
+	listed := advisory.BuiltIn(pkg.Ecosystem, pkg.Name)
+	if len(listed) > 0 && !slices.ContainsFunc(listed, func(a advisory.Advisory) bool { return a.Malicious && !a.Hijacked }) {
+		return ""
 	}
 	return found
 }

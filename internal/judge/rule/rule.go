@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/mcpvet/mcpvet/internal/base/host"
+	"github.com/mcpvet/mcpvet/internal/model/advisory"
 	"github.com/mcpvet/mcpvet/internal/model/catalog"
 	"github.com/mcpvet/mcpvet/internal/model/client"
 	"github.com/mcpvet/mcpvet/internal/model/inventory"
@@ -78,6 +79,15 @@ type Facts struct {
 	Missing func(*inventory.Server) []client.Problem
 	// IsDenied, if set, tells whether the policy refuses an entry.
 	IsDenied func(*inventory.Server) bool
+
+	known *advisory.Known
+}
+
+func (f *Facts) advisories() *advisory.Known {
+	if f.known == nil {
+		f.known = advisory.On(f.Machine)
+	}
+	return f.known
 }
 
 // Scan runs the rules of every scan: risk, drift and what will not load.

@@ -6,6 +6,7 @@ import (
 
 	"github.com/mcpvet/mcpvet/internal/base/host/hosttest"
 	"github.com/mcpvet/mcpvet/internal/base/launch"
+	"github.com/mcpvet/mcpvet/internal/model/advisory"
 	"github.com/mcpvet/mcpvet/internal/model/inventory"
 )
 
@@ -26,7 +27,7 @@ func TestACheckThatFailsIsAFindingOnItsEntry(t *testing.T) {
 
 func TestAFindingKeepsTheIDOfEachAdvisoryThatItNames(t *testing.T) {
 	pkg := launch.Parse("npx", []string{"@modelcontextprotocol/server-filesystem@2025.3.28"}).Package
-	if ids := Advised(*pkg)[0].Advisories; !slices.Equal(slices.Sorted(slices.Values(ids)), []string{"CVE-2025-53109", "CVE-2025-53110"}) {
+	if ids := Advised(advisory.On(hosttest.New(t)), *pkg)[0].Advisories; !slices.Equal(slices.Sorted(slices.Values(ids)), []string{"CVE-2025-53109", "CVE-2025-53110"}) {
 		t.Errorf("got %q", ids)
 	}
 }

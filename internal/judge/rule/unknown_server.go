@@ -1,7 +1,6 @@
 package rule
 
 import (
-	"github.com/mcpvet/mcpvet/internal/model/advisory"
 	"github.com/mcpvet/mcpvet/internal/model/inventory"
 	"github.com/mcpvet/mcpvet/internal/model/target"
 )
@@ -20,7 +19,7 @@ var unknownServer = Rule{
 		}
 		finding := Finding{Message: "the catalog does not know this server", Remedy: "if you trust it, add it to your own catalog entries"}
 		if pkg := s.Launch.Package; pkg != nil && s.Endpoint() == "" {
-			if _, malicious := advisory.Malware(*pkg); malicious {
+			if _, malicious := f.advisories().Malware(*pkg); malicious {
 				return nil
 			}
 			finding.Message = "the catalog does not know " + pkg.Name

@@ -6,7 +6,6 @@ import (
 	"strings"
 
 	"github.com/mcpvet/mcpvet/internal/base/launch"
-	"github.com/mcpvet/mcpvet/internal/model/advisory"
 	"github.com/mcpvet/mcpvet/internal/model/inventory"
 )
 
@@ -18,9 +17,9 @@ var unpinnedPackage = Rule{
 	Why:          "The next start runs whatever was published last, including a hijacked release.",
 	Advice:       "Name an exact version, and raise it on purpose.",
 	SharedRemedy: "pin each to an exact version, digest or commit",
-	entry: func(_ *Facts, s *inventory.Server) []Finding {
+	entry: func(f *Facts, s *inventory.Server) []Finding {
 		for i, pkg := range s.Launch.Packages() {
-			if _, malicious := advisory.Malware(pkg); malicious {
+			if _, malicious := f.advisories().Malware(pkg); malicious {
 				return nil
 			}
 			if pkg.Pinned || onPyPI(pkg) != "" || i == 0 && (s.Declared || isLocalImage(s, pkg)) {

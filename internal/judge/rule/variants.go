@@ -158,7 +158,7 @@ func settledSignatures(m host.Machine, group []*inventory.Server) []inventory.Si
 func describeVariants(facts *Facts, variants []*variant) Finding {
 	slices.SortStableFunc(variants, func(a, b *variant) int {
 		return cmp.Or(
-			compareBool(b.isSound(), a.isSound()), compareVersions(b, a), compareBool(b.isPinned(), a.isPinned()),
+			compareBool(b.isSound(facts), a.isSound(facts)), compareVersions(b, a), compareBool(b.isPinned(), a.isPinned()),
 			cmp.Compare(len(b.servers), len(a.servers)),
 		)
 	})
@@ -212,10 +212,10 @@ func AgainstSpread(m host.Machine, s *inventory.Server) []Finding {
 func (v *variant) isPinned() bool { return v.servers[0].Launch.Pinned }
 
 // isSound puts the finding on a dangerous copy.
-func (v *variant) isSound() bool {
+func (v *variant) isSound(facts *Facts) bool {
 	s := v.servers[0]
 	return len(s.Launch.Dangers) == 0 && !slices.ContainsFunc(s.Launch.Packages(), func(pkg launch.Package) bool {
-		_, malicious := advisory.Malware(pkg)
+		_, malicious := facts.advisories().Malware(pkg)
 		return malicious || imitated(pkg) != ""
 	})
 }

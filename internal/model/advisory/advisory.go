@@ -1,104 +1,138 @@
-// Package advisory knows, without a network, a selection of MCP packages that are malware or have a published flaw,
-// and how versions are ordered. Absence from the list means nothing.
+// Package advisory knows, without a network, which packages are malware or have a published flaw, and how versions are
+// ordered. A selection is built in, and a store adds what was fetched or imported since. Absence from both means nothing.
 package advisory
 
 import (
-	_ "embed" // for the list
-	"encoding/json"
+	"cmp"
 	"slices"
 	"strings"
-	"sync"
-
-	"github.com/mcpvet/mcpvet/internal/base/launch"
+	"time"
 )
 
-// rows holds one advisory a line. Each line starts with its package and ecosystem, in their canonical spelling,
-// so that a look-up decodes only the rows it returns.
-//
-//go:embed advisories.jsonl
-var rows string
-
-// Advisory is one flaw or one malware report.
+// Advisory is one flaw or one malware report, as far as it concerns one package.
 type Advisory struct {
-	Ecosystem string `json:"ecosystem"`
-	Package   string `json:"package"`
-	Malicious bool   `json:"malicious"`
-	// Hijacked marks a genuine package with a few poisoned releases. It is never malicious as a whole.
-	Hijacked bool     `json:"hijacked"`
+	Ecosystem string `json:"ecosystem,omitempty"`
+	Package   string `json:"package,omitempty"`
+	Malicious bool   `json:"malicious,omitempty"`
+	// Hijacked marks a package of which only some releases are poisoned. It is never malicious as a whole.
+	Hijacked bool     `json:"hijacked,omitempty"`
 	IDs      []string `json:"ids"`
 	// Severity is critical, high, medium or low, or "" when unknown.
-	Severity string `json:"severity"`
-	Summary  string `json:"summary"`
-	URL      string `json:"url"`
-	// Introduced and Fixed bound the affected versions; Fixed itself is sound, and "" leaves the range open.
-	Introduced string `json:"introduced"`
-	Fixed      string `json:"fixed"`
-	// Versions, where set, are exactly the affected ones, and there is no range.
-	Versions []string `json:"versions"`
+	Severity string `json:"severity,omitempty"`
+	Summary  string `json:"summary,omitempty"`
+	URL      string `json:"url,omitempty"`
+	// Versions and Spans together are the affected versions.
+	Versions []string `json:"versions,omitempty"`
+	Spans    []Span   `json:"spans,omitempty"`
 	// ListeningOnly marks a flaw that a server has only while it serves HTTP.
-	ListeningOnly bool `json:"listening_only"`
+	ListeningOnly bool `json:"listening_only,omitempty"`
+
+	// Record is the id of the OSV record that it comes from, and "" if it is built in.
+	Record string `json:"-"`
+	// Narrowed is set where a record's open range is left out, as the built-in list knows the package to be genuine.
+	Narrowed bool `json:"-"`
+	// isGenuine is set where the built-in list has weighed this very report, and found later releases sound.
+	isGenuine bool
+	modified  time.Time
+	// sightings are those of a hijacked package.
+	sightings []sighting
 }
 
-// For returns the advisories on a package, whatever their versions.
-func For(ecosystem, name string) []Advisory {
-	var found []Advisory
-	for _, row := range rowsByName()[launch.CanonicalName(ecosystem, name)] {
-		var a Advisory
-		if err := json.Unmarshal([]byte(row), &a); err != nil {
-			panic("the embedded advisories are damaged: " + err.Error())
-		}
-		if a.Ecosystem == ecosystem {
-			found = append(found, a)
-		}
-	}
-	return found
+// Span is a run of versions. Fixed itself is sound, and Last is not. Without either, the span is open.
+type Span struct {
+	Introduced string `json:"introduced,omitempty"`
+	Fixed      string `json:"fixed,omitempty"`
+	Last       string `json:"last,omitempty"`
 }
 
-// Malware finds the report, if any, by which running the package would run malware. A pinned package is judged by its
-// version. An unpinned one is malware only if it is so as a whole, which a hijacked package is not.
-func Malware(pkg launch.Package) (Advisory, bool) {
-	for _, a := range For(pkg.Ecosystem, pkg.Name) {
-		if a.Condemns(pkg.Version, pkg.Pinned) {
-			return a, true
-		}
-	}
-	return Advisory{}, false
+// A sighting is the release that a registry gave for a tag or a range.
+type sighting struct {
+	Spec    string `json:"spec"`
+	Version string `json:"version"`
+	at      time.Time
 }
 
-// Condemns is Malware for one advisory.
-func (a Advisory) Condemns(version string, pinned bool) bool {
-	if pinned {
-		return a.Malicious && a.Affects(version)
-	}
-	return a.Malicious && !a.Hijacked
-}
+func (s Span) isOpen() bool { return s.Fixed == "" && s.Last == "" }
 
-// rowsByName indexes the rows without decoding them, which would take a tenth of a scan. Each starts with its package.
-var rowsByName = sync.OnceValue(func() map[string][]string {
-	index := map[string][]string{}
-	for row := range strings.Lines(rows) {
-		name, _, _ := strings.Cut(strings.TrimPrefix(row, `{"package":"`), `"`)
-		index[name] = append(index[name], row)
-	}
-	return index
-})
-
-// Affects reports whether an exact version is affected. A leading v or = is tolerated.
-// Text that is no version is affected only by an advisory that covers every release.
-func (a Advisory) Affects(version string) bool {
-	if len(a.Versions) > 0 {
-		return slices.ContainsFunc(a.Versions, func(listed string) bool {
-			order, ok := Compare(a.Ecosystem, version, listed)
-			return ok && order == 0
-		})
-	}
+func (s Span) holds(ecosystem, version string) bool {
 	// "0" precedes everything, even 0.0.0-alpha.
-	if a.Introduced != "" && a.Introduced != "0" {
-		if order, ok := Compare(a.Ecosystem, version, a.Introduced); !ok || order < 0 {
+	if s.Introduced != "" && s.Introduced != "0" {
+		if order, ok := Compare(ecosystem, version, s.Introduced); !ok || order < 0 {
 			return false
 		}
 	}
-	return a.Fixed == "" || Before(a.Ecosystem, version, a.Fixed)
+	if s.Last != "" {
+		order, ok := Compare(ecosystem, version, s.Last)
+		return ok && order <= 0
+	}
+	return s.Fixed == "" || Before(ecosystem, version, s.Fixed)
+}
+
+// Affects reports whether an exact version is affected. A leading v or = is tolerated.
+// Text that is no version is affected only by an advisory that lists it or covers every release.
+func (a Advisory) Affects(version string) bool {
+	return slices.ContainsFunc(a.Spans, func(s Span) bool { return s.holds(a.Ecosystem, version) }) ||
+		slices.ContainsFunc(a.Versions, func(listed string) bool {
+			order, ok := Compare(a.Ecosystem, version, listed)
+			return version == listed || ok && order == 0
+		})
+}
+
+// IsOpen reports whether releases that are yet to come are affected.
+func (a Advisory) IsOpen() bool { return slices.ContainsFunc(a.Spans, Span.isOpen) }
+
+// Fixes gives the versions at which a span ends.
+func (a Advisory) Fixes() []string {
+	var fixes []string
+	for _, s := range a.Spans {
+		if s.Fixed != "" {
+			fixes = append(fixes, s.Fixed)
+		}
+	}
+	return fixes
+}
+
+// IsSame reports whether two advisories share an id.
+func (a Advisory) IsSame(other Advisory) bool {
+	return slices.ContainsFunc(a.IDs, func(id string) bool { return slices.Contains(other.IDs, id) })
+}
+
+// Source is where to read more: the page, or else the id.
+func (a Advisory) Source() string {
+	id := cmp.Or(a.Record, a.IDs[0])
+	if a.Record != "" && !strings.Contains(a.URL, id) {
+		return strings.TrimSpace(id + " " + a.URL)
+	}
+	return a.URL
+}
+
+// Condemns reports whether to run that version would be to run malware. An unpinned package is malware if it is so as
+// a whole, if its tag or range was last seen to lead to a poisoned release, or if it MayRun one.
+func (a Advisory) Condemns(version string, pinned bool) bool {
+	if !a.Malicious || pinned {
+		return a.Malicious && a.Affects(version)
+	}
+	seen, isSeen := a.sightingOf(version)
+	return !a.Hijacked || isSeen && a.Affects(seen.Version) || a.MayRun(version)
+}
+
+// MayRun reports whether a tag or range could lead to a poisoned release, with nothing to say that it does or does not.
+// Most records that only list versions are of packages that have no others.
+func (a Advisory) MayRun(spec string) bool {
+	seen, isSeen := a.sightingOf(spec)
+	if !a.Hijacked || a.Record == "" || a.isGenuine || len(a.Fixes()) > 0 || isSeen && (a.Affects(seen.Version) || !seen.at.Before(a.modified)) {
+		return false
+	}
+	wanted, err := systemOf(a.Ecosystem).ParseConstraint(spec)
+	return spec == "" || err != nil || len(a.Spans) > 0 || slices.ContainsFunc(a.Versions, wanted.Match)
+}
+
+func (a Advisory) sightingOf(spec string) (sighting, bool) {
+	at := slices.IndexFunc(a.sightings, func(s sighting) bool { return s.Spec == cmp.Or(spec, "latest") })
+	if at < 0 {
+		return sighting{}, false
+	}
+	return a.sightings[at], true
 }
 
 // Clears returns the lowest version, from the given one on, that none of the advisories affects, or "" if none is
@@ -112,8 +146,10 @@ func Clears(advisories []Advisory, version string) string {
 	}
 	lowest := ""
 	for _, a := range advisories {
-		if Before(a.Ecosystem, version, a.Fixed) && isClear(a.Fixed) && (lowest == "" || Before(a.Ecosystem, a.Fixed, lowest)) {
-			lowest = a.Fixed
+		for _, fixed := range a.Fixes() {
+			if Before(a.Ecosystem, version, fixed) && isClear(fixed) && (lowest == "" || Before(a.Ecosystem, fixed, lowest)) {
+				lowest = fixed
+			}
 		}
 	}
 	return lowest

@@ -12,12 +12,18 @@ import (
 )
 
 func TestEveryRowIsFoundByItsKey(t *testing.T) {
-	for row := range strings.Lines(rows) {
-		var a Advisory
+	for row := range strings.Lines(builtInRows) {
+		var a struct {
+			Advisory
+			Span
+		}
 		if err := json.Unmarshal([]byte(row), &a); err != nil {
 			t.Fatalf("%v: %s", err, row)
 		}
-		if !slices.ContainsFunc(For(a.Ecosystem, a.Package), func(b Advisory) bool { return reflect.DeepEqual(a, b) }) {
+		if a.Introduced != "" {
+			a.Spans = []Span{a.Span}
+		}
+		if !slices.ContainsFunc(BuiltIn(a.Ecosystem, a.Package), func(b Advisory) bool { return reflect.DeepEqual(a.Advisory, b) }) {
 			t.Errorf("not found by its key: %s", row)
 		}
 		if len(a.IDs) == 0 || a.Summary == "" || !strings.HasPrefix(a.URL, "https://") || (a.Introduced == "") == (a.Versions == nil) {
@@ -59,7 +65,7 @@ func TestAffects(t *testing.T) {
 		{"oci", "docker.io/hashicorp/terraform-mcp-server", "1.1.0-alpine", 0},
 		{"oci", "ghcr.io/hashicorp/terraform-mcp-server", "1.0.0", 0},
 	} {
-		got := slices.DeleteFunc(For(c.ecosystem, c.name), func(a Advisory) bool { return !a.Affects(c.version) })
+		got := slices.DeleteFunc(BuiltIn(c.ecosystem, c.name), func(a Advisory) bool { return !a.Affects(c.version) })
 		if len(got) != c.want {
 			t.Errorf("%s %s %s: %d advisories, want %d", c.ecosystem, c.name, c.version, len(got), c.want)
 		}
@@ -103,7 +109,7 @@ func TestClears(t *testing.T) {
 		{"postmark-mcp", "1.0.16", ""},
 		{"@browserbasehq/mcp", "2.1.1", ""},
 	} {
-		if got := Clears(For("npm", c.name), c.version); got != c.want {
+		if got := Clears(BuiltIn("npm", c.name), c.version); got != c.want {
 			t.Errorf("%s %s is cleared by %q, want %q", c.name, c.version, got, c.want)
 		}
 	}
@@ -116,7 +122,7 @@ func TestClearsAgreesWithCountingUp(t *testing.T) {
 		var affected [32]bool
 		for _, from := range rapid.SliceOfN(rapid.IntRange(0, 20), 0, 6).Draw(t, "starts") {
 			to := from + rapid.IntRange(1, 8).Draw(t, "length")
-			advisories = append(advisories, Advisory{Ecosystem: "npm", Introduced: version(from), Fixed: version(to)})
+			advisories = append(advisories, Advisory{Ecosystem: "npm", Spans: []Span{{Introduced: version(from), Fixed: version(to)}}})
 			for n := from; n < to; n++ {
 				affected[n] = true
 			}
@@ -128,9 +134,9 @@ func TestClearsAgreesWithCountingUp(t *testing.T) {
 	})
 }
 
-func BenchmarkFor(b *testing.B) {
+func BenchmarkBuiltIn(b *testing.B) {
 	for b.Loop() {
-		For("npm", "@modelcontextprotocol/server-memory")
+		BuiltIn("npm", "@modelcontextprotocol/server-memory")
 	}
 }
 

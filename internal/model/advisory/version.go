@@ -24,18 +24,21 @@ func Before(ecosystem, a, b string) bool {
 
 func parse(ecosystem, text string) *semver.Version {
 	text = strings.TrimLeft(strings.TrimSpace(text), "=vV")
-	system := semver.NPM
-	switch ecosystem {
-	case "pypi":
-		system = semver.PyPI
-	case "oci":
+	if ecosystem == "oci" {
 		text = withoutVariant(text)
 	}
-	version, err := system.Parse(text)
+	version, err := systemOf(ecosystem).Parse(text)
 	if err != nil || version.IsWildcard() {
 		return nil
 	}
 	return version
+}
+
+func systemOf(ecosystem string) semver.System {
+	if ecosystem == "pypi" {
+		return semver.PyPI
+	}
+	return semver.NPM
 }
 
 // withoutVariant drops what follows the version in a tag like 1.2.0-alpine, which SemVer would put before 1.2.0.

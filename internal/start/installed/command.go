@@ -43,10 +43,11 @@ func Command(ctx context.Context, m host.Machine, l Line) (Start, error) {
 	if err != nil {
 		return Start{Line: l}, nil
 	}
+	known := advisory.On(m)
 	m = l.machine(m, r)
 	for _, f := range fitting(m, keyOf(r), settingsIn(m, r.Installer, m.Environ)) {
 		if hold, held := f.use(); held {
-			start, err := f.start(ctx, m, r, l)
+			start, err := f.start(ctx, m, known, r, l)
 			start.hold = hold
 			if !start.Direct {
 				start.Release()
@@ -98,7 +99,7 @@ func (f *folder) use() (hold *flock.Flock, held bool) {
 	return hold, true
 }
 
-func (f *folder) start(ctx context.Context, m host.Machine, r launch.Recipe, l Line) (Start, error) {
+func (f *folder) start(ctx context.Context, m host.Machine, known *advisory.Known, r launch.Recipe, l Line) (Start, error) {
 	plain := Start{Line: l}
 	switch {
 	case f.err != nil:
@@ -108,8 +109,8 @@ func (f *folder) start(ctx context.Context, m host.Machine, r launch.Recipe, l L
 	case f.Declined != "", f.OnlyJailed != "" && !l.Jailed:
 		return plain, nil
 	}
-	// A later release of mcpvet knows of more.
-	if err := knownMalware(f.parse(f.Releases)); err != nil {
+	// More may be known than when it was installed.
+	if err := knownMalware(known, f.parse(f.Releases)); err != nil {
 		return plain, err
 	}
 	if size, err := f.programSize(); err != nil || size != f.Size {
@@ -123,13 +124,14 @@ func (f *folder) start(ctx context.Context, m host.Machine, r launch.Recipe, l L
 	return Start{Line: f.direct(m, r, l, interpreter), Direct: true, folder: f, recipe: r}, nil
 }
 
-func knownMalware(releases []launch.Package) error {
+func knownMalware(known *advisory.Known, releases []launch.Package) error {
+	known.Preload(releases)
 	for _, p := range releases {
-		if report, listed := advisory.Malware(p); listed {
+		if report, listed := known.Malware(p); listed {
 			return Malware(p, report.IDs[0])
 		}
 	}
-	return nil
+	return known.Err()
 }
 
 // Malware is the error for a release that an advisory condemns.

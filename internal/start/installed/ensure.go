@@ -14,6 +14,7 @@ import (
 	"github.com/mcpvet/mcpvet/internal/base/host"
 	"github.com/mcpvet/mcpvet/internal/base/launch"
 	"github.com/mcpvet/mcpvet/internal/base/store"
+	"github.com/mcpvet/mcpvet/internal/model/advisory"
 	"github.com/mcpvet/mcpvet/internal/start/download"
 	"github.com/mcpvet/mcpvet/internal/start/probe"
 )
@@ -111,6 +112,7 @@ type installation struct {
 	server, installer host.Machine
 	given             map[string]string
 	sources           sources
+	known             *advisory.Known
 }
 
 func newInstallation(m host.Machine, request Request) (*installation, error) {
@@ -118,7 +120,7 @@ func newInstallation(m host.Machine, request Request) (*installation, error) {
 	if err != nil {
 		return nil, err
 	}
-	in := &installation{Request: request, recipe: r, key: keyOf(r), server: request.machine(m, r), installer: m}
+	in := &installation{Request: request, recipe: r, key: keyOf(r), server: request.machine(m, r), installer: m, known: advisory.On(m)}
 	in.installer.Environ = slices.Concat(m.ChildEnviron(), in.server.Environ)
 	in.given = settingsIn(m, r.Installer, in.installer.Environ)
 	own := Line{Env: request.Own}.machine(m, r)
@@ -127,7 +129,7 @@ func newInstallation(m host.Machine, request Request) (*installation, error) {
 }
 
 func (in *installation) vet(ctx context.Context, releases []launch.Package) error {
-	err := knownMalware(releases)
+	err := knownMalware(in.known, releases)
 	if err == nil && in.Vet != nil {
 		err = in.Vet(ctx, releases)
 	}
@@ -145,13 +147,16 @@ func (in *installation) copies() []*folder {
 // had. One with malware goes on refusing to start.
 func (in *installation) reuse(ctx context.Context, copies []*folder) (Start, error) {
 	for _, f := range copies {
-		start, err := f.start(ctx, in.server, in.recipe, in.Line)
+		start, err := f.start(ctx, in.server, in.known, in.recipe, in.Line)
 		if start.Direct {
 			err = cmp.Or(in.vet(ctx, f.parse(f.Releases)), f.check())
 		}
 		switch {
 		case errors.Is(err, ErrMalware):
 			return Start{}, cmp.Or(f.decline(err), err)
+		case in.known.Err() != nil:
+			// The copy is not at fault.
+			return Start{}, in.known.Err()
 		case err == nil && start.Direct:
 			return in.retry(ctx, start)
 		case err == nil && f.OnlyJailed != "" && !in.Jailed:

@@ -9,6 +9,8 @@ import (
 	"slices"
 	"sync"
 	"time"
+
+	"github.com/mcpvet/mcpvet/internal/model/advisory"
 )
 
 const (
@@ -17,14 +19,18 @@ const (
 )
 
 // OSV is the client of the Open Source Vulnerabilities database.
-type OSV struct{ *service }
+type OSV struct {
+	*service
+	// Known is what the machine has without asking, and where answers are kept.
+	Known *advisory.Known
+}
 
-// Query is one exact version of an npm or pypi package. OSV does not cover images.
+// Query is one exact version of an npm or pypi package, or with "" all of its versions. OSV does not cover images.
 type Query struct{ Ecosystem, Name, Version string }
 
 // Answer holds the records that OSV matches to a query, without withdrawn ones. With Err set there may be more.
 type Answer struct {
-	Records []Record
+	Records []advisory.Record
 	Err     error
 }
 
@@ -48,8 +54,8 @@ func (o *OSV) Query(ctx context.Context, queries []Query) []Answer {
 			case err != nil:
 				// Not wrapped: a missing record must not read as ErrNotFound for the package.
 				answers[i].Err = fmt.Errorf("%s applies but could not be read: %s", ref.ID, err.Error())
-				if isMalware(ref.ID) {
-					answers[i].Records = append(answers[i].Records, Record{ID: ref.ID})
+				if bare := (advisory.Record{ID: ref.ID}); bare.Malware() && bare.Check() == nil && queries[i].Version != "" {
+					answers[i].Records = append(answers[i].Records, bare)
 				}
 			case record.Withdrawn == "":
 				answers[i].Records = append(answers[i].Records, record)
@@ -59,12 +65,32 @@ func (o *OSV) Query(ctx context.Context, queries []Query) []Answer {
 	return answers
 }
 
+// Records reads records by id, withdrawn ones too. It leaves out those that OSV lacks, and does not name a company's own to it.
+func (o *OSV) Records(ctx context.Context, ids []string) (found []advisory.Record, failed error) {
+	var refs []recordRef
+	for _, id := range slices.Compact(slices.Sorted(slices.Values(ids))) {
+		if advisory.IsPublic(id) {
+			refs = append(refs, recordRef{ID: id})
+		}
+	}
+	records := o.records(ctx, refs)
+	for _, ref := range refs {
+		switch record, err := records[ref.ID](); {
+		case err == nil:
+			found = append(found, record)
+		case !errors.Is(err, ErrNotFound):
+			failed = err
+		}
+	}
+	return found, failed
+}
+
 // match fills refs, sending again the queries that have a further page. It gives those it could not finish.
 func (o *OSV) match(ctx context.Context, queries []Query, refs [][]recordRef) (unfinished []int, err error) {
 	type query struct {
-		Package   RecordPackage `json:"package"`
-		Version   string        `json:"version"`
-		PageToken string        `json:"page_token,omitempty"`
+		Package   advisory.RecordPackage `json:"package"`
+		Version   string                 `json:"version,omitempty"`
+		PageToken string                 `json:"page_token,omitempty"`
 	}
 	type reply struct {
 		Results []struct {
@@ -74,7 +100,7 @@ func (o *OSV) match(ctx context.Context, queries []Query, refs [][]recordRef) (u
 	}
 	var batch []query
 	for i, q := range queries {
-		batch = append(batch, query{Package: RecordPackage{osvEcosystem(q.Ecosystem), q.Name}, Version: q.Version})
+		batch = append(batch, query{Package: advisory.OSVPackage(q.Ecosystem, q.Name), Version: q.Version})
 		unfinished = append(unfinished, i)
 	}
 	for range maxOSVPages {
@@ -101,8 +127,8 @@ func (o *OSV) match(ctx context.Context, queries []Query, refs [][]recordRef) (u
 }
 
 // records reads the records in parallel, and gives by id a function that returns the outcome.
-func (o *OSV) records(ctx context.Context, refs []recordRef) map[string]func() (Record, error) {
-	records := map[string]func() (Record, error){}
+func (o *OSV) records(ctx context.Context, refs []recordRef) map[string]func() (advisory.Record, error) {
+	records := map[string]func() (advisory.Record, error){}
 	var reading sync.WaitGroup
 	for _, ref := range refs {
 		if records[ref.ID] != nil {
@@ -112,19 +138,12 @@ func (o *OSV) records(ctx context.Context, refs []recordRef) map[string]func() (
 		if ref.Modified != "" {
 			r.maxAge = 7 * 24 * time.Hour
 		}
-		read := sync.OnceValues(func() (Record, error) {
-			return fetchJSON(ctx, o.service, r, func(found Record) bool { return found.ID != "" })
+		read := sync.OnceValues(func() (advisory.Record, error) {
+			return fetchJSON(ctx, o.service, r, func(found advisory.Record) bool { return found.Check() == nil })
 		})
 		records[ref.ID] = read
 		reading.Go(func() { _, _ = read() })
 	}
 	reading.Wait()
 	return records
-}
-
-func osvEcosystem(ecosystem string) string {
-	if ecosystem == "pypi" {
-		return "PyPI"
-	}
-	return ecosystem
 }

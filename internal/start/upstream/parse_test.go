@@ -1,10 +1,8 @@
 package upstream
 
 import (
-	"encoding/json"
 	"net/http"
 	"net/url"
-	"strings"
 	"testing"
 
 	"github.com/mcpvet/mcpvet/internal/base/host"
@@ -25,49 +23,6 @@ func TestParseRepo(t *testing.T) {
 			if repo, ok := ParseRepo(text); ok != (want != "") || ok && repo.String() != want {
 				t.Errorf("ParseRepo(%q) = %v, %t", text, repo, ok)
 			}
-		}
-	}
-}
-
-func TestRecordAffects(t *testing.T) {
-	for _, c := range []struct{ id, affected, yes, no string }{
-		{"GHSA-1", `"ranges":[{"events":[{"fixed":"2.0"},{"introduced":"0"},{"introduced":"3.0"}]}]`, "0.0.1a1 1.10 3.0.0 9", "2.0.0 2.9"},
-		{"GHSA-2", `"ranges":[{"events":[{"introduced":"1.0"},{"last_affected":"1.2"}]}]`, "1.0 1.2.0", "0.9 1.2.post1"},
-		{"GHSA-3", `"ranges":[{"events":[{"introduced":"1.0"},{"limit":"2.0"}]}]`, "1.5", "2.0"},
-		{"GHSA-4", `"versions":["5.0"],"ranges":[{"type":"GIT","events":[{"introduced":"0"}]}]`, "5.0.0", "1.0"},
-		{"MAL-1", `"versions":["2.1.1"],"ranges":[{"events":[{"introduced":"0"}]}]`, "2.1.1", "2.1.0 2.1.2"},
-		{"MAL-2", `"ranges":[{"events":[{"introduced":"0"}]}]`, "1.0", ""},
-	} {
-		var record Record
-		text := `{"id":"` + c.id + `","affected":[{"package":{"ecosystem":"PyPI","name":"A_b"},` + c.affected + `},
-			{"package":{"ecosystem":"npm","name":"a-b"},"ranges":[{"events":[{"introduced":"0"}]}]}]}`
-		if err := json.Unmarshal([]byte(text), &record); err != nil {
-			t.Fatal(err)
-		}
-		for want, versions := range map[bool]string{true: c.yes, false: c.no} {
-			for _, version := range strings.Fields(versions) {
-				if record.Affects(Query{"pypi", "a-b", version}) != want {
-					t.Errorf("%s affects %s: want %t", c.id, version, want)
-				}
-			}
-		}
-	}
-}
-
-func TestCVSS3(t *testing.T) {
-	for vector, want := range map[string]string{
-		"CVSS:3.1/AV:N/AC:L/PR:N/UI:N/S:U/C:H/I:H/A:H": "critical",
-		"CVSS:3.1/AV:N/AC:L/PR:N/UI:R/S:C/C:H/I:H/A:H": "critical",
-		"CVSS:3.1/AV:N/AC:L/PR:N/UI:N/S:C/C:H/I:H/A:H": "critical",
-		"CVSS:3.0/AV:N/AC:L/PR:N/UI:R/S:C/C:L/I:L/A:N": "medium",
-		"CVSS:3.1/AV:L/AC:L/PR:L/UI:N/S:U/C:H/I:H/A:H": "high",
-		"CVSS:3.1/AV:N/AC:H/PR:N/UI:N/S:U/C:L/I:N/A:N": "low",
-		"CVSS:3.1/AV:N/AC:L/PR:N/UI:N/S:U/C:N/I:N/A:N": "low",
-		"CVSS:3.1/AV:N": "",
-		"CVSS:4.0/AV:N/AC:L/AT:N/PR:N/UI:N/VC:H/VI:H/VA:H/SC:N/SI:N/SA:N": "",
-	} {
-		if got := (Record{Scores: []Score{{vector}}}).Severity(); got != want {
-			t.Errorf("%s: %q", vector, got)
 		}
 	}
 }

@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"github.com/mcpvet/mcpvet/internal/base/host"
+	"github.com/mcpvet/mcpvet/internal/model/advisory"
 )
 
 // The default addresses. npm has none: it is whichever registry the user's npx would use.
@@ -21,9 +22,6 @@ const (
 	defaultPulseMCP    = "https://api.pulsemcp.com"
 	defaultSmithery    = "https://api.smithery.ai"
 )
-
-// osvPages is linked to, and never contacted.
-const osvPages = "https://osv.dev/vulnerability/"
 
 // Options adjust how requests are sent. The zero value is sound.
 type Options struct {
@@ -65,7 +63,7 @@ func New(m host.Machine, options Options) *Services {
 	s := &Services{
 		NPM:         newNPM(m, shared.service("the npm registry", 16, 200)),
 		PyPI:        newPyPI(m, at("MCPVET_PYPI_URL", defaultPyPI, shared.service("PyPI", 16, 100))),
-		OSV:         &OSV{at("MCPVET_OSV_URL", defaultOSV, shared.service("OSV", 8, 100))},
+		OSV:         &OSV{at("MCPVET_OSV_URL", defaultOSV, shared.service("OSV", 8, 100)), advisory.On(m)},
 		OCI:         &OCI{sender: shared},
 		GitHub:      &GitHub{at("MCPVET_GITHUB_URL", defaultGitHub, shared.service("GitHub", 4, 15)), m.Getenv("GITHUB_TOKEN")},
 		MCPRegistry: &MCPRegistry{at("MCPVET_REGISTRY_URL", defaultMCPRegistry, shared.service("the MCP registry", 4, 30)), nil},

@@ -6,10 +6,10 @@ import (
 	"net/http"
 	"slices"
 	"strconv"
+	"strings"
 	"testing"
 
 	"github.com/mcpvet/mcpvet/internal/base/host/hosttest"
-	"github.com/mcpvet/mcpvet/internal/start/upstream"
 )
 
 // OSV is a fake of that database. It gives two records a page, so that a third needs paging.
@@ -33,23 +33,30 @@ func newOSV(t testing.TB) *OSV {
 }
 
 // Add stores a record, given as JSON, and the queries that it matches, each like "npm/name@1.0.0" or "PyPI/name@1.0".
+// A query with no version gets all of its package's. A withdrawn record with no queries stops matching any.
 // The fake does no matching of its own, so it cannot share a mistake with the code under test.
 func (o *OSV) Add(record string, matches ...string) {
 	defer o.lock()()
-	var parsed struct{ ID string }
+	var parsed struct{ ID, Withdrawn string }
 	hosttest.Must(o.t, json.Unmarshal([]byte(record), &parsed))
 	o.records[parsed.ID] = record
 	for _, query := range matches {
-		if !slices.Contains(o.matches[query], parsed.ID) {
-			o.matches[query] = append(o.matches[query], parsed.ID)
+		for _, key := range []string{query, query[:strings.LastIndexByte(query, '@')+1]} {
+			if !slices.Contains(o.matches[key], parsed.ID) {
+				o.matches[key] = append(o.matches[key], parsed.ID)
+			}
 		}
+	}
+	// OSV gives a withdrawn record only to those who name it.
+	for key, ids := range o.matches {
+		o.matches[key] = slices.DeleteFunc(ids, func(id string) bool { return id == parsed.ID && parsed.Withdrawn != "" && len(matches) == 0 })
 	}
 }
 
 func (o *OSV) batch(w http.ResponseWriter, r *http.Request) {
 	var batch struct {
 		Queries []struct {
-			Package   upstream.RecordPackage
+			Package   struct{ Ecosystem, Name string }
 			Version   string
 			PageToken string `json:"page_token"`
 		}
@@ -57,7 +64,7 @@ func (o *OSV) batch(w http.ResponseWriter, r *http.Request) {
 	valid := json.NewDecoder(r.Body).Decode(&batch) == nil && len(batch.Queries) <= 1000
 	var results []object
 	for _, q := range batch.Queries {
-		valid = valid && q.Version != "" && (q.Package.Ecosystem == "npm" || q.Package.Ecosystem == "PyPI")
+		valid = valid && (q.Package.Ecosystem == "npm" || q.Package.Ecosystem == "PyPI")
 		result, from := object{}, number(q.PageToken)
 		ids := o.matches[q.Package.Ecosystem+"/"+q.Package.Name+"@"+q.Version][from:]
 		if len(ids) > 2 {
