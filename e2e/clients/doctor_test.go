@@ -53,14 +53,6 @@ func TestDoctorAgrees(t *testing.T) {
 	}
 }
 
-// hedged lists the slips on which a headless turn and doctor part by design, with what doctor must say instead.
-var hedged = map[string]diagnosis{
-	// A person would be asked about the folder, and the user's own entries are sound.
-	"gemini/user-file-untrusted-folder": {Status: "works", Cause: "until you trust it"},
-	"gemini/project-untrusted":          {Name: rig.Sound, Status: "works", Cause: "until you trust it"},
-	"claude-code/headers-helper":        {Status: "unknown", Cause: "mcpvet runs no helper"},
-}
-
 func expectAgreement(t *testing.T, c rig.Client, slip rig.Slip, outcome rig.Outcome) {
 	scene := c.Stage(t, slip)
 	all, err := diagnose(t, scene.Machine)
@@ -69,11 +61,6 @@ func expectAgreement(t *testing.T, c rig.Client, slip rig.Slip, outcome rig.Outc
 	}
 	for name, works := range map[string]bool{scene.Names[slip.Name]: outcome.Works(), rig.Sound: outcome.Sound} {
 		said := slices.DeleteFunc(slices.Clone(all), func(d diagnosis) bool { return d.Client != c.ID || !isCalled(d, name) })
-		hedge, isHedged := hedged[c.ID+"/"+slip.Name]
-		fitsHedge := len(said) == 1 && said[0].Status == hedge.Status && strings.Contains(said[0].Cause, hedge.Cause)
-		if isHedged && fitsHedge && (hedge.Name == "" || hedge.Name == name) {
-			continue
-		}
 		if hasStatus(said, "unknown") || hasStatus(said, "works") != works {
 			t.Errorf("the entry %q works in the real client: %t; mcpvet says: %s", name, works, describe(said))
 		}

@@ -10,7 +10,6 @@ import (
 	"github.com/mcpvet/mcpvet/internal/base/launch"
 	"github.com/mcpvet/mcpvet/internal/base/tty"
 	"github.com/mcpvet/mcpvet/internal/judge/rule"
-	"github.com/mcpvet/mcpvet/internal/model/client"
 	"github.com/mcpvet/mcpvet/internal/model/inventory"
 	"github.com/mcpvet/mcpvet/internal/output/report"
 	"github.com/mcpvet/mcpvet/internal/start/configured"
@@ -55,6 +54,9 @@ func (p patient) examine() report.Diagnosis {
 	d := p.afterLoading()
 	if s.Waiting != "" && d.Status != report.Fails {
 		d.Detail, d.Cause, d.Remedy = cmp.Or(d.Detail, d.Cause), report.Optional(s.Waiting), report.Optional(s.NextStep())
+		if d.Status == report.Works && !s.LoadsUnasked {
+			d.Status = report.Off
+		}
 	}
 	return d
 }
@@ -108,8 +110,6 @@ func (p patient) failure(f *probe.Failure) report.Diagnosis {
 		return verdict(report.Unknown, f.Detail+"; "+p.ownLoginUnseen(), cmp.Or(f.Remedy, p.askClient()))
 	case f.ClientOnly:
 		return verdict(report.Unknown, f.Detail, cmp.Or(f.Remedy, p.askClient()))
-	case f.Class == probe.NeedsAuth && len(slices.Collect(p.entry.With(client.Helper))) > 0:
-		return verdict(report.Unknown, "the server wants headers that the entry's helper makes, and mcpvet runs no helper", p.askClient())
 	case p.started.Displaced:
 		return verdict(report.Unknown, "started outside the project, it failed: "+f.Detail, "mcpvet doctor --trust-project")
 	case f.Remedy == "" && isOfTheEntrysMaking(f.Class) && p.has(anyFinding):

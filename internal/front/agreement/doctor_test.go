@@ -2,7 +2,6 @@ package agreement_test
 
 import (
 	"encoding/json"
-	"fmt"
 	"maps"
 	"net/http"
 	"net/http/httptest"
@@ -201,7 +200,7 @@ func TestAServerThatLacksOnlyTheProjectsDotEnvIsUnknown(t *testing.T) {
 	m := hosttest.New(t)
 	install(t, m, "node")
 	hosttest.Write(t, m, geminiFile, config(object{"a": object{"command": "node", "env": object{"GREETING": "$WORD"}}}))
-	hosttest.Write(t, m, "~/.gemini/trustedFolders.json", fmt.Sprintf(`{%q: "TRUST_FOLDER"}`, m.Project))
+	trustInGemini(t, m)
 	expectDiagnosis(t, diagnosisOf(t, m, "a"), report.Fails, "WORD is not set", "export WORD")
 	hosttest.Write(t, m, ".env", "WORD=hello")
 	expectDiagnosis(t, diagnosisOf(t, m, "a"), report.Unknown, "outside the project", "--trust-project")

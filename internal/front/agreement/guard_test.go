@@ -203,6 +203,7 @@ func TestTheWayBackToAPlainEntry(t *testing.T) {
 func TestNoPathOfOursLeavesTheMachine(t *testing.T) {
 	m, _ := withStoredSecret(t)
 	clitest.Run(t, m, "sync", "notes", "--from", "cursor", "--to", "gemini", "-y").Expect(t, 0)
+	trustInGemini(t, m)
 	clitest.Run(t, m, "doctor").Expect(t, 0, "2 work")
 	if rows := scan(t, m).Servers; rows[1].Guard == nil || !rows[1].Guard.Locked {
 		t.Errorf("the new copy is not guarded: %+v", rows[1])

@@ -127,6 +127,7 @@ func TestDoctorSaysHowToPassOnAVariableThatTheClientWithholds(t *testing.T) {
 	} {
 		m := hosttest.New(t)
 		m.Environ = append(m.Environ, "NOTES_TOKEN=plum", "LANG=C")
+		trustInGemini(t, m)
 		servesIf(t, m, "/bin/notes", `[ -n "$NOTES_TOKEN" ]`, "NOTES_TOKEN is not set")
 		hosttest.Write(t, m, file, c.broken)
 		if d := diagnosisOf(t, m, "a"); d.Status != report.Fails || !strings.Contains(string(d.Remedy), c.remedy) {

@@ -3,6 +3,7 @@ package agreement_test
 
 import (
 	"encoding/json"
+	"fmt"
 	"os"
 	"slices"
 	"strings"
@@ -38,6 +39,11 @@ func started(m host.Machine) []string {
 	text, _ := os.ReadFile(log)
 	os.Remove(log)
 	return slices.Compact(slices.Sorted(strings.FieldsSeq(string(text))))
+}
+
+// trustInGemini spares a test the question that Gemini CLI asks of each new folder.
+func trustInGemini(t testing.TB, m host.Machine) {
+	hosttest.Write(t, m, "~/.gemini/trustedFolders.json", fmt.Sprintf(`{%q: "TRUST_FOLDER"}`, m.Project))
 }
 
 func entry(command string, args ...string) object {

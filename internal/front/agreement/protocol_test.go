@@ -87,6 +87,7 @@ func TestCostCountsOnlyWhatEachClientWouldOffer(t *testing.T) {
 
 func TestAToolThatIsRefusedAloneIsAFindingAndNoStatus(t *testing.T) {
 	m := hosttest.New(t)
+	trustInGemini(t, m)
 	serveAs(t, m, mock.Behaviour{Tools: []string{
 		`{"name":"either","inputSchema":{"type":"object","oneOf":[{}]}}`,
 		`{"name":"odd","inputSchema":{"type":"object","properties":{"a b":{}}}}`,
@@ -109,6 +110,7 @@ func TestAToolThatIsRefusedAloneIsAFindingAndNoStatus(t *testing.T) {
 
 func TestAServerWithoutInitializeFailsInAClientThatKnowsNothingElse(t *testing.T) {
 	m := hosttest.New(t)
+	trustInGemini(t, m)
 	serveAs(t, m, mock.Behaviour{Discovery: "modern"}, "", geminiFile)
 	expectDiagnosis(t, diagnosisOf(t, m, "a"), report.Fails, "only protocol 2026-07-28", "update the client")
 	serveAs(t, m, mock.Behaviour{Discovery: "both"}, "", geminiFile)

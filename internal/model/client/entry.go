@@ -47,9 +47,10 @@ type Entry struct {
 	Off, Waiting string
 	// Step is what the user can do about either.
 	Step string
-	// CountsMeanwhile is set where a waiting entry is judged as if it loaded: it does when there is nobody to ask,
-	// or it is the user's own and the question is only about the folder that we happen to run in.
-	CountsMeanwhile bool
+	// LoadsUnasked is set where a waiting entry loads all the same when there is nobody to ask.
+	LoadsUnasked bool
+	// WaitsOnlyHere is set where it is the user's own, and the question is only about the folder that we happen to run in.
+	WaitsOnlyHere bool
 	// AlwaysLoaded is set where the client sends the entry's tools up front, though it defers those of others.
 	AlwaysLoaded bool
 	// Ignored is set where the client never reads the part of the file that holds the entry.
@@ -121,8 +122,8 @@ func (e *Entry) Word(i int) Value {
 	return Value{Node: e.Node}
 }
 
-// Withheld reports whether the client passes over the entry until the user has trusted or approved it.
-func (e *Entry) Withheld() bool { return e.Waiting != "" && !e.CountsMeanwhile }
+// Withheld reports whether the entry counts for nothing until the user has trusted or approved it.
+func (e *Entry) Withheld() bool { return e.Waiting != "" && !e.LoadsUnasked && !e.WaitsOnlyHere }
 
 // PassedArgs is Args without those that the client passes over.
 func (e *Entry) PassedArgs() []string {

@@ -8,7 +8,7 @@ import (
 func (e *Entry) Over(base *Entry) *Entry {
 	merged := ReadEntry(e.Source, e.Key, e.Route, e.Pos, overlay(e.Node, base.Node))
 	merged.Root, merged.Scope, merged.Project, merged.Provided = e.Root, e.Scope, e.Project, e.Provided
-	merged.Waiting, merged.CountsMeanwhile = e.Waiting, e.CountsMeanwhile
+	merged.Waiting, merged.LoadsUnasked, merged.WaitsOnlyHere = e.Waiting, e.LoadsUnasked, e.WaitsOnlyHere
 	if e.Off != "" || merged.Off == "" {
 		merged.Off, merged.Step = e.Off, e.Step
 	}

@@ -3,6 +3,8 @@ package client
 import (
 	"slices"
 	"strings"
+
+	"github.com/mcpvet/mcpvet/internal/base/host"
 )
 
 // Start is what a client does in its own way when it starts a program.
@@ -21,6 +23,24 @@ type Start struct {
 	Withholds func(name, value string) bool
 	// Drops lists, in capitals, the variables that an entry may not set.
 	Drops []string
+	// Helper is nil for a client that runs none.
+	Helper *HelperWays
+}
+
+// HelperWays is how a client runs the shell line that prints a hosted entry's headers.
+type HelperWays struct {
+	// Key holds the line, and PassesKey a list of further variables for it. With that list, the line is a program's path.
+	Key, PassesKey string
+	// NameVariable and URLVariable tell the helper which server it is run for.
+	NameVariable, URLVariable string
+	// Folder gives where it runs, or "" for where servers start.
+	Folder func(host.Machine, *Entry) string
+	// KeepsSecretsFromProject is set where a project's helper gets no variable that is named like a secret.
+	KeepsSecretsFromProject bool
+	// Required is set where the client does not connect without the helper's headers.
+	Required bool
+	// JoinsOtherCase is set where its header replaces the entry's only if both are spelled alike.
+	JoinsOtherCase bool
 }
 
 // Passes reports whether one of the user's variables reaches a server whose entry does not name it.

@@ -58,7 +58,8 @@ func (s *Server) Expanded(m host.Machine) *Server {
 func (s *Server) Respelled(node *document.Node) *Server {
 	entry := client.ReadEntry(s.Source, s.Key, s.Route, s.Pos, node)
 	entry.Root, entry.Scope, entry.Project, entry.Provided = s.Root, s.Scope, s.Project, s.Provided
-	entry.Off, entry.Waiting, entry.CountsMeanwhile, entry.Filter = s.Off, s.Waiting, s.CountsMeanwhile, s.Filter
+	entry.Off, entry.Filter = s.Off, s.Filter
+	entry.Waiting, entry.LoadsUnasked, entry.WaitsOnlyHere = s.Waiting, s.LoadsUnasked, s.WaitsOnlyHere
 	return s.with(entry)
 }
 

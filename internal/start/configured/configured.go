@@ -105,7 +105,7 @@ func Probe(ctx context.Context, m host.Machine, candidates []Candidate, options 
 		switch subject := subjectOf(candidate.Entry); {
 		case starts[i] != nil:
 			k.result, server.Result = starts[i].result, *starts[i].result
-			server.Failure = withLoginOf(candidate.Entry, server.Failure)
+			server.Failure = withLoginOf(candidate.Entry, starts[i].cause(server.Failure))
 			server.Refused = starts[i].refused
 			server.Displaced = server.Failure != nil && !options.TrustProject && usesProject(m, candidate.Entry)
 			if server.Displaced {
@@ -167,7 +167,7 @@ func startAll(ctx context.Context, m host.Machine, candidates []Candidate, start
 			machine, entry = awayFromProject(m, entry, dir)
 		}
 		l, refusal := run.pass(ctx, entry, options.resolved(machine, entry, dir))
-		starts[i] = newStart(entry, l, cmp.Or(refusal, failureOf(l, candidate.unstartable)))
+		starts[i] = newHelpedStart(ctx, entry, l, cmp.Or(refusal, failureOf(l, candidate.unstartable)))
 		starts[i].useLogin(m, options.Version)
 		starts[i].confine(run.cells[entry], l.Jail)
 		pending = append(pending, starts[i])

@@ -24,6 +24,8 @@ type start struct {
 	spec  probe.Spec
 	// failure is set where it is not worth trying.
 	failure *probe.Failure
+	// unhelped is set where the entry's helper gave no headers.
+	unhelped *probe.Failure
 	// launch is the same for entries that start the same thing, and inherited for clients that pass on the same variables.
 	launch, inherited string
 	result            *probe.Result

@@ -90,13 +90,19 @@ func (c *Candidate) bar(j judge.Judge, trustProject bool) {
 
 // usesProject reports whether an entry names something that is there only from the project's folder or its .env.
 func usesProject(m host.Machine, entry *inventory.Server) bool {
+	isInProject := func(path string) bool {
+		_, err := os.Stat(filepath.Join(m.Project, path))
+		return path != "" && !filepath.IsAbs(path) && err == nil
+	}
 	return len(entry.FromCheckout) > 0 || slices.ContainsFunc(entry.Values, func(v client.Value) bool {
 		if strings.Contains(v.Text, "${workspace") || slices.ContainsFunc(client.References(v.Text), entry.Client.NamesProject) {
 			return true
 		}
-		_, err := os.Stat(filepath.Join(m.Project, v.Text))
+		if v.Role == client.Helper {
+			return slices.ContainsFunc(strings.FieldsFunc(v.Text, func(r rune) bool { return strings.ContainsRune(" \t\"'();|<", r) }), isInProject)
+		}
 		isPath := v.Role == client.Argument || v.Role == client.Folder || v.Role == client.Command && filepath.Base(v.Text) != v.Text
-		return isPath && v.Text != "" && !filepath.IsAbs(v.Text) && err == nil
+		return isPath && isInProject(v.Text)
 	})
 }
 

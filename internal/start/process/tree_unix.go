@@ -30,6 +30,9 @@ type processEntry struct {
 	runnable               bool
 }
 
+// Shell has the system's shell run a line.
+func Shell(line string) Command { return Command{Path: shell, Args: []string{"-c", line}} }
+
 func startTree(cmd *exec.Cmd, watchdog string) (*tree, error) {
 	cmd.SysProcAttr = &syscall.SysProcAttr{Setsid: true}
 	if _, err := os.Stat(shell); watchdog != "" && err == nil {

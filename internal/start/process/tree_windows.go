@@ -15,6 +15,12 @@ import (
 // A tree is a job object. Windows ends its members when the last handle closes, even if we crash.
 type tree struct{ job windows.Handle }
 
+// shell stands for cmd.exe with one line, which must reach it without further quoting.
+const shell = "<shell>"
+
+// Shell has the system's shell run a line.
+func Shell(line string) Command { return Command{Path: shell, Args: []string{line}} }
+
 func startTree(cmd *exec.Cmd, _ string) (*tree, error) {
 	job, err := windows.CreateJobObject(nil, nil)
 	if err != nil {
@@ -37,7 +43,7 @@ func (t *tree) start(cmd *exec.Cmd) error {
 	}
 	// Suspended, it cannot start a child before it is in the job.
 	cmd.SysProcAttr = &syscall.SysProcAttr{CreationFlags: windows.CREATE_SUSPENDED | windows.CREATE_NO_WINDOW}
-	if ending := strings.ToLower(filepath.Ext(cmd.Path)); ending == ".cmd" || ending == ".bat" {
+	if ending := strings.ToLower(filepath.Ext(cmd.Path)); ending == ".cmd" || ending == ".bat" || cmd.Path == shell {
 		system, err := windows.GetSystemDirectory()
 		if err != nil {
 			return err
@@ -58,6 +64,9 @@ func (t *tree) start(cmd *exec.Cmd) error {
 
 // batchLine quotes every word for cmd.exe, which runs npx.cmd and the like and has rules of its own.
 func batchLine(words []string) (string, error) {
+	if words[0] == shell {
+		return `cmd.exe /d /s /c "` + words[1] + `"`, nil
+	}
 	quoted := make([]string, len(words))
 	for i, word := range words {
 		if strings.ContainsAny(word, "\r\n") {

@@ -24,6 +24,8 @@ type Launch struct {
 	Own     map[string]string
 	URL     string
 	Headers map[string]string
+	// Helper is a shell line that prints more headers. Dir and Env are then its own, and so is Path where no shell is used.
+	Helper string
 
 	// Given must be masked wherever the server repeats it.
 	secret.Given
@@ -66,6 +68,7 @@ func Entry(m host.Machine, entry *inventory.Server, dir string) Launch {
 	}
 	if entry.Transport != client.Stdio {
 		r.URL, r.Headers = r.expand(client.URL, entry.URL), r.headers()
+		r.helper()
 		return r.Launch
 	}
 	words := r.words()

@@ -103,7 +103,7 @@ func applyClaudeApproval(site *client.Site, e *client.Entry, files []client.Sett
 	if approved || !site.CanTellTrust() || e.Source.Optional || e.Ignored || e.Off != "" {
 		return
 	}
-	e.Waiting, e.CountsMeanwhile = "Claude Code waits for you to approve this project's servers; only claude -p loads them unasked", true
+	e.Waiting, e.LoadsUnasked = "Claude Code waits for you to approve this project's servers; only claude -p loads them unasked", true
 	e.Step = "if you trust them, run claude in the project and approve them when it asks"
 }
 

@@ -2,6 +2,7 @@ package known
 
 import (
 	"fmt"
+	"path/filepath"
 	"strconv"
 	"strings"
 
@@ -54,8 +55,17 @@ func checkCodex(e *client.Entry) {
 		e.Refuse("bearer_token", `"bearer_token" is not allowed`, "export the token, and write "+e.Pair("bearer_token_env_var", "NAME"))
 	}
 	checkCodexBearer(e)
+	checkCodexHelper(e)
 	checkCodexName(e)
 	refuseWebSocket(e)
+}
+
+func checkCodexHelper(e *client.Entry) {
+	const key = "http_headers_helper_env_vars"
+	helper := e.Node.Get("http_headers_helper").Scalar()
+	if len(e.Node.Get(key).Strings()) > 0 && !filepath.IsAbs(helper) && !isRefused(e, key) {
+		e.Refuse(key, strconv.Quote(key)+" needs an http_headers_helper that is an absolute path", "write the helper's absolute path, or remove "+key)
+	}
 }
 
 // checkCodexBearer finds a reference or other text where a variable's name belongs.

@@ -34,7 +34,7 @@ func applyGeminiSettings(site *client.Site, c *client.Client, entries []*client.
 		applyGeminiLists(e, governing(files, e))
 		applyGeminiToolRules(e, files, policies)
 		provideGeminiDotEnv(site, c, e)
-		e.Waiting, e.CountsMeanwhile = waiting, waiting == geminiWillAsk && !e.Source.InProject()
+		e.Waiting, e.WaitsOnlyHere = waiting, waiting == geminiWillAsk && !e.Source.InProject()
 		if e.Off == "" {
 			e.Step = step
 		}
