@@ -7,6 +7,7 @@ import (
 	"github.com/mcpvet/mcpvet/internal/judge/rule"
 	"github.com/mcpvet/mcpvet/internal/model/client"
 	"github.com/mcpvet/mcpvet/internal/model/inventory"
+	"github.com/mcpvet/mcpvet/internal/output/report"
 )
 
 // AgainstStart says why an entry is not started, or gives "". Its violations, binding or not, are still to be judged.
@@ -19,11 +20,30 @@ func (j Judge) AgainstStart(s *inventory.Server) (reason string, violations []ru
 			}
 		}
 	}
+	j = j.Over(s)
+	violations = j.violations(s, true)
+	return whyDenied(j.binding(violations, s.File)), violations
+}
+
+// Over is the judge with those policies that may stop an entry.
+func (j Judge) Over(s *inventory.Server) Judge {
 	if !s.Checkout {
 		j.Policy = j.Policy.Vouched()
 	}
-	violations = j.violations(s, true)
-	return whyDenied(j.binding(violations, s.File)), violations
+	return j
+}
+
+// isEnforced reports whether "mcpvet fix" switches an entry off for a finding that has been judged.
+func isEnforced(f rule.Finding) bool {
+	s := f.Server
+	return f.Rule.Is(rule.Team) && f.Severity >= rule.High && s != nil && s.Enabled() && s.Source.Owned() && !s.Source.Named &&
+		(s.Checkout || f.Policy.Layer != report.ProjectLayer)
+}
+
+// Stands reports whether a violation in a machine's report outlasts the policy that a merge names: that of the
+// machine's own policy, and one that rests on a variable's value, which no report holds.
+func Stands(f report.Finding) bool {
+	return f.Policy != nil && (f.Policy.Layer == report.MachineLayer || f.Policy.Variable != "")
 }
 
 // AgainstTrial is AgainstStart for a server that no file holds. A jail is there for all but known malware,
@@ -39,7 +59,15 @@ func whyDenied(violations []rule.Finding) string {
 	if len(violations) == 0 {
 		return ""
 	}
-	return notStarted + violations[0].Rule.ID + ": " + violations[0].Message
+	return notStarted + violations[0].Rule.ID + ": " + Told(violations[0])
+}
+
+// Told is a finding's message, with whom to ask, for a refusal that shows no remedy.
+func Told(f rule.Finding) string {
+	if f.Policy == nil || f.Policy.Contact == "" {
+		return f.Message
+	}
+	return f.Message + "; ask " + f.Policy.Contact
 }
 
 // AgainstInstall lists the findings for which a server is neither downloaded nor written to any file.
@@ -96,12 +124,13 @@ func (j Judge) violations(s *inventory.Server, expand bool) []rule.Finding {
 	loaded := s.Merged()
 	findings := layers.Judge(subjectOf(loaded))
 	for _, p := range layers.Vouched() {
-		isRefused := slices.ContainsFunc(findings, func(f rule.Finding) bool { return f.RaisedBy == p.File })
-		if expand && !isRefused && p.Denials().Judge(subjectOf(loaded.Expanded(j.Machine))) != nil {
-			findings = append(findings, rule.Finding{
-				Subject: "references", Message: "what its references lead to here is denied", Remedy: "remove the entry, or have the policy changed",
-				RaisedBy: p.File,
-			})
+		if !expand || slices.ContainsFunc(findings, func(f rule.Finding) bool { return f.Policy.File == p.File }) {
+			continue
+		}
+		if denied := p.Denials().Judge(subjectOf(loaded.Expanded(j.Machine))); denied != nil {
+			// The name of a variable may be a part of what a reference stood for.
+			denied[0].Policy.Variable = ""
+			findings = append(findings, p.Signed(rule.Finding{Subject: "references", Message: "what its references lead to here is denied", Policy: denied[0].Policy}))
 		}
 	}
 	for i, f := range findings {
@@ -113,7 +142,7 @@ func (j Judge) violations(s *inventory.Server, expand bool) []rule.Finding {
 
 func subjectOf(s *inventory.Server) policy.Subject {
 	if s.Transport == client.Stdio {
-		return policy.Subject{Command: s.Command, Args: s.Args}
+		return policy.Subject{Command: s.Command, Args: s.Args, Env: rule.Variables(s)}
 	}
 	return policy.Subject{URL: s.URL}
 }

@@ -3,7 +3,6 @@
 package judge
 
 import (
-	"cmp"
 	"errors"
 	"slices"
 	"strings"
@@ -38,6 +37,9 @@ func Open(m host.Machine, choice policy.Choice, baseline string) (j Judge, err e
 	j.Policy, err = policy.OpenLayers(m, choice)
 	if mistake, ok := errors.AsType[*policy.Error](err); ok {
 		mistake.File = m.Display(mistake.File)
+		if mistake.OfMachine {
+			return j, host.Mistakef("%v\nthis is the machine's policy, and nothing goes without it: have its owner correct it", mistake)
+		}
 		return j, host.Mistakef("%v\ncorrect the policy, or pass --no-policy to go without one", mistake)
 	}
 	return j, err
@@ -46,7 +48,7 @@ func Open(m host.Machine, choice policy.Choice, baseline string) (j Judge, err e
 // OpenUntrusted is Open for work on the user's own servers, which a checkout's broken policy must not stop.
 func OpenUntrusted(m host.Machine, choice policy.Choice, baseline string) (Judge, error) {
 	j, unread := Open(m, choice, baseline)
-	if unread == nil || choice.File != "" {
+	if unread == nil {
 		return j, unread
 	}
 	choice.WithoutFound = true
@@ -95,6 +97,7 @@ func (j Judge) Decide(findings []rule.Finding, files ...*inventory.File) *Verdic
 		}
 		if j.Keep(v, &row, func(p *policy.Policy) policy.Where { return places.locate(p, f) }) {
 			f.Severity = row.Severity
+			row.Fixable = row.Fixable || isEnforced(f)
 			v.Findings, v.Rows = append(v.Findings, f), append(v.Rows, row)
 		}
 	}
@@ -105,15 +108,14 @@ func (j Judge) Decide(findings []rule.Finding, files ...*inventory.File) *Verdic
 // Keep gives one row the severity that the policy wants, and reports whether it stays in sight.
 // The verdict keeps account of what does not.
 func (j Judge) Keep(v *Verdict, row *report.Finding, locate func(*policy.Policy) policy.Where) bool {
-	hiddenFor := ""
-	for _, p := range j.Policy {
-		decision := p.Decide(*row, locate(p), j.Machine.Now())
-		v.note(decision.Note)
-		row.Severity, hiddenFor = decision.Severity, cmp.Or(decision.HiddenFor, hiddenFor)
+	ruled := j.Policy.Decide(*row, locate, j.Machine.Now())
+	for _, note := range ruled.Notes {
+		v.note(note)
 	}
-	r := rule.ByID(row.Rule)
+	row.Severity = ruled.Severity
+	r, hiddenFor := rule.ByID(row.Rule), ruled.HiddenFor
 	// The lock is its findings' baseline. Another would hide each later change to the same tool.
-	if hiddenFor == "" && (r.Is(rule.Locked) || !j.Baseline.holds(*row)) {
+	if hiddenFor == "" && (ruled.Held || r.Is(rule.Locked) || !j.Baseline.holds(*row)) {
 		return true
 	}
 	if r.Is(rule.Malware) {

@@ -38,10 +38,10 @@ func (known places) locate(p *policy.Policy, f rule.Finding) policy.Where {
 	switch p.Origin {
 	case policy.Found:
 		root = filepath.Dir(p.File)
-	case policy.Named:
+	case policy.Named, policy.Machine:
 		root = known.machine.Project
 	}
-	where := policy.Where{File: host.Portable(root, known.machine.Home, f.File), RaisedBy: f.RaisedBy, Difference: f.Difference}
+	where := policy.Where{File: host.Portable(root, known.machine.Home, f.File), Difference: f.Difference}
 	where.InCheckout, where.InOwnFiles = known.withFound[f.File], known.own[f.File]
 	if f.File == "" {
 		// A policy may make an exception to its own lists for a target.

@@ -24,7 +24,11 @@ func Rows(m host.Machine, findings []rule.Finding) []report.Finding {
 			Rule: f.Rule.ID, Severity: f.Severity, Message: f.Message, Remedy: f.Remedy,
 			Server: report.Optional(f.Name), Client: report.Optional(f.Client), File: report.Optional(f.File),
 			Line: report.Place(f.Pos.Line), Column: report.Place(f.Pos.Column), Related: []report.Related{}, Fixable: isFixable(f),
-			Secret: f.Secret, OwnRemedy: f.OwnRemedy,
+			Secret: f.Secret, OwnRemedy: f.OwnRemedy, Policy: f.Policy,
+		}
+		if f.Server != nil && f.Rule.Is(rule.OfLaunch) {
+			command, args := f.Server.Shown()
+			row.Launch = LaunchHash(m, command, args)
 		}
 		identity := fingerprinted(m, f)
 		seen[identity]++

@@ -25,12 +25,14 @@ const heavyTokens = 5000
 // Run probes the servers and says what they cost. With detailed, it also lists each one's costliest tools.
 func Run(ctx context.Context, request configured.Request, detailed bool) (*report.Probe, error) {
 	m := request.Judge.Machine
-	request.Withholds = lock.Withholding(m)
+	request.Withholds = lock.Withholding(request.Judge)
 	survey, err := request.Run(ctx)
 	if err != nil {
 		return nil, err
 	}
-	lock.NoteChanges(m, survey)
+	if err := lock.NoteChanges(request.Judge, survey); err != nil {
+		return nil, err
+	}
 	db, err := catalog.Open(m, "")
 	if err != nil {
 		return nil, err
@@ -78,7 +80,7 @@ func splitRefused(survey *configured.Survey) []report.ProbedServer {
 // Stored reads what the last cost measured for the entries of an inventory. It starts nothing.
 func Stored(ctx context.Context, j judge.Judge, inv *inventory.Inventory) (report.Costs, error) {
 	// A checkout's entry has a stored result only if the user once trusted it.
-	options := configured.Options{NoSpawn: true, TrustProject: true, Withholds: lock.Withholding(j.Machine)}
+	options := configured.Options{NoSpawn: true, TrustProject: true, Withholds: lock.Withholding(j)}
 	survey, err := configured.Request{Judge: j, Inventory: inv, Options: options}.Run(ctx)
 	if err != nil {
 		return report.Costs{}, err

@@ -9,6 +9,7 @@ import (
 	"github.com/mcpvet/mcpvet/internal/base/host"
 	"github.com/mcpvet/mcpvet/internal/base/launch"
 	"github.com/mcpvet/mcpvet/internal/base/tty"
+	"github.com/mcpvet/mcpvet/internal/judge"
 	"github.com/mcpvet/mcpvet/internal/judge/rule"
 	"github.com/mcpvet/mcpvet/internal/model/inventory"
 	"github.com/mcpvet/mcpvet/internal/output/report"
@@ -21,6 +22,7 @@ const startIt = "run mcpvet doctor without --no-spawn"
 // A patient is one entry with all that is known of it.
 type patient struct {
 	machine host.Machine
+	judge   judge.Judge
 	entry   *inventory.Server
 	// findings are those that may keep it from working, on its file first.
 	findings []rule.Finding
@@ -80,6 +82,8 @@ func (p patient) afterLoading() report.Diagnosis {
 		return verdict(report.Unknown, "it comes with the project, so it was not started", "mcpvet doctor --trust-project")
 	case o.Skipped == configured.NotStored:
 		return verdict(report.Unknown, "the files show no fault, and it was not started", startIt)
+	case o.Skipped != "" && p.isRefusedByGuard():
+		return verdict(report.Fails, o.Skipped, launch.Join([]string{"mcpvet", "policy", "show", p.entry.Label()}))
 	case o.Skipped != "":
 		return verdict(report.Unknown, o.Skipped, "")
 	case !o.StoredAt.IsZero():

@@ -22,7 +22,7 @@ import (
 func Run(ctx context.Context, request configured.Request) (*report.Doctor, error) {
 	request.Inventory, request.WithRequired = request.Inventory.ByReader(), true
 	inv, m := request.Inventory, request.Judge.Machine
-	request.Withholds = lock.Withholding(m)
+	request.Withholds = lock.Withholding(request.Judge)
 	survey, err := request.Run(ctx)
 	if err != nil {
 		return nil, err
@@ -46,7 +46,7 @@ func Run(ctx context.Context, request configured.Request) (*report.Doctor, error
 		if len(request.Names) > 0 && !slices.Contains(request.Names, s.Name) {
 			continue
 		}
-		p := patient{machine: m, entry: s, started: outcomes[placeOf(s)], findings: bearingOn(s, onEntry, onFile)}
+		p := patient{machine: m, judge: request.Judge, entry: s, started: outcomes[placeOf(s)], findings: bearingOn(s, onEntry, onFile)}
 		d := p.diagnosis()
 		switch lastRun := logs.lastRun(s); {
 		case d.Status == report.Fails || d.Status == report.Unknown:

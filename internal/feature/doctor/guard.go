@@ -3,6 +3,7 @@ package doctor
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -36,14 +37,25 @@ func (p patient) withholding(offered int) *report.Diagnosis {
 	command := func(name string) string { return launch.Join([]string{"mcpvet", name, entry.Label()}) }
 	cause := o.Line("the guard withholds " + tty.Count(len(names), "tool") + ", as new or changed since the lock: " + strings.Join(names, ", "))
 	remedy := command("lock") + " shows and approves them; with --check it only shows them"
-	_, err := lock.ApprovedFor(p.machine, entry)
+	approved, err := lock.ApprovedFor(p.judge, entry)
 	switch {
+	case approved.Team() != nil:
+		remedy = command("lock") + " --check shows them, and " + approved.TeamRemedy(entry.Label())
+	case errors.Is(err, lock.ErrTeamLock):
+		cause, remedy = o.Line("the guard does not start it: "+err.Error()), "have the policy's owner restore that lock"
 	case configured.StateOf(p.machine, entry).StateDir() != p.machine.StateDir() || cmp.Or(entry.Guard().Name, entry.Label()) != entry.Label():
 		cause, remedy = cause+"; it follows the lock of another name or state folder", command("guard")
 	case err != nil:
 		cause = o.Line("the guard withholds every tool: " + err.Error())
 	}
 	return new(verdict(status, cause, remedy))
+}
+
+// isRefusedByGuard reports whether a policy that "mcpvet run" reads keeps the entry from starting in its client too.
+func (p patient) isRefusedByGuard() bool {
+	j := p.judge
+	j.Policy = j.Policy.AtStart()
+	return p.entry.Guard() != nil && len(j.AgainstEntry(p.entry)) > 0
 }
 
 // grant is nil for an entry without one. A start tells of one that is damaged.

@@ -44,6 +44,9 @@ func (e *Editor) FixTree(ctx context.Context, pinner *Pinner, rules []string, ne
 		f := newFixer(pinner, rules)
 		f.isOthers = func(file *inventory.File) bool { return owners[file.File] != "" && owners[file.File] != dir }
 		outcome, err := f.fix(ctx, editor)
+		if err == nil {
+			outcome, err = editor.Enforce(outcome)
+		}
 		if err != nil {
 			return Outcome{}, err
 		}

@@ -18,7 +18,7 @@ func refuse(lead string, against []rule.Finding) error {
 		return nil
 	}
 	for _, finding := range against {
-		lead += fmt.Sprintf("\n%s %s: %s", finding.Severity, finding.Rule.ID, finding.Message)
+		lead += fmt.Sprintf("\n%s %s: %s", finding.Severity, finding.Rule.ID, judge.Told(finding))
 	}
 	return refusef("%s", lead)
 }

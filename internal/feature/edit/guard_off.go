@@ -22,6 +22,9 @@ func (e *Editor) Unguard(ctx context.Context, names []string, plain bool) error 
 	}
 	for _, s := range slices.DeleteFunc(copies, func(s *inventory.Server) bool { return s.Guard() == nil }) {
 		refusal, err := e.attempt(func() error {
+			if err := refuse("its guard is all that stops it; switch it off first:", e.judge.AgainstEntry(s)); err != nil {
+				return err
+			}
 			e.leaveJail(s)
 			if plain {
 				return e.makePlain(ctx, s)

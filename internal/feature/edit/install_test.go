@@ -271,8 +271,8 @@ func TestChangesFollowThePolicy(t *testing.T) {
 	hosttest.Write(t, m, ".cursor/mcp.json", `{"mcpServers": {"kb": {"url": "https://kb.example.com"}, "q": {"command": "npx", "args": ["quillfern-mcp"]}}}`)
 	run(t, m, "install https://kb.example.com/mcp -y").Expect(t, 1, "policy-violation")
 	run(t, m, "sync kb --from cursor --to gemini -y").Expect(t, 1, "policy-violation")
-	run(t, m, "fix -y").Expect(t, 0, "Nothing to change")
-	run(t, m, "fix -y --no-policy").Expect(t, 0, "Changed 1 file")
+	run(t, m, "fix -y").Expect(t, 0, "fixes 1 finding", "park kb")
+	run(t, m, "fix -y --no-policy").Expect(t, 0, "unpinned-package", "Changed 1 file")
 }
 
 func TestInstallAnchorsPathsWhereTheServerStartsElsewhere(t *testing.T) {

@@ -127,8 +127,7 @@ func (r *run) probe(ctx context.Context, names []string) error {
 	})
 	survey, err := request.Run(ctx)
 	if err == nil {
-		lock.NoteChanges(*m, survey)
-		r.survey = survey
+		r.survey, err = survey, lock.NoteChanges(request.Judge, survey)
 	}
 	return err
 }

@@ -18,23 +18,28 @@ import (
 // noticeTool stands in a list for the tools that are withheld, so that the model can tell the user.
 const noticeTool = "mcpvet_withheld_tools"
 
-// approvals follow the user's lock while a server runs, and word what it withholds. The gate's mutex guards them.
+// approvals follow the locks while a server runs, and word what they withhold. The gate's mutex guards them.
 type approvals struct {
 	*lock.Approved
 	machine host.Machine
 	server  lock.Running
 	witness *witness
-	// file is the lock as it was last read, and err why that approves nothing.
-	file fs.FileInfo
-	err  error
+	// files are the locks as they were last read, and err is why those approve nothing.
+	files []fs.FileInfo
+	err   error
 	// reported holds what the person has been told of since then.
 	reported map[string]bool
 }
 
+// openApprovals gives nil for a server that no lock holds, unless it asks for one.
 func openApprovals(m host.Machine, server lock.Running, w *witness) (*approvals, error) {
 	a := &approvals{machine: m, server: server, witness: w}
 	a.load()
 	switch {
+	case errors.Is(a.err, lock.ErrTeamLock):
+		return nil, host.Mistakef("%v", a.err)
+	case errors.Is(a.err, lock.ErrNotLocked) && server.Unlocked:
+		return nil, nil
 	case errors.Is(a.err, lock.ErrNotLocked):
 		return nil, fmt.Errorf("%w in %s; run %s", a.err, m.Display(lock.UserPath(m)), a.command())
 	case a.err != nil:
@@ -44,15 +49,33 @@ func openApprovals(m host.Machine, server lock.Running, w *witness) (*approvals,
 }
 
 func (a *approvals) load() {
-	a.file, _ = os.Stat(lock.UserPath(a.machine)) // loading says what is wrong
+	a.files = a.stat()
 	a.Approved, a.err = lock.LoadApproved(a.machine, a.server)
 	a.reported = map[string]bool{}
 }
 
-// refresh reports whether the lock approves something else than it did.
+// stat has nil for a lock that is not there. Loading says what is wrong.
+func (a *approvals) stat() (files []fs.FileInfo) {
+	add := func(path string) {
+		file, _ := os.Stat(path)
+		files = append(files, file)
+	}
+	if !a.server.Unlocked {
+		add(lock.UserPath(a.machine))
+	}
+	for _, p := range a.server.Policy {
+		if path, _ := p.Lock(); path != "" {
+			add(path)
+		}
+	}
+	return files
+}
+
+// refresh reports whether the locks approve something else than they did.
 func (a *approvals) refresh() bool {
-	now, _ := os.Stat(lock.UserPath(a.machine))
-	if now == nil && a.file == nil || now != nil && a.file != nil && os.SameFile(now, a.file) && now.ModTime().Equal(a.file.ModTime()) && now.Size() == a.file.Size() {
+	if slices.EqualFunc(a.files, a.stat(), func(was, now fs.FileInfo) bool {
+		return now == nil && was == nil || now != nil && was != nil && os.SameFile(now, was) && now.ModTime().Equal(was.ModTime()) && now.Size() == was.Size()
+	}) {
 		return false
 	}
 	before := a.String()
@@ -67,9 +90,16 @@ func (a *approvals) why(tool string) string {
 	case a.err != nil:
 		return "the lock is missing or damaged"
 	case a.Knows(tool):
-		return "it has changed since the user approved it"
+		return "it has changed since " + a.approver() + " approved it"
 	}
-	return "it is new, and the user has not approved it"
+	return "it is new, and " + a.approver() + " has not approved it"
+}
+
+func (a *approvals) approver() string {
+	if a.Team() != nil {
+		return "the policy's owner"
+	}
+	return "the user"
 }
 
 func (a *approvals) whyNot(tool tooldef.Tool) string {
@@ -80,7 +110,18 @@ func (a *approvals) whyNot(tool tooldef.Tool) string {
 }
 
 func (a *approvals) remedyForModel() string {
+	if a.Team() != nil {
+		return "Tell the user: " + a.remedy() + ". Do not run that yourself."
+	}
 	return "Tell the user, who can review the change and approve it for all clients by running: " + a.command() + ". Do not run that yourself."
+}
+
+func (a *approvals) remedy() string {
+	shows, team := a.command()+" --check shows the change", a.Team()
+	if team == nil {
+		return shows + ", and " + a.command() + " approves it for all clients"
+	}
+	return shows + ", and " + a.TeamRemedy(a.server.Name)
 }
 
 // report tells the person once.
@@ -92,7 +133,7 @@ func (a *approvals) report(tool, what string) {
 	a.reported[what] = true
 	a.witness.tell(runlog.Record{
 		Event: runlog.Withheld, Tool: a.witness.name(tool),
-		Detail: what + "; " + a.command() + " --check shows the change, and " + a.command() + " approves it for all clients",
+		Detail: what + "; " + a.remedy(),
 	})
 }
 
@@ -104,7 +145,7 @@ func (a *approvals) notice(withheld []string) string {
 		changed[i] = a.witness.name(name)
 	}
 	changed = slices.Compact(slices.Sorted(slices.Values(changed)))
-	text := "mcpvet withholds the tools of " + a.server.Name + " that are new or have changed since the user approved them"
+	text := "mcpvet withholds the tools of " + a.server.Name + " that are new or have changed since " + a.approver() + " approved them"
 	if len(changed) > 0 {
 		text += " (changed: " + strings.Join(changed[:min(len(changed), mostNamed)], ", ") + ")"
 	}

@@ -64,14 +64,15 @@ func runBridge(ctx context.Context, o Options, w *witness) error {
 // startBridge asks the judge first, so that no secret is read for a server that is refused. It contacts nobody.
 func startBridge(ctx, life context.Context, o Options, w *witness) (*bridge, error) {
 	entry := proposeHosted(w.server, o.GuardFlags, o.Machine)
-	if err := admit(o.Machine, entry); err != nil {
+	layers, err := admit(o.Machine, entry)
+	if err != nil {
 		return nil, err
 	}
 	filled, err := keychain.ResolveHosted(ctx, o.Machine, o.GuardFlags, o.Machine.ChildEnviron(), o.Machine.WorkDir)
 	if err != nil {
 		return nil, err
 	}
-	running := lock.Running{Name: w.server, Launch: entry.Identity().Line, Words: []string{filled.URL}, Given: filled.Given}
+	running := lock.Running{Name: w.server, Launch: entry.Identity().Line, Words: []string{filled.URL}, Given: filled.Given, Policy: layers}
 	w.masker = filled.Given.Masker().WithStored(filled.Values...)
 	for name, value := range filled.Headers {
 		if !httpguts.ValidHeaderFieldName(name) || !httpguts.ValidHeaderFieldValue(value) {

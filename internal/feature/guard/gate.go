@@ -187,19 +187,17 @@ func (g *gate) filterInstructions(value []byte) []byte {
 	if !isSet(value) || isString(value) && g.lock.Instructions(textOf(value)) {
 		return value
 	}
-	const what = "the server's instructions are withheld, because they are not those that the user approved"
+	what := "the server's instructions are withheld, because they are not those that " + g.lock.approver() + " approved"
 	g.lock.report("", what)
 	return encode("mcpvet: " + what + ". " + g.lock.remedyForModel())
 }
 
 // newGate gives nil where there is nothing to decide. A lock that cannot be used is an error.
-func newGate(o Options, server lock.Running, w *witness) (g *gate, err error) {
-	if !o.Locked && o.Tools == nil {
-		return nil, nil
+func newGate(o Options, server lock.Running, w *witness) (*gate, error) {
+	server.Unlocked = !o.Locked
+	approved, err := openApprovals(o.Machine, server, w)
+	if err != nil || approved == nil && o.Tools == nil {
+		return nil, err
 	}
-	g = &gate{only: o.Tools, witness: w, hosted: o.URL != "", seen: sightings{}}
-	if o.Locked {
-		g.lock, err = openApprovals(o.Machine, server, w)
-	}
-	return g, err
+	return &gate{only: o.Tools, lock: approved, witness: w, hosted: o.URL != "", seen: sightings{}}, nil
 }

@@ -7,14 +7,11 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
-	"strings"
 
 	"github.com/mcpvet/mcpvet/internal/base/host"
 	"github.com/mcpvet/mcpvet/internal/base/launch"
 	"github.com/mcpvet/mcpvet/internal/base/secret"
 	"github.com/mcpvet/mcpvet/internal/feature/lock"
-	"github.com/mcpvet/mcpvet/internal/judge"
-	"github.com/mcpvet/mcpvet/internal/judge/policy"
 	"github.com/mcpvet/mcpvet/internal/model/client"
 	"github.com/mcpvet/mcpvet/internal/model/inventory"
 	"github.com/mcpvet/mcpvet/internal/model/runlog"
@@ -40,7 +37,7 @@ type server struct {
 // start asks the judge first, so that no secret is read for a server that is refused.
 func start(ctx context.Context, o Options, w *witness) (*server, error) {
 	entry := inventory.Proposed(w.server, client.Portable{Transport: client.Stdio, Command: o.Command[0], Args: o.Command[1:]})
-	err := admit(o.Machine, entry)
+	layers, err := admit(o.Machine, entry)
 	if err != nil {
 		return nil, err
 	}
@@ -48,7 +45,7 @@ func start(ctx context.Context, o Options, w *witness) (*server, error) {
 	if err != nil {
 		return nil, err
 	}
-	running := lock.Running{Name: w.server, Launch: entry.Identity().Line, Words: filled.Words, Env: filled.Environ, Given: secretsOf(filled)}
+	running := lock.Running{Name: w.server, Launch: entry.Identity().Line, Words: filled.Words, Env: filled.Environ, Given: secretsOf(filled), Policy: layers}
 	w.masker = running.Given.Masker().WithStored(filled.Values...)
 	s := &server{stderr: newServerStderr(w)}
 	s.gate, err = newGate(o, running, w)
@@ -79,20 +76,6 @@ func start(ctx context.Context, o Options, w *witness) (*server, error) {
 		return nil, err
 	}
 	return s, nil
-}
-
-// admit applies the user's own policy, and never one that lies in the folder where the client starts us.
-func admit(m host.Machine, entry *inventory.Server) error {
-	j, err := judge.Open(m, policy.Choice{WithoutFound: true, WithoutOwn: m.Home == "", Pointed: true}, "")
-	if err != nil {
-		cause, _, _ := strings.Cut(err.Error(), "\n")
-		return host.Mistakef("your policy cannot be read, so no server starts: %s", cause)
-	}
-	reason, _ := j.AgainstStart(entry)
-	if reason != "" {
-		return Denial{errors.New("it is " + reason + "; mcpvet scan tells more")}
-	}
-	return nil
 }
 
 func secretsOf(filled keychain.Launch) (given secret.Given) {

@@ -26,7 +26,8 @@ func (in *Inspection) Propose() *report.Probe {
 	in.suspicions = map[*configured.Outcome][]string{}
 	for i, o := range in.survey.Outcomes {
 		for _, f := range findings {
-			if f.Severity >= rule.High && slices.Contains(o.Entries, f.Server) && in.isNew(o, f.Tool) {
+			// No consent of the user's overrules a policy's lock, so that is not asked about.
+			if f.Severity >= rule.High && f.Policy == nil && slices.Contains(o.Entries, f.Server) && in.isNew(o, f.Tool) {
 				in.suspicions[o] = append(in.suspicions[o], suspicion(f))
 			}
 		}

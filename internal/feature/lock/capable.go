@@ -10,8 +10,8 @@ import (
 	"github.com/mcpvet/mcpvet/internal/start/probe"
 )
 
-// onlyCapable is what a server offers a client that declares capabilities, and no other.
-func onlyCapable(result probe.Result) (extra tooldef.Listing) {
+// OnlyCapable is what a server offers a client that declares capabilities, and no other.
+func OnlyCapable(result probe.Result) (extra tooldef.Listing) {
 	if result.Capable == nil {
 		return extra
 	}
@@ -43,7 +43,7 @@ func (in *Inspection) capableFindings(approving bool) []rule.Finding {
 	var probed []rule.Probed
 	for _, o := range in.survey.Outcomes {
 		if approving || !in.review.Standings[o].plainOnly {
-			probed = append(probed, rule.Probed{Name: o.Name, Entries: o.Entries, Listing: onlyCapable(o.Result), Line: o.Line})
+			probed = append(probed, rule.Probed{Name: o.Name, Entries: o.Entries, Listing: OnlyCapable(o.Result), Line: o.Line})
 		}
 	}
 	return rule.Texts(probed)
@@ -54,7 +54,7 @@ func (in *Inspection) unrecorded(o *configured.Outcome) []report.ToolChange {
 	if !in.review.Standings[o].plainOnly {
 		return nil
 	}
-	return Diff(Record{}, New(Key{}, "", nil, onlyCapable(o.Result).Masked(o.Mask)))
+	return Diff(Record{}, New(Key{}, "", nil, OnlyCapable(o.Result).Masked(o.Mask)))
 }
 
 func (in *Inspection) noteUnrecorded() {

@@ -163,15 +163,20 @@ func revise(plan *change.Plan, path string, edit func(*File)) error {
 	if file.Schema == "" && len(file.Servers) == 0 {
 		return nil
 	}
-	file.Schema, file.Servers = store.Schema(kind, version), append([]Record{}, file.Servers...)
-	slices.SortFunc(file.Servers, func(a, b Record) int {
-		return cmp.Or(cmp.Compare(a.Name, b.Name), cmp.Compare(a.Project, b.Project), slices.Compare(a.Clients, b.Clients), cmp.Compare(a.Launch, b.Launch))
-	})
-	content, err := store.Encode(file, "  ")
+	content, err := file.encode()
 	if err != nil {
 		return err
 	}
-	return plan.Put(path, document.JSON, append(content, '\n'))
+	return plan.Put(path, document.JSON, content)
+}
+
+func (f File) encode() ([]byte, error) {
+	f.Schema, f.Servers = store.Schema(kind, version), append([]Record{}, f.Servers...)
+	slices.SortFunc(f.Servers, func(a, b Record) int {
+		return cmp.Or(cmp.Compare(a.Name, b.Name), cmp.Compare(a.Project, b.Project), slices.Compare(a.Clients, b.Clients), cmp.Compare(a.Launch, b.Launch))
+	})
+	content, err := store.Encode(f, "  ")
+	return append(content, '\n'), err
 }
 
 // SameName reports whether two keys stand for one name in one place, whichever clients have it.

@@ -62,7 +62,7 @@ func Succeed(entry *inventory.Server, approved Record, result probe.Result) Succ
 	// All that would be approved is to be shown.
 	approved.Capable = cmp.Or(approved.Capable, &offer{})
 	s := Successor{Changes: Diff(approved, now), outcome: o}
-	texts := []rule.Probed{{Name: o.Name, Listing: o.Listing, Line: o.Line}, {Name: o.Name, Listing: onlyCapable(result), Line: o.Line}}
+	texts := []rule.Probed{{Name: o.Name, Listing: o.Listing, Line: o.Line}, {Name: o.Name, Listing: OnlyCapable(result), Line: o.Line}}
 	for _, f := range rule.Texts(texts) {
 		if f.Severity >= rule.High && slices.ContainsFunc(s.Changes, func(c report.ToolChange) bool { return o.Line(string(c.Tool)) == f.Tool }) {
 			s.Suspicions = append(s.Suspicions, suspicion(f))

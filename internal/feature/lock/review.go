@@ -9,6 +9,7 @@ import (
 	"github.com/mcpvet/mcpvet/internal/model/inventory"
 	"github.com/mcpvet/mcpvet/internal/output/report"
 	"github.com/mcpvet/mcpvet/internal/start/configured"
+	"github.com/mcpvet/mcpvet/internal/start/probe"
 )
 
 // Reach says what a run has seen, and so what it may conclude from a server's absence.
@@ -59,9 +60,13 @@ type claim struct {
 
 func (c claim) record() Record {
 	id := c.entry.Identity()
-	record := New(c.key, id.Line, id.Env, c.server.Masked(c.server.Mask))
-	if c.server.Capable != nil {
-		extra := New(c.key, "", nil, onlyCapable(c.server.Result).Masked(c.server.Mask))
+	return recordOf(c.key, id.Line, id.Env, c.server.Result)
+}
+
+func recordOf(key Key, line string, env []string, result probe.Result) Record {
+	record := New(key, line, env, result.Masked(result.Mask))
+	if result.Capable != nil {
+		extra := New(key, "", nil, OnlyCapable(result).Masked(result.Mask))
 		record.Capable = &offer{extra.Instructions, extra.Tools}
 	}
 	return record

@@ -52,6 +52,7 @@ func (j *rejudge) findings(s *machineScan) []report.Finding {
 	confirmed := map[int]bool{}
 	for n, f := range judge.Rows(m, fresh) {
 		f.Machine = s.origin.Machine
+		f.Launch = judge.LaunchHash(m, string(s.Servers[entries[n]].Command), s.Servers[entries[n]].Args)
 		at := slices.IndexFunc(had[entries[n]], func(i int) bool { return sameProblem(s.Findings[i], f, fresh[n]) })
 		if at < 0 {
 			f.New = !fresh[n].Rule.Is(rule.Team) && (!hid || fresh[n].Stored)
@@ -75,7 +76,7 @@ func (j *rejudge) findings(s *machineScan) []report.Finding {
 	kept := s.Findings[:0]
 	for i, f := range s.Findings {
 		// A named policy takes the place of the one that the machine had.
-		if j.Policy.Of(policy.Named) != nil && !confirmed[i] && rule.ByID(f.Rule).Is(rule.Team) {
+		if j.Policy.Of(policy.Named) != nil && !confirmed[i] && rule.ByID(f.Rule).Is(rule.Team) && !judge.Stands(f) {
 			continue
 		}
 		where := policy.Where{File: host.Portable(m.Project, m.Home, string(f.File)), Off: off[i]}

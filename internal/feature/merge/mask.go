@@ -92,7 +92,11 @@ func (m *masker) cleanServer(s *report.Server) {
 func (m *masker) cleanFinding(f *report.Finding) {
 	maskText(m, &f.Machine, &f.Message, &f.Remedy)
 	maskText(m, &f.Server, &f.File)
-	maskID(m, &f.Rule, &f.Fingerprint)
+	maskID(m, &f.Rule, &f.Fingerprint, &f.Launch)
+	if at := f.Policy; at != nil {
+		maskID(m, &at.Layer, &at.File, &at.Reason, &at.Contact, &at.Variable)
+		at.Line = max(at.Line, 0)
+	}
 	maskID(m, &f.Client)
 	f.Line, f.Column, f.Related = max(f.Line, 0), max(f.Column, 0), report.List(f.Related)
 	for i := range f.Related {

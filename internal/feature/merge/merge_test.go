@@ -172,6 +172,8 @@ func TestMergeAgreesWithAScanOfTheSameMachine(t *testing.T) {
 	clitest.Run(t, m, "export", "--machine", "ann", "-o", "ann.json").Expect(t, 0)
 	want := decode(t, clitest.Run(t, m, "--machine", "ann", "--policy", "p.toml", "--json")).Findings
 	got := decode(t, clitest.Run(t, m, "merge", "ann.json", "--policy", "p.toml", "--json")).Findings
+	// What merge adds is never fixable.
+	want[1].Fixable = false
 	if diff := cmp.Diff(want, got); diff != "" || !got[0].Fixable || got[1].Server != "local" || got[1].Fixable {
 		t.Errorf("got %+v\n%s", got, diff)
 	}

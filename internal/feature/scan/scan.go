@@ -71,7 +71,7 @@ func Projects(clients []string, nearest bool, j judge.Judge) ([]Project, error) 
 	var projects []Project
 	for _, inv := range inventory.LoadTree(m, clients) {
 		project := Project{Inventory: inv, Judge: j}
-		if _, below := host.Within(m.Project, inv.Machine.Project); below && nearest {
+		if _, below := host.Within(m.Project, inv.Machine.Project); below && (nearest || j.Policy.AdmitsProjects()) {
 			p, err := policy.Nearest(m, inv.Machine.Project, m.Project)
 			if mistake, ok := errors.AsType[*policy.Error](err); ok {
 				project.Broken = new(rule.UnreadableConfig.Complete(rule.Finding{

@@ -10,6 +10,8 @@ import (
 	"github.com/mcpvet/mcpvet/internal/base/tty"
 	"github.com/mcpvet/mcpvet/internal/feature/smoke"
 	"github.com/mcpvet/mcpvet/internal/feature/verify"
+	"github.com/mcpvet/mcpvet/internal/judge"
+	"github.com/mcpvet/mcpvet/internal/judge/policy"
 	"github.com/mcpvet/mcpvet/internal/model/catalog"
 	"github.com/mcpvet/mcpvet/internal/model/target"
 	"github.com/mcpvet/mcpvet/internal/output/report"
@@ -97,6 +99,11 @@ func (s searcher) checkTools(ctx context.Context, candidates []*Candidate) error
 	if !s.Sandbox && !s.Unsafe || len(subjects) == 0 {
 		return nil
 	}
+	j, err := judge.OpenUntrusted(s.machine, policy.Choice{}, "")
+	if err != nil {
+		return err
+	}
+	smoke.Admit(j, subjects, nil)
 	s.progress("starting " + tty.Count(len(subjects), "candidate"))
 	options := smoke.Options{Options: probe.Options{Timeout: s.Timeout, Version: s.Version}, Unsafe: s.Unsafe}
 	outcomes, err := smoke.Run(ctx, s.machine, subjects, options, func(int, int) {})

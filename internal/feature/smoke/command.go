@@ -8,6 +8,8 @@ import (
 	"strings"
 
 	"github.com/mcpvet/mcpvet/internal/base/host"
+	"github.com/mcpvet/mcpvet/internal/base/launch"
+	"github.com/mcpvet/mcpvet/internal/feature/lock"
 	"github.com/mcpvet/mcpvet/internal/judge"
 	"github.com/mcpvet/mcpvet/internal/judge/rule"
 	"github.com/mcpvet/mcpvet/internal/model/catalog"
@@ -28,6 +30,9 @@ type Request struct {
 	All, Placeholders bool
 	// Jailed is consent to run in a jail. NoSpawn gives stored results, and runs nothing.
 	Jailed, NoSpawn bool
+	// Describe adds what each server tells a model. Lock is the file that is to approve the servers, or "".
+	Describe bool
+	Lock     string
 	// Progress hears how many trials have ended.
 	Progress func(done, total int)
 }
@@ -39,11 +44,15 @@ func (r Request) Run(ctx context.Context) (*report.Probe, []Outcome, error) {
 	if err != nil {
 		return nil, nil, host.Mistakef("%v", err)
 	}
-	var findings []rule.Finding
-	for i, subject := range subjects {
-		reason, violations := r.Judge.AgainstTrial(subject.Name, subject.forPolicy())
-		subjects[i].denied, findings = reason, append(findings, violations...)
+	if r.Lock != "" && len(subjects) == 0 {
+		return nil, nil, host.Mistakef("--lock needs the targets to approve")
 	}
+	if _, err := lock.Load(m.Abs(r.Lock)); r.Lock != "" && err != nil {
+		return nil, nil, host.Mistakef("--lock: %v", err)
+	}
+	// What a person reads and approves must be the whole offer.
+	r.Capable = r.Describe || r.Lock != ""
+	findings := Admit(r.Judge, subjects, r.Env)
 	var outcomes []Outcome
 	switch {
 	case !r.NoSpawn:
@@ -60,19 +69,45 @@ func (r Request) Run(ctx context.Context) (*report.Probe, []Outcome, error) {
 	if r.NoSpawn {
 		survey.Notes = append(survey.Notes, stored.Damage(m)...)
 	}
-	var probed []rule.Probed
+	var probed, capable []rule.Probed
 	for _, o := range outcomes {
 		row := configured.Row(o.Subject.Name, o.Skipped, o.Result, o.StoredAt)
 		row.Sandbox, row.Version = report.Optional(o.Sandbox), report.Optional(o.Version)
 		row.InstalledBytes, row.CatalogTools = report.Known(o.InstalledBytes), report.Known(o.Subject.CatalogTools)
+		if r.Describe && o.listed() {
+			row.Descriptions = o.descriptions()
+		}
 		survey.Report.Servers = append(survey.Report.Servers, row)
 		probed = append(probed, rule.Probed{Name: o.Subject.Name, Listing: o.Listing, Line: o.Line})
+		capable = append(capable, rule.Probed{Name: o.Subject.Name, Listing: lock.OnlyCapable(o.Result), Line: o.Line})
 		if o.Malware != nil {
 			findings = append(findings, rule.RefusedMalware(o.Subject.Name, o.Malware.Source()))
 		}
 	}
-	survey.Findings = slices.Concat(findings, rule.Tools(probed))
+	survey.Findings = slices.Concat(findings, rule.Tools(probed), rule.Texts(capable))
+	if r.Lock != "" && ctx.Err() == nil {
+		if err := r.approve(survey, outcomes); err != nil {
+			return nil, nil, err
+		}
+	}
 	return survey.Judged(r.Judge), outcomes, nil
+}
+
+// Admit keeps the subjects that the policy refuses from being run, and gives the violations. env is as in a Request.
+func Admit(j judge.Judge, subjects []Subject, env []string) (findings []rule.Finding) {
+	for i, subject := range subjects {
+		judged := subject.forPolicy()
+		for _, pair := range env {
+			name, value, isSet := strings.Cut(pair, "=")
+			if !isSet {
+				value = j.Machine.Getenv(name)
+			}
+			judged.Env = append(judged.Env, launch.Variable{Name: name, Value: value})
+		}
+		reason, violations := j.AgainstTrial(subject.Name, judged)
+		subjects[i].denied, findings = reason, append(findings, violations...)
+	}
+	return findings
 }
 
 func (r Request) start(ctx context.Context, subjects []Subject) ([]Outcome, error) {

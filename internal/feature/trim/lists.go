@@ -16,7 +16,7 @@ import (
 const staleAfter = 7 * 24 * time.Hour
 
 func storedSurvey(ctx context.Context, r configured.Request) (*configured.Survey, error) {
-	r.NoSpawn, r.Withholds = true, lock.Withholding(r.Judge.Machine)
+	r.NoSpawn, r.Withholds = true, lock.Withholding(r.Judge)
 	return r.Run(ctx)
 }
 

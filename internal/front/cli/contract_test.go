@@ -29,7 +29,7 @@ var documents = map[string]any{
 	"audit": report.Audit{}, "verify": report.Verification{}, "catalog": report.Catalog[catalog.Entry]{}, "score": report.Score{},
 	"refresh": report.Refresh{}, "recommend": report.Advice{}, "wrap": report.Wrapping{}, "change": report.Change{},
 	"history": report.History{}, "doctor": report.Doctor{}, "snapshot": report.Snapshot{}, "outdated": report.Outdated{},
-	"logins":  report.Logins{},
+	"logins": report.Logins{}, "policy": report.Policy{},
 	"secrets": report.Secrets{}, "usage": report.Usage{},
 }
 
@@ -136,6 +136,7 @@ func TestExitCodesAndDocuments(t *testing.T) {
 		{2, "", "search quill --sandbox --no-spawn"},
 		{1, "report", "export --fail-on critical"},
 		{0, "rules", "rules"},
+		{0, "policy", "policy show"},
 		{0, "secrets", "secret list"},
 		{0, "usage", "usage"},
 		{2, "", "usage absent"},

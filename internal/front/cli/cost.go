@@ -58,6 +58,7 @@ func (a *app) cost(ctx context.Context, budget *int, names []string) error {
 	if budget == nil {
 		budget = new(cmp.Or(request.Judge.Policy.Budget(), math.MaxInt))
 	}
+	budget = new(min(*budget, cmp.Or(request.Judge.Policy.OfMachine().Budget(), math.MaxInt)))
 	if over := cost.Over(document, *budget); len(over) > 0 {
 		a.warn("over the budget of %s tokens: %s", tty.Thousands(*budget), strings.Join(over, ", "))
 		return exitWith(exitFailed)

@@ -23,9 +23,10 @@ func (a *app) fixCommand() *cobra.Command {
 		Short: "apply the remedies of the scan's findings",
 		Long: `Fix pins packages to what runs now, lifts vulnerable and older pins, corrects
 variable syntax, entry shapes, off switches and syntax that a client refuses,
-moves servers to where their client reads them, and removes malware. It swaps a
-secret for a variable that is sure to reach the client, or else moves it as
-mcpvet secret move does. It lists what it leaves; a failed look-up exits 3.`,
+moves servers to where their client reads them, removes malware, and switches
+off what the policy refuses. It swaps a secret for a variable that is sure to
+reach the client, or else moves it as mcpvet secret move does. It lists what it
+leaves; a failed look-up exits 3.`,
 		Example: `  mcpvet fix --dry-run
   mcpvet fix --rule unpinned-package --project-only
   mcpvet fix --recursive ~/code`,
@@ -67,6 +68,9 @@ func (a *app) fix(ctx context.Context, pinner *edit.Pinner, rules []string, recu
 		a.Stderr.Progress("")
 		if err == nil && !recursive {
 			outcome, err = editor.FixSecrets(ctx, outcome, store)
+		}
+		if err == nil && !recursive {
+			outcome, err = editor.Enforce(outcome)
 		}
 		editor.Unfinished = outcome.Unfinished
 		result.Fixed = judge.Rows(a.Machine, outcome.Fixed)

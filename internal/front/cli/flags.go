@@ -67,7 +67,7 @@ func (a *app) bindPolicy(cmd *cobra.Command) {
 		a.policy.File = file
 		return nil
 	})
-	cmd.Flags().BoolVar(&a.policy.None, "no-policy", false, "apply no policy")
+	cmd.Flags().BoolVar(&a.policy.None, "no-policy", false, "apply no policy but the machine's")
 	cmd.MarkFlagsMutuallyExclusive("policy", "no-policy")
 }
 

@@ -116,7 +116,7 @@ func (a *app) settleJailing(ctx context.Context, jailing *edit.Jailing) (err err
 }
 
 func (a *app) unguard(ctx context.Context, names []string, plain bool) error {
-	// No policy has a say in this, so a broken one is no obstacle.
+	// Only the machine's policy has a say in this.
 	a.policy = policy.Choice{None: true}
 	defer a.pruneStore(ctx)
 	return a.editConfigs(ctx, guardTitle(names)+" --off", func(editor *edit.Editor, _ *report.Change) error {

@@ -10,8 +10,10 @@ func (a *app) policyCommand() *cobra.Command {
 		Short: "show the policies in force, and enforce them in the clients",
 		Long: `The machine's policy, your own and the project's add up, and every command obeys
 them. Nothing loosens the machine's.`,
-		Args: cobra.NoArgs,
-		RunE: func(cmd *cobra.Command, _ []string) error { return cmd.Help() },
+		Example: "  mcpvet policy show",
+		Args:    cobra.NoArgs,
+		RunE:    func(cmd *cobra.Command, _ []string) error { return cmd.Help() },
 	}
+	cmd.AddCommand(a.policyShowCommand())
 	return with(cmd, acceptNoSpawn)
 }

@@ -25,7 +25,7 @@ own files included. Entries of plugins, administrators and other projects stay.`
 		ValidArgsFunction: completeFrom(a.serverNames),
 		RunE: func(cmd *cobra.Command, args []string) error {
 			// No policy has a say in a removal, so a broken one is no obstacle.
-			a.policy.None = true
+			a.policy.None, a.policy.WithoutMachine = true, true
 			defer a.pruneStore(cmd.Context())
 			history := sync.OnceValues(func() (*report.Usage, error) {
 				return a.readUsage(inventory.Options{}, usage.Request{Signs: true, InPassing: true})

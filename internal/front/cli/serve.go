@@ -4,6 +4,8 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/mcpvet/mcpvet/internal/front/serve"
+	"github.com/mcpvet/mcpvet/internal/judge"
+	"github.com/mcpvet/mcpvet/internal/judge/policy"
 )
 
 func (a *app) serveCommand() *cobra.Command {
@@ -15,8 +17,9 @@ edits no config and starts no other server, and names the command that would.`,
 		Example: `  claude mcp add --scope user mcpvet -- mcpvet serve`,
 		Args:    cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
-			// A mistyped --policy should stop the server now, and not fail each call.
-			if _, err := a.openJudge(); err != nil && a.policy.File != "" {
+			// A mistyped --policy, or a broken one of the machine's, should stop the server now, and not fail each call.
+			choice := policy.Choice{File: a.policy.File, None: true}
+			if _, err := judge.Open(a.Machine, choice, ""); err != nil {
 				return err
 			}
 			if a.Interactive {

@@ -22,7 +22,7 @@ off. mcpvet enable brings it back.`,
 		ValidArgsFunction: completeFrom(a.serverNames),
 		RunE: func(cmd *cobra.Command, names []string) error {
 			// No policy has a say in this, so a broken one is no obstacle.
-			a.policy.None = true
+			a.policy.None, a.policy.WithoutMachine = true, true
 			return a.editConfigs(cmd.Context(), "disable "+strings.Join(names, " "), func(editor *edit.Editor, _ *report.Change) error {
 				return editor.Disable(names...)
 			})

@@ -71,6 +71,9 @@ func (a *app) undo(ctx context.Context, args []string, folder string) error {
 		return a.copyBackups(id, a.Machine.Abs(folder))
 	}
 	stranded := edit.Stranded(ctx, a.Machine)
+	// No policy stops an undo, nor does a broken one. It says what it brings back.
+	j, _ := a.openJudgeOfOwn()
+	refused := edit.Refused(j)
 	err := a.commit(ctx, func(*report.Change, []string) (*change.Plan, error) {
 		plan, err := change.Undo(ctx, a.Machine, id)
 		if errors.Is(err, change.ErrNothingToUndo) {
@@ -81,6 +84,11 @@ func (a *app) undo(ctx context.Context, args []string, folder string) error {
 	})
 	if err != nil {
 		return err
+	}
+	for _, sentence := range edit.Refused(j) {
+		if !slices.Contains(refused, sentence) {
+			a.warn("%s; mcpvet fix switches it off", sentence)
+		}
 	}
 	return a.restockJails(ctx, stranded)
 }

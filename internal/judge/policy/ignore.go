@@ -2,6 +2,7 @@ package policy
 
 import (
 	"fmt"
+	"slices"
 	"strconv"
 	"strings"
 	"time"
@@ -85,10 +86,13 @@ type Where struct {
 	InCheckout bool
 	// InOwnFiles is set where it concerns one of the user's own files.
 	InOwnFiles bool
-	// RaisedBy is the file of the policy whose lists the finding comes from, and Difference all that a drift consists of.
-	RaisedBy, Difference string
+	// Difference is all that a drift consists of.
+	Difference string
 	// Off is set on an entry that is switched off.
 	Off bool
+
+	// held is set where the machine's policy has the say.
+	held bool
 }
 
 // Decision is what a policy makes of a finding.
@@ -98,6 +102,9 @@ type Decision struct {
 	HiddenFor string
 	// Note says why a part of the policy that fits the finding had no effect.
 	Note string
+
+	// line is that of the ignore, or else of the severity.
+	line int
 }
 
 // Decide applies the severity overrides and the ignores.
@@ -107,14 +114,14 @@ func (p *Policy) Decide(f report.Finding, where Where, now time.Time) Decision {
 		return decision
 	}
 	refusal := p.refusal(f, where)
-	switch wanted := p.severity[f.Rule]; {
+	switch wanted := p.severity[f.Rule].Severity; {
 	case wanted == 0 || wanted > f.Severity && where.Off && f.Severity <= rule.Low:
 	case wanted > f.Severity && rule.ByID(f.Rule) != nil && wanted < rule.ByID(f.Rule).Severity:
 		// To lower a rule is not to raise those of its findings that were lower still.
 	case wanted < f.Severity && refusal != "":
 		decision.Note = fmt.Sprintf("%s: %s keeps its severity: %s", p.shown, f.Rule, refusal)
 	default:
-		decision.Severity = wanted
+		decision.Severity, decision.line = wanted, p.severity[f.Rule].line
 	}
 	for _, i := range p.ignores {
 		switch {
@@ -124,7 +131,7 @@ func (p *Policy) Decide(f report.Finding, where Where, now time.Time) Decision {
 		case refusal != "":
 			decision.Note = fmt.Sprintf("%s:%d: %s stays: %s", p.shown, i.line, f.Rule, refusal)
 		default:
-			return Decision{Severity: decision.Severity, HiddenFor: secret.Mask(i.reason)}
+			return Decision{Severity: decision.Severity, HiddenFor: secret.Mask(i.reason), line: i.line}
 		}
 	}
 	return decision
@@ -132,14 +139,21 @@ func (p *Policy) Decide(f report.Finding, where Where, now time.Time) Decision {
 
 // refusal says why this policy may not soften the finding, or gives "".
 func (p *Policy) refusal(f report.Finding, where Where) string {
+	isOthers := f.Policy != nil && !p.raised(f)
 	switch {
 	case rule.ByID(f.Rule).Is(rule.Malware):
 		return "no policy can hide malware"
-	case p.Origin == Named, p.Origin == Own && (where.InOwnFiles || where.RaisedBy == p.File):
+	case where.held:
+		return "nothing loosens the machine's policy"
+	case p.Origin == Machine && isOthers:
+		return "the machine's policy makes no exception to another policy's lists"
+	case p.Origin == Named, p.Origin == Machine, p.Origin == Own && (where.InOwnFiles || p.raised(f)):
 		return ""
 	case p.Origin == Own:
 		return "your own policy can hide only a finding in your own files"
-	case where.RaisedBy != "" && where.RaisedBy != p.File:
+	case p.grantedBy != nil && !p.raised(f) && !p.grantedBy.letsProjectsExcept(f):
+		return p.grantedBy.shown + " lets no project make an exception to that rule"
+	case p.grantedBy == nil && isOthers:
 		return "a project's policy makes no exception to another policy's lists"
 	case f.Severity == rule.Critical:
 		return "only a policy named with --policy can hide a critical finding"
@@ -147,6 +161,13 @@ func (p *Policy) refusal(f report.Finding, where Where) string {
 		return "only a policy named with --policy can hide a finding outside its checkout"
 	}
 	return ""
+}
+
+func (p *Policy) raised(f report.Finding) bool { return f.Policy != nil && f.Policy.File == p.File }
+
+// letsProjectsExcept takes * for every rule but those of the policy's own lists and lock, which must be named.
+func (p *Policy) letsProjectsExcept(f report.Finding) bool {
+	return slices.Contains(p.projectExceptions, f.Rule) || f.Policy == nil && slices.Contains(p.projectExceptions, "*")
 }
 
 // Acceptance is the text that accepts one difference between a server's copies, to be added to that file.

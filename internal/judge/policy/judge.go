@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/mcpvet/mcpvet/internal/base/launch"
+	"github.com/mcpvet/mcpvet/internal/base/secret"
 	"github.com/mcpvet/mcpvet/internal/judge/rule"
 	"github.com/mcpvet/mcpvet/internal/model/target"
 )
@@ -18,6 +19,8 @@ type Subject struct {
 	URL     string
 	// Packages replaces those that the command line names, for a caller that knows them better.
 	Packages []launch.Package
+	// Env holds the variables that the entry sets. No finding shows a value.
+	Env []launch.Variable
 }
 
 // OfTarget is a package, an image or a URL as install would write it.
@@ -29,9 +32,64 @@ func OfTarget(t target.Target, args []string) Subject {
 	return Subject{Command: words[0], Args: words[1:]}
 }
 
-// Judge gives one policy-violation for each package, host or command of the server that the policy refuses.
+// A ruling is what a policy says of one package, host, command or variable of a server. It is zero where it is silent.
+type ruling struct {
+	source
+	refuses                            bool
+	subject, message, remedy, variable string
+}
+
+func refusal(from source, message, remedy string) ruling {
+	return ruling{source: from, refuses: true, message: message, remedy: remedy}
+}
+
+func allowance(from source, what, pattern string) ruling {
+	return ruling{source: from, message: fmt.Sprintf("%s is allowed by %q", what, pattern)}
+}
+
+// Judge gives one policy-violation for each package, host, command or variable of the server that the policy refuses.
 // The findings still need their entry, and are masked by rule.PolicyViolation.Complete.
 func (p *Policy) Judge(s Subject) []rule.Finding {
+	var findings []rule.Finding
+	for _, r := range p.rulings(s) {
+		if !r.refuses {
+			continue
+		}
+		f := rule.Finding{Subject: r.subject, Message: r.message, Remedy: r.remedy, Policy: p.at(r.source)}
+		f.Policy.Variable = secret.Mask(r.variable)
+		findings = append(findings, p.Signed(f))
+	}
+	return findings
+}
+
+// Signed adds to a finding of this policy which file it is, where that is not plain, and the line's reason and contact.
+func (p *Policy) Signed(f rule.Finding) rule.Finding {
+	at := f.Policy
+	if p.Origin == Own || p.Origin == Machine || at.Reason != "" {
+		f.Message += fmt.Sprintf("%s%s:%d", signature, p.shown, at.Line)
+	}
+	if at.Reason != "" {
+		f.Message += ": " + at.Reason
+	}
+	switch {
+	case at.Contact != "":
+		f.Remedy = cmp.Or(f.Remedy, "remove the entry") + ", or ask " + at.Contact
+	case f.Remedy == "":
+		f.Remedy = "remove the entry, or have the policy changed"
+	}
+	return f
+}
+
+const signature = " in "
+
+// Unsigned is a violation's message without what Signed has added, which can change while the violation does not.
+func Unsigned(message string) string {
+	message, _, _ = strings.Cut(message, signature)
+	return message
+}
+
+// rulings has one for each subject, and that is a refusal if there is any.
+func (p *Policy) rulings(s Subject) []ruling {
 	if p == nil {
 		return nil
 	}
@@ -43,60 +101,71 @@ func (p *Policy) Judge(s Subject) []rule.Finding {
 	if s.Packages == nil && l.Package != nil {
 		s.Packages = []launch.Package{*l.Package}
 	}
-	var findings []rule.Finding
-	add := func(subject, message, remedy string) {
-		if message != "" && !slices.ContainsFunc(findings, func(f rule.Finding) bool { return f.Subject == subject }) {
-			findings = append(findings, rule.Finding{Subject: subject, Message: message, Remedy: cmp.Or(remedy, "remove the entry, or have the policy changed")})
+	var all []ruling
+	add := func(subject string, r ruling) {
+		r.subject = subject
+		switch i := slices.IndexFunc(all, func(other ruling) bool { return other.subject == subject }); {
+		case r.message == "":
+		case i < 0:
+			all = append(all, r)
+		case !all[i].refuses:
+			all[i] = r
 		}
 	}
 	for _, pkg := range slices.Concat(s.Packages, l.Extras) {
-		message, remedy := p.judgePackage(pkg)
-		add(pkg.Key(), message, remedy)
+		add(pkg.Key(), p.judgePackage(pkg))
 	}
 	for _, url := range urls(s, l) {
 		to := addressOf(url)
-		message, remedy := p.judgeHost(to)
-		add("host:"+to.name, message, remedy)
+		add("host:"+to.name, p.judgeHost(to, "the host "+to.name))
 	}
 	if s.Command != "" {
-		program, message := p.judgeCommand(l, packagesKnown)
-		add("command:"+launch.ProgramName(program), message, "")
+		program, r := p.judgeCommand(l, packagesKnown)
+		add("command:"+launch.ProgramName(program), r)
+		for _, variable := range slices.Concat(s.Env, l.Env) {
+			r := p.judgeVariable(variable, l)
+			r.variable = variable.Name
+			add("variable:"+variable.Name, r)
+		}
 	}
-	return findings
+	return all
 }
 
-func (p *Policy) judgePackage(pkg launch.Package) (message, remedy string) {
+func (p *Policy) judgePackage(pkg launch.Package) ruling {
 	what := strings.TrimSpace(pkg.Ecosystem + " " + pkg.Name + " " + pkg.Version)
 	for _, pattern := range p.deny.packages {
 		if covered, _ := pattern.covers(pkg); covered && pattern.names(pkg) {
+			r := refusal(pattern.or(p.deny.source), fmt.Sprintf("%s is denied by %q", what, pattern.text), "")
 			if pattern.versions != "" {
-				remedy = "pin a version outside " + pattern.versions
+				r.remedy = "pin a version outside " + pattern.versions
 			}
-			return fmt.Sprintf("%s is denied by %q", what, pattern.text), remedy
+			return r
 		}
 	}
 	for _, pattern := range p.deny.packages {
 		if _, known := pattern.covers(pkg); !known && pattern.names(pkg) {
-			return fmt.Sprintf("%s may be a version that %q denies", what, pattern.text), "pin a version outside " + pattern.versions
+			message := fmt.Sprintf("%s may be a version that %q denies", what, pattern.text)
+			return refusal(pattern.or(p.deny.source), message, "pin a version outside "+pattern.versions)
 		}
 	}
 	if p.allow == nil {
-		return "", ""
+		return ruling{}
 	}
 	var ranges []string
+	var first source
 	for _, pattern := range p.allow.packages {
 		if !pattern.names(pkg) {
 			continue
 		}
 		if covered, _ := pattern.covers(pkg); covered {
-			return "", ""
+			return allowance(pattern.source, what, pattern.text)
 		}
-		ranges = append(ranges, pattern.versions)
+		ranges, first = append(ranges, pattern.versions), cmp.Or(first, pattern.source)
 	}
 	if allowed := strings.Join(ranges, " or "); allowed != "" {
-		return what + " is allowed only at " + allowed, "pin a version within " + allowed
+		return refusal(first.or(p.allow.source), what+" is allowed only at "+allowed, "pin a version within "+allowed)
 	}
-	return what + " is not among the allowed packages", ""
+	return refusal(p.allow.source, what+" is not among the allowed packages", "")
 }
 
 // urls lists the server's endpoint, and any other registry or index that its launcher is told to download from.
@@ -114,22 +183,28 @@ func urls(s Subject, l launch.Launch) []string {
 	return found
 }
 
-func (p *Policy) judgeHost(to address) (message, remedy string) {
+// judgeHost calls the host what.
+func (p *Policy) judgeHost(to address, what string) ruling {
+	const unknown, spellIt = "the policy limits hosts, and this URL does not spell out its own", "write the host in the URL, in plain letters"
 	matches := func(pattern hostPattern) bool { return pattern.matches(to) }
-	denied := slices.IndexFunc(p.deny.hosts, matches)
-	allowed := p.allow == nil || slices.ContainsFunc(p.allow.hosts, matches)
-	switch {
-	case !to.known && (!allowed || len(p.deny.hosts) > 0):
-		return "the policy limits hosts, and this URL does not spell out its own", "write the host in the URL, in plain letters"
+	switch denied := slices.IndexFunc(p.deny.hosts, matches); {
+	case !to.known && len(p.deny.hosts) > 0:
+		return refusal(p.deny.source, unknown, spellIt)
 	case denied >= 0:
-		return fmt.Sprintf("the host %s is denied by %q", to.name, p.deny.hosts[denied].text), ""
-	case !allowed:
-		return "the host " + to.name + " is not among the allowed hosts", ""
+		return refusal(p.deny.hosts[denied].or(p.deny.source), fmt.Sprintf("%s is denied by %q", what, p.deny.hosts[denied].text), "")
+	case p.allow == nil:
+		return ruling{}
 	}
-	return "", ""
+	switch allowed := slices.IndexFunc(p.allow.hosts, matches); {
+	case allowed >= 0:
+		return allowance(p.allow.hosts[allowed].source, what, p.allow.hosts[allowed].text)
+	case !to.known:
+		return refusal(p.allow.source, unknown, spellIt)
+	}
+	return refusal(p.allow.source, what+" is not among the allowed hosts", "")
 }
 
-func (p *Policy) judgeCommand(l launch.Launch, packagesKnown bool) (program, message string) {
+func (p *Policy) judgeCommand(l launch.Launch, packagesKnown bool) (program string, r ruling) {
 	prefix, server := l.Unwrap()
 	// A denied program is denied wherever it stands in the chain.
 	lines := commandLines(server)
@@ -140,22 +215,22 @@ func (p *Policy) judgeCommand(l launch.Launch, packagesKnown bool) (program, mes
 	for _, lines := range [][][]string{lines, l.Commands} {
 		for _, pattern := range p.deny.commands {
 			if i := slices.IndexFunc(lines, pattern.matches); i >= 0 {
-				return lines[i][0], fmt.Sprintf("the command %s is denied by %q", lines[i][0], pattern.text)
+				return lines[i][0], refusal(pattern.or(p.deny.source), fmt.Sprintf("the command %s is denied by %q", lines[i][0], pattern.text), "")
 			}
 		}
 	}
 	if p.allow == nil {
-		return "", ""
+		return "", ruling{}
 	}
-	program = p.unlistedProgram(l, packagesKnown)
+	program = p.unlistedProgram(l, packagesKnown, func(line []string, by commandPattern) { r = allowance(by.source, "the command "+line[0], by.text) })
 	if program == "" {
-		return "", ""
+		return "", r
 	}
-	message = "the command " + program + " is not among the allowed commands"
+	r = refusal(p.allow.source, "the command "+program+" is not among the allowed commands", "")
 	if doesMore(l) {
 		program = writtenLine(l)[0] // baselines know a script by the line's first word
 	}
-	return program, message
+	return program, r
 }
 
 func doesMore(l launch.Launch) bool {
@@ -200,11 +275,15 @@ func lastStarted(l launch.Launch) launch.Launch {
 	return l
 }
 
-// unlistedProgram is the program that keeps a launch off the allow list, or "".
-func (p *Policy) unlistedProgram(l launch.Launch, packagesKnown bool) string {
+// unlistedProgram is the program that keeps a launch off the allow list, or "". admit hears of each pattern that fits.
+func (p *Policy) unlistedProgram(l launch.Launch, packagesKnown bool, admit func([]string, commandPattern)) string {
 	// admitted asks for a pattern that goes past the line's first words.
 	admitted := func(line []string, past int) bool {
-		return slices.ContainsFunc(p.allow.commands, func(c commandPattern) bool { return len(c.words) > past && c.admits(line) })
+		i := slices.IndexFunc(p.allow.commands, func(c commandPattern) bool { return len(c.words) > past && c.admits(line) })
+		if i >= 0 {
+			admit(line, p.allow.commands[i])
+		}
+		return i >= 0
 	}
 	prefix, server := l.Unwrap()
 	wrapping := 0

@@ -9,7 +9,7 @@ import (
 	"github.com/mcpvet/mcpvet/internal/judge/rule"
 )
 
-// Layers are the policies in force, which add up. A later one has the last word on a severity.
+// Layers are the policies in force, which add up. A later one has the last word on a severity, and the machine's come last.
 type Layers []*Policy
 
 // OwnFile is where the user's own policy lies, on every system.
@@ -17,44 +17,82 @@ func OwnFile(m host.Machine) string {
 	return filepath.Join(m.Folder("XDG_CONFIG_HOME", ".config"), "mcpvet", "policy.toml")
 }
 
-// OpenLayers reads the chosen policies. Every error is an *Error.
+// OpenLayers reads the machine's policies and the chosen ones. Every error is an *Error.
 func OpenLayers(m host.Machine, choice Choice) (Layers, error) {
-	var own *Policy
+	var pointed pointer
 	var err error
-	if choice.File == "" && !choice.None && !choice.WithoutOwn {
-		own, err = read(m, OwnFile(m))
-	}
-	if err != nil {
-		return nil, err
-	}
-	var pointed *Policy
 	if choice.Pointed {
-		pointed, err = pointedAt(m)
+		pointed, err = readPointer(m)
 	}
 	if err != nil {
 		return nil, err
+	}
+	machine, err := machineLayers(m, choice, pointed.Machine)
+	if err != nil {
+		return nil, err
+	}
+	var files []string
+	if choice.File == "" && !choice.None && !choice.WithoutOwn {
+		files = append(files, OwnFile(m))
+	}
+	if filepath.IsAbs(pointed.File) && !slices.Contains(files, pointed.File) {
+		files = append(files, pointed.File)
 	}
 	var layers Layers
-	for _, p := range []*Policy{own, pointed} {
-		if p != nil {
+	for _, file := range files {
+		p, err := read(m, file)
+		if err != nil {
+			return nil, err
+		}
+		if p != nil && !machine.has(p) {
 			p.Origin, layers = Own, append(layers, p)
 		}
 	}
 	chosen, err := Open(m, choice)
-	return layers.InProject(chosen), err
+	layers = append(layers, machine...).InProject(chosen)
+	if layers.AdmitsProjects() {
+		choice.File = ""
+		chosen, err = Open(m, choice)
+		layers = layers.InProject(chosen)
+	}
+	return layers, err
+}
+
+func (l Layers) has(p *Policy) bool {
+	return slices.ContainsFunc(l, func(other *Policy) bool { return other.File == p.File })
+}
+
+// AdmitsProjects reports whether a named policy leaves each project's own in force.
+func (l Layers) AdmitsProjects() bool {
+	named := l.Of(Named)
+	return named != nil && len(named.projectExceptions) > 0
 }
 
 // InProject puts a policy in place of the one that was found. Nil changes nothing.
 func (l Layers) InProject(p *Policy) Layers {
-	if p == nil {
+	switch {
+	case p == nil:
 		return l
+	case l.Vouched().has(p):
+		return l.Vouched()
 	}
+	p.grantedBy = l.Of(Named)
 	return append(Layers{p}, l.Vouched()...)
 }
 
 // Vouched leaves out the policy that was merely found.
 func (l Layers) Vouched() Layers {
 	return slices.DeleteFunc(slices.Clone(l), func(p *Policy) bool { return p.Origin == Found })
+}
+
+// AtStart leaves the layers that "mcpvet run" reads.
+func (l Layers) AtStart() Layers {
+	return slices.DeleteFunc(l.Vouched(), func(p *Policy) bool { return p.Origin == Named })
+}
+
+// OfMachine leaves the machine's layers.
+func (l Layers) OfMachine() Layers {
+	return slices.DeleteFunc(slices.Clone(l), func(p *Policy) bool { return p.Origin != Machine })
 }
 
 // Of is the layer of that origin, or nil.
@@ -80,13 +118,7 @@ func (l Layers) Files() []string {
 func (l Layers) Judge(s Subject) []rule.Finding {
 	var findings []rule.Finding
 	for _, p := range l {
-		for _, f := range p.Judge(s) {
-			f.RaisedBy = p.File
-			if p.Origin == Own {
-				f.Message += " in " + p.shown
-			}
-			findings = append(findings, f)
-		}
+		findings = append(findings, p.Judge(s)...)
 	}
 	return findings
 }

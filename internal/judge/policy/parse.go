@@ -1,10 +1,13 @@
 package policy
 
 import (
+	"cmp"
 	"fmt"
+	"path/filepath"
 	"slices"
 	"strconv"
 	"strings"
+	"unicode/utf8"
 
 	"github.com/mcpvet/mcpvet/internal/base/document"
 	"github.com/mcpvet/mcpvet/internal/base/secret"
@@ -68,25 +71,94 @@ func (p *Policy) parse(root *document.Node) error {
 			return readTable("[budget]", f, key{"tokens", func(f document.Field) error { return readCount(f, &p.budget) }})
 		}},
 		key{"ignore", p.parseIgnores},
+		key{"lock", p.parseLock},
+		key{"projects", func(f document.Field) error {
+			return readTable("[projects]", f, key{"exceptions", p.parseProjectExceptions})
+		}},
 	)
+}
+
+func (p *Policy) parseLock(table document.Field) error {
+	p.lockSource.line = table.Pos.Line
+	err := readTable("[lock]", table, p.lockSource.keys(key{"file", func(f document.Field) error { return readText(f, &p.lock) }})...)
+	switch {
+	case err != nil:
+		return err
+	case p.lock == "":
+		return mistake(table.Pos, "[lock] needs its file: add file = \"…\"")
+	case !filepath.IsAbs(p.lock):
+		p.lock = filepath.Join(filepath.Dir(p.File), p.lock)
+	}
+	return nil
+}
+
+func (p *Policy) parseProjectExceptions(field document.Field) error {
+	if !field.Value.Is(document.List) {
+		return mistake(field.Pos, "exceptions must be a list of rules: write exceptions = [\"*\"]")
+	}
+	for _, item := range field.Value.Items {
+		if err := checkRule(item.Pos, item.Text); err != nil && item.Text != "*" {
+			return err
+		}
+		p.projectExceptions = append(p.projectExceptions, item.Text)
+	}
+	return nil
+}
+
+// keys adds those of a reason and a contact to a table's own.
+func (s *source) keys(own ...key) []key {
+	return append(own,
+		key{"reason", func(f document.Field) error { return readRemark(f, &s.reason) }},
+		key{"contact", func(f document.Field) error { return readRemark(f, &s.contact) }},
+	)
+}
+
+// readRemark makes a text fit to stand within a line of a finding.
+func readRemark(field document.Field, into *string) error {
+	const longest = 500
+	if err := readText(field, into); err != nil {
+		return err
+	}
+	if utf8.RuneCountInString(*into) > longest {
+		return mistake(field.Pos, "%s may have %d characters at most", field.Key, longest)
+	}
+	*into = secret.Printable(secret.Mask(strings.Join(strings.Fields(strings.TrimSuffix(*into, ".")), " ")))
+	return nil
 }
 
 func (l *lists) parse(table document.Field) error {
-	return readTable("["+table.Key+"]", table,
+	l.line = table.Pos.Line
+	return readTable("["+table.Key+"]", table, l.keys(
 		key{"packages", func(f document.Field) error { return readPatterns(f, &l.packages, parsePackage) }},
 		key{"hosts", func(f document.Field) error { return readPatterns(f, &l.hosts, parseHost) }},
 		key{"commands", func(f document.Field) error { return readPatterns(f, &l.commands, parseCommand) }},
-	)
+	)...)
 }
 
-func readPatterns[T any](field document.Field, into *[]T, parse func(string) (T, error)) error {
+// sourced is a pointer to a pattern.
+type sourced[T any] interface {
+	*T
+	set(source)
+}
+
+func (s *source) set(to source) { *s = to }
+
+func readPatterns[T any, P sourced[T]](field document.Field, into *[]T, parse func(string) (T, error)) error {
 	if !field.Value.Is(document.List) {
 		return mistake(field.Pos, "%s must be a list: write %[1]s = [\"…\"]", field.Key)
 	}
 	for _, item := range field.Value.Items {
+		var from source
+		if item.Is(document.Map) {
+			ownKey := key{"pattern", func(document.Field) error { return nil }}
+			if err := readTable("a pattern", document.Field{Value: item}, from.keys(ownKey)...); err != nil {
+				return err
+			}
+			item = cmp.Or(item.Get("pattern"), item)
+		}
 		text := strings.TrimSpace(item.Text)
 		if !item.Is(document.String) || text == "" {
-			return mistake(item.Pos, "each of the %s must be a pattern in quotes", field.Key)
+			return mistake(item.Pos, "each of the %s must be a pattern in quotes, or {pattern = \"…\", reason = \"…\"}", field.Key)
 		}
 		if secret.Printable(text) != text {
 			return mistake(item.Pos, "%+q holds a character that cannot be seen; type it again", text)
@@ -95,6 +167,8 @@ func readPatterns[T any](field document.Field, into *[]T, parse func(string) (T,
 		if err != nil {
 			return mistake(item.Pos, "%q %v", text, err)
 		}
+		from.line = item.Pos.Line
+		P(&pattern).set(from)
 		*into = append(*into, pattern)
 	}
 	return nil
@@ -121,7 +195,7 @@ func (p *Policy) parseSeverities(table document.Field) error {
 	if !table.Value.Is(document.Map) {
 		return mistake(table.Pos, "severity must be a table: write [severity], with RULE = \"high\" below")
 	}
-	p.severity = map[string]rule.Severity{}
+	p.severity = map[string]rating{}
 	for _, field := range table.Value.Fields {
 		if err := checkRule(field.Pos, field.Key); err != nil {
 			return err
@@ -130,7 +204,7 @@ func (p *Policy) parseSeverities(table document.Field) error {
 		if err := severity.UnmarshalText([]byte(strings.TrimSpace(field.Value.Text))); err != nil {
 			return mistake(field.Pos, "%v; to hide a finding, write an [[ignore]]", err)
 		}
-		p.severity[field.Key] = severity
+		p.severity[field.Key] = rating{severity, field.Pos.Line}
 	}
 	return nil
 }

@@ -16,6 +16,7 @@ import (
 
 // packagePattern is ECOSYSTEM:NAME[@VERSIONS].
 type packagePattern struct {
+	source
 	text, ecosystem, name string
 	// versions is a range where constraint is set, and otherwise a tag, digest or ref that may hold *.
 	versions   string
@@ -113,7 +114,10 @@ func (p packagePattern) covers(pkg launch.Package) (covered, known bool) {
 }
 
 // hostPattern is a host name that may hold *, and perhaps a port.
-type hostPattern struct{ text, name, port string }
+type hostPattern struct {
+	source
+	text, name, port string
+}
 
 func parseHost(text string) (hostPattern, error) {
 	name, port := cutPort(strings.ToLower(text))
@@ -121,7 +125,7 @@ func parseHost(text string) (hostPattern, error) {
 		name == "" || name[0] == '.' || strings.Trim(port, "0123456789") != "" {
 		return hostPattern{}, errors.New("must be a host alone, such as mcp.example.com, *.example.com or [::1]:8080")
 	}
-	return hostPattern{text, name, port}, nil
+	return hostPattern{text: text, name: name, port: port}, nil
 }
 
 func cutPort(authority string) (name, port string) {
@@ -167,6 +171,7 @@ func (p hostPattern) matches(a address) bool {
 
 // commandPattern is a program and perhaps its first arguments, each of which may hold *.
 type commandPattern struct {
+	source
 	text  string
 	words []string
 }
@@ -176,7 +181,7 @@ func parseCommand(text string) (commandPattern, error) {
 	if err != nil || len(words) == 0 {
 		return commandPattern{}, errors.New("must be one program, and perhaps its first arguments")
 	}
-	return commandPattern{text, words}, nil
+	return commandPattern{text: text, words: words}, nil
 }
 
 // matches takes a bare name for that program in any folder.

@@ -3,7 +3,7 @@ package rule
 import "github.com/mcpvet/mcpvet/internal/model/inventory"
 
 var dangerousCommand = Rule{
-	ID: "dangerous-command", Severity: Critical, Traits: Hostile,
+	ID: "dangerous-command", Severity: Critical, Traits: Hostile | OfLaunch,
 	Summary: "pipes a download to a shell, or worse",
 	Fires:   "A download piped to a shell, `sudo`, destructive commands and decode-and-run, in the launch or in a helper command.",
 	Quiet:   "The same words inside a plain argument, which no shell will run.",

@@ -35,8 +35,8 @@ type Finding struct {
 	// Stored is set where it rests on an advisory that is not built in.
 	Stored bool
 
-	// RaisedBy is the file of the policy whose lists the finding comes from.
-	RaisedBy string
+	// Policy is the line of a policy that the finding comes from.
+	Policy *report.PolicyLine
 	// Acceptable stands for what may differ on purpose between copies. Difference is the same where nothing else does.
 	Acceptable, Difference string
 

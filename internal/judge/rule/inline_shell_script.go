@@ -3,7 +3,7 @@ package rule
 import "github.com/mcpvet/mcpvet/internal/model/inventory"
 
 var inlineShellScript = Rule{
-	ID: "inline-shell-script", Severity: High,
+	ID: "inline-shell-script", Severity: High, Traits: OfLaunch,
 	Summary: "runs code that is written in the config",
 	Fires:   "`sh -c`, `powershell -Command`, `node -e`, `python -c` and the like. It is low for a shell that only starts one program.",
 	Quiet:   "`cmd /c npx …`, a script file, and a script that `dangerous-command` or `shell-chaining` already reports.",

@@ -8,7 +8,7 @@ import (
 )
 
 var knownMaliciousPackage = Rule{
-	ID: "known-malicious-package", Severity: Critical, Traits: Malware | Hostile,
+	ID: "known-malicious-package", Severity: Critical, Traits: Malware | Hostile | OfLaunch,
 	Summary: "runs a package that is listed as malware",
 	Fires:   "A package that a built-in or stored advisory calls malware, by ecosystem, name and version. Unpinned, one that is malicious as a whole, or that may lead to a poisoned release.",
 	Quiet:   "Sound releases of a package that was once hijacked, and the same name in another ecosystem.",

@@ -13,7 +13,7 @@ import (
 )
 
 var knownVulnerablePackage = Rule{
-	ID: "known-vulnerable-package", Severity: High, Traits: Flaw,
+	ID: "known-vulnerable-package", Severity: High, Traits: Flaw | OfLaunch,
 	Summary: "runs a version with a known flaw",
 	Fires:   "A pinned version inside a built-in or stored advisory, and any version of an archived reference server with a flaw. The severity is that of the worst advisory; it is medium where none is given, and at most that for a flaw of an HTTP mode that the entry does not use.",
 	Quiet:   "Fixed versions, and other unpinned packages, whose version a scan cannot know.",

@@ -6,7 +6,7 @@ import (
 
 var riskRules = []*Rule{
 	&knownMaliciousPackage, &dangerousCommand, &hardcodedSecret, &sensitiveEnvInline, &inlineShellScript,
-	&shellChaining, &insecureTransport, &knownVulnerablePackage, &lookalikePackage, &privilegedContainer,
+	&shellChaining, &codeLoadingVariable, &insecureTransport, &knownVulnerablePackage, &lookalikePackage, &privilegedContainer,
 	&unpinnedPackage, &broadFilesystem, &autoApprove, &deprecatedServer, &unreadableAdvisories,
 }
 

@@ -55,6 +55,8 @@ const (
 	MayBreak
 	// AsWritten rules also look at the words of "mcpvet run".
 	AsWritten
+	// OfLaunch findings are about the version or script that runs, so that with another they are new to a baseline.
+	OfLaunch
 )
 
 // Is reports whether the rule has any of the traits. A nil rule, from a newer release's report, has none.

@@ -3,7 +3,7 @@ package rule
 import "github.com/mcpvet/mcpvet/internal/model/inventory"
 
 var shellChaining = Rule{
-	ID: "shell-chaining", Severity: High,
+	ID: "shell-chaining", Severity: High, Traits: OfLaunch,
 	Summary: "has a shell run more than one command",
 	Fires:   "`&&`, `||`, `;`, pipes, backticks and `$(…)` that a shell would run. It is low where the other commands only set the stage for one program: `cd`, sourcing a file, reading a secret from a store, a local build.",
 	Quiet:   "`&` in a URL, quoted text, and a command that `dangerous-command` already reports.",

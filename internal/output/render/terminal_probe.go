@@ -118,7 +118,8 @@ func (v View) notes(listed []report.ProbedServer) string {
 		for _, tool := range s.Heaviest {
 			lines += v.Wrap(fmt.Sprintf("  %7s  ", tty.Thousands(tool.Tokens)), "           ", secret.Printable(tool.Name))
 		}
-		if v.Verbose && len(s.Heaviest) == 0 {
+		lines += join(s.Descriptions, "", v.description)
+		if v.Verbose && len(s.Heaviest)+len(s.Descriptions) == 0 {
 			lines += v.Wrap("  ", "  ", secret.Printable(strings.Join(s.ToolNames, ", ")))
 		}
 		if len(s.Advice) > 0 {
@@ -129,6 +130,21 @@ func (v View) notes(listed []report.ProbedServer) string {
 		}
 	}
 	return out.String()
+}
+
+// description puts a bar before each line of a server's text, so that none can pass for ours.
+func (v View) description(d report.ToolDescription) string {
+	bar := "    " + v.Dim("|") + " "
+	quoted := func(text string) string {
+		return join(slices.Collect(strings.Lines(strings.TrimSpace(text))), "", func(line string) string {
+			return v.Wrap(bar, bar, secret.Printable(strings.Trim(strings.ReplaceAll(line, "\t", " "), " \r\n")))
+		})
+	}
+	text := v.Wrap("  ", "  ", v.Cyan(secret.Printable(string(cmp.Or(d.Tool, "(instructions)"))))) + quoted(d.Description)
+	for _, parameter := range d.Parameters {
+		text += quoted(joinFilled(": ", "("+parameter.Name+")", parameter.Description))
+	}
+	return text
 }
 
 func storedOn(s report.ProbedServer) string {
@@ -209,7 +225,7 @@ func (v View) changesAndFindings(p *report.Probe) string {
 		others = slices.DeleteFunc(others, isOwn)
 		b := block{text: join(copies, "", func(s report.ProbedServer) string { return v.changes(p, s) })}
 		// A change is shown in full, in place of its finding.
-		faults := slices.DeleteFunc(slices.Clone(own), func(f report.Finding) bool { return rule.ByID(f.Rule).Is(rule.Locked) })
+		faults := slices.DeleteFunc(slices.Clone(own), func(f report.Finding) bool { return rule.ByID(f.Rule).Is(rule.Locked) && f.Policy == nil })
 		for line := range strings.Lines(v.indented().Findings(faults)) {
 			b.text += strings.TrimRight("  "+line, " ")
 		}

@@ -53,7 +53,7 @@ type ProbedServer struct {
 	Advice   []string   `json:"advice"`
 	// From cost and lock.
 	Changes []ToolChange `json:"changes"`
-	// From lock: only its client can reach it; and its new tools look hostile, and were not approved.
+	// From lock: only its client can reach it; and, from smoke too, its new tools look hostile, and were not approved.
 	Unchecked  bool `json:"unchecked,omitempty"`
 	Unapproved bool `json:"unapproved,omitempty"`
 
@@ -62,6 +62,21 @@ type ProbedServer struct {
 	Version        Optional `json:"version"`
 	InstalledBytes *int64   `json:"installed_bytes"`
 	CatalogTools   *int     `json:"catalog_tools"`
+	// Descriptions come with --verbose.
+	Descriptions []ToolDescription `json:"descriptions,omitempty"`
+}
+
+// ToolDescription is what a server tells a model of one tool. Tool is null for the server's instructions.
+type ToolDescription struct {
+	Tool        Optional               `json:"tool"`
+	Description string                 `json:"description"`
+	Parameters  []ParameterDescription `json:"parameters,omitempty"`
+}
+
+// ParameterDescription is what it tells of one parameter.
+type ParameterDescription struct {
+	Name        string `json:"name"`
+	Description string `json:"description"`
 }
 
 // ToolCost is what one tool costs.

@@ -156,6 +156,10 @@ type Finding struct {
 	Fixable bool `json:"fixable"`
 	// Accept is text for a policy file, which hides this difference between copies and no other.
 	Accept string `json:"accept,omitempty"`
+	// Policy is the line of a policy that the finding comes from.
+	Policy *PolicyLine `json:"policy,omitempty"`
+	// Launch is a hash of what the entry runs, masked, where the finding is about that. A baseline holds while it stays.
+	Launch string `json:"launch,omitempty"`
 	// New marks an advisory that merge found, and that the machine's own report lacked.
 	New bool `json:"new,omitempty"`
 	// Secret is zero unless the finding is about one.

@@ -52,7 +52,7 @@ func (s *Outcome) Withheld(entry *inventory.Server) []tooldef.Tool { return s.wa
 
 func (s *Outcome) withhold(withholds func(*inventory.Server, tooldef.Listing) []bool) {
 	for _, entry := range s.Entries {
-		if withholds != nil && entry.IsLocked() && s.Listed() {
+		if withholds != nil && entry.Guard() != nil && s.Listed() {
 			v := s.Verdict(entry)
 			v.withheld = withholds(entry, s.Masked(s.Mask))
 			s.verdicts[entry] = v

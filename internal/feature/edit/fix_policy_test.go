@@ -1,0 +1,73 @@
+package edit_test
+
+import (
+	"testing"
+
+	"github.com/mcpvet/mcpvet/internal/base/host/hosttest"
+)
+
+const (
+	machinePolicy = "/etc/mcpvet/policy.toml"
+	denyingHost   = "[deny]\nhosts = ['kb.example.com']\nreason = 'It keeps prompts'\n"
+	deniedEntry   = `{"mcpServers": {"kb": {"type": "http", "url": "https://kb.example.com"}}}`
+)
+
+func TestFixSwitchesViolationsOffReversibly(t *testing.T) {
+	t.Parallel()
+	m := hosttest.New(t)
+	files := map[string]string{
+		"~/.claude.json": deniedEntry, "~/.cursor/mcp.json": `{"mcpServers": {"kb": {"url": "https://kb.example.com"}}}`,
+		"~/.codex/config.toml": "[mcp_servers.kb]\nurl = \"https://kb.example.com\"\n",
+	}
+	for file, text := range files {
+		hosttest.Write(t, m, file, text)
+	}
+	asBefore := func() {
+		t.Helper()
+		for file, text := range files {
+			holds(t, m, file, text)
+		}
+	}
+	hosttest.Write(t, m, machinePolicy, denyingHost)
+	run(t, m, "scan --json").Expect(t, 1, `"fixable": true`)
+	run(t, m, "fix -y --rule unpinned-package").Expect(t, 0, "Nothing to change")
+	run(t, m, "fix -y --no-policy").Expect(t, 0, "fixes 3 findings", "It keeps prompts")
+	run(t, m, "scan --strict").Expect(t, 0)
+	run(t, m, "fix -y").Expect(t, 0, "Nothing to change")
+	run(t, m, "enable kb -y").Expect(t, 1, "stays off")
+	run(t, m, "undo -y").Expect(t, 0, "kb in Cursor is against the policy")
+	asBefore()
+	run(t, m, "fix -y").Expect(t, 0)
+	hosttest.Write(t, m, machinePolicy, "")
+	run(t, m, "enable kb -y").Expect(t, 0)
+	asBefore()
+}
+
+func TestFixSwitchesOffNothingThatMayRun(t *testing.T) {
+	t.Parallel()
+	m := hosttest.New(t)
+	hosttest.Write(t, m, "~/.claude.json", deniedEntry)
+	hosttest.Write(t, m, ".mcpvet.toml", denyingHost)
+	run(t, m, "fix -y").Expect(t, 0, "Nothing to change", "switches none of your own servers off")
+	hosttest.Write(t, m, machinePolicy, denyingHost+"[severity]\npolicy-violation = 'medium'")
+	run(t, m, "fix -y --no-policy").Expect(t, 0, "Nothing to change", "lets it run")
+
+	// Claude Code's switch for a user's entry goes by the name, and so would reach the project's.
+	hosttest.Write(t, m, machinePolicy, denyingHost)
+	hosttest.Write(t, m, ".mcp.json", `{"mcpServers": {"kb": {"type": "http", "url": "https://ours.example.com"}}}`)
+	run(t, m, "fix -y --no-policy").Expect(t, 0, "park kb")
+	run(t, m, "scan --json --project-only").Expect(t, 0, `"enabled": true`)
+	run(t, m, "scan").Expect(t, 0)
+}
+
+func TestFixEnforcesInEveryProjectOfATree(t *testing.T) {
+	t.Parallel()
+	m := hosttest.New(t)
+	hosttest.Write(t, m, machinePolicy, denyingHost)
+	hosttest.Write(t, m, "a/.mcp.json", deniedEntry)
+	hosttest.Write(t, m, "b/.cursor/mcp.json", `{"mcpServers": {"kb": {"url": "https://kb.example.com"}}}`)
+	run(t, m, "fix -r -y").Expect(t, 0, "fixes 2 findings")
+	run(t, m, "scan -r").Expect(t, 0)
+	run(t, m, "undo -y").Expect(t, 0)
+	holds(t, m, "a/.mcp.json", deniedEntry)
+}
