@@ -25,7 +25,8 @@ func (e *Editor) Enforce(outcome Outcome) (Outcome, error) {
 			}
 			reasons[at] = reason
 		}
-		if l.Reason = reasons[at]; l.Reason == "" {
+		l.Reason = reasons[at]
+		if l.Reason == "" {
 			outcome.Fixed = append(outcome.Fixed, l.Finding)
 		} else {
 			left = append(left, l)

@@ -132,6 +132,7 @@ func TestThePointerToTheOwnPolicyOpens(t *testing.T) {
 	const sample = "testdata/stored/own-policy/1.txtar"
 	clitest.Run(t, storedMachine(t, sample, false), "run", "--", "wren-mcp").Expect(t, 1, "dotfiles")
 	clitest.Run(t, storedMachine(t, sample, true), "run", "--", "wren-mcp").Expect(t, 2, "999")
+	clitest.Run(t, storedMachine(t, "testdata/stored/own-policy/1-machine.txtar", false), "run", "--", "wren-mcp").Expect(t, 1, "It is retired; ask #platform")
 }
 
 func TestTheFirstBackupsOpenOnceTheyAreSealed(t *testing.T) {
