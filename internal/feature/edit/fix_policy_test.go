@@ -71,3 +71,13 @@ func TestFixEnforcesInEveryProjectOfATree(t *testing.T) {
 	run(t, m, "undo -y").Expect(t, 0)
 	holds(t, m, "a/.mcp.json", deniedEntry)
 }
+
+func TestUpdateObeysTheMachinesPolicy(t *testing.T) {
+	t.Parallel()
+	m, services := world(t)
+	publish(services, "denied-mcp", "1.0.0", "1.1.0")
+	hosttest.Write(t, m, machinePolicy, "deny.packages = ['npm:denied-mcp@>=1.1.0']")
+	hosttest.Write(t, m, claudeFile, running("denied npx denied-mcp@1.0.0"))
+	run(t, m, "update -y --no-policy").Expect(t, 1, "policy-violation", "policy.toml:1")
+	holds(t, m, claudeFile, running("denied npx denied-mcp@1.0.0"))
+}
