@@ -11,6 +11,7 @@ import (
 	"github.com/mcpvet/mcpvet/internal/base/tty"
 	"github.com/mcpvet/mcpvet/internal/judge"
 	"github.com/mcpvet/mcpvet/internal/judge/rule"
+	"github.com/mcpvet/mcpvet/internal/model/advisory"
 	"github.com/mcpvet/mcpvet/internal/output/report"
 )
 
@@ -31,6 +32,7 @@ func Files(paths []string, header report.Header, by judge.Judge) Result {
 		return Result{Unread: unread}
 	}
 	merged := &report.Report{Header: header, Policies: report.List(by.Policy.Files())}
+	merged.Advisories = advisory.On(by.Machine).Age()
 	scans, replaced := newest(scans)
 	j := rejudge{Judge: by, version: merged.Version, advised: map[launch.Package][]rule.Finding{}}
 	for _, s := range scans {

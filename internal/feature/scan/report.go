@@ -8,6 +8,7 @@ import (
 	"github.com/mcpvet/mcpvet/internal/base/secret"
 	"github.com/mcpvet/mcpvet/internal/judge"
 	"github.com/mcpvet/mcpvet/internal/judge/rule"
+	"github.com/mcpvet/mcpvet/internal/model/advisory"
 	"github.com/mcpvet/mcpvet/internal/model/client"
 	"github.com/mcpvet/mcpvet/internal/model/inventory"
 	"github.com/mcpvet/mcpvet/internal/output/report"
@@ -21,6 +22,7 @@ func finish(inv *inventory.Inventory, verdict *judge.Verdict, options Options) *
 		Home: report.Optional(m.Home), Project: report.Optional(m.Project), Policies: report.List(verdict.Policies), Hidden: verdict.Hidden,
 		Files: []report.File{}, Servers: make([]report.Server, 0, len(inv.Servers)), Findings: report.List(verdict.Rows),
 	}
+	r.Advisories = advisory.On(options.Judge.Machine).Age()
 	for _, file := range inv.Files {
 		row := report.File{
 			Machine: label, Path: file.File, Client: file.Client.ID, Readers: report.List(slices.Sorted(slices.Values(file.Readers))),

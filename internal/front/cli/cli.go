@@ -115,7 +115,7 @@ func (a *app) addCommands(root *cobra.Command) {
 	}
 	group("Every day", a.scanCommand(), a.doctorCommand(), a.fixCommand(), a.updateCommand(), a.guardCommand(), a.costCommand(), a.usageCommand(), a.trimCommand(), a.undoCommand())
 	group("Change", a.installCommand(), a.removeCommand(), a.disableCommand(), a.enableCommand(), a.setCommand(), a.syncCommand())
-	group("Keep", a.secretCommand(), a.loginCommand(), a.snapshotCommand(), a.restoreCommand(), a.lockCommand(), a.auditCommand())
+	group("Keep", a.secretCommand(), a.loginCommand(), a.snapshotCommand(), a.restoreCommand(), a.lockCommand(), a.advisoriesCommand(), a.auditCommand())
 	group("Choose", a.recommendCommand(), a.searchCommand(), a.verifyCommand(), a.smokeCommand(), a.catalogCommand(), a.wrapCommand())
 	group("Report", a.exportCommand(), a.mergeCommand(), a.policyCommand(), a.rulesCommand())
 	group("Agents", a.serveCommand(), a.runCommand())

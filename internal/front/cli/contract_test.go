@@ -31,6 +31,7 @@ var documents = map[string]any{
 	"history": report.History{}, "doctor": report.Doctor{}, "snapshot": report.Snapshot{}, "outdated": report.Outdated{},
 	"logins": report.Logins{}, "policy": report.Policy{},
 	"secrets": report.Secrets{}, "usage": report.Usage{},
+	"advisories": report.Advisories{},
 }
 
 func TestContract(t *testing.T) {
@@ -137,6 +138,8 @@ func TestExitCodesAndDocuments(t *testing.T) {
 		{1, "report", "export --fail-on critical"},
 		{0, "rules", "rules"},
 		{0, "policy", "policy show"},
+		{3, "advisories", "advisories update --timeout 1"},
+		{2, "", "advisories update --from absent.zip"},
 		{0, "secrets", "secret list"},
 		{0, "usage", "usage"},
 		{2, "", "usage absent"},

@@ -14,6 +14,7 @@ import (
 	"github.com/mcpvet/mcpvet/internal/base/tty"
 	"github.com/mcpvet/mcpvet/internal/feature/merge"
 	"github.com/mcpvet/mcpvet/internal/judge/rule"
+	"github.com/mcpvet/mcpvet/internal/model/advisory"
 	"github.com/mcpvet/mcpvet/internal/output/render"
 )
 
@@ -63,7 +64,7 @@ func (a *app) merge(choice formatChoice, args []string) error {
 	if err == nil && len(result.Unread) > 0 {
 		err = errors.New("the result lacks " + tty.Count(len(result.Unread), "report") + " that could not be read")
 	}
-	return cmp.Or(err, a.threshold.check(result.Report.Findings, rule.High))
+	return cmp.Or(err, advisory.On(a.Machine).Err(), a.threshold.check(result.Report.Findings, rule.High))
 }
 
 // reportPaths takes a folder for the JSON files in it, apart from the one that is about to be written.

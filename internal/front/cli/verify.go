@@ -28,7 +28,7 @@ high or critical CVE, and else 3 if something could not be looked up.`,
 	}
 	flags := cmd.Flags()
 	flags.BoolVar(&options.All, "all", false, "check the whole catalog")
-	flags.BoolVar(&options.Offline, "offline", false, "use stored hashes and embedded advisories only")
+	flags.BoolVar(&options.Offline, "offline", false, "use stored hashes and advisories only")
 	flags.BoolVar(&options.NoAudit, "no-audit", false, "do not ask OSV for advisories")
 	flags.BoolVar(&options.Update, "update", false, "store hashes, and move catalog names to their latest version")
 	a.threshold.bind(cmd)

@@ -131,7 +131,9 @@ func (k *Known) For(ecosystem, name string, fresh ...Record) []Advisory {
 		rows = append(rows, slices.DeleteFunc(e.rows(), func(own row) bool { return own.key != key })...)
 	}
 	builtIn := slices.DeleteFunc(BuiltIn(ecosystem, name), func(a Advisory) bool {
-		return slices.ContainsFunc(a.IDs, func(id string) bool { return slices.Contains(withdrawn, id) || len(k.stored(withdrawnKey(id))) > 0 })
+		// A duplicate is withdrawn too, while the report stands under another of its ids.
+		stands := slices.ContainsFunc(rows, func(r row) bool { return slices.Contains(a.IDs, r.id) })
+		return !stands && slices.ContainsFunc(a.IDs, func(id string) bool { return slices.Contains(withdrawn, id) || len(k.stored(withdrawnKey(id))) > 0 })
 	})
 	if len(rows) == 0 {
 		return builtIn

@@ -136,7 +136,7 @@ func (r Record) advisories() (all []Advisory, unclear error) {
 		return nil, errors.New(`it has no "affected" package`)
 	}
 	for _, affected := range r.Affected {
-		ecosystem := strings.ToLower(affected.Package.Ecosystem)
+		ecosystem := strings.ToLower(strings.TrimSpace(affected.Package.Ecosystem))
 		if ecosystem == "" && affected.Package.Name != "" {
 			unclear = errors.New("a package has no ecosystem")
 		}

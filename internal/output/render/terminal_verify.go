@@ -21,9 +21,9 @@ func (v View) Verification(d *report.Verification) string {
 	out += "\n" + v.Wrap("", "", v.Bold(tty.Count(len(d.Results), "target")+": "+counts))
 	switch {
 	case d.Offline:
-		out += "offline: stored hashes and embedded advisories only; nothing was downloaded\n"
+		out += "offline: stored hashes and advisories only; nothing was downloaded\n"
 	case !d.Audited:
-		out += "OSV was not asked: only the embedded advisories count\n"
+		out += "OSV was not asked: only the built-in and stored advisories count\n"
 	}
 	return out
 }

@@ -129,7 +129,7 @@ func Overview(r *report.Report) string {
 	if len(r.Machines) > 0 {
 		files = tty.Count(len(originsOf(r)), "machine") + " · " + files
 	}
-	return files + " · " + tty.Count(len(clients), "client") + " · " + servers
+	return joinFilled(" · ", files, tty.Count(len(clients), "client"), servers, advisoryAge(r.Advisories))
 }
 
 // byName cuts the sorted servers into runs of one name.

@@ -22,3 +22,16 @@ type AdvisoryChanges struct {
 	Older   int `json:"older"`
 	Ignored int `json:"ignored"`
 }
+
+// Advisories is what mcpvet advisories update did.
+type Advisories struct {
+	Header
+	// Sources is "OSV", or the paths of --from. Asked counts the packages that OSV was asked about.
+	Sources []string        `json:"sources"`
+	Asked   int             `json:"asked"`
+	Records AdvisoryChanges `json:"records"`
+	Age     *AdvisoryAge    `json:"advisories"`
+	Notes   []string        `json:"notes"`
+	// Problems say what could not be read or asked.
+	Problems []string `json:"problems"`
+}

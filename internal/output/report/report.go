@@ -15,6 +15,8 @@ type Report struct {
 	Home     Optional `json:"home"`
 	Project  Optional `json:"project"`
 	Machines []Origin `json:"machines,omitempty"`
+	// Advisories is absent from the reports of early releases.
+	Advisories *AdvisoryAge `json:"advisories,omitempty"`
 	// Policies lists the policy files that were applied.
 	Policies []string  `json:"policies"`
 	Hidden   Hidden    `json:"hidden"`

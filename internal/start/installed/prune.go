@@ -33,6 +33,16 @@ func Prune(ctx context.Context, m host.Machine, used []launch.Launch) (saved []s
 	return saved, err
 }
 
+// Releases lists all that the copies hold, dependencies too.
+func Releases(m host.Machine) (releases []launch.Package) {
+	for _, name := range names(m, "") {
+		if f := open(m, name); f != nil && f.err == nil {
+			releases = append(releases, f.parse(f.Releases)...)
+		}
+	}
+	return releases
+}
+
 // IsEmpty reports whether there is nothing to prune.
 func IsEmpty(m host.Machine) bool { return len(names(m, "")) == 0 }
 
