@@ -87,7 +87,7 @@ func (j Judge) Decide(findings []rule.Finding, files ...*inventory.File) *Verdic
 	rule.Sort(findings)
 	// Fingerprints are made before anything is hidden, so that hiding one finding renames no other.
 	rows := Rows(j.Machine, findings)
-	v.Rows = rows[:0]
+	v.Findings, v.Rows = make([]rule.Finding, 0, len(findings)), rows[:0]
 	places := j.placesOf(files)
 	for i, f := range findings {
 		row := rows[i]

@@ -8,7 +8,15 @@ import (
 // listed reports whether item is in a list of words that white space separates.
 // Tables are constants in this form so that they cost nothing at start-up.
 func listed(list, item string) bool {
-	return strings.Contains(list, item) && slices.Contains(strings.Fields(list), item)
+	if !strings.Contains(list, item) {
+		return false
+	}
+	for word := range strings.FieldsSeq(list) {
+		if word == item {
+			return true
+		}
+	}
+	return false
 }
 
 // option is a flag with its value, if it has one.

@@ -52,6 +52,7 @@ func (s Style) Columns() int { return cmp.Or(s.Width, DefaultWidth) }
 // with rest. A word longer than a line is split.
 func (s Style) Wrap(first, rest, text string) string {
 	var out strings.Builder
+	out.Grow(len(first) + len(text) + 2*len(rest) + 2)
 	out.WriteString(first)
 	start, used := Width(first), Width(first)
 	breakLine := func() {

@@ -17,9 +17,11 @@ var hardcodedSecret = Rule{
 	Advice:  "Take it out of the file with `mcpvet secret move`, or refer to a variable. Rotate it either way.",
 	entry: func(facts *Facts, s *inventory.Server) []Finding {
 		var findings []Finding
-		for _, value := range append(s.Values[:len(s.Values):len(s.Values)], client.Value{Text: s.Name, Node: s.Node}) {
-			if finding, found := worstSecret(facts, s, value); found {
-				findings = append(findings, finding)
+		for _, values := range [][]client.Value{s.Values, {{Text: s.Name, Node: s.Node}}} {
+			for _, value := range values {
+				if finding, found := worstSecret(facts, s, value); found {
+					findings = append(findings, finding)
+				}
 			}
 		}
 		return findings

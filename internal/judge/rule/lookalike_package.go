@@ -40,13 +40,27 @@ var lookalikePackage = Rule{
 	},
 }
 
-type wellKnownName struct{ spelled, canonical string }
+// A splitName is a canonical name, whole and in its parts.
+type splitName struct{ whole, owner, base string }
+
+func split(ecosystem, name string) splitName {
+	name = launch.CanonicalName(ecosystem, name)
+	i := strings.LastIndexByte(name, '/')
+	return splitName{name, strings.TrimPrefix(name[:max(i, 0)], "@"), name[i+1:]}
+}
+
+type wellKnownName struct {
+	spelled string
+	splitName
+}
 
 var wellKnownNames = sync.OnceValue(func() map[string][]wellKnownName {
 	names := map[string][]wellKnownName{}
 	for _, ecosystem := range []string{launch.NPM, launch.PyPI, launch.OCI} {
-		for _, name := range catalog.WellKnown(ecosystem) {
-			names[ecosystem] = append(names[ecosystem], wellKnownName{name, launch.CanonicalName(ecosystem, name)})
+		spellings := catalog.WellKnown(ecosystem)
+		names[ecosystem] = make([]wellKnownName, 0, len(spellings))
+		for _, name := range spellings {
+			names[ecosystem] = append(names[ecosystem], wellKnownName{name, split(ecosystem, name)})
 		}
 	}
 	return names
@@ -60,13 +74,13 @@ func imitated(pkg launch.Package) string {
 		}
 		return ""
 	}
-	name := launch.CanonicalName(pkg.Ecosystem, pkg.Name)
+	name := split(pkg.Ecosystem, pkg.Name)
 	found := ""
 	for _, genuine := range wellKnownNames()[pkg.Ecosystem] {
-		if genuine.canonical == name {
+		if genuine.whole == name.whole {
 			return ""
 		}
-		if found == "" && resembles(name, genuine.canonical) {
+		if found == "" && resembles(name, genuine.splitName) {
 			found = genuine.spelled
 		}
 	}
@@ -81,26 +95,19 @@ func imitated(pkg launch.Package) string {
 	return found
 }
 
-func resembles(name, genuine string) bool {
+func resembles(name, genuine splitName) bool {
 	// No slip adds more than "-official".
-	if difference := len(name) - len(genuine); difference > 9 || difference < -9 {
+	if difference := len(name.whole) - len(genuine.whole); difference > 9 || difference < -9 {
 		return false
 	}
-	owner, base := splitOwner(name)
-	genuineOwner, genuineBase := splitOwner(genuine)
 	switch {
-	case owner == "" && genuineOwner == "":
-		return isSlip(name, genuine)
-	case owner == genuineOwner:
+	case name.owner == "" && genuine.owner == "":
+		return isSlip(name.whole, genuine.whole)
+	case name.owner == genuine.owner:
 		// Only its owner can publish in a scope, so a slip there is no trap; but it names nothing either.
-		return isSlip(base, genuineBase) && len(genuineBase) >= 10
+		return isSlip(name.base, genuine.base) && len(genuine.base) >= 10
 	}
-	return base == genuineBase && owner != "" && genuineOwner != "" && isNearOwner(owner, genuineOwner)
-}
-
-func splitOwner(name string) (owner, base string) {
-	i := strings.LastIndexByte(name, '/')
-	return strings.TrimPrefix(name[:max(i, 0)], "@"), name[i+1:]
+	return name.base == genuine.base && name.owner != "" && genuine.owner != "" && isNearOwner(name.owner, genuine.owner)
 }
 
 var withoutSigns = strings.NewReplacer("-", "", "_", "", ".", "").Replace

@@ -127,6 +127,9 @@ func (e *Entry) Withheld() bool { return e.Waiting != "" && !e.LoadsUnasked && !
 
 // PassedArgs is Args without those that the client passes over.
 func (e *Entry) PassedArgs() []string {
+	if !slices.ContainsFunc(e.Values, func(v Value) bool { return v.Unread }) {
+		return e.Args
+	}
 	written := slices.Collect(e.With(Argument))
 	var args []string
 	for i, arg := range e.Args {

@@ -51,6 +51,9 @@ func launchKey(key string) string {
 	return meant(key, launchKeys)
 }
 
+// IsLaunchKey reports whether a key says what an entry starts or reaches, in one client or another.
+func IsLaunchKey(key string) bool { return launchKey(key) != "" }
+
 // misspelling finds the key that stands in the entry in place of an absent one, or gives "".
 func (e *Entry) misspelling(own string) string {
 	for _, field := range e.Node.Members() {
@@ -64,7 +67,7 @@ func (e *Entry) misspelling(own string) string {
 // NoteMisspelled reports each key that is a slip for one of the client's, which the entry lacks.
 func (e *Entry) NoteMisspelled(known []string) {
 	for _, field := range e.Node.Members() {
-		if isRemark(field.Key) || slices.Contains(known, field.Key) || launchKey(field.Key) != "" {
+		if isRemark(field.Key) || slices.Contains(known, field.Key) || IsLaunchKey(field.Key) {
 			continue
 		}
 		own := meant(field.Key, known)

@@ -150,6 +150,7 @@ func (e *Entry) readArguments(node *document.Node) {
 	case !node.Is(document.List):
 		e.readOther("args", node)
 	}
+	e.Args, e.Values = slices.Grow(e.Args, len(node.Elements())), slices.Grow(e.Values, len(node.Elements()))
 	for _, item := range node.Elements() {
 		item = e.coerced(item)
 		if item.Is(document.Map) || item.Is(document.List) {

@@ -187,7 +187,7 @@ func (s *Site) ReadSettings(c *Client, place *Place, file string) *document.Node
 
 func (s *Site) list(dir string) []string {
 	names, known := s.listed[dir]
-	if known {
+	if known || dir != s.Machine.Project && dir != s.Machine.Home && s.isPlainlyAbsent(dir) {
 		return names
 	}
 	// os.ReadDir opens with O_DIRECTORY, so a FIFO in a folder's place cannot block it.

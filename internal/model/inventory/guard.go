@@ -25,6 +25,9 @@ func (s *Server) Guard() *Guard {
 	if s.written != nil {
 		return s.written.Guard()
 	}
+	if len(s.Launch.Wrappers) == 0 {
+		return nil
+	}
 	w, flags, found := s.Launch.Guard()
 	if !found || s.Launch.Unsplit || !slices.Equal(s.Words()[w.Arg+1:], slices.Concat(w.Words, w.Inner)) {
 		return nil

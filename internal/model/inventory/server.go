@@ -40,7 +40,7 @@ type Server struct {
 	// written is the entry that Plain has made this one of.
 	written *Server
 
-	masker            *secret.Masker
+	masker            *masker
 	isSecretElsewhere func(word string) bool
 }
 
@@ -74,23 +74,30 @@ func (s *Server) Endpoint() string {
 }
 
 // Mask hides every secret in text, including the entry's own wherever they recur.
-func (s *Server) Mask(text string) string {
+func (s *Server) Mask(text string) string { return s.masking().Mask(text) }
+
+// A masker has an entry's secrets, which are hidden wherever they recur.
+type masker struct {
+	secrets []string
+	secret.Masker
+}
+
+func (s *Server) masking() *masker {
 	if s.masker == nil {
 		// With the password "postgres", to show server-**** would garble the name and give the password away.
 		public := s.Name
 		if s.Launch.Package != nil {
 			public += " " + s.Launch.Package.Name
 		}
-		masker := secret.NewMasker(slices.DeleteFunc(s.secrets(), func(value string) bool {
+		secrets := s.findSecrets()
+		s.masker = &masker{secrets, secret.NewMasker(slices.DeleteFunc(slices.Clone(secrets), func(value string) bool {
 			return isPlainWord(value) && strings.Contains(public, value)
-		})...)
-		s.masker = &masker
+		})...)}
 	}
-	return s.masker.Mask(text)
+	return s.masker
 }
 
-// secrets lists what is hidden wherever it recurs.
-func (s *Server) secrets() []string {
+func (s *Server) findSecrets() []string {
 	var given secret.Given
 	for _, value := range s.Values {
 		if value.Role != client.Argument {
@@ -111,7 +118,7 @@ func shareSecrets(servers []*Server) {
 	known := sync.OnceValue(func() map[string]bool {
 		set := map[string]bool{}
 		for _, s := range servers {
-			for _, value := range s.secrets() {
+			for _, value := range s.masking().secrets {
 				set[value] = true
 			}
 		}
@@ -127,9 +134,9 @@ func shareSecrets(servers []*Server) {
 func (inv *Inventory) Masker() secret.Masker {
 	var values []string
 	for _, s := range inv.Servers {
-		values = append(values, slices.DeleteFunc(s.secrets(), isPlainWord)...)
+		values = append(values, s.masking().secrets...)
 	}
-	return secret.NewMasker(values...)
+	return secret.NewMasker(slices.DeleteFunc(values, isPlainWord)...)
 }
 
 // Shown is the command line with its secrets masked.

@@ -39,6 +39,9 @@ func runs[T any](items []T, together func(first, next T) bool) [][]T {
 
 // groupBy gathers the items of each kind, in the order in which the kinds first appear.
 func groupBy[T any, K comparable](items []T, kind func(T) K) [][]T {
+	if len(items) == 1 {
+		return [][]T{slices.Clip(items)}
+	}
 	var groups [][]T
 	index := map[K]int{}
 	for _, item := range items {

@@ -27,6 +27,13 @@ const (
 	asCount
 )
 
+func (f form) fewestLines() int {
+	if f < asLine {
+		return 4 // a blank one, the title, a place and a remedy
+	}
+	return 1
+}
+
 // A layout has a form for each severity. Info goes with low.
 type layout struct{ critical, high, medium, low form }
 
@@ -88,19 +95,16 @@ func (v View) arrange(drawn drawings, problems, rules []problem, l layout, room 
 		slices.DeleteFunc(slices.Clone(problems), func(p problem) bool { return l.formOf(p.severity()) >= asRule }),
 		slices.DeleteFunc(slices.Clone(rules), func(p problem) bool { return l.formOf(p.severity()) != asRule }),
 	))
-	if len(shown) > room {
+	fewest := 0
+	for _, p := range shown {
+		fewest += l.formOf(p.severity()).fewestLines()
+	}
+	// The first blank line may yet go.
+	if fewest > room+1 {
 		return "", false
 	}
 	head := v.counted(slices.DeleteFunc(slices.Clone(rules), func(p problem) bool { return l.formOf(p.severity()) != asCount }))
-	parts, lines := make([]string, len(shown)), 0
-	for i, p := range shown {
-		parts[i] = drawn.of(v, p, l.formOf(p.severity()))
-		lines += height(parts[i])
-		// The first blank line may yet go.
-		if lines > room+1 {
-			return "", false
-		}
-	}
+	parts := each(shown, func(p problem) string { return drawn.of(v, p, l.formOf(p.severity())) })
 	whole := func() string { return strings.TrimPrefix(head+strings.Join(parts, ""), "\n") }
 	text = whole()
 	for i, p := range slices.Backward(shown) {

@@ -48,6 +48,9 @@ func (v View) setAside(r *report.Report) (shown []report.Finding, note string) {
 	if v.Verbose || len(r.Machines) > 0 {
 		return r.Findings, ""
 	}
+	if !slices.ContainsFunc(r.Servers, func(s report.Server) bool { return !s.Enabled }) {
+		return r.Findings, ""
+	}
 	for i, owners := range r.Owners() {
 		f := r.Findings[i]
 		isOn := len(owners) == 0 || slices.ContainsFunc(owners, func(owner int) bool { return r.Servers[owner].Enabled })
@@ -143,7 +146,12 @@ func waits(s report.Server) bool { return s.Loads && s.Note != "" }
 
 // waiting says once for each cause what a client wants from the user before it starts its servers.
 func (v View) waiting(r *report.Report) string {
-	servers := slices.DeleteFunc(slices.Clone(r.Servers), func(s report.Server) bool { return !waits(s) })
+	var servers []report.Server
+	for _, s := range r.Servers {
+		if waits(s) {
+			servers = append(servers, s)
+		}
+	}
 	slices.SortStableFunc(servers, func(a, b report.Server) int { return cmp.Compare(a.Note, b.Note) })
 	return join(runs(servers, func(a, b report.Server) bool { return a.Note == b.Note }), "", func(alike []report.Server) string {
 		text := v.Wrap(v.Yellow("?")+" ", "  ", secret.Printable(string(alike[0].Note)))

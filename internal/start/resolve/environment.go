@@ -20,6 +20,10 @@ func (r *resolver) readOwnVariables() {
 		r.readEnvFile()
 	}
 	for variable := range r.entry.With(client.Env) {
+		// No other variable bears on what the scan looks for.
+		if r.scanning && !strings.EqualFold(variable.Name, "PATH") {
+			continue
+		}
 		if variable.Node.Is(document.Null) {
 			delete(r.Own, variable.Name)
 		} else if text, present := r.value(variable); present && !r.entry.Client.Drops(variable.Name) {

@@ -28,7 +28,11 @@ func (r *resolver) serverPath() string {
 }
 
 func (r *resolver) ownPath() (path string, set bool) {
-	return host.Machine{OS: r.machine.OS, Environ: Pairs(r.Own)}.LookupEnv("PATH")
+	if r.machine.OS == host.Windows {
+		return host.Machine{OS: host.Windows, Environ: Pairs(r.Own)}.LookupEnv("PATH")
+	}
+	path, set = r.Own["PATH"]
+	return path, set
 }
 
 // searchPath is where the client looks for the program.

@@ -2,7 +2,6 @@ package known
 
 import (
 	"cmp"
-	"maps"
 	"math"
 	"slices"
 	"strconv"
@@ -181,8 +180,15 @@ type kinds map[string]kind
 
 // check refuses each value of the wrong kind that has not been refused yet.
 func (want kinds) check(e *client.Entry) {
-	for _, key := range slices.Sorted(maps.Keys(want)) {
-		if cause, remedy, edits := want[key].fault(e, key); cause != "" && !isRefused(e, key) {
+	var faulty []string
+	for _, field := range e.Node.Members() {
+		if k, known := want[field.Key]; known && len(k.misfits(field.Value, "")) > 0 {
+			faulty = append(faulty, field.Key)
+		}
+	}
+	slices.Sort(faulty)
+	for _, key := range faulty {
+		if cause, remedy, edits := want[key].fault(e, key); !isRefused(e, key) {
 			e.Refuse(key, cause, remedy, edits...)
 			if first := want[key].misfits(e.Node.Get(key), "")[0].node; first != e.Node.Get(key) {
 				e.Problems[len(e.Problems)-1].Pos = first.Pos

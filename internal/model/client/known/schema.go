@@ -6,6 +6,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/mcpvet/mcpvet/internal/base/document"
 	"github.com/mcpvet/mcpvet/internal/model/client"
 )
 
@@ -14,8 +15,9 @@ type schema struct {
 	shared, stdio, remote kinds
 }
 
+// kindsFor uses the schema up.
 func (s schema) kindsFor(e *client.Entry) kinds {
-	want := maps.Clone(s.shared)
+	want := s.shared
 	if e.Transport == client.Stdio {
 		maps.Copy(want, s.stdio)
 	} else if e.Transport != "" {
@@ -33,11 +35,19 @@ func (s schema) check(e *client.Entry) {
 	want := s.kindsFor(e)
 	refuseNested(e)
 	want.check(e)
-	e.NoteMisspelled(slices.Sorted(maps.Keys(want)))
+	if slices.ContainsFunc(e.Node.Members(), want.lacks) {
+		e.NoteMisspelled(slices.Sorted(maps.Keys(want)))
+	}
 	if e.Transport == client.Stdio {
 		want.ignoreUnknown(e, "envFile", "put the variables under "+strconv.Quote(e.EnvKey()))
 		want.ignoreUnknown(e, "working_directory", "remove it, and give the server absolute paths")
 	}
+}
+
+// lacks reports whether a key is unknown to the client, and says nothing of what starts.
+func (want kinds) lacks(field document.Field) bool {
+	_, known := want[field.Key]
+	return !known && !client.IsLaunchKey(field.Key)
 }
 
 func (want kinds) ignoreUnknown(e *client.Entry, key, remedy string) {
