@@ -144,5 +144,9 @@ func subjectOf(s *inventory.Server) policy.Subject {
 	if s.Transport == client.Stdio {
 		return policy.Subject{Command: s.Command, Args: s.Args, Env: rule.Variables(s)}
 	}
-	return policy.Subject{URL: s.URL}
+	subject := policy.Subject{URL: s.URL}
+	for helper := range s.With(client.Helper) {
+		subject.Command, subject.Args = "sh", []string{"-c", helper.Text}
+	}
+	return subject
 }

@@ -63,3 +63,16 @@ func TestAHelperRunsOnlyWhereAServerWouldStart(t *testing.T) {
 	clitest.Run(t, m, "doctor", "--trust-project")
 	expectStarted(t, m, "mine", "theirs")
 }
+
+func TestAPolicyJudgesAHelperAsACommand(t *testing.T) {
+	m := hosttest.New(t)
+	install(t, m, "token", "other")
+	hosttest.Write(t, m, claudeFile, config(object{"listed": helped(t, "token listed"), "unlisted": helped(t, "other unlisted")}))
+	hosttest.Write(t, m, "team.toml", "[allow]\nhosts = ['127.0.0.1']\ncommands = ['token']")
+	findings := scan(t, m, "--policy", "team.toml").Findings
+	if has(findings, "policy-violation", "listed") || !has(findings, "policy-violation", "unlisted") {
+		t.Errorf("got %+v", findings)
+	}
+	clitest.Run(t, m, "doctor", "--policy", "team.toml")
+	expectStarted(t, m, "listed")
+}

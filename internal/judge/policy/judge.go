@@ -12,7 +12,7 @@ import (
 	"github.com/mcpvet/mcpvet/internal/model/target"
 )
 
-// Subject is what a policy judges: a command line, or a URL.
+// Subject is what a policy judges: a command line, a URL, or both.
 type Subject struct {
 	Command string
 	Args    []string
@@ -171,8 +171,10 @@ func (p *Policy) judgePackage(pkg launch.Package) ruling {
 // urls lists the server's endpoint, and any other registry or index that its launcher is told to download from.
 func urls(s Subject, l launch.Launch) []string {
 	var found []string
-	if endpoint := cmp.Or(l.RemoteURL, s.URL); endpoint != "" {
-		found = append(found, endpoint)
+	for _, endpoint := range []string{s.URL, l.RemoteURL} {
+		if endpoint != "" {
+			found = append(found, endpoint)
+		}
 	}
 	for _, option := range l.Options {
 		name, value, _ := strings.Cut(option, "=")
