@@ -52,7 +52,7 @@ runs:
         SARIF_FILE: ${{ inputs.sarif-file }}
       run: |
         mcpvet="$RUNNER_TEMP/mcpvet/mcpvet"
-        flags=(--project "$PROJECT" --project-only "--recursive=$RECURSIVE")
+        flags=(--project "$PROJECT" --project-only --say-unread "--recursive=$RECURSIVE")
         if [[ -n $POLICY ]]; then flags+=(--policy "$POLICY"); fi
         if [[ -n $BASELINE ]]; then flags+=(--baseline "$BASELINE"); fi
 

@@ -107,6 +107,11 @@ func TestTheActionBuildsAndScans(t *testing.T) {
 			t.Errorf("%v: exit %d, want %d between two fences:\n%s%s", c.inputs, got.Exit, c.exit, got.Stdout, got.Stderr)
 		}
 	}
+	const unread = "1 project below this one (my app/.mcp.json)"
+	log := strings.Join(strings.Fields(runStep(t, m, 2, nil).Stdout), " ")
+	if summary, _ := os.ReadFile(hosttest.Path(m, "summary.md")); !strings.Contains(log, unread) || !strings.Contains(string(summary), unread) {
+		t.Errorf("the log or the summary does not say what was not read:\n%s\n%s", log, summary)
+	}
 	for name, wanted := range map[string]bool{"out.sarif": true, "summary.md": true, "injected": false} {
 		if text, err := os.ReadFile(hosttest.Path(m, name)); (err == nil) != wanted || wanted && !strings.Contains(string(text), "unpinned-package") {
 			t.Errorf("%s: %v\n%s", name, err, text)
@@ -129,6 +134,14 @@ func TestTheHooksCommands(t *testing.T) {
 			writeServers(t, m, ".mcp.json", object{"a": command("npx", spec)})
 			if got := harness.Run(t, m, append(strings.Fields(hook.Entry)[1:], hook.Args...)...); got.Exit != exit {
 				t.Errorf("%s on %s: exit %d\n%s%s", hook.Entry, spec, got.Exit, got.Stdout, got.Stderr)
+			}
+		}
+		writeServers(t, m, ".mcp.json", object{"a": command("npx", "a")})
+		hosttest.Write(t, m, ".gitignore", ".mcp.json")
+		for exit, script := range []string{"git init -q && git add .", "git add -f .mcp.json"} {
+			hosttest.Must(t, harness.Command(t, m, "sh", "-c", script).Run())
+			if got := harness.Run(t, m, append(strings.Fields(hook.Entry)[1:], hook.Args...)...); got.Exit != exit {
+				t.Errorf("%s after %s: exit %d\n%s%s", hook.Entry, script, got.Exit, got.Stdout, got.Stderr)
 			}
 		}
 	}

@@ -2,6 +2,7 @@ package teams
 
 import (
 	"fmt"
+	"os"
 	"os/exec"
 	"strings"
 	"syscall"
@@ -65,6 +66,31 @@ func BenchmarkMerge(b *testing.B) {
 			}
 			b.ReportMetric(float64(large.Nanoseconds())/float64(b.N), "ns/op")
 			b.ReportMetric(float64(large)/float64(small), "x-of-100")
+			b.ReportMetric(peak, "peak-MB")
+		})
+	}
+}
+
+// BenchmarkMergeSince compares twice 2,000 reports, between which a version has moved on each ninth machine.
+func BenchmarkMergeSince(b *testing.B) {
+	m := hosttest.New(b)
+	writeFleet(b, m, 2000)
+	for i := range 2000 {
+		text, err := os.ReadFile(hosttest.Path(m, fmt.Sprint("2000/laptop-", i, ".json")))
+		hosttest.Must(b, err)
+		hosttest.Write(b, m, fmt.Sprint("later/laptop-", i, ".json"), strings.ReplaceAll(string(text), `1.3.0"`, `1.9.0"`))
+	}
+	run(b, m, "merge", "2000", "-o", "earlier.json")
+	for _, earlier := range []string{"2000", "earlier.json"} {
+		b.Run(earlier, func(b *testing.B) {
+			if text := run(b, m, "merge", "later", "--since", earlier); !strings.Contains(text, "entries 3552 moved; findings unchanged") {
+				b.Fatal(text)
+			}
+			var peak float64
+			for b.Loop() {
+				_, memory := measure(b, harness.Command(b, m, harness.Binary(), "merge", "later", "--since", earlier, "--fail-on=none"))
+				peak = max(peak, memory)
+			}
 			b.ReportMetric(peak, "peak-MB")
 		})
 	}

@@ -30,7 +30,7 @@ func Rows(m host.Machine, findings []rule.Finding) []report.Finding {
 			command, args := f.Server.Shown()
 			row.Launch = LaunchHash(m, command, args)
 		}
-		identity := fingerprinted(m, f)
+		identity := fingerprinted(m, f) + m.Visit()
 		seen[identity]++
 		if seen[identity] > 1 {
 			identity += "\x00" + strconv.Itoa(seen[identity])

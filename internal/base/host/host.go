@@ -40,6 +40,11 @@ type Machine struct {
 	Sealer Sealer
 	// SystemRoot is put before system-wide paths such as /etc.
 	SystemRoot string
+	// User is set where Home is that of one among all users, whose variables are unknown.
+	// CallersState is then the state folder of whoever scans, whose advisories count.
+	User, CallersState string
+	// Aside is set where Project is one among all that the clients name.
+	Aside bool
 
 	// memo is what Once has read.
 	memo *sync.Map
@@ -52,6 +57,25 @@ func (m Machine) WithHome(dir string) Machine {
 	}
 	m.Home, m.StandIn = m.Abs(dir), true
 	return m
+}
+
+// OfUser returns the machine with a user's home, no project, and none of the caller's variables.
+func (m Machine) OfUser(name, home string) Machine {
+	m.CallersState = m.StateDir()
+	m.User, m.Home, m.WorkDir, m.Project, m.State, m.Sealer = name, home, home, "", "", nil
+	m.Environ = []string{"HOME=" + home, "USER=" + name}
+	return m
+}
+
+// Visit sets one user's or one project's findings apart from the like ones of another. It is "" in a usual scan.
+func (m Machine) Visit() (mark string) {
+	if m.User != "" {
+		mark = "\x00" + m.User
+	}
+	if m.Aside {
+		mark += "\x00" + m.Stored(m.Project)
+	}
+	return mark
 }
 
 // WithProject returns the machine with dir as its project. For "" it stays as it is.

@@ -27,7 +27,7 @@ type rejudge struct {
 
 // findings gives a machine's own findings, and those that it would get today.
 func (j *rejudge) findings(s *machineScan) []report.Finding {
-	m := host.Machine{Home: string(s.origin.Home), Project: string(s.origin.Project)}
+	m := host.Machine{Home: string(s.origin.Home), Project: string(s.origin.Project), User: s.origin.User}
 	owners := s.Owners()
 	had, off := make([][]int, len(s.Servers)), make([]bool, len(s.Findings))
 	for i, f := range s.Findings {
@@ -51,7 +51,7 @@ func (j *rejudge) findings(s *machineScan) []report.Finding {
 	hid := s.origin.Version == j.version && s.origin.Hidden.Total > 0
 	confirmed := map[int]bool{}
 	for n, f := range judge.Rows(m, fresh) {
-		f.Machine = s.origin.Machine
+		f.Machine, f.User = s.origin.Machine, s.Servers[entries[n]].User
 		f.Launch = judge.LaunchHash(m, string(s.Servers[entries[n]].Command), s.Servers[entries[n]].Args)
 		at := slices.IndexFunc(had[entries[n]], func(i int) bool { return sameProblem(s.Findings[i], f, fresh[n]) })
 		if at < 0 {

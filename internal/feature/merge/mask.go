@@ -21,16 +21,21 @@ func (m *masker) clean(r *report.Report) {
 	maskText(m, &r.Machine, &r.Home, &r.Project)
 	maskID(m, &r.Version)
 	r.Policies, r.Hidden = []string{}, counted(r.Hidden)
+	m.cleanExtent(r.Extent)
+	for i := range r.Users {
+		maskText(m, &r.Users[i].Name, &r.Users[i].Home)
+	}
 	for i := range r.Machines {
 		o := &r.Machines[i]
 		maskID(m, &o.Version)
-		maskText(m, &o.Machine)
+		maskText(m, &o.Machine, &o.User)
+		m.cleanExtent(o.Extent)
 		maskText(m, &o.Home, &o.Project)
 		o.Hidden = counted(o.Hidden)
 	}
 	for i := range r.Files {
 		file := &r.Files[i]
-		maskText(m, &file.Machine, &file.Path)
+		maskText(m, &file.Machine, &file.User, &file.Path)
 		maskID(m, &file.Client, &file.Scope, &file.Status)
 		file.Readers = report.List(file.Readers)
 		for j := range file.Readers {
@@ -45,13 +50,24 @@ func (m *masker) clean(r *report.Report) {
 	}
 }
 
+func (m *masker) cleanExtent(extent *report.Extent) {
+	if extent == nil {
+		return
+	}
+	maskID(m, &extent.Kind)
+	extent.LeftOut = max(extent.LeftOut, 0)
+	for i := range extent.Clients {
+		maskID(m, &extent.Clients[i])
+	}
+}
+
 func counted(h report.Hidden) report.Hidden {
 	policy, baseline := max(h.Policy, 0), max(h.Baseline, 0)
 	return report.Hidden{Total: policy + baseline, Policy: policy, Baseline: baseline}
 }
 
 func (m *masker) cleanServer(s *report.Server) {
-	maskText(m, &s.Machine, &s.Name, &s.File)
+	maskText(m, &s.Machine, &s.User, &s.Name, &s.File)
 	maskText(m, &s.Project, &s.Note, &s.URL, &s.RemoteURL)
 	maskID(m, &s.Client, &s.Scope)
 	maskID(m, &s.Transport)
@@ -90,7 +106,7 @@ func (m *masker) cleanServer(s *report.Server) {
 }
 
 func (m *masker) cleanFinding(f *report.Finding) {
-	maskText(m, &f.Machine, &f.Message, &f.Remedy)
+	maskText(m, &f.Machine, &f.User, &f.Message, &f.Remedy)
 	maskText(m, &f.Server, &f.File)
 	maskID(m, &f.Rule, &f.Fingerprint, &f.Launch)
 	if at := f.Policy; at != nil {

@@ -3,11 +3,13 @@
 package merge
 
 import (
-	"cmp"
 	"slices"
 	"strings"
+	"time"
 
+	"github.com/mcpvet/mcpvet/internal/base/host"
 	"github.com/mcpvet/mcpvet/internal/base/launch"
+	"github.com/mcpvet/mcpvet/internal/base/secret"
 	"github.com/mcpvet/mcpvet/internal/base/tty"
 	"github.com/mcpvet/mcpvet/internal/judge"
 	"github.com/mcpvet/mcpvet/internal/judge/rule"
@@ -25,64 +27,93 @@ type Result struct {
 	Notes []string
 }
 
-// Files merges the JSON reports at these paths, under one header.
-func Files(paths []string, header report.Header, by judge.Judge) Result {
-	scans, unread := readAll(paths)
-	if len(scans) == 0 {
-		return Result{Unread: unread}
+// Questions are what is asked beside the merged report.
+type Questions struct {
+	// Packages narrows the report to the entries that download one of them.
+	Packages []string
+	// Since lists earlier reports, to compare with.
+	Since []string
+	// Expect is a file of machines. One is silent too if its last scan is older than MaxAge, where that is set.
+	Expect string
+	MaxAge time.Duration
+}
+
+// Files merges the JSON reports at these paths, under one header. An error is a mistake in the questions.
+func Files(paths []string, asked Questions, header report.Header, by judge.Judge) (Result, error) {
+	wanted, err := newSearch(asked.Packages)
+	var expected []string
+	if err == nil && asked.Expect != "" {
+		expected, err = readExpected(asked.Expect)
+	}
+	if err != nil {
+		return Result{}, err
+	}
+	j := rejudge{Judge: by, version: header.Version, advised: map[launch.Package][]rule.Finding{}}
+	scans, result := j.read(paths)
+	// That no machine has reported is an answer to who is silent.
+	if len(scans) == 0 && (expected == nil || len(paths) > 0) {
+		return result, nil
 	}
 	merged := &report.Report{Header: header, Policies: report.List(by.Policy.Files())}
 	merged.Advisories = advisory.On(by.Machine).Age()
-	scans, replaced := newest(scans)
-	j := rejudge{Judge: by, version: merged.Version, advised: map[launch.Package][]rule.Finding{}}
+	for _, spec := range asked.Packages {
+		merged.Packages = append(merged.Packages, secret.Mask(spec))
+	}
+	if asked.Since != nil {
+		// What a baseline hides can be mended too.
+		j.Baseline = nil
+		earlier, old := j.read(asked.Since)
+		result.Unread = append(result.Unread, old.Unread...)
+		if len(earlier) == 0 {
+			return result, host.Mistakef("--since names no report that can be read")
+		}
+		merged.Since = since(earlier, scans, wanted)
+	}
+	if expected != nil {
+		var oldest time.Time
+		if asked.MaxAge > 0 {
+			oldest = header.GeneratedAt.Add(-asked.MaxAge)
+		}
+		merged.Expected = expect(expected, scans, oldest)
+	}
 	for _, s := range scans {
-		j.verdict.Hidden = report.Hidden{}
-		merged.Files, merged.Servers = append(merged.Files, s.Files...), append(merged.Servers, s.Servers...)
-		merged.Findings = append(merged.Findings, j.findings(s)...)
-		// What this merge hides counts for the machine too, so that a later merge still knows of it.
-		s.origin.Hidden.Join(j.verdict.Hidden)
+		wanted.narrow(s)
 		merged.Hidden.Join(s.origin.Hidden)
 		merged.Machines = append(merged.Machines, s.origin)
 	}
-	merged.Files, merged.Servers, merged.Findings = report.List(merged.Files), report.List(merged.Servers), report.List(merged.Findings)
+	merged.Files = gather(scans, func(s *machineScan) []report.File { return s.Files })
+	merged.Servers = gather(scans, func(s *machineScan) []report.Server { return s.Servers })
+	merged.Findings = gather(scans, func(s *machineScan) []report.Finding { return s.Findings })
 	slices.SortStableFunc(merged.Servers, func(a, b report.Server) int { return strings.Compare(a.Name, b.Name) })
 	report.SortFindings(merged.Findings)
-	notes := j.verdict.Notes
+	result.Report = merged
+	return result, nil
+}
+
+// read gives the scans that count, judged again, and what there is to say about their files.
+func (j *rejudge) read(paths []string) ([]*machineScan, Result) {
+	scans, unread := readAll(paths)
+	scans, replaced := newest(scans)
+	for _, s := range scans {
+		j.verdict.Hidden = report.Hidden{}
+		s.Findings = j.findings(s)
+		// What this merge hides counts for the machine too, so that a later merge still knows of it.
+		s.origin.Hidden.Join(j.verdict.Hidden)
+	}
+	notes := slices.Clone(j.verdict.Notes)
 	if i := slices.IndexFunc(scans, func(s *machineScan) bool { return s.stray }); i >= 0 {
 		notes = append(notes, scans[i].path+": some rows name another machine than the report does, and count under "+scans[i].origin.Machine)
 	}
 	if len(replaced) > 0 {
-		notes = append(notes, tty.Count(len(replaced), "report")+" left out for a newer one of the same machine and project, such as "+replaced[0])
+		notes = append(notes, tty.Count(len(replaced), "report")+" left out for a newer one of the same machine and home, such as "+replaced[0])
 	}
-	return Result{Report: merged, Unread: unread, Notes: notes}
+	return scans, Result{Unread: unread, Notes: notes}
 }
 
-// newest keeps the last scan of each machine and project. Where one machine scanned several projects,
-// the files that they share, such as the user's own, come from the newest.
-func newest(scans []*machineScan) (kept []*machineScan, replaced []string) {
-	slices.SortStableFunc(scans, func(a, b *machineScan) int {
-		return cmp.Or(strings.Compare(a.origin.Machine, b.origin.Machine), b.origin.GeneratedAt.Compare(a.origin.GeneratedAt))
-	})
-	type key struct{ machine, path string }
-	projects, files := map[key]bool{}, map[key]bool{}
-	for _, s := range scans {
-		machine := s.origin.Machine
-		project := key{machine, string(s.origin.Project)}
-		if projects[project] {
-			replaced = append(replaced, s.path)
-			continue
-		}
-		s.Files = slices.DeleteFunc(s.Files, func(file report.File) bool { return files[key{machine, file.Path}] })
-		s.Servers = slices.DeleteFunc(s.Servers, func(row report.Server) bool { return files[key{machine, row.File}] })
-		s.Findings = slices.DeleteFunc(s.Findings, func(f report.Finding) bool {
-			// Drift between a shared file and this project's is in no other scan.
-			own := slices.ContainsFunc(f.Related, func(related report.Related) bool { return !files[key{machine, related.File}] })
-			return files[key{machine, string(f.File)}] && !own
-		})
-		for _, file := range s.Files {
-			files[key{machine, file.Path}] = true
-		}
-		projects[project], kept = true, append(kept, s)
+func gather[T any](scans []*machineScan, rows func(*machineScan) []T) []T {
+	lists := make([][]T, len(scans))
+	for i, s := range scans {
+		lists[i] = rows(s)
 	}
-	return kept, replaced
+	return report.List(slices.Concat(lists...))
 }

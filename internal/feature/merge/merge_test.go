@@ -111,14 +111,14 @@ func TestThePolicyJudgesEveryMachine(t *testing.T) {
 
 func TestNamesAndRepeats(t *testing.T) {
 	stale, fresh := scanned(t, "ann", "a@1.0.0"), scanned(t, "ann", "a@2.0.0")
-	stale.Project, stale.GeneratedAt = fresh.Project, fresh.GeneratedAt.Add(-time.Hour)
+	stale.Home, stale.Project, stale.GeneratedAt = fresh.Home, fresh.Project, fresh.GeneratedAt.Add(-time.Hour)
 	otherProject := decode(t, clitest.Result{Stdout: encode(t, fresh)})
 	otherProject.Project = "/other"
 	m := collect(t, map[string]*report.Report{
 		"1.json": stale, "2.json": fresh, "3.json": otherProject, "idle.json": scanned(t, ""),
 		"bob/report.json": scanned(t, "", "a@3.0.0"), "cy/report.json": scanned(t, "", "a@4.0.0"),
 	})
-	merged := decode(t, clitest.Run(t, m, "merge", ".", "bob", "cy", "bob/report.json", "--json").Expect(t, 0, "1 report left out"))
+	merged := decode(t, clitest.Run(t, m, "merge", ".", "bob", "cy", "bob/report.json", "--json").Expect(t, 0, "2 reports left out"))
 	var rows []string
 	for _, s := range merged.Servers {
 		rows = append(rows, s.Machine+" "+string(s.Package.Version))

@@ -2,6 +2,7 @@ package merge
 
 import (
 	"cmp"
+	"errors"
 	"path/filepath"
 	"runtime"
 	"slices"
@@ -10,6 +11,7 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
+	"github.com/mcpvet/mcpvet/internal/base/host"
 	"github.com/mcpvet/mcpvet/internal/base/secret"
 	"github.com/mcpvet/mcpvet/internal/judge"
 	"github.com/mcpvet/mcpvet/internal/output/report"
@@ -34,6 +36,9 @@ func readAll(paths []string) (scans []*machineScan, unread []error) {
 	for i, path := range paths {
 		reading.Go(func() error {
 			r, err := judge.ReadReport(path)
+			if err == nil && len(r.Packages) > 0 {
+				err = errors.New(path + ": this is an answer to --package, and lacks the machines' other entries")
+			}
 			if err != nil {
 				errs[i] = err
 				return nil
@@ -72,7 +77,7 @@ func labelsFor(paths []string) []string {
 	return labels
 }
 
-// split parts a report by machine and project, so that a merged one can be merged again.
+// split parts a report by machine, user and project, so that a merged one can be merged again.
 func split(r *report.Report, path, fallback string) []*machineScan {
 	var scans []*machineScan
 	byMachine := map[string][]*machineScan{}
@@ -84,45 +89,68 @@ func split(r *report.Report, path, fallback string) []*machineScan {
 		origin.Machine = cmp.Or(origin.Machine, fallback)
 		add(origin)
 	}
-	owner := func(machine *string, file string) *machineScan {
+	first := report.Origin{Version: r.Version, GeneratedAt: r.GeneratedAt, Home: r.Home, Project: r.Project, Extent: r.Extent}
+	for i, user := range r.Users {
+		origin := first
+		origin.Machine, origin.User, origin.Home = cmp.Or(string(r.Machine), fallback), user.Name, report.Optional(user.Home)
+		if i == 0 {
+			origin.Hidden = r.Hidden
+		}
+		add(origin)
+	}
+	owner := func(machine *string, user, file string) *machineScan {
 		*machine = cmp.Or(*machine, string(r.Machine), fallback)
 		if byMachine[*machine] == nil {
-			origin := report.Origin{Machine: *machine, Version: r.Version, GeneratedAt: r.GeneratedAt, Home: r.Home, Project: r.Project}
+			origin := first
+			origin.Machine = *machine
 			if len(scans) == 0 {
 				origin.Hidden = r.Hidden
 			}
 			add(origin)
 			scans[len(scans)-1].stray = r.Machine != "" && *machine != string(r.Machine)
 		}
-		return nearest(byMachine[*machine], file)
+		return nearest(byMachine[*machine], user, file)
 	}
 	for _, row := range r.Files {
-		s := owner(&row.Machine, row.Path)
+		s := owner(&row.Machine, row.User, row.Path)
 		s.Files = append(s.Files, row)
 	}
 	for _, row := range r.Servers {
-		s := owner(&row.Machine, row.File)
+		s := owner(&row.Machine, row.User, row.File)
 		s.Servers = append(s.Servers, row)
 	}
 	for _, row := range r.Findings {
-		s := owner(&row.Machine, string(row.File))
+		s := owner(&row.Machine, row.User, string(row.File))
 		s.Findings = append(s.Findings, row)
 	}
-	if len(scans) == 0 {
+	if len(scans) == 0 && r.Expected == nil {
 		// A machine that runs nothing has still reported.
-		owner(new(string), "")
+		owner(new(string), "", "")
+	}
+	for _, s := range scans {
+		if s.origin.Extent == nil {
+			s.origin.Extent = s.guessExtent()
+		}
 	}
 	return scans
 }
 
-// nearest picks, of one machine's scans, that of the project which holds the file, or else the first, which is the newest.
-func nearest(scans []*machineScan, file string) *machineScan {
-	best, depth := scans[0], 0
-	for _, s := range scans {
-		project := string(s.origin.Project)
-		if rest, ok := strings.CutPrefix(file, project); ok && len(project) > depth && strings.IndexAny(rest, `/\`) == 0 {
-			best, depth = s, len(project)
-		}
+// nearest picks, of one machine's scans, that of the row's user, home and project, or else the first, which is the newest.
+func nearest(scans []*machineScan, user, file string) *machineScan {
+	if len(scans) == 1 {
+		return scans[0]
 	}
-	return best
+	depth := func(folder report.Optional) int {
+		if _, inside := host.WithinPortable(string(folder), file); inside {
+			return len(folder)
+		}
+		return 0
+	}
+	fit := func(s *machineScan) []int {
+		if s.origin.User != user {
+			return nil
+		}
+		return []int{depth(s.origin.Home), depth(s.origin.Project)}
+	}
+	return slices.MaxFunc(scans, func(a, b *machineScan) int { return slices.Compare(fit(a), fit(b)) })
 }

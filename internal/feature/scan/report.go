@@ -49,6 +49,35 @@ func finish(inv *inventory.Inventory, verdict *judge.Verdict, options Options) *
 	return &Scan{Options: options, Verdict: verdict, Inventory: inv, Report: r}
 }
 
+// add takes in the scan of another user or project. sort follows the last.
+func (s *Scan) add(part *Scan) {
+	r, more := s.Report, part.Report
+	r.Files, r.Servers, r.Findings = append(r.Files, more.Files...), append(r.Servers, more.Servers...), append(r.Findings, more.Findings...)
+	r.Policies = append(r.Policies, more.Policies...)
+	r.Hidden.Join(more.Hidden)
+	if more.Extent != nil {
+		r.Extent.LeftOut += more.Extent.LeftOut
+	}
+	for _, note := range part.Notes {
+		s.note(note)
+	}
+}
+
+func (s *Scan) sort() {
+	r := s.Report
+	slices.SortStableFunc(r.Files, func(a, b report.File) int { return strings.Compare(a.Path, b.Path) })
+	slices.SortStableFunc(r.Servers, func(a, b report.Server) int { return strings.Compare(a.Name, b.Name) })
+	report.SortFindings(r.Findings)
+	slices.Sort(r.Policies)
+	r.Policies = slices.Compact(r.Policies)
+}
+
+func (s *Scan) note(text string) {
+	if !slices.Contains(s.Notes, text) {
+		s.Notes = append(s.Notes, text)
+	}
+}
+
 func serverRow(inv *inventory.Inventory, s *inventory.Server) report.Server {
 	command, args := s.Shown()
 	status := s.Status()

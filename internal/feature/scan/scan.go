@@ -26,6 +26,8 @@ type Options struct {
 	Judge   judge.Judge
 	// Catalog adds the catalog's rules.
 	Catalog *catalog.Catalog
+	// AllProjects adds the projects that the clients name. With FindsPolicies, each is judged by its own policy too.
+	AllProjects, FindsPolicies bool
 
 	losses []rule.Loss
 }
@@ -50,7 +52,35 @@ func Run(selection inventory.Options, options Options) (*Scan, error) {
 		return nil, err
 	}
 	options.losses = compareWithSnapshot(inv)
-	return finish(inv, Findings(inv, options), options), nil
+	s := finish(inv, Findings(inv, options), options)
+	extent := &report.Extent{Kind: report.OfHome, Clients: selection.Clients}
+	s.Report.Extent = extent
+	switch {
+	case len(selection.Files) > 0, selection.Skips != nil:
+		extent.Kind = report.OfFiles
+	case selection.ProjectOnly:
+		extent.Kind = report.OfProject
+	case options.AllProjects:
+		err = s.addProjects(selection)
+		s.sort()
+	default:
+		others, _ := otherProjects(inv)
+		extent.LeftOut = len(others)
+	}
+	return s, err
+}
+
+// NoteBelow names the projects below the scan's own, which it did not read.
+func (s *Scan) NoteBelow(selection inventory.Options) {
+	extent := s.Report.Extent
+	isUnread := func(file *inventory.File) bool {
+		return !slices.ContainsFunc(s.Report.Files, func(read report.File) bool { return read.Path == file.File })
+	}
+	for _, inv := range inventory.LoadTree(s.Inventory.Machine, selection) {
+		if i := slices.IndexFunc(inv.Files, isUnread); i >= 0 {
+			extent.LeftOut, extent.Below = extent.LeftOut+1, append(extent.Below, inv.Files[i].File)
+		}
+	}
 }
 
 // Project is one folder of a tree, and what it is judged by.
@@ -64,31 +94,40 @@ type Project struct {
 // Projects reads every project in and below the judge's own. With nearest, each has the nearest policy in place of
 // the judge's. A mistake in one of those is a finding, so that one checkout cannot keep the others from being reported.
 func Projects(clients []string, nearest bool, j judge.Judge) ([]Project, error) {
-	if err := known.Check(clients...); err != nil {
+	return projectsIn(inventory.Options{Clients: clients}, nearest, j)
+}
+
+func projectsIn(selection inventory.Options, nearest bool, j judge.Judge) ([]Project, error) {
+	if err := known.Check(selection.Clients...); err != nil {
 		return nil, err
 	}
 	m := j.Machine
 	var projects []Project
-	for _, inv := range inventory.LoadTree(m, clients) {
+	for _, inv := range inventory.LoadTree(m, selection) {
 		project := Project{Inventory: inv, Judge: j}
 		if _, below := host.Within(m.Project, inv.Machine.Project); below && (nearest || j.Policy.AdmitsProjects()) {
-			p, err := policy.Nearest(m, inv.Machine.Project, m.Project)
-			if mistake, ok := errors.AsType[*policy.Error](err); ok {
-				project.Broken = new(rule.UnreadableConfig.Complete(rule.Finding{
-					File: mistake.File, Project: filepath.Dir(mistake.File), Pos: mistake.Pos,
-					Message: mistake.Cause, Remedy: "correct the policy; until then it is not applied",
-				}))
-			}
-			project.Judge.Policy = j.Policy.InProject(p)
+			project.findPolicy(m, m.Project)
 		}
 		projects = append(projects, project)
 	}
 	return projects, nil
 }
 
+// findPolicy gives the project the nearest policy on the way up to top.
+func (p *Project) findPolicy(m host.Machine, top string) {
+	found, err := policy.Nearest(m, p.Machine.Project, top)
+	if mistake, ok := errors.AsType[*policy.Error](err); ok {
+		p.Broken = new(rule.UnreadableConfig.Complete(rule.Finding{
+			File: mistake.File, Project: filepath.Dir(mistake.File), Pos: mistake.Pos,
+			Message: mistake.Cause, Remedy: "correct the policy; until then it is not applied",
+		}))
+	}
+	p.Judge.Policy = p.Judge.Policy.InProject(found)
+}
+
 // Tree scans all the Projects as one.
-func Tree(clients []string, nearest bool, options Options) (*Scan, error) {
-	projects, err := Projects(clients, nearest, options.Judge)
+func Tree(selection inventory.Options, options Options) (*Scan, error) {
+	projects, err := projectsIn(selection, options.FindsPolicies, options.Judge)
 	if err != nil {
 		return nil, err
 	}
@@ -105,5 +144,10 @@ func Tree(clients []string, nearest bool, options Options) (*Scan, error) {
 	}
 	verdict.Add(options.Judge.Decide(slices.Collect(maps.Values(broken))))
 	verdict.Sort()
-	return finish(whole, verdict, options), nil
+	s := finish(whole, verdict, options)
+	s.Report.Extent = &report.Extent{Kind: report.OfTree, Clients: selection.Clients}
+	if selection.Skips != nil {
+		s.Report.Extent.Kind = report.OfFiles
+	}
+	return s, nil
 }

@@ -48,7 +48,8 @@ func (a *app) export(ctx context.Context, options scanOptions, files []string) e
 
 func (a *app) writeScan(ctx context.Context, result *scan.Scan, chosen *format, output string) error {
 	view := a.documentView(result.Inventory.Machine.Project)
-	if chosen.name == "html" {
+	view.Path = pathsOf(result.Report, view.Path)
+	if chosen.name == "html" && result.Report.Home != "" {
 		var err error
 		if view.Costs, err = cost.Stored(ctx, result.Judge, result.Inventory); err != nil {
 			a.warn("the page has no token bars: %v", err)

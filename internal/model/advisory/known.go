@@ -26,13 +26,14 @@ type Known struct {
 	isEmpty bool
 	rows    map[string][]row
 	err     error
+	held    *file
 }
 
 type memoKey string
 
 // On gives the advisories of a machine, once in a run. Without a store that costs one stat.
 func On(m host.Machine) *Known {
-	path := filepath.Join(m.StateDir(), "advisories.db")
+	path := filepath.Join(cmp.Or(m.CallersState, m.StateDir()), "advisories.db")
 	if !filepath.IsAbs(path) {
 		// With no home, the folder that we were started in would supply the store.
 		path = ""
@@ -52,9 +53,15 @@ func (k *Known) reading(job func(*file) error) {
 	if k.isEmpty {
 		return
 	}
-	f, err := openFile(k.path)
+	var err error
+	f := k.held
+	if f == nil {
+		f, err = openFile(k.path)
+	}
 	if err == nil {
 		err = job(f)
+	}
+	if f != k.held {
 		f.Close()
 	}
 	k.isEmpty = errors.Is(err, fs.ErrNotExist)

@@ -29,6 +29,8 @@ type Site struct {
 	Extent  Extent
 	// Broken lists the settings files that a client needed and that could not be read.
 	Broken []Source
+	// Skips, if set, tells the files that count as absent.
+	Skips func(file string) bool
 
 	opened  map[string]opened
 	listed  map[string][]string
@@ -65,7 +67,7 @@ func (s *Site) Open(source *Source) (*document.Document, error) {
 	if known, ok := s.opened[source.File]; ok {
 		return known.doc, known.err
 	}
-	if source.Content == "" && s.isPlainlyAbsent(source.File) {
+	if source.Content == "" && s.isPlainlyAbsent(source.File) || s.Skips != nil && s.Skips(source.File) {
 		return nil, fs.ErrNotExist
 	}
 	doc, err := read(source)

@@ -22,7 +22,7 @@ func askDisk(inv *Inventory) {
 
 // CanCheck reports whether this machine's programs, files and variables are the ones that the entry would get.
 func (inv *Inventory) CanCheck(s *Server) bool {
-	return inv.Live && !s.Ignored && !s.Dialect().BundledRuntime
+	return inv.Live && inv.Machine.User == "" && !s.Ignored && !s.Dialect().BundledRuntime
 }
 
 func missingFiles(m host.Machine, s *Server) []string {

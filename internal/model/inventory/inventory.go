@@ -29,6 +29,8 @@ type Options struct {
 	Planned map[string]*document.Document
 	// Ledger does so for the list of parked entries.
 	Ledger *disabled.Ledger
+	// Skips, if set, tells the files that count as absent.
+	Skips func(file string) bool
 
 	// byReader also reads a shared file as the client that borrows it.
 	byReader bool
@@ -47,6 +49,7 @@ type Inventory struct {
 	Looked []*client.Source
 
 	options Options
+	site    *client.Site
 }
 
 // File is one config file.
@@ -102,6 +105,10 @@ func Load(m host.Machine, options Options) *Inventory {
 		byPath:    map[string]*File{},
 	}
 	l.site.Assume(options.Planned)
+	l.site.Skips = options.Skips
+	if l.Live {
+		l.Inventory.site = l.site
+	}
 	if extent == client.NamedFiles {
 		for _, path := range options.Files {
 			source := client.Source{Place: &known.Generic.Places[0], Client: known.Generic, File: m.Abs(path)}

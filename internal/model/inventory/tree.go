@@ -20,8 +20,9 @@ import (
 
 // LoadTree reads every project in and below the machine's own, each as with ProjectOnly, outermost first.
 // It skips dependency folders and follows no link to a folder. A folder that cannot be listed is an unreadable file.
-func LoadTree(m host.Machine, clients []string) []*Inventory {
-	w := &walker{machine: m, clients: clients, marks: map[string]bool{}}
+func LoadTree(m host.Machine, options Options) []*Inventory {
+	options.ProjectOnly = true
+	w := &walker{machine: m, options: options, marks: map[string]bool{}}
 	w.running.SetLimit(runtime.GOMAXPROCS(0))
 	w.learnMarks()
 	if _, namedInside := host.Within(m.RealHome, m.Project); !namedInside {
@@ -44,7 +45,7 @@ func LoadTree(m host.Machine, clients []string) []*Inventory {
 
 type walker struct {
 	machine host.Machine
-	clients []string
+	options Options
 	// marks and patterns are the names with which the path of a project's config starts.
 	marks    map[string]bool
 	patterns []string
@@ -90,7 +91,7 @@ func (w *walker) walk(dir string) {
 	if isProject {
 		m := w.machine
 		m.Project = dir
-		inv := Load(m, Options{ProjectOnly: true, Clients: w.clients})
+		inv := Load(m, w.options)
 		inv.Looked = nil
 		w.add(inv)
 	}

@@ -63,6 +63,18 @@ func WriteCycloneDX(w io.Writer, r *report.Report, _ View) error {
 			b.Metadata.Properties = append(b.Metadata.Properties, bomProperty{"mcpvet:unreadable", where})
 		}
 	}
+	note := func(name, value string) {
+		b.Metadata.Properties = append(b.Metadata.Properties, bomProperty{"mcpvet:" + name, value})
+	}
+	for _, spec := range r.Packages {
+		note("package", spec)
+	}
+	for _, s := range silent(r) {
+		note("silent", s.Machine)
+	}
+	for _, d := range differences(r) {
+		note(d.Kind, who(d.Machine, d.User)+" "+describe(d))
+	}
 	items := map[string]bomItem{}
 	for _, s := range r.Servers {
 		for _, item := range bomItems(s) {
@@ -72,6 +84,9 @@ func WriteCycloneDX(w io.Writer, r *report.Report, _ View) error {
 			item.Properties = append(item.Properties, bomProperty{"mcpvet:server", s.Name}, bomProperty{"mcpvet:client", s.Client})
 			if s.Machine != "" {
 				item.Properties = append(item.Properties, bomProperty{"mcpvet:machine", s.Machine})
+			}
+			if s.User != "" {
+				item.Properties = append(item.Properties, bomProperty{"mcpvet:user", who(s.Machine, s.User)})
 			}
 			items[item.Ref] = item
 		}

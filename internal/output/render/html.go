@@ -33,6 +33,9 @@ type page struct {
 	strings.Builder
 	*report.Report
 	view View
+	// rows are those of the grid, and labelled the findings with their rows' labels in place of the bare names.
+	rows     []gridRow
+	labelled []report.Finding
 }
 
 // add escapes every string among the values, so that only markup can become markup.
@@ -57,8 +60,14 @@ func WriteHTML(w io.Writer, r *report.Report, v View) error {
 <title>MCP servers · mcpvet</title><link rel="icon" href="data:,"><style>%s</style></head><body>`,
 		hashSource(pageStyle), hashSource(pageScript), markup(pageStyle))
 	p.add(`<header><h1>MCP servers</h1><p>%s</p><p class="aside">%s</p></header><main>`, Overview(r), provenance(r))
+	p.rows, p.labelled = gridOf(r)
+	if text := v.leftOut(r); text != "" {
+		p.add(`<p class="aside">%s</p>`, sentence(text))
+	}
+	if r.IsMerged() {
+		p.fleet()
+	}
 	p.grid()
-	p.versions()
 	p.costs()
 	p.use()
 	p.findings()
@@ -71,6 +80,47 @@ func WriteHTML(w io.Writer, r *report.Report, v View) error {
 func hashSource(text string) markup {
 	sum := sha256.Sum256([]byte(text))
 	return markup("sha256-" + base64.StdEncoding.EncodeToString(sum[:]))
+}
+
+// A gridRow is the entries of one name that run the same. Its label sets it apart from its namesakes.
+type gridRow struct {
+	copies      []report.Server
+	label, runs string
+	worst       report.Severity
+}
+
+func gridOf(r *report.Report) (rows []gridRow, labelled []report.Finding) {
+	origins, rowOf := originsOf(r), map[entryKey]int{}
+	for _, namesakes := range runs(byServer(r), func(a, b []report.Server) bool { return a[0].Name == b[0].Name }) {
+		for _, copies := range namesakes {
+			row := gridRow{copies: copies, label: copies[0].Name, runs: clip(origins.runs(usualCopy(copies, nil)), 120)}
+			if len(r.Users) > 0 {
+				row.runs = copies[0].User + ": " + row.runs
+			}
+			if len(namesakes) > 1 {
+				row.label += " (" + row.runs + ")"
+			}
+			for _, s := range copies {
+				rowOf[keyOf(s)] = len(rows)
+			}
+			rows = append(rows, row)
+		}
+	}
+	labelled = slices.Clone(r.Findings)
+	for i, owners := range r.Owners() {
+		f := &labelled[i]
+		if f.Server == "" {
+			continue
+		}
+		for _, owner := range owners {
+			row := &rows[rowOf[keyOf(r.Servers[owner])]]
+			row.worst = max(row.worst, f.Severity)
+			if len(owners) == 1 {
+				f.Server = report.Optional(row.label)
+			}
+		}
+	}
+	return rows, labelled
 }
 
 // table opens a section whose table scrolls by itself on a narrow screen, also from the keyboard.
@@ -88,32 +138,39 @@ func (p *page) grid() {
 		return
 	}
 	clients := slices.Sorted(maps.Keys(countBy(p.Servers, func(s report.Server) string { return s.Client })))
-	worst := map[string]report.Severity{}
-	for _, f := range p.Findings {
-		worst[string(f.Server)] = max(worst[string(f.Server)], f.Severity)
+	drifted, rows := driftedEntries(p.Report), p.rows
+	if p.IsMerged() && len(rows) > pageRows {
+		slices.SortStableFunc(rows, func(a, b gridRow) int {
+			return cmp.Or(cmp.Compare(b.worst, a.worst), cmp.Compare(len(b.copies), len(a.copies)))
+		})
+		rows = rows[:pageRows]
 	}
-	drifted := driftedEntries(p.Report)
 	p.table("grid", "Servers by client", slices.Concat([]string{"Server"}, clients, []string{"Worst finding"})...)
-	for _, copies := range byName(p.Report) {
-		usual := usualCopy(copies, drifted)
-		p.add(`<tr><th scope="row"><b>%s</b><small>%s</small></th>`, usual.Name, clip(usual.Runs(), 120))
+	for _, row := range rows {
+		copies := row.copies
+		p.add(`<tr><th scope="row"><b>%s</b><small>%s</small></th>`, copies[0].Name, row.runs)
 		for _, client := range clients {
 			p.cell(copies, client, drifted)
 		}
-		if severity := worst[usual.Name]; severity > 0 {
+		if severity := row.worst; severity > 0 {
 			p.add(`<td><a class="badge %s" href="#findings" data-server="%s" aria-label="%[1]s: show the findings of %[2]s">%[1]s</a></td></tr>`,
-				severity, usual.Name)
+				severity, row.label)
 		} else {
 			p.add(`<td class="aside">none</td></tr>`)
 		}
 	}
-	p.add(`</tbody></table></div><p class="aside legend"><span><span class="cell drift">≠</span> has drifted from its copies</span>
+	p.add(`</tbody></table></div>`)
+	if len(rows) < len(p.rows) {
+		p.add(`<p class="aside legend">These are the %d worst of %d.</p>`, len(rows), len(p.rows))
+	}
+	p.add(`<p class="aside legend"><span><span class="cell drift">≠</span> has drifted from its copies</span>
 <span><span class="cell idle">○</span> is off, or will not load</span></p></section>`)
 }
 
 // cell shows each different copy that one client has of a server.
 func (p *page) cell(copies []report.Server, client string, drifted map[entryKey]bool) {
 	p.add(`<td data-client="%s">`, client)
+	const mostVersions = 3
 	shown := map[string]bool{}
 	for _, s := range copies {
 		if s.Client != client {
@@ -130,25 +187,15 @@ func (p *page) cell(copies []report.Server, client string, drifted map[entryKey]
 		if s.Package != nil {
 			text = clip(cmp.Or(string(s.Package.Version), "latest"), 20)
 		}
-		if !shown[sign+text] {
-			shown[sign+text] = true
+		if !shown[sign+text] && (!p.IsMerged() || len(shown) < mostVersions) {
 			p.add(`<span class="cell %s" title="%s">%s</span>`, class, state, sign+text)
 		}
+		shown[sign+text] = true
+	}
+	if p.IsMerged() && len(shown) > mostVersions {
+		p.add(`<small>+%d</small>`, len(shown)-mostVersions)
 	}
 	p.add(`</td>`)
-}
-
-func (p *page) versions() {
-	if len(p.Machines) == 0 {
-		return
-	}
-	p.table("versions", "Who runs what", "Runs", "Version", "Machines")
-	for _, u := range usage(p.Report) {
-		p.add(`<tr><th scope="row">%s</th><td><code>%s</code></td><td>`, u.runs, u.version)
-		p.list(u.machines, "machine")
-		p.add(`</td></tr>`)
-	}
-	p.add(`</tbody></table></div></section>`)
 }
 
 // list folds a long list away.
@@ -157,11 +204,11 @@ func (p *page) list(items []string, noun string) {
 		p.add(`<p class="where">%s</p>`, strings.Join(items, ", "))
 		return
 	}
-	p.add(`<details><summary>%s</summary><p class="where">%s</p></details>`, tty.Count(len(items), noun), strings.Join(items, ", "))
+	p.add(`<details><summary>%s</summary><p class="where" tabindex="0">%s</p></details>`, tty.Count(len(items), noun), strings.Join(items, ", "))
 }
 
 func (p *page) costs() {
-	if len(p.Machines) > 0 || len(p.Servers) == 0 {
+	if p.IsMerged() || len(p.Servers) == 0 {
 		return
 	}
 	p.add(`<section id="tokens"><h2>Context cost</h2>`)
@@ -209,16 +256,17 @@ func (p *page) bars(title string, bars []report.Bar, budget int) {
 }
 
 func (p *page) sources() {
-	if len(p.Machines) > 0 {
-		p.table("sources", "Machines", "Machine", "Scanned", "mcpvet")
-		for _, o := range p.Machines {
-			p.add(`<tr><th scope="row">%s</th><td>%s</td><td>%s</td></tr>`, o.Machine, o.GeneratedAt.Format(time.DateOnly), o.Version)
+	if p.IsMerged() {
+		p.machines()
+		return
+	}
+	p.table("sources", "Files", withUser(p.Report, "User", "File", "Client", "Scope", "Status")...)
+	for _, file := range p.Files {
+		p.add(`<tr>`)
+		if len(p.Users) > 0 {
+			p.add(`<td>%s</td>`, file.User)
 		}
-	} else {
-		p.table("sources", "Files", "File", "Client", "Scope", "Status")
-		for _, file := range p.Files {
-			p.add(`<tr><th scope="row"><code>%s</code></th><td>%s</td><td>%s</td><td>%s</td></tr>`, p.view.Path(file.Path), file.Client, file.Scope, file.Status)
-		}
+		p.add(`<th scope="row"><code>%s</code></th><td>%s</td><td>%s</td><td>%s</td></tr>`, p.view.Path(file.Path), file.Client, file.Scope, file.Status)
 	}
 	p.add(`</tbody></table></div></section>`)
 }
@@ -233,9 +281,9 @@ func (p *page) findings() {
 		p.add(`<p class="aside">%s</p>`, Summary(p.Findings, p.Hidden))
 	}
 	p.add(`<p class="aside" id="shown" role="status"></p><ul>`)
-	groups := slices.Collect(slices.Chunk(p.Findings, 1))
-	if len(p.Machines) > 0 {
-		groups = shared(p.Report)
+	groups := slices.Collect(slices.Chunk(p.labelled, 1))
+	if p.IsMerged() {
+		groups = foldKinds(shared(p.labelled))
 	}
 	origins := originsOf(p.Report)
 	for _, group := range groups {
@@ -260,7 +308,13 @@ func clientsOf(findings []report.Finding) []string {
 // filters stay hidden until the script shows them, so the page reads well without it.
 func (p *page) filters() {
 	counts := countBy(p.Findings, severityOf)
-	servers := distinct(each(p.Findings, func(f report.Finding) string { return string(f.Server) }))
+	servers := each(p.labelled, func(f report.Finding) string { return string(f.Server) })
+	for _, row := range p.rows {
+		if row.worst > 0 {
+			servers = append(servers, row.label)
+		}
+	}
+	servers = distinct(servers)
 	p.add(`<form id="filters" role="search" hidden><fieldset aria-label="Severity">`)
 	for _, severity := range report.SeverityNames() {
 		if counts[severity] > 0 {
@@ -284,16 +338,24 @@ func (p *page) choice(name string, options []string) {
 
 func (p *page) finding(group []report.Finding, origins origins) {
 	f := group[0]
-	p.add(`<li class="card finding %s" data-severity="%[1]s" data-server="%s" data-clients="%s" data-count="%d">`,
-		f.Severity, f.Server, strings.Join(clientsOf(group), " "), len(group))
+	title, others := string(f.Server), markup("")
+	if servers := distinct(each(group, func(f report.Finding) string { return string(f.Server) })); len(servers) > 1 {
+		title = tty.Count(len(servers), "more server")
+		others = markup(` data-others="` + html.EscapeString(join(servers, "\n", secret.Printable)) + `"`)
+	}
+	p.add(`<li class="card finding %s" data-severity="%[1]s" data-server="%s" data-clients="%s" data-count="%d"%s>`,
+		f.Severity, f.Server, strings.Join(clientsOf(group), " "), len(group), others)
 	p.add(`<div><h3><span class="badge %s">%[1]s</span> %s <span class="rule">%s</span></h3>`,
-		f.Severity, f.Server, f.Rule+novelty(f))
-	if len(p.Machines) > 0 {
+		f.Severity, title, f.Rule+novelty(f))
+	if p.IsMerged() {
 		p.list(origins.places(group), "place")
 	} else if f.File != "" {
-		p.add(`<p class="where">%s</p>`, p.view.Where(string(f.File), f.Line))
+		p.add(`<p class="where">%s</p>`, joinFilled(" ", f.User, p.view.Where(string(f.File), f.Line)))
 	}
 	p.add(`</div><p>%s</p>`, f.Message)
+	if slices.ContainsFunc(group, func(other report.Finding) bool { return other.Message != f.Message }) {
+		p.add(`<p class="aside">That is the first. The others differ in their details, which the JSON report has.</p>`)
+	}
 	if len(group) == 1 {
 		for _, variant := range variants(f) {
 			p.variant(variant)

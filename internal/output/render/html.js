@@ -17,10 +17,12 @@ function apply(filters) {
   let [visible, all] = [0, 0];
   for (const finding of findings) {
     const { severity = "", clients = "", count } = finding.dataset;
+    // Drift between two servers of one name bears the bare name, and shows under both.
+    const servers = (finding.dataset.others ?? finding.dataset.server ?? "").split("\n");
     const text = (finding.textContent ?? "").toLowerCase();
     finding.hidden = !(
       severities.includes(severity) &&
-      (!server || server === finding.dataset.server) &&
+      (!server || servers.some((name) => server === name || String(server).startsWith(`${name} (`))) &&
       (!client || clients.split(" ").includes(client)) &&
       words.every((word) => text.includes(word))
     );

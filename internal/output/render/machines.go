@@ -9,63 +9,98 @@ import (
 
 	"github.com/mcpvet/mcpvet/internal/base/host"
 	"github.com/mcpvet/mcpvet/internal/base/launch"
-	"github.com/mcpvet/mcpvet/internal/base/secret"
-	"github.com/mcpvet/mcpvet/internal/base/tty"
 	"github.com/mcpvet/mcpvet/internal/model/advisory"
 	"github.com/mcpvet/mcpvet/internal/output/report"
 )
 
-// origins holds each machine's newest scan.
+// origins holds each machine's newest scan. Its home is "" where the machine has several.
 type origins map[string]report.Origin
 
 func originsOf(r *report.Report) origins {
 	newest := origins{}
 	for _, origin := range r.Machines {
-		if known, seen := newest[origin.Machine]; !seen || origin.GeneratedAt.After(known.GeneratedAt) {
-			newest[origin.Machine] = origin
+		known, seen := newest[origin.Machine]
+		if seen && known.Home != origin.Home {
+			known.Home, origin.Home = "", ""
 		}
+		if !seen || origin.GeneratedAt.After(known.GeneratedAt) {
+			known = origin
+		}
+		newest[origin.Machine] = known
 	}
 	return newest
 }
 
-// places gives each finding's machine, file and line, as that machine's owner would write them.
-func (o origins) places(findings []report.Finding) []string {
-	return each(findings, func(f report.Finding) string {
-		file := host.Portable("", string(o[f.Machine].Home), string(f.File))
-		return atLine(strings.TrimSpace(f.Machine+" "+file), f.Line)
-	})
+// who names a machine, with the user if it was scanned for all.
+func who(machine, user string) string {
+	if machine == "" || user == "" {
+		return machine + user
+	}
+	return machine + " (" + user + ")"
 }
 
-// A use is one thing at one version, and the machines that have it switched on.
+// place gives a machine, file and line, as that machine's owner would write them.
+func (o origins) place(machine, user, file string, line report.Place) string {
+	return atLine(joinFilled(" ", who(machine, user), host.Portable("", string(o[machine].Home), file)), line)
+}
+
+func (o origins) places(findings []report.Finding) []string {
+	return each(findings, func(f report.Finding) string { return o.place(f.Machine, f.User, string(f.File), f.Line) })
+}
+
+// runs is what an entry runs, in words that are the same on every machine.
+func (o origins) runs(s report.Server) string {
+	if s.Package != nil && s.Package.Ecosystem == launch.PyPI && s.RemoteURL == "" {
+		// PyPI takes Mcp_Server and mcp-server for one package.
+		return launch.PyPI + " " + launch.CanonicalName(launch.PyPI, s.Package.Name)
+	}
+	return o.atHome(s.Machine, s.Runs())
+}
+
+func (o origins) atHome(machine, text string) string {
+	if home := string(o[machine].Home); len(home) > 1 && strings.Contains(text, home) {
+		return strings.ReplaceAll(strings.ReplaceAll(text, home+"/", "~/"), home+`\`, `~\`)
+	}
+	return text
+}
+
+// A use is one thing at one version, and the machines that have it.
 type use struct {
 	runs, version string
 	pkg           *report.Package
 	machines      []string
+	// severity is that of its worst findings, and rules are theirs.
+	severity report.Severity
+	rules    []string
 }
 
-// usage says who runs what, whatever each calls it.
+func (o origins) useOf(s report.Server) [2]string {
+	if s.RemoteURL != "" {
+		return [2]string{o.runs(s)}
+	}
+	return [2]string{o.runs(s), strings.TrimPrefix(s.Pin(), "latest ")}
+}
+
+// usage says who runs what, whatever each calls it. Asked for a package, it also names users, and entries that are off.
 func usage(r *report.Report) []*use {
 	var uses []*use
-	index := map[[2]string]*use{}
+	index, origins, asked := map[[2]string]*use{}, originsOf(r), len(r.Packages) > 0
 	for _, s := range r.Servers {
-		if !s.Enabled {
+		if !s.Enabled && !asked {
 			continue
 		}
-		if s.Package != nil && s.Package.Ecosystem == launch.PyPI {
-			// PyPI takes Mcp_Server and mcp-server for one package.
-			pkg := *s.Package
-			pkg.Name = launch.CanonicalName(pkg.Ecosystem, pkg.Name)
-			s.Package = &pkg
+		key, machine := origins.useOf(s), s.Machine
+		if !s.Enabled {
+			key[1] += " (off)"
 		}
-		key := [2]string{s.Runs(), ""}
-		if s.RemoteURL == "" {
-			key[1] = strings.TrimPrefix(versionOf(s), "latest ")
+		if asked {
+			machine = who(s.Machine, s.User)
 		}
 		if index[key] == nil {
 			index[key] = &use{runs: key[0], version: key[1], pkg: s.Package}
 			uses = append(uses, index[key])
 		}
-		index[key].machines = append(index[key].machines, s.Machine)
+		index[key].machines = append(index[key].machines, machine)
 	}
 	for _, u := range uses {
 		u.machines = distinct(u.machines)
@@ -80,16 +115,83 @@ func usage(r *report.Report) []*use {
 	return uses
 }
 
+// mostUsed puts first what the most machines run.
+func mostUsed(uses []*use) []*use {
+	return slices.SortedStableFunc(slices.Values(uses), func(a, b *use) int { return cmp.Compare(len(b.machines), len(a.machines)) })
+}
+
+// worstUses lists what has a finding of medium or worse, with the machines that have its worst. The worst come first.
+func worstUses(r *report.Report) []*use {
+	var uses []*use
+	index, origins := map[[2]string]*use{}, originsOf(r)
+	// The findings are sorted, so each use meets its worst first.
+	for i, owners := range r.Owners() {
+		f := r.Findings[i]
+		if f.Server == "" || len(owners) == 0 || f.Severity < report.Medium {
+			continue
+		}
+		key := origins.useOf(r.Servers[owners[0]])
+		if index[key] == nil {
+			index[key] = &use{runs: key[0], version: key[1], severity: f.Severity}
+			uses = append(uses, index[key])
+		}
+		if u := index[key]; u.severity == f.Severity {
+			u.machines, u.rules = append(u.machines, f.Machine), append(u.rules, f.Rule)
+		}
+	}
+	for _, u := range uses {
+		u.machines, u.rules = distinct(u.machines), distinct(u.rules)
+	}
+	return slices.SortedStableFunc(slices.Values(mostUsed(uses)), func(a, b *use) int { return cmp.Compare(b.severity, a.severity) })
+}
+
+func (u *use) title() string { return joinFilled(" ", u.runs, u.version) }
+
+// byWorst counts the machines by their worst finding.
+func byWorst(r *report.Report) map[report.Severity]int {
+	worst, counts := map[string]report.Severity{}, map[report.Severity]int{}
+	for _, f := range r.Findings {
+		worst[f.Machine] = max(worst[f.Machine], f.Severity)
+	}
+	for machine := range originsOf(r) {
+		counts[worst[machine]]++
+	}
+	return counts
+}
+
+// machineTally words that: "machines by worst finding: 2 critical, 40 with none".
+func machineTally(r *report.Report) string {
+	counts := byWorst(r)
+	var parts []string
+	for severity := report.Critical; severity >= report.Info; severity-- {
+		parts = append(parts, counted(counts[severity], severity.String()))
+	}
+	return "machines by worst finding: " + cmp.Or(joinFilled(", ", append(parts, counted(counts[0], "with none"))...), "none has reported")
+}
+
 // shared groups the findings that say the same thing, on however many machines.
-func shared(r *report.Report) [][]report.Finding {
+func shared(findings []report.Finding) [][]report.Finding {
 	type key struct {
 		severity                      report.Severity
 		rule, server, message, remedy string
 		isNew                         bool
 	}
-	return groupBy(r.Findings, func(f report.Finding) key {
+	return groupBy(findings, func(f report.Finding) key {
 		return key{f.Severity, f.Rule, string(f.Server), f.Message, f.Remedy, f.New}
 	})
+}
+
+// byKind cuts shared findings into those of one rule and severity, with the most widespread first in each.
+func byKind(groups [][]report.Finding) [][][]report.Finding {
+	kinds := runs(groups, func(a, b []report.Finding) bool { return a[0].Rule == b[0].Rule && a[0].Severity == b[0].Severity })
+	for _, kind := range kinds {
+		slices.SortStableFunc(kind, func(a, b []report.Finding) int { return cmp.Compare(len(b), len(a)) })
+	}
+	return kinds
+}
+
+func machinesOf(findings []report.Finding) []string {
+	return distinct(each(findings, func(f report.Finding) string { return f.Machine }))
 }
 
 // novelty marks a finding that the machine's own report lacked.
@@ -101,56 +203,15 @@ func novelty(f report.Finding) string {
 }
 
 // some lists the first few names, or all of them.
-func some(names []string, all bool) string {
-	if all || len(names) <= blockLines+1 {
+func some(names []string, all bool) string { return upTo(names, blockLines, all) }
+
+func upTo(names []string, most int, all bool) string {
+	if all || len(names) <= most+1 {
 		return strings.Join(names, ", ")
 	}
-	return fmt.Sprintf("%s and %d more", strings.Join(names[:blockLines], ", "), len(names)-blockLines)
+	return fmt.Sprintf("%s and %d more", strings.Join(names[:most], ", "), len(names)-most)
 }
 
 func originRow(o report.Origin) []string {
-	return []string{o.Machine, o.GeneratedAt.Format(time.DateOnly), o.Version, string(o.Project)}
-}
-
-func (v View) machineTable(r *report.Report) string {
-	if !v.Verbose {
-		oldest := slices.MinFunc(r.Machines, func(a, b report.Origin) int { return a.GeneratedAt.Compare(b.GeneratedAt) })
-		return v.Wrap("", "", v.Dim("oldest scan: "+secret.Printable(oldest.Machine)+", on "+oldest.GeneratedAt.Format(time.DateOnly)))
-	}
-	rows := each(r.Machines, func(o report.Origin) []string { return printable(originRow(o)...) })
-	return v.Table([]tty.Column{{Title: "MACHINE", Min: 20}, {Title: "SCANNED"}, {Title: "MCPVET", Min: 12}, {Title: "PROJECT", Min: 20}}, rows)
-}
-
-func (v View) usageTable(r *report.Report) string {
-	var rows [][]string
-	previous := ""
-	for _, u := range usage(r) {
-		runs := u.runs
-		if u.runs == previous {
-			runs = ""
-		}
-		previous = u.runs
-		rows = append(rows, printable(runs, u.version, some(u.machines, v.Verbose)))
-	}
-	return v.tableIfAny([]tty.Column{{Title: "RUNS", Min: 43}, {Title: "VERSION", Min: 12}, {Title: "MACHINES", Min: 16}}, rows)
-}
-
-func (v View) sharedFindings(r *report.Report) string {
-	origins := originsOf(r)
-	return join(shared(r), "\n", func(group []report.Finding) string {
-		f := group[0]
-		title := v.Severity(f.Severity) + "  " + v.Bold(f.Rule) + "  " + secret.Printable(string(f.Server)) + v.Yellow(novelty(f))
-		block := v.Wrap("", "  ", title) + v.detail(f.Message)
-		shown := group
-		if !v.Verbose {
-			shown = group[:min(blockLines, len(group))]
-		}
-		block += join(origins.places(shown), "", v.detail)
-		rest := slices.Compact(each(group[len(shown):], func(f report.Finding) string { return f.Machine }))
-		if len(rest) > 0 {
-			// What would fail the command is never cut short.
-			block += v.detail("also on " + some(rest, f.Severity >= report.High))
-		}
-		return block + v.Next("  ", f.Remedy)
-	})
+	return []string{who(o.Machine, o.User), o.GeneratedAt.Format(time.DateOnly), o.Version, string(o.Project)}
 }

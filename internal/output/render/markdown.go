@@ -14,21 +14,28 @@ import (
 func (v View) Markdown(r *report.Report) string {
 	var out strings.Builder
 	fmt.Fprintf(&out, "# MCP servers\n\n%s. %s.\n", Overview(r), escapeMarkdown(provenance(r)))
+	if r.IsMerged() {
+		out.WriteString(answersMarkdown(r))
+	}
+	if text := v.leftOut(r); text != "" {
+		out.WriteString("\n" + escapeMarkdown(sentence(text)) + "\n")
+	}
 	fmt.Fprintf(&out, "\n## Findings\n\nIn all: %s.\n", Summary(r.Findings, r.Hidden))
-	if len(r.Machines) > 0 {
+	if r.IsMerged() {
 		return out.String() + mergedMarkdown(r)
 	}
-	out.WriteString(markdownTable(findingTitles, each(r.Findings, v.findingRow)))
+	findings := each(r.Findings, func(f report.Finding) []string { return withUser(r, f.User, v.findingRow(f)...) })
+	out.WriteString(markdownTable(withUser(r, "User", findingTitles...), findings))
 
 	servers := each(r.Servers, func(s report.Server) []string {
-		return []string{s.Name, s.Client, s.Scope, s.Runs(), versionOf(s), v.Where(s.File, s.Line), string(s.Note)}
+		return withUser(r, s.User, s.Name, s.Client, s.Scope, s.Runs(), s.Pin(), v.Where(s.File, s.Line), string(s.Note))
 	})
-	out.WriteString("\n## Servers\n" + markdownTable([]string{"Server", "Client", "Scope", "Runs", "Version", "Where", "Note"}, servers))
+	out.WriteString("\n## Servers\n" + markdownTable(withUser(r, "User", "Server", "Client", "Scope", "Runs", "Version", "Where", "Note"), servers))
 
 	files := each(r.Files, func(file report.File) []string {
-		return []string{v.Where(file.Path, 0), file.Client, strings.Join(file.Readers, ", "), file.Scope, file.Status}
+		return withUser(r, file.User, v.Where(file.Path, 0), file.Client, strings.Join(file.Readers, ", "), file.Scope, file.Status)
 	})
-	return out.String() + "\n## Files\n" + markdownTable([]string{"File", "Client", "Also read by", "Scope", "Status"}, files)
+	return out.String() + "\n## Files\n" + markdownTable(withUser(r, "User", "File", "Client", "Also read by", "Scope", "Status"), files)
 }
 
 var findingTitles = []string{"Severity", "Rule", "Server", "Where", "Problem", "Remedy"}
@@ -37,9 +44,30 @@ func (v View) findingRow(f report.Finding) []string {
 	return []string{f.Severity.String(), f.Rule, string(f.Server), v.Where(string(f.File), f.Line), explained(f), f.Remedy}
 }
 
+// answersMarkdown is what a merged report opens with.
+func answersMarkdown(r *report.Report) string {
+	text := join(append([]string{machineTally(r)}, answers(r)...), "", func(line string) string { return "\n" + escapeMarkdown(sentence(line)) + "\n" })
+	section := func(title string, columns []string, rows [][]string) {
+		if len(rows) > 0 {
+			text += "\n## " + title + "\n" + markdownTable(columns, rows)
+		}
+	}
+	worst := worstUses(r)
+	section("Worst packages", []string{"Severity", "Runs", "Machines", "Rules"}, each(worst[:min(len(worst), worstShown)], func(u *use) []string {
+		return []string{u.severity.String(), u.title(), strconv.Itoa(len(u.machines)), strings.Join(u.rules, ", ")}
+	}))
+	section("Silent or new", []string{"Which", "Count", "Machines"}, each(rollCall(r), func(list roll) []string {
+		return []string{list.title, strconv.Itoa(len(list.machines)), strings.Join(list.machines, ", ")}
+	}))
+	section("Changes", []string{"Change", "Severity", "What", "Count", "Machines"}, each(changesOf(r), func(c change) []string {
+		return []string{c.kind, c.grade(), c.what, strconv.Itoa(len(c.machines)), strings.Join(c.machines, ", ")}
+	}))
+	return text
+}
+
 func mergedMarkdown(r *report.Report) string {
 	origins := originsOf(r)
-	findings := each(shared(r), func(group []report.Finding) []string {
+	findings := each(shared(r.Findings), func(group []report.Finding) []string {
 		f, places := group[0], strings.Join(origins.places(group), ", ")
 		return []string{f.Severity.String(), f.Rule + novelty(f), string(f.Server), places, f.Message, f.Remedy}
 	})

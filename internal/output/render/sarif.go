@@ -46,11 +46,16 @@ type sarifRun struct {
 			Rules   []sarifRule `json:"rules"`
 		} `json:"driver"`
 	} `json:"tool"`
-	Automation  map[string]string        `json:"automationDetails,omitempty"`
-	Invocations []sarifInvocation        `json:"invocations"`
-	ColumnKind  string                   `json:"columnKind"`
-	Results     []sarifResult            `json:"results"`
-	Properties  map[string]report.Hidden `json:"properties"`
+	Automation  map[string]string `json:"automationDetails,omitempty"`
+	Invocations []sarifInvocation `json:"invocations"`
+	ColumnKind  string            `json:"columnKind"`
+	Results     []sarifResult     `json:"results"`
+	Properties  sarifProperties   `json:"properties"`
+}
+
+type sarifProperties struct {
+	Hidden report.Hidden `json:"hidden"`
+	report.Answers
 }
 
 type sarifInvocation struct {
@@ -82,6 +87,7 @@ type sarifResult struct {
 	Message      sarifMessage      `json:"message"`
 	Locations    []sarifLocation   `json:"locations"`
 	Related      []sarifLocation   `json:"relatedLocations,omitempty"`
+	Baseline     string            `json:"baselineState,omitempty"`
 	Fingerprints map[string]string `json:"partialFingerprints"`
 }
 
@@ -133,16 +139,29 @@ func packedSize(data []byte) int {
 func (v View) sarif(r *report.Report, count int) sarifLog {
 	run := sarifRun{
 		ColumnKind: "unicodeCodePoints", Results: make([]sarifResult, 0, count),
-		Invocations: []sarifInvocation{{Successful: true}}, Properties: map[string]report.Hidden{"hidden": r.Hidden},
+		Invocations: []sarifInvocation{{Successful: true}}, Properties: sarifProperties{r.Hidden, r.Answers},
 	}
 	driver := &run.Tool.Driver
 	driver.Name, driver.Version, driver.Rules = "mcpvet", r.Version, []sarifRule{}
 	if r.Machine != "" {
 		run.Automation = map[string]string{"id": "mcpvet/" + url.PathEscape(string(r.Machine)) + "/"}
 	}
+	notify := func(text string) {
+		run.Invocations[0].Notifications = append(run.Invocations[0].Notifications, sarifNotification{sarifPlain(text)})
+	}
 	if left := len(r.Findings) - count; left > 0 {
-		text := fmt.Sprintf("The %d mildest findings are left out, to stay within GitHub's limits. --json has them all.", left)
-		run.Invocations[0].Notifications = []sarifNotification{{sarifMessage{text}}}
+		notify(fmt.Sprintf("The %d mildest findings are left out, to stay within GitHub's limits. --json has them all.", left))
+	}
+	for _, line := range append(answers(r), v.leftOut(r)) {
+		if line != "" {
+			notify(sentence(line))
+		}
+	}
+	states := map[[3]string]string{}
+	for _, d := range differences(r) {
+		if d.Kind == report.FindingFound {
+			states[[3]string{d.Machine, string(d.File), d.Fingerprint}] = "new"
+		}
 	}
 	index := map[string]int{}
 	for _, f := range r.Findings[:count] {
@@ -155,7 +174,11 @@ func (v View) sarif(r *report.Report, count int) sarifLog {
 		if _, listed := index[id]; !listed {
 			index[id], driver.Rules = len(driver.Rules), append(driver.Rules, newSARIFRule(id, manual, f.Severity))
 		}
-		run.Results = append(run.Results, v.sarifResult(r, f, id, index[id]))
+		result := v.sarifResult(r, f, id, index[id])
+		if r.Since != nil {
+			result.Baseline = cmp.Or(states[[3]string{f.Machine, string(f.File), f.Fingerprint}], "unchanged")
+		}
+		run.Results = append(run.Results, result)
 	}
 	return sarifLog{Schema: "https://json.schemastore.org/sarif-2.1.0.json", Version: "2.1.0", Runs: []sarifRun{run}}
 }
@@ -180,8 +203,10 @@ func (v View) sarifResult(r *report.Report, f report.Finding, id string, index i
 	if f.Server != "" {
 		message = clip(string(f.Server), sarifText) + ": " + message
 	}
-	if len(r.Machines) > 0 {
-		message, fingerprint = "On "+f.Machine+", "+message, fingerprint+":"+f.Machine
+	if r.IsMerged() {
+		message, fingerprint = "On "+who(f.Machine, f.User)+", "+message, fingerprint+":"+f.Machine
+	} else if f.User != "" {
+		message = "For " + f.User + ", " + message
 	}
 	result := sarifResult{
 		RuleID: id, RuleIndex: index, Level: sarifGrades[f.Severity].level, Message: sarifPlain(message),

@@ -75,7 +75,7 @@ func (v View) fit(r *report.Report, findings []report.Finding, room int) (text s
 			return paragraphs(table, list), i > 0
 		}
 	}
-	names := v.serverNames(byName(r), "servers  ")
+	names := v.serverNames(byServer(r), "servers  ")
 	for _, l := range layouts {
 		list, fits := v.arrange(drawn, problems, rules, l, room-height(names)-1)
 		if fits {
@@ -238,7 +238,7 @@ func (v View) some(items []string, width int, matter bool) string {
 // foldedTable shows as many rows as there is room for, where that is a fair number, and names the other servers.
 func (v View) foldedTable(r *report.Report, room int) string {
 	const fewestRows = 6
-	servers := byName(r)
+	servers := byServer(r)
 	for n := min(len(servers), room); n >= min(fewestRows, len(servers)) && n > 0; n-- {
 		head := *r
 		head.Servers = slices.Concat(servers[:n]...)
@@ -256,7 +256,7 @@ func (v View) serverNames(servers [][]report.Server, lead string) string {
 		return ""
 	}
 	names := each(servers, func(copies []report.Server) string { return v.serverName(copies[0].Name) })
-	return v.Wrap(v.Dim(lead), "  ", v.some(names, v.Columns()*5/2, true))
+	return v.Wrap(v.Dim(lead), "  ", v.some(slices.Compact(names), v.Columns()*5/2, true))
 }
 
 // serverName keeps one long name from filling a terminal.

@@ -18,18 +18,25 @@ import (
 
 // Scan shows what the user has, then what is wrong. It ends with the worst, a summary and one next step.
 func (v View) Scan(r *report.Report) string {
+	if r.IsMerged() {
+		return v.fleet(r)
+	}
 	overview := v.Wrap("", "", Overview(r))
 	shown, aside := v.setAside(r)
 	summary := v.Bold(Summary(shown, r.Hidden) + aside)
 	hidden := v.hiddenList(r.Policies, r.Hidden)
-	if len(r.Machines) > 0 {
-		return paragraphs(overview, v.machineTable(r), v.usageTable(r), v.sharedFindings(r), hidden, v.Wrap("", "", summary))
+	switch {
+	case len(r.Users) > 0:
+		v.Tree = ", run by each user,"
+	case r.Extent != nil && r.Extent.Kind == report.OfProjects:
+		v.Tree = ", run in each project,"
 	}
+	overview += v.LeftOut(r)
 	step := v.nextStep(shown)
 	closing := v.Wrap("", "", summary) + step
 	if v.Verbose {
 		problems := join(worstLast(problemsOf(shown)), "\n", v.block)
-		return paragraphs(overview, join(r.Files, "", v.fileLine), join(byName(r), "\n", v.entries), v.waiting(r), hidden, problems, closing)
+		return paragraphs(overview, join(r.Files, "", v.fileLine), join(byServer(r), "\n", v.entries), v.waiting(r), hidden, problems, closing)
 	}
 	hinted := closing
 	if aside == "" {
@@ -45,7 +52,7 @@ func (v View) Scan(r *report.Report) string {
 
 // setAside leaves out the lesser findings on entries that are switched off, and words that for the summary.
 func (v View) setAside(r *report.Report) (shown []report.Finding, note string) {
-	if v.Verbose || len(r.Machines) > 0 {
+	if v.Verbose {
 		return r.Findings, ""
 	}
 	if !slices.ContainsFunc(r.Servers, func(s report.Server) bool { return !s.Enabled }) {
@@ -81,7 +88,7 @@ func (v View) nextStep(findings []report.Finding) string {
 func (v View) serverTable(r *report.Report) string {
 	drifted := driftedEntries(r)
 	var rows [][]string
-	for _, copies := range byName(r) {
+	for _, copies := range byServer(r) {
 		var clients []string
 		shown := usualCopy(copies, drifted)
 		for _, s := range copies {
@@ -107,12 +114,16 @@ func (v View) serverTable(r *report.Report) string {
 				clients = append(clients, label)
 			}
 		}
-		rows = append(rows, []string{secret.Printable(shown.Name), secret.Printable(shown.Runs()), strings.Join(clients, " ")})
+		rows = append(rows, append(printable(withUser(r, shown.User, shown.Name, shown.Runs())...), strings.Join(clients, " ")))
 	}
-	const forClients, gutters = 17, 4
+	const forUser, forClients, gutters = 10, 17, 4
 	forName := min(16, v.Columns()/4)
 	forRuns := min(43, v.Columns()-forName-forClients-gutters)
-	table := v.tableIfAny([]tty.Column{{Title: "SERVER", Min: forName}, {Title: "RUNS", Min: forRuns}, {Title: "CLIENTS", Min: forClients}}, rows)
+	if len(r.Users) > 0 {
+		forRuns -= forUser + gutters/2
+	}
+	columns := withUser(r, tty.Column{Title: "USER", Min: forUser}, tty.Column{Title: "SERVER", Min: forName}, tty.Column{Title: "RUNS", Min: forRuns})
+	table := v.tableIfAny(append(columns, tty.Column{Title: "CLIENTS", Min: forClients}), rows)
 	var legend []string
 	if len(drifted) > 0 {
 		legend = append(legend, "≠ has drifted")
@@ -136,6 +147,14 @@ func (v View) serverTable(r *report.Report) string {
 		table += v.Wrap("", "", v.Dim(strings.Join(legend, " · ")))
 	}
 	return table
+}
+
+// withUser puts the user before a row's other cells, in a report on all users.
+func withUser[T any](r *report.Report, user T, others ...T) []T {
+	if len(r.Users) == 0 {
+		return others
+	}
+	return append([]T{user}, others...)
 }
 
 func isGuarded(s report.Server) bool { return s.Guard != nil && s.Guard.Locked }
@@ -163,7 +182,7 @@ func (v View) waiting(r *report.Report) string {
 }
 
 func (v View) fileLine(file report.File) string {
-	about := file.Client + ", " + file.Scope
+	about := joinFilled(", ", secret.Printable(file.User), file.Client, file.Scope)
 	if len(file.Readers) > 0 {
 		about += "; also read by " + strings.Join(file.Readers, ", ")
 	}
@@ -182,7 +201,7 @@ func (v View) entries(copies []report.Server) string {
 		if s.Scope == string(client.Local) {
 			scope += " to " + v.Where(string(s.Project), 0)
 		}
-		out.WriteString(v.Wrap("  ", "      ", s.Client+", "+scope+"  "+v.Where(s.File, s.Line)))
+		out.WriteString(v.Wrap("  ", "      ", joinFilled(", ", secret.Printable(s.User), s.Client, scope)+"  "+v.Where(s.File, s.Line)))
 		line := strings.TrimSpace(string(s.Transport) + " " + string(s.URL))
 		if s.Command != "" {
 			line = launch.Join(append([]string{string(s.Command)}, s.Args...))
@@ -205,7 +224,7 @@ func (v View) hiddenList(policies []string, hidden report.Hidden) string {
 		out.WriteString(v.Wrap("", "  ", v.Dim("policy")+"  "+v.Where(file, 0)))
 	}
 	for _, f := range hidden.Findings {
-		subject := secret.Printable(strings.TrimSpace(f.Machine + " " + string(f.Server)))
+		subject := secret.Printable(joinFilled(" ", who(f.Machine, f.User), string(f.Server)))
 		out.WriteString(v.Wrap("", "  ", v.Dim("hidden")+"  "+f.Rule+"  "+subject))
 		reason := secret.Printable(cmp.Or(f.Reason, "it is in the baseline"))
 		out.WriteString(v.Wrap("  ", "    ", v.Where(string(f.File), f.Line)+"  "+reason))

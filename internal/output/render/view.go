@@ -126,15 +126,53 @@ func Overview(r *report.Report) string {
 			servers = "servers unknown"
 		}
 	}
-	if len(r.Machines) > 0 {
+	if r.IsMerged() {
 		files = tty.Count(len(originsOf(r)), "machine") + " · " + files
+	}
+	if len(r.Users) > 0 || r.Home == "" && r.Extent != nil {
+		files = tty.Count(len(r.Users), "user") + " · " + files
 	}
 	return joinFilled(" · ", files, tty.Count(len(clients), "client"), servers, advisoryAge(r.Advisories))
 }
 
-// byName cuts the sorted servers into runs of one name.
-func byName(r *report.Report) [][]report.Server {
-	return runs(r.Servers, func(a, b report.Server) bool { return a.Name == b.Name })
+// byServer cuts the sorted entries into those of one name that run the same, so that none is taken for its namesake.
+func byServer(r *report.Report) (servers [][]report.Server) {
+	origins := originsOf(r)
+	for _, named := range runs(r.Servers, func(a, b report.Server) bool { return a.Name == b.Name }) {
+		usual := origins.runs(usualCopy(named, nil))
+		servers = append(servers, groupBy(named, func(s report.Server) [2]string {
+			key := [2]string{origins.runs(s), s.User}
+			if s.Transport == "" {
+				// It only switches or completes another entry.
+				key[0] = usual
+			}
+			if r.IsMerged() {
+				key[1] = ""
+			}
+			return key
+		})...)
+	}
+	return servers
+}
+
+// LeftOut says which projects a scan knew of and did not read.
+func (v View) LeftOut(r *report.Report) string {
+	if text := v.leftOut(r); text != "" {
+		return v.Wrap("", "  ", secret.Printable(text))
+	}
+	return ""
+}
+
+func (v View) leftOut(r *report.Report) string {
+	switch extent := r.Extent; {
+	case extent == nil || extent.LeftOut == 0:
+		return ""
+	case len(extent.Below) > 0:
+		return "not read: " + tty.Count(extent.LeftOut, "project") + " below this one (" + some(each(extent.Below, v.Path), v.Verbose) + "); --recursive reads them"
+	case extent.Kind == report.OfProjects:
+		return "not read: " + tty.Count(extent.LeftOut, "project") + " that the clients name"
+	}
+	return "not read: " + tty.Count(r.Extent.LeftOut, "other project") + " that the clients name; see --all-projects"
 }
 
 // usualCopy is the first copy of a server that runs something and has not drifted, or else the first.
@@ -144,11 +182,11 @@ func usualCopy(copies []report.Server, drifted map[entryKey]bool) report.Server 
 }
 
 type entryKey struct {
-	machine, file, name string
-	line                report.Place
+	machine, user, file, name string
+	line                      report.Place
 }
 
-func keyOf(s report.Server) entryKey { return entryKey{s.Machine, s.File, s.Name, s.Line} }
+func keyOf(s report.Server) entryKey { return entryKey{s.Machine, s.User, s.File, s.Name, s.Line} }
 
 // driftedEntries finds the entries that a drift finding marks as the odd ones.
 func driftedEntries(r *report.Report) map[entryKey]bool {
@@ -156,7 +194,7 @@ func driftedEntries(r *report.Report) map[entryKey]bool {
 	for _, finding := range r.Findings {
 		for _, related := range finding.Related {
 			if related.Note != "" {
-				marked[entryKey{finding.Machine, related.File, related.Server, related.Line}] = true
+				marked[entryKey{finding.Machine, finding.User, related.File, related.Server, related.Line}] = true
 			}
 		}
 	}
@@ -166,23 +204,12 @@ func driftedEntries(r *report.Report) map[entryKey]bool {
 // provenance says when and by what the report was made.
 func provenance(r *report.Report) string {
 	verb := "Scanned"
-	if len(r.Machines) > 0 {
+	if r.IsMerged() {
 		verb = "Merged"
 	} else if r.Machine != "" {
 		verb += " " + string(r.Machine)
 	}
 	return verb + " on " + r.GeneratedAt.Format(time.DateOnly) + " by mcpvet " + r.Version
-}
-
-// versionOf is that of the entry's package, marked where it may move.
-func versionOf(s report.Server) string {
-	switch {
-	case s.Package == nil:
-		return ""
-	case s.Package.Pinned:
-		return string(s.Package.Version)
-	}
-	return strings.TrimSpace(string(s.Package.Version) + " (unpinned)")
 }
 
 // explained is the message, and what each copy of a drifted server runs.

@@ -9,24 +9,24 @@ import (
 // A finding about a whole file concerns all of that file's entries.
 func (r *Report) Owners() [][]int {
 	// A group is the entries of one file, or of one name.
-	type group struct{ machine, file, name string }
+	type group struct{ machine, user, file, name string }
 	index := map[group][]int{}
 	for i, s := range r.Servers {
-		for _, key := range []group{{machine: s.Machine, file: s.File}, {machine: s.Machine, name: s.Name}} {
+		for _, key := range []group{{machine: s.Machine, user: s.User, file: s.File}, {machine: s.Machine, user: s.User, name: s.Name}} {
 			index[key] = append(index[key], i)
 		}
 	}
 	owners := make([][]int, len(r.Findings))
 	for i, f := range r.Findings {
 		if f.Server == "" {
-			owners[i] = index[group{machine: f.Machine, file: string(f.File)}]
+			owners[i] = index[group{machine: f.Machine, user: f.User, file: string(f.File)}]
 			continue
 		}
-		if own := r.holder(index[group{machine: f.Machine, name: string(f.Server)}], f); own >= 0 {
+		if own := r.holder(index[group{machine: f.Machine, user: f.User, name: string(f.Server)}], f); own >= 0 {
 			owners[i] = []int{own}
 		}
 		for _, related := range f.Related {
-			for _, other := range index[group{machine: f.Machine, name: related.Server}] {
+			for _, other := range index[group{machine: f.Machine, user: f.User, name: related.Server}] {
 				if s := &r.Servers[other]; s.File == related.File && s.Line == related.Line && !slices.Contains(owners[i], other) {
 					owners[i] = append(owners[i], other)
 				}

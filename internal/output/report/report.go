@@ -11,10 +11,13 @@ import (
 type Report struct {
 	Header
 	Machine Optional `json:"machine"`
-	// Home is null, and Machines is set, in a merged report.
+	// Home is null where Users or, in a merged report, Machines is set.
 	Home     Optional `json:"home"`
 	Project  Optional `json:"project"`
+	Users    []User   `json:"users,omitempty"`
+	Extent   *Extent  `json:"extent,omitempty"`
 	Machines []Origin `json:"machines,omitempty"`
+	Answers
 	// Advisories is absent from the reports of early releases.
 	Advisories *AdvisoryAge `json:"advisories,omitempty"`
 	// Policies lists the policy files that were applied.
@@ -28,10 +31,12 @@ type Report struct {
 // Origin is one scan that went into a merged report.
 type Origin struct {
 	Machine     string    `json:"machine"`
+	User        string    `json:"user,omitempty"`
 	Version     string    `json:"mcpvet_version"`
 	GeneratedAt time.Time `json:"generated_at"`
 	Home        Optional  `json:"home"`
 	Project     Optional  `json:"project"`
+	Extent      *Extent   `json:"extent,omitempty"`
 	Hidden      Hidden    `json:"hidden"`
 }
 
@@ -70,6 +75,7 @@ func (h *Hidden) Join(other Hidden) {
 // File is one config file.
 type File struct {
 	Machine string   `json:"machine,omitempty"`
+	User    string   `json:"user,omitempty"`
 	Path    string   `json:"path"`
 	Client  string   `json:"client"`
 	Readers []string `json:"readers"`
@@ -81,6 +87,7 @@ type File struct {
 // Server is one entry of one file.
 type Server struct {
 	Machine string   `json:"machine,omitempty"`
+	User    string   `json:"user,omitempty"`
 	Name    string   `json:"name"`
 	Client  string   `json:"client"`
 	Scope   string   `json:"scope"`
@@ -142,6 +149,7 @@ type Package struct {
 // Finding is one problem.
 type Finding struct {
 	Machine  string   `json:"machine,omitempty"`
+	User     string   `json:"user,omitempty"`
 	Rule     string   `json:"rule"`
 	Severity Severity `json:"severity"`
 	Message  string   `json:"message"`
@@ -215,6 +223,17 @@ func (s Server) Runs() string {
 	return cmp.Or(string(s.URL), "-")
 }
 
+// Pin is the version of the entry's package, marked where it may move.
+func (s Server) Pin() string {
+	switch {
+	case s.Package == nil:
+		return ""
+	case s.Package.Pinned:
+		return string(s.Package.Version)
+	}
+	return strings.TrimSpace(string(s.Package.Version) + " (unpinned)")
+}
+
 // SortFindings puts findings worst first, then by rule, machine and place.
 func SortFindings(findings []Finding) {
 	slices.SortStableFunc(findings, func(a, b Finding) int {
@@ -236,4 +255,7 @@ type Entry struct {
 	Name Optional `json:"name"`
 	Server
 	Findings []Finding `json:"findings"`
+	// Changes and Silent stand in the row of a whole machine, which has no name either.
+	Changes []Difference `json:"changes,omitempty"`
+	Silent  bool         `json:"silent,omitempty"`
 }

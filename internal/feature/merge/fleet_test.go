@@ -1,0 +1,275 @@
+package merge_test
+
+import (
+	"fmt"
+	"os"
+	"regexp"
+	"slices"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/mcpvet/mcpvet/internal/base/host"
+	"github.com/mcpvet/mcpvet/internal/base/host/hosttest"
+	"github.com/mcpvet/mcpvet/internal/base/tty"
+	"github.com/mcpvet/mcpvet/internal/front/cli/clitest"
+	"github.com/mcpvet/mcpvet/internal/output/report"
+)
+
+const malware = "postmark-mcp@1.0.16"
+
+// laptop saves its reports in a collector's folder, each an hour after the last.
+type laptop struct {
+	host.Machine
+	t         *testing.T
+	label     string
+	collector host.Machine
+	hours     int
+}
+
+func newLaptop(t *testing.T, collector host.Machine, label string) *laptop {
+	m := hosttest.New(t)
+	hosttest.Install(t, m, "npx")
+	return &laptop{Machine: m, t: t, label: label, collector: collector}
+}
+
+// has writes a config of "name=spec" entries.
+func (l *laptop) has(file string, entries ...string) *laptop {
+	for i, entry := range entries {
+		name, spec, _ := strings.Cut(entry, "=")
+		entries[i] = fmt.Sprintf(`%q: {"command": "npx", "args": [%q]}`, name, spec)
+	}
+	hosttest.Write(l.t, l.Machine, file, "{\"mcpServers\": {\n"+strings.Join(entries, ",\n")+"}}")
+	return l
+}
+
+func (l *laptop) lacks(file string) *laptop {
+	hosttest.Must(l.t, os.Remove(hosttest.Path(l.Machine, file)))
+	return l
+}
+
+func (l *laptop) reports(file string, flags ...string) *laptop {
+	r := decode(l.t, clitest.Run(l.t, l.Machine, append([]string{"export", "--machine", l.label}, flags...)...))
+	l.hours++
+	r.GeneratedAt = r.GeneratedAt.Add(time.Duration(l.hours) * time.Hour)
+	hosttest.Write(l.t, l.collector, file, encode(l.t, r))
+	return l
+}
+
+func names(r *report.Report) (list []string) {
+	for _, s := range r.Servers {
+		list = append(list, s.Name)
+	}
+	return list
+}
+
+func TestAReportReplacesOnlyWhatItLookedAt(t *testing.T) {
+	const own = "~/.cursor/mcp.json"
+	elsewhere := func(l *laptop) []string { return []string{"--project", hosttest.Path(l.Machine, "~/other")} }
+	for name, c := range map[string]struct {
+		story func(*laptop)
+		want  string
+		// needsExtent is set where a report that does not say where it looked cannot tell.
+		needsExtent bool
+	}{
+		"two homes": {want: "a bad", story: func(l *laptop) {
+			l.has(own, "bad="+malware).reports("r/1.json")
+			second := newLaptop(t, l.collector, l.label).has(own, "a=a")
+			second.hours = 5
+			second.reports("r/2.json", "--project", l.Project)
+		}},
+		"a scan, then a tree": {want: "a bad", story: func(l *laptop) {
+			l.has(own, "bad="+malware).has("svc/.mcp.json", "a=a").reports("r/1.json").reports("r/2.json", "-r")
+		}},
+		"a tree, then a scan": {want: "a bad", story: func(l *laptop) {
+			l.has(own, "a=a").has("svc/.mcp.json", "bad="+malware).reports("r/1.json", "-r").reports("r/2.json")
+		}},
+		"a scan, then an empty project": {want: "bad", story: func(l *laptop) {
+			l.has(own, "bad="+malware).reports("r/1.json").reports("r/2.json", "--project-only")
+		}},
+		"a scan, then one client": {want: "a bad", needsExtent: true, story: func(l *laptop) {
+			l.has(own, "bad="+malware).has("~/.claude.json", "a=a").reports("r/1.json").reports("r/2.json", "--client", "claude-code")
+		}},
+		"the same home from another folder": {want: "a", story: func(l *laptop) {
+			l.has(own, "bad="+malware).reports("r/1.json").lacks(own).has("~/.claude.json", "a=a").has("~/other/x").reports("r/2.json", elsewhere(l)...)
+		}},
+		"another project stays": {want: "a bad", story: func(l *laptop) {
+			l.has(own, "old=a").has(".mcp.json", "bad="+malware).reports("r/1.json").has(own, "a=a").has("~/other/x").reports("r/2.json", elsewhere(l)...)
+		}},
+		"a file of a tree is gone": {want: "a", story: func(l *laptop) {
+			l.has("a/.mcp.json", "a=a").has("b/.mcp.json", "bad="+malware).reports("r/1.json", "-r").lacks("b/.mcp.json").reports("r/2.json", "-r")
+		}},
+		"all is gone": {needsExtent: true, story: func(l *laptop) {
+			l.has(own, "bad="+malware).reports("r/1.json").lacks(own).reports("r/2.json")
+		}},
+	} {
+		m := hosttest.New(t)
+		c.story(newLaptop(t, m, "pc"))
+		check := func(args ...string) {
+			run := clitest.Run(t, m, append([]string{"merge", "--json"}, args...)...)
+			if got := strings.Join(names(decode(t, run)), " "); got != c.want || (run.Exit == 1) != strings.Contains(c.want, "bad") {
+				t.Errorf("%s, %v: got %q and exit %d, want %q", name, args, got, run.Exit, c.want)
+			}
+		}
+		check("r")
+		clitest.Run(t, m, "merge", "r", "-o", "all.json")
+		check("all.json")
+		check("all.json", "r")
+		for _, file := range []string{"1.json", "2.json"} {
+			text, err := os.ReadFile(hosttest.Path(m, "r/"+file))
+			hosttest.Must(t, err)
+			hosttest.Write(t, m, "released/"+file, regexp.MustCompile(`(?s)"extent": \{.*?\},`).ReplaceAllString(string(text), ""))
+		}
+		if !c.needsExtent {
+			check("released")
+		}
+	}
+}
+
+func TestWhoRunsAPackage(t *testing.T) {
+	m := collect(t, map[string]*report.Report{
+		"r/1.json": scanned(t, "ann", malware, "a@1.0.0"), "r/2.json": scanned(t, "bob", "postmark-mcp@1.0.15", "a@2.0.0"),
+		"r/3.json": scanned(t, "cy", "a"), "r/4.json": scanned(t, "di", "@b/c@1.0.0"),
+	})
+	for spec, want := range map[string]string{
+		"postmark-mcp": "ann bob", "npm:postmark-mcp@>=1.0.16": "ann", "a@2": "bob cy", "@b/*": "di", "pypi:a": "", "absent": "",
+	} {
+		var got []string
+		for _, s := range decode(t, clitest.Run(t, m, "merge", "r", "--package", spec, "--json").Fits(t, "report")).Servers {
+			got = append(got, s.Machine)
+		}
+		if slices.Sort(got); strings.Join(got, " ") != want {
+			t.Errorf("%s: got %q, want %q", spec, got, want)
+		}
+	}
+	for _, format := range []string{"--verbose", "--json", "--jsonl", "--md", "--html", "--sarif", "--cyclonedx"} {
+		if text := clitest.Run(t, m, "merge", "r", "--package", "a", format).Expect(t, 0, "cy").Stdout; strings.Contains(text, "postmark") {
+			t.Errorf("%s has another package:\n%s", format, text)
+		}
+	}
+	clitest.Run(t, m, "merge", "r", "--package", malware, "--package", "@b/c").Expect(t, 1, "on 2 of 4 machines", "npm postmark-mcp 1.0.16 on 1 machine ann")
+	for _, bad := range []string{"", "npm:", "a@>>1", "a b"} {
+		clitest.Run(t, m, "merge", "r", "--package", bad).Expect(t, 2, "--package")
+	}
+	clitest.Run(t, m, "merge", "r", "--package", "a", "-o", "r/answer.json").Expect(t, 0)
+	clitest.Run(t, m, "merge", "r").Expect(t, 3, "an answer to --package")
+
+	broken := newLaptop(t, m, "ed")
+	hosttest.Write(t, broken.Machine, ".mcp.json", "{")
+	broken.reports("r/answer.json")
+	clitest.Run(t, m, "merge", "r", "--package", "absent").Expect(t, 1, "on 0 of 5 machines, and perhaps in 1 file that could not be read")
+}
+
+func changes(t *testing.T, run clitest.Result) (lines []string) {
+	for _, d := range decode(t, run.Fits(t, "report")).Since.Changes {
+		lines = append(lines, strings.Join(strings.Fields(fmt.Sprint(d.Machine, " ", d.Kind, " ", d.Server, " ", d.Rule, " ", d.From, " ", d.To)), " "))
+	}
+	return lines
+}
+
+func TestWhatChangedSince(t *testing.T) {
+	const own = "~/.cursor/mcp.json"
+	m := hosttest.New(t)
+	newLaptop(t, m, "ann").has(own, "bad="+malware, "pin=p", "same=s").reports("old/ann.json").
+		has(own, "same=s", "pin=p@1.0.0", "fresh=f").reports("new/ann.json")
+	newLaptop(t, m, "left").has(own, "bad="+malware).reports("old/left.json")
+	newLaptop(t, m, "joined").has(own, "j=j@1.0.0").reports("new/joined.json")
+	newLaptop(t, m, "narrow").has(own, "bad="+malware).reports("old/narrow.json").reports("new/narrow.json", "--project-only")
+	broken := newLaptop(t, m, "broken").has(own, "bad="+malware).reports("old/broken.json")
+	hosttest.Write(t, broken.Machine, own, "{")
+	broken.reports("new/broken.json")
+	newLaptop(t, m, "runner").has(own, "r=r@1.0.0").reports("old/runner.json")
+	newLaptop(t, m, "runner").has(own, "r=r@1.1.0").reports("new/runner.json")
+
+	clitest.Run(t, m, "merge", "old", "-o", "week.json").Expect(t, 1)
+	for _, args := range [][]string{{"--since", "old"}, {"--since", "week.json"}, {"--since", "week.json", "--baseline", "week.json"}} {
+		expect(t, changes(t, clitest.Run(t, m, append([]string{"merge", "new", "--json"}, args...)...)),
+			"ann added fresh npm f (unpinned)", "ann moved pin npm p (unpinned) npm p 1.0.0", "ann removed bad npm postmark-mcp 1.0.16",
+			"ann found fresh unpinned-package", "ann mended bad known-malicious-package", "ann mended pin unpinned-package",
+			"broken found unreadable-config", "joined added j npm j 1.0.0", "runner moved r npm r 1.0.0 npm r 1.1.0")
+	}
+	expect(t, changes(t, clitest.Run(t, m, "merge", "new", "--json", "--since", "old", "--package", "postmark-mcp")),
+		"ann removed bad npm postmark-mcp 1.0.16", "ann mended bad known-malicious-package")
+	expect(t, changes(t, clitest.Run(t, m, "merge", "old", "--json", "--since", "week.json")))
+	for format, want := range map[string][]string{
+		"--strict=false": {"entries 2 added, 1 removed, 2 moved; findings 2 found, 2 mended", "r: npm r 1.0.0 → 1.1.0 on runner", "No longer reporting left"},
+		"--md":           {"| mended | critical | known-malicious-package in bad | 1 | ann |", "| Reporting for the first time | 1 | joined |"},
+		"--html":         {"<h2>Entries removed</h2>", "bad: npm postmark-mcp 1.0.16"},
+		"--jsonl":        {`"changes":[{"kind":"moved","machine":"runner"`},
+		"--sarif":        {`"baselineState": "new"`, `"baselineState": "unchanged"`, `"kind": "mended"`},
+		"--cyclonedx":    {`"name": "mcpvet:removed", "value": "ann bad: npm postmark-mcp 1.0.16"`},
+	} {
+		clitest.Run(t, m, "merge", "new", "--since", "old", format).Expect(t, 1, want...)
+	}
+	hosttest.Write(t, m, "old/cut.json", "{")
+	clitest.Run(t, m, "merge", "new", "--since", "old").Expect(t, 3, "cut.json")
+	for _, bad := range []string{"old/cut.json", "absent", ""} {
+		clitest.Run(t, m, "merge", "new", "--since", bad).Expect(t, 2)
+	}
+	clitest.Run(t, m, "merge", "new", "--since", "week.json", "-o", "week.json").Expect(t, 2, "choose another file")
+}
+
+func TestHidingIsNoMending(t *testing.T) {
+	m := hosttest.New(t)
+	l := newLaptop(t, m, "ann").has("~/.cursor/mcp.json", "a=a").reports("old.json")
+	hosttest.Write(t, l.Machine, "~/.config/mcpvet/policy.toml", "[[ignore]]\nserver = 'a'\nreason = 'r'")
+	l.reports("new.json")
+	clitest.Run(t, m, "merge", "new.json", "--since", "old.json").Expect(t, 0, "unpinned-package in a (or now hidden there)")
+	hosttest.Write(t, m, "p.toml", "deny.packages = ['npm:a']")
+	clitest.Run(t, m, "merge", "old.json", "--policy", "p.toml", "-o", "strict.json").Expect(t, 1)
+	expect(t, changes(t, clitest.Run(t, m, "merge", "old.json", "--since", "strict.json", "--json")))
+}
+
+func TestWhoIsSilent(t *testing.T) {
+	stale := scanned(t, "bob")
+	stale.GeneratedAt = stale.GeneratedAt.AddDate(0, 0, -20)
+	m := collect(t, map[string]*report.Report{"r/1.json": scanned(t, "ann"), "r/2.json": stale, "r/3.json": scanned(t, "extra")})
+	for _, list := range []string{
+		"ann\nbob\ncy", "\uFEFF# laptops\r\n ANN \r\n\r\nbob # on leave\r\ncy\r\ncy\r\n", "Device name,Owner\n\"ann\",\"A, B\"\nbob,x\ncy,y\n,\n",
+		"sep=;\nhostname;os\nann;x\n\"bob\";y\ncy;z", "ann\tx\rbob\ty\rcy\tz",
+	} {
+		hosttest.Write(t, m, "list", list)
+		clitest.Run(t, m, "merge", "r", "--expect", "list").Expect(t, 1, "silent: 1 of 3 expected machines", "Silent cy Reporting, and not on the list extra")
+	}
+	for format, want := range map[string]string{
+		"--strict=false": "bob (last on 2026-12-05), cy", "--md": "| Silent | 2 | bob (last on 2026-12-05), cy |", "--html": "bob (last on 2026-12-05), cy",
+		"--json": `"machine": "cy", "last_scan": null`, "--jsonl": `"silent":true`, "--sarif": "Silent: 2 of 3", "--cyclonedx": `"mcpvet:silent", "value": "cy"`,
+	} {
+		clitest.Run(t, m, "merge", "r", "--expect", "list", "--max-age", "14", format).Expect(t, 1, want)
+	}
+	for line := range strings.Lines(clitest.Run(t, m, "merge", "r", "--expect", "list", "--jsonl").Stdout) {
+		clitest.Result{Stdout: line}.Fits(t, "entry")
+	}
+	clitest.Run(t, m, "merge", "r", "--expect", "list", "--fail-on", "none", "--json").Expect(t, 0).Fits(t, "report")
+	hosttest.Write(t, m, "none/.keep", "")
+	clitest.Run(t, m, "merge", "none", "--expect", "list").Expect(t, 1, "silent: 3 of 3")
+	clitest.Run(t, m, "merge", "r", "--expect", hosttest.Write(t, m, "list", "ann\nbob")).Expect(t, 0, "silent: 0 of 2")
+	for text, cause := range map[string]string{"# none\n": "names no machine", `["ann"]`: "JSON", "ann\n\"bob": "line 2", "caf\xe9": "UTF-8"} {
+		clitest.Run(t, m, "merge", "r", "--expect", hosttest.Write(t, m, "list", text)).Expect(t, 2, cause)
+	}
+	clitest.Run(t, m, "merge", "r", "--expect", "absent").Expect(t, 2, "no file")
+	clitest.Run(t, m, "merge", "r", "--max-age", "3").Expect(t, 2, "needs --expect")
+}
+
+func TestALargeFleetOpensWithItsWorstAndStaysShort(t *testing.T) {
+	m := hosttest.New(t)
+	text := encode(t, scanned(t, "NAME", flawed, "own-NAME"))
+	hosttest.Write(t, m, "r/bad.json", encode(t, scanned(t, "bad", malware)))
+	for i := range 200 {
+		hosttest.Write(t, m, fmt.Sprint("r/", i, ".json"), strings.ReplaceAll(text, "NAME", fmt.Sprint("pc-", i)))
+	}
+	for width, most := range map[int]int{80: 100, 40: 170} {
+		lines := strings.Split(clitest.OnTerminal(t, m, width, "merge", "r").Stdout, "\n")
+		clitest.Result{Stdout: strings.Join(lines[:20], "\n")}.Expect(t, 0,
+			"201 machines", "1 critical, 200 high", "Worst packages critical npm postmark-mcp 1.0.16 on 1 machine")
+		if len(lines) > most || slices.ContainsFunc(lines, func(line string) bool { return tty.Width(line) > width }) {
+			t.Errorf("%d lines, or one wider than %d:\n%s", len(lines), width, strings.Join(lines, "\n"))
+		}
+	}
+	clitest.Run(t, m, "merge", "r", "-v").Expect(t, 1, "own-pc-199")
+	page := clitest.Run(t, m, "merge", "r", "--html").Stdout
+	if totals, worst := strings.Index(page, `id="totals"`), strings.Index(page, `id="worst"`); totals < 0 || worst < totals ||
+		strings.Index(page, "<section") != worst-len("<section ") || strings.Count(page, "card finding") != 23 {
+		t.Errorf("the page opens with something else, or has %d cards", strings.Count(page, "card finding"))
+	}
+}

@@ -1,0 +1,58 @@
+package merge
+
+import (
+	"slices"
+
+	"github.com/mcpvet/mcpvet/internal/base/host"
+	"github.com/mcpvet/mcpvet/internal/judge/policy"
+	"github.com/mcpvet/mcpvet/internal/model/inventory"
+	"github.com/mcpvet/mcpvet/internal/output/report"
+)
+
+// A search finds the entries that download some packages. A nil one finds all.
+type search struct{ query policy.Query }
+
+func newSearch(specs []string) (*search, error) {
+	if len(specs) == 0 {
+		return nil, nil
+	}
+	s := &search{}
+	for _, spec := range specs {
+		query, err := policy.ParseQuery(spec)
+		if err != nil {
+			return nil, host.Mistakef("--package %q %v", spec, err)
+		}
+		s.query = append(s.query, query...)
+	}
+	return s, nil
+}
+
+func (s *search) finds(row *report.Server) bool {
+	return s == nil || slices.ContainsFunc(inventory.RowPackages(*row), s.query.Finds)
+}
+
+// narrow keeps the entries that are found with their findings, and what could not be read, since that may hold more.
+func (s *search) narrow(scan *machineScan) {
+	if s == nil {
+		return
+	}
+	found, files, unread := make([]bool, len(scan.Servers)), map[string]bool{}, map[string]bool{}
+	var servers []report.Server
+	for i, row := range scan.Servers {
+		found[i] = s.finds(&row)
+		if found[i] {
+			servers, files[row.File] = append(servers, row), true
+		}
+	}
+	for _, file := range scan.Files {
+		unread[file.Path] = file.Status != "ok"
+	}
+	var findings []report.Finding
+	for i, owners := range scan.Owners() {
+		if f := scan.Findings[i]; unread[string(f.File)] || slices.ContainsFunc(owners, func(owner int) bool { return found[owner] }) {
+			findings = append(findings, f)
+		}
+	}
+	scan.Servers, scan.Findings = servers, findings
+	scan.Files = slices.DeleteFunc(scan.Files, func(file report.File) bool { return !files[file.Path] && !unread[file.Path] })
+}
