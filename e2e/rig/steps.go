@@ -52,7 +52,28 @@ var misspellings = map[string]func(string) string{
 	"letter": func(key string) string { return key[:len(key)-1] },
 }
 
-// steps has the words of the tables. docs/client-experiments.md explains them.
+// steps has the words of the tables. A slip starts as a sound stdio entry whose server has one tool, alpha.
+//
+//   - stdio, http, sse: the transport of the entry and its server
+//   - set JSON: sets neutral keys, which are spelled for each client: command, args, env, cwd, url, headers, timeout, allow, deny
+//   - raw JSON, entry JSON: sets keys exactly as written; replaces the whole entry
+//   - misspell KEY upper|title|space|letter: spoils the client's word for a neutral key
+//   - limit SECONDS: the entry's time limit, in the client's key and unit
+//   - name "TEXT": the entry's name
+//   - needs arg V, needs env K=V, needs header K=V, needs cwd PATH: the server works only if it gets this
+//   - init JSON, list JSON, tool JSON: changes the result of initialize, of tools/list, or the tool
+//   - beside NAME: adds a faultless tool
+//   - server JSON: sets fields of server.Behaviour: delays, noise, framing, statuses, raw results
+//   - script PATH [KIND]: puts the server's program there: not-executable, no-shebang, crlf, env-shebang or lost-shebang
+//   - file PATH "TEXT", file PATH JSON, settings JSON: writes another file; adds to the user's config
+//   - in project, in PATH, top "KEY": moves the entry to another file, or under another key
+//   - edit ["PATTERN", "TEXT"]: replaces the first match in the file's text
+//   - untrusted, shell K=V: leaves the project untrusted; sets a variable in the client's environment
+//   - only NAME…, except NAME…: picks clients, by id or as json or toml
+//   - alone: gives the slip a turn of its own
+//
+// The value "DROP" removes a key, and a slip that sets null is left out for TOML. <ID>, <HOME>, <PROJECT>, <PROGRAM>, <URL>,
+// <HOST> and <PORT> are filled in. A path is in the project unless it starts with ~/; /bin/ is a scratch folder on PATH.
 var steps = map[string]func(d *draft, text string) error{
 	"only":   chooseOnly,
 	"except": chooseOnly,

@@ -51,14 +51,24 @@ func TestDocs(t *testing.T) {
 		default:
 			t.Errorf("%s is out of date; run make docs", filepath.Base(page))
 		}
-		for _, link := range regexp.MustCompile(`\]\(([^):#]+)[#)]`).FindAllStringSubmatch(fresh, -1) {
-			if _, err := os.Stat(filepath.Join(filepath.Dir(page), link[1])); err != nil {
-				t.Errorf("%s links to %s, which is not there", filepath.Base(page), link[1])
-			}
-		}
+		checkLinks(t, page, fresh)
 	}
 	if parts == 0 {
 		t.Error("no generated part was found")
+	}
+}
+
+func checkLinks(t *testing.T, page, text string) {
+	for _, link := range regexp.MustCompile(`\]\(([^):#]*)#?([^):]*)\)`).FindAllStringSubmatch(text, -1) {
+		file, heading := page, strings.ReplaceAll(regexp.QuoteMeta(link[2]), "-", `\W+`)
+		if link[1] != "" {
+			file = filepath.Join(filepath.Dir(page), link[1])
+		}
+		_, err := os.Stat(file)
+		content, _ := os.ReadFile(file)
+		if err != nil || heading != "" && !regexp.MustCompile(`(?im)^#+ \W*`+heading+`\W*$`).Match(content) {
+			t.Errorf("%s links to %s, which is not there", filepath.Base(page), link[0])
+		}
 	}
 }
 
@@ -101,7 +111,7 @@ func TestDocsExamplesAreValid(t *testing.T) {
 func generate(t *testing.T, name string) string {
 	switch name {
 	case "rules":
-		return rulePages()
+		return ruleTables()
 	case "client files":
 		return clientFiles()
 	case "client dialects":
@@ -118,12 +128,12 @@ func generate(t *testing.T, name string) string {
 	return "```console\n$ " + name + "\n" + result.Stdout + "```\n"
 }
 
-func rulePages() string {
+func ruleTables() string {
 	var out strings.Builder
 	for _, group := range rule.Groups() {
-		fmt.Fprintf(&out, "\n## %s\n", group.Name)
+		fmt.Fprintf(&out, "\n## %s\n\n| Rule | Severity | The server or file |\n|---|---|---|\n", group.Name)
 		for _, r := range group.Rules {
-			fmt.Fprintf(&out, "\n### %s\n\n**%s**: %s. %s\n\n- Fires on: %s\n- Quiet on: %s\n- Remedy: %s\n", r.ID, r.Severity, r.Summary, r.Why, r.Fires, r.Quiet, r.Advice)
+			fmt.Fprintf(&out, "| `%s` | %s | %s |\n", r.ID, r.Severity, r.Summary)
 		}
 	}
 	return out.String()

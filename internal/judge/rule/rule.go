@@ -12,7 +12,7 @@ import (
 	"github.com/mcpvet/mcpvet/internal/model/inventory"
 )
 
-// Rule is one kind of finding. Its texts are the manual: "mcpvet rules" and docs/rules.md both show them.
+// Rule is one kind of finding. Its texts are the manual that "mcpvet rules" shows.
 type Rule struct {
 	ID       string
 	Severity Severity
