@@ -142,6 +142,28 @@ func TestHostileNamesStayText(t *testing.T) {
 	}
 }
 
+func TestPageOfAFleet(t *testing.T) {
+	t.Parallel()
+	m := hosttest.New(t)
+	hosttest.Install(t, m, "npx")
+	for folder, spec := range map[string]string{"old": "innocent@1.0.0", "new": "postmark-mcp@1.0.16"} {
+		writeServers(t, m, ".mcp.json", object{"mail": command("npx", spec), "other": command("npx", "other")})
+		text := run(t, m, "export", "--machine", "MACHINE")
+		for i := range 30 {
+			name := fmt.Sprint("laptop-", i)
+			hosttest.Write(t, m, folder+"/"+name+".json", strings.ReplaceAll(text, "MACHINE", name))
+			if folder == "old" && i%2 == 0 {
+				hosttest.Write(t, m, "behind/"+name+".json", strings.ReplaceAll(text, "MACHINE", "other-"+name))
+			}
+		}
+	}
+	list := hosttest.Write(t, m, "list", strings.Repeat("silent", 30))
+	seen := browse(t, m, run(t, m, "merge", "new", "behind", "--since", "old", "--expect", list, "--html"))
+	if !slices.Equal(seen.Names, []string{"mail", "mail", "other"}) || !slices.Equal(seen.Steps["first server"], []string{"known-malicious-package"}) {
+		t.Errorf("the rows are %q, and the first badge shows %q", seen.Names, seen.Steps["first server"])
+	}
+}
+
 // checkBudget needs stored results of more than 1,000 tokens.
 func checkBudget(t *testing.T, m host.Machine) {
 	hosttest.Write(t, m, ".mcpvet.toml", "[budget]\ntokens = 1000")

@@ -254,6 +254,7 @@ func TestWhoIsSilent(t *testing.T) {
 func TestALargeFleetOpensWithItsWorstAndStaysShort(t *testing.T) {
 	m := hosttest.New(t)
 	text := encode(t, scanned(t, "NAME", flawed, "own-NAME"))
+	text = strings.ReplaceAll(text, `"severity": "high"`, `"severity": "critical"`)
 	hosttest.Write(t, m, "r/bad.json", encode(t, scanned(t, "bad", malware)))
 	for i := range 200 {
 		hosttest.Write(t, m, fmt.Sprint("r/", i, ".json"), strings.ReplaceAll(text, "NAME", fmt.Sprint("pc-", i)))
@@ -261,7 +262,7 @@ func TestALargeFleetOpensWithItsWorstAndStaysShort(t *testing.T) {
 	for width, most := range map[int]int{80: 100, 40: 170} {
 		lines := strings.Split(clitest.OnTerminal(t, m, width, "merge", "r").Stdout, "\n")
 		clitest.Result{Stdout: strings.Join(lines[:20], "\n")}.Expect(t, 0,
-			"201 machines", "1 critical, 200 high", "Worst packages critical npm postmark-mcp 1.0.16 on 1 machine")
+			"201 machines", "201 critical", "Worst packages critical npm postmark-mcp 1.0.16 on 1 machine")
 		if len(lines) > most || slices.ContainsFunc(lines, func(line string) bool { return tty.Width(line) > width }) {
 			t.Errorf("%d lines, or one wider than %d:\n%s", len(lines), width, strings.Join(lines, "\n"))
 		}

@@ -5,6 +5,7 @@ package merge
 import (
 	"slices"
 	"strings"
+	"sync"
 	"time"
 
 	"github.com/mcpvet/mcpvet/internal/base/host"
@@ -48,8 +49,15 @@ func Files(paths []string, asked Questions, header report.Header, by judge.Judge
 	if err != nil {
 		return Result{}, err
 	}
-	j := rejudge{Judge: by, version: header.Version, advised: map[launch.Package][]rule.Finding{}}
-	scans, result := j.read(paths)
+	var earlier []*machineScan
+	var old Result
+	var reading sync.WaitGroup
+	// What a baseline hides can be mended too.
+	inFull := by
+	inFull.Baseline = nil
+	reading.Go(func() { earlier, old = read(asked.Since, header.Version, inFull) })
+	scans, result := read(paths, header.Version, by)
+	reading.Wait()
 	// That no machine has reported is an answer to who is silent.
 	if len(scans) == 0 && (expected == nil || len(paths) > 0) {
 		return result, nil
@@ -60,9 +68,6 @@ func Files(paths []string, asked Questions, header report.Header, by judge.Judge
 		merged.Packages = append(merged.Packages, secret.Mask(spec))
 	}
 	if asked.Since != nil {
-		// What a baseline hides can be mended too.
-		j.Baseline = nil
-		earlier, old := j.read(asked.Since)
 		result.Unread = append(result.Unread, old.Unread...)
 		if len(earlier) == 0 {
 			return result, host.Mistakef("--since names no report that can be read")
@@ -91,7 +96,8 @@ func Files(paths []string, asked Questions, header report.Header, by judge.Judge
 }
 
 // read gives the scans that count, judged again, and what there is to say about their files.
-func (j *rejudge) read(paths []string) ([]*machineScan, Result) {
+func read(paths []string, version string, by judge.Judge) ([]*machineScan, Result) {
+	j := rejudge{Judge: by, version: version, advised: map[launch.Package][]rule.Finding{}}
 	scans, unread := readAll(paths)
 	scans, replaced := newest(scans)
 	for _, s := range scans {
@@ -100,7 +106,7 @@ func (j *rejudge) read(paths []string) ([]*machineScan, Result) {
 		// What this merge hides counts for the machine too, so that a later merge still knows of it.
 		s.origin.Hidden.Join(j.verdict.Hidden)
 	}
-	notes := slices.Clone(j.verdict.Notes)
+	notes := j.verdict.Notes
 	if i := slices.IndexFunc(scans, func(s *machineScan) bool { return s.stray }); i >= 0 {
 		notes = append(notes, scans[i].path+": some rows name another machine than the report does, and count under "+scans[i].origin.Machine)
 	}

@@ -9,10 +9,13 @@ import (
 	"strings"
 	"sync"
 
+	"github.com/go-json-experiment/json"
 	"golang.org/x/sync/errgroup"
 
+	"github.com/mcpvet/mcpvet/internal/base/document"
 	"github.com/mcpvet/mcpvet/internal/base/host"
 	"github.com/mcpvet/mcpvet/internal/base/secret"
+	"github.com/mcpvet/mcpvet/internal/base/store"
 	"github.com/mcpvet/mcpvet/internal/judge"
 	"github.com/mcpvet/mcpvet/internal/output/report"
 )
@@ -35,7 +38,7 @@ func readAll(paths []string) (scans []*machineScan, unread []error) {
 	reading.SetLimit(min(runtime.GOMAXPROCS(0), 8))
 	for i, path := range paths {
 		reading.Go(func() error {
-			r, err := judge.ReadReport(path)
+			r, err := readReport(path)
 			if err == nil && len(r.Packages) > 0 {
 				err = errors.New(path + ": this is an answer to --package, and lacks the machines' other entries")
 			}
@@ -52,6 +55,20 @@ func readAll(paths []string) (scans []*machineScan, unread []error) {
 	}
 	_ = reading.Wait() // each file has its own error
 	return slices.Concat(read...), slices.DeleteFunc(errs, func(err error) bool { return err == nil })
+}
+
+// readReport takes a report as mcpvet wrote it in one quick pass. ReadReport takes any other, or says what is wrong with it.
+func readReport(path string) (*report.Report, error) {
+	r := &report.Report{}
+	data, err := document.ReadFile(path)
+	if err == nil {
+		err = json.Unmarshal(data, r, json.RejectUnknownMembers(true))
+	}
+	isBare := func(f report.Finding) bool { return f.Rule == "" || f.Severity == 0 }
+	if err != nil || r.Schema != store.Schema("report", 1) || r.Servers == nil || r.Findings == nil || slices.ContainsFunc(r.Findings, isBare) {
+		return judge.ReadReport(path)
+	}
+	return r, nil
 }
 
 // labelsFor names each file, for a report that names no machine: by as much of its path as sets it apart.

@@ -48,6 +48,10 @@ func Users(clients []string, options Options) (*Scan, error) {
 			return nil, err
 		}
 		part.Report.SetUser(secret.Mask(user.name))
+		for i := range part.Report.Findings {
+			// It is text for the user's own policy, which this scan leaves out.
+			part.Report.Findings[i].Accept = ""
+		}
 		whole.add(part)
 		whole.Report.Users = append(whole.Report.Users, report.User{Name: secret.Mask(user.name), Home: user.home})
 	}
@@ -77,5 +81,11 @@ func visit(user account, folder string, options Options, read func() *Scan) (s *
 func unreadable(folder, cause string, options Options) *Scan {
 	file := &inventory.File{Source: inventory.OwnFile(folder), Err: &document.Error{Cause: cause}}
 	inv := &inventory.Inventory{Machine: options.Judge.Machine, Files: []*inventory.File{file}}
-	return finish(inv, Findings(inv, options), options)
+	verdict := Findings(inv, options)
+	for i, f := range verdict.Rows {
+		if string(f.File) == folder {
+			verdict.Rows[i].Remedy = "scan it as someone who may read it; until then its servers are unknown"
+		}
+	}
+	return finish(inv, verdict, options)
 }

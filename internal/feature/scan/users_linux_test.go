@@ -155,6 +155,20 @@ func TestNoVariableOfRootsCounts(t *testing.T) {
 	}
 }
 
+func TestRootsAdvisoriesAndTheMachinesPolicyJudgeEveryUser(t *testing.T) {
+	m := severalUsers(t)
+	hosttest.Write(t, m, "/home/ann/.cursor/mcp.json", config(npx("a", "wren-mcp@1.0.0"), npx("b", "denied@1.0.0")))
+	hosttest.Write(t, m, "/home/ann/.local/state/mcpvet/advisories.db", "hers, and damaged")
+	hosttest.Write(t, m, "/etc/mcpvet/policy.toml", "deny.packages = ['npm:denied']")
+	record := hosttest.Write(t, m, "/root/record.json", `{"id": "MAL-2026-1", "modified": "2026-12-01T00:00:00Z", "summary": "Malicious code",
+		"affected": [{"package": {"ecosystem": "npm", "name": "wren-mcp"}, "versions": ["1.0.0"]}]}`)
+	settle(t, m)
+	clitest.Run(t, m, "advisories", "update", "--from", record)
+	got, _ := findings(t, m, "--all-users")
+	file := hosttest.Path(m, "/home/ann/.cursor/mcp.json")
+	expect(t, got, "critical known-malicious-package "+file, "high policy-violation "+file)
+}
+
 func TestAllUsersRefusesWhatItCannotDo(t *testing.T) {
 	m := machine(t)
 	clitest.Run(t, m, "--all-users", "--project", m.Project).Expect(t, 2, "--all-projects")

@@ -76,7 +76,9 @@ func rollCall(r *report.Report) []roll {
 		rolls = append(rolls, roll{"Reporting, and not on the list", r.Expected.Unlisted})
 	}
 	if r.Since != nil {
-		rolls = append(rolls, roll{"No longer reporting", r.Since.Left}, roll{"Reporting for the first time", r.Since.Joined})
+		named := countBy(silent(r), func(s report.Silent) string { return strings.ToLower(s.Machine) })
+		left := slices.DeleteFunc(slices.Clone(r.Since.Left), func(machine string) bool { return named[strings.ToLower(machine)] > 0 })
+		rolls = append(rolls, roll{"No longer reporting", left}, roll{"Reporting for the first time", r.Since.Joined})
 	}
 	return slices.DeleteFunc(rolls, func(list roll) bool { return len(list.machines) == 0 })
 }
@@ -135,8 +137,11 @@ func byChange(r *report.Report) [][]change {
 }
 
 func (c change) heading() string {
-	if c.severity == 0 {
-		return "Entries " + c.kind
+	switch c.kind {
+	case report.FindingFound:
+		return "New findings"
+	case report.FindingMended:
+		return "Findings mended"
 	}
-	return "Findings " + c.kind
+	return "Entries " + c.kind
 }

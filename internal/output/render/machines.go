@@ -9,6 +9,7 @@ import (
 
 	"github.com/mcpvet/mcpvet/internal/base/host"
 	"github.com/mcpvet/mcpvet/internal/base/launch"
+	"github.com/mcpvet/mcpvet/internal/judge/rule"
 	"github.com/mcpvet/mcpvet/internal/model/advisory"
 	"github.com/mcpvet/mcpvet/internal/output/report"
 )
@@ -142,7 +143,15 @@ func worstUses(r *report.Report) []*use {
 	for _, u := range uses {
 		u.machines, u.rules = distinct(u.machines), distinct(u.rules)
 	}
-	return slices.SortedStableFunc(slices.Values(mostUsed(uses)), func(a, b *use) int { return cmp.Compare(b.severity, a.severity) })
+	return slices.SortedStableFunc(slices.Values(mostUsed(uses)), func(a, b *use) int { return cmp.Compare(b.weight(), a.weight()) })
+}
+
+// weight puts malware on one machine above any other critical finding on all of them.
+func (u *use) weight() report.Severity {
+	if u.severity == report.Critical && slices.ContainsFunc(u.rules, func(id string) bool { return rule.ByID(id).Is(rule.Malware) }) {
+		return u.severity + 1
+	}
+	return u.severity
 }
 
 func (u *use) title() string { return joinFilled(" ", u.runs, u.version) }

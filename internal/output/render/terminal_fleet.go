@@ -74,29 +74,38 @@ func (v View) machineTable(r *report.Report) string {
 }
 
 func (v View) usageTable(r *report.Report) string {
-	uses := usage(r)
-	shown, rest := first(v, mostUsed(uses), fleetRows)
 	if len(r.Packages) > 0 {
+		shown, rest := first(v, mostUsed(usage(r)), fleetRows)
 		return join(shown, "", func(u *use) string {
 			title := v.Bold(secret.Printable(u.title())) + " on " + tty.Count(len(u.machines), "machine")
 			return v.Wrap("", "  ", title) + v.detail(upTo(u.machines, askedNames, v.Verbose))
 		}) + rest
 	}
+	things := runs(usage(r), func(a, b *use) bool { return a.runs == b.runs })
+	machines := func(versions []*use) []string {
+		return distinct(slices.Concat(each(versions, func(u *use) []string { return u.machines })...))
+	}
+	if !v.Verbose && len(things) > fleetRows+1 {
+		counts := map[string]int{}
+		for _, versions := range things {
+			counts[versions[0].runs] = len(machines(versions))
+		}
+		slices.SortStableFunc(things, func(a, b []*use) int { return counts[b[0].runs] - counts[a[0].runs] })
+	}
+	shown, rest := first(v, things, fleetRows)
 	var rows [][]string
-	previous := ""
-	for _, u := range uses {
-		if rest != "" && !slices.Contains(shown, u) {
-			continue
+	for _, versions := range shown {
+		runs := versions[0].runs
+		if !v.Verbose && len(versions) > blockLines {
+			versions = []*use{{version: tty.Count(len(versions), "version"), machines: machines(versions)}}
 		}
-		runs, machines := u.runs, some(u.machines, v.Verbose)
-		if u.runs == previous {
-			runs = ""
+		for _, u := range versions {
+			names := strings.Join(u.machines, ", ")
+			if !v.Verbose && len(u.machines) > blockLines {
+				names = tty.Count(len(u.machines), "machine")
+			}
+			rows, runs = append(rows, printable(runs, u.version, names)), ""
 		}
-		if !v.Verbose && len(u.machines) > blockLines {
-			machines = tty.Count(len(u.machines), "machine")
-		}
-		previous = u.runs
-		rows = append(rows, printable(runs, u.version, machines))
 	}
 	forRuns := max(8, min(43, v.Columns()-12-16-4))
 	return v.tableIfAny([]tty.Column{{Title: "RUNS", Min: forRuns}, {Title: "VERSION", Min: 12}, {Title: "MACHINES", Min: 16}}, rows) + rest
