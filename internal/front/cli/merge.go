@@ -87,11 +87,6 @@ func (a *app) merge(options mergeOptions, args []string) error {
 	if err != nil {
 		return err
 	}
-	// Last week's report may lie among this week's.
-	paths = slices.DeleteFunc(paths, func(path string) bool {
-		_, isEarlier := slices.BinarySearch(asked.Since, path)
-		return isEarlier && len(asked.Since) == 1 && len(paths) > 1
-	})
 	result, err := merge.Files(paths, asked, a.header("report"), j)
 	for _, err := range result.Unread {
 		a.warn("%s", secret.Printable(err.Error()))
