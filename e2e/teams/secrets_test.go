@@ -68,7 +68,7 @@ func tamper(value any, addition string) any {
 		}
 	case object:
 		for key := range v {
-			if key != "schema" && key != "generated_at" && key != "severity" {
+			if key != "schema" && key != "generated_at" && key != "as_of" && key != "severity" {
 				v[key] = tamper(v[key], addition)
 			}
 		}

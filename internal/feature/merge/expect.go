@@ -14,7 +14,7 @@ import (
 	"github.com/mcpvet/mcpvet/internal/output/report"
 )
 
-// readExpected reads one machine a line, or the first column of a spreadsheet's export.
+// readExpected reads one machine a line, or a spreadsheet's column of them: the first, unless a title says another.
 func readExpected(file string) ([]string, error) {
 	text, err := document.ReadText(file)
 	if errors.Is(err, fs.ErrNotExist) {
@@ -22,7 +22,7 @@ func readExpected(file string) ([]string, error) {
 	}
 	var machines []string
 	if err == nil {
-		machines, err = firstColumn(text)
+		machines, err = machinesIn(text)
 	}
 	if err != nil {
 		return nil, host.Mistakef("%s: %v", file, err)
@@ -30,36 +30,61 @@ func readExpected(file string) ([]string, error) {
 	return machines, nil
 }
 
-func firstColumn(text string) (machines []string, err error) {
-	titles := []string{"machine", "machines", "host", "hostname", "name", "device", "devicename", "computer", "computername", "label"}
-	isFirst := true
+func machinesIn(text string) (machines []string, err error) {
+	column, titled := 0, false
 	for i, line := range strings.Split(strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(text), "\n") {
-		line, _, _ = strings.Cut(strings.TrimSpace(line), " #")
-		if line == "" || line[0] == '#' || isFirst && strings.HasPrefix(line, "sep=") {
+		line, _, _ = strings.Cut(line, " #")
+		switch start := strings.TrimSpace(line); {
+		case start == "" || start[0] == '#' || strings.HasPrefix(start, "sep=") || strings.HasPrefix(start, "```"):
 			continue
-		}
-		if line[0] == '{' || line[0] == '[' {
+		case start[0] == '{' || start[0] == '[':
 			return nil, errors.New("this looks like JSON; list one machine a line")
 		}
-		name := line[:strings.IndexAny(line+",", ",;\t")]
-		if line[0] == '"' {
-			var closed bool
-			name, _, closed = strings.Cut(line[1:], `"`)
-			if !closed {
-				return nil, fmt.Errorf("line %d: a quote is not closed", i+1)
-			}
+		cells := cellsOf(line)
+		if cells == nil {
+			return nil, fmt.Errorf("line %d: a quote is not closed", i+1)
 		}
-		name = strings.TrimSpace(name)
-		isTitle := isFirst && slices.Contains(titles, strings.ToLower(strings.NewReplacer(" ", "", "_", "").Replace(name)))
-		isFirst = false
-		if name != "" && !isTitle {
-			machines = append(machines, secret.Mask(name))
+		// What stands above a table's titles is no machine.
+		if at := titleColumn(cells); at >= 0 && !titled && (len(cells) > 1 || len(machines) == 0) {
+			machines, column, titled = nil, at, true
+		} else if column < len(cells) && cells[column] != "" {
+			machines = append(machines, secret.Mask(cells[column]))
 		}
 	}
 	if len(machines) == 0 {
 		return nil, errors.New("it names no machine; list one a line")
 	}
 	return machines, nil
+}
+
+// cellsOf cuts at each comma, semicolon or tab outside quotes, and gives nil where a quote stays open.
+func cellsOf(line string) (cells []string) {
+	quoted, start := false, 0
+	for i, c := range line + "," {
+		switch {
+		case c == '"':
+			quoted = !quoted
+		case !quoted && strings.ContainsRune(",;\t", c):
+			cells, start = append(cells, strings.Trim(line[start:i], `" `)), i+1
+		}
+	}
+	if quoted {
+		return nil
+	}
+	return cells
+}
+
+// titleColumn finds the likeliest title of a column of machines, or gives -1.
+func titleColumn(cells []string) int {
+	for _, title := range strings.Fields("machine machines hostname host devicename computername device computer label name") {
+		isIt := func(cell string) bool {
+			return strings.EqualFold(strings.ReplaceAll(strings.ReplaceAll(cell, " ", ""), "_", ""), title)
+		}
+		if at := slices.IndexFunc(cells, isIt); at >= 0 {
+			return at
+		}
+	}
+	return -1
 }
 
 // expect finds the machines with no scan since a time. Host names ignore case.

@@ -226,7 +226,7 @@ func TestWhoIsSilent(t *testing.T) {
 	m := collect(t, map[string]*report.Report{"r/1.json": scanned(t, "ann"), "r/2.json": stale, "r/3.json": scanned(t, "extra")})
 	for _, list := range []string{
 		"ann\nbob\ncy", "\uFEFF# laptops\r\n ANN \r\n\r\nbob # on leave\r\ncy\r\ncy\r\n", "Device name,Owner\n\"ann\",\"A, B\"\nbob,x\ncy,y\n,\n",
-		"sep=;\nhostname;os\nann;x\n\"bob\";y\ncy;z", "ann\tx\rbob\ty\rcy\tz",
+		"sep=;\nhostname;os\nann;x\n\"bob\";y\ncy;z", "Our laptops\nName,Host name\nA,ann\nB,bob\nC,cy\n", "ann\tx\rbob\ty\rcy\tz",
 	} {
 		hosttest.Write(t, m, "list", list)
 		clitest.Run(t, m, "merge", "r", "--expect", "list").Expect(t, 1, "silent: 1 of 3 expected machines", "Silent cy Reporting, and not on the list extra")
