@@ -87,10 +87,13 @@ func BenchmarkMergeSince(b *testing.B) {
 				b.Fatal(text)
 			}
 			var peak float64
+			var cpu time.Duration
 			for b.Loop() {
-				_, memory := measure(b, harness.Command(b, m, harness.Binary(), "merge", "later", "--since", earlier, "--fail-on=none"))
-				peak = max(peak, memory)
+				cmd := harness.Command(b, m, harness.Binary(), "merge", "later", "--since", earlier, "--fail-on=none")
+				_, memory := measure(b, cmd)
+				peak, cpu = max(peak, memory), cpu+cmd.ProcessState.UserTime()+cmd.ProcessState.SystemTime()
 			}
+			b.ReportMetric(cpu.Seconds()/float64(b.N), "cpu-s")
 			b.ReportMetric(peak, "peak-MB")
 		})
 	}
