@@ -56,6 +56,7 @@ func (s *Scene) turn(t testing.TB, fake *model.Model, c Client) Turn {
 		hosttest.Write(t, s.Machine, file, strings.ReplaceAll(text, "<MODEL>", api.URL))
 	}
 	cmd := s.command(ctx, c, harness.NodeModules(t, s.client.Set), api.URL)
+	UnderSystem(t, s.Machine, cmd)
 	cmd.Stdout, cmd.Stderr = output, output
 	check(t, cmd.Start())
 	_ = cmd.Wait() // a client that refuses its config exits with an error, which is a result
