@@ -14,6 +14,6 @@ them. Nothing loosens the machine's.`,
 		Args:    cobra.NoArgs,
 		RunE:    func(cmd *cobra.Command, _ []string) error { return cmd.Help() },
 	}
-	cmd.AddCommand(a.policyShowCommand())
+	cmd.AddCommand(a.policyShowCommand(), a.policyCompileCommand())
 	return with(cmd, acceptNoSpawn)
 }

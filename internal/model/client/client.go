@@ -60,6 +60,8 @@ type Client struct {
 	// Apply adds what the client keeps outside its entries: off switches, approvals and tool filters.
 	// It returns the problems that concern whole files.
 	Apply func(*Site, *Client, []*Entry) []Problem
+	// Compile writes an administrator's lists. It is nil for a client that reads none from files.
+	Compile func(*Client, *Roster) Lists
 }
 
 // HasProjectScope reports whether the client can have a server in one project alone.

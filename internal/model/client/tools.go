@@ -77,6 +77,17 @@ type ToolRule struct {
 	Hides  bool
 	// Setting says where the rule stands: "tools.exclude in ~/.gemini/settings.json".
 	Setting string
+	// Managed is set for an administrator's rule.
+	Managed bool
+}
+
+// ShutOutBy names the administrator's rule that hides every tool of a server which still starts, or gives "".
+func (f Filter) ShutOutBy() string {
+	shows := func(rule ToolRule) bool { return !rule.Hides }
+	if len(f.Rules) == 0 || f.Rules[0].Covers != nil || !f.Rules[0].Managed || slices.ContainsFunc(f.Rules, shows) {
+		return ""
+	}
+	return f.Rules[0].Setting
 }
 
 // Add puts a rule above those so far.

@@ -13,6 +13,8 @@ type Policy struct {
 	Header
 	Layers  []PolicyLayer `json:"layers"`
 	Entries []PolicyEntry `json:"entries"`
+	// Compiled is set by policy compile, which leaves Entries empty.
+	Compiled *Compilation `json:"compiled,omitempty"`
 }
 
 // PolicyLayer is one policy file.

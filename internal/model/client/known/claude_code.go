@@ -63,6 +63,7 @@ var claudeCode = client.Client{
 	Recognise:       recogniseClaudePlugin,
 	Toggles:         claudeToggles,
 	Apply:           applyClaudeSettings,
+	Compile:         compileClaudeLists,
 }
 
 func extendClaudeCode(e *client.Entry) {

@@ -45,6 +45,7 @@ func applyClaudeSettings(site *client.Site, c *client.Client, entries []*client.
 		}
 	}
 	shutDownIfMalformed(site, c, entries, claudeManagedFiles...)
+	shutDownIfLarger(entries, settings, claudeLargestSettings)
 	return shutOutByManagedFile(site, c, entries)
 }
 

@@ -42,6 +42,7 @@ var codex = client.Client{
 	Inherits:     codexInherits,
 	Discover:     codexPlugins,
 	Apply:        applyCodexSettings,
+	Compile:      compileCodexRequirements,
 }
 
 func extendCodex(e *client.Entry) {

@@ -17,10 +17,8 @@ var copilot = client.Client{
 		{Path: "~/.copilot/mcp-config.json", Loose: true},
 		{Path: "./.github/mcp.json", Bare: true, Rejects: &client.Rejects{Comments: client.Confirmed, TrailingComma: client.Confirmed, BOM: client.Confirmed, Effect: "ignores the whole file"}},
 	},
-	Moves: []client.Move{{Variable: "COPILOT_HOME", From: "~/.copilot"}},
-	System: client.SystemFolders{
-		Linux: "/etc/github-copilot", MacOS: "/Library/Application Support/GitHubCopilot", Windows: "%ProgramFiles%/GitHubCopilot",
-	},
+	Moves:  []client.Move{{Variable: "COPILOT_HOME", From: "~/.copilot"}},
+	System: copilotSystem,
 	Dialect: client.Dialect{
 		Shape: client.Confirmed, Observed: true,
 		Write:   client.Types{Stdio: "local", HTTP: "http", SSE: "sse"},
@@ -41,6 +39,7 @@ var copilot = client.Client{
 	Precedence:   client.Confirmed,
 	Toggles:      copilotToggles,
 	Apply:        applyCopilotSettings,
+	Compile:      compileCopilotLists,
 }
 
 var copilotLog = client.Log{

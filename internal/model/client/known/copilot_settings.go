@@ -7,7 +7,6 @@ import (
 	"path/filepath"
 	"slices"
 
-	"github.com/mcpvet/mcpvet/internal/base/document"
 	"github.com/mcpvet/mcpvet/internal/model/client"
 )
 
@@ -51,30 +50,6 @@ func copilotTrusts(site *client.Site, c *client.Client) bool {
 		}
 	}
 	return site.Machine.Getenv("COPILOT_ALLOW_ALL") == "true"
-}
-
-const copilotManagedFile = "<system>/managed-settings.json"
-
-// applyCopilotLists reads only the administrator's lists. One bad item in them turns every server off.
-func applyCopilotLists(site *client.Site, c *client.Client, entries []*client.Entry) {
-	managed := site.Settings(c, copilotManagedFile)
-	lists := serverLists{machine: site.Machine, allowing: managed, denying: managed}
-	for _, e := range entries {
-		lists.applyAllowed(e)
-		lists.applyDenied(e)
-	}
-	for _, file := range managed {
-		items := slices.Concat(file.Root.Get("allowedMcpServers").Elements(), file.Root.Get("deniedMcpServers").Elements())
-		bad := slices.IndexFunc(items, func(item *document.Node) bool { return listItemKey(item) == "" })
-		if bad < 0 {
-			continue
-		}
-		for _, e := range entries {
-			e.Off = "an administrator's list has an invalid item"
-			e.Step = stepIn(file, fmt.Sprintf("mend the item on line %d", items[bad].Pos.Line))
-		}
-	}
-	shutDownIfMalformed(site, c, entries, copilotManagedFile)
 }
 
 func copilotToggles(site *client.Site, c *client.Client, e *client.Entry) (toggles []client.Toggle) {

@@ -41,4 +41,5 @@ var gemini = client.Client{
 	Inherits:     geminiInherits,
 	Toggles:      geminiToggles,
 	Apply:        applyGeminiSettings,
+	Compile:      compileGeminiLists,
 }

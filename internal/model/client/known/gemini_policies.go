@@ -109,9 +109,10 @@ func applyGeminiToolRules(e *client.Entry, files []client.Settings, policies []g
 	// Of equal priorities the first counts, and so must be added last.
 	slices.SortStableFunc(rules, func(a, b geminiRule) int { return cmp.Compare(b.priority, a.priority) })
 	for _, rule := range slices.Backward(rules) {
-		added := client.ToolRule{Hides: rule.denies, Setting: rule.setting}
+		added := client.ToolRule{Hides: rule.denies, Setting: rule.setting, Managed: rule.priority >= geminiAdminTier}
 		switch {
 		case rule.server != "" && rule.server != "*" && rule.server != e.Name:
+		case rule.server == e.Name && rule.server != "*" && rule.tool == "*" && !geminiRulesReach(e.Name):
 		case rule.tool == "*" || rule.tool == "mcp_*" || rule.tool == prefix+"*":
 			e.Filter.Add(added)
 		case strings.HasPrefix(rule.tool, geminiToolName(e.Name, "")):
@@ -131,6 +132,11 @@ func applyGeminiToolRules(e *client.Entry, files []client.Settings, policies []g
 			return slices.Contains(excluded, geminiToolName(e.Name, tool)) || slices.Contains(excluded, plainName(tool, ".:"))
 		}})
 	}
+}
+
+// geminiRulesReach reports whether a rule for all of a server's tools finds them: it looks for the name as it is written.
+func geminiRulesReach(server string) bool {
+	return plainName(server, ".:") == server && !strings.HasPrefix(server+"_", "mcp_")
 }
 
 // geminiToolName is the name that the model sees. A long one loses its middle.

@@ -16,9 +16,36 @@ type serverLists struct {
 	machine host.Machine
 	// The allow lists of several files are united, and any deny list wins.
 	allowing, denying []client.Settings
-	// starPortIsOptional is set where host:* also covers a URL without a port.
-	starPortIsOptional bool
+	fitsHost          hostMatcher
 }
+
+// A hostMatcher compares the scheme, host and port of a pattern with those of a URL. A port that is not written is "".
+type hostMatcher func(pattern, address origin) bool
+
+// origin is in lower case, and its name has no dot at the end.
+type origin struct{ scheme, name, port string }
+
+func originOf(scheme, authority string) origin {
+	o := origin{scheme: strings.ToLower(scheme), name: strings.ToLower(authority)}
+	if colon := strings.LastIndexByte(o.name, ':'); colon > strings.LastIndexByte(o.name, ']') {
+		o.name, o.port = o.name[:colon], o.name[colon+1:]
+	}
+	o.name = strings.TrimSuffix(o.name, ".")
+	return o
+}
+
+func (o origin) authority() string { return strings.TrimSuffix(o.name+":"+o.port, ":") }
+
+// parsed is the origin as a browser's parser leaves it: without the scheme's usual port.
+func (o origin) parsed() origin {
+	o.port = strings.TrimLeft(o.port, "0")
+	if o.port == "80" && (o.scheme == "http" || o.scheme == "ws") || o.port == "443" && (o.scheme == "https" || o.scheme == "wss") {
+		o.port = ""
+	}
+	return o
+}
+
+const allowedKey, deniedKey = "allowedMcpServers", "deniedMcpServers"
 
 // The keys of an item. It has exactly one.
 const (
@@ -42,7 +69,7 @@ func listItemKey(item *document.Node) string {
 
 func (l serverLists) applyDenied(e *client.Entry) {
 	for _, file := range l.denying {
-		for i, item := range file.Root.Get("deniedMcpServers").Elements() {
+		for i, item := range file.Root.Get(deniedKey).Elements() {
 			if l.matches(item, e) {
 				e.Off = "listed in deniedMcpServers"
 				e.Step = stepIn(file, fmt.Sprintf("remove item %d, a %s, from deniedMcpServers", i+1, listItemKey(item)))
@@ -55,7 +82,7 @@ func (l serverLists) applyAllowed(e *client.Entry) {
 	var items []*document.Node
 	var first *client.Settings
 	for _, file := range slices.Backward(l.allowing) {
-		if list := file.Root.Get("allowedMcpServers"); list.Is(document.List) {
+		if list := file.Root.Get(allowedKey); list.Is(document.List) {
 			items, first = append(items, list.Items...), &file
 		}
 	}
@@ -74,8 +101,11 @@ func (l serverLists) applyAllowed(e *client.Entry) {
 }
 
 func (l serverLists) matches(item *document.Node, e *client.Entry) bool {
+	// The entry's own variables have no part in the comparison.
+	bare := *e
+	bare.Values = nil
 	filled := func(role client.Role, text string) string {
-		text, _ = e.Expand(l.machine, role, text)
+		text, _ = bare.Expand(l.machine, role, text)
 		return text
 	}
 	switch listItemKey(item) {
@@ -85,27 +115,19 @@ func (l serverLists) matches(item *document.Node, e *client.Entry) bool {
 		alike := func(a, b string) bool { return filled(client.Argument, a) == filled(client.Argument, b) }
 		return e.Transport == client.Stdio && slices.EqualFunc(item.Get(byCommand).Strings(), append([]string{e.Command}, e.Args...), alike)
 	case byURL:
-		return e.Transport != client.Stdio && l.matchesURL(filled(client.URL, item.Get(byURL).Text), filled(client.URL, e.URL))
+		return e.Transport != client.Stdio && matchesURL(l.fitsHost, filled(client.URL, item.Get(byURL).Text), filled(client.URL, e.URL))
 	}
 	return false
 }
 
 // matchesURL compares part by part, so that a * in the host cannot reach into the path.
-func (l serverLists) matchesURL(pattern, address string) bool {
+func matchesURL(fitsHost hostMatcher, pattern, address string) bool {
 	scheme, rest, hasScheme := strings.Cut(pattern, "://")
 	u, err := url.Parse(address)
 	if !hasScheme || err != nil {
 		return client.Match(pattern, address)
 	}
-	hostPattern, path, hasPath := strings.Cut(rest, "/")
-	usualPort := ":80"
-	if u.Scheme == "https" || u.Scheme == "wss" {
-		usualPort = ":443"
-	}
-	plain := func(name string) string {
-		return strings.TrimSuffix(strings.TrimSuffix(strings.ToLower(name), usualPort), ".")
-	}
-	hostPattern, name := plain(hostPattern), plain(u.Host)
-	fitsHost := client.Match(hostPattern, name) || l.starPortIsOptional && client.Match(strings.TrimSuffix(hostPattern, ":*"), name)
-	return client.Match(strings.ToLower(scheme), u.Scheme) && fitsHost && (!hasPath || client.Match("/"+path, u.RequestURI()))
+	authority, path, hasPath := strings.Cut(rest, "/")
+	wanted, got := originOf(scheme, authority), originOf(u.Scheme, u.Host)
+	return client.Match(wanted.scheme, got.scheme) && fitsHost(wanted, got) && (!hasPath || client.Match("/"+path, u.RequestURI()))
 }

@@ -3,6 +3,7 @@ package known
 import (
 	"cmp"
 	"fmt"
+	"os"
 	"slices"
 	"strings"
 
@@ -41,6 +42,22 @@ func shutDownIfMalformed(site *client.Site, c *client.Client, entries []*client.
 	}
 	for _, e := range entries {
 		e.Off, e.Step = "an administrator's file is malformed", "ask your administrator to mend "+site.Machine.Display(file)
+	}
+}
+
+// shutDownIfLarger is for a client that takes a large file of its administrator's for a broken one.
+func shutDownIfLarger(entries []*client.Entry, files []client.Settings, largest int) {
+	for _, file := range files {
+		if !file.Managed {
+			continue
+		}
+		info, err := os.Stat(file.File)
+		if err != nil || info.Size() <= int64(largest) {
+			continue
+		}
+		for _, e := range entries {
+			e.Off, e.Step = "an administrator's file is too large", stepIn(file, fmt.Sprintf("keep to %d KiB", largest>>10))
+		}
 	}
 }
 

@@ -45,6 +45,7 @@ var vscode = client.Client{
 	Precedence:  client.Confirmed,
 	AppendsPath: true,
 	Apply:       checkVSCodeInputs,
+	Compile:     compileVSCodeLists,
 }
 
 const vscodeStyles = client.EnvColon | client.Input | client.Editor | client.Computed
