@@ -41,7 +41,7 @@ func TestRealRegistry(t *testing.T) {
 	if len(found.Sources) != 1 || found.Sources[0].Matches != 231 || len(found.Recommended) != 1 {
 		t.Fatalf("want the 231 latest active versions and one viable, got %+v", found)
 	}
-	if s := found.Recommended[0]; s.InstallCmd != "npx -y @example/ledger@1.0.0 --mode ro" || fmt.Sprint(s.RequiredEnv) != "[LEDGER_TOKEN]" || s.Trust != "verified" {
+	if s := found.Recommended[0]; s.InstallCmd != "npx -y @example/ledger@1.0.0 --mode ro" || fmt.Sprint(s.RequiredEnv) != "[LEDGER_TOKEN]" || statuses(s.Discovery) != "passed, passed, not run, passed, passed" {
 		t.Errorf("got %+v", s)
 	}
 	contains(t, run(t, m, 0, "catalog", "show", "ledger").Stdout, "--mode ro")

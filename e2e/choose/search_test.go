@@ -53,8 +53,8 @@ func TestRecommendSearchesOnlyOnAMiss(t *testing.T) {
 	}
 	screen := run(t, m, 0, "recommend", "--query", "ledger").Stdout
 	contains(t, screen, "npx -y @example/ledger@1.0.0", "tools      not run", "integrity  passed", "mcpvet search --save ledger")
-	if strings.Contains(screen, "\x1b") {
-		t.Errorf("a publisher's escape got through: %q", screen)
+	if strings.Contains(screen, "\x1b") || strings.Contains(screen, "verified") {
+		t.Errorf("a publisher's escape got through, or a server that never ran is verified: %q", screen)
 	}
 	run(t, m, 0, "search", "ledger", "--save")
 	if again := advice(t, m, "search", "ledger").Recommended; len(again) != 1 || again[0].Discovery == nil || !again[0].Discovery.InCatalog {

@@ -141,7 +141,7 @@ func (c *Candidate) noteStanding(downloads bool) {
 	if c.entry.Notes != "" {
 		c.notes = append(c.notes, "the catalog notes: "+c.entry.Notes)
 	}
-	if c.entry.Trust == catalog.Candidate && c.entry.Ecosystem != catalog.Remote {
+	if c.entry.Trust == catalog.Candidate && c.entry.Integrity == "" && c.entry.Ecosystem != catalog.Remote {
 		c.notes = append(c.notes, c.entry.Name+" is a candidate: the catalog holds no hash of it to compare")
 	}
 }

@@ -8,6 +8,7 @@ import (
 
 	"github.com/mcpvet/mcpvet/internal/feature/recommend"
 	"github.com/mcpvet/mcpvet/internal/model/catalog"
+	"github.com/mcpvet/mcpvet/internal/model/tooldef"
 	"github.com/mcpvet/mcpvet/internal/output/report"
 	"github.com/mcpvet/mcpvet/internal/start/upstream"
 )
@@ -24,7 +25,12 @@ type Candidate struct {
 	// repository is set where GitHub's search has described it already.
 	repository *upstream.Repository
 	relevance  int
-	// improves says that an earlier search saved this listing, at another version or unverified.
+	// tools and installedBytes are known once it has been started.
+	tools          []tooldef.Tool
+	installedBytes int64
+	// rule and objection are set where it has failed no check, and is still not worth having.
+	rule, objection string
+	// improves says that an earlier search saved this listing, at another version or with fewer checks passed.
 	improves bool
 	// unknown says that a look-up failed without which it has no launch.
 	unknown bool
@@ -69,7 +75,11 @@ func (c *Candidate) Rejection() string {
 	if at := slices.IndexFunc(c.Checks, failed); at >= 0 {
 		return c.Checks[at].Detail
 	}
-	return ""
+	return c.objection
+}
+
+func (c *Candidate) passedAll() bool {
+	return !slices.ContainsFunc(c.Checks, func(check report.CandidateCheck) bool { return check.Status != report.CheckPassed })
 }
 
 // parts splits a listed name, such as io.github.acme/ledger or @acme/ledger, into acme and ledger.
@@ -94,6 +104,9 @@ func (c *Candidate) owns(repo upstream.Repo) bool {
 func (c *Candidate) rank(query []string) bool {
 	ownerText, nameText := c.parts()
 	owner, name, about := recommend.Words(ownerText), recommend.Words(nameText), recommend.Words(c.Description)
+	if c.listing != nil {
+		about = append(about, recommend.Words(c.listing.Title)...)
+	}
 	for _, word := range query {
 		begins := func(w string) bool { return strings.HasPrefix(w, word) }
 		switch {
@@ -130,7 +143,9 @@ func (s searcher) name(c *Candidate, others []*Candidate) {
 	}
 	if found {
 		c.Name, c.InCatalog = known.Name, true
-		c.improves = known.Category == c.Category && known.MCPName == c.MCPName && c.Trust == catalog.Verified && known.Release != c.Release
+		ours := known.Category == c.Category && known.MCPName == c.MCPName
+		lowers := known.Integrity == c.Integrity && known.Trust == catalog.Verified && c.Trust != catalog.Verified
+		c.improves = ours && !lowers && c.Checks[integrity].Status == report.CheckPassed && known.Release != c.Release
 		return
 	}
 	taken := func(name string) bool {

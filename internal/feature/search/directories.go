@@ -63,6 +63,16 @@ func (s searcher) inRegistry(ctx context.Context, words []string) (found []*Cand
 			}
 		}
 	}
+	if err == nil {
+		// Only the whole list shows titles and descriptions. These pages hold all of a company's own registry.
+		pages := 1
+		if len(listings) == 0 {
+			pages = maxPages
+		}
+		var more []upstream.Listing
+		more, _, err = s.services.MCPRegistry.Search(ctx, "", pages)
+		listings = append(listings, more...)
+	}
 	found = fromListings(listings)
 	for _, c := range found {
 		c.InRegistry, c.RegistryChecked, c.MCPName = new(true), s.today(), c.ListedAs

@@ -1,6 +1,7 @@
 package search
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
@@ -31,7 +32,7 @@ func (r *Matches) addTo(a *report.Advice) {
 	}
 	for _, c := range r.Rejected {
 		a.Skipped = append(a.Skipped, report.SkippedServer{
-			Name: brief(c.Name), Rule: "rejected", Reason: brief(c.Rejection()), Discovery: discovery(c),
+			Name: brief(c.Name), Rule: cmp.Or(c.rule, "rejected"), Reason: brief(c.Rejection()), Discovery: discovery(c),
 		})
 	}
 	down := slices.ContainsFunc(r.Sources, func(s report.SearchedSource) bool { return s.Status == report.SourceDown })

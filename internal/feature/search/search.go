@@ -89,11 +89,8 @@ func (s searcher) run(ctx context.Context, query string) (*Matches, error) {
 			if err := cmp.Or(s.validate(ctx, part), ctx.Err()); err != nil {
 				return nil, err
 			}
-			for _, c := range part {
-				s.admit(c, result)
-			}
+			s.choose(part, words, result)
 			if len(result.Viable) > 0 {
-				slices.SortStableFunc(result.Viable, func(a, b *Candidate) int { return cmp.Compare(*b.Score, *a.Score) })
 				return result, nil
 			}
 		}
@@ -128,18 +125,6 @@ func (s searcher) ask(ctx context.Context, number int, tier []directory, words [
 	asking.Wait()
 	result.Sources = append(result.Sources, sources...)
 	return slices.Concat(found...)
-}
-
-// admit files a candidate, unless another directory has led to the same server.
-func (s searcher) admit(c *Candidate, result *Matches) {
-	switch {
-	case c.Rejection() != "":
-		c.Name = c.ListedAs
-		result.Rejected = append(result.Rejected, c)
-	case !slices.ContainsFunc(result.Viable, func(v *Candidate) bool { return v.Package == c.Package && v.URL == c.URL }):
-		s.name(c, result.Viable)
-		result.Viable = append(result.Viable, c)
-	}
 }
 
 // save puts the viable candidates in the user's catalog. It replaces only what it saved before.

@@ -83,17 +83,17 @@ func verdict(r *Matches) string {
 func TestChecksOfAListing(t *testing.T) {
 	down := upstreamtest.Status(http.StatusBadGateway)
 	for want, spoil := range map[string]func(*world){
-		"ppnpp verified npx -y ledger-mcp@1.0.0": func(*world) {},
-		"ppnfn no commit within 180 days":        func(w *world) { w.repo(181, nil) },
-		"ppnfn its repository is archived":       func(w *world) { w.GitHub.Add(upstreamtest.Repo{Name: "acme/ledger", Archived: true}) },
-		"ppnpf it declares github.com/x/y":       func(w *world) { w.publish(object{"repository": "x/y"}) },
-		"ppnpf deprecated: ":                     func(w *world) { w.publish(object{"deprecated": "use another"}) },
-		"pfnnn its package belongs to":           func(w *world) { w.publish(object{"mcpName": "org.other/x"}) },
-		"fpnnn ledger-mcp has no program":        func(w *world) { w.publish(object{"bin": nil}) },
-		"fpnnn npm:ledger-mcp@1.0.0 is not":      func(w *world) { w.NPM.Unpublish("ledger-mcp", "") },
-		"ppnpf the tarball does not match":       func(w *world) { w.NPM.Fail("tarball", upstreamtest.Always, upstreamtest.Body("other")) },
-		"ppnnp verified":                         func(w *world) { w.GitHub.Fail("", upstreamtest.Always, down) },
-		"ppnpn candidate":                        func(w *world) { w.OSV.Fail("", upstreamtest.Always, down) },
+		"ppnpp candidate npx -y ledger-mcp@1.0.0": func(*world) {},
+		"ppnfn no commit within 180 days":         func(w *world) { w.repo(181, nil) },
+		"ppnfn its repository is archived":        func(w *world) { w.GitHub.Add(upstreamtest.Repo{Name: "acme/ledger", Archived: true}) },
+		"ppnpf it declares github.com/x/y":        func(w *world) { w.publish(object{"repository": "x/y"}) },
+		"ppnpf deprecated: ":                      func(w *world) { w.publish(object{"deprecated": "use another"}) },
+		"pfnnn its package belongs to":            func(w *world) { w.publish(object{"mcpName": "org.other/x"}) },
+		"fpnnn ledger-mcp has no program":         func(w *world) { w.publish(object{"bin": nil}) },
+		"fpnnn npm:ledger-mcp@1.0.0 is not":       func(w *world) { w.NPM.Unpublish("ledger-mcp", "") },
+		"ppnpf the tarball does not match":        func(w *world) { w.NPM.Fail("tarball", upstreamtest.Always, upstreamtest.Body("other")) },
+		"ppnnp candidate":                         func(w *world) { w.GitHub.Fail("", upstreamtest.Always, down) },
+		"ppnpn candidate":                         func(w *world) { w.OSV.Fail("", upstreamtest.Always, down) },
 	} {
 		w := newWorld(t)
 		w.MCPRegistry.Add(server("com.acme/ledger", "npm", "ledger-mcp"), "active")
@@ -124,7 +124,7 @@ func TestOtherEcosystems(t *testing.T) {
 	w.MCPRegistry.Add(server("com.acme/abacus", "pypi", "abacus"), "active")
 	w.MCPRegistry.Add(server("com.acme/till", "oci", w.OCI.Host+"/till:1.0.0"), "active")
 	w.MCPRegistry.Add(upstream.ServerJSON{Name: "com.vault/mcp", Remotes: []upstream.Transport{{Type: "streamable-http", URL: "https://vault.example/mcp"}}}, "active")
-	for query, want := range map[string]string{"abacus": "verified uvx abacus==1.0.0", "till": "/till:1.0.0@" + digest, "vault": "ppnnn candidate https://vault.example/mcp"} {
+	for query, want := range map[string]string{"abacus": "candidate uvx abacus==1.0.0", "till": "/till:1.0.0@" + digest, "vault": "ppnnn candidate https://vault.example/mcp"} {
 		result, c := w.search(query)
 		if _, err := c.Get(query); err != nil || !strings.HasSuffix(verdict(result), want) {
 			t.Errorf("got %q and %v, want %q", verdict(result), err, want)
@@ -154,7 +154,7 @@ func TestTiers(t *testing.T) {
 		"asked:0 off:0 off:0 asked:1 asked:1 ppnpp": func(w *world) {
 			w.repo(1, map[string]string{"package.json": `{"name": "ledger-mcp"}`, "README.md": readme})
 		},
-		"asked:1 asked:1 ppnpp verified npx -y ledger-mcp@1.0.0 serve": func(w *world) {
+		"asked:1 asked:1 ppnpp candidate npx -y ledger-mcp@1.0.0 serve": func(w *world) {
 			w.repo(1, map[string]string{"server.json": `{"packages": [{"registryType": "npm", "identifier": "ledger-mcp", "packageArguments": [{"value": "serve"}]}]}`})
 		},
 		"fpnnn no README gives": func(w *world) {
@@ -204,16 +204,31 @@ func TestRankingAndNames(t *testing.T) {
 	}
 }
 
-func TestASecondSaveOnlyRaisesTrust(t *testing.T) {
+func TestASecondSaveLosesNoHash(t *testing.T) {
 	w := newWorld(t)
 	w.MCPRegistry.Add(server("com.acme/ledger", "npm", "ledger-mcp"), "active")
-	for i, want := range []string{catalog.Candidate, catalog.Verified, catalog.Verified} {
+	for i, hashed := range []bool{false, true, true} {
 		if w.NPM.Heal(); i != 1 {
 			w.NPM.Fail("tarball", upstreamtest.Always, upstreamtest.Status(http.StatusBadGateway))
 		}
 		_, c := w.search("ledger")
-		if e, _ := c.Get("ledger"); e.Trust != want {
-			t.Errorf("after search %d it is %q, want %s", i+1, e.Trust, want)
+		if e, _ := c.Get("ledger"); (e.Integrity != "") != hashed || e.Trust != catalog.Candidate {
+			t.Errorf("after search %d it is %s, with the hash %q", i+1, e.Trust, e.Integrity)
+		}
+	}
+}
+
+func TestAWordOutsideTheName(t *testing.T) {
+	w := newWorld(t)
+	for i := range 130 {
+		w.MCPRegistry.Add(upstream.ServerJSON{Name: fmt.Sprintf("com.a%d/notes", i)}, "active")
+	}
+	listed := server("org.acme/books", "npm", "ledger-mcp")
+	listed.Title, listed.Description = "Abacus", "Invoices and balances"
+	w.MCPRegistry.Add(listed, "active")
+	for _, query := range []string{"abacus", "invoice", "books abacus"} {
+		if result, _ := w.search(query); len(result.Viable) != 1 || result.Viable[0].ListedAs != listed.Name {
+			t.Errorf("%s: got %+v", query, result)
 		}
 	}
 }

@@ -34,6 +34,9 @@ func (s searcher) validate(ctx context.Context, candidates []*Candidate) error {
 	err := s.checkTools(ctx, standing(candidates))
 	for _, c := range standing(candidates) {
 		c.Rating, _ = catalog.Rate(c.Inputs())
+		if c.passedAll() {
+			c.Trust = catalog.Verified
+		}
 	}
 	return err
 }
@@ -77,7 +80,7 @@ func (s searcher) checkIntegrity(ctx context.Context, c *Candidate, w way) {
 	case doubts != "" || result.Integrity == "":
 		c.mark(integrity, report.CheckNotRun, "%s", cmp.Or(doubts, "there was nothing to hash"))
 	default:
-		c.Trust, c.Integrity = catalog.Verified, result.Integrity
+		c.Integrity = result.Integrity
 		c.mark(integrity, report.CheckPassed, "%s", details(func(check verify.Check) bool {
 			return check.Name == "integrity" || check.Name == "source" || check.Status == verify.Hook || check.Status == verify.Warn && check.Name != "pin"
 		}))
@@ -113,6 +116,7 @@ func (s searcher) checkTools(ctx context.Context, candidates []*Candidate) error
 			c.mark(tools, report.CheckNotRun, "%s", o.Skipped)
 		case o.Failure == nil:
 			c.Tools, c.Tokens, c.MeasuredVersion, c.MeasuredOn = new(len(o.Tools)), &o.Tokens, o.Version, s.today()
+			c.tools, c.installedBytes = o.Tools, o.InstalledBytes
 			c.mark(tools, report.CheckPassed, "it lists %s", tty.Count(len(o.Tools), "tool"))
 		case o.Unfinished || slices.Contains([]probe.Class{probe.NeedsEnv, probe.NeedsArgs, probe.NeedsAuth, probe.NeedsNet}, o.Failure.Class):
 			// What we withheld from it is no fault of the server's.

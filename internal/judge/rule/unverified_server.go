@@ -22,6 +22,10 @@ var unverifiedServer = Rule{
 		if t, err := e.Target(); err == nil && launch.IsExact(e.Ecosystem, e.Version) {
 			subject = t.String()
 		}
-		return []Finding{{Message: "the catalog has no checked hash for " + e.Package, Remedy: "mcpvet verify --update " + subject}}
+		message := "the catalog has no checked hash for " + e.Package
+		if e.Integrity != "" {
+			message = "the catalog has " + e.Package + " only as a candidate"
+		}
+		return []Finding{{Message: message, Remedy: "mcpvet verify --update " + subject}}
 	}),
 }

@@ -21,16 +21,19 @@ type MCPRegistry struct {
 	header map[string]string
 }
 
-// Search gives the latest versions whose name, not description, contains text, which needs three characters. They are
-// sorted by name and not by relevance, and deprecated ones are included: see Listing.Active. It reads at most that many
-// pages of 100; complete says that there were no more. On an error it still gives what the earlier pages held.
+// Search gives the latest versions whose name, not description, contains text, which needs three characters or none.
+// They are sorted by name and not by relevance, and deprecated ones are included: see Listing.Active. It reads at most that
+// many pages of 100; complete says that there were no more. On an error it still gives what the earlier pages held.
 func (r *MCPRegistry) Search(ctx context.Context, text string, pages int) (listings []Listing, complete bool, err error) {
 	// A page before the last can be empty.
 	type page struct {
 		Servers  []Listing
 		Metadata struct{ NextCursor string }
 	}
-	query := url.Values{"search": {text}, "version": {"latest"}, "limit": {"100"}}
+	query := url.Values{"version": {"latest"}, "limit": {"100"}}
+	if text != "" {
+		query.Set("search", text)
+	}
 	for range pages {
 		search := request{url: r.base + "/v0.1/servers?" + query.Encode(), header: r.header, maxAge: searchAge}
 		found, err := fetchJSON(ctx, r.service, search, func(p page) bool { return p.Servers != nil })

@@ -50,7 +50,7 @@ func (g *MCPRegistry) Add(server upstream.ServerJSON, status string) {
 // search gives a cursor with every full page, as the real one does, so the last page can be empty.
 func (g *MCPRegistry) search(w http.ResponseWriter, r *http.Request) {
 	text, from, limit := r.FormValue("search"), number(r.FormValue("cursor")), number(r.FormValue("limit"))
-	if len(text) < 3 || limit < 1 || limit > 100 {
+	if r.Form.Has("search") && len(text) < 3 || limit < 1 || limit > 100 {
 		problem(w, http.StatusUnprocessableEntity, "validation failed")
 		return
 	}
