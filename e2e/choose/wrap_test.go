@@ -1,6 +1,7 @@
 package choose
 
 import (
+	"encoding/json"
 	"fmt"
 	"io"
 	"net/http"
@@ -40,8 +41,8 @@ type call struct {
 	fails bool
 }
 
-// check makes the calls with the official Go client.
-func check(t *testing.T, m host.Machine, server string, calls []call) {
+// check makes the calls with the official Go client, and gives the list of tools.
+func check(t *testing.T, m host.Machine, server string, calls []call) (tools string) {
 	transport := &mcp.CommandTransport{Command: harness.Command(t, m, harness.Need(t, "node", "apt-get install nodejs"), server)}
 	session, err := mcp.NewClient(&mcp.Implementation{Name: "test", Version: "1"}, nil).Connect(t.Context(), transport, nil)
 	must(t, err)
@@ -54,6 +55,11 @@ func check(t *testing.T, m host.Machine, server string, calls []call) {
 			t.Errorf("%s %v: got %q (error: %v), want %q", c.tool, c.values, got, result.IsError, c.want)
 		}
 	}
+	listed, err := session.ListTools(t.Context(), nil)
+	must(t, err)
+	text, err := json.Marshal(listed.Tools)
+	must(t, err)
+	return string(text)
 }
 
 func TestWrappedCommands(t *testing.T) {
@@ -129,6 +135,29 @@ func TestWrappedRequests(t *testing.T) {
 		{"find", values{"q": "a&all=0"}, "GET /issues?q=a%26all%3D0&all=1", false},
 		{"report", values{"title": `a "b"`, "urgent": true}, `POST /issues{"title":"a \"b\"","urgent":true}`, false},
 	})
+}
+
+func TestOptionalValuesAndDescriptions(t *testing.T) {
+	t.Parallel()
+	api := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		body, _ := io.ReadAll(r.Body)
+		fmt.Fprint(w, r.RequestURI, string(body))
+	}))
+	defer api.Close()
+	m := hosttest.New(t)
+	server := generate(t, m, "pulls", "--tool", "prs: printf [%s] {repo} --limit {n:int?} --state={state?}",
+		"--tool", "find: POST "+api.URL+"/?a={a?}&b={b:int?} {title} {urgent:bool?}",
+		"--describe", "prs: Lists pull requests", "--describe", "prs.n: how many")
+	tools := check(t, m, server, []call{
+		{"prs", values{"repo": "x"}, "[x]", false},
+		{"prs", values{"repo": "x", "n": 0}, "[x][--limit][0]", false},
+		{"prs", values{"repo": "x", "state": "open"}, "[x][--state=open]", false},
+		{"prs", values{"n": 1}, "repo", true},
+		{"find", values{"title": "t"}, `/{"title":"t"}`, false},
+		{"find", values{"title": "t", "b": 2, "urgent": false}, `/?b=2{"title":"t","urgent":false}`, false},
+		{"find", values{"title": "t", "a": "\x00"}, `/?a=%00{"title":"t"}`, false},
+	})
+	contains(t, tools, `"description":"Lists pull requests"`, `"description":"how many"`, `"required":["repo"]`)
 }
 
 func TestWrappedCallsEnd(t *testing.T) {

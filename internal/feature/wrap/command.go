@@ -31,7 +31,6 @@ func (t *tool) parseCommand(m host.Machine, line string) error {
 		return fmt.Errorf("%s is part of a shell, and none runs here; put it in a script", words[0])
 	}
 	t.subject = filepath.Base(words[0])
-	var marked []string
 	for i, word := range words {
 		parts, err := t.parseTemplate(anchor(m, word, i == 0))
 		if err != nil {
@@ -40,12 +39,24 @@ func (t *tool) parseCommand(m host.Machine, line string) error {
 		if t.namesFlag(parts) {
 			return fmt.Errorf("in %s a value would choose the flag; write --flag={value} or -f {value}", word)
 		}
+		t.Command = append(t.Command, parts)
+	}
+	if err := t.checkCommand(t.Command); err != nil {
+		return err
+	}
+	return t.allowOmissions()
+}
+
+// checkCommand refuses a command in which a value would be run.
+func (t *tool) checkCommand(command []template) error {
+	var marked []string
+	for i, parts := range command {
 		// A number is no code.
 		standIn := "1"
 		if i == 0 || slices.ContainsFunc(parts, t.isText) {
 			standIn = mark
 		}
-		t.Command, marked = append(t.Command, parts), append(marked, parts.with(standIn))
+		marked = append(marked, parts.with(standIn))
 	}
 	for i := range marked {
 		// find starts a second command.

@@ -1,9 +1,11 @@
 package wrap
 
 import (
+	"cmp"
 	"encoding/json"
 	"fmt"
 	"strings"
+	"unicode"
 
 	"github.com/mcpvet/mcpvet/internal/base/store"
 )
@@ -11,16 +13,20 @@ import (
 // template is one argument or a URL: fixed text, and the places where values go.
 type template []part
 
-// part is text or a parameter's name.
-type part struct{ text, param string }
+// part is text or a parameter's name. onlyWith adds no text, and ties its word to an optional parameter.
+type part struct{ text, param, onlyWith string }
 
 type param struct {
-	Type string `json:"type"`
+	Type        string `json:"type"`
+	Description string `json:"description,omitempty"`
 }
 
 func (p part) MarshalJSON() ([]byte, error) {
-	if p.param != "" {
+	switch {
+	case p.param != "":
 		return json.Marshal(map[string]string{"param": p.param})
+	case p.onlyWith != "":
+		return json.Marshal(map[string]string{"onlyWith": p.onlyWith})
 	}
 	return store.Encode(p.text, "")
 }
@@ -37,21 +43,22 @@ func (parts template) with(value string) string {
 	return out.String()
 }
 
-// parseTemplate reads {name} and {name:type}, and declares those parameters. {{name}} is the text {name},
-// and braces around anything but a name are text too.
+// parseTemplate reads {name} and {name:type}, with a closing ? if optional, and declares those parameters.
+// {{name}} is the text {name}, and braces around what looks like no placeholder are text too.
 func (t *tool) parseTemplate(word string) (template, error) {
 	var parts template
 	var text strings.Builder
 	for word != "" {
 		inside, after, closed := strings.Cut(word[1:], "}")
-		name, kind, typed := strings.Cut(inside, ":")
+		spec, optional := strings.CutSuffix(inside, "?")
+		name, kind, typed := strings.Cut(spec, ":")
 		opens := word[0] == '{' && closed
 		switch {
-		case opens && strings.HasPrefix(inside, "{") && strings.HasPrefix(after, "}") && isName(inside[1:], "_-:"):
+		case opens && strings.HasPrefix(inside, "{") && strings.HasPrefix(after, "}") && (isName(inside[1:], "_-:?") || hasType(inside[1:])):
 			text.WriteString(inside + "}")
 			word = after[1:]
 		case opens && isName(name, "_-") && (!typed || isName(kind, "")):
-			if err := t.declare(name, kind); err != nil {
+			if err := t.declare(name, kind, optional); err != nil {
 				return nil, err
 			}
 			if text.Len() > 0 {
@@ -59,8 +66,9 @@ func (t *tool) parseTemplate(word string) (template, error) {
 			}
 			parts, word = append(parts, part{param: name}), after
 			text.Reset()
-		case word[0] == '{' && !strings.HasSuffix(text.String(), "{") && isName(inside, "_-.?"):
-			return nil, fmt.Errorf("{%s is no placeholder; write {name} or {name:int}, with letters, digits, _ and -", inside)
+		case word[0] == '{' && !strings.HasSuffix(text.String(), "{") && resemblesPlaceholder(inside):
+			return nil, fmt.Errorf("%s is no placeholder; write {name}, {name:int} or {name:int?}, with letters, digits, _ and -, "+
+				"and describe it with --describe", strings.TrimSuffix(word, after))
 		default:
 			text.WriteByte(word[0])
 			word = word[1:]
@@ -72,26 +80,50 @@ func (t *tool) parseTemplate(word string) (template, error) {
 	return parts, nil
 }
 
-func (t *tool) declare(name, kind string) error {
-	earlier, declared := t.Params[name]
+// resemblesPlaceholder tells a slip from the braces of jq, awk, JSON, a pattern or a Go template.
+func resemblesPlaceholder(inside string) bool {
+	name := strings.TrimSuffix(inside, ":")
+	foreign := func(r rune) bool {
+		return !unicode.IsLetter(r) && !unicode.IsDigit(r) && !strings.ContainsRune("_-.?", r)
+	}
+	return hasType(inside) || strings.ContainsFunc(name, unicode.IsLetter) && name[0] != '.' && !strings.ContainsFunc(name, foreign)
+}
+
+// hasType finds one word, a colon and the name of a type, whatever follows.
+func hasType(inside string) bool {
+	name, rest, _ := strings.Cut(inside, ":")
+	rest = strings.TrimSpace(rest)
+	kind := strings.TrimSuffix(rest, strings.TrimLeftFunc(rest, unicode.IsLetter))
+	return schemaType(kind) != "" && !strings.ContainsAny(strings.TrimSpace(name), `{"' `)
+}
+
+// schemaType is "" for a word that names no type.
+func schemaType(kind string) string {
 	switch kind {
-	case "":
-		kind = earlier.Type
-		if !declared {
-			kind = "string"
-		}
 	case "int":
-		kind = "integer"
+		return "integer"
 	case "bool":
-		kind = "boolean"
+		return "boolean"
 	case "string", "integer", "number", "boolean":
-	default:
+		return kind
+	}
+	return ""
+}
+
+func (t *tool) declare(name, kind string, optional bool) error {
+	earlier, declared := t.Params[name]
+	now := cmp.Or(schemaType(kind), earlier.Type, "string")
+	switch {
+	case kind != "" && schemaType(kind) == "":
 		return fmt.Errorf("{%s:%s} has no known type; the types are string, int, number and bool", name, kind)
-	}
-	if declared && earlier.Type != kind {
+	case declared && earlier.Type != now:
 		return fmt.Errorf("{%s} has two types", name)
+	case declared && optional != t.isOptional(name):
+		return fmt.Errorf("{%s} is optional in one place and required in another", name)
+	case optional && !declared:
+		t.Optional = append(t.Optional, name)
 	}
-	t.Params[name] = param{kind}
+	t.Params[name] = param{Type: now}
 	return nil
 }
 

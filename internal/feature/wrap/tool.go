@@ -17,11 +17,14 @@ type tool struct {
 	Name        string           `json:"name"`
 	Description string           `json:"description"`
 	Params      map[string]param `json:"params"`
+	Optional    []string         `json:"optional,omitempty"`
 	Command     []template       `json:"command,omitempty"`
 	Request     *request         `json:"request,omitempty"`
 
 	// subject is the program, or the API's origin.
 	subject string
+	// notes tell the user what the spec has left us to guess.
+	notes []string
 }
 
 type request struct {
@@ -96,6 +99,9 @@ func (t *tool) parseRequest(method string, words []string) error {
 	case one.Host != other.Host || one.User != nil:
 		return errors.New("values go in a URL's path or query, not in its host")
 	}
+	if err := t.checkOptionalInURL(parts); err != nil {
+		return err
+	}
 	t.subject, t.Request = one.Scheme+"://"+one.Host, &request{method, parts, []string{}}
 	for _, word := range words[1:] {
 		field, err := t.parseTemplate(word)
@@ -107,5 +113,34 @@ func (t *tool) parseRequest(method string, words []string) error {
 		}
 		t.Request.Body = append(t.Request.Body, field[0].param)
 	}
+	return nil
+}
+
+const longestDescription = 1000
+
+// describe reads "tool: text" or "tool.parameter: text".
+func describe(tools []tool, spec string) error {
+	subject, text, _ := strings.Cut(spec, ":")
+	name, parameter, ofParameter := strings.Cut(strings.TrimSpace(subject), ".")
+	text = strings.TrimSpace(text)
+	at := slices.IndexFunc(tools, func(t tool) bool { return t.Name == name })
+	switch {
+	case text == "" || !isName(name, "_-") || ofParameter && !isName(parameter, "_-"):
+		return errors.New("write --describe as 'tool: text' or 'tool.parameter: text'")
+	case len(secret.Find(spec)) > 0:
+		return errors.New("a description holds a secret")
+	case at < 0:
+		return fmt.Errorf("--describe names %s, and there is no such tool", name)
+	case len(text) > longestDescription:
+		return fmt.Errorf("a description may have %d bytes at most", longestDescription)
+	case !ofParameter:
+		tools[at].Description = text
+		return nil
+	}
+	p, declared := tools[at].Params[parameter]
+	if !declared {
+		return fmt.Errorf("--describe names {%s}, which the tool %s lacks", parameter, name)
+	}
+	tools[at].Params[parameter] = param{p.Type, text}
 	return nil
 }

@@ -44,8 +44,8 @@ const (
 
 // Options describe a wrapper as its user typed it.
 type Options struct {
-	Name, Dir, Note string
-	Tools           []string
+	Name, Dir, Note     string
+	Tools, Descriptions []string
 	// AuthEnv names the variable with the credential. It is sent as a bearer token unless AuthHeader names another header.
 	AuthEnv, AuthHeader string
 	Timeout             time.Duration
@@ -55,9 +55,11 @@ type Options struct {
 // Wrapper is a server that is ready to be written.
 type Wrapper struct {
 	// Dir is absolute.
-	Dir    string
-	config config
-	note   string
+	Dir string
+	// Warnings say what was guessed.
+	Warnings []string
+	config   config
+	note     string
 }
 
 // config is the Config of template/server.js.
@@ -108,7 +110,12 @@ func Plan(m host.Machine, c *catalog.Catalog, o Options) (*Wrapper, error) {
 		if slices.ContainsFunc(w.config.Tools, func(other tool) bool { return other.Name == t.Name }) {
 			return nil, fmt.Errorf("two tools are named %s", t.Name)
 		}
-		w.config.Tools = append(w.config.Tools, t)
+		w.config.Tools, w.Warnings = append(w.config.Tools, t), append(w.Warnings, t.notes...)
+	}
+	for _, text := range o.Descriptions {
+		if err := describe(w.config.Tools, text); err != nil {
+			return nil, err
+		}
 	}
 	if _, err := os.Lstat(w.Dir); err == nil {
 		return nil, fmt.Errorf("%s exists already; name a new folder with --out", m.Display(w.Dir))

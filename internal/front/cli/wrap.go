@@ -18,9 +18,12 @@ func (a *app) wrapCommand() *cobra.Command {
 		Use:   "wrap NAME --tool SPEC…",
 		Short: "generate a server around a CLI or an HTTP API",
 		Long: `Wrap writes a small Node server whose tools run your commands or requests, and
-puts it in your catalog. Each {name} or {name:int} becomes a parameter. Values
-never pass through a shell, cannot become flags, and are escaped in URLs.`,
+puts it in your catalog. Each {name} or {name:int} becomes a parameter, and
+{name?} an optional one. Values never pass through a shell, cannot become flags,
+and are escaped in URLs.`,
 		Example: `  mcpvet wrap lines --tool 'count: wc -l {path}'
+  mcpvet wrap pulls --tool 'prs: gh pr list --limit {n:int?}' \
+    --describe 'prs: Lists open pull requests' --describe 'prs.n: how many'
   mcpvet wrap tracker --auth-env TRACKER_TOKEN \
     --tool 'issue: GET https://api.example.com/issues/{id:int}' \
     --tool 'report: POST https://api.example.com/issues {title} {body}'
@@ -47,6 +50,7 @@ never pass through a shell, cannot become flags, and are escaped in URLs.`,
 	}
 	flags := cmd.Flags()
 	flags.StringArrayVar(&options.Tools, "tool", nil, "a `SPEC`: 'name: command' or 'name: GET URL' (repeatable)")
+	flags.StringArrayVar(&options.Descriptions, "describe", nil, "a `TEXT`: 'tool: …' or 'tool.parameter: …' (repeatable)")
 	flags.StringVar(&options.Dir, "out", "", "write to the new folder `DIR` (default NAME-mcp)")
 	flags.StringVar(&options.AuthEnv, "auth-env", "", "take the credential from the variable `NAME`")
 	flags.StringVar(&options.AuthHeader, "auth-header", "", "send it in this `HEADER`, not as a bearer token")
@@ -78,5 +82,6 @@ func (a *app) wrap(ctx context.Context, options wrap.Options) (*report.Generated
 	if err != nil {
 		return nil, usagef("%v", err)
 	}
+	a.warnEach(planned.Warnings)
 	return planned.Create(ctx, a.Machine, c)
 }

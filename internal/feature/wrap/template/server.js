@@ -4,7 +4,10 @@ import { spawn } from "node:child_process";
 import { McpServer, fromJsonSchema } from "@modelcontextprotocol/server";
 import { serveStdio } from "@modelcontextprotocol/server/stdio";
 
-/** @typedef {Array<string | {param: string}>} Template Fixed text, and the places where values go. */
+/**
+ * @typedef {Array<string | {param: string} | {onlyWith: string}>} Template Fixed text, and the places where values go.
+ * An argument is left out if a value that it names is.
+ */
 /** @typedef {Record<string, string | number | boolean>} Values */
 /** @typedef {{content: Array<{type: "text", text: string}>, isError: boolean}} Answer */
 /** @typedef {{method: string, url: Template, body: string[]}} HttpRequest `body` names the members of a JSON body. */
@@ -12,7 +15,8 @@ import { serveStdio } from "@modelcontextprotocol/server/stdio";
  * @typedef {object} Tool
  * @property {string} name
  * @property {string} description
- * @property {Record<string, {type: "string" | "integer" | "number" | "boolean"}>} params
+ * @property {Record<string, {type: "string" | "integer" | "number" | "boolean", description?: string}>} params
+ * @property {string[]} [optional] The params that a call may leave out.
  * @property {Template[]} [command] The program and its arguments, one template each.
  * @property {HttpRequest} [request]
  */
@@ -29,6 +33,8 @@ import { serveStdio } from "@modelcontextprotocol/server/stdio";
 const config = CONFIG;
 
 const MAX_REDIRECTS = 5;
+// Stands in a URL for a value that was left out. No escaped value holds it.
+const OMITTED = "\0";
 
 /** Collects output up to the limit. */
 class Output {
@@ -77,7 +83,22 @@ function answer(text, isError) {
  * @returns {string}
  */
 function fill(template, values, escape) {
-  return template.map((part) => (typeof part === "string" ? part : escape(String(values[part.param])))).join("");
+  return template
+    .map((part) => {
+      if (typeof part === "string") return part;
+      if (!isGiven(part, values)) return OMITTED;
+      return "param" in part ? escape(String(values[part.param])) : "";
+    })
+    .join("");
+}
+
+/**
+ * @param {Template[number]} part
+ * @param {Values} values
+ * @returns {boolean}
+ */
+function isGiven(part, values) {
+  return typeof part === "string" || Object.hasOwn(values, "param" in part ? part.param : part.onlyWith);
 }
 
 /**
@@ -88,7 +109,7 @@ function fill(template, values, escape) {
 function argument(template, values) {
   const isUrl = typeof template[0] === "string" && /^https?:\/\//.test(template[0]);
   const word = fill(template, values, isUrl ? escapeInUrl : String);
-  if (typeof template[0] === "object" && word.startsWith("-")) {
+  if (typeof template[0] === "object" && "param" in template[0] && word.startsWith("-")) {
     throw new Error(`${template[0].param} may not start with a dash; write a file's name as ./-name`);
   }
   return word;
@@ -101,7 +122,8 @@ function argument(template, values) {
  * @returns {Promise<Answer>}
  */
 function run(command, values, signal) {
-  const [program, ...args] = command.map((template) => argument(template, values));
+  const given = command.filter((template) => template.every((part) => isGiven(part, values)));
+  const [program, ...args] = given.map((template) => argument(template, values));
   // A process group of its own lets a limit end whatever the program has started.
   const detached = process.platform !== "win32";
   const child = spawn(program, args, { shell: false, detached, stdio: ["ignore", "pipe", "pipe"], windowsHide: true });
@@ -153,9 +175,10 @@ function escapeInUrl(value) {
  * @returns {Promise<Answer>}
  */
 async function send(request, values, signal) {
-  const address = fill(request.url, values, escapeInUrl);
+  const [path, ...query] = fill(request.url, values, escapeInUrl).split("?");
+  const members = query.join("?").split("&").filter((member) => member && !member.includes(OMITTED));
   // Without its last step, DELETE /issues/{id} would mean every issue.
-  if (address.split("?")[0] !== fill(request.url, values, (value) => escapeInUrl(value) || "_").split("?")[0]) {
+  if (path !== fill(request.url, values, (value) => escapeInUrl(value) || "_").split("?")[0]) {
     throw new Error("a value in the path of a URL may not be empty");
   }
   /** @type {Record<string, string>} */
@@ -169,7 +192,7 @@ async function send(request, values, signal) {
     headers["Content-Type"] = "application/json";
     body = JSON.stringify(Object.fromEntries(request.body.map((name) => [name, values[name]])));
   }
-  let url = new URL(address);
+  let url = new URL(members.length > 0 ? `${path}?${members.join("&")}` : path);
   for (let redirects = 0; ; redirects++) {
     const response = await fetch(url, { method: request.method, headers, body, signal, redirect: "manual" });
     const location = response.status >= 300 && response.status < 400 && response.headers.get("location");
@@ -222,7 +245,8 @@ for (const name of ["SIGINT", "SIGTERM", "SIGHUP"]) process.on(name, () => proce
 serveStdio(() => {
   const server = new McpServer({ name: config.name, version: "1.0.0" });
   for (const tool of config.tools) {
-    const schema = { type: "object", properties: tool.params, required: Object.keys(tool.params), additionalProperties: false };
+    const required = Object.keys(tool.params).filter((name) => !tool.optional?.includes(name));
+    const schema = { type: "object", properties: tool.params, required, additionalProperties: false };
     server.registerTool(tool.name, { description: tool.description, inputSchema: fromJsonSchema(schema) }, (values, context) =>
       call(tool, /** @type {Values} */ (values), context.mcpReq.signal),
     );
