@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
+	"maps"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -77,7 +78,7 @@ func (r Request) Run(ctx context.Context) (*report.Audit, []Checkup, error) {
 	if err != nil {
 		return nil, nil, host.Mistakef("%v", err)
 	}
-	results, judged, err := r.audit(ctx, r.setups(), entries)
+	results, judged, err := r.audit(ctx, r.setups(registry), entries)
 	a.Registry, a.Judged = report.Optional(registry.Path), judged
 	for _, result := range results {
 		a.Servers, a.Alerts = append(a.Servers, result.AuditedServer), append(a.Alerts, result.alerts()...)
@@ -109,13 +110,17 @@ func summarise(servers []report.AuditedServer) report.AuditSummary {
 
 // Init audits the servers that the registry lacks, so that their entries start with the tools that an audit finds.
 // Its notes are for the change that adds them, and its warnings for stderr.
-func (r Request) Init(ctx context.Context) (results []Checkup, notes, warnings []string, err error) {
+func (r Request) Init(ctx context.Context, terms Terms) (results []Checkup, notes, warnings []string, err error) {
 	registry, err := r.Load()
 	if err != nil {
 		return nil, nil, nil, err
 	}
-	setups := r.setups()
+	setups := r.setups(registry)
 	drafts, notes := registry.drafts(setups)
+	named := slices.DeleteFunc(slices.Sorted(maps.Keys(terms)), func(id string) bool { return id == "" })
+	if _, err := (&Registry{Entries: slices.Concat(registry.Entries, drafts)}).Select(named, nil); err != nil {
+		return nil, nil, nil, host.Mistakef("%v", err)
+	}
 	results, judged, err := r.audit(ctx, setups, drafts)
 	for _, result := range results {
 		if result.Status != report.Healthy {
@@ -126,8 +131,8 @@ func (r Request) Init(ctx context.Context) (results []Checkup, notes, warnings [
 		notes = append(notes, fmt.Sprintf("%s has a %s finding, %s: %s", f.Server, f.Severity, f.Rule, f.Message))
 	}
 	switch {
-	case len(drafts) > 0:
-		notes = append(notes, "new entries are in the supporting tier; edit tier, and add secret_rotation_days and last_rotated where there are secrets")
+	case len(drafts) == 0 && terms[""] != nil:
+		notes = append(notes, "no server is new; to change one that is listed, name it, as in --tier ID=load-bearing")
 	case len(setups) == 0:
 		notes = append(notes, "no client has a server to add; mcpvet scan shows where it looks")
 	}

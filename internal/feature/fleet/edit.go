@@ -1,6 +1,7 @@
 package fleet
 
 import (
+	"cmp"
 	"fmt"
 	"time"
 
@@ -66,14 +67,21 @@ func RecordRotation(plan *change.Plan, path string, ids []string, now time.Time)
 	return plan.Edit(path, document.JSON, edits...)
 }
 
-// Add plans new entries for drafts that have been audited. They get no date that a rotation could be counted from,
-// since we do not know how old their secrets are.
-func Add(plan *change.Plan, path string, results []Checkup, now time.Time) error {
+// Add plans new entries for drafts that have been audited, and the terms of the old ones that are named. Only the user
+// can give a date that a rotation is counted from, since we do not know how old a secret is.
+func Add(plan *change.Plan, path string, results []Checkup, terms Terms, now time.Time) error {
 	registry, err := readRegistry(plan.Read, path)
 	if err != nil {
 		return err
 	}
 	var edits []document.Edit
+	for _, entry := range registry.Entries {
+		for _, term := range AllTerms() {
+			if value := terms[entry.ID][term]; value != nil {
+				edits = append(edits, document.Set(entry.route.To(string(term)), value))
+			}
+		}
+	}
 	for _, r := range results {
 		if _, taken := registry.Find(r.Entry.ID); taken {
 			continue
@@ -86,12 +94,17 @@ func Add(plan *change.Plan, path string, results []Checkup, now time.Time) error
 			{Key: "id", Value: document.NewString(r.Entry.ID)},
 			{Key: "package", Value: document.NewString(r.Entry.Package)},
 			{Key: "transport", Value: document.NewString(r.Entry.Transport)},
-			{Key: "tier", Value: document.NewString(r.Entry.Tier)},
+			{Key: "tier", Value: cmp.Or(terms.of(r.Entry, Tier), document.NewString(r.Entry.Tier))},
 			{Key: "known_tools", Value: document.NewStrings(tools)},
 			{Key: "last_checked", Value: stamp(now, "")},
 		}
 		if len(r.Entry.SecretKeys) > 0 {
 			fields = append(fields, document.Field{Key: "secret_keys", Value: document.NewStrings(r.Entry.SecretKeys)})
+		}
+		for _, term := range []Term{RotationDays, LastRotated} {
+			if value := terms.of(r.Entry, term); value != nil {
+				fields = append(fields, document.Field{Key: string(term), Value: value})
+			}
 		}
 		edits = append(edits, document.Append(registry.list, document.NewMap(fields...)))
 	}

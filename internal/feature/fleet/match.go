@@ -18,6 +18,8 @@ type setup struct {
 	// label is its name, masked.
 	label  string
 	source source
+	// server is the same for all copies of one server.
+	server int
 }
 
 func sourceOf(entry *inventory.Server) source {
@@ -31,15 +33,17 @@ func sourceOf(entry *inventory.Server) source {
 	return source{kind: localKind, name: entry.Label()}
 }
 
-func (r Request) setups() []setup {
+func (r Request) setups(registry *Registry) []setup {
 	var setups []setup
 	for _, c := range configured.Select(r.Judge, r.Inventory.Servers, r.TrustProject) {
-		setups = append(setups, setup{c, c.Entry.Label(), sourceOf(c.Entry)})
+		setups = append(setups, setup{Candidate: c, label: c.Entry.Label(), source: sourceOf(c.Entry)})
 	}
+	registry.numberServers(r.Judge.Machine, setups)
 	return setups
 }
 
 // matching gives the setups that are most surely the entry's server: among those that may start, if any of them is.
+// Their copies under other names come with them.
 func matching(entry Entry, setups []setup) []setup {
 	key := parseSource(entry.Package).key()
 	var best []setup
@@ -62,43 +66,65 @@ func matching(entry Entry, setups []setup) []setup {
 			best = append(best, s)
 		}
 	}
+	for _, s := range setups {
+		isIt := func(b setup) bool { return b.Entry == s.Entry }
+		isCopy := func(b setup) bool { return b.server == s.server }
+		if s.Skipped == "" && slices.ContainsFunc(best, isCopy) && !slices.ContainsFunc(best, isIt) {
+			best = append(best, s)
+		}
+	}
 	return best
 }
 
 // drafts proposes an entry for each server that may be started and that the registry lacks. notes name those left out.
 func (r *Registry) drafts(setups []setup) (drafts []Entry, notes []string) {
-	covered, taken := map[[2]string]bool{}, map[string]bool{}
-	identity := func(s setup) [2]string { return [2]string{s.label, s.source.key()} }
+	covered, taken := map[int]bool{}, map[string]bool{}
 	for _, entry := range r.Entries {
 		taken[entry.ID] = true
 		for _, s := range matching(entry, setups) {
-			covered[identity(s)] = true
+			covered[s.server] = true
 		}
 	}
-	drafted := map[[2]string]int{}
 	for _, s := range setups {
-		if s.Skipped != "" || covered[identity(s)] {
+		if s.Skipped != "" || covered[s.server] {
 			continue
 		}
-		at, seen := drafted[identity(s)]
-		if !seen {
-			id := cmp.Or(strings.TrimSpace(s.label), "server")
-			// Two clients may mean different packages by one name.
-			for base, n := id, 2; taken[id]; n++ {
-				id = base + "-" + strconv.Itoa(n)
-			}
-			at, taken[id], drafted[identity(s)] = len(drafts), true, len(drafts)
-			drafts = append(drafts, Entry{ID: id, Package: s.source.String(), Transport: string(s.Entry.Transport), Tier: supporting})
+		covered[s.server] = true
+		copies := slices.DeleteFunc(slices.Clone(setups), func(c setup) bool { return c.server != s.server || c.Skipped != "" })
+		usual := mostUsual(copies)
+		draft := Entry{
+			ID: cmp.Or(strings.TrimSpace(usual.label), "server"), Package: usual.source.String(),
+			Transport: string(usual.Entry.Transport), Tier: supporting,
 		}
-		drafts[at].SecretKeys = sortedSet(append(drafts[at].SecretKeys, secretKeys(s.Entry)...))
+		// Two clients may mean different packages by one name.
+		for base, n := draft.ID, 2; taken[draft.ID]; n++ {
+			draft.ID = base + "-" + strconv.Itoa(n)
+		}
+		taken[draft.ID] = true
+		for _, c := range copies {
+			draft.SecretKeys = sortedSet(append(draft.SecretKeys, secretKeys(c.Entry)...))
+			if c.label != usual.label {
+				notes = append(notes, c.label+" is a copy of "+draft.ID+", and is audited with it")
+			}
+		}
+		drafts = append(drafts, draft)
 	}
 	for _, s := range setups {
-		if _, seen := drafted[identity(s)]; !seen && !covered[identity(s)] {
+		if !covered[s.server] {
 			notes = append(notes, s.label+" is left out: "+s.Skipped)
 		}
 	}
 	slices.SortFunc(drafts, func(a, b Entry) int { return strings.Compare(a.ID, b.ID) })
 	return drafts, sortedSet(notes)
+}
+
+// mostUsual is the first copy with the name that most of them have.
+func mostUsual(copies []setup) setup {
+	uses := map[string]int{}
+	for _, c := range copies {
+		uses[c.label]++
+	}
+	return slices.MaxFunc(copies, func(a, b setup) int { return cmp.Compare(uses[a.label], uses[b.label]) })
 }
 
 // secretKeys names an entry's secrets: by the variable that a header refers to, where it refers to one.

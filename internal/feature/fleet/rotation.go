@@ -21,8 +21,7 @@ func (e Entry) rotation(now time.Time) (r *report.Rotation, fault string) {
 	switch {
 	case e.RotationFault != "" || e.RotatedFrom == "":
 		return nil, e.RotationFault
-	// A day of grace, as today's date east of Greenwich may be tomorrow's in UTC.
-	case e.RotatedAt.After(now.AddDate(0, 0, 1)):
+	case isFuture(e.RotatedAt, now):
 		return nil, e.RotatedFrom + " is in the future"
 	}
 	due := e.RotatedAt.UTC().AddDate(0, 0, e.RotationDays)
@@ -38,6 +37,9 @@ func (e Entry) rotation(now time.Time) (r *report.Rotation, fault string) {
 	}
 	return r, ""
 }
+
+// isFuture gives a day of grace, as today's date east of Greenwich may be tomorrow's in UTC.
+func isFuture(date, now time.Time) bool { return date.After(now.AddDate(0, 0, 1)) }
 
 // takeStoredDates counts from the day by which "mcpvet secret set" had replaced all of the server's secrets.
 func (e *Entry) takeStoredDates(index *grants.Index, matches []setup) {

@@ -16,7 +16,7 @@ import (
 
 type auditOptions struct {
 	request                      fleet.Request
-	rotated                      []string
+	rotated, periods, dates      []string
 	markdown, prometheus, notify bool
 	fix, init                    bool
 }
@@ -31,6 +31,7 @@ whether its tools are still the known ones, and when its secrets are due for
 rotation. It exits 1 on a P1 alert or a high finding, and writes the registry
 only with --init, --fix-registry or --rotated.`,
 		Example: `  mcpvet audit --init               build the registry from your clients
+  mcpvet audit --init --tier github=load-bearing --rotation-days 90
   mcpvet audit --tier load-bearing  the servers that you cannot do without
   mcpvet audit --fix-registry       accept new and removed tools
   mcpvet audit --rotated github     record that you replaced its secrets`,
@@ -43,7 +44,9 @@ only with --init, --fix-registry or --rotated.`,
 	flags.Lookup("no-spawn").Usage = "shake hands with no server; look their packages up"
 	flags.StringVar(&options.request.File, "registry", "", "read this `FILE`, not ~/.claude/mcp-registry.json")
 	flags.StringArrayVar(&options.request.IDs, "id", nil, "only the server with this `ID` (repeatable)")
-	flags.StringSliceVar(&options.request.Tiers, "tier", nil, "only this `TIER`: load-bearing, supporting or experimental")
+	flags.StringSliceVar(&options.request.Tiers, "tier", nil, "only this `TIER`: load-bearing, supporting or experimental; with --init, set [ID=]TIER")
+	flags.StringSliceVar(&options.periods, "rotation-days", nil, "with --init, rotate secrets every `[ID=]DAYS`")
+	flags.StringArrayVar(&options.dates, "last-rotated", nil, "with --init, they were replaced on `[ID=]DATE`")
 	flags.BoolVar(&options.markdown, "md", false, "print Markdown")
 	flags.BoolVar(&options.prometheus, "prometheus", false, "print metrics for node_exporter")
 	flags.BoolVar(&options.notify, "notify", false, "post P1 and P2 alerts to "+fleet.WebhookVariable)
@@ -52,9 +55,10 @@ only with --init, --fix-registry or --rotated.`,
 	flags.StringArrayVar(&options.rotated, "rotated", nil, "record that the secrets of `ID` were replaced today")
 	cmd.MarkFlagsMutuallyExclusive("json", "sarif", "md", "prometheus")
 	cmd.MarkFlagsMutuallyExclusive("init", "rotated", "fix-registry")
-	for _, reporting := range []string{"id", "tier", "sarif", "md", "prometheus", "notify"} {
+	for _, reporting := range []string{"id", "sarif", "md", "prometheus", "notify"} {
 		cmd.MarkFlagsMutuallyExclusive("init", "rotated", reporting)
 	}
+	cmd.MarkFlagsMutuallyExclusive("rotated", "tier")
 	must(cmd.RegisterFlagCompletionFunc("tier", completeFrom(fleet.Tiers)))
 	return cmd
 }
@@ -67,7 +71,9 @@ func (a *app) audit(ctx context.Context, options auditOptions) (err error) {
 	webhook := strings.TrimSpace(a.Machine.Getenv(fleet.WebhookVariable))
 	switch {
 	case options.init:
-		return a.initRegistry(ctx, request)
+		return a.initRegistry(ctx, request, options)
+	case len(options.periods)+len(options.dates) > 0:
+		return usagef("--rotation-days and --last-rotated go with --init")
 	case len(options.rotated) > 0:
 		return a.recordRotation(ctx, request, options.rotated)
 	case options.notify && webhook == "":

@@ -39,22 +39,6 @@ func (a *app) fixRegistry(ctx context.Context, options auditOptions, path string
 	})
 }
 
-func (a *app) initRegistry(ctx context.Context, request fleet.Request) error {
-	var notes, warnings []string
-	results, err := untilInterrupted(ctx, a, func(ctx context.Context) (results []fleet.Checkup, err error) {
-		results, notes, warnings, err = request.Init(ctx)
-		return results, err
-	})
-	if err != nil {
-		return err
-	}
-	a.warnEach(warnings)
-	return a.carryOut(ctx, "audit --init", func(plan *change.Plan, result *report.Change) error {
-		result.Notes = notes
-		return fleet.Add(plan, request.Path(), results, a.Machine.Now())
-	})
-}
-
 func (a *app) recordRotation(ctx context.Context, request fleet.Request, ids []string) error {
 	registry, err := request.Load()
 	switch {
