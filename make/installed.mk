@@ -13,3 +13,4 @@ $(TOOLS)/pipx-$(PIPX_VERSION)/bin/pipx:
 .PHONY: test-launchers
 test-launchers: $(TOOLS)/uv-$(UV_VERSION)/bin/uv $(TOOLS)/pipx-$(PIPX_VERSION)/bin/pipx
 	MCPVET_TEST_ALL_LAUNCHERS=1 go test -count=1 -v ./e2e/installed
+	MCPVET_TEST_ALL_LAUNCHERS=1 go test -count=1 -v -run Uvx ./e2e/registry

@@ -95,10 +95,11 @@ func TestAdvisories(t *testing.T) {
 	}
 	services.OSV.Add(`{"id": "MAL-2026-1", "affected": [{"package": {"ecosystem": "npm", "name": "a"},
 		"versions": ["2.1.1"], "ranges": [{"type": "SEMVER", "events": [{"introduced": "0"}]}]}]}`, "npm/a@2.1.1", "npm/a@2.1.2")
-	expect(t, m, 1, "FAIL", "MAL-2026-1 (malware)", "npm:a@2.1.1")
-	expect(t, m, 0, "WARN", "only by an open range", "npm:a@2.1.2")
 	expect(t, m, 0, "MISS", "", "npm:a@2.1.1", "--no-audit")
+	expect(t, m, 1, "FAIL", "MAL-2026-1 (malware)", "npm:a@2.1.2")
+	expect(t, m, 1, "FAIL", "MAL-2026-1 (malware)", "npm:a@2.1.1", "--no-audit")
 
+	m = services.Attach(hosttest.New(t))
 	for _, id := range []string{"1", "2"} {
 		services.OSV.Add(`{"id": "GHSA-`+id+`", "database_specific": {"severity": "MODERATE"}}`, "npm/a@3.0.0")
 	}
@@ -106,10 +107,10 @@ func TestAdvisories(t *testing.T) {
 	expect(t, m, 1, "CVE", "medium", "npm:a", "--fail-on", "medium")
 	services.OSV.Add(`{"id": "PYSEC-1", "details": "No summary.\nMore."}`, "npm/a@3.0.0")
 	expect(t, m, 0, "CVE", "PYSEC-1 (severity unknown): No summary.", "npm:a")
-	expect(t, m, 1, "FAIL", "malware", "npm:a@2.1.1", "--fail-on", "none")
 	services.OSV.Add(`{"id": "GHSA-on-page-two", "severity": [{"type": "CVSS_V3", "score": "CVSS:3.1/AV:N/AC:L/PR:N/UI:N/S:U/C:H/I:H/A:H"}]}`, "npm/a@3.0.0")
 	expect(t, m, 1, "CVE", "GHSA-on-page-two (critical)", "npm:a")
 	expect(t, m, 0, "CVE", "critical", "npm:a", "--fail-on", "none")
+	expect(t, m, 1, "FAIL", "malware", "npm:a@2.1.1", "--fail-on", "none")
 }
 
 func TestADigestIsShownInOnePiece(t *testing.T) {

@@ -56,14 +56,17 @@ func BenchmarkAdvisories(b *testing.B) {
 			b.Fatal("the records are not stored")
 		}
 		scan := func(m host.Machine) time.Duration {
-			took, _ := measure(b, harness.Command(b, m, harness.Binary(), "scan", "--fail-on=none"))
-			return took
+			cmd := harness.Command(b, m, harness.Binary(), "scan", "--fail-on=none")
+			measure(b, cmd)
+			return cmd.ProcessState.UserTime() + cmd.ProcessState.SystemTime()
 		}
 		var extra []time.Duration
 		for b.Loop() {
-			extra = append(extra, scan(with)-scan(without))
+			for range 200 {
+				extra = append(extra, scan(with)-scan(without))
+			}
 		}
 		slices.Sort(extra)
-		b.ReportMetric(extra[len(extra)/2].Seconds()*1000, "median-extra-ms")
+		b.ReportMetric(extra[len(extra)/2].Seconds()*1000, "median-extra-cpu-ms")
 	})
 }

@@ -102,7 +102,7 @@ func (c *Candidate) pinPackages(ctx context.Context, pinner *Pinner) error {
 			c.notes = append(c.notes, pkg.Name+" is pinned, but comes from no registry that could verify it")
 			continue
 		}
-		subject := verify.OfPackage(pkg)
+		subject := verify.OfPackage(pkg).By(parsed)
 		if c.Target != "" && c.Target == c.entry.Name && pkg.Key() == parsed.Package.Key() {
 			subject = verify.OfEntry(c.entry)
 		}

@@ -91,14 +91,14 @@ func (e *Editor) standings(ctx context.Context, inv *inventory.Inventory, u *Upd
 	if u.To != "" {
 		return standings, u.dictate(standings)
 	}
-	var pins []target.Target
+	var pins []use
 	for _, s := range standings {
-		pins = append(pins, s.uses[0].now)
+		pins = append(pins, s.uses[0])
 	}
 	u.lookUp(ctx, u.MinAge, pins...)
 	for i := range standings {
 		s := &standings[i]
-		s.Offer = u.offers[pins[i]]
+		s.Offer = u.offers[pins[i].now]
 		name := s.row().Name
 		for _, note := range s.Notes {
 			e.note(name + ": " + note)

@@ -30,7 +30,7 @@ var ErrUnverified = errors.New("could not be verified")
 // pin verifies a package or image, and gives it at the version or digest that was checked, with any warnings.
 func (p *Pinner) pin(ctx context.Context, subject verify.Subject) (pinned target.Target, warnings []string, err error) {
 	p.check(ctx, subject)
-	result := p.checked[subject.Label]
+	result := p.checked[subject.Key()]
 	details := func(from verify.Status) (texts []string) {
 		for _, check := range result.Checks {
 			// The image's tag is about to be replaced by its digest.
@@ -64,28 +64,32 @@ func (p *Pinner) check(ctx context.Context, subjects ...verify.Subject) {
 	}
 	var fresh []verify.Subject
 	for _, subject := range subjects {
-		if _, known := p.checked[subject.Label]; !known {
-			p.checked[subject.Label], fresh = verify.Verdict{}, append(fresh, subject)
+		if _, known := p.checked[subject.Key()]; !known {
+			p.checked[subject.Key()], fresh = verify.Verdict{}, append(fresh, subject)
 		}
 	}
 	if len(fresh) > 0 {
 		for i, result := range p.All(ctx, fresh) {
-			p.checked[fresh[i].Label] = result
+			p.checked[fresh[i].Key()] = result
 		}
 	}
 }
 
 // lookUp finds the offers for the pins that have none yet. A change may be planned several times.
-func (p *Pinner) lookUp(ctx context.Context, minAge time.Duration, pins ...target.Target) {
+func (p *Pinner) lookUp(ctx context.Context, minAge time.Duration, pins ...use) {
 	if p.offers == nil {
 		p.offers = map[target.Target]verify.Offer{}
 	}
-	fresh := slices.DeleteFunc(slices.Clone(pins), func(pin target.Target) bool {
-		_, known := p.offers[pin]
+	fresh := slices.DeleteFunc(slices.Clone(pins), func(pin use) bool {
+		_, known := p.offers[pin.now]
 		return known
 	})
-	for i, offer := range p.Offers(ctx, fresh, minAge) {
-		p.offers[fresh[i]] = offer
+	subjects := make([]verify.Subject, len(fresh))
+	for i, pin := range fresh {
+		subjects[i] = verify.OfTarget(pin.now).As(pin.server)
+	}
+	for i, offer := range p.Offers(ctx, subjects, minAge) {
+		p.offers[fresh[i].now] = offer
 	}
 }
 

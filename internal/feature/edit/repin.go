@@ -22,7 +22,7 @@ func (f *fixer) repin(ctx context.Context, e *Editor, inv *inventory.Inventory, 
 	for _, kin := range families {
 		for _, u := range kin.copies {
 			if choices := f.choices(kin, u); len(choices) > 0 {
-				first = append(first, verify.OfTarget(choices[0]))
+				first = append(first, verify.OfTarget(choices[0]).As(u.server))
 			}
 		}
 	}
@@ -128,7 +128,7 @@ func (f *fixer) follow(ctx context.Context, kin *family, u use, digest string) b
 	if u.now.Digest == digest {
 		return bump{}
 	}
-	f.pinner.lookUp(ctx, 0, u.now)
+	f.pinner.lookUp(ctx, 0, u)
 	offer := f.pinner.offers[u.now]
 	if offer.Err != nil {
 		f.excuse(kin, kin.findingOn(u), oneLine(offer.Err))
@@ -158,7 +158,7 @@ func (f *fixer) firstSound(ctx context.Context, u use, choices []target.Target) 
 		b.remark = mayBeOlder
 	}
 	for _, choice := range choices {
-		b.to, b.warnings, err = f.pinner.pin(ctx, verify.OfTarget(choice))
+		b.to, b.warnings, err = f.pinner.pin(ctx, verify.OfTarget(choice).As(u.server))
 		switch {
 		case errors.Is(err, ErrUnverified):
 			return b, err

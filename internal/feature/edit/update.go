@@ -95,7 +95,7 @@ func (r *updating) verified(ctx context.Context, standings []standing) []bump {
 		words := s.To.Command(nil, nil)
 		standings[i].Err = gate(r.machine, s.To.Spec(), client.Portable{Transport: client.Stdio, Command: words[0], Args: words[1:]})
 		if standings[i].Err == nil {
-			subjects = append(subjects, verify.OfTarget(s.To))
+			subjects = append(subjects, verify.OfTarget(s.To).As(s.uses[0].server))
 		}
 	}
 	r.check(ctx, subjects...)
@@ -103,7 +103,7 @@ func (r *updating) verified(ctx context.Context, standings []standing) []bump {
 	for _, s := range standings {
 		var b bump
 		if s.Err == nil && s.To.Name != "" {
-			b.to, b.warnings, s.Err = r.pin(ctx, verify.OfTarget(s.To))
+			b.to, b.warnings, s.Err = r.pin(ctx, verify.OfTarget(s.To).As(s.uses[0].server))
 		}
 		for _, b.use = range s.uses {
 			switch {

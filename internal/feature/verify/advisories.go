@@ -12,9 +12,9 @@ import (
 // advisories are all those on the subject's package: built in, stored, and in OSV's answer.
 func (j *job) advisories() []advisory.Advisory {
 	if j.answer == nil {
-		return j.Known().For(j.ecosystem(), j.target.Name)
+		return j.Known().For(j.ecosystem(), j.target.Name, j.seen...)
 	}
-	return j.Known().For(j.ecosystem(), j.target.Name, j.answer.Records...)
+	return j.Known().For(j.ecosystem(), j.target.Name, slices.Concat(j.answer.Records, j.seen)...)
 }
 
 // applies holds a package that is malware, rather than hijacked, against every unpinned use of it.
@@ -119,7 +119,7 @@ func (j *job) clears(all []advisory.Advisory) string {
 	for _, a := range all {
 		bounds = append(bounds, a.Fixes()...)
 	}
-	stable := slices.DeleteFunc(slices.Clone(j.published), func(version string) bool { return strings.Contains(version, "-") })
+	stable := slices.DeleteFunc(slices.Clone(j.published), func(version string) bool { return advisory.IsPrerelease(j.ecosystem(), version) })
 	for _, candidates := range [][]string{stable, bounds} {
 		lowest := ""
 		for _, version := range candidates {

@@ -1,7 +1,6 @@
 package verify
 
 import (
-	"fmt"
 	"slices"
 
 	"github.com/mcpvet/mcpvet/internal/base/launch"
@@ -17,11 +16,12 @@ func Launched(j judge.Judge, inv *inventory.Inventory) []Subject {
 	var subjects []Subject
 	at := map[string]int{}
 	add := func(subject Subject, user string, denied ...rule.Finding) {
-		key := fmt.Sprint(subject.Label, subject.origins)
+		key := subject.Key()
 		if _, seen := at[key]; !seen {
 			at[key], subjects = len(subjects), append(subjects, subject)
 		}
 		known := &subjects[at[key]]
+		known.launcher.InCheckout = known.launcher.InCheckout && subject.launcher.InCheckout
 		known.denied = append(known.denied, denied...)
 		known.UsedBy = slices.Compact(slices.Sorted(slices.Values(append(known.UsedBy, user))))
 	}
@@ -57,7 +57,7 @@ func Launched(j judge.Judge, inv *inventory.Inventory) []Subject {
 
 // InEntry is a package as one entry downloads it, which may be from a registry of that entry's choosing.
 func InEntry(s *inventory.Server, pkg launch.Package) Subject {
-	subject := OfPackage(pkg)
+	subject := OfPackage(pkg).As(s)
 	subject.origins = originsOf(subject.target, s.Launch, variablesOf(s))
 	return subject
 }

@@ -73,6 +73,9 @@ func (v Verifier) learn(ctx context.Context, jobs []*job) error {
 				records[r.ID] = r
 			}
 		}
+		for _, r := range j.seen {
+			records[r.ID] = r
+		}
 		if j.isNews() {
 			batch.AddSighting(launch.Package{Ecosystem: j.ecosystem(), Name: j.target.Name, Version: j.target.Version}, j.version, v.Now())
 		}
@@ -84,9 +87,9 @@ func (v Verifier) learn(ctx context.Context, jobs []*job) error {
 }
 
 // isNews reports whether the release that a tag or range has led to settles whether that runs a poisoned one.
-// A registry of the project's choosing has no say in that.
+// A project's settings, and those of one entry, have no say in that.
 func (j *job) isNews() bool {
-	if j.isExact() || j.redirected || !launch.IsExact(j.ecosystem(), j.result.Resolved.Version) || j.target.Kind == target.OCI {
+	if j.isExact() || j.redirected || j.launcher.InCheckout && j.Services.NPM.ProjectChooses() || len(j.launcher.Given) > 0 || !launch.IsExact(j.ecosystem(), j.result.Resolved.Version) || j.target.Kind == target.OCI {
 		return false
 	}
 	return slices.ContainsFunc(j.advisories(), func(a advisory.Advisory) bool {

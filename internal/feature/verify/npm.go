@@ -13,9 +13,13 @@ import (
 )
 
 func (j *job) resolveNPM(ctx context.Context) {
-	if registry, _ := j.Services.NPM.Registry(j.target.Name); registry.ProjectFile != "" {
+	registry, _ := j.Services.NPM.Registry(j.target.Name) // the look-up reports a failure
+	if registry.Unchecked {
+		j.add("registry", Warn, "strict-ssl is off in your .npmrc, so the registry's certificate is not checked")
+	}
+	if registry.ProjectFile != "" {
 		j.redirected = true
-		j.add("registry", Warn, "the project's .npmrc chooses the registry, for npx and for this check")
+		j.add("registry", Warn, "the project's .npmrc chooses the registry or the way to it, for npx and for this check")
 	}
 	p, err := j.Services.NPM.Package(ctx, j.target.Name)
 	switch {
@@ -34,9 +38,12 @@ func (j *job) resolveNPM(ctx context.Context) {
 		return
 	}
 	j.published = p.Versions()
-	version := j.npmVersion(p)
+	picker := j.Services.NPM.Picker(p, j.launcher)
+	version := j.npmVersion(picker)
 	release, err := p.Release(version)
 	switch {
+	case version == "" && j.target.Version == "" && p.Tags["latest"] != "":
+		j.add("release", Fail, "npm would take no version, as %s %s", p.Tags["latest"], picker.Objection(p.Tags["latest"]))
 	case version == "" && j.target.Version == "":
 		j.add("release", Unverified, "the npm registry names no latest version")
 	case errors.Is(err, upstream.ErrNotFound) && !p.Published(version).IsZero():
@@ -46,13 +53,13 @@ func (j *job) resolveNPM(ctx context.Context) {
 	case err != nil:
 		j.add("release", Unverified, "%v", err)
 	case j.found(version):
-		j.checkRelease(release.Published)
+		j.checkPick(picker, release)
 		j.inspect = func(ctx context.Context) { j.inspectNPM(ctx, release) }
 	}
 }
 
 // npmVersion is the version that npx would run, or that a moving pin goes to; "" if none fits.
-func (j *job) npmVersion(p *upstream.NPMPackage) string {
+func (j *job) npmVersion(p upstream.NPMPicker) string {
 	latest := p.Tags["latest"]
 	switch {
 	case j.moving() && j.isExact():
@@ -68,10 +75,27 @@ func (j *job) npmVersion(p *upstream.NPMPackage) string {
 	case j.isExact():
 		return j.version
 	}
-	if tagged := p.Tags[cmp.Or(j.target.Version, "latest")]; tagged != "" || j.target.Version == "" {
-		return tagged
+	return p.Pick(j.target.Version)
+}
+
+// checkPick says why npm passes over the latest version, and whether the one that it takes suits this machine.
+func (j *job) checkPick(p upstream.NPMPicker, release upstream.NPMRelease) {
+	passed := ""
+	if latest, err := p.Release(p.Tags["latest"]); err == nil && j.target.Version == "" && latest.Version != j.version {
+		passed = latest.Version + " " + cmp.Or(p.Objection(latest.Version), "is not the tag that npm is set to take")
+		if latest.Deprecated != "" && release.Deprecated == "" {
+			j.add("deprecated", Warn, "of %s, its publisher says: %s", latest.Version, latest.Deprecated)
+		}
 	}
-	return j.inRange(latest)
+	j.checkRelease(release.Published, passed)
+	j.checkSuits(p.Unsuited(j.version))
+}
+
+// checkSuits leaves a catalog's pin alone, which is for every machine.
+func (j *job) checkSuits(unsuited string) {
+	if unsuited != "" && !j.moving() {
+		j.add("runtime", Warn, "%s %s", j.version, unsuited)
+	}
 }
 
 func (j *job) inspectNPM(ctx context.Context, release upstream.NPMRelease) {

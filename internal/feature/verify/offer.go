@@ -29,10 +29,10 @@ type Offer struct {
 }
 
 // Offers finds for each pin the newest stable release that is at least minAge old, or a younger one that clears a flaw.
-func (v Verifier) Offers(ctx context.Context, pins []target.Target, minAge time.Duration) []Offer {
+func (v Verifier) Offers(ctx context.Context, pins []Subject, minAge time.Duration) []Offer {
 	searches := make([]*search, len(pins))
 	for i, pin := range pins {
-		searches[i] = &search{job: job{Verifier: &v, Subject: OfTarget(pin)}, minAge: minAge}
+		searches[i] = &search{job: job{Verifier: &v, Subject: pin}, minAge: minAge}
 	}
 	each(searches, func(s *search) { s.Err = s.find(ctx) })
 	flaws := v.flawsAround(ctx, searches)
@@ -57,8 +57,8 @@ type release struct {
 	target.Target
 	// published is zero if unknown.
 	published time.Time
-	// withdrawn is "deprecated" or "yanked", or else "".
-	withdrawn string
+	// objection says why it is not to be taken, to follow "it".
+	objection string
 }
 
 func (s *search) notef(format string, args ...any) {
@@ -85,12 +85,12 @@ func (s *search) walk(versions []string, describe func(version string) (release,
 			return err
 		}
 		if _, listed := s.Known().Malware(launch.Package{Ecosystem: s.ecosystem(), Name: r.Name, Version: version, Pinned: true}); listed {
-			r.withdrawn = "malware"
+			r.objection = "is malware"
 		}
-		if r.withdrawn != "" && i == 0 {
-			s.notef("%s is skipped, as it is %s", version, r.withdrawn)
+		if r.objection != "" && i == 0 {
+			s.notef("%s is skipped, as it %s", version, r.objection)
 		}
-		if r.withdrawn != "" {
+		if r.objection != "" {
 			continue
 		}
 		s.consider(r)

@@ -43,31 +43,27 @@ func (s *search) findOnNPM(ctx context.Context) error {
 	}
 	// What lies beyond latest is not released yet, or is from before the numbers started anew.
 	released := slices.DeleteFunc(p.Versions(), func(version string) bool { return s.before(latest, version) })
+	picker := s.Services.NPM.Picker(p, s.launcher)
 	return s.walk(released, func(version string) (release, error) {
 		found, err := p.Release(version)
-		r := release{Target: s.at(version), published: found.Published}
-		if found.Deprecated != "" {
-			r.withdrawn = "deprecated"
-		}
-		return r, err
+		return release{s.at(version), found.Published, picker.Objection(version)}, err
 	})
 }
 
 func (s *search) findOnPyPI(ctx context.Context) error {
-	if other := s.Services.PyPI.OtherIndex; other != "" {
-		s.notef("only PyPI was asked, and not the index in %s", other)
-	}
-	versions, err := s.Services.PyPI.Versions(ctx, s.target.Name)
-	if err != nil {
+	project, err := s.Services.PyPI.Project(ctx, s.target.Name, s.launcher)
+	switch {
+	case errors.Is(err, upstream.ErrNotFound):
+		return errors.New("no index that its launcher asks has such a project")
+	case err != nil:
 		return err
+	case project.Status == "quarantined":
+		return upstream.ErrQuarantined
 	}
-	return s.walk(versions, func(version string) (release, error) {
-		found, err := s.Services.PyPI.Release(ctx, s.target.Name, version)
-		r := release{Target: s.at(version), published: lastUpload(found.Files)}
-		if found.Yanked || len(found.Files) == 0 {
-			r.withdrawn = "yanked"
-		}
-		return r, err
+	picker := s.Services.PyPI.Picker(project, s.launcher)
+	return s.walk(slices.Clone(project.Versions), func(version string) (release, error) {
+		found, err := picker.Outline(ctx, version)
+		return release{s.at(version), lastUpload(found.Files), picker.Objection(found)}, err
 	})
 }
 

@@ -16,19 +16,14 @@ func originsOf(t target.Target, l launch.Launch, variables []launch.Variable) []
 	switch t.Kind {
 	case target.NPM:
 		scope, _, _ := strings.Cut(t.Name, "/")
-		settings = []string{"--registry", "--" + scope + ":registry", "--userconfig", "npm_config_registry", "npm_config_" + scope + ":registry", "npm_config_userconfig"}
+		settings = []string{"--registry", "--" + scope + ":registry", "--userconfig", "npm_config_registry", "npm_config_" + scope + ":registry", "npm_config_userconfig", "--globalconfig", "npm_config_globalconfig"}
 	case target.PyPI:
-		settings = append(upstream.IndexVariables(), "--index", "--default-index", "-i", "--index-url", "--extra-index-url", "-f", "--find-links")
+		settings = append(upstream.IndexVariables(), "--index", "--default-index", "-i", "--index-url", "--extra-index-url", "-f", "--find-links", "--config-file", "UV_CONFIG_FILE", "PIP_CONFIG_FILE")
 	}
-	given := slices.Concat(variables, l.Env)
-	for _, option := range l.Options {
-		name, value, _ := strings.Cut(option, "=")
-		if name == "--pip-args" && strings.Contains(value, "index-url") {
-			settings = append(settings, name)
+	return slices.DeleteFunc(givenBy(l, variables), func(v launch.Variable) bool {
+		if v.Name == "--pip-args" {
+			return !strings.Contains(v.Value, "index-url")
 		}
-		given = append(given, launch.Variable{Name: name, Value: value})
-	}
-	return slices.DeleteFunc(given, func(v launch.Variable) bool {
 		return !slices.ContainsFunc(settings, func(setting string) bool { return strings.EqualFold(setting, v.Name) })
 	})
 }

@@ -93,13 +93,6 @@ func TestOnePackageFromTwoRegistriesIsTwoSubjects(t *testing.T) {
 	}
 }
 
-func TestAnotherIndexMayHaveWhatPyPILacks(t *testing.T) {
-	w := newWorld(t)
-	v := w.verifier()
-	v.Services.PyPI.OtherIndex = "UV_INDEX"
-	w.expect(v.All(t.Context(), []Subject{w.subject("pypi:q")})[0], "UNVERIFIED release", "UV_INDEX")
-}
-
 func TestAStoredHashCountsHoweverItsEntryIsWritten(t *testing.T) {
 	zeros := strings.Repeat("0", 64)
 	for row, want := range map[string]string{

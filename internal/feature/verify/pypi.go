@@ -9,6 +9,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/mcpvet/mcpvet/internal/model/advisory"
 	"github.com/mcpvet/mcpvet/internal/start/upstream"
 )
 
@@ -16,20 +17,53 @@ import (
 const maxFiles = 8
 
 func (j *job) resolvePyPI(ctx context.Context) {
-	release, err := j.pypiRelease(ctx)
+	project, err := j.Services.PyPI.Project(ctx, j.target.Name, j.launcher)
 	switch {
-	case errors.Is(err, upstream.ErrNotFound) && j.Services.PyPI.OtherIndex != "":
-		j.add("release", Unverified, "PyPI does not have it, but the index in %s may", j.Services.PyPI.OtherIndex)
-	case errors.Is(err, upstream.ErrNotFound) && j.target.Version == "":
-		j.add("release", Fail, "PyPI has no such project; anyone could claim the name")
 	case errors.Is(err, upstream.ErrNotFound):
-		j.add("release", Fail, "PyPI has no version %s of %s", j.target.Version, j.target.Name)
+		j.add("release", Fail, "no index that its launcher asks has such a project; anyone could claim the name")
+	case err != nil:
+		j.add("release", Unverified, "%v", err)
+	case !j.checkStatus(project):
+		j.resolveRelease(ctx, j.Services.PyPI.Picker(project, j.launcher))
+	}
+}
+
+// checkStatus reports whether the project is quarantined. Other commands are to know that too, and when it ends.
+func (j *job) checkStatus(project *upstream.PyPIProject) (isQuarantined bool) {
+	isQuarantined = project.Status == "quarantined"
+	record := advisory.Quarantine(j.target.Name, j.Now(), isQuarantined)
+	wasQuarantined := slices.ContainsFunc(j.advisories(), func(a advisory.Advisory) bool { return a.Record == record.ID })
+	if isQuarantined != wasQuarantined && !project.IsElsewhere {
+		j.seen = append(j.seen, record)
+	}
+	switch project.Status {
+	case "quarantined":
+		j.add("release", Fail, "%v; if it ever ran, rotate every credential that it could read", upstream.ErrQuarantined)
+	case "archived", "deprecated":
+		j.add("deprecated", Warn, "its index marks the project as %s", project.Status)
+	}
+	return isQuarantined
+}
+
+func (j *job) resolveRelease(ctx context.Context, picker upstream.PyPIPicker) {
+	index := "PyPI"
+	if picker.IsElsewhere {
+		index = "your index"
+		j.add("registry", Note, "the settings of uv or pip name another index, which was asked in place of PyPI")
+	}
+	release, passed, err := j.pypiRelease(ctx, picker)
+	switch {
+	case errors.Is(err, upstream.ErrNotFound) && passed != "":
+		j.add("release", Fail, "its launcher would take no version, as %s", passed)
+	case errors.Is(err, upstream.ErrNotFound):
+		j.add("release", Fail, "%s has no version %s", index, strings.TrimSpace(j.target.Version+" of "+j.target.Name))
 	case err != nil:
 		j.add("release", Unverified, "%v", err)
 	case len(release.Files) == 0:
-		j.add("release", Fail, "%s has no files left on PyPI", release.Version)
+		j.add("release", Fail, "%s has no files left on %s", release.Version, index)
 	case j.found(release.Version):
-		j.checkRelease(lastUpload(release.Files))
+		j.checkRelease(lastUpload(release.Files), passed)
+		j.checkSuits(picker.Unsuited(release))
 		j.inspect = func(ctx context.Context) { j.inspectPyPI(ctx, release) }
 	}
 }
@@ -44,42 +78,53 @@ func lastUpload(files []upstream.PyPIFile) (last time.Time) {
 	return last
 }
 
-// pypiRelease is the release that uvx would run, or that a moving pin goes to.
-func (j *job) pypiRelease(ctx context.Context) (upstream.PyPIRelease, error) {
-	pypi, name := j.Services.PyPI, j.target.Name
-	if j.isExact() && !j.moving() {
-		return pypi.Release(ctx, name, j.version)
+// pypiRelease is the release that the launcher would run, or that a moving pin goes to.
+func (j *job) pypiRelease(ctx context.Context, picker upstream.PyPIPicker) (release upstream.PyPIRelease, passed string, err error) {
+	get := func(version string) (upstream.PyPIRelease, error) {
+		return j.Services.PyPI.ReleaseOf(ctx, picker.PyPIProject, version)
 	}
-	latest, err := pypi.Release(ctx, name, "")
+	j.published = picker.Versions
+	if j.isExact() && !j.moving() {
+		release, err = get(j.version)
+		return release, "", err
+	}
+	spec := j.target.Version
+	if j.moving() {
+		picker = picker.ForAnyMachine()
+	}
+	if j.isExact() {
+		spec = ""
+	}
+	version, passed, err := picker.Pick(ctx, spec)
 	switch {
-	case err != nil || j.target.Version == "" || j.target.Version == "latest" || j.version == latest.Version:
-		return latest, err
+	case err != nil:
+		return release, "", err
+	case j.isExact() && !j.before(j.version, version):
+		version = j.version
 	case j.isExact():
-		pinned, err := pypi.Release(ctx, name, j.version)
-		if !j.before(j.version, latest.Version) || err != nil && !errors.Is(err, upstream.ErrNotFound) {
-			return pinned, err
+		pinned, err := get(j.version)
+		if err != nil && !errors.Is(err, upstream.ErrNotFound) {
+			return pinned, "", err
 		}
 		if gone, _ := compareFiles(j.stored(j.version), pinned.Files); err == nil && gone {
 			j.failStored(j.version)
 		}
-		return latest, nil
+	case version == "":
+		return release, passed, upstream.ErrNotFound
 	}
-	j.published, err = pypi.Versions(ctx, name)
-	if err != nil {
-		return latest, err
-	}
-	version := j.inRange(latest.Version)
-	if version == "" {
-		return latest, upstream.ErrNotFound
-	}
-	return pypi.Release(ctx, name, version)
+	release, err = get(version)
+	return release, passed, err
 }
 
 func (j *job) inspectPyPI(ctx context.Context, release upstream.PyPIRelease) {
 	if release.Yanked {
 		j.add("deprecated", Warn, "yanked: %s", cmp.Or(release.YankedReason, "no reason given"))
 	}
-	j.checkSource(ctx, release.Repository)
+	if release.IsOutline {
+		j.add("source", Note, "the index does not say which repository it declares")
+	} else {
+		j.checkSource(ctx, release.Repository)
+	}
 	if slices.ContainsFunc(release.Files, func(f upstream.PyPIFile) bool { return f.Kind == "bdist_wheel" }) {
 		j.add("hooks", OK, "it has a wheel, which installs without running code")
 	} else {
@@ -97,7 +142,7 @@ func (j *job) inspectPyPI(ctx context.Context, release upstream.PyPIRelease) {
 	default:
 		j.add("stored", OK, "PyPI's hashes match the stored ones")
 	}
-	j.hashFiles(ctx, release.Files)
+	j.hashFiles(ctx, release)
 }
 
 // compareFiles reports whether a stored hash is no file's any more, and names the files that have none stored.
@@ -117,7 +162,8 @@ func fileDigest(file upstream.PyPIFile) []digest {
 	return parseDigests("sha256-" + file.Digests.SHA256)
 }
 
-func (j *job) hashFiles(ctx context.Context, files []upstream.PyPIFile) {
+func (j *job) hashFiles(ctx context.Context, release upstream.PyPIRelease) {
+	files := release.Files
 	var portable, specific []upstream.PyPIFile
 	var hashes []string
 	for _, file := range files {
@@ -135,7 +181,7 @@ func (j *job) hashFiles(ctx context.Context, files []upstream.PyPIFile) {
 	chosen := append(portable, specific...)[:min(len(files), maxFiles)]
 	for _, file := range chosen {
 		var sums hasher
-		err := j.Services.PyPI.Download(ctx, file, func(body io.Reader) error {
+		err := j.Services.PyPI.Download(ctx, release, file, func(body io.Reader) error {
 			sums = newHasher(fileDigest(file))
 			_, err := io.Copy(sums, body)
 			return err

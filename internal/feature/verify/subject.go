@@ -8,6 +8,7 @@ import (
 	"github.com/mcpvet/mcpvet/internal/judge/rule"
 	"github.com/mcpvet/mcpvet/internal/model/catalog"
 	"github.com/mcpvet/mcpvet/internal/model/target"
+	"github.com/mcpvet/mcpvet/internal/start/upstream"
 )
 
 // Subject is one thing to verify.
@@ -24,6 +25,8 @@ type Subject struct {
 	entry *catalog.Entry
 	// origins are the registries that its command line or entry chooses.
 	origins []launch.Variable
+	// launcher is zero where no command line names it.
+	launcher upstream.Launcher
 	// skip is why it cannot be verified, or "". unknown is set where it cannot even be said what would run.
 	skip    string
 	unknown bool
@@ -65,7 +68,7 @@ func OfEntry(e catalog.Entry) Subject {
 		// A digest that the command does not use pins nothing: it is a stored hash, to compare with the tag's.
 		t.Digest = ""
 	}
-	return Subject{Label: e.Name, SourceURL: e.SourceURL, target: t, entry: &e, origins: originsOf(t, e.Launch(), nil)}
+	return Subject{Label: e.Name, SourceURL: e.SourceURL, target: t, entry: &e, origins: originsOf(t, e.Launch(), nil)}.By(e.Launch())
 }
 
 // OfPackage is a package that a command line downloads. Its version may be a range or a tag.

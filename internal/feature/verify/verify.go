@@ -15,6 +15,7 @@ import (
 
 	"github.com/mcpvet/mcpvet/internal/base/launch"
 	"github.com/mcpvet/mcpvet/internal/base/secret"
+	"github.com/mcpvet/mcpvet/internal/model/advisory"
 	"github.com/mcpvet/mcpvet/internal/model/catalog"
 	"github.com/mcpvet/mcpvet/internal/model/target"
 	"github.com/mcpvet/mcpvet/internal/start/upstream"
@@ -52,6 +53,8 @@ type job struct {
 	published []string
 	// answer is OSV's, or nil if that was not asked.
 	answer *upstream.Answer
+	// seen holds the records that stand for what a registry has said.
+	seen []advisory.Record
 	// isUnbounded is set where OSV has matched a record that does not say why it applies, and so not where it stops.
 	isUnbounded bool
 	// inspect downloads the artifact and checks it; nil if there is none to get.

@@ -155,7 +155,7 @@ func TestChecks(t *testing.T) {
 		"a range":      {func(w *world) { w.publish(fake.Package{Version: "2.0.0"}) }, "npx a@^1", "", "^1 now means 1.0.0"},
 		"new version":  {next(fake.Package{}), "npm:a", "MISS stored", ""},
 		"young":        {next(fake.Package{Published: time.Date(2026, 12, 19, 0, 0, 0, 0, time.UTC)}), "npm:a", "MISS stored, NOTE age", "2026-12-19"},
-		"deprecated":   {manifest(fields{"deprecated": "use b\x1b[2J"}), "npm:a", "WARN deprecated, MISS stored", `use b\`},
+		"deprecated":   {manifest(fields{"deprecated": "use b\x1b[2J"}), "npm:a@1.1.0", "WARN deprecated, MISS stored", `use b\`},
 		"tampered":     {func(w *world) { w.NPM.Fail(".tgz", fake.Always, fake.Body("x")) }, "a", "FAIL stored, FAIL integrity, WARN hooks", ""},
 		"re-published": {func(w *world) { w.publish(fake.Package{Files: map[string]string{"x": "y"}}) }, "a", "FAIL stored", ""},
 		"re-published, no tarball": {func(w *world) {

@@ -1,10 +1,7 @@
 package verify
 
 import (
-	"strings"
 	"time"
-
-	"deps.dev/util/semver"
 
 	"github.com/mcpvet/mcpvet/internal/base/launch"
 	"github.com/mcpvet/mcpvet/internal/model/advisory"
@@ -26,36 +23,14 @@ func (j *job) same(a, b string) bool {
 	return a == b || ok && order == 0 && j.target.Kind != target.OCI
 }
 
-// inRange picks as installers do: the latest version if it fits the target's range, else the highest that does, or "".
-func (j *job) inRange(latest string) string {
-	system, wanted := semver.NPM, j.target.Version
-	if j.target.Kind == target.PyPI {
-		system = semver.PyPI
-		if !strings.ContainsAny(wanted[:1], "<>=!~") {
-			wanted = "==" + wanted
-		}
-	}
-	constraint, err := system.ParseConstraint(wanted)
-	if err != nil {
-		return ""
-	}
-	if constraint.Match(latest) {
-		return latest
-	}
-	highest := ""
-	for _, version := range j.published {
-		if constraint.Match(version) && (highest == "" || j.before(highest, version)) {
-			highest = version
-		}
-	}
-	return highest
-}
-
 // checkRelease says which version was found, and whether it is very new. published is zero if unknown.
-func (j *job) checkRelease(published time.Time) {
+// passed is the version that the launcher passes over, with the reason, or "".
+func (j *job) checkRelease(published time.Time, passed string) {
 	switch {
 	case j.isExact():
 		j.add("release", OK, "%s is published", j.version)
+	case passed != "":
+		j.add("release", Note, "its launcher picks %s, as %s", j.version, passed)
 	case j.target.Version == "":
 		j.add("release", OK, "the latest version is %s", j.version)
 	default:

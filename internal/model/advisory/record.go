@@ -90,6 +90,19 @@ func (r Record) Malware() bool {
 	return isMalware(r.ID) || slices.ContainsFunc(r.Aliases, isMalware) || slices.ContainsFunc(weaknesses, func(id any) bool { return id == "CWE-506" })
 }
 
+// Quarantine is a record of our own for a project that PyPI holds back as suspected malware, or else its withdrawal.
+func Quarantine(project string, now time.Time, isInForce bool) Record {
+	pkg := OSVPackage(launch.PyPI, project)
+	r := Record{
+		ID: "PYPI-QUARANTINE-" + pkg.Name, Summary: "PyPI suspects it of being malware", Modified: now.Format(time.RFC3339Nano),
+		Affected: []Affected{{Package: pkg, Ranges: []events{{Events: []event{{Introduced: "0"}}}}}}, Specific: specific{CWEs: []any{"CWE-506"}},
+	}
+	if !isInForce {
+		r.Withdrawn = r.Modified
+	}
+	return r
+}
+
 // Check says why this is no record that can be told from others and dated.
 func (r Record) Check() error {
 	switch {

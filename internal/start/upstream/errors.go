@@ -27,7 +27,7 @@ type StatusError struct {
 
 func (e *StatusError) Error() string {
 	if !e.RetryAt.IsZero() {
-		return fmt.Sprintf("%s limits requests until %s UTC (HTTP %d)", e.Service, e.RetryAt.UTC().Format("15:04"), e.Status)
+		return fmt.Sprintf("%s limits requests until %s UTC (HTTP %d)", e.Service, e.RetryAt.Add(time.Minute-time.Second).UTC().Format("15:04"), e.Status)
 	}
 	return fmt.Sprintf("%s answered HTTP %d", e.Service, e.Status)
 }

@@ -62,7 +62,7 @@ func fetchJSON[T any](ctx context.Context, s *service, r request, valid func(T) 
 }
 
 // download streams a file that the registry at base has named. read starts afresh after a retry.
-func (s *service) download(ctx context.Context, base, address, login string, read func(io.Reader) error) error {
+func (s *service) download(ctx context.Context, by way, base, address, login string, read func(io.Reader) error) error {
 	registry, errBase := url.Parse(base)
 	file, errFile := url.Parse(address)
 	if cmp.Or(errBase, errFile) != nil || address == "" {
@@ -72,8 +72,11 @@ func (s *service) download(ctx context.Context, base, address, login string, rea
 	if downgrades(registry, file) {
 		return fmt.Errorf("%s offers the file over plain HTTP", s.name)
 	}
+	if file.User == nil && file.Scheme == registry.Scheme && file.Host == registry.Host {
+		file.User = registry.User
+	}
 	// With identity, net/http does not unpack a .tgz that is mislabelled as gzip-encoded, which would change its hash.
-	r := request{url: file.String(), limit: maxDownload, header: map[string]string{"Accept-Encoding": "identity", "Authorization": login}}
+	r := request{url: file.String(), client: by.client, limit: maxDownload, header: map[string]string{"Accept-Encoding": "identity", "Authorization": login}}
 	return s.send(ctx, r, func(reply *http.Response) error {
 		if reply.StatusCode != http.StatusOK {
 			return &StatusError{Service: s.name, Status: reply.StatusCode}

@@ -5,8 +5,10 @@ import (
 	"encoding/base64"
 	"encoding/json"
 	"fmt"
+	"io"
 	"net/http"
 	"net/url"
+	"slices"
 	"strconv"
 	"strings"
 	"time"
@@ -44,6 +46,18 @@ func (g *GitHub) Repository(ctx context.Context, repo Repo) (*Repository, error)
 		return found != nil && (found.FullName != "" || found.Stars != nil)
 	})
 	return found, g.explain(err)
+}
+
+// isHiddenLimit takes a refusal for the secondary limit, unless it names a cause that concerns one repository.
+func isHiddenLimit(reply *http.Response) bool {
+	if reply.StatusCode != http.StatusForbidden {
+		return reply.StatusCode == http.StatusTooManyRequests
+	}
+	body, _ := io.ReadAll(io.LimitReader(reply.Body, 4096))
+	says := func(words ...string) bool {
+		return slices.ContainsFunc(words, func(word string) bool { return strings.Contains(strings.ToLower(string(body)), word) })
+	}
+	return says("rate limit", "abuse") || !says("access", "saml", "permission", "allow list", "too large")
 }
 
 func (g *GitHub) explain(err error) error {

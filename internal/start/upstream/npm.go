@@ -23,17 +23,24 @@ type NPM struct {
 	machine  host.Machine
 	sources  func() []npmSource
 	standard func() (string, error)
+	way      func() (way, error)
+	// node and version give those of the user's Node and npm, or "".
+	node, version func() string
 	// keys maps a registry to a func() ([]Key, error) that asks once.
 	keys sync.Map
 }
 
 func newNPM(m host.Machine, s *service) *NPM {
-	return &NPM{
+	n := &NPM{
 		service:  s,
 		machine:  m,
 		sources:  sync.OnceValue(func() []npmSource { return npmSources(m) }),
-		standard: sync.OnceValues(func() (string, error) { return askNPM(m) }),
+		standard: sync.OnceValues(func() (string, error) { return askNPM(m, "registry") }),
+		node:     sync.OnceValue(func() string { return askProgram(m, "node", "--version") }),
+		version:  sync.OnceValue(func() string { return npmVersion(m) }),
 	}
+	n.way = sync.OnceValues(n.findWay)
+	return n
 }
 
 // NPMPackage is a package's whole document.
@@ -73,7 +80,7 @@ func (n *NPM) Package(ctx context.Context, name string) (*NPMPackage, error) {
 	return &NPMPackage{name, string(d.Readme), d.Tags, unpublished(d), d.Versions, d.Time}, nil
 }
 
-// Latest is the version that npx runs when given none. An unpublished package is ErrNotFound.
+// Latest is the version with that tag. An unpublished package is ErrNotFound.
 func (n *NPM) Latest(ctx context.Context, name string) (NPMRelease, error) {
 	p, err := n.Package(ctx, name)
 	if err != nil {
@@ -111,7 +118,7 @@ func (n *NPM) Download(ctx context.Context, release NPMRelease, read func(io.Rea
 	if err != nil {
 		return err
 	}
-	return n.download(ctx, registry.base+"/", release.tarball, n.login(registry, release.tarball), read)
+	return n.download(ctx, registry.way, registry.base+"/", release.tarball, n.login(registry, release.tarball), read)
 }
 
 // NPMHit is one result of a search.

@@ -19,7 +19,7 @@ var ErrMayBePrivate = errors.New("the package is private or gone; sign in with n
 func (n *NPM) login(registry NPMRegistry, address string) string {
 	base, errBase := url.Parse(registry.base + "/")
 	to, errTo := url.Parse(address)
-	if errBase != nil || errTo != nil {
+	if errBase != nil || errTo != nil || registry.way.isExposed {
 		return ""
 	}
 	to = base.ResolveReference(to)
@@ -70,7 +70,7 @@ func (n *NPM) ownSetting(key string) string {
 
 func (n *NPM) request(registry NPMRegistry, route string) request {
 	address := registry.base + route
-	return request{url: address, header: map[string]string{"Authorization": n.login(registry, address)}}
+	return request{url: address, client: registry.way.client, header: map[string]string{"Authorization": n.login(registry, address)}}
 }
 
 // explain words a refusal of a package's document. Registries hide a private package behind a 404, so for a scoped

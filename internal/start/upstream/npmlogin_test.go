@@ -2,7 +2,6 @@ package upstream
 
 import (
 	"fmt"
-	"slices"
 	"testing"
 
 	"github.com/mcpvet/mcpvet/internal/base/host/hosttest"
@@ -50,21 +49,6 @@ func TestNPMRCIsDecodedOrRefused(t *testing.T) {
 		hosttest.Write(t, m, ".npmrc", content)
 		if registry, err := New(m, Options{}).NPM.Registry("a"); fmt.Sprint(registry.base, " ", err) != want {
 			t.Errorf("%q: got %q, %v", content, registry.base, err)
-		}
-	}
-}
-
-func TestAnotherPythonIndexIsNoticed(t *testing.T) {
-	for want, environments := range map[string][][]string{
-		"UV_INDEX": {{"UV_INDEX=https://py.example/simple"}},
-		"":         {{}, {"PIP_INDEX_URL=" + defaultPyPI + "/simple/"}, {"UV_INDEX=https://py.example/simple", "MCPVET_PYPI_URL=https://py.example"}},
-	} {
-		for _, environment := range environments {
-			m := hosttest.New(t)
-			m.Environ = slices.Clone(environment)
-			if got := New(m, Options{}).PyPI.OtherIndex; got != want {
-				t.Errorf("%v: got %q", environment, got)
-			}
 		}
 	}
 }

@@ -34,6 +34,7 @@ type NPMRelease struct {
 	Provenance bool
 
 	tarball string
+	engines looseMap
 }
 
 // Release gives one exact version, or ErrNotFound.
@@ -45,7 +46,7 @@ func (p *NPMPackage) Release(version string) (NPMRelease, error) {
 	var v struct {
 		Description, MCPName                 looseText
 		License, Repository, Deprecated, Bin any
-		Scripts, Dependencies                looseMap
+		Scripts, Dependencies, Engines       looseMap
 		Dist                                 struct {
 			Tarball, Integrity, Shasum string
 			Signatures                 []Signature
@@ -71,6 +72,7 @@ func (p *NPMPackage) Release(version string) (NPMRelease, error) {
 		Signatures:   v.Dist.Signatures,
 		Provenance:   v.Dist.Attestations != nil,
 		tarball:      v.Dist.Tarball,
+		engines:      v.Engines,
 	}
 	if message, _ := v.Deprecated.(string); message != "" || v.Deprecated == true {
 		release.Deprecated = cmp.Or(message, "no reason given")

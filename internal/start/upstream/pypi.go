@@ -9,34 +9,28 @@ import (
 	"net/url"
 	"slices"
 	"strings"
+	"sync"
 	"time"
 
 	"github.com/mcpvet/mcpvet/internal/base/host"
 	"github.com/mcpvet/mcpvet/internal/base/launch"
 )
 
-// PyPI is the client of the Python Package Index.
+// PyPI is the client of the Python Package Index, and of the indexes that the user's installers ask in its place.
 type PyPI struct {
 	*service
-	// OtherIndex names the variable that sends the user's installers to another index, where PyPI may not have the
-	// last word on what exists; "" if none does.
-	OtherIndex string
+	other   *service
+	uv, pip func() installer
+	// python and uvPython give the version that pipx and uv would run a tool with, or "".
+	python, uvPython func() string
 }
 
-// IndexVariables are the variables with which uv and pip take packages from another index.
-func IndexVariables() []string {
-	return []string{"UV_DEFAULT_INDEX", "UV_INDEX", "UV_INDEX_URL", "UV_EXTRA_INDEX_URL", "UV_FIND_LINKS", "PIP_INDEX_URL", "PIP_EXTRA_INDEX_URL", "PIP_FIND_LINKS"}
-}
-
-func newPyPI(m host.Machine, s *service) *PyPI {
-	p := &PyPI{service: s}
-	for _, variable := range IndexVariables() {
-		// Whoever gives us an address has said which index counts.
-		if index := m.Getenv(variable); index != "" && s.base == defaultPyPI && !p.IsAt(index) {
-			p.OtherIndex = cmp.Or(p.OtherIndex, variable)
-		}
+func newPyPI(m host.Machine, s, other *service) *PyPI {
+	return &PyPI{
+		service: s, other: other,
+		uv: sync.OnceValue(func() installer { return readUV(m) }), pip: sync.OnceValue(func() installer { return readPip(m) }),
+		python: sync.OnceValue(func() string { return askPython(m) }), uvPython: sync.OnceValue(func() string { return askUVForPython(m) }),
 	}
-	return p
 }
 
 // IsAt reports whether an installer's index address is this service's.
@@ -55,6 +49,22 @@ type PyPIRelease struct {
 	Yanked       bool
 	YankedReason string     `json:"yanked_reason"`
 	Files        []PyPIFile `json:"-"`
+	// Python is the range of Pythons that it needs, or "".
+	Python string `json:"requires_python"`
+
+	// IsOutline is set where the index has only the files, and so no Repository.
+	IsOutline bool `json:"-"`
+
+	// project is set if the release was found through it.
+	project *PyPIProject
+}
+
+// settle fills in what only the files say.
+func (r *PyPIRelease) settle() {
+	if len(r.Files) > 0 {
+		r.Python = cmp.Or(r.Python, r.Files[0].Python)
+		r.Yanked = r.Yanked || !slices.ContainsFunc(r.Files, func(f PyPIFile) bool { return !f.Yanked })
+	}
 }
 
 // PyPIFile is a wheel or a source archive.
@@ -68,6 +78,7 @@ type PyPIFile struct {
 	} `json:"digests"`
 	Uploaded time.Time `json:"upload_time_iso_8601"`
 	Yanked   bool      `json:"yanked"`
+	Python   string    `json:"requires_python"`
 }
 
 type pypiDocument struct {
@@ -80,20 +91,26 @@ type pypiDocument struct {
 	URLs []PyPIFile
 }
 
-// Release gets one version, or with "" the latest. It is ErrNotFound only if the installers' index agrees.
+// Release gets one version from PyPI itself, or with "" the latest. It is ErrNotFound only if the installers' index agrees.
 func (p *PyPI) Release(ctx context.Context, name, version string) (PyPIRelease, error) {
+	return p.release(ctx, name, version, installer{})
+}
+
+func (p *PyPI) release(ctx context.Context, name, version string, by installer) (PyPIRelease, error) {
 	address := p.base + "/pypi/" + pypiPath(name)
 	if version != "" {
 		address += "/" + url.PathEscape(version)
 	}
-	d, err := fetchJSON(ctx, p.service, request{url: address + "/json"}, func(d pypiDocument) bool { return d.Info.Version != "" && d.URLs != nil })
+	d, err := fetchJSON(ctx, p.service, request{url: address + "/json", client: by.way.client}, func(d pypiDocument) bool { return d.Info.Version != "" && d.URLs != nil })
 	if errors.Is(err, ErrNotFound) {
-		versions, errIndex := p.Versions(ctx, name)
-		listed := version == "" && len(versions) > 0 || slices.Contains(versions, version)
-		if errIndex == nil && listed {
-			return PyPIRelease{}, errors.New("PyPI lists the release but has no details of it")
+		switch project, errIndex := p.listed(ctx, p.base+"/simple", name, by); {
+		case errIndex != nil:
+			err = errIndex
+		case project.Status == "quarantined":
+			err = ErrQuarantined
+		case version == "" && len(project.Versions) > 0 || slices.Contains(project.Versions, version):
+			err = errors.New("PyPI lists the release but has no details of it")
 		}
-		err = cmp.Or(errIndex, err)
 	}
 	if err != nil {
 		return PyPIRelease{}, err
@@ -101,9 +118,7 @@ func (p *PyPI) Release(ctx context.Context, name, version string) (PyPIRelease, 
 	release := d.Info.PyPIRelease
 	release.Repository, release.Files = d.repository(), d.URLs
 	release.License = cmp.Or(d.Info.LicenseExpression, release.License)
-	if len(d.URLs) > 0 && !slices.ContainsFunc(d.URLs, func(f PyPIFile) bool { return !f.Yanked }) {
-		release.Yanked = true
-	}
+	release.settle()
 	return release, nil
 }
 
@@ -129,17 +144,13 @@ func (d *pypiDocument) repository() string {
 	return ""
 }
 
-// Versions lists a project's versions from the index that installers use.
-func (p *PyPI) Versions(ctx context.Context, name string) ([]string, error) {
-	type index struct{ Versions []string }
-	r := request{url: p.base + "/simple/" + pypiPath(name) + "/", header: map[string]string{"Accept": "application/vnd.pypi.simple.v1+json"}}
-	found, err := fetchJSON(ctx, p.service, r, func(i index) bool { return i.Versions != nil })
-	return found.Versions, err
-}
-
-// Download streams a file to read, which starts afresh after a retry.
-func (p *PyPI) Download(ctx context.Context, file PyPIFile, read func(io.Reader) error) error {
-	return p.download(ctx, p.base+"/", file.URL, "", read)
+// Download streams one of a release's files to read, which starts afresh after a retry.
+func (p *PyPI) Download(ctx context.Context, release PyPIRelease, file PyPIFile, read func(io.Reader) error) error {
+	project := cmp.Or(release.project, &PyPIProject{})
+	if project.IsElsewhere {
+		return p.other.download(ctx, project.by.way, project.page, file.URL, "", read)
+	}
+	return p.download(ctx, project.by.way, p.base+"/", file.URL, "", read)
 }
 
 func pypiPath(name string) string { return url.PathEscape(launch.CanonicalName("pypi", name)) }

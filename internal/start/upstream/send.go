@@ -23,13 +23,14 @@ const (
 	// patience bounds a reply that trickles in, as a multiple of the time-out.
 	patience = 20
 	// hopeless is how many look-ups in a row may fail before a service is no longer retried.
-	hopeless = 3
+	hopeless   = 3
+	everyQuota = "*"
 )
 
 // sender is what all services share.
 type sender struct {
 	Options
-	client *http.Client
+	client func() *http.Client
 	cache  *cache
 	now    func() time.Time
 }
@@ -42,6 +43,8 @@ type service struct {
 	base  string
 	slots chan struct{}
 	pace  *rate.Limiter
+	// hasHiddenLimit is set for GitHub, whose secondary limit may come with no header, and holds for every quota.
+	hasHiddenLimit bool
 
 	mu sync.Mutex
 	// limits holds, by a request's quota, the rate limit that was met last.
@@ -79,6 +82,8 @@ type request struct {
 	maxAge time.Duration
 	// revision is a further part of the cache's key.
 	revision string
+	// client takes the place of the shared one.
+	client *http.Client
 }
 
 // send makes a request, with retries. It hands read every reply but a 5xx or a rate limit, again after a retry.
@@ -107,6 +112,9 @@ func (s *service) send(ctx context.Context, r request, read func(*http.Response)
 func (s *service) wait(ctx context.Context, quota string, pause time.Duration, lastStart time.Time) error {
 	s.mu.Lock()
 	met, silences := s.limits[quota], s.silences
+	if all := s.limits[everyQuota]; all.ends.After(met.ends) {
+		met = all
+	}
 	s.mu.Unlock()
 	// Otherwise each of hundreds of look-ups would wait out its own time-out.
 	if silences >= 2*cap(s.slots) {
@@ -157,6 +165,9 @@ func (s *service) attempt(ctx context.Context, r request, read func(*http.Respon
 	err = s.exchange(ctx, r, func(reply *http.Response) error {
 		refused := &StatusError{Service: s.name, Status: reply.StatusCode}
 		pause = s.pauseAsked(reply.Header)
+		if pause == 0 && s.hasHiddenLimit && isHiddenLimit(reply) {
+			pause, r.quota = time.Minute, everyQuota
+		}
 		switch {
 		case reply.StatusCode == http.StatusTooManyRequests, reply.StatusCode == http.StatusForbidden && pause > 0:
 			refused.RetryAt = s.now().Add(cmp.Or(pause, time.Minute))
@@ -212,7 +223,11 @@ func (s *service) exchange(ctx context.Context, r request, read func(*http.Respo
 		}
 	}
 	out.Header.Set("User-Agent", "mcpvet/"+s.Version)
-	reply, err := s.client.Do(out)
+	client := r.client
+	if client == nil {
+		client = s.client()
+	}
+	reply, err := client.Do(out)
 	if err != nil {
 		return networkError(ctx, s.name, err)
 	}

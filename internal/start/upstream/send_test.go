@@ -117,6 +117,27 @@ func TestARateLimitHoldsBackItsOwnQuota(t *testing.T) {
 	wantError(t, err, "")
 }
 
+func TestGitHubsSecondaryLimitStopsEveryCall(t *testing.T) {
+	for body, isLimit := range map[string]bool{
+		`{"message": "You have exceeded a secondary rate limit."}`: true, "": true, `{"message": "Repository access blocked"}`: false,
+	} {
+		services := fake.New(t)
+		services.GitHub.Fail("/repos/", fake.Always, func(w http.ResponseWriter, r *http.Request) {
+			fake.Status(http.StatusForbidden, "X-Ratelimit-Remaining", "4000")(w, r)
+			fake.Body(body)(w, r)
+		})
+		github := services.Clients(hosttest.New(t)).GitHub
+		for range 3 {
+			_, err := github.Repository(t.Context(), widget)
+			wantError(t, err, map[bool]string{true: "limits requests until 12:01 UTC", false: "answered HTTP 403"}[isLimit])
+		}
+		_, _ = github.Search(t.Context(), "widget", 5)
+		if got := len(services.GitHub.Requests("")); got != map[bool]int{true: 1, false: 4}[isLimit] {
+			t.Errorf("%q: %d requests", body, got)
+		}
+	}
+}
+
 func TestParallelismIsBounded(t *testing.T) {
 	services := fake.New(t)
 	var running, over atomic.Int32

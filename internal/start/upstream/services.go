@@ -5,8 +5,10 @@ package upstream
 
 import (
 	"cmp"
+	"net/http"
 	"path/filepath"
 	"strings"
+	"sync"
 	"time"
 
 	"github.com/mcpvet/mcpvet/internal/base/host"
@@ -55,20 +57,21 @@ func New(m host.Machine, options Options) *Services {
 	options.Version = cmp.Or(options.Version, "dev")
 	options.Timeout = cmp.Or(options.Timeout, 30*time.Second)
 	options.FirstRetry = cmp.Or(options.FirstRetry, time.Second)
-	shared := &sender{options, newHTTPClient(m), &cache{dir: filepath.Join(m.CacheDir(), "http"), now: m.Now}, m.Now}
+	shared := &sender{options, sync.OnceValue(func() *http.Client { return newHTTPClient(m, clientSettings{}) }), &cache{dir: filepath.Join(m.CacheDir(), "http"), now: m.Now}, m.Now}
 	at := func(variable, standard string, s *service) *service {
 		s.base = strings.TrimRight(cmp.Or(m.Getenv(variable), standard), "/")
 		return s
 	}
 	s := &Services{
 		NPM:         newNPM(m, shared.service("the npm registry", 16, 200)),
-		PyPI:        newPyPI(m, at("MCPVET_PYPI_URL", defaultPyPI, shared.service("PyPI", 16, 100))),
+		PyPI:        newPyPI(m, at("MCPVET_PYPI_URL", defaultPyPI, shared.service("PyPI", 16, 100)), shared.service("your Python index", 16, 100)),
 		OSV:         &OSV{at("MCPVET_OSV_URL", defaultOSV, shared.service("OSV", 8, 100)), advisory.On(m)},
 		OCI:         &OCI{sender: shared},
 		GitHub:      &GitHub{at("MCPVET_GITHUB_URL", defaultGitHub, shared.service("GitHub", 4, 15)), m.Getenv("GITHUB_TOKEN")},
 		MCPRegistry: &MCPRegistry{at("MCPVET_REGISTRY_URL", defaultMCPRegistry, shared.service("the MCP registry", 4, 30)), nil},
 		sender:      shared,
 	}
+	s.GitHub.hasHiddenLimit = true
 	if key := m.Getenv("PULSEMCP_API_KEY"); key != "" {
 		header := map[string]string{"X-API-Key": key, "X-Tenant-ID": m.Getenv("PULSEMCP_TENANT_ID")}
 		s.PulseMCP = &MCPRegistry{at("MCPVET_PULSEMCP_URL", defaultPulseMCP, shared.service("PulseMCP", 2, 5)), header}
