@@ -50,7 +50,7 @@ docs:
 	go test ./internal/judge/rule -run TestScanRuleFixtures -update
 
 bench: build npm-sets $(TEST_NEEDS) e2e/testdata/npm/extra-scanner/node_modules/.package-lock.json e2e/testdata/npm/extra-usage/node_modules/.package-lock.json
-	MCPVET_TEST_BINARY=$(BINARY) go test -p 1 -run '^$$' -bench . ./e2e/... ./internal/feature/edit
+	MCPVET_TEST_BINARY=$(BINARY) go test -p 1 -run '^$$' -bench . ./e2e/... ./internal/feature/edit ./internal/feature/managed
 
 cross:
 	CGO_ENABLED=0 GOOS=darwin GOARCH=arm64 go build ./cmd/... ./internal/...
