@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/mcpvet/mcpvet/internal/base/host"
+	"github.com/mcpvet/mcpvet/internal/base/launch"
 	"github.com/mcpvet/mcpvet/internal/model/advisory"
 	"github.com/mcpvet/mcpvet/internal/model/catalog"
 	"github.com/mcpvet/mcpvet/internal/model/client"
@@ -87,7 +88,12 @@ type Facts struct {
 
 func (f *Facts) advisories() *advisory.Known {
 	if f.known == nil {
+		var packages []launch.Package
+		for _, s := range f.Servers {
+			packages = append(packages, s.Launch.Packages()...)
+		}
 		f.known = advisory.On(f.Machine)
+		f.known.Preload(packages)
 	}
 	return f.known
 }

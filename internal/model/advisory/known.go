@@ -90,6 +90,9 @@ func latest(times ...time.Time) time.Time { return slices.MaxFunc(times, time.Ti
 func (k *Known) stored(keys ...string) []row {
 	k.mu.Lock()
 	defer k.mu.Unlock()
+	if k.isEmpty && len(k.rows) == 0 {
+		return nil
+	}
 	unread := slices.DeleteFunc(slices.Clone(keys), func(key string) bool {
 		_, isRead := k.rows[key]
 		return isRead
