@@ -23,7 +23,7 @@ import (
 const mostProjects = 2000
 
 // otherProjects lists the folders that the clients name, apart from those that are gone and the one just read.
-func otherProjects(inv *inventory.Inventory) (folders []string, unread []error) {
+func otherProjects(inv *inventory.Inventory) (folders []string, unread map[string]error) {
 	m := inv.Machine
 	here, _ := os.Stat(m.Project)
 	folders, unread = inv.NamedProjects()
@@ -64,9 +64,6 @@ func linksOutOfBounds(m host.Machine, folder string) bool {
 func (s *Scan) addProjects(selection inventory.Options) error {
 	m := s.Inventory.Machine
 	folders, unread := otherProjects(s.Inventory)
-	for _, err := range unread {
-		s.note("the projects that this file names are unknown: " + err.Error())
-	}
 	named := len(folders)
 	folders = slices.DeleteFunc(folders, func(folder string) bool { return isOutOfBounds(m, folder) || linksOutOfBounds(m, folder) })
 	if len(folders) < named {
@@ -86,9 +83,23 @@ func (s *Scan) addProjects(selection inventory.Options) error {
 			selection.Planned[file.File] = file.Doc
 		}
 	}
+	take := func(part *Scan) {
+		s.add(part.without(claimed))
+		for _, file := range part.Report.Files {
+			claimed[file.Path] = true
+		}
+		for _, f := range part.Report.Findings {
+			claimed[string(f.File)] = true
+		}
+	}
+	options := s.Options
+	options.losses = nil
+	for list, err := range unread {
+		take(unreadable(list, err, "mend or remove it; until then the projects that it names are unknown", options))
+	}
+	options.Judge.Policy = options.Judge.Policy.Vouched()
 	for _, folder := range folders {
-		options, wanted := s.Options, selection
-		options.losses, options.Judge.Policy = nil, options.Judge.Policy.Vouched()
+		wanted := selection
 		options.Judge.Machine.Project, options.Judge.Machine.Aside = folder, true
 		owner := keeperOf(m, folder)
 		if owner.uid != 0 {
@@ -99,13 +110,7 @@ func (s *Scan) addProjects(selection inventory.Options) error {
 		if err != nil {
 			return err
 		}
-		s.add(part.without(claimed))
-		for _, file := range part.Report.Files {
-			claimed[file.Path] = true
-		}
-		for _, f := range part.Report.Findings {
-			claimed[string(f.File)] = true
-		}
+		take(part)
 	}
 	return nil
 }

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"os"
 	"os/exec"
+	"slices"
 	"strings"
 	"testing"
 
@@ -47,7 +48,11 @@ func TestAllProjectsReadsThoseThatTheClientsName(t *testing.T) {
 	expect(t, got, want[5])
 
 	hosttest.Write(t, m, "~/.gemini/projects.json", "{")
-	clitest.Run(t, m, "--all-projects").Expect(t, 1, "the projects that this file names are unknown", "projects.json")
+	hosttest.Write(t, m, "~/.claude.json", "{")
+	got, _ = findings(t, m, "--all-projects", "--client", "gemini", "--client", "claude-code")
+	expect(t, slices.DeleteFunc(got, func(f string) bool { return slices.Contains(want, f) }),
+		"high unreadable-config ~/.claude.json", "high unreadable-config ~/.gemini/projects.json")
+	clitest.Run(t, m, "--all-projects").Expect(t, 1, "the projects that it names are unknown")
 	for _, other := range []string{"--project-only", "-r", "--tracked", "known.json"} {
 		clitest.Run(t, m, "scan", "--all-projects", other).Expect(t, 2)
 	}

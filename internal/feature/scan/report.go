@@ -49,6 +49,18 @@ func finish(inv *inventory.Inventory, verdict *judge.Verdict, options Options) *
 	return &Scan{Options: options, Verdict: verdict, Inventory: inv, Report: r}
 }
 
+// unreadable is the scan of one file or folder that cannot be read.
+func unreadable(path string, cause error, remedy string, options Options) *Scan {
+	inv := &inventory.Inventory{Machine: options.Judge.Machine, Files: []*inventory.File{{Source: inventory.OwnFile(path), Err: cause}}}
+	verdict := Findings(inv, options)
+	for i, f := range verdict.Rows {
+		if string(f.File) == path {
+			verdict.Rows[i].Remedy = remedy
+		}
+	}
+	return finish(inv, verdict, options)
+}
+
 // add takes in the scan of another user or project. sort follows the last.
 func (s *Scan) add(part *Scan) {
 	r, more := s.Report, part.Report

@@ -2,10 +2,10 @@ package scan
 
 import (
 	"errors"
+	"fmt"
 	"io/fs"
 	"os"
 
-	"github.com/mcpvet/mcpvet/internal/base/document"
 	"github.com/mcpvet/mcpvet/internal/base/host"
 	"github.com/mcpvet/mcpvet/internal/base/secret"
 	"github.com/mcpvet/mcpvet/internal/judge"
@@ -66,26 +66,15 @@ func visit(user account, folder string, options Options, read func() *Scan) (s *
 	defer release()
 	restore, refused := user.assume()
 	defer func() { err = restore() }()
+	const remedy = "scan it as someone who may read it; until then its servers are unknown"
 	if refused != nil {
-		return unreadable(folder, "cannot take on its user's rights: "+refused.Error(), options), nil
+		return unreadable(folder, fmt.Errorf("cannot take on its user's rights: %w", refused), remedy, options), nil
 	}
 	if _, err := os.ReadDir(folder); err != nil {
 		if withPath, ok := errors.AsType[*fs.PathError](err); ok {
 			err = withPath.Err
 		}
-		return unreadable(folder, "cannot list this folder: "+err.Error(), options), nil
+		return unreadable(folder, fmt.Errorf("cannot list this folder: %w", err), remedy, options), nil
 	}
 	return read(), nil
-}
-
-func unreadable(folder, cause string, options Options) *Scan {
-	file := &inventory.File{Source: inventory.OwnFile(folder), Err: &document.Error{Cause: cause}}
-	inv := &inventory.Inventory{Machine: options.Judge.Machine, Files: []*inventory.File{file}}
-	verdict := Findings(inv, options)
-	for i, f := range verdict.Rows {
-		if string(f.File) == folder {
-			verdict.Rows[i].Remedy = "scan it as someone who may read it; until then its servers are unknown"
-		}
-	}
-	return finish(inv, verdict, options)
 }

@@ -2,7 +2,6 @@ package known
 
 import (
 	"errors"
-	"fmt"
 	"io/fs"
 	"net/url"
 	"path/filepath"
@@ -39,7 +38,8 @@ func projectLists() []projectList {
 
 // Projects lists the folders that these clients, or else all, name, whether or not they still exist, and the lists that cannot be read.
 // The site has read the configs already, so none is parsed twice.
-func Projects(site *client.Site, ids []string) (folders []string, unread []error) {
+func Projects(site *client.Site, ids []string) (folders []string, unread map[string]error) {
+	unread = map[string]error{}
 	for _, list := range projectLists() {
 		if len(ids) > 0 && !slices.Contains(ids, list.client.ID) {
 			continue
@@ -50,7 +50,7 @@ func Projects(site *client.Site, ids []string) (folders []string, unread []error
 				continue
 			}
 			if err != nil {
-				unread = append(unread, fmt.Errorf("%s: %w", file, err))
+				unread[file] = err
 				continue
 			}
 			node := doc.Root.Get(list.route...)
