@@ -56,6 +56,13 @@ func (l *laptop) reports(file string, flags ...string) *laptop {
 	return l
 }
 
+const invented = `{"id": "MAL-2026-1", "modified": "2026-01-01T00:00:00Z",
+	"affected": [{"package": {"ecosystem": "npm", "name": "invented"}, "versions": ["1.0.0"]}]}`
+
+func learn(t *testing.T, m host.Machine, records string) {
+	clitest.Run(t, m, "advisories", "update", "--from", hosttest.Write(t, m, "osv.json", records)).Expect(t, 0)
+}
+
 func names(r *report.Report) (list []string) {
 	for _, s := range r.Servers {
 		list = append(list, s.Name)
@@ -63,12 +70,13 @@ func names(r *report.Report) (list []string) {
 	return list
 }
 
-func TestAReportReplacesOnlyWhatItLookedAt(t *testing.T) {
+func TestANewerReportReplacesAnOlderAndDropsNoMalwareUnseen(t *testing.T) {
 	const own = "~/.cursor/mcp.json"
 	elsewhere := func(l *laptop) []string { return []string{"--project", hosttest.Path(l.Machine, "~/other")} }
 	for name, c := range map[string]struct {
 		story func(*laptop)
 		want  string
+		note  string
 		// needsExtent is set where a report that does not say where it looked cannot tell.
 		needsExtent bool
 	}{
@@ -90,10 +98,37 @@ func TestAReportReplacesOnlyWhatItLookedAt(t *testing.T) {
 		"a scan, then one client": {want: "a bad", needsExtent: true, story: func(l *laptop) {
 			l.has(own, "bad="+malware).has("~/.claude.json", "a=a").reports("r/1.json").reports("r/2.json", "--client", "claude-code")
 		}},
-		"the same home from another folder": {want: "a", story: func(l *laptop) {
+		"the same home from another folder": {want: "a", note: "1 report had malware that a newer one no longer finds", story: func(l *laptop) {
 			l.has(own, "bad="+malware).reports("r/1.json").lacks(own).has("~/.claude.json", "a=a").has("~/other/x").reports("r/2.json", elsewhere(l)...)
 		}},
-		"another project stays": {want: "a bad", story: func(l *laptop) {
+		"another folder's project goes": {want: "a", note: "1 report left out", story: func(l *laptop) {
+			l.has(own, "a=a").has(".mcp.json", "old=old").reports("r/1.json").has("~/other/x").reports("r/2.json", elsewhere(l)...)
+		}},
+		"malware that only the collector knows": {want: "a bad", story: func(l *laptop) {
+			l.has(own, "a=a").has(".mcp.json", "bad=invented@1.0.0").reports("r/1.json").has("~/other/x").reports("r/2.json", elsewhere(l)...)
+			learn(t, l.collector, invented)
+		}},
+		"malware that only the machine knows": {want: "a bad", story: func(l *laptop) {
+			learn(t, l.Machine, invented)
+			l.has(own, "a=a").has(".mcp.json", "bad=invented@1.0.0").reports("r/1.json").has("~/other/x").reports("r/2.json", elsewhere(l)...)
+		}},
+		"a file can no longer be read": {want: "bad", story: func(l *laptop) {
+			l.has(own, "bad="+malware).reports("r/1.json")
+			hosttest.Write(t, l.Machine, own, "{")
+			l.reports("r/2.json")
+		}},
+		"a list of projects can no longer be read": {want: "bad", story: func(l *laptop) {
+			const list = "~/.gemini/projects.json"
+			hosttest.Write(t, l.Machine, list, fmt.Sprintf(`{"projects": {%q: ""}}`, hosttest.Path(l.Machine, "~/other")))
+			l.has("~/other/.mcp.json", "bad="+malware).reports("r/1.json", "--all-projects")
+			hosttest.Write(t, l.Machine, list, "{")
+			l.reports("r/2.json", "--all-projects")
+		}},
+		"all projects, then one": {want: "a b", needsExtent: true, story: func(l *laptop) {
+			hosttest.Write(t, l.Machine, "~/.gemini/projects.json", fmt.Sprintf(`{"projects": {%q: ""}}`, hosttest.Path(l.Machine, "~/other")))
+			l.has(own, "a=a").has("~/other/.mcp.json", "b=b").reports("r/1.json", "--all-projects").reports("r/2.json")
+		}},
+		"another folder's malware stays": {want: "a bad", note: "1 report kept in part, for malware", story: func(l *laptop) {
 			l.has(own, "old=a").has(".mcp.json", "bad="+malware).reports("r/1.json").has(own, "a=a").has("~/other/x").reports("r/2.json", elsewhere(l)...)
 		}},
 		"a file of a tree is gone": {want: "a", story: func(l *laptop) {
@@ -112,6 +147,9 @@ func TestAReportReplacesOnlyWhatItLookedAt(t *testing.T) {
 			}
 		}
 		check("r")
+		if said := clitest.Run(t, m, "merge", "r").Stderr; !strings.Contains(said, c.note) {
+			t.Errorf("%s: said %q, want %q", name, said, c.note)
+		}
 		clitest.Run(t, m, "merge", "r", "-o", "all.json")
 		check("all.json")
 		check("all.json", "r")

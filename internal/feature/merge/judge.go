@@ -89,6 +89,22 @@ func (j *rejudge) findings(s *machineScan) []report.Finding {
 	return kept
 }
 
+// infected gives the files that hold malware, by the machine's own advisories or by today's.
+func (j *rejudge) infected(s *machineScan) map[string]bool {
+	files := map[string]bool{}
+	for _, f := range s.Findings {
+		if rule.ByID(f.Rule).Is(rule.Malware) {
+			files[string(f.File)] = true
+		}
+	}
+	for _, row := range s.Servers {
+		if slices.ContainsFunc(j.advice(inventory.RowPackages(row)), func(f rule.Finding) bool { return f.Rule.Is(rule.Malware) }) {
+			files[row.File] = true
+		}
+	}
+	return files
+}
+
 // sameProblem falls back on the text, since a fingerprint is made of paths, which another system spells in its own way.
 func sameProblem(old, fresh report.Finding, source rule.Finding) bool {
 	_, name, _ := strings.Cut(source.Subject, ":")
@@ -96,15 +112,20 @@ func sameProblem(old, fresh report.Finding, source rule.Finding) bool {
 		!source.Rule.Is(rule.Team) && strings.Contains(old.Message, name))
 }
 
-// today is what the advisories and the policy say of an entry, wherever it stands.
-func (j *rejudge) today(row report.Server) (found []rule.Finding) {
-	packages := inventory.RowPackages(row)
+func (j *rejudge) advice(packages []launch.Package) (found []rule.Finding) {
 	for _, pkg := range packages {
 		if _, known := j.advised[pkg]; !known {
 			j.advised[pkg] = rule.Advised(advisory.On(j.Machine), pkg)
 		}
 		found = append(found, j.advised[pkg]...)
 	}
+	return found
+}
+
+// today is what the advisories and the policy say of an entry, wherever it stands.
+func (j *rejudge) today(row report.Server) []rule.Finding {
+	packages := inventory.RowPackages(row)
+	found := j.advice(packages)
 	subject := policy.Subject{URL: string(row.URL), Packages: packages}
 	if row.IsLocal() {
 		subject = policy.Subject{Command: string(row.Command), Args: row.Args, Packages: packages}

@@ -11,7 +11,6 @@ import (
 	"github.com/mcpvet/mcpvet/internal/base/host"
 	"github.com/mcpvet/mcpvet/internal/base/launch"
 	"github.com/mcpvet/mcpvet/internal/base/secret"
-	"github.com/mcpvet/mcpvet/internal/base/tty"
 	"github.com/mcpvet/mcpvet/internal/judge"
 	"github.com/mcpvet/mcpvet/internal/judge/rule"
 	"github.com/mcpvet/mcpvet/internal/model/advisory"
@@ -99,7 +98,8 @@ func Files(paths []string, asked Questions, header report.Header, by judge.Judge
 func read(paths []string, version string, by judge.Judge) ([]*machineScan, Result) {
 	j := rejudge{Judge: by, version: version, advised: map[launch.Package][]rule.Finding{}}
 	scans, unread := readAll(paths)
-	scans, replaced := newest(scans)
+	turn := succession{infected: j.infected}
+	scans = turn.newest(scans)
 	for _, s := range scans {
 		j.verdict.Hidden = report.Hidden{}
 		s.Findings = j.findings(s)
@@ -110,10 +110,7 @@ func read(paths []string, version string, by judge.Judge) ([]*machineScan, Resul
 	if i := slices.IndexFunc(scans, func(s *machineScan) bool { return s.stray }); i >= 0 {
 		notes = append(notes, scans[i].path+": some rows name another machine than the report does, and count under "+scans[i].origin.Machine)
 	}
-	if len(replaced) > 0 {
-		notes = append(notes, tty.Count(len(replaced), "report")+" left out for a newer one of the same machine and home, such as "+replaced[0])
-	}
-	return scans, Result{Unread: unread, Notes: notes}
+	return scans, Result{Unread: unread, Notes: append(notes, turn.notes()...)}
 }
 
 func gather[T any](scans []*machineScan, rows func(*machineScan) []T) []T {

@@ -188,10 +188,10 @@ func TestEachProjectOfAMachineKeepsItsDrift(t *testing.T) {
 	for file, spec := range map[string]string{"~/.cursor/mcp.json": "Some_Tool==1.0", ".mcp.json": "some-tool==2.0", "~/b/.mcp.json": "some-tool==1.0"} {
 		hosttest.Write(t, m, file, `{"mcpServers": {"s": {"command": "uvx", "args": ["`+spec+`"]}}}`)
 	}
-	older := decode(t, clitest.Run(t, m, "export", "--machine", "ann"))
-	older.GeneratedAt = older.GeneratedAt.Add(-time.Hour)
-	newer := decode(t, clitest.Run(t, m, "export", "--machine", "ann", "--project", hosttest.Path(m, "~/b")))
-	m = collect(t, map[string]*report.Report{"r/1.json": older, "r/2.json": newer, "r/folder.json/3.json": newer})
+	// Of two reports of one time, neither replaces the other.
+	one := decode(t, clitest.Run(t, m, "export", "--machine", "ann", "--project", hosttest.Path(m, "~/b")))
+	other := decode(t, clitest.Run(t, m, "export", "--machine", "ann"))
+	m = collect(t, map[string]*report.Report{"r/1.json": one, "r/2.json": other, "r/folder.json/3.json": one})
 	expect(t, summary(decode(t, clitest.Run(t, m, "merge", "r", "--json").Expect(t, 0))), "ann medium config-drift false")
 	clitest.Run(t, m, "merge", "r").Expect(t, 0, "MACHINES pypi some-tool 2.0 ann 1.0 ann medium")
 }

@@ -119,7 +119,7 @@ type held[T any] struct {
 
 // isGone reports whether a later scan read the place of an earlier row.
 func (c *comparison) isGone(old *machineScan, file string) bool {
-	return slices.ContainsFunc(c.now, func(s *machineScan) bool { return s.lookedAt(old, file) && !s.failedOn(old.portable(file)) })
+	return slices.ContainsFunc(c.now, func(s *machineScan) bool { return s.speaksFor(old, file) })
 }
 
 func runs(s *report.Server) report.Optional {
