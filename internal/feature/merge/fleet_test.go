@@ -164,6 +164,26 @@ func TestANewerReportReplacesAnOlderAndDropsNoMalwareUnseen(t *testing.T) {
 	}
 }
 
+func TestAWithdrawalClearsWhatAMachineReported(t *testing.T) {
+	m := hosttest.New(t)
+	l := newLaptop(t, m, "ann").has("~/.cursor/mcp.json", "a=invented@1.0.0", "b=b@1.0.0", "c=c@1.0.0")
+	record := func(id, name, more string) string {
+		return fmt.Sprintf(`{"id": %q, "summary": "It has one. And two", "affected": [{"package": {"ecosystem": "npm", "name": %q}, "versions": ["1.0.0"]}]%s}`, id, name, more)
+	}
+	learn(t, l.Machine, invented+record("ACME-1", "b", "")+record("ACME-2", "b", "")+record("ACME-3", "b", "")+
+		record("ACME-4", "c", `, "database_specific": {"cwe_ids": ["CWE-506"]}, "references": [{"url": "https://example.com/x"}]`))
+	l.reports("r.json")
+	for _, step := range [][2]string{{"ACME-9", "a c b"}, {"MAL-2026-1", "c b"}, {"ACME-1", "c b"}, {"ACME-3", "c b"}, {"ACME-2", "c"}, {"ACME-4", ""}} {
+		learn(t, m, fmt.Sprintf(`{"id": %q, "withdrawn": "2026-02-01T00:00:00Z"}`, step[0]))
+		var got []string
+		for _, f := range decode(t, clitest.Run(t, m, "merge", "r.json", "--json")).Findings {
+			got = append(got, string(f.Server))
+		}
+		expect(t, []string{strings.Join(got, " ")}, step[1])
+	}
+	clitest.Run(t, m, "merge", "r.json").Expect(t, 0, "3 findings left out for a withdrawn advisory, such as MAL-2026-1")
+}
+
 func TestWhoRunsAPackage(t *testing.T) {
 	m := collect(t, map[string]*report.Report{
 		"r/1.json": scanned(t, "ann", malware, "a@1.0.0"), "r/2.json": scanned(t, "bob", "postmark-mcp@1.0.15", "a@2.0.0"),

@@ -23,6 +23,8 @@ type rejudge struct {
 	// advised keeps each package's advisories, since most machines run the same few things,
 	// and each look-up decodes its records and compares their versions.
 	advised map[launch.Package][]rule.Finding
+	// withdrawn has an advisory of each finding that was left out for that.
+	withdrawn []string
 }
 
 // findings gives a machine's own findings, and those that it would get today.
@@ -79,6 +81,10 @@ func (j *rejudge) findings(s *machineScan) []report.Finding {
 		if j.Policy.Of(policy.Named) != nil && !confirmed[i] && rule.ByID(f.Rule).Is(rule.Team) && !judge.Stands(f) {
 			continue
 		}
+		if !confirmed[i] && j.isWithdrawn(f) {
+			j.withdrawn = append(j.withdrawn, rule.Cited(f)[0])
+			continue
+		}
 		where := policy.Where{File: host.Portable(m.Project, m.Home, string(f.File)), Off: off[i]}
 		// It names a file of that machine.
 		f.Accept = ""
@@ -89,11 +95,17 @@ func (j *rejudge) findings(s *machineScan) []report.Finding {
 	return kept
 }
 
+// isWithdrawn reports whether a finding rests on advisories alone that have since been taken back.
+func (j *rejudge) isWithdrawn(f report.Finding) bool {
+	ids := rule.Cited(f)
+	return len(ids) > 0 && !slices.ContainsFunc(ids, func(id string) bool { return !advisory.On(j.Machine).IsWithdrawn(id) })
+}
+
 // infected gives the files that hold malware, by the machine's own advisories or by today's.
 func (j *rejudge) infected(s *machineScan) map[string]bool {
 	files := map[string]bool{}
 	for _, f := range s.Findings {
-		if rule.ByID(f.Rule).Is(rule.Malware) {
+		if rule.ByID(f.Rule).Is(rule.Malware) && !j.isWithdrawn(f) {
 			files[string(f.File)] = true
 		}
 	}

@@ -11,6 +11,7 @@ import (
 	"github.com/mcpvet/mcpvet/internal/base/host"
 	"github.com/mcpvet/mcpvet/internal/base/launch"
 	"github.com/mcpvet/mcpvet/internal/base/secret"
+	"github.com/mcpvet/mcpvet/internal/base/tty"
 	"github.com/mcpvet/mcpvet/internal/judge"
 	"github.com/mcpvet/mcpvet/internal/judge/rule"
 	"github.com/mcpvet/mcpvet/internal/model/advisory"
@@ -109,6 +110,9 @@ func read(paths []string, version string, by judge.Judge) ([]*machineScan, Resul
 	notes := j.verdict.Notes
 	if i := slices.IndexFunc(scans, func(s *machineScan) bool { return s.stray }); i >= 0 {
 		notes = append(notes, scans[i].path+": some rows name another machine than the report does, and count under "+scans[i].origin.Machine)
+	}
+	if len(j.withdrawn) > 0 {
+		notes = append(notes, tty.Count(len(j.withdrawn), "finding")+" left out for a withdrawn advisory, such as "+secret.Printable(j.withdrawn[0]))
 	}
 	return scans, Result{Unread: unread, Notes: append(notes, turn.notes()...)}
 }

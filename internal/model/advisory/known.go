@@ -143,7 +143,7 @@ func (k *Known) For(ecosystem, name string, fresh ...Record) []Advisory {
 	builtIn := slices.DeleteFunc(BuiltIn(ecosystem, name), func(a Advisory) bool {
 		// A duplicate is withdrawn too, while the report stands under another of its ids.
 		stands := slices.ContainsFunc(rows, func(r row) bool { return slices.Contains(a.IDs, r.id) })
-		return !stands && slices.ContainsFunc(a.IDs, func(id string) bool { return slices.Contains(withdrawn, id) || len(k.stored(withdrawnKey(id))) > 0 })
+		return !stands && slices.ContainsFunc(a.IDs, func(id string) bool { return slices.Contains(withdrawn, id) || k.IsWithdrawn(id) })
 	})
 	if len(rows) == 0 {
 		return builtIn
@@ -160,6 +160,9 @@ func (k *Known) For(ecosystem, name string, fresh ...Record) []Advisory {
 	}
 	return all
 }
+
+// IsWithdrawn reports whether the stored copy of a record takes it back.
+func (k *Known) IsWithdrawn(id string) bool { return len(k.stored(withdrawnKey(id))) > 0 }
 
 // combine gives stored advisories what the built-in ones know beyond OSV's format. A flaw's record that has changed
 // since the list was made takes the place of the built-in copy.
