@@ -11,7 +11,10 @@ import (
 
 // ReadFile reads a regular file of at most 256 MiB, through symlinks, and never waits on a pipe or a device.
 // The error for an absent file matches fs.ErrNotExist. Any other, also for a dangling symlink, is an *Error.
-func ReadFile(path string) ([]byte, error) {
+func ReadFile(path string) ([]byte, error) { return ReadInto(&bytes.Buffer{}, path) }
+
+// ReadInto is ReadFile into a buffer that serves many files. The bytes last until its next use.
+func ReadInto(content *bytes.Buffer, path string) ([]byte, error) {
 	file, size, err := Open(path)
 	if err != nil {
 		return nil, err
@@ -20,7 +23,8 @@ func ReadFile(path string) ([]byte, error) {
 	if size > maxSize {
 		return nil, &Error{Cause: tooLarge}
 	}
-	content := bytes.NewBuffer(make([]byte, 0, size+bytes.MinRead))
+	content.Reset()
+	content.Grow(int(size) + bytes.MinRead)
 	if _, err := content.ReadFrom(io.LimitReader(file, maxSize+1)); err != nil {
 		return nil, systemError(err)
 	}

@@ -127,6 +127,9 @@ func (m *masker) cleanFinding(f *report.Finding) {
 
 func maskText[T ~string](m *masker, fields ...*T) {
 	for _, field := range fields {
+		if *field == "" {
+			continue
+		}
 		masked, known := m.texts[string(*field)]
 		if !known {
 			masked = secret.Mask(string(*field))

@@ -1,6 +1,7 @@
 package merge
 
 import (
+	"bytes"
 	"cmp"
 	"errors"
 	"path/filepath"
@@ -32,13 +33,14 @@ type machineScan struct {
 func readAll(paths []string) (scans []*machineScan, unread []error) {
 	labels := labelsFor(paths)
 	read, errs := make([][]*machineScan, len(paths)), make([]error, len(paths))
-	// A masker remembers the texts that machines share, and is for one goroutine at a time.
-	maskers := sync.Pool{New: func() any { return newMasker() }}
+	readers := sync.Pool{New: func() any { return &reader{masker: newMasker()} }}
 	var reading errgroup.Group
 	reading.SetLimit(min(runtime.GOMAXPROCS(0), 8))
 	for i, path := range paths {
 		reading.Go(func() error {
-			r, err := readReport(path)
+			own := readers.Get().(*reader)
+			defer readers.Put(own)
+			r, err := own.read(path)
 			if err == nil && len(r.Packages) > 0 {
 				err = errors.New(path + ": this is an answer to --package, and lacks the machines' other entries")
 			}
@@ -46,9 +48,7 @@ func readAll(paths []string) (scans []*machineScan, unread []error) {
 				errs[i] = err
 				return nil
 			}
-			masks := maskers.Get().(*masker)
-			defer maskers.Put(masks)
-			masks.clean(r)
+			own.clean(r)
 			read[i] = split(r, path, labels[i])
 			return nil
 		})
@@ -57,10 +57,16 @@ func readAll(paths []string) (scans []*machineScan, unread []error) {
 	return slices.Concat(read...), slices.DeleteFunc(errs, func(err error) bool { return err == nil })
 }
 
-// readReport takes a report as mcpvet wrote it in one quick pass. ReadReport takes any other, or says what is wrong with it.
-func readReport(path string) (*report.Report, error) {
+// A reader keeps what serves the next report too. It is for one goroutine at a time.
+type reader struct {
+	*masker
+	text bytes.Buffer
+}
+
+// read takes a report as mcpvet wrote it in one quick pass. ReadReport takes any other, or says what is wrong with it.
+func (own *reader) read(path string) (*report.Report, error) {
 	r := &report.Report{}
-	data, err := document.ReadFile(path)
+	data, err := document.ReadInto(&own.text, path)
 	if err == nil {
 		err = json.Unmarshal(data, r, json.RejectUnknownMembers(true))
 	}
@@ -128,28 +134,37 @@ func split(r *report.Report, path, fallback string) []*machineScan {
 		}
 		return nearest(byMachine[*machine], user, file)
 	}
-	for _, row := range r.Files {
-		s := owner(&row.Machine, row.User, row.Path)
-		s.Files = append(s.Files, row)
-	}
-	for _, row := range r.Servers {
-		s := owner(&row.Machine, row.User, row.File)
-		s.Servers = append(s.Servers, row)
-	}
-	for _, row := range r.Findings {
-		s := owner(&row.Machine, row.User, string(row.File))
-		s.Findings = append(s.Findings, row)
-	}
+	files := deal(r.Files, func(row *report.File) *machineScan { return owner(&row.Machine, row.User, row.Path) })
+	servers := deal(r.Servers, func(row *report.Server) *machineScan { return owner(&row.Machine, row.User, row.File) })
+	findings := deal(r.Findings, func(row *report.Finding) *machineScan { return owner(&row.Machine, row.User, string(row.File)) })
 	if len(scans) == 0 && r.Expected == nil {
 		// A machine that runs nothing has still reported.
 		owner(new(string), "", "")
 	}
 	for _, s := range scans {
+		s.Files, s.Servers, s.Findings = files[s], servers[s], findings[s]
 		if s.origin.Extent == nil {
 			s.origin.Extent = s.guessExtent()
 		}
 	}
 	return scans
+}
+
+// deal gives each scan its rows, with no room to spare, since rows are most of a merge's memory.
+func deal[T any](rows []T, owner func(*T) *machineScan) map[*machineScan][]T {
+	owners, counts := make([]*machineScan, len(rows)), map[*machineScan]int{}
+	for i := range rows {
+		owners[i] = owner(&rows[i])
+		counts[owners[i]]++
+	}
+	dealt := make(map[*machineScan][]T, len(counts))
+	for s, count := range counts {
+		dealt[s] = make([]T, 0, count)
+	}
+	for i, s := range owners {
+		dealt[s] = append(dealt[s], rows[i])
+	}
+	return dealt
 }
 
 // nearest picks, of one machine's scans, that of the row's user, home and project, or else the first, which is the newest.
