@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"fmt"
 	"os"
 	"path/filepath"
 	"slices"
@@ -32,7 +33,7 @@ func (r runner) prepare(ctx context.Context, o *Outcome, jail sandbox.Jail, scra
 	engine, _ := jail.(*sandbox.Engine)
 	switch subject := o.Subject; subject.Target.Kind {
 	case target.OCI:
-		job, o.Version = sandbox.Job{Image: subject.Target.Spec(), Args: subject.Args}, subject.Target.Version
+		job, o.Version = sandbox.Job{Image: subject.Target.Spec(), Program: subject.Program, Args: subject.Args}, subject.Target.Version
 	case target.NPM, target.PyPI:
 		job, err = r.installed(ctx, o, engine != nil, filepath.Join(scratch, "package"))
 	default:
@@ -40,7 +41,7 @@ func (r runner) prepare(ctx context.Context, o *Outcome, jail sandbox.Jail, scra
 	}
 	if err == nil && engine != nil {
 		var bytes int64
-		bytes, err = fetch(ctx, engine, job.Image)
+		bytes, err = fetch(ctx, engine, job.Image, o.Subject)
 		if o.Subject.Target.Kind == target.OCI {
 			o.InstalledBytes = bytes
 		}
@@ -51,13 +52,21 @@ func (r runner) prepare(ctx context.Context, o *Outcome, jail sandbox.Jail, scra
 	return job, err
 }
 
-func fetch(ctx context.Context, engine *sandbox.Engine, image string) (int64, error) {
+// fetch gives a *probe.Failure only where the subject's own image is at fault, or out of reach.
+func fetch(ctx context.Context, engine *sandbox.Engine, image string, subject Subject) (int64, error) {
 	inspect, pull := engine.Fetch(image)
 	size, err := download.Run(ctx, inspect)
+	if err != nil && subject.localImage {
+		return 0, &probe.Failure{Class: probe.NotFound, Detail: probe.Result{}.Line(engine.Name() + " has no image " + image)}
+	}
 	if err != nil {
 		if _, err = download.Run(ctx, pull); err == nil {
 			size, err = download.Run(ctx, inspect)
 		}
+	}
+	failure, failed := errors.AsType[*probe.Failure](err)
+	if failed && (subject.Target.Kind != target.OCI || !slices.Contains([]probe.Class{probe.NotFound, probe.NeedsAuth, probe.NeedsNet, probe.Timeout}, failure.Class)) {
+		return 0, fmt.Errorf("%s could not pull %s: %s", engine.Name(), image, failure.Detail)
 	}
 	bytes, _ := strconv.ParseInt(size, 10, 64) // 0 is unknown
 	return bytes, err

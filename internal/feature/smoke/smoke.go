@@ -57,7 +57,7 @@ type Outcome struct {
 	Skipped string
 	// Malware is the report for which the package was refused.
 	Malware *advisory.Advisory
-	// Unfinished is set when the fault is not the server's: its registry was unreachable, or it needs a container engine.
+	// Unfinished is set when the fault is not the server's: its registry was unreachable, or a container engine is missing or failed.
 	Unfinished bool
 	// StoredAt is the date of a result that was read from the store.
 	StoredAt time.Time
@@ -67,7 +67,10 @@ type Outcome struct {
 // If no jail works, nothing is run and there are no outcomes; an error that comes with outcomes is from storing them.
 func Run(ctx context.Context, m host.Machine, subjects []Subject, options Options, progress func(done, total int)) ([]Outcome, error) {
 	options.Proxy, options.Roots = upstream.Proxy(m), upstream.Roots(m)
-	r := runner{machine: m, options: options, engine: sync.OnceValues(func() (*sandbox.Engine, error) { return sandbox.FindEngine(ctx, m) })}
+	r := runner{machine: m, options: options, engine: sync.OnceValues(func() (*sandbox.Engine, error) {
+		// Only a command names one, and that is tried alone.
+		return sandbox.FindEngine(ctx, m, subjects[0].engine)
+	})}
 	if !options.Unsafe && slices.ContainsFunc(subjects, Subject.runsHere) {
 		var err error
 		if r.jail, err = sandbox.Find(ctx, m); err != nil {
@@ -138,6 +141,9 @@ func (r runner) start(ctx context.Context, o *Outcome) error {
 			return fmt.Errorf("an image needs Docker or Podman: %w", err)
 		}
 	}
+	if jail != nil && o.Subject.startsEngine {
+		return errors.New("no jail lets a container engine work; try the server's image as oci:IMAGE, or pass --unsafe")
+	}
 	job, err := r.prepare(ctx, o, jail, scratch)
 	// Only now is the version of an unpinned package known.
 	if err != nil || o.refuseMalware(r.machine, o.Version) {
@@ -163,8 +169,13 @@ func (r runner) start(ctx context.Context, o *Outcome) error {
 	}
 	defer cleanUp()
 	o.Result = probe.Run(ctx, spec, r.options.Options)
+	_, inContainer := jail.(*sandbox.Engine)
 	switch {
 	case o.Failure == nil:
+	case inContainer && sandbox.IsEnginesFault(o.Failure.Exit, o.Failure.Detail):
+		detail := o.Failure.Detail
+		o.Result = probe.Result{}
+		return fmt.Errorf("%s could not start it: %s", jail.Name(), detail)
 	case o.Failure.Class == probe.NeedsNet && !job.Network:
 		o.Warnings = append(o.Warnings, "the jail has no network; --network opens it")
 	case o.Failure.Class == probe.NotFound && jail != nil && o.Subject.dir != "":

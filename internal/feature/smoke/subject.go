@@ -43,6 +43,9 @@ type Subject struct {
 	// words is the command line that it was made from, and denied says why the policy refuses it.
 	words  []string
 	denied string
+	// engine is the one that its command names. localImage is not to be pulled, and startsEngine runs one that we cannot stand in for.
+	engine                   string
+	localImage, startsEngine bool
 	// bridge holds the flags of the "mcpvet run --url" that it was made from.
 	bridge launch.GuardFlags
 }
@@ -64,21 +67,22 @@ func ForCommand(m host.Machine, words []string) (Subject, error) {
 		}
 		return ForCommand(m, guard.Inner)
 	}
+	if parsed.Container != nil && parsed.Container.Image != "" && parsed.Script == nil {
+		return forContainer(parsed, words)
+	}
 	pkg := parsed.Package
-	if pkg == nil || !slices.Contains([]string{launch.NPM, launch.PyPI, launch.OCI}, pkg.Ecosystem) || parsed.Script != nil {
+	if pkg == nil || !slices.Contains([]string{launch.NPM, launch.PyPI}, pkg.Ecosystem) || parsed.Script != nil {
 		name := filepath.Base(words[0])
 		if len(words) > 1 && filepath.Ext(words[1]) != "" && !strings.HasPrefix(words[1], "-") {
 			name += " " + filepath.Base(secret.Mask(words[1]))
 		}
-		return Subject{Name: secret.Mask(name), Program: words[0], Args: words[1:], dir: m.WorkDir, words: words}, nil
+		return Subject{Name: secret.Mask(name), Program: words[0], Args: words[1:], dir: m.WorkDir, words: words, startsEngine: engineIn(parsed) != ""}, nil
 	}
 	if len(parsed.Extras) > 0 {
 		return Subject{}, errors.New("that command downloads several packages; smoke tries one at a time")
 	}
 	text := pkg.Ecosystem + ":" + pkg.Name
-	if pkg.Ecosystem == launch.OCI {
-		text = pkg.Ecosystem + ":" + pkg.Spec
-	} else if pkg.Version != "" {
+	if pkg.Version != "" {
 		text += "@" + pkg.Version
 	}
 	t, err := target.Parse(text)
@@ -86,12 +90,7 @@ func ForCommand(m host.Machine, words []string) (Subject, error) {
 		return Subject{}, err
 	}
 	subject := ForTarget(t)
-	subject.Args, subject.words = parsed.Args, words
-	for _, variable := range parsed.Env {
-		if !variable.Forwarded {
-			subject.Env = append(subject.Env, variable.Name+"="+variable.Value)
-		}
-	}
+	subject.Args, subject.Env, subject.words = parsed.Args, ownVariables(parsed), words
 	for _, option := range parsed.Options {
 		if date, ok := strings.CutPrefix(option, "--before="); ok {
 			subject.Before = date
@@ -101,10 +100,47 @@ func ForCommand(m host.Machine, words []string) (Subject, error) {
 		subject.Extras = pkg.Spec[start : end+1]
 	}
 	// After -p or --from, the word before the server's own arguments names the program.
-	if last := len(words) - len(parsed.Args) - 1; pkg.Ecosystem != launch.OCI && last > pkg.Arg+1 && !strings.HasPrefix(words[last], "-") {
+	if last := len(words) - len(parsed.Args) - 1; last > pkg.Arg+1 && !strings.HasPrefix(words[last], "-") {
 		subject.Program = words[last]
 	}
 	return subject, nil
+}
+
+// forContainer takes the image out of a command such as "podman run -i IMAGE", to run it on the jail's terms.
+func forContainer(parsed launch.Launch, words []string) (Subject, error) {
+	t, err := target.Parse("oci:" + parsed.Container.Image)
+	if err != nil {
+		return Subject{}, err
+	}
+	subject := ForTarget(t)
+	subject.Args, subject.Env, subject.words, subject.engine = parsed.Args, ownVariables(parsed), words, engineIn(parsed)
+	if parsed.Package == nil || parsed.Package.Ecosystem != launch.OCI {
+		subject.Args, subject.localImage = words[parsed.Container.ImageArg+2:], true
+	}
+	for _, option := range parsed.Options {
+		if program, ok := strings.CutPrefix(option, "--entrypoint="); ok {
+			subject.Program = program
+		}
+	}
+	return subject, nil
+}
+
+func engineIn(parsed launch.Launch) string {
+	for _, program := range parsed.Programs() {
+		if name := launch.ProgramName(program); name == "docker" || name == "podman" {
+			return name
+		}
+	}
+	return ""
+}
+
+func ownVariables(parsed launch.Launch) (pairs []string) {
+	for _, variable := range parsed.Env {
+		if !variable.Forwarded {
+			pairs = append(pairs, variable.Name+"="+variable.Value)
+		}
+	}
+	return pairs
 }
 
 // ForEntry is the subject of a catalog entry. With placeholders, the variables and arguments that a user

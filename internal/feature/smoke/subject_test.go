@@ -16,6 +16,8 @@ func TestForCommand(t *testing.T) {
 		"npx -y -p heron heron-admin serve":                         "npm:heron|heron-admin|serve|",
 		"uvx --from heron[all]==1.0 heron-mcp -v":                   "pypi:heron@1.0|heron-mcp|-v|[all]",
 		"docker run -i --privileged -v /:/h acme/heron:1.0.0 stdio": "oci:acme/heron:1.0.0||stdio|",
+		"podman run -i localhost/heron:1 npx tern":                  "oci:localhost/heron:1||npx tern|",
+		"env A=1 docker run --pull never --entrypoint /h heron -v":  "oci:heron|/h|-v|",
 		"node build/index.js --port 1":                              "node index.js|node|build/index.js --port 1|",
 	} {
 		s, err := ForCommand(hosttest.New(t), strings.Fields(line))

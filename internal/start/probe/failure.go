@@ -43,6 +43,8 @@ type Failure struct {
 	// ClientOnly is set where all that is missing is a login or an input that only the client holds.
 	ClientOnly bool       `json:"-"`
 	Login      LoginFault `json:"-"`
+	// Exit is the status of a program that ended by itself, or 0.
+	Exit int `json:"-"`
 }
 
 func (f *Failure) Error() string { return string(f.Class) + ": " + f.Detail }
@@ -104,6 +106,7 @@ func (a *attempt) classify(ctx context.Context, err error) *Failure {
 	unconnected := class == NeedsNet && (ctx.Err() != nil || errors.As(err, new(wire.NetworkError)))
 	unreached := errors.As(err, new(wire.StartError)) || class == Timeout || unconnected
 	failure := &Failure{Class: class, Detail: a.line(detail), Unreached: unreached, ClientOnly: a.wantsOAuth(err)}
+	failure.Exit = a.exit
 	if refusalIn(err).Status == http.StatusUnauthorized && a.spec.Login != nil && !a.hasKey() {
 		failure.Login, failure.Remedy = LoginPossible, "give it a key that is still valid, or if it takes OAuth, "+a.spec.Login.Remedy()
 	}
@@ -214,6 +217,9 @@ func (a *attempt) explainChild(ctx context.Context) (Class, string) {
 	stderr := a.plain(a.child.Process.Stderr.String())
 	class, evidence := readSymptoms(stderr + "\n" + a.plain(a.child.Noise.String()))
 	noise := a.noise()
+	if outcome != nil {
+		a.exit = outcome.ExitCode()
+	}
 	// A server that still runs has not given up over a variable that it mentioned.
 	gaveUp := outcome != nil || class == NeedsNet || class == NeedsAuth
 	switch misframed := misframing(a.child.Noise.String()); {

@@ -42,6 +42,8 @@ type attempt struct {
 	session *session
 	// child is the latest program that was started. It is kept after a hang-up, for what it wrote.
 	child *wire.Stdio
+	// exit is its status, if it has ended by itself.
+	exit int
 	// modern is set when requests carry the protocol's fields themselves, without a handshake.
 	modern bool
 	// toolless is set when the server declares other capabilities only. It is asked for tools all the same.

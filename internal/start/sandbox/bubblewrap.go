@@ -162,12 +162,13 @@ func (b bubblewrap) mounts(job Job) ([]string, error) {
 	return v.arguments(&order{})
 }
 
-// isKernelFolder also covers /run, as a read-only mount does not stop a program from connecting to the sockets there.
+// isKernelFolder also covers /run and its like on macOS, as a read-only mount does not stop a program from connecting
+// to the sockets there.
 func isKernelFolder(path string) bool {
 	if path == "/" {
 		return true
 	}
-	return slices.ContainsFunc([]string{"/proc", "/sys", "/dev", "/run"}, func(dir string) bool {
+	return slices.ContainsFunc([]string{"/proc", "/sys", "/dev", "/run", "/private/var/run"}, func(dir string) bool {
 		_, within := host.Within(dir, path)
 		return within && filepath.Base(path) != "resolv.conf" && filepath.Base(path) != "stub-resolv.conf"
 	})

@@ -22,10 +22,14 @@ type Engine struct {
 	machine    host.Machine
 }
 
-// FindEngine returns the first container engine that answers.
-func FindEngine(ctx context.Context, m host.Machine) (*Engine, error) {
+// FindEngine returns the first container engine that answers. Each has its own images, so one can be preferred.
+func FindEngine(ctx context.Context, m host.Machine, preferred string) (*Engine, error) {
 	var reasons []string
-	for _, name := range []string{"docker", "podman"} {
+	names := []string{"docker", "podman"}
+	if preferred == "podman" {
+		slices.Reverse(names)
+	}
+	for _, name := range names {
 		path, found := m.LookPath(name)
 		if !found {
 			reasons = append(reasons, name+": not installed")
@@ -64,7 +68,10 @@ func (e *Engine) Confine(job Job, scratch string) (process.Command, func(), erro
 		"run", "--rm", "--interactive", "--name", name, "--pull", "never",
 		"--cap-drop", "ALL", "--security-opt", "no-new-privileges", "--read-only", "--user", "65534:65534",
 		"--memory", "1g", "--pids-limit", "256",
-		"--tmpfs", "/tmp:size=" + tmpfsSize + ",mode=1777", "--tmpfs", home + ":size=" + tmpfsSize + ",mode=1777",
+		// Podman would wait 10 s to remove a hung container.
+		"--stop-timeout", "0",
+		// Without exec, Docker runs and loads nothing that a server unpacks there.
+		"--tmpfs", "/tmp:exec,mode=1777,size=" + tmpfsSize, "--tmpfs", home + ":exec,mode=1777,size=" + tmpfsSize,
 	}
 	if !job.Network {
 		args = append(args, "--network", "none")
@@ -74,16 +81,18 @@ func (e *Engine) Confine(job Job, scratch string) (process.Command, func(), erro
 		return process.Command{}, nil, err
 	}
 	args = append(args, variables...)
-	homes := homeFolders(e.machine)
-	for _, path := range slices.Compact(slices.Sorted(slices.Values(job.Files))) {
-		resolved, err := filepath.EvalSymlinks(path)
-		if err != nil || isKernelFolder(resolved) || holdsAny(resolved, homes) {
-			continue
-		}
-		args = append(args, "--mount", "type=bind,readonly,"+csvField("source="+resolved)+","+csvField("target="+download.Inside(path)))
+	shown, err := newContainerView(e.machine, job.Files, scratch)
+	if err != nil {
+		return process.Command{}, nil, err
 	}
-	if job.Dir != "" {
+	for _, path := range slices.Sorted(maps.Keys(shown.sources)) {
+		args = append(args, "--mount", "type=bind,readonly,"+csvField("source="+shown.sources[path])+","+csvField("target="+download.Inside(path)))
+	}
+	// Podman refuses a folder that the container lacks.
+	if job.Dir != "" && shown.has(job.Dir) {
 		args = append(args, "--workdir", download.Inside(job.Dir))
+	} else if job.Dir != "" {
+		args = append(args, "--workdir", home)
 	}
 	if job.Program != "" {
 		args = append(args, "--entrypoint", download.Inside(job.Program))
@@ -94,6 +103,14 @@ func (e *Engine) Confine(job Job, scratch string) (process.Command, func(), erro
 	}
 	// Killing the client leaves the container running.
 	return e.command(args...), func() { _ = try(context.Background(), e.name, e.command("rm", "--force", name)) }, nil
+}
+
+// IsEnginesFault reports whether a run ended before the server began, by its exit status and its telling line.
+func IsEnginesFault(exit int, said string) bool {
+	const ownError, cannotRun, notFound = 125, 126, 127
+	// A shell in the container has the last two as well.
+	byRuntime := strings.Contains(said, "OCI ") || strings.Contains(said, "container process")
+	return exit == ownError || (exit == cannotRun || exit == notFound) && byRuntime || strings.HasSuffix(said, "exec format error")
 }
 
 // variableFlags hands the container its variables in a file. In the client's own environment they would steer the

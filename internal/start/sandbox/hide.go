@@ -20,7 +20,7 @@ func hiddenPaths(m host.Machine) []string {
 	paths := []string{
 		m.StateDir(), usual.StateDir(), m.CacheDir(), filepath.Join(m.Folder("XDG_CONFIG_HOME", ".config"), "mcpvet"),
 		filepath.Join(data, "keyrings"), filepath.Join(data, "kwalletd"), "/run/user", "/run/dbus", "/tmp/.X11-unix",
-		m.Getenv("XDG_RUNTIME_DIR"), m.Getenv("SSH_AUTH_SOCK"), m.Getenv("GNOME_KEYRING_CONTROL"),
+		filepath.Join(m.Home, "Library/Keychains"), m.Getenv("XDG_RUNTIME_DIR"), m.Getenv("SSH_AUTH_SOCK"), m.Getenv("GNOME_KEYRING_CONTROL"),
 	}
 	for part := range strings.FieldsFuncSeq(m.Getenv("DBUS_SESSION_BUS_ADDRESS"), func(r rune) bool { return strings.ContainsRune(":,;", r) }) {
 		if path, isPath := strings.CutPrefix(part, "path="); isPath {
@@ -28,6 +28,17 @@ func hiddenPaths(m host.Machine) []string {
 		}
 	}
 	return slices.DeleteFunc(paths, func(path string) bool { return !filepath.IsAbs(path) })
+}
+
+// realHiddenPaths gives those that are there, and are not so wide that no jail could do without them.
+func realHiddenPaths(m host.Machine) (paths []string) {
+	for _, path := range hiddenPaths(m) {
+		resolved, err := filepath.EvalSymlinks(path)
+		if err == nil && !holdsAny(resolved, append(homeFolders(m), "/usr", "/tmp")) && !slices.Contains(paths, resolved) {
+			paths = append(paths, resolved)
+		}
+	}
+	return paths
 }
 
 // hide covers those, and every other socket in a given folder: being read-only keeps nobody from connecting.

@@ -56,9 +56,13 @@ func Find(ctx context.Context, m host.Machine) (Jail, error) {
 		if err == nil {
 			return jail, nil
 		}
-		reasons, advice = append(reasons, err.Error()), "install bubblewrap, or "+advice
+		if _, installed := m.LookPath("bwrap"); installed {
+			reasons, advice = append(reasons, NotEntered(err.Error()).Error()), "mend bubblewrap, or "+advice
+		} else {
+			reasons, advice = append(reasons, err.Error()), "install bubblewrap, or "+advice
+		}
 	}
-	engine, err := FindEngine(ctx, m)
+	engine, err := FindEngine(ctx, m, "")
 	if err != nil {
 		return nil, fmt.Errorf("no jail works here, so nothing was run: %s\n  %s", advice, strings.Join(append(reasons, err.Error()), "\n  "))
 	}

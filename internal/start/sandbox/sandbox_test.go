@@ -14,6 +14,7 @@ import (
 func TestEngineArguments(t *testing.T) {
 	m := hosttest.New(t)
 	script := hosttest.Write(t, m, "a,b.js", "")
+	hosttest.Must(t, os.Chmod(script, 0o644))
 	engine := &Engine{name: "docker", path: "/absent/docker", machine: m}
 	job := Job{Image: "node:24", Program: "node", Args: []string{script}, Env: []string{"KEY=canary"}, Files: []string{script, m.Home, "/"}}
 	command, _, err := engine.Confine(job, t.TempDir())
@@ -23,6 +24,7 @@ func TestEngineArguments(t *testing.T) {
 	line := strings.Join(command.Args, " ")
 	for _, want := range []string{
 		"--cap-drop ALL", "--security-opt no-new-privileges", "--read-only", "--user 65534:65534", "--memory 1g", "--pids-limit 256",
+		"--stop-timeout 0", "--tmpfs /tmp:exec,", "--tmpfs " + home + ":exec,",
 		"--network none", "--env HTTPS_PROXY= ", `--mount type=bind,readonly,"source=` + script + `",`,
 	} {
 		if !strings.Contains(line, want) {
@@ -49,7 +51,7 @@ func TestEngineClientDoesNotGetTheServersVariables(t *testing.T) {
 	m := hosttest.New(t)
 	m.Environ = append(m.Environ, "DOCKER_CONTEXT=mine")
 	hosttest.Must(t, os.Chmod(hosttest.Write(t, m, "/bin/podman", mockEngine), 0o700))
-	engine, err := FindEngine(t.Context(), m)
+	engine, err := FindEngine(t.Context(), m, "")
 	hosttest.Must(t, err)
 	given := []string{"CONTAINERS_STORAGE_CONF=canary", "DOCKER_CONTEXT=canary", "HOME=/canary", `KEY= "canary" #=$x`, "HTTPS_PROXY=http://me:canary@proxy"}
 	command, _, err := engine.Confine(Job{Image: "node:24", Env: given}, t.TempDir())
@@ -80,6 +82,10 @@ func TestNoJailIsAnError(t *testing.T) {
 	}
 	if jail, err := Find(t.Context(), m); jail != nil || err == nil || !strings.Contains(err.Error(), "bwrap: no permission\n  docker: not installed") {
 		t.Errorf("got %v, %v", jail, err)
+	}
+	hosttest.Write(t, m, "/bin/bwrap", "#!/bin/sh\necho 'bwrap: setting up uid map: Permission denied' >&2; exit 1\n")
+	if _, err := Find(t.Context(), m); err == nil || !strings.Contains(err.Error(), "apparmor_parser") || strings.Contains(err.Error(), "install bubblewrap") {
+		t.Errorf("where AppArmor blocks it: %v", err)
 	}
 }
 
