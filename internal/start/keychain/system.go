@@ -6,6 +6,7 @@ import (
 	"crypto/sha256"
 	"errors"
 	"fmt"
+	"os/exec"
 	"runtime"
 	"slices"
 	"strings"
@@ -22,6 +23,13 @@ import (
 const longestCall = 20 * time.Second
 
 const unlockAdvice = "unlock it, as by logging in to the desktop, and try again; where there is none, use --store file"
+
+// On macOS the library runs security, and keeps only its exit status: the last byte of an OSStatus.
+const (
+	noInteraction = -25308 & 0xff
+	authFailed    = -25293 & 0xff
+	userCanceled  = -128 & 0xff
+)
 
 // turn lets one call at a time through, as the library has one connection for the whole process.
 var turn = make(chan struct{}, 1)
@@ -146,6 +154,10 @@ func untilDone(ctx context.Context, bus string, work func() (string, error)) (st
 }
 
 func explain(err error) error {
+	var status int
+	if ended, ok := errors.AsType[*exec.ExitError](err); ok {
+		status = ended.ExitCode()
+	}
 	switch {
 	case err == nil || errors.Is(err, context.Canceled):
 		return err
@@ -155,6 +167,10 @@ func explain(err error) error {
 		return errors.New("the secret is too large for this system's keychain, which takes about 2,500 bytes; use --store file")
 	case errors.Is(err, context.DeadlineExceeded):
 		return errors.New("the keychain did not answer in time, and may be locked; " + unlockAdvice)
+	case status == noInteraction:
+		return errors.New("the keychain is locked, and macOS cannot ask for its password here, as over SSH; run security unlock-keychain, or use --store file")
+	case status == userCanceled, status == authFailed:
+		return errors.New("macOS asked for leave to use the keychain, and did not get it; try again, and allow it")
 	case strings.Contains(err.Error(), "failed to unlock"):
 		return errors.New("the keychain is locked; " + unlockAdvice)
 	case strings.Contains(err.Error(), "org.freedesktop.secrets"):
