@@ -218,6 +218,19 @@ func TestWhoRunsAPackage(t *testing.T) {
 	clitest.Run(t, m, "merge", "r", "--package", "absent").Expect(t, 1, "on 0 of 5 machines, and perhaps in 1 file that could not be read")
 }
 
+func TestAFleetSaysWhereProjectsWentUnread(t *testing.T) {
+	m := hosttest.New(t)
+	l := newLaptop(t, m, "ann").has("~/other/.mcp.json", "bad="+malware)
+	hosttest.Write(t, l.Machine, "~/.claude.json", fmt.Sprintf(`{"projects": {%q: {}}}`, hosttest.Path(l.Machine, "~/other")))
+	l.reports("r/0.json", "--all-projects").reports("r/1.json")
+	for _, format := range []string{"--strict=false", "--md", "--html", "--sarif"} {
+		clitest.Run(t, m, "merge", "r/1.json", "--package", malware, format).Expect(t, 0, "read: other projects on 1 machine")
+	}
+	if text := clitest.Run(t, m, "merge", "r").Expect(t, 1).Stdout; strings.Contains(text, "not read") {
+		t.Errorf("one report has all projects:\n%s", text)
+	}
+}
+
 func changes(t *testing.T, run clitest.Result) (lines []string) {
 	for _, d := range decode(t, run.Fits(t, "report")).Since.Changes {
 		lines = append(lines, strings.Join(strings.Fields(fmt.Sprint(d.Machine, " ", d.Kind, " ", d.Server, " ", d.Rule, " ", d.From, " ", d.To)), " "))

@@ -9,6 +9,7 @@ import (
 
 	"github.com/mcpvet/mcpvet/internal/base/host"
 	"github.com/mcpvet/mcpvet/internal/base/launch"
+	"github.com/mcpvet/mcpvet/internal/base/tty"
 	"github.com/mcpvet/mcpvet/internal/judge/rule"
 	"github.com/mcpvet/mcpvet/internal/model/advisory"
 	"github.com/mcpvet/mcpvet/internal/output/report"
@@ -176,6 +177,25 @@ func machineTally(r *report.Report) string {
 		parts = append(parts, counted(counts[severity], severity.String()))
 	}
 	return "machines by worst finding: " + cmp.Or(joinFilled(", ", append(parts, counted(counts[0], "with none"))...), "none has reported")
+}
+
+// leftOutOfFleet counts the machines with projects that none of their scans read.
+func leftOutOfFleet(r *report.Report) string {
+	partial := map[string]bool{}
+	for _, o := range r.Machines {
+		if o.Extent != nil && o.Extent.LeftOut > 0 {
+			partial[o.Machine] = true
+		}
+	}
+	for _, o := range r.Machines {
+		if o.Extent != nil && o.Extent.Kind == report.OfProjects && o.Extent.LeftOut == 0 {
+			delete(partial, o.Machine)
+		}
+	}
+	if len(partial) == 0 {
+		return ""
+	}
+	return "not read: other projects on " + tty.Count(len(partial), "machine") + "; see export --all-projects"
 }
 
 // shared groups the findings that say the same thing, on however many machines.

@@ -22,7 +22,7 @@ const (
 func (v View) fleet(r *report.Report) string {
 	line := func(text string) string { return v.Wrap("", "  ", secret.Printable(text)) }
 	summary := v.Wrap("", "", v.Bold(Summary(r.Findings, r.Hidden)))
-	totals := line(Overview(r)) + summary + line(machineTally(r)) + join(answers(r), "", line)
+	totals := line(Overview(r)) + summary + line(machineTally(r)) + join(answers(r), "", line) + v.LeftOut(r)
 	rolls := join(rollCall(r), "\n", func(list roll) string {
 		return v.section(list.title, v.detail(upTo(list.machines, askedNames, v.Verbose)))
 	})

@@ -165,6 +165,8 @@ func (v View) LeftOut(r *report.Report) string {
 
 func (v View) leftOut(r *report.Report) string {
 	switch extent := r.Extent; {
+	case r.IsMerged():
+		return leftOutOfFleet(r)
 	case extent == nil || extent.LeftOut == 0:
 		return ""
 	case len(extent.Below) > 0:
