@@ -1,6 +1,8 @@
 package merge
 
 import (
+	"cmp"
+	"encoding/csv"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -31,24 +33,24 @@ func readExpected(file string) ([]string, error) {
 }
 
 func machinesIn(text string) (machines []string, err error) {
+	text = strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(text)
+	if start := strings.TrimSpace(text); strings.HasPrefix(start, "{") || strings.HasPrefix(start, "[") {
+		return nil, errors.New("this looks like JSON; list one machine a line")
+	}
+	table := csv.NewReader(strings.NewReader(text))
+	table.Comma, table.Comment, table.FieldsPerRecord = separatorOf(text), '#', -1
+	table.TrimLeadingSpace = table.Comma != '\t'
+	rows, err := table.ReadAll()
+	if fault, ok := errors.AsType[*csv.ParseError](err); ok {
+		return nil, fmt.Errorf("line %d: a quote is not closed, or stands inside a cell", fault.StartLine)
+	}
 	column, titled := 0, false
-	for i, line := range strings.Split(strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(text), "\n") {
-		line, _, _ = strings.Cut(line, " #")
-		switch start := strings.TrimSpace(line); {
-		case start == "" || start[0] == '#' || strings.HasPrefix(start, "sep=") || strings.HasPrefix(start, "```"):
-			continue
-		case start[0] == '{' || start[0] == '[':
-			return nil, errors.New("this looks like JSON; list one machine a line")
-		}
-		cells := cellsOf(line)
-		if cells == nil {
-			return nil, fmt.Errorf("line %d: a quote is not closed", i+1)
-		}
+	for _, cells := range rows {
 		// What stands above a table's titles is no machine.
 		if at := titleColumn(cells); at >= 0 && !titled && (len(cells) > 1 || len(machines) == 0) {
 			machines, column, titled = nil, at, true
-		} else if column < len(cells) && cells[column] != "" {
-			machines = append(machines, secret.Mask(cells[column]))
+		} else if column < len(cells) && machineIn(cells[column]) != "" {
+			machines = append(machines, secret.Mask(machineIn(cells[column])))
 		}
 	}
 	if len(machines) == 0 {
@@ -57,28 +59,35 @@ func machinesIn(text string) (machines []string, err error) {
 	return machines, nil
 }
 
-// cellsOf cuts at each comma, semicolon or tab outside quotes, and gives nil where a quote stays open.
-func cellsOf(line string) (cells []string) {
-	quoted, start := false, 0
-	for i, c := range line + "," {
-		switch {
-		case c == '"':
-			quoted = !quoted
-		case !quoted && strings.ContainsRune(",;\t", c):
-			cells, start = append(cells, strings.Trim(line[start:i], `" `)), i+1
+// machineIn gives a cell without its comment, and "" for the marks that Excel and Markdown put around a table.
+func machineIn(cell string) string {
+	cell, _, _ = strings.Cut(cell, " #")
+	if cell = strings.TrimSpace(cell); strings.HasPrefix(cell, "#") || strings.HasPrefix(cell, "sep=") || strings.HasPrefix(cell, "```") {
+		return ""
+	}
+	return cell
+}
+
+// separatorOf gives the one in the line of titles, or else the first outside a comment.
+func separatorOf(text string) rune {
+	var first rune
+	for line := range strings.Lines(text) {
+		line, _, _ = strings.Cut(" "+line, " #")
+		if at := strings.IndexAny(line, ",;\t"); at >= 0 {
+			if titleColumn(strings.Split(line, line[at:at+1])) >= 0 {
+				return rune(line[at])
+			}
+			first = cmp.Or(first, rune(line[at]))
 		}
 	}
-	if quoted {
-		return nil
-	}
-	return cells
+	return cmp.Or(first, ',')
 }
 
 // titleColumn finds the likeliest title of a column of machines, or gives -1.
 func titleColumn(cells []string) int {
 	for _, title := range strings.Fields("machine machines hostname host devicename computername device computer label name") {
 		isIt := func(cell string) bool {
-			return strings.EqualFold(strings.ReplaceAll(strings.ReplaceAll(cell, " ", ""), "_", ""), title)
+			return strings.EqualFold(strings.ReplaceAll(strings.ReplaceAll(strings.Trim(cell, "\"\n"), " ", ""), "_", ""), title)
 		}
 		if at := slices.IndexFunc(cells, isIt); at >= 0 {
 			return at

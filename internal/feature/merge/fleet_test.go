@@ -298,6 +298,8 @@ func TestWhoIsSilent(t *testing.T) {
 	for _, list := range []string{
 		"ann\nbob\ncy", "\uFEFF# laptops\r\n ANN \r\n\r\nbob # on leave\r\ncy\r\ncy\r\n", "Device name,Owner\n\"ann\",\"A, B\"\nbob,x\ncy,y\n,\n",
 		"sep=;\nhostname;os\nann;x\n\"bob\";y\ncy;z", "Our laptops\nName,Host name\nA,ann\nB,bob\nC,cy\n", "ann\tx\rbob\ty\rcy\tz",
+		"Desk,Host\nDesk #1,ann\n\"Desk #2\",bob\nDesk #3,cy\n", "Owner;Host\nA, B;ann\nC, D;bob\nE, F;cy\n",
+		"\"Notes\",\"Host\"\n\"two\nlines\",ann\n\"13\"\"\",bob\n,cy\n", "ann # on leave, until May\n  # gone, both\nbob\ncy",
 	} {
 		hosttest.Write(t, m, "list", list)
 		clitest.Run(t, m, "merge", "r", "--expect", "list").Expect(t, 1, "silent: 1 of 3 expected machines", "Silent cy Reporting, and not on the list extra")
