@@ -52,3 +52,9 @@ func TestASecondHomeOrProjectIsAUsageError(t *testing.T) {
 		clitest.Run(t, m, "scan", flags[0], a, flags[1], a+"/").Expect(t, 0)
 	}
 }
+
+func TestASentencesCommaIsNoPartOfAnAddress(t *testing.T) {
+	m := machine(t)
+	hosttest.Write(t, m, ".mcp.json", `{"mcpServers": {"s": {"type": "http", "url": "http://a.example/~u?a=1&b=2"}}}`)
+	clitest.Run(t, m, "--md").Expect(t, 1, "write `https://`, or", "`http://a.example/~u?a=1&b=2`")
+}

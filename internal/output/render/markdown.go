@@ -100,7 +100,8 @@ func escapeMarkdown(text string) string {
 		word := text[:max(end, 1)]
 		text = text[len(word):]
 		if isAddress(word) {
-			out.WriteString("`" + word + "`")
+			address := strings.TrimRight(word, ",;")
+			out.WriteString("`" + address + "`" + word[len(address):])
 		} else {
 			out.WriteString(escapeMarks(word))
 		}
