@@ -70,6 +70,10 @@ func (own *reader) read(path string) (*report.Report, error) {
 	if err == nil {
 		err = json.Unmarshal(data, r, json.RejectUnknownMembers(true))
 	}
+	if len(data) > 1<<20 {
+		// A merged report's text would stay in memory beside its rows.
+		own.text = bytes.Buffer{}
+	}
 	isBare := func(f report.Finding) bool { return f.Rule == "" || f.Severity == 0 }
 	if err != nil || r.Schema != store.Schema("report", 1) || r.Servers == nil || r.Findings == nil || slices.ContainsFunc(r.Findings, isBare) {
 		return judge.ReadReport(path)
