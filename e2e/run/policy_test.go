@@ -64,7 +64,7 @@ func TestTheGuardRemembersAPolicyThatItsClientDoesNotPassOn(t *testing.T) {
 	server := mocked(mock.Behaviour{})
 	configure(t, m, server, nil)
 	named := m
-	named.Environ = append(slices.Clip(m.Environ), "MCPVET_POLICY="+hosttest.Write(t, m, "/team/policy.toml", ""))
+	named.Environ = append(slices.Clip(m.Environ), "MCPVET_POLICY="+hosttest.Write(t, m, "/team/policy.toml", "version = 1"))
 	expect(t, harness.Run(t, named, "guard", "--all", "--yes"), 0)
 	hosttest.Write(t, m, "/team/policy.toml", "deny.commands = ['* mock-server']")
 	expect(t, harness.Finish(t, command(t, m, guarded(server, "--locked"))), 1, "policy-violation")

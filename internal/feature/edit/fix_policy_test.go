@@ -38,7 +38,7 @@ func TestFixSwitchesViolationsOffReversibly(t *testing.T) {
 	run(t, m, "undo -y").Expect(t, 0, "kb in Cursor is against the policy")
 	asBefore()
 	run(t, m, "fix -y").Expect(t, 0)
-	hosttest.Write(t, m, machinePolicy, "")
+	hosttest.Write(t, m, machinePolicy, "version = 1")
 	run(t, m, "enable kb -y").Expect(t, 0)
 	asBefore()
 }

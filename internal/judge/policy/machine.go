@@ -55,12 +55,8 @@ func machineLayers(m host.Machine, choice Choice, remembered string) (Layers, er
 	}
 	var layers Layers
 	for _, file := range files {
-		p, err := read(m, file)
-		if err != nil || p == nil {
-			broken := &Error{File: file, Cause: "there is no such file"}
-			if err != nil && !errors.As(err, &broken) {
-				broken.Cause = err.Error()
-			}
+		p, broken := readMachines(m, file)
+		if broken != nil {
 			broken.OfMachine = true
 			return nil, broken
 		}
@@ -69,6 +65,22 @@ func machineLayers(m host.Machine, choice Choice, remembered string) (Layers, er
 		}
 	}
 	return layers, nil
+}
+
+// readMachines refuses a blank file too, which is what a failed deployment leaves.
+func readMachines(m host.Machine, file string) (*Policy, *Error) {
+	p, err := read(m, file)
+	switch broken, isOurs := errors.AsType[*Error](err); {
+	case isOurs:
+		return nil, broken
+	case err != nil:
+		return nil, &Error{File: file, Cause: err.Error()}
+	case p == nil:
+		return nil, &Error{File: file, Cause: "there is no such file"}
+	case p.blank:
+		return nil, &Error{File: file, Cause: "it is blank, as after a failed copy; to permit everything, write version = 1"}
+	}
+	return p, nil
 }
 
 // isAbsent is false for a link that leads nowhere and for a folder that is closed to us: a policy was meant to be there.

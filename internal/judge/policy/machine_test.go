@@ -84,7 +84,7 @@ func TestTheMachinesPolicyExceptsOnlyFromItsOwnLists(t *testing.T) {
 }
 
 func TestEveryCommandObeysTheMachinesPolicy(t *testing.T) {
-	m := withMachine(t, "")
+	m := withMachine(t, "version = 1")
 	hosttest.Write(t, m, "~/.gemini/settings.json", "{}")
 	hosttest.Write(t, m, "~/.cursor/mcp.json", `{"mcpServers": {"kb": {"url": "https://kb.example.com"}}}`)
 	run(t, m, "snapshot -o laptop.json").Expect(t, 0)
@@ -131,6 +131,18 @@ func TestABrokenMachinePolicyFailsClosed(t *testing.T) {
 	run(t, naming(hosttest.New(t), "gone.toml"), "scan").Expect(t, 2, "gone.toml: there is no such file")
 }
 
+func TestABlankMachinePolicyFailsClosed(t *testing.T) {
+	for _, text := range []string{"", "\r\n \n", "\ufeff", "# The company's pol"} {
+		m := withMachine(t, text)
+		run(t, m, "scan").Expect(t, 2, "it is blank", "the machine's policy")
+		clitest.Answer(t, m, "\n", "run", "--", "node", "x").Expect(t, 2, "it is blank")
+		m = hosttest.New(t)
+		team := hosttest.Write(t, m, "team.toml", text)
+		run(t, naming(m, team), "scan").Expect(t, 2, "it is blank")
+		run(t, m, "scan --policy team.toml").Expect(t, 0)
+	}
+}
+
 func TestEachSystemsPlace(t *testing.T) {
 	for system, file := range map[string]string{host.MacOS: "/Library/Application Support/mcpvet/policy.toml", host.Windows: "/C:/ProgramData/mcpvet/policy.toml"} {
 		m := hosttest.New(t)
@@ -166,7 +178,7 @@ func TestShowNamesTheDecidingLines(t *testing.T) {
 }
 
 func TestANamedPolicyLetsProjectsKeepExceptions(t *testing.T) {
-	m := withMachine(t, "")
+	m := withMachine(t, "version = 1")
 	hosttest.Write(t, m, "svc/.mcp.json", unpinned)
 	hosttest.Write(t, m, "svc/.mcpvet.toml", ignoring("unpinned-package")+ignoring("policy-violation"))
 	for text, exit := range map[string]int{

@@ -49,7 +49,8 @@ func readTable(title string, table document.Field, keys ...key) error {
 }
 
 func (p *Policy) parse(root *document.Node) error {
-	if root == nil {
+	p.blank = root == nil || len(root.Fields) == 0
+	if p.blank {
 		return nil
 	}
 	// The version goes first, since a newer format explains any key that we do not know.

@@ -28,6 +28,8 @@ type Policy struct {
 
 	// shown is File as the user would write it.
 	shown string
+	// blank is set for a file without a key.
+	blank bool
 	// allow is nil where everything is allowed.
 	allow    *lists
 	deny     lists
