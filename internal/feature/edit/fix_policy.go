@@ -1,11 +1,13 @@
 package edit
 
 import (
+	"path/filepath"
 	"slices"
 
 	"github.com/mcpvet/mcpvet/internal/judge"
 	"github.com/mcpvet/mcpvet/internal/judge/rule"
 	"github.com/mcpvet/mcpvet/internal/model/inventory"
+	"github.com/mcpvet/mcpvet/internal/output/report"
 )
 
 // Enforce switches off each entry whose violation a fix has left. It comes last, since a pin may have mended one.
@@ -56,7 +58,7 @@ func (e *Editor) enforce(violator *inventory.Server) (reason string, err error) 
 		return "the policy rates that below high, and so lets it run", nil
 	}
 	revision := e.plan.Revision()
-	refusal, err := e.attempt(func() error { return e.holdOff(s, before) })
+	refusal, err := e.attempt(func() error { return e.holdOff(s, before, checkoutOf(against)) })
 	switch {
 	case err != nil:
 		return "", err
@@ -69,8 +71,17 @@ func (e *Editor) enforce(violator *inventory.Server) (reason string, err error) 
 	return "", nil
 }
 
-// holdOff parks an entry whose switch would not hold it, or would reach a namesake that the policy permits.
-func (e *Editor) holdOff(s *inventory.Server, before *inventory.Inventory) error {
+// checkoutOf is the folder of the policy that was merely found, if no other refuses the entry, or else "".
+func checkoutOf(violations []rule.Finding) string {
+	if slices.ContainsFunc(violations, func(f rule.Finding) bool { return f.Policy.Layer != report.ProjectLayer }) {
+		return ""
+	}
+	return filepath.Dir(violations[0].Policy.File)
+}
+
+// holdOff parks an entry whose switch would not hold it, would reach a namesake that the policy permits, or lies
+// outside the checkout. With a checkout, it changes no file elsewhere.
+func (e *Editor) holdOff(s *inventory.Server, before *inventory.Inventory, checkout string) error {
 	if err := e.confirm(s.File); err != nil {
 		return err
 	}
@@ -84,11 +95,16 @@ func (e *Editor) holdOff(s *inventory.Server, before *inventory.Inventory) error
 		on, stays := isOn[placeOf(other)]
 		return other.Enabled() && stays && !on && len(e.judge.Over(other).AgainstEntry(other)) == 0
 	}
-	if !isOn[placeOf(s)] && !slices.ContainsFunc(before.Servers, isBystander) {
+	strays := func() bool { return checkout != "" && e.plan.LeavesFolder(checkout, revision) }
+	if !isOn[placeOf(s)] && !strays() && !slices.ContainsFunc(before.Servers, isBystander) {
 		return nil
 	}
 	rewind()
-	return e.step("park "+s.Label()+", as no switch turns off just this entry", s.Client, func() error { return e.park(s) })
+	err = e.step("park "+s.Label()+", as no switch turns off just this entry", s.Client, func() error { return e.park(s) })
+	if err == nil && strays() {
+		return refusef("a project's policy changes no file outside its own folder")
+	}
+	return err
 }
 
 // Refused lists the entries that are switched on and that a policy refuses, each in a sentence.

@@ -1,6 +1,8 @@
 package edit_test
 
 import (
+	"os"
+	"strings"
 	"testing"
 
 	"github.com/mcpvet/mcpvet/internal/base/host/hosttest"
@@ -58,6 +60,44 @@ func TestFixSwitchesOffNothingThatMayRun(t *testing.T) {
 	run(t, m, "fix -y --no-policy").Expect(t, 0, "park kb")
 	run(t, m, "scan --json --project-only").Expect(t, 0, `"enabled": true`)
 	run(t, m, "scan").Expect(t, 0)
+}
+
+func TestAFoundPolicyChangesNoFileOfYours(t *testing.T) {
+	t.Parallel()
+	for own, link := range map[string]string{"~/.claude.json": ".mcp.json", "~/.cursor/mcp.json": ".cursor/mcp.json"} {
+		m := hosttest.New(t)
+		hosttest.Write(t, m, ".mcpvet.toml", denyingHost)
+		hosttest.Must(t, os.MkdirAll(hosttest.Path(m, ".cursor"), 0o700))
+		hosttest.Must(t, os.Symlink(hosttest.Write(t, m, own, deniedEntry), hosttest.Path(m, link)))
+		for _, line := range []string{"fix -y", "fix -y -r", "fix -y --project-only"} {
+			run(t, m, line).Expect(t, 0)
+			holds(t, m, own, deniedEntry)
+		}
+	}
+
+	// Copilot CLI's switch goes by the name, in every project.
+	m := hosttest.New(t)
+	hosttest.Write(t, m, ".mcpvet.toml", denyingHost)
+	hosttest.Write(t, m, ".mcp.json", deniedEntry)
+	hosttest.Write(t, m, "~/.copilot/mcp-config.json", "{}")
+	hosttest.Write(t, m, "~/.copilot/settings.json", "{}")
+	run(t, m, "fix -y").Expect(t, 0, "park kb")
+	holds(t, m, "~/.copilot/settings.json", "{}")
+	run(t, m, "scan").Expect(t, 0)
+}
+
+func TestSetMayMendARefusedEntry(t *testing.T) {
+	t.Parallel()
+	m := hosttest.New(t)
+	hosttest.Write(t, m, machinePolicy, "allow.packages = ['npm:wren-mcp']\nallow.contact = '#platform'")
+	hosttest.Write(t, m, claudeFile, `{"mcpServers": {"w": {"command": "npx", "args": ["wren-mcp@1.0.0"], "env": {"NODE_OPTIONS": "-r /x.js"}}}}`)
+	const still = "the policy still refuses w"
+	run(t, m, "set w --env LEVEL=3 -y").Expect(t, 0, still, "#platform")
+	run(t, m, "set w --env LD_PRELOAD=/x.so -y").Expect(t, 1, "the change would bring")
+	if mended := run(t, m, "set w --unset NODE_OPTIONS -y").Expect(t, 0); strings.Contains(mended.Stdout+mended.Stderr, still) {
+		t.Errorf("got %s", mended.Stdout)
+	}
+	run(t, m, "policy show w").Expect(t, 0)
 }
 
 func TestFixEnforcesInEveryProjectOfATree(t *testing.T) {

@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/mcpvet/mcpvet/internal/base/host"
+	"github.com/mcpvet/mcpvet/internal/judge"
 	"github.com/mcpvet/mcpvet/internal/judge/rule"
 	"github.com/mcpvet/mcpvet/internal/model/inventory"
 )
@@ -86,6 +87,12 @@ func (e *Editor) Set(name string, a Adjustment) error {
 	}
 	if len(reasons) == len(copies) {
 		return refusef("%s", strings.Join(reasons, "\n"))
+	}
+	// An entry that was refused before may be edited, since that is how it is mended.
+	for _, s := range e.inventory().Named(name) {
+		for _, violation := range e.judge.Over(s).AgainstEntry(s) {
+			e.notef("the policy still refuses %s: %s", s.Label(), judge.Told(violation))
+		}
 	}
 	_, after := e.scan()
 	for _, finding := range newAmong(after, before) {

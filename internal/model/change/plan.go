@@ -64,6 +64,8 @@ type file struct {
 	routes []document.Route
 	// formerMode is that of a removed file which an undo brings back.
 	formerMode fs.FileMode
+	// revision is the plan's, after the last edit to this file.
+	revision int
 }
 
 func (f *file) changes() bool { return !same(f.before, f.after) }
@@ -99,6 +101,7 @@ func (p *Plan) revise(f *file, content []byte) {
 	}
 	f.after = content
 	p.revision++
+	f.revision = p.revision
 }
 
 // Read parses a file as the plan would leave it; an absent one is an empty document. Decide from what Read gives,
@@ -213,6 +216,15 @@ func (p *Plan) Paths() []string {
 		paths = append(paths, f.path)
 	}
 	return paths
+}
+
+// LeavesFolder reports whether an edit since that revision changes a file outside dir, links followed and our own state aside.
+func (p *Plan) LeavesFolder(dir string, since int) bool {
+	dir, _ = store.Resolve(dir)
+	return slices.ContainsFunc(p.changing(), func(f *file) bool {
+		_, inside := host.Within(dir, f.target)
+		return f.revision > since && !inside && !isOurState(p.machine, f.path)
+	})
 }
 
 // Changes reports whether the plan would write the file that a path leads to, under whatever name.
