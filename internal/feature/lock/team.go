@@ -75,6 +75,10 @@ func (t teamLock) recordsOf(m host.Machine, line string) []Record {
 		return nil
 	}
 	server, release := serverOf(m, line)
+	// One more argument must not free a local program from its lock.
+	for t[server] == nil && strings.Contains(server, "\x00") {
+		server = server[:strings.LastIndexByte(server, 0)]
+	}
 	same := slices.DeleteFunc(slices.Clone(t[server]), func(r Record) bool {
 		_, recorded := serverOf(m, r.Launch)
 		return recorded != release

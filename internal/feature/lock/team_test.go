@@ -17,7 +17,10 @@ func TestAPolicysLockKnowsAServerByWhatRuns(t *testing.T) {
 	saying := func(text string) tooldef.Tool {
 		return tooldef.Tool{Name: "read", Raw: []byte(mock.Tool("read", text))}
 	}
-	for line, text := range map[string]string{"npx -y wren-mcp@1.0.0": "one", "npx -y wren-mcp@2.0.0": "two", "https://kb.example.com/mcp": "hosted"} {
+	for line, text := range map[string]string{
+		"npx -y wren-mcp@1.0.0": "one", "npx -y wren-mcp@2.0.0": "two", "https://kb.example.com/mcp": "hosted",
+		"node /opt/a.js": "one", "node /opt/a.js --admin": "two",
+	} {
 		result := probe.Result{Listing: tooldef.Listing{Tools: []tooldef.Tool{saying(text)}}}
 		hosttest.Must(t, Publish(hosttest.Path(m, "/etc/mcpvet/approved.lock"), []Record{Trial("tried", line, result)}))
 	}
@@ -30,6 +33,9 @@ func TestAPolicysLockKnowsAServerByWhatRuns(t *testing.T) {
 		"npx wren-mcp":                                     "onetwo",
 		"https://KB.example.com:443/mcp/?team=a":           "hosted",
 		"npx mcp-remote@0.1.38 https://kb.example.com/mcp": "hosted",
+		"node /opt/a.js --quiet /srv":                      "one",
+		"node /opt/a.js --admin --quiet":                   "two",
+		"node /opt/a.json":                                 "",
 		"npx heron-mcp@1.0.0":                              "",
 	} {
 		words, _ := launch.Split(line)
