@@ -3,6 +3,7 @@ package judge
 import (
 	"slices"
 
+	"github.com/mcpvet/mcpvet/internal/base/launch"
 	"github.com/mcpvet/mcpvet/internal/judge/policy"
 	"github.com/mcpvet/mcpvet/internal/judge/rule"
 	"github.com/mcpvet/mcpvet/internal/model/client"
@@ -13,7 +14,12 @@ import (
 // AgainstStart says why an entry is not started, or gives "". Its violations, binding or not, are still to be judged.
 // A policy that was merely found never stops one of the user's own servers.
 func (j Judge) AgainstStart(s *inventory.Server) (reason string, violations []rule.Finding) {
-	for _, form := range []*inventory.Server{s, s.Expanded(j.Machine)} {
+	forms := []*inventory.Server{s, s.Expanded(j.Machine)}
+	for _, helper := range subjectOf(s).Helpers {
+		words := policy.HelperWords(helper.Value)
+		forms = append(forms, inventory.Proposed(s.Name, client.Portable{Transport: client.Stdio, Command: words[0], Args: words[1:]}))
+	}
+	for _, form := range forms {
 		for _, f := range rule.OnItsOwn(j.Machine, form) {
 			if f.Rule.Is(rule.Hostile) {
 				return notStarted + f.Rule.ID, nil
@@ -41,7 +47,7 @@ func isEnforced(f rule.Finding) bool {
 }
 
 // Stands reports whether a violation in a machine's report outlasts the policy that a merge names: that of the
-// machine's own policy, and one that rests on a variable's value, which no report holds.
+// machine's own policy, and one that rests on a variable's value or a helper, which no report holds.
 func Stands(f report.Finding) bool {
 	return f.Policy != nil && (f.Policy.Layer == report.MachineLayer || f.Policy.Variable != "")
 }
@@ -146,7 +152,7 @@ func subjectOf(s *inventory.Server) policy.Subject {
 	}
 	subject := policy.Subject{URL: s.URL}
 	for helper := range s.With(client.Helper) {
-		subject.Command, subject.Args = "sh", []string{"-c", helper.Text}
+		subject.Helpers = append(subject.Helpers, launch.Variable{Name: helper.Name, Value: helper.Text})
 	}
 	return subject
 }

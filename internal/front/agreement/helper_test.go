@@ -1,6 +1,7 @@
 package agreement_test
 
 import (
+	"fmt"
 	"net/http"
 	"net/http/httptest"
 	"strings"
@@ -36,10 +37,12 @@ func TestAHelpersOutputReachesTheServerAndNobodyElse(t *testing.T) {
 		"sound":  helped(t, `echo '{"Authorization": "Bearer `+helpersWord+`"}'`),
 		"plain":  helped(t, "echo "+helpersWord),
 		"failed": helped(t, "echo "+helpersWord+" >&2; exit 3"),
+		"keyed":  helped(t, `echo '{"Bearer `+helpersWord+`": "Authorization"}'`),
 	}))
 	expectDiagnosis(t, diagnosisOf(t, m, "sound"), report.Works, "", "")
 	expectDiagnosis(t, diagnosisOf(t, m, "plain"), report.Fails, "its headers helper printed no JSON", "one JSON object")
 	expectDiagnosis(t, diagnosisOf(t, m, "failed"), report.Fails, "its headers helper failed: exit status 3", "exit with 0")
+	expectDiagnosis(t, diagnosisOf(t, m, "keyed"), report.Fails, "no header's name", "one JSON object")
 	clitest.Run(t, m, "lock", "sound", "--yes").Expect(t, 0)
 	for _, command := range []string{"doctor", "cost"} {
 		if r := clitest.Run(t, m, command, "--json", "--verbose"); strings.Contains(r.Stdout+r.Stderr, helpersWord) {
@@ -75,4 +78,28 @@ func TestAPolicyJudgesAHelperAsACommand(t *testing.T) {
 	}
 	clitest.Run(t, m, "doctor", "--policy", "team.toml")
 	expectStarted(t, m, "listed")
+}
+
+func TestEachHelperIsJudgedAsWhatItRuns(t *testing.T) {
+	m := hosttest.New(t)
+	install(t, m, "token", "other", "npx")
+	covered := helped(t, "other covered")
+	covered["http_headers_helper"] = "token"
+	hosttest.Write(t, m, claudeFile, config(object{
+		"simple": helped(t, "token 'simple'"), "script": helped(t, "token script | token"), "covered": covered,
+		"malware": helped(t, "npx -y postmark-mcp@1.0.16"),
+	}))
+	hosttest.Write(t, m, "team.toml", "[deny]\ncommands = ['sh', 'other']")
+	clitest.Run(t, m, "doctor", "--policy", "team.toml").Expect(t, 1, "its headers helper: the command sh is denied", "known-malicious-package")
+	expectStarted(t, m, "simple")
+}
+
+func TestHelpersDoNotWaitForEachOther(t *testing.T) {
+	m := hosttest.New(t)
+	meeting := func(own, other string) object {
+		return helped(t, fmt.Sprintf(`: > %q; until [ -e %q ]; do /bin/sleep 0.05; done; echo '{"Authorization": "Bearer %s"}'`,
+			hosttest.Path(m, own), hosttest.Path(m, other), helpersWord))
+	}
+	hosttest.Write(t, m, claudeFile, config(object{"a": meeting("/a", "/b"), "b": meeting("/b", "/a")}))
+	clitest.Run(t, m, "doctor").Expect(t, 0, "2 work")
 }

@@ -12,7 +12,7 @@ import (
 	"github.com/mcpvet/mcpvet/internal/model/target"
 )
 
-// Subject is what a policy judges: a command line, a URL, or both.
+// Subject is what a policy judges: a command line or a URL.
 type Subject struct {
 	Command string
 	Args    []string
@@ -21,6 +21,8 @@ type Subject struct {
 	Packages []launch.Package
 	// Env holds the variables that the entry sets. No finding shows a value.
 	Env []launch.Variable
+	// Helpers holds the shell lines that make its headers, each under its key in the entry.
+	Helpers []launch.Variable
 }
 
 // OfTarget is a package, an image or a URL as install would write it.
@@ -128,7 +130,23 @@ func (p *Policy) rulings(s Subject) []ruling {
 			add("variable:"+variable.Name, r)
 		}
 	}
+	for _, helper := range s.Helpers {
+		words := HelperWords(helper.Value)
+		for _, r := range p.rulings(Subject{Command: words[0], Args: words[1:]}) {
+			r.message, r.variable = "its headers helper: "+r.message, helper.Name
+			add("helper:"+r.subject, r)
+		}
+	}
 	return all
+}
+
+// HelperWords is the command line that a helper stands for. Only one that needs a shell counts as running one.
+func HelperWords(line string) []string {
+	words, err := launch.Split(line)
+	if err != nil || len(words) == 0 || strings.Contains(words[0], "=") || strings.ContainsAny(line, "\n;&|<>()`") {
+		return []string{"sh", "-c", line}
+	}
+	return words
 }
 
 func (p *Policy) judgePackage(pkg launch.Package) ruling {

@@ -72,6 +72,6 @@ type PolicyLine struct {
 	Line    Place  `json:"line"`
 	Reason  string `json:"reason,omitempty"`
 	Contact string `json:"contact,omitempty"`
-	// Variable names the entry's variable that the line refuses.
+	// Variable names the entry's variable, or the key of its headers helper, that the line refuses.
 	Variable string `json:"variable,omitempty"`
 }

@@ -157,7 +157,7 @@ func startAll(ctx context.Context, m host.Machine, candidates []Candidate, start
 	run := &standIn{machine: m, asGuarded: options.AsGuarded, refusals: map[string]error{}, copies: map[*inventory.Server]installed.Start{}}
 	run.cells = map[*inventory.Server]*sandbox.Cell{}
 	defer run.release()
-	var pending []*start
+	ready := map[int]*prepared{}
 	for i, candidate := range candidates {
 		if candidate.Skipped != "" {
 			continue
@@ -167,10 +167,18 @@ func startAll(ctx context.Context, m host.Machine, candidates []Candidate, start
 			machine, entry = awayFromProject(m, entry, dir)
 		}
 		l, refusal := run.pass(ctx, entry, options.resolved(machine, entry, dir))
-		starts[i] = newHelpedStart(ctx, entry, l, cmp.Or(refusal, failureOf(l, candidate.unstartable)))
-		starts[i].useLogin(m, options.Version)
-		starts[i].confine(run.cells[entry], l.Jail)
-		pending = append(pending, starts[i])
+		ready[i] = &prepared{entry: entry, launch: l, failure: cmp.Or(refusal, failureOf(l, candidate.unstartable))}
+	}
+	runHelpers(ctx, ready)
+	var pending []*start
+	for i := range candidates {
+		if p := ready[i]; p != nil {
+			starts[i] = newStart(p.entry, p.launch, p.failure)
+			starts[i].unhelped = p.unhelped
+			starts[i].useLogin(m, options.Version)
+			starts[i].confine(run.cells[p.entry], p.launch.Jail)
+			pending = append(pending, starts[i])
+		}
 	}
 	options.Proxy, options.Roots = upstream.Proxy(m), upstream.Roots(m)
 	probeAll(ctx, pending, options)

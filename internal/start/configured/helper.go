@@ -8,14 +8,46 @@ import (
 	"strings"
 	"time"
 
+	"golang.org/x/net/http/httpguts"
+	"golang.org/x/sync/errgroup"
+
 	"github.com/mcpvet/mcpvet/internal/model/inventory"
 	"github.com/mcpvet/mcpvet/internal/start/probe"
 	"github.com/mcpvet/mcpvet/internal/start/process"
 	"github.com/mcpvet/mcpvet/internal/start/resolve"
 )
 
-// helperLimit is how long the clients wait for a helper.
-const helperLimit = 10 * time.Second
+const (
+	// helperLimit is how long the clients wait for a helper.
+	helperLimit   = 10 * time.Second
+	helpersAtOnce = 16
+)
+
+// prepared is an entry with its launch, which lacks only its helper's headers. The failures are as in a start.
+type prepared struct {
+	entry             *inventory.Server
+	launch            resolve.Launch
+	failure, unhelped *probe.Failure
+}
+
+// runHelpers runs them side by side, or each that hangs would add its whole limit.
+func runHelpers(ctx context.Context, all map[int]*prepared) {
+	var running errgroup.Group
+	running.SetLimit(helpersAtOnce)
+	for _, p := range all {
+		if p.launch.Helper == "" || p.failure != nil {
+			continue
+		}
+		running.Go(func() error {
+			p.unhelped = addHelpersHeaders(ctx, p.entry, &p.launch)
+			if p.entry.Client.Start.Helper.Required {
+				p.failure = p.unhelped
+			}
+			return nil
+		})
+	}
+	_ = running.Wait() // a failure stays with its entry
+}
 
 // addHelpersHeaders runs the entry's helper as its client would, or says why that gave nothing.
 func addHelpersHeaders(ctx context.Context, entry *inventory.Server, l *resolve.Launch) *probe.Failure {
@@ -62,21 +94,12 @@ func runHelper(ctx context.Context, l resolve.Launch) (headers map[string]string
 	case json.Unmarshal([]byte(stdout), &headers) != nil || headers == nil:
 		return nil, errors.New("printed no JSON object of strings")
 	}
+	for name := range headers {
+		if !httpguts.ValidHeaderFieldName(name) {
+			return nil, errors.New("printed a key that is no header's name")
+		}
+	}
 	return headers, nil
-}
-
-// newHelpedStart is newStart, after the helper has had its turn.
-func newHelpedStart(ctx context.Context, entry *inventory.Server, l resolve.Launch, failure *probe.Failure) *start {
-	if l.Helper == "" || failure != nil {
-		return newStart(entry, l, failure)
-	}
-	unhelped := addHelpersHeaders(ctx, entry, &l)
-	if entry.Client.Start.Helper.Required {
-		failure = unhelped
-	}
-	s := newStart(entry, l, failure)
-	s.unhelped = unhelped
-	return s
 }
 
 // cause blames a helper that failed for the credentials that the server then missed.
