@@ -41,6 +41,16 @@ func TestNoCommandStartsWhatANamedPolicyDenies(t *testing.T) {
 	expectStarted(t, m, "own")
 }
 
+func TestAuditAndTheBudgetObeyTheMachinesPolicy(t *testing.T) {
+	m := withPython(t)
+	hosttest.Write(t, m, "/etc/mcpvet/policy.toml", denyPython+"[budget]\ntokens = 5")
+	clitest.Run(t, m, "audit", "--no-policy").Expect(t, 1, whyDenied)
+	expectStarted(t, m)
+	hosttest.Write(t, m, claudeFile, config(object{"kb": helped(t, `echo '{"Authorization": "Bearer `+helpersWord+`"}'`)}))
+	clitest.Run(t, m, "cost", "kb", "--no-policy", "--budget", "100000").Expect(t, 1, "over the budget of 5 tokens")
+	clitest.Run(t, m, "cost", "kb", "--budget", "2").Expect(t, 1, "over the budget of 2 tokens")
+}
+
 func TestTargetsAreHeldToThePolicy(t *testing.T) {
 	m := hosttest.New(t)
 	hosttest.Write(t, m, ".mcpvet.toml", "[deny]\npackages = ['npm:notes-mcp']\nhosts = ['127.0.0.1']")
