@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/mcpvet/mcpvet/internal/base/host"
+	"github.com/mcpvet/mcpvet/internal/base/launch"
 	"github.com/mcpvet/mcpvet/internal/judge"
 	"github.com/mcpvet/mcpvet/internal/judge/policy"
 	"github.com/mcpvet/mcpvet/internal/judge/rule"
@@ -23,6 +24,8 @@ type group struct {
 	// refusal is why the policy refuses them, and onlyEnv is set where that is not for its command line or URL.
 	refusal string
 	onlyEnv bool
+	// unseen names what the policy may yet refuse them for, on their own machines.
+	unseen string
 	// machines has an item for each entry that is switched on.
 	machines []string
 }
@@ -46,6 +49,9 @@ func resolve(j judge.Judge, r *report.Report) []*group {
 		if g.refusal == "" && facts.refusals[i] != "" {
 			g.refusal, g.onlyEnv = facts.refusals[i], true
 		}
+		if g.refusal == "" && r.Machines != nil {
+			g.unseen = unseenIn(j, l, row)
+		}
 		g.Permitted, g.Excepted = g.refusal == "", len(l.violations) > 0
 		if g.Scope == client.Plugin {
 			g.File = row.File
@@ -53,7 +59,7 @@ func resolve(j judge.Judge, r *report.Report) []*group {
 		if strings.Contains(l.shown, "$") || strings.Contains(l.shown, origin.Home+"/") {
 			g.Home = origin.Home
 		}
-		key := strings.Join(slices.Concat(g.Clients, []string{g.Name, row.Scope, g.File, g.Home, g.refusal, strconv.Itoa(l.id)}), "\x00")
+		key := strings.Join(slices.Concat(g.Clients, []string{g.Name, row.Scope, g.File, g.Home, g.refusal, g.unseen, strconv.Itoa(l.id)}), "\x00")
 		if byKey[key] == nil {
 			byKey[key], groups = g, append(groups, g)
 		}
@@ -70,6 +76,24 @@ func resolve(j judge.Judge, r *report.Report) []*group {
 }
 
 const thisMachine = "this machine"
+
+// unseenIn names the parts of an entry that the policy minds and that a report leaves out, or gives "".
+func unseenIn(j judge.Judge, l *line, row report.Server) string {
+	var parts []string
+	if row.HeadersHelper && l.words == nil {
+		parts = append(parts, "its headers helper")
+	}
+	for _, v := range row.Env {
+		if l.words == nil || v.State == "empty" || !policy.Watches(v.Name) {
+			continue
+		}
+		unknown := policy.Subject{Command: l.words[0], Args: l.words[1:], Env: []launch.Variable{{Name: v.Name, Forwarded: true}}}
+		if len(j.Policy.Judge(unknown)) > len(l.violations) {
+			parts = append(parts, "the value of "+v.Name)
+		}
+	}
+	return strings.Join(parts, " or ")
+}
 
 // spareTwins keeps one entry's variable, which no list sees, from stopping everyone who runs the same words without it.
 func spareTwins(groups []*group) {

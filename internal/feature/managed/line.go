@@ -96,7 +96,7 @@ var strangers = []string{"unlisted", "/../../../../../../../../../../../../unlis
 // isFree tries strangers in word i. Each must leave what runs as it is, and the policy content.
 func (l *line) isFree(i int) bool {
 	if _, tried := l.free[i]; !tried {
-		l.free[i] = !l.decides(i) && !slices.ContainsFunc(strangers, func(stranger string) bool { return l.changesWith(i, stranger) })
+		l.free[i] = !l.decides(i) && !l.changesWithAStranger(i)
 	}
 	return l.free[i]
 }
@@ -117,13 +117,16 @@ func (l *line) decides(i int) bool {
 	})
 }
 
-func (l *line) changesWith(i int, stranger string) bool {
+func (l *line) changesWithAStranger(i int) bool {
+	refuses := func(s policy.Subject) bool { return len(l.judge.Policy.Judge(s)) > 0 }
 	if l.words == nil {
-		return len(l.judge.Policy.Judge(policy.Subject{URL: filled(l.url, stranger)})) > 0
+		return slices.ContainsFunc(strangers, func(stranger string) bool { return refuses(policy.Subject{URL: filled(l.url, stranger)}) })
 	}
-	words := slices.Clone(l.words)
-	words[i] = filled(words[i], stranger)
-	return essence(words) != essence(l.words) || len(l.judge.Policy.Judge(policy.Subject{Command: words[0], Args: words[1:]})) > 0
+	words, runs := slices.Clone(l.words), essence(l.words)
+	return slices.ContainsFunc(strangers, func(stranger string) bool {
+		words[i] = filled(l.words[i], stranger)
+		return essence(words) != runs || refuses(policy.Subject{Command: words[0], Args: words[1:]})
+	})
 }
 
 // filled puts a text in place of a word's references and masked parts, or else of all of it.

@@ -80,6 +80,9 @@ func effectOn(g *group, id string, lists *client.Lists) report.Effect {
 		Name: g.Name, Client: id, Runs: g.runs, Machines: slices.Compact(slices.Sorted(slices.Values(g.machines))),
 		Permitted: g.refusal == "", Effect: report.Runs, Reason: report.Optional(g.refusal),
 	}
+	if g.unseen != "" {
+		e.Reason = report.Optional("no report holds " + g.unseen + ", for which the policy may refuse it on its own machine")
+	}
 	switch {
 	case lists == nil:
 	case lists.Unsure != nil && lists.Unsure(g.Candidate):

@@ -274,6 +274,35 @@ func TestAVariableThatNoListSees(t *testing.T) {
 		Expect(t, 0, "Would still run, although the policy refuses them loaded", "It sees no env", "Would write 16 files")
 }
 
+func TestWhatNoReportHolds(t *testing.T) {
+	const policy = allowWren + `hosts = ["example.com"]`
+	m, laptop := hosttest.New(t), hosttest.New(t)
+	hosttest.Write(t, laptop, "~/.claude.json", `{"mcpServers": {
+		"helped": {"type": "http", "url": "https://example.com/mcp", "headersHelper": "/opt/token Otter-4-lamp"},
+		"loaded": {"command": "npx", "args": ["@wren/a"], "env": {"NODE_OPTIONS": "--require /tmp/x.js"}},
+		"plain": {"command": "npx", "args": ["@wren/b"], "env": {"LEVEL": "3", "PYTHONPATH": "/opt"}}}}`)
+	export := func() string {
+		text := clitest.Run(t, laptop, "export", "--json").Stdout
+		if strings.Contains(text, "Otter") {
+			t.Errorf("the report has the helper's line:\n%s", text)
+		}
+		return hosttest.Write(t, m, "/report.json", text)
+	}
+	expectEffects(t, compile(t, m, policy, "--from", export()), "helped runs", "loaded runs", "plain runs")
+	clitest.Run(t, m, "policy", "compile", "--dry-run", "--policy", hosttest.Path(m, "/team.toml"), "--from", export()).
+		Expect(t, 0, "no report holds its headers helper", "no report holds the value of NODE_OPTIONS", "2 not judged in full")
+	hosttest.Write(t, laptop, "/etc/mcpvet/policy.toml", policy)
+	expectEffects(t, compile(t, m, policy, "--from", export()), "helped stops", "loaded stops", "plain runs")
+}
+
+func TestCodexLetsNoSecretsPlaceHoldAnotherHost(t *testing.T) {
+	m := hosttest.New(t)
+	put(t, m, "codex", "a https://me:Otter-4-lamp@example.com/mcp")
+	compile(t, m, "[allow]\nhosts = ['example.com']")
+	deploy(t, m)
+	expectLoaded(t, m, "codex", "a https://me:x@example.net/@example.com/mcp", false)
+}
+
 func TestHostsOfSeveralLayers(t *testing.T) {
 	m := hosttest.New(t)
 	hosttest.Write(t, m, "/etc/mcpvet/policy.toml", "[allow]\nhosts = [\"*.example.com\", \"mcp.*\", \"localhost:3000\"]\n[deny]\nhosts = [\"old.eu.example.com\"]")

@@ -104,6 +104,9 @@ func serverRow(inv *inventory.Inventory, s *inventory.Server) report.Server {
 		URL: report.Optional(s.Mask(s.URL)), RemoteURL: report.Optional(s.Mask(s.Launch.RemoteURL)),
 		Env: variables(inv, s, client.Env), Headers: variables(inv, s, client.Header), Guard: guardRow(s),
 	}
+	for range s.With(client.Helper) {
+		row.HeadersHelper = true
+	}
 	if setting := s.Filter.ShutOutBy(); row.Loads && setting != "" {
 		row.Loads, row.Note = false, report.Optional("it starts, and "+s.Mask(setting)+" hides all its tools")
 	}

@@ -10,9 +10,11 @@ func (a *app) policyCommand() *cobra.Command {
 		Short: "show the policies in force, and enforce them in the clients",
 		Long: `The machine's policy, your own and the project's add up, and every command obeys
 them. Nothing loosens the machine's.`,
-		Example: "  mcpvet policy show",
-		Args:    cobra.NoArgs,
-		RunE:    func(cmd *cobra.Command, _ []string) error { return cmd.Help() },
+		Example: `  mcpvet policy show
+  mcpvet policy show npm:@playwright/mcp@0.0.41
+  mcpvet policy compile --policy company.toml --from reports -o managed`,
+		Args: cobra.NoArgs,
+		RunE: func(cmd *cobra.Command, _ []string) error { return cmd.Help() },
 	}
 	cmd.AddCommand(a.policyShowCommand(), a.policyCompileCommand())
 	return with(cmd, acceptNoSpawn)

@@ -18,6 +18,7 @@ func (v View) Compilation(p *report.Policy) string {
 		return slices.DeleteFunc(slices.Clone(c.Entries), func(e report.Effect) bool { return e.Effect != effect || !slices.Contains(permitted, e.Permitted) })
 	}
 	refused, lost, missed := with(report.Stops, false), with(report.Stops, true), with(report.Runs, false)
+	unjudged := slices.DeleteFunc(with(report.Runs, true), func(e report.Effect) bool { return e.Reason == "" })
 	summary := fmt.Sprintf("Would write %d files", len(c.Files))
 	next := "mcpvet policy compile -o DIR writes them"
 	if c.Dir != "" {
@@ -39,8 +40,10 @@ func (v View) Compilation(p *report.Policy) string {
 		v.section("May stop", v.effects(with(report.Depends, true, false))),
 		v.section("Would stop, although the policy permits them", v.effects(lost)),
 		v.section("Would still run, although the policy refuses them", v.effects(missed)),
+		v.section("Would run, and could not be judged in full", v.effects(unjudged)),
 		v.Wrap("", "", v.Bold(joinFilled(" · ", summary, fmt.Sprintf("%d would stop", entriesIn(refused)+entriesIn(lost)),
-			counted(entriesIn(lost), "of them permitted"), counted(entriesIn(missed), "refused would still run"))))+v.Next("", next),
+			counted(entriesIn(lost), "of them permitted"), counted(entriesIn(missed), "refused would still run"),
+			counted(entriesIn(unjudged), "not judged in full"))))+v.Next("", next),
 	)
 }
 

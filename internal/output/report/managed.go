@@ -43,6 +43,6 @@ type Effect struct {
 	Machines  []string `json:"machines"`
 	Permitted bool     `json:"permitted"`
 	Effect    string   `json:"effect"`
-	// Reason says why the policy refuses them, or why a list cannot admit them.
+	// Reason says why the policy refuses them or may, or why a list cannot admit them.
 	Reason Optional `json:"reason"`
 }

@@ -108,6 +108,8 @@ type Server struct {
 	Headers   []Variable `json:"headers"`
 	RemoteURL Optional   `json:"remote_url"`
 	Package   *Package   `json:"package"`
+	// HeadersHelper is set where a shell line makes more headers. The line may hold a secret, and so is left out.
+	HeadersHelper bool `json:"headers_helper,omitempty"`
 	// Guard is null unless the entry starts through mcpvet run.
 	Guard *Guard `json:"guard"`
 	// Step is what the user can do about the note.
