@@ -16,17 +16,22 @@ var knownMaliciousPackage = Rule{
 	Advice:  "Remove the entry. If it ever ran, rotate every credential that it could read.",
 	entry: func(f *Facts, s *inventory.Server) []Finding {
 		var findings []Finding
-		for _, pkg := range s.Launch.Packages() {
-			record, listed := f.advisories().Malware(pkg)
-			if !listed {
-				continue
+		for _, use := range shellUses(s) {
+			for _, pkg := range use.launch.Packages() {
+				record, listed := f.advisories().Malware(pkg)
+				if !listed {
+					continue
+				}
+				finding := malware(record, pkg)
+				finding.Pos = use.pos
+				if use.launch == &s.Launch {
+					finding.Pos = s.Word(pkg.Arg).Node.Pos
+				}
+				if !isInDoubt(record, pkg) {
+					finding.Edits = []document.Edit{s.Removal()}
+				}
+				findings = append(findings, finding)
 			}
-			finding := malware(record, pkg)
-			finding.Pos = s.Word(pkg.Arg).Node.Pos
-			if !isInDoubt(record, pkg) {
-				finding.Edits = []document.Edit{s.Removal()}
-			}
-			findings = append(findings, finding)
 		}
 		return findings
 	},
