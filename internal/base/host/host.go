@@ -137,6 +137,10 @@ func (m Machine) Abs(path string) string {
 	if filepath.IsAbs(path) {
 		return filepath.Clean(path)
 	}
+	// On Windows, \x is at the top of the working directory's drive.
+	if path != "" && os.IsPathSeparator(path[0]) {
+		return filepath.Clean(filepath.VolumeName(m.WorkDir) + path)
+	}
 	return filepath.Join(m.WorkDir, path)
 }
 

@@ -1,6 +1,7 @@
 package edit
 
 import (
+	"os"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -23,7 +24,7 @@ func anchored(server client.Portable, folder, project string) client.Portable {
 	}
 	// A word such as dist/index.js is a path only if that file is there.
 	anchor := func(word string) string {
-		if path := filepath.Join(folder, word); strings.ContainsAny(word, `./\`) && !filepath.IsAbs(word) && exists(path) {
+		if path := filepath.Join(folder, word); strings.ContainsAny(word, `./\`) && !filepath.IsAbs(word) && !os.IsPathSeparator(word[0]) && exists(path) {
 			return path
 		}
 		return explicit(word)

@@ -1,16 +1,21 @@
 package grants
 
 import (
+	"fmt"
 	"os"
-	"strconv"
 	"syscall"
 )
 
-// stampOf is a fact about a folder that no clone of it can set.
+// stampOf is a fact about a folder that no copy, archive or clone of it can set, as they can its time of creation.
 func stampOf(dir string) string {
-	info, err := os.Stat(dir)
+	folder, err := os.Open(dir)
 	if err != nil {
 		return ""
 	}
-	return strconv.FormatInt(info.Sys().(*syscall.Win32FileAttributeData).CreationTime.Nanoseconds(), 10)
+	defer folder.Close()
+	var info syscall.ByHandleFileInformation
+	if syscall.GetFileInformationByHandle(syscall.Handle(folder.Fd()), &info) != nil {
+		return ""
+	}
+	return fmt.Sprint(uint64(info.FileIndexHigh)<<32 | uint64(info.FileIndexLow))
 }

@@ -12,6 +12,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"runtime"
 	"strings"
 	"syscall"
 	"time"
@@ -111,6 +112,10 @@ func Append(m host.Machine, r Record) error {
 	if err == nil && size >= maxFile {
 		file.Close()
 		file, err = rotate(m)
+		// Windows renames no file that another run has open. The next record tries again.
+		if err != nil && runtime.GOOS == host.Windows && size < 2*maxFile {
+			file, _, err = open(Path(m))
+		}
 	}
 	if err != nil {
 		return err
@@ -130,6 +135,10 @@ func open(path string) (file *os.File, size int64, err error) {
 	// Without O_NONBLOCK, a named pipe in the log's place would hold up the server.
 	const flags = os.O_WRONLY | os.O_APPEND | os.O_CREATE | syscall.O_NONBLOCK
 	file, err = os.OpenFile(path, flags, 0o600)
+	for tries := 0; isBeingRenamed(err) && tries < 40; tries++ {
+		time.Sleep(5 * time.Millisecond)
+		file, err = os.OpenFile(path, flags, 0o600)
+	}
 	if errors.Is(err, fs.ErrNotExist) && store.MakeFolders(filepath.Dir(path), 0o700) == nil {
 		file, err = os.OpenFile(path, flags, 0o600)
 	}
@@ -145,6 +154,11 @@ func open(path string) (file *os.File, size int64, err error) {
 		store.HandOver(path)
 	}
 	return file, info.Size(), nil
+}
+
+func isBeingRenamed(err error) bool {
+	const sharingViolation = syscall.Errno(32)
+	return runtime.GOOS == host.Windows && errors.Is(err, sharingViolation)
 }
 
 // rotate opens a fresh log, unless another run has just made one.

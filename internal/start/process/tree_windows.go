@@ -2,6 +2,7 @@ package process
 
 import (
 	"errors"
+	"io/fs"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -53,7 +54,11 @@ func (t *tree) start(cmd *exec.Cmd) error {
 		}
 		cmd.Path = filepath.Join(system, "cmd.exe")
 	}
-	if err := cmd.Start(); err != nil {
+	switch err := cmd.Start(); {
+	case errors.Is(err, exec.ErrNotFound):
+		// Go's own words blame PATH, which was not searched.
+		return &fs.PathError{Op: "fork/exec", Path: cmd.Path, Err: fs.ErrNotExist}
+	case err != nil:
 		return err
 	}
 	if err := t.enrol(uint32(cmd.Process.Pid)); err != nil {

@@ -39,7 +39,7 @@ func newContainerView(m host.Machine, files []string, scratch string) (*containe
 	for _, path := range slices.Compact(slices.Sorted(slices.Values(files))) {
 		resolved, err := filepath.EvalSymlinks(path)
 		switch {
-		case err != nil, isKernelFolder(resolved), isAbove(resolved, homes):
+		case err != nil, resolved == filepath.Dir(resolved), isKernelFolder(resolved), isAbove(resolved, homes):
 			continue
 		case slices.ContainsFunc(v.hidden, func(dir string) bool { return isAbove(dir, []string{resolved}) }):
 			continue
