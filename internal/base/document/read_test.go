@@ -10,6 +10,8 @@ import (
 	"strconv"
 	"strings"
 	"testing"
+
+	"github.com/mcpvet/mcpvet/internal/base/host/hosttest"
 )
 
 // show writes a tree compactly, in file order.
@@ -201,6 +203,7 @@ func TestDepthLimitIsExact(t *testing.T) {
 }
 
 func TestReadFileGuards(t *testing.T) {
+	hosttest.NeedsPOSIX(t, hosttest.Links)
 	t.Chdir(t.TempDir())
 	err := errors.Join(os.WriteFile("file", []byte("{}"), 0o600), os.Symlink("file", "link"), os.Symlink("gone", "dangling"),
 		os.Symlink("loop", "loop"), os.WriteFile("huge", nil, 0o600), os.Truncate("huge", maxSize+1))

@@ -2,8 +2,10 @@ package host
 
 import (
 	"cmp"
+	"io/fs"
 	"os"
 	"path/filepath"
+	"runtime"
 	"strings"
 )
 
@@ -31,10 +33,13 @@ func IsShim(path string) bool {
 	return strings.HasSuffix(dir, "/shims") || strings.HasSuffix(dir, ".volta/bin")
 }
 
+// MayRun reports whether a file's mode lets it run. Windows has no such mode.
+func MayRun(info fs.FileInfo) bool { return runtime.GOOS == Windows || info.Mode()&0o111 != 0 }
+
 func (m Machine) executable(path string) (string, bool) {
 	if m.OS != Windows {
 		info, err := os.Stat(path)
-		return path, err == nil && !info.IsDir() && info.Mode()&0o111 != 0
+		return path, err == nil && !info.IsDir() && MayRun(info)
 	}
 	endings := strings.Split(strings.ToLower(cmp.Or(m.Getenv("PATHEXT"), ".com;.exe;.bat;.cmd")), ";")
 	if filepath.Ext(path) != "" {

@@ -8,6 +8,8 @@ import (
 	"strings"
 	"testing"
 	"time"
+
+	"github.com/mcpvet/mcpvet/internal/base/host/hosttest"
 )
 
 func must(t *testing.T, errs ...error) {
@@ -18,6 +20,7 @@ func must(t *testing.T, errs ...error) {
 }
 
 func TestWriteFile(t *testing.T) {
+	hosttest.NeedsPOSIX(t, hosttest.Links)
 	t.Chdir(t.TempDir())
 	must(t, os.Symlink("new/deep/file", "link"), WriteFile("link", []byte("one"), 0o600))
 	if folder, err := os.Stat("new/deep"); err != nil || folder.Mode().Perm() != 0o700 {

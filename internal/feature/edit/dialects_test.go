@@ -32,6 +32,7 @@ func TestAnSSEServerIsWrittenAsEachClientReachesIt(t *testing.T) {
 }
 
 func TestAmazonQGetsNoReferenceInItsArguments(t *testing.T) {
+	hosttest.NeedsPOSIX(t, hosttest.Paths)
 	m, _ := world(t)
 	hosttest.Write(t, m, ".cursor/mcp.json", `{"mcpServers": {
 		"wren": {"command": "wren-mcp", "args": ["${userHome}/notes"], "env": {"TOKEN": "${env:WREN_TOKEN}"}},

@@ -118,6 +118,7 @@ func drift(t *testing.T, m host.Machine) report.Finding {
 }
 
 func TestADeliberateDifferenceIsAcceptedOnceAndHidesNoOther(t *testing.T) {
+	hosttest.NeedsPOSIX(t, hosttest.Paths)
 	t.Parallel()
 	m, _ := world(t)
 	folder := strconv.Quote(m.Project)

@@ -71,6 +71,7 @@ func TestFixMovesNoServerThatWouldDoHarm(t *testing.T) {
 }
 
 func TestFixMovesNothingThatCannotArriveSafely(t *testing.T) {
+	hosttest.NeedsPOSIX(t, hosttest.Links)
 	t.Parallel()
 	const wrong, right = ".claude/mcp.json", ".mcp.json"
 	sound := running("a node x.js")

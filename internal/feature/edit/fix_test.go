@@ -14,6 +14,7 @@ import (
 )
 
 func TestFixOnTheDemoHome(t *testing.T) {
+	hosttest.NeedsPOSIX(t, hosttest.Paths)
 	t.Parallel()
 	services := upstreamtest.New(t)
 	services.NPM.Publish(upstreamtest.Package{Name: "@playwright/mcp", Version: "0.0.99"})
@@ -158,6 +159,7 @@ func TestFixForwardsAVariableOnce(t *testing.T) {
 }
 
 func TestFixNamesTheRealPackageAndPinsIt(t *testing.T) {
+	hosttest.NeedsPOSIX(t, hosttest.Paths)
 	t.Parallel()
 	services := upstreamtest.New(t)
 	services.NPM.Publish(upstreamtest.Package{Name: "@acme/notes-mcp", Version: "1.2.0"})

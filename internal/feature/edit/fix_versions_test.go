@@ -10,6 +10,7 @@ import (
 )
 
 func TestFixGivesAllCopiesOneVersion(t *testing.T) {
+	hosttest.NeedsPOSIX(t, hosttest.Paths)
 	t.Parallel()
 	const fs, quill = "@modelcontextprotocol/server-filesystem", "quillfern-mcp"
 	for name, c := range map[string]struct {
@@ -103,6 +104,7 @@ func TestFixPinsTheNameThatRunsInAScript(t *testing.T) {
 }
 
 func TestFixLetsThePersonChoose(t *testing.T) {
+	hosttest.NeedsPOSIX(t, hosttest.Paths)
 	t.Parallel()
 	m, _ := world(t)
 	secretive := `{"command": "node", "env": {"WREN_TOKEN": "` + password() + `"}}`

@@ -11,6 +11,7 @@ import (
 )
 
 func TestJailProposals(t *testing.T) {
+	hosttest.NeedsPOSIX(t, hosttest.Jail)
 	m := hosttest.New(t)
 	for _, name := range []string{"~/notes/a", "~/db/app.sqlite", "~/top.jsonl", "~/keys/account.json", "~/.ssh/id", "~/srv/main.js"} {
 		hosttest.Write(t, m, name, "")
@@ -41,6 +42,7 @@ func TestJailProposals(t *testing.T) {
 }
 
 func TestJailTellsOfDataThatItCannotSave(t *testing.T) {
+	hosttest.NeedsPOSIX(t, hosttest.Jail)
 	m := hosttest.New(t)
 	for _, name := range []string{"~/top.jsonl", "~/db/app.sqlite", "~/srv/main.js", "~/srv/package.json", "~/old/main.js", "~/old/memory.jsonl"} {
 		hosttest.Write(t, m, name, "")

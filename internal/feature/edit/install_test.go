@@ -144,6 +144,7 @@ func TestInstallGates(t *testing.T) {
 }
 
 func TestInstallFromTheCatalog(t *testing.T) {
+	hosttest.NeedsPOSIX(t, hosttest.Paths)
 	t.Parallel()
 	m, services := world(t)
 	services.OCI.Push("fictco/quill:latest")
@@ -276,6 +277,7 @@ func TestChangesFollowThePolicy(t *testing.T) {
 }
 
 func TestInstallAnchorsPathsWhereTheServerStartsElsewhere(t *testing.T) {
+	hosttest.NeedsPOSIX(t, hosttest.Paths)
 	t.Parallel()
 	m, _ := world(t)
 	hosttest.Write(t, m, "main.js", "")

@@ -11,6 +11,7 @@ import (
 )
 
 func TestOneFileBehindTwoClients(t *testing.T) {
+	hosttest.NeedsPOSIX(t, hosttest.Links)
 	t.Parallel()
 	m, _ := world(t)
 	const file = "~/dotfiles/mcp.json"

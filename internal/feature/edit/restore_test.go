@@ -91,6 +91,7 @@ func exported(t *testing.T) (file string, from host.Machine) {
 }
 
 func TestASnapshotSetsUpAnotherMachine(t *testing.T) {
+	hosttest.NeedsPOSIX(t, hosttest.Paths)
 	t.Parallel()
 	file, _ := exported(t)
 	m, _ := world(t)
@@ -108,6 +109,7 @@ func TestASnapshotSetsUpAnotherMachine(t *testing.T) {
 }
 
 func TestASnapshotFindsTheFilesOfAnotherSystem(t *testing.T) {
+	hosttest.NeedsPOSIX(t, hosttest.Paths)
 	t.Parallel()
 	from, _ := world(t)
 	hosttest.Write(t, from, "~/.config/Claude/claude_desktop_config.json", `{"mcpServers": {"a": {"command": "node.exe", "args": ["`+from.Home+`\\src\\s.js"]}}}`)
@@ -119,6 +121,7 @@ func TestASnapshotFindsTheFilesOfAnotherSystem(t *testing.T) {
 }
 
 func TestABadSnapshotIsRefusedWhole(t *testing.T) {
+	hosttest.NeedsPOSIX(t, hosttest.Paths)
 	t.Parallel()
 	_, from := exported(t)
 	sound := read(t, from, "laptop.json")
@@ -141,6 +144,7 @@ func TestABadSnapshotIsRefusedWhole(t *testing.T) {
 }
 
 func TestRestoreJudgesEachProjectsEntryOfAName(t *testing.T) {
+	hosttest.NeedsPOSIX(t, hosttest.Paths)
 	t.Parallel()
 	m, _ := world(t)
 	hosttest.Write(t, m, claudeFile, `{"mcpServers": {"mail": {"command": "npx", "args": ["-y", "postmark-mcp@1.0.16"]}},

@@ -163,6 +163,7 @@ func TestAParkedEntryTakesUpdatesAndSettings(t *testing.T) {
 
 // Claude Code's state file is read in part for its servers, and whole for its switches.
 func TestSeveralServersOfAStateFileAreSwitchedAtOnce(t *testing.T) {
+	hosttest.NeedsPOSIX(t, hosttest.Paths)
 	t.Parallel()
 	m, _ := world(t)
 	original := `{"numStartups": 4, "projects": {"` + m.Project + `": {"mcpServers": {"a": {"command": "node"}, "b": {"command": "wren-mcp"}}}}}`

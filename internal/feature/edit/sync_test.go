@@ -131,6 +131,7 @@ func TestSyncKeepsWhatIsACopysOwn(t *testing.T) {
 }
 
 func TestSyncKeepsTheMeaning(t *testing.T) {
+	hosttest.NeedsPOSIX(t, hosttest.Paths)
 	t.Parallel()
 	m, _ := world(t)
 	hosttest.Write(t, m, "dist/main.js", "")

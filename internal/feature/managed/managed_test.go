@@ -109,6 +109,7 @@ func fleet(t *testing.T, m host.Machine, id string, entries ...string) []string 
 }
 
 func TestFilesOfThreeSystems(t *testing.T) {
+	hosttest.NeedsPOSIX(t, hosttest.Modes)
 	m := hosttest.New(t)
 	hosttest.Write(t, m, "/out/linux/"+codexFile, "an earlier list, which only its owner can read")
 	compile(t, m, "[allow]")
@@ -350,6 +351,7 @@ func manyHomes(t testing.TB, m host.Machine, count int) []string {
 }
 
 func TestListsOfManyHomesStayWithinWhatClientsRead(t *testing.T) {
+	hosttest.NeedsPOSIX(t, hosttest.Paths)
 	m := hosttest.New(t)
 	const guarded = "guarded /usr/bin/mcpvet run --state /home/USER/state -- npx @wren/mcp"
 	put(t, m, "codex", guarded)

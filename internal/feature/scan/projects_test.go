@@ -19,6 +19,7 @@ func naming(folders ...string) string {
 }
 
 func TestAllProjectsReadsThoseThatTheClientsName(t *testing.T) {
+	hosttest.NeedsPOSIX(t, hosttest.Paths)
 	m := machine(t)
 	at := func(name string) string { return hosttest.Path(m, "~/"+name) }
 	hosttest.Write(t, m, "~/.claude.json", naming(m.Project, at("a"), at("a")+"/", at("gone"), "relative"))
@@ -59,6 +60,7 @@ func TestAllProjectsReadsThoseThatTheClientsName(t *testing.T) {
 }
 
 func TestEachProjectHasItsOwnPolicyAndDrift(t *testing.T) {
+	hosttest.NeedsPOSIX(t, hosttest.Paths)
 	m := machine(t)
 	hosttest.Write(t, m, "~/.claude.json", naming(hosttest.Path(m, "~/a"), hosttest.Path(m, "~/b"), hosttest.Path(m, "~/c"), m.Home))
 	hosttest.Write(t, m, "~/.cursor/mcp.json", config(npx("s", "s@1.0.0"), npx("u", "u")))
@@ -74,6 +76,7 @@ func TestEachProjectHasItsOwnPolicyAndDrift(t *testing.T) {
 }
 
 func TestAStandInHomeLeadsIntoNoRealOne(t *testing.T) {
+	hosttest.NeedsPOSIX(t, hosttest.Paths)
 	m := machine(t)
 	hosttest.Write(t, m, "/etc/passwd", fmt.Sprintf("ann:x:%d:%d::/home/ann:/bin/sh\n", os.Getuid(), os.Getgid()))
 	hosttest.Write(t, m, "/home/ann/.cursor/mcp.json", config(npx("mail", malware)))
@@ -150,6 +153,7 @@ func TestTrackedReadsWhatGitWouldCommit(t *testing.T) {
 }
 
 func TestAProjectScanSaysWhatLiesBelow(t *testing.T) {
+	hosttest.NeedsPOSIX(t, hosttest.Paths)
 	m := machine(t)
 	hosttest.Write(t, m, "svc/.mcp.json", config(npx("mail", malware)))
 	for _, format := range []string{"--verbose", "--md", "--html", "--sarif"} {

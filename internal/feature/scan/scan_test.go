@@ -197,6 +197,7 @@ func TestRecursiveKeepsOutOfARealHomeThatHasAStandIn(t *testing.T) {
 }
 
 func TestAFolderThatCannotBeListedIsNotClean(t *testing.T) {
+	hosttest.NeedsPOSIX(t, hosttest.Paths)
 	m := machine(t)
 	// A path that is too long stops even root, which permissions would not.
 	root, err := os.OpenRoot(m.Project)

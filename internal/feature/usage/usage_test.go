@@ -88,6 +88,7 @@ func summary(t *testing.T, m host.Machine, line string) string {
 }
 
 func TestFixtures(t *testing.T) {
+	hosttest.NeedsPOSIX(t, hosttest.Paths)
 	archives, err := filepath.Glob("testdata/*.txtar")
 	hosttest.Must(t, err)
 	for _, archive := range archives {
@@ -161,6 +162,7 @@ func TestALongTaskKeepsItsCalls(t *testing.T) {
 }
 
 func TestLinksAreFollowedOnceAndOddFilesAreUnknown(t *testing.T) {
+	hosttest.NeedsPOSIX(t, hosttest.Links)
 	m := hosttest.New(t)
 	token := clitest.GitHubToken("a")
 	kept := filepath.Dir(hosttest.Write(t, m, "~/kept/one.jsonl", fmt.Sprintf(claudeCall, "c", token)))

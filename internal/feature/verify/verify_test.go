@@ -337,6 +337,7 @@ func TestUpdatingAnEntrysOwnVersionDoesNotMoveIt(t *testing.T) {
 }
 
 func TestLaunched(t *testing.T) {
+	hosttest.NeedsPOSIX(t, hosttest.Paths)
 	m := hosttest.New(t)
 	hosttest.Write(t, m, "~/.cursor/mcp.json", "{")
 	hosttest.Write(t, m, "~/.codex/config.toml", `[mcp_servers]

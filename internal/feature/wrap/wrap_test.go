@@ -13,6 +13,7 @@ import (
 )
 
 func TestTools(t *testing.T) {
+	hosttest.NeedsPOSIX(t, hosttest.Paths)
 	m := hosttest.New(t)
 	script := hosttest.Write(t, m, "tool.py", "")
 	hosttest.Write(t, m, "go.mod", "")

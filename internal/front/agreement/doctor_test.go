@@ -111,6 +111,7 @@ func TestDoctorQuotesTheLastFailureOfTheClientsLogMasked(t *testing.T) {
 }
 
 func TestABadLogCostsANoteAndNotTheDiagnosis(t *testing.T) {
+	hosttest.NeedsPOSIX(t, hosttest.Paths)
 	const log = "~/.config/Claude/logs/mcp-server-a.log"
 	for note, spoil := range map[string]func(host.Machine){
 		"is not text":    func(m host.Machine) { hosttest.Write(t, m, log, "\x00\xff[error] \x01") },
@@ -169,6 +170,7 @@ func TestNoRemedyRefersToAVariableThatCopilotKeepsToItself(t *testing.T) {
 }
 
 func TestAlikeFaultsKeepTheirOwnRemediesAndQuotes(t *testing.T) {
+	hosttest.NeedsPOSIX(t, hosttest.Paths)
 	m := hosttest.New(t)
 	install(t, m, "node")
 	hosttest.Write(t, m, claudeFile, config(object{"a": entry("absent"), "b": entry("absent"), "c": entry("node", "/opt/gone/index.js")}))

@@ -32,6 +32,7 @@ func helped(t *testing.T, helper string) object {
 }
 
 func TestAHelpersOutputReachesTheServerAndNobodyElse(t *testing.T) {
+	hosttest.NeedsPOSIX(t, hosttest.Scripts)
 	m := hosttest.New(t)
 	hosttest.Write(t, m, claudeFile, config(object{
 		"sound":  helped(t, `echo '{"Authorization": "Bearer `+helpersWord+`"}'`),
@@ -95,6 +96,7 @@ func TestEachHelperIsJudgedAsWhatItRuns(t *testing.T) {
 }
 
 func TestHelpersDoNotWaitForEachOther(t *testing.T) {
+	hosttest.NeedsPOSIX(t, hosttest.Scripts)
 	m := hosttest.New(t)
 	meeting := func(own, other string) object {
 		return helped(t, fmt.Sprintf(`: > %q; until [ -e %q ]; do /bin/sleep 0.05; done; echo '{"Authorization": "Bearer %s"}'`,

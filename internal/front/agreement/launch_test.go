@@ -102,6 +102,7 @@ func TestFixMakesALaunchWork(t *testing.T) {
 }
 
 func TestTheScanReadsAScriptsFirstLine(t *testing.T) {
+	hosttest.NeedsPOSIX(t, hosttest.Scripts)
 	for text, cause := range map[string]string{
 		"exit 1\n":                 "no #! line",
 		"#!/bin/sh\r\nexit 1\r\n":  "Windows line ends",

@@ -45,6 +45,7 @@ func TestAFileThatStopsItsClientDropsTheOtherFilesToo(t *testing.T) {
 }
 
 func TestACheckoutsEnvFilePutsNoFindingOnTheUsersEntry(t *testing.T) {
+	hosttest.NeedsPOSIX(t, hosttest.Paths)
 	m := hosttest.New(t)
 	install(t, m, "node")
 	hosttest.Write(t, m, "~/.cursor/mcp.json", config(object{"a": object{"command": "node", "envFile": "${workspaceFolder}/.env"}}))
@@ -71,6 +72,7 @@ func TestAFileThatTheClientDoesNotReadStopsNothing(t *testing.T) {
 }
 
 func TestTheScanAndTheProbeLookForTheSameProgram(t *testing.T) {
+	hosttest.NeedsPOSIX(t, hosttest.Paths)
 	ownPath := object{"command": "node", "args": []string{"a"}, "env": object{"PATH": "/opt/none"}}
 	for name, c := range map[string]struct {
 		file, text, missing string
@@ -117,6 +119,7 @@ func TestAnEnvFileIsReadAsWindowsSavesIt(t *testing.T) {
 }
 
 func TestAFileThatTripsTheReaderEndsNoRun(t *testing.T) {
+	hosttest.NeedsPOSIX(t, hosttest.Paths)
 	cursor := known.ByID("cursor")
 	t.Cleanup(func() { cursor.Recognise = nil })
 	cursor.Recognise = func(*client.Site, *client.Source, *document.Node) { panic("a value from the file") }

@@ -184,6 +184,7 @@ func TestALockCheckFailsOnlyOnDifferencesThatStayInSight(t *testing.T) {
 }
 
 func TestNoFaultInAConfigLetsALockCheckPass(t *testing.T) {
+	hosttest.NeedsPOSIX(t, hosttest.Paths)
 	m := hosttest.New(t)
 	tools := hosttest.Write(t, m, "~/tools.json", "["+mock.Tool("add", "Adds")+"]")
 	program, args := mock.Behaviour{ToolsFile: tools}.Command()

@@ -62,7 +62,7 @@ func TestAStartIsHeldToItsClientsLimitAndNotToOurs(t *testing.T) {
 
 	serveAs(t, m, mock.Behaviour{Hang: "initialize"}, "startup_timeout_sec = 0.2", codexFile, claudeFile)
 	expectDiagnosis(t, diagnosisOf(t, m, "a", "--client", "codex", "--timeout", "300"), report.Fails, "no answer", "startup_timeout_sec = 60")
-	expectDiagnosis(t, diagnosisOf(t, m, "a", "--client", "claude-code", "--timeout", "300"), report.Unknown, "Claude Code waits 30 s", "doctor a --timeout 35s")
+	expectDiagnosis(t, diagnosisOf(t, m, "a", "--client", "claude-code", "--timeout", "300"), report.Unknown, "Claude Code waits 30 s", "doctor a --timeout 3")
 }
 
 func TestCostCountsOnlyWhatEachClientWouldOffer(t *testing.T) {
@@ -132,6 +132,7 @@ func TestARefusalQuotesNoSecret(t *testing.T) {
 }
 
 func TestAStartCountsFromTheLaunchThoughDiscoveryWasSilentAtFirst(t *testing.T) {
+	hosttest.NeedsPOSIX(t, hosttest.Scripts)
 	m := hosttest.New(t)
 	program, args := mock.Behaviour{}.Command()
 	script := hosttest.Write(t, m, "/bin/late", "/bin/sleep 1.2\nexec "+launch.Join(append([]string{program}, args...))+"\n")

@@ -29,6 +29,7 @@ var update = flag.Bool("update", false, "rewrite the generated parts of the docs
 var generatedPart = regexp.MustCompile(`(?s)<!-- generated: (.+?) -->\n.*?<!-- end -->`)
 
 func TestDocs(t *testing.T) {
+	hosttest.NeedsPOSIX(t, hosttest.Paths)
 	root := hosttest.Repository(t)
 	pages, _ := filepath.Glob(filepath.Join(root, "docs", "*.md"))
 	parts := 0

@@ -7,6 +7,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/mcpvet/mcpvet/internal/base/host/hosttest"
 	"github.com/mcpvet/mcpvet/internal/front/cli/clitest"
 	"github.com/mcpvet/mcpvet/internal/model/inventory"
 	"github.com/mcpvet/mcpvet/internal/start/keychain"
@@ -14,6 +15,7 @@ import (
 )
 
 func TestJailsOfEveryVersionOpenWhole(t *testing.T) {
+	hosttest.NeedsPOSIX(t, hosttest.Paths)
 	for _, sample := range storedSamples(t, "jail") {
 		m := secretsMachine(t, sample, false)
 		words, env := []string{"wren-mcp"}, []string{"WREN_TOKEN={mcpvet:file:WREN_TOKEN}"}

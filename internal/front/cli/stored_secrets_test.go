@@ -34,6 +34,7 @@ func secretsMachine(t *testing.T, sample string, newer bool) host.Machine {
 }
 
 func TestSecretsAndGrantsOfEveryVersionOpenWhole(t *testing.T) {
+	hosttest.NeedsPOSIX(t, hosttest.Paths)
 	for _, sample := range storedSamples(t, "secrets") {
 		m := secretsMachine(t, sample, false)
 		clitest.Run(t, m, "secret", "list", "--json").Expect(t, 0, "WREN_TOKEN", `"ungranted": []`, `"changed_at": "2026-12-31`)

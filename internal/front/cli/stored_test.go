@@ -51,6 +51,7 @@ func storedSamples(t *testing.T, folder string) []string {
 }
 
 func TestStoredFilesOfEveryVersionOpenWhole(t *testing.T) {
+	hosttest.NeedsPOSIX(t, hosttest.Paths)
 	for _, sample := range storedSamples(t, ".") {
 		m := storedMachine(t, sample, false)
 		run := func(line string) clitest.Result { return clitest.Run(t, m, strings.Fields(line)...) }
@@ -88,6 +89,7 @@ func checkLockSurvives(t *testing.T, path string) {
 }
 
 func TestNewerStoredFilesAreRefused(t *testing.T) {
+	hosttest.NeedsPOSIX(t, hosttest.Paths)
 	m := storedMachine(t, "testdata/stored/1.txtar", true)
 	for _, line := range []string{"scan", "cost --no-spawn --no-policy", "lock --no-spawn", "catalog list", "wrap --list", "undo -y", "remove wren -y"} {
 		if result := clitest.Run(t, m, strings.Fields(line)...); result.Exit < 2 || !strings.Contains(result.Stderr, "999") {
@@ -114,6 +116,7 @@ func TestSnapshotsAndParkedEntriesOfEveryVersionOpenWhole(t *testing.T) {
 }
 
 func TestSealedFilesOfEveryVersionOpenWhole(t *testing.T) {
+	hosttest.NeedsPOSIX(t, hosttest.Paths)
 	for _, sample := range storedSamples(t, "sealing") {
 		m := sealedMachine(t, sample, false)
 		clitest.Run(t, m, "undo", "-y").Expect(t, 0, `-{"mcpServers": {"wren": {"command": "wren-mcp", "env": {"WREN_TOKEN": "${WREN_TOKEN}"`)
@@ -129,6 +132,7 @@ func TestSealedFilesOfEveryVersionOpenWhole(t *testing.T) {
 }
 
 func TestThePointerToTheOwnPolicyOpens(t *testing.T) {
+	hosttest.NeedsPOSIX(t, hosttest.Paths)
 	const sample = "testdata/stored/own-policy/1.txtar"
 	clitest.Run(t, storedMachine(t, sample, false), "run", "--", "wren-mcp").Expect(t, 1, "dotfiles")
 	clitest.Run(t, storedMachine(t, sample, true), "run", "--", "wren-mcp").Expect(t, 2, "999")
@@ -136,6 +140,7 @@ func TestThePointerToTheOwnPolicyOpens(t *testing.T) {
 }
 
 func TestTheFirstBackupsOpenOnceTheyAreSealed(t *testing.T) {
+	hosttest.NeedsPOSIX(t, hosttest.Paths)
 	m := storedMachine(t, "testdata/stored/1.txtar", false)
 	hosttest.Write(t, m, ".cursor/mcp.json", `{"mcpServers": {"gh": {"command": "node", "env": {"GH_TOKEN": "`+clitest.GitHubToken("a")+`"}}}}`)
 	clitest.Run(t, m, "secret", "move", "-y", "--store", "file").Expect(t, 0)

@@ -108,6 +108,7 @@ func TestUndoInACopiedHomeLeavesTheOriginal(t *testing.T) {
 }
 
 func TestUndoInACopiedHomeRefusesWhatItShares(t *testing.T) {
+	hosttest.NeedsPOSIX(t, hosttest.Links)
 	for _, shared := range []string{"a symlink", "nothing, and the old journal does not say whose it is"} {
 		d := newDesk(t)
 		d.run("remove a -y").Expect(t, 0)
@@ -213,6 +214,7 @@ func TestFixChangesNothingButTheFault(t *testing.T) {
 }
 
 func TestASaveDuringOurWriteSurvives(t *testing.T) {
+	hosttest.NeedsPOSIX(t, hosttest.Renames)
 	for range 5 {
 		d := newDesk(t)
 		path, saved := hosttest.Path(d.m, cursorFile), strings.Replace(twoServers, "{", `{"theirs": 1, `, 1)

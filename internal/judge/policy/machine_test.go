@@ -111,6 +111,7 @@ func TestEveryCommandObeysTheMachinesPolicy(t *testing.T) {
 }
 
 func TestABrokenMachinePolicyFailsClosed(t *testing.T) {
+	hosttest.NeedsPOSIX(t, hosttest.Links)
 	m := withMachine(t, "version = 1\nalow.hosts = []")
 	for _, line := range []string{"scan --no-policy", "doctor", "fix", "serve", "policy show", "enable q", "smoke --unsafe -- node x", "run -- node x", "run --url http://127.0.0.1:1"} {
 		clitest.Answer(t, m, "\n", strings.Fields(line)...).Expect(t, 2, "policy.toml:2")

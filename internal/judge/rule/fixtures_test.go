@@ -27,6 +27,7 @@ var update = flag.Bool("update", false, "rewrite the findings that the fixtures 
 // Each fixture holds cases as "CASE: PATH" files, and in "CASE: want" every finding of a whole scan of them as a user
 // reads it, so that a case also shows that no other rule reports the same problem. `make docs` rewrites the findings.
 func TestScanRuleFixtures(t *testing.T) {
+	hosttest.NeedsPOSIX(t, hosttest.Paths)
 	for _, r := range slices.Concat(riskRules, driftRules, loadRules) {
 		t.Run(r.ID, func(t *testing.T) { checkFixture(t, r.ID) })
 	}

@@ -65,6 +65,7 @@ func snapshot(t testing.TB, m host.Machine) (text string) {
 }
 
 func TestCommitThenUndoIsTheIdentity(t *testing.T) {
+	hosttest.NeedsPOSIX(t, hosttest.Links)
 	m := hosttest.New(t)
 	target, link := hosttest.Write(t, m, "dotfiles/c.toml", "\uFEFF# mine\r\n"), hosttest.Path(m, "link.toml")
 	fresh, empty := hosttest.Path(m, "new/deep/c.yaml"), hosttest.Write(t, m, "empty.json", "")
@@ -128,6 +129,7 @@ func TestChangedFileIsNotWritten(t *testing.T) {
 }
 
 func TestRefusedFiles(t *testing.T) {
+	hosttest.NeedsPOSIX(t, hosttest.Links)
 	m := hosttest.New(t)
 	hosttest.Write(t, m, "broken.json", "{\n'a'}")
 	must(t, os.Link(hosttest.Write(t, m, "hard.json", "{}"), hosttest.Path(m, "twin")), os.Symlink("gone", hosttest.Path(m, "dangling.json")))
@@ -164,6 +166,7 @@ func TestInterruptedChangeIsRolledBackAroundTheClientsEdit(t *testing.T) {
 }
 
 func TestInterruptedChangeKeepsTheBackupOfWhatItCannotRollBack(t *testing.T) {
+	hosttest.NeedsPOSIX(t, hosttest.Paths)
 	m := hosttest.New(t)
 	path := hosttest.Write(t, m, "a.json", `{"k": 0}`)
 	j, err := loadJournal(m)
@@ -179,6 +182,7 @@ func TestInterruptedChangeKeepsTheBackupOfWhatItCannotRollBack(t *testing.T) {
 }
 
 func TestUndoAfterARewrite(t *testing.T) {
+	hosttest.NeedsPOSIX(t, hosttest.Paths)
 	const refused = ""
 	add := set(t, "s|x", `{"c": 1}`)
 	for name, c := range map[string]struct {

@@ -52,6 +52,7 @@ func TestWholeFilesAndStateAreTakenBack(t *testing.T) {
 }
 
 func TestPutLeavesNoDanglingLink(t *testing.T) {
+	hosttest.NeedsPOSIX(t, hosttest.Links)
 	m := hosttest.New(t)
 	must(t, os.Symlink(hosttest.Write(t, m, "target.json", "{}"), hosttest.Path(m, "link.json")))
 	if p := planned(t, m, document.Edit{}); p.Put("link.json", document.JSON, nil) == nil || !p.Empty() {

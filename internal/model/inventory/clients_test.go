@@ -115,8 +115,8 @@ func TestEveryClient(t *testing.T) {
 					t.Fatalf("found %d servers in %d files, want one in one", len(inv.Servers), len(inv.Files))
 				}
 				s := inv.Servers[0]
-				got := fmt.Sprint(s.Client.ID, s.Scope, s.Name, s.Command, s.File.File, s.Problems, s.File.Problems, s.Pos.Line > 0 && s.Pos.Column > 0)
-				if want := fmt.Sprint(c.id, client.Scope(c.scope), "wren", "wren-mcp", file, []int{}, []int{}, true); got != want {
+				got := fmt.Sprint(s.Client.ID, s.Scope, s.Name, s.Command, SameFile(s.File.File, file), s.Problems, s.File.Problems, s.Pos.Line > 0 && s.Pos.Column > 0)
+				if want := fmt.Sprint(c.id, client.Scope(c.scope), "wren", "wren-mcp", true, []int{}, []int{}, true); got != want {
 					t.Errorf("got %s\nwant %s", got, want)
 				}
 			})
@@ -130,6 +130,7 @@ func TestEveryClient(t *testing.T) {
 }
 
 func TestVariablesMovePathsUnlessTheHomeIsAStandIn(t *testing.T) {
+	hosttest.NeedsPOSIX(t, hosttest.Paths)
 	for _, c := range []struct{ variable, value, path, content string }{
 		{"CLAUDE_CONFIG_DIR", "/moved", "/moved/.claude.json", plain},
 		{"CODEX_HOME", "/moved", "/moved/config.toml", table},
@@ -157,6 +158,7 @@ func TestVariablesMovePathsUnlessTheHomeIsAStandIn(t *testing.T) {
 }
 
 func TestSwitchesOutsideTheEntry(t *testing.T) {
+	hosttest.NeedsPOSIX(t, hosttest.Paths)
 	plugin := `{"version": 2, "plugins": {"kit@market": [{"installPath": "HOME/kit"}]}}`
 	for name, c := range map[string]struct {
 		files   map[string]string

@@ -147,6 +147,7 @@ func TestAProjectChangesACrushEntryKeyByKey(t *testing.T) {
 }
 
 func TestEachClientFillsInItsOwnReferences(t *testing.T) {
+	hosttest.NeedsPOSIX(t, hosttest.Paths)
 	const amazonQ, roo = "~/.aws/amazonq/mcp.json", ".roo/mcp.json"
 	const goose, remote = "~/.config/goose/config.yaml", `{extensions: {w: {uri: "https://w", env_keys: [A], envs: {B: own}}}}`
 	for _, c := range []struct {

@@ -142,6 +142,7 @@ func TestQwenTakesAURLForSSEWhateverItsType(t *testing.T) {
 }
 
 func TestAProjectsServerWaitsForApproval(t *testing.T) {
+	hosttest.NeedsPOSIX(t, hosttest.Paths)
 	const qwenApprovals, ampSettings = "~/.qwen/mcpApprovals.json", "~/.config/amp/settings.json"
 	for _, c := range []struct {
 		files []string

@@ -76,6 +76,7 @@ func TestNamedFiles(t *testing.T) {
 }
 
 func TestOrdinaryFormsOfAFileReadAlike(t *testing.T) {
+	hosttest.NeedsPOSIX(t, hosttest.Paths)
 	const text = "{\n  \"mcpServers\": {\n    \"größe\": {\"command\": \"wren-mcp\"}\n  }\n}\n"
 	wide := []byte{0xFF, 0xFE}
 	for _, unit := range utf16.Encode([]rune(text)) {

@@ -128,6 +128,7 @@ func TestCodexsManagedFiles(t *testing.T) {
 }
 
 func TestGeminisLists(t *testing.T) {
+	hosttest.NeedsPOSIX(t, hosttest.Paths)
 	const user, admin = "~/.gemini/settings.json", "/etc/gemini-cli/settings.json"
 	allowed := func(names string) string { return `{"mcp": {"allowed": [` + names + `]}}` }
 	own := func(names string) string { return `{"mcp": {"allowed": [` + names + `]}, ` + threeServers[1:] }
@@ -140,6 +141,7 @@ func TestGeminisLists(t *testing.T) {
 }
 
 func TestTrustAndApproval(t *testing.T) {
+	hosttest.NeedsPOSIX(t, hosttest.Paths)
 	const folders, accepted = "~/.gemini/trustedFolders.json", `{"projects": {"HOME": {"hasTrustDialogAccepted": true}}}`
 	const approveAll = `{"enableAllProjectMcpServers": true}`
 	expectRunning(t, nil, []settingsCase{

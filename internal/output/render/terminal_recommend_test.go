@@ -6,12 +6,14 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/mcpvet/mcpvet/internal/base/host/hosttest"
 	"github.com/mcpvet/mcpvet/internal/base/launch"
 	"github.com/mcpvet/mcpvet/internal/base/tty"
 	"github.com/mcpvet/mcpvet/internal/output/report"
 )
 
 func TestAdviceFitsATerminal(t *testing.T) {
+	hosttest.NeedsPOSIX(t, hosttest.Scripts)
 	const command = "docker run -i --rm --cap-drop ALL --security-opt no-new-privileges example.com/a/server:1.0.0 'a b'"
 	for picks, wantCommands := range map[int]int{1: 1, 5: 5, 13: 0} {
 		advice := &report.Advice{Stack: report.AdviceStack{Needs: slices.Repeat([]string{"something"}, 9)}}

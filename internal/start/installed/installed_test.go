@@ -47,6 +47,7 @@ func asItIs(*folder) {}
 const heron = "npx -y heron@1.0.0"
 
 func TestVariablesChooseTheCopy(t *testing.T) {
+	hosttest.NeedsPOSIX(t, hosttest.Paths)
 	m := hosttest.New(t)
 	from := func(own, inherited string) func(*folder) {
 		return func(f *folder) {
@@ -72,6 +73,7 @@ func TestVariablesChooseTheCopy(t *testing.T) {
 }
 
 func TestWhatAStartMakesOfACopy(t *testing.T) {
+	hosttest.NeedsPOSIX(t, hosttest.Scripts)
 	for name, c := range map[string]struct {
 		before, after func(*folder)
 		err           error

@@ -77,6 +77,7 @@ func TestAddedVariablesAreLeftOut(t *testing.T) {
 }
 
 func TestTheUsersOwnSurroundingsPass(t *testing.T) {
+	hosttest.NeedsPOSIX(t, hosttest.Paths)
 	m := machine(t, "HTTPS_PROXY=http://proxy.corp.example", "NODE_OPTIONS=--no-warnings", "SSH_AUTH_SOCK=/tmp/ssh-1/agent", "AWS_SESSION_TOKEN="+clitest.GitHubToken("a"), "AWS_PROFILE=one")
 	write(t, m, cursorFile, wren, asks)
 	clitest.Run(t, m, "secret", "grant", "wren", "--yes", "--pass", "AWS_PROFILE").Expect(t, 0, "with any AWS_PROFILE")
@@ -97,6 +98,7 @@ func TestTheUsersOwnSurroundingsPass(t *testing.T) {
 }
 
 func TestPath(t *testing.T) {
+	hosttest.NeedsPOSIX(t, hosttest.Paths)
 	m := machine(t)
 	in := func(name string) string { return hosttest.Path(m, name) }
 	m.Environ = append(m.Environ, "PATH="+in("node_modules/.bin")+":"+in("/nodes/v20.1.0/bin")+":"+in("/fnm_multishells/12_345/bin")+":"+in("~/app1"))
@@ -166,6 +168,7 @@ func TestALocalServerKeepsItsFolders(t *testing.T) {
 }
 
 func TestFoldersThatTheUserMeans(t *testing.T) {
+	hosttest.NeedsPOSIX(t, hosttest.Paths)
 	m := machine(t)
 	const line = wren + " . --out=./out"
 	hosttest.Write(t, m, "~/.npmrc", "")
@@ -222,6 +225,7 @@ func TestTheClientsOwnReferences(t *testing.T) {
 }
 
 func TestAForgedStateOpensNothing(t *testing.T) {
+	hosttest.NeedsPOSIX(t, hosttest.Links)
 	m := machine(t)
 	asked := hosttest.Path(m, "~/asked")
 	script(t, m, "/bin/pass", ": >"+asked+"; echo hunter")

@@ -21,6 +21,7 @@ import (
 )
 
 func TestWritersLoseNothing(t *testing.T) {
+	hosttest.NeedsPOSIX(t, hosttest.Modes)
 	m := hosttest.New(t)
 	var writers sync.WaitGroup
 	for i := range 8 {
@@ -49,6 +50,7 @@ func TestWritersLoseNothing(t *testing.T) {
 }
 
 func TestDamageIsToldAndNothingIsOverwritten(t *testing.T) {
+	hosttest.NeedsPOSIX(t, hosttest.Modes)
 	cut := func(path string) error { return os.Truncate(path, 40) }
 	for _, c := range []struct {
 		file   string

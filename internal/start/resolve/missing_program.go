@@ -31,7 +31,7 @@ func (r *resolver) lackedProgram() *client.Problem {
 	case bare != program && bare != "" && program == r.entry.Command && r.lookUp(bare, r.searchPath()) != "":
 		problem.Message, problem.Remedy = "the command has spaces or quotes around it, which count as part of the program's name", "write "+strconv.Quote(bare)
 		problem.Edits = r.setCommand(bare)
-	case isPath(program) && err == nil && info.Mode().IsRegular() && info.Mode()&0o111 == 0 && r.machine.OS != host.Windows:
+	case isPath(program) && err == nil && info.Mode().IsRegular() && !host.MayRun(info) && r.machine.OS != host.Windows:
 		problem.Message, problem.Remedy = program+" is not executable", launch.Join([]string{"chmod", "+x", r.Path})
 	case isPath(program):
 		problem.Message = program + " is not a program on this machine"

@@ -8,6 +8,7 @@ import (
 	"testing"
 
 	"github.com/mcpvet/mcpvet/internal/base/host/hosttest"
+	"github.com/mcpvet/mcpvet/internal/start/download"
 	"github.com/mcpvet/mcpvet/internal/start/process"
 )
 
@@ -31,7 +32,7 @@ func TestEngineArguments(t *testing.T) {
 			t.Errorf("no %q in %s", want, line)
 		}
 	}
-	if strings.Contains(line, "canary") || strings.Count(line, "--mount") != 1 || !strings.HasSuffix(line, "--entrypoint node node:24 "+script) {
+	if strings.Contains(line, "canary") || strings.Count(line, "--mount") != 1 || !strings.HasSuffix(line, "--entrypoint node node:24 "+download.Inside(script)) {
 		t.Errorf("got %s", line)
 	}
 	job.Network = true
@@ -90,6 +91,7 @@ func TestNoJailIsAnError(t *testing.T) {
 }
 
 func TestOwnFiles(t *testing.T) {
+	hosttest.NeedsPOSIX(t, hosttest.Links)
 	m := hosttest.New(t)
 	for _, name := range []string{"package.json", ".env", "node_modules/x/i.js", "build/index.js", "~/package.json", "~/notes", "~/loose.js", "~/bin/tool", "~/lib/private"} {
 		hosttest.Write(t, m, name, "")

@@ -29,6 +29,7 @@ func TestNPMRCValues(t *testing.T) {
 }
 
 func TestAScopeInTheGlobalFile(t *testing.T) {
+	hosttest.NeedsPOSIX(t, hosttest.Paths)
 	for _, c := range []struct{ global, file, text, variable string }{
 		{"/node/etc/npmrc", "none", "", ""},
 		{"~/.npm-global/etc/npmrc", "~/.npmrc", "prefix=~/.npm-global", ""},

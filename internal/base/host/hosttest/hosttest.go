@@ -42,9 +42,12 @@ func Path(m host.Machine, name string) string {
 	return filepath.Join(m.Project, name)
 }
 
-// Write creates the file at Path(m, name), with its folders, and returns that path.
+// Write creates the file at Path(m, name), with its folders, and returns that path. A shell script skips the test on Windows.
 func Write(t testing.TB, m host.Machine, name, content string) string {
 	t.Helper()
+	if strings.HasPrefix(content, "#!/bin/") {
+		NeedsPOSIX(t, Scripts)
+	}
 	path := Path(m, name)
 	Must(t, os.MkdirAll(filepath.Dir(path), 0o700))
 	Must(t, os.WriteFile(path, []byte(content), 0o600))

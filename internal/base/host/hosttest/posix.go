@@ -13,6 +13,7 @@ const (
 	Modes   = "the modes and owners of POSIX files"
 	Scripts = "a POSIX shell and its programs"
 	Paths   = "the POSIX paths that its inputs and expected texts are written with"
+	Renames = "replacing a file while it is open"
 	Jail    = "the jail, which only Linux has"
 )
 

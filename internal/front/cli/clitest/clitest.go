@@ -47,12 +47,14 @@ func run(t testing.TB, m host.Machine, out tty.Stream, typed string, args []stri
 	return Result{stdout.String(), stderr.String(), exit}
 }
 
-// Expect fails the test unless the run ended with that code and printed each text, wherever lines were wrapped.
+// Expect fails the test unless the run ended with that code and printed each text, wherever lines were wrapped
+// and whichever way the slashes lean.
 func (r Result) Expect(t testing.TB, exit int, texts ...string) Result {
 	t.Helper()
-	output := strings.Join(strings.Fields(r.Stdout+" "+r.Stderr), " ")
+	plain := func(text string) string { return filepath.ToSlash(strings.Join(strings.Fields(text), " ")) }
+	output := plain(r.Stdout + " " + r.Stderr)
 	for _, text := range texts {
-		if !strings.Contains(output, strings.Join(strings.Fields(text), " ")) {
+		if !strings.Contains(output, plain(text)) {
 			t.Errorf("the output lacks %q:\n%s%s", text, r.Stdout, r.Stderr)
 		}
 	}
