@@ -96,6 +96,21 @@ func TestRefusedEdits(t *testing.T) {
 	}
 }
 
+func TestDropComments(t *testing.T) {
+	for before, want := range map[string]string{
+		"// top\n{\n  // why\n  \"a\": 1, // after\n\n  \"b\": 2\n}\n// end": "{\n  \"a\": 1,\n\n  \"b\": 2\n}\n",
+		"{\r\n\t/* two\r\n lines */ // more\r\n\t\"a\": 1 // after\r\n}\r\n": "{\r\n\t\"a\": 1\r\n}\r\n",
+		`{/* a */ "url": /* b */ "https://x/*y*/\"//z"}`:                     `{"url": "https://x/*y*/\"//z"}`,
+	} {
+		if got := mustApply(t, before, JSON, DropComments(Route{"a"})); got != want {
+			t.Errorf("%q became %q, want %q", before, got, want)
+		}
+	}
+	if result, err := Apply([]byte(`{"a": 1/**/2}`), JSON, DropComments(Route{"a"})); err == nil {
+		t.Errorf("a broken file became %s", result)
+	}
+}
+
 func TestDropTrailingCommasRefusesABrokenFile(t *testing.T) {
 	if result, err := Apply([]byte(`{"a": [,]}`), JSON, DropTrailingCommas(Route{"a"})); err == nil {
 		t.Errorf("got %s, want a syntax error", result)

@@ -9,8 +9,8 @@ import (
 	"unicode/utf8"
 )
 
-// Edit is one change to a document, made by Set, Delete, Append, Rename, Move, Insert, Cut, PlainUTF8 or
-// DropTrailingCommas.
+// Edit is one change to a document, made by Set, Delete, Append, Rename, Move, Insert, Cut, PlainUTF8,
+// DropTrailingCommas or DropComments.
 type Edit struct {
 	verb    verb
 	route   Route
@@ -32,6 +32,7 @@ const (
 	cutting
 	recoding
 	trimming
+	uncommenting
 )
 
 // Set makes value the value at route, and creates the maps that lead there. What is already equal stays as written,

@@ -180,7 +180,7 @@ func ruleRemedy(e *Editor, finding rule.Finding, file *inventory.File) remedy {
 	if finding.Rule.Is(rule.Malware | rule.Secret) {
 		p.notes = []string{finding.Name + ": " + aftercare(finding)}
 	}
-	if finding.Caution != "" {
+	if finding.Caution != "" && finding.Server != nil {
 		p.notes = append(p.notes, finding.Name+": "+finding.Caution)
 	}
 	return remedy{p, []rule.Finding{finding}, file}

@@ -123,6 +123,9 @@ func (e *Editor) wordsFor(finding rule.Finding) string {
 		words = "write a reference in place of the secret"
 	case finding.Server == nil:
 		subject, words = e.machine.Display(finding.File), cmp.Or(fileRemedies[finding.Rule.ID], finding.Remedy)
+		if finding.Caution != "" {
+			words += " (" + finding.Caution + ")"
+		}
 	}
 	return subject + ": " + words
 }

@@ -130,7 +130,15 @@ func TestFixMendsSyntaxThatLosesNothing(t *testing.T) {
 	}
 	m, _ := world(t)
 	hosttest.Write(t, m, ".mcp.json", sound)
-	run(t, m, "fix -y").Expect(t, 0, "remove the comments", "Nothing to change")
+	if shown := run(t, m, "fix -y").Expect(t, 0, "remove the comments (only this change's backup keeps them)").Stdout; strings.Contains(shown, "4711") {
+		t.Errorf("the diff shows a value outside the servers:\n%s", shown)
+	}
+	if got, want := read(t, m, ".mcp.json"), strings.NewReplacer(" // a, ]", "", "/* c */", "").Replace(sound); got != want || len(findings(m)) > 0 {
+		t.Errorf("got %q with findings %q, want %q", got, findings(m), want)
+	}
+	if run(t, m, "undo -y").Expect(t, 0); read(t, m, ".mcp.json") != sound {
+		t.Errorf("undo gave %q", read(t, m, ".mcp.json"))
+	}
 }
 
 func TestFixHoldsBackOnlyTheRemedyAtFault(t *testing.T) {

@@ -27,7 +27,7 @@ var rejectedSyntax = Rule{
 			}
 			findings = append(findings, Finding{
 				Severity: atMost(High, refusal.Evidence), Subject: refusal.What, Pos: refusal.Pos, Message: message, Remedy: refusal.Remedy,
-				Edits: refusal.Edits, Reported: refusal.Evidence != client.Confirmed,
+				Edits: refusal.Edits, Caution: refusal.Caution, Reported: refusal.Evidence != client.Confirmed,
 			})
 		}
 		return findings
