@@ -87,7 +87,7 @@ func isVariable(m host.Machine, name string) bool {
 	return m.Getenv(name) != "" || !isValue && !looksRandom
 }
 
-// addVariables sets each variable, or passes it on by reference: in the environment, or to a remote server in a header.
+// addVariables sets each variable, or passes it on by reference: in the environment, or to a hosted server in a header.
 func (c *Candidate) addVariables() error {
 	var names []string
 	texts := map[string]string{}
@@ -100,7 +100,7 @@ func (c *Candidate) addVariables() error {
 	}
 	if c.server.Transport == client.Stdio {
 		if len(c.Headers) > 0 {
-			return mistakef("--header is for a remote server; pass a variable to this one with --env")
+			return mistakef("--header is for a hosted server; pass a variable to this one with --env")
 		}
 		for _, name := range names {
 			c.setVariable(name, texts[name])
@@ -108,13 +108,13 @@ func (c *Candidate) addVariables() error {
 		return nil
 	}
 	if len(c.passedOn()) < len(c.Env) {
-		return mistakef("a remote server has no environment; --env names the variable that holds its bearer token")
+		return mistakef("a hosted server has no environment; --env names the variable that holds its bearer token")
 	}
 	if len(c.Env) > 0 || len(c.Headers) > 0 {
 		names = c.Env
 	}
 	if len(names) > 1 || len(c.Words) > 0 {
-		return mistakef("a remote server takes no arguments and one --env, its bearer token; give others as --header HEADER=VARIABLE")
+		return mistakef("a hosted server takes no arguments and one --env, its bearer token; give others as --header HEADER=VARIABLE")
 	}
 	for _, name := range names {
 		c.server.Headers = append(c.server.Headers, client.Setting{Name: "Authorization", Text: "Bearer " + client.Refer(name)})

@@ -18,6 +18,8 @@ type Adjustment struct {
 	// Env gives NAME or NAME=VALUE, and never a secret.
 	Env, Unset          []string
 	AddArgs, RemoveArgs []string
+	// Paths gives OLD=NEW for each file or folder that has moved.
+	Paths []string
 	// Tools is just AllTools to lift the filter.
 	Tools        []string
 	StartTimeout time.Duration
@@ -34,8 +36,8 @@ func (a Adjustment) Check(m host.Machine) error {
 	isPattern := func(tool string) bool { return tool == "" || strings.Contains(tool, AllTools) }
 	isSetToo := func(word string) bool { return slices.Contains(a.Unset, settingOf(word).Name) }
 	switch {
-	case len(a.Env)+len(a.Unset)+len(a.AddArgs)+len(a.RemoveArgs)+len(a.Tools) == 0 && a.StartTimeout == 0:
-		return mistakef("say what to change: --env, --unset, --add-arg, --remove-arg, --tools, --start-timeout or --into-project")
+	case len(a.Env)+len(a.Unset)+len(a.AddArgs)+len(a.RemoveArgs)+len(a.Paths)+len(a.Tools) == 0 && a.StartTimeout == 0:
+		return mistakef("say what to change: --env, --unset, --add-arg, --remove-arg, --path, --tools, --start-timeout or --into-project")
 	case slices.ContainsFunc(a.Unset, func(name string) bool { return name == "" || strings.Contains(name, "=") }):
 		return mistakef("--unset takes a variable's name")
 	case slices.ContainsFunc(a.Env, isSetToo):
@@ -45,7 +47,7 @@ func (a Adjustment) Check(m host.Machine) error {
 	case a.StartTimeout != 0 && a.StartTimeout < time.Second:
 		return mistakef("few servers start within %s; give --start-timeout with its unit, such as 60s", a.StartTimeout)
 	}
-	return checkArgs(m, a.AddArgs, 0, len(a.AddArgs))
+	return cmp.Or(checkPaths(a.Paths), checkArgs(m, a.AddArgs, 0, len(a.AddArgs)))
 }
 
 func (a Adjustment) liftsFilter() bool { return slices.Equal(a.Tools, []string{AllTools}) }
@@ -137,6 +139,11 @@ func (e *Editor) adjustLaunch(s *inventory.Server, a Adjustment) error {
 		setting := settingOf(word)
 		err := e.step("set "+setting.Name+" of "+s.Label(), s.Client, func() error { return e.setVariable(e.reread(s), setting) })
 		if err != nil {
+			return err
+		}
+	}
+	for _, pair := range a.Paths {
+		if err := e.setPath(e.asPlanned(s), pair); err != nil {
 			return err
 		}
 	}

@@ -31,7 +31,7 @@ func (e *Editor) setArgs(s *inventory.Server, add, remove []string) error {
 // changeArgs puts the added arguments where the first removed one stood, or else at the end.
 func (e *Editor) changeArgs(s *inventory.Server, add, remove []string) error {
 	if s.Merged().Endpoint() != "" {
-		return refusef("a remote server takes no arguments")
+		return refusef("a hosted server takes no arguments")
 	}
 	fixed := programWords(s.Launch)
 	start := len(s.Args) - len(s.Launch.Args) + fixed
@@ -101,7 +101,7 @@ func (e *Editor) withoutArgs(s *inventory.Server, start int, remove []string) (o
 		switch shown := s.Mask(launch.Join(secret.MaskArgs(typed))); {
 		case runs != nil:
 		case indexOfRun(s.Args[:start], typed) >= 0:
-			return nil, 0, refusef("%s is part of how the server is started, and none of its own arguments", shown)
+			return nil, 0, refusef("%s is part of how the server is started, and none of its own arguments; --path OLD=NEW moves a script", shown)
 		default:
 			e.notef("the entry in %s has no argument %s", e.machine.Display(s.File.File), shown)
 		}

@@ -16,7 +16,7 @@ func (e *Editor) setVariable(s *inventory.Server, setting client.Setting) error 
 	case isOverlay(s) && len(s.UnsetVariable(setting.Name)) == 0:
 		return nil
 	case isRemote && !s.Dialect().Variables.OwnOnly:
-		return refusef("a remote server has no environment")
+		return refusef("a hosted server has no environment")
 	case s.Client.Drops(setting.Name) && !s.Launch.Sets(setting.Name):
 		return refusef("%s lets no entry set %s", s.Client.Name, setting.Name)
 	}

@@ -133,9 +133,13 @@ func (r *resolver) lackedServedFolder() *client.Problem {
 }
 
 func (r *resolver) gone(subject, what, arg string) *client.Problem {
+	remedy := "put it back, or write the path at which it is now"
+	if source := r.entry.Source; source.Owned() && !source.Named {
+		remedy = "put it back, or run " + launch.Join([]string{"mcpvet", "set", r.entry.Name, "--path", arg + "=NEW"})
+	}
 	return &client.Problem{
 		Subject: subject, Pos: r.entry.Word(slices.IndexFunc(r.entry.Args, func(own string) bool { return strings.HasSuffix(own, arg) })).Node.Pos,
-		Message: "the " + what + " " + arg + " does not exist", Remedy: "write the path at which it is now, or restore it",
+		Message: "the " + what + " " + arg + " does not exist", Remedy: remedy,
 	}
 }
 
