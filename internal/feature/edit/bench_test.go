@@ -124,3 +124,18 @@ func BenchmarkSecretMove(b *testing.B) {
 		})
 	}
 }
+
+func BenchmarkRestoreFrom(b *testing.B) {
+	for _, count := range []int{100, 1000} {
+		b.Run(fmt.Sprint(count), func(b *testing.B) {
+			from := hosttest.New(b)
+			hosttest.Write(b, from, cursorFile, `{"mcpServers": {`+repeated(`"s%d": {"command": "node", "args": ["%[1]d"]}`, count)+"}}")
+			clitest.Run(b, from, "snapshot", "-o", "laptop.json").Expect(b, 0)
+			for b.Loop() {
+				m := hosttest.New(b)
+				hosttest.Install(b, m, "node")
+				clitest.Run(b, m, "restore", "--yes", "--from", hosttest.Path(from, "laptop.json")).Expect(b, 0, fmt.Sprint("add s", count-1))
+			}
+		})
+	}
+}

@@ -30,7 +30,7 @@ func (e *Editor) Grant(name string, leeway Leeway) error {
 	if len(copies) == 0 {
 		return noSuchServer(inv, name, "")
 	}
-	asking := slices.DeleteFunc(copies, func(s *inventory.Server) bool { return !asksForSecrets(s) })
+	asking := slices.DeleteFunc(copies, func(s *inventory.Server) bool { return !asksForSecrets(s) && !lacksRun(s) })
 	if len(asking) == 0 {
 		return refusef("no entry of %s asks mcpvet run for a secret; mcpvet secret move %[1]s or mcpvet guard %[1]s puts that in front", secret.Mask(name))
 	}
@@ -41,25 +41,44 @@ func (e *Editor) Grant(name string, leeway Leeway) error {
 	if leeway.Project {
 		trusted = []string{e.machine.Project}
 	}
+	if err := e.confirmAll(slices.DeleteFunc(slices.Clone(asking), func(s *inventory.Server) bool { return !lacksRun(s) })); err != nil {
+		return err
+	}
 	for _, s := range asking {
 		if reason := e.whyNotGrantable(s); reason != "" {
 			e.leaveOut(s.Name, s.Client.ID, reason)
 			continue
 		}
-		g := grants.Of(e.machine, s).Widened(e.machine, leeway.Variables, trusted)
-		if old := grants.For(all, s); old != nil {
-			g = g.Widened(e.machine, old.Open, old.Trusted)
-		}
-		err := e.step(e.grantInWords(s, g, leeway), s.Client, func() error {
+		var words string
+		err := e.revise([]*client.Client{s.Client}, func() error {
+			if lacksRun(s) {
+				if err := e.putRun(s, func(*launch.GuardFlags) {}); err != nil {
+					return err
+				}
+				s, words = e.asPlanned(s), "; start it through mcpvet run"
+			}
+			g := grants.Of(e.machine, s).Widened(e.machine, leeway.Variables, trusted)
+			if old := grants.For(all, s); old != nil {
+				g = g.Widened(e.machine, old.Open, old.Trusted)
+			}
+			words = e.grantInWords(s, g, leeway) + words
 			// The command as it was before an edit by hand is to get nothing any more.
 			isEarlier := func(old grants.Grant) bool { return old.Server == g.Server && old.Client == g.Client }
 			return errors.Join(e.revokeUnused(all, everyEntry, isEarlier), grants.Give(e.plan, e.machine, g))
-		})
+		}, func() string { return words })
 		if err != nil {
 			return err
 		}
 	}
 	return nil
+}
+
+// lacksRun reports whether an entry refers to one of our stores, and only "mcpvet run" is missing in front of it.
+func lacksRun(s *inventory.Server) bool {
+	isOurs := func(value client.Value) bool {
+		return slices.ContainsFunc(s.StoredSecrets(value), secret.Stored.IsOurs)
+	}
+	return s.Merged().Guard() == nil && !s.Merged().Launch.Has(launch.Guard) && s.WhyNoRun() == "" && slices.ContainsFunc(s.Values, isOurs)
 }
 
 func (e *Editor) whyNotGrantable(s *inventory.Server) string {

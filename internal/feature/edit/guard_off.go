@@ -20,6 +20,11 @@ func (e *Editor) Unguard(ctx context.Context, names []string, plain bool) error 
 	if err != nil {
 		return err
 	}
+	for _, s := range copies {
+		if plain && s.Source.ParkedFrom != nil {
+			e.notef("%s is parked in mcpvet's state, and would go with it; %s puts it back into its client's file", s.Label(), launch.Join([]string{"mcpvet", "enable", s.Label()}))
+		}
+	}
 	for _, s := range slices.DeleteFunc(copies, func(s *inventory.Server) bool { return s.Guard() == nil }) {
 		refusal, err := e.attempt(func() error {
 			if err := refuse("its guard is all that stops it; switch it off first:", e.judge.AgainstEntry(s)); err != nil {

@@ -5,22 +5,25 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"maps"
 	"slices"
 	"strings"
 
-	"github.com/mcpvet/mcpvet/internal/base/document"
 	"github.com/mcpvet/mcpvet/internal/base/host"
 	"github.com/mcpvet/mcpvet/internal/base/launch"
+	"github.com/mcpvet/mcpvet/internal/base/secret"
 	"github.com/mcpvet/mcpvet/internal/base/store"
+	"github.com/mcpvet/mcpvet/internal/feature/verify"
 	"github.com/mcpvet/mcpvet/internal/judge/rule"
 	"github.com/mcpvet/mcpvet/internal/model/change"
 	"github.com/mcpvet/mcpvet/internal/model/client"
 	"github.com/mcpvet/mcpvet/internal/model/client/known"
 	"github.com/mcpvet/mcpvet/internal/model/inventory"
+	"github.com/mcpvet/mcpvet/internal/model/target"
 	"github.com/mcpvet/mcpvet/internal/output/report"
 )
 
-// mostSnapshotEntries is the limit of a snapshot file, each of whose entries is verified and planned on its own.
+// mostSnapshotEntries is the limit of a snapshot file, each of whose entries is verified.
 const mostSnapshotEntries = 1000
 
 // ReadSnapshot reads what "snapshot -o" wrote, whole or not at all.
@@ -64,114 +67,179 @@ func lackOf(entry report.SnapshotEntry) string {
 	return ""
 }
 
+// An Arrival is a snapshot on its way into this machine. It remembers the answers, for when the change is planned again.
+type Arrival struct {
+	Snapshot *report.Snapshot
+	// Names selects entries. Without any, all are taken.
+	Names []string
+	// Ask, if set, learns the secrets of the user's own entries, for the Store or else the usual one.
+	Ask   func(Wanted) (Answer, error)
+	Store string
+
+	keeper *keeper
+	// keys holds what a Candidate does, by the server's name and variables.
+	keys map[string]map[string]string
+}
+
 // RestoreFrom adds the entries of another machine that pass install's gates. One whose name is taken is left alone.
-func (e *Editor) RestoreFrom(ctx context.Context, pinner *Pinner, snapshot *report.Snapshot, names []string) error {
-	for _, name := range names {
-		if !slices.ContainsFunc(snapshot.Entries, func(entry report.SnapshotEntry) bool { return entry.Name == name }) {
-			return mistakef("the snapshot has no server %q", name)
-		}
+func (e *Editor) RestoreFrom(ctx context.Context, pinner *Pinner, arrival *Arrival) error {
+	newcomers, err := e.newcomers(arrival)
+	if err != nil {
+		return err
 	}
-	entries := slices.DeleteFunc(slices.Clone(snapshot.Entries), func(entry report.SnapshotEntry) bool {
-		return len(names) > 0 && !slices.Contains(names, entry.Name) || e.options.ProjectOnly && entry.Scope != string(client.Project) ||
-			len(e.options.Clients) > 0 && !slices.Contains(e.options.Clients, entry.Client)
-	})
-	present := e.inventory()
-	var variables []string
-	for _, entry := range entries {
-		isThere := func(s *inventory.Server) bool {
-			return s.Client.ID == entry.Client && s.Key == entry.Name && string(s.Scope) == entry.Scope && !s.Elsewhere && !s.Ignored
+	e.verifyTogether(ctx, pinner, newcomers)
+	for _, n := range newcomers {
+		n.err = e.admit(ctx, pinner, n)
+		if n.err == nil && !e.declines(n.words) {
+			err = e.askOnce(ctx, arrival, n)
 		}
-		if slices.ContainsFunc(present.Servers, isThere) {
-			continue
-		}
-		server, err := e.adopt(ctx, pinner, entry)
-		if ctx.Err() != nil || errors.As(err, new(*change.ChangedError)) {
+		if err != nil || ctx.Err() != nil {
 			return cmp.Or(ctx.Err(), err)
 		}
-		if err != nil {
-			e.leaveOut(entry.Name, entry.Client, err.Error())
-			e.Unfinished = e.Unfinished || errors.Is(err, ErrUnverified)
-			continue
+	}
+	placed := e.placeAll(slices.DeleteFunc(slices.Clone(newcomers), func(n *newcomer) bool { return e.declines(n.words) }))
+	for _, n := range newcomers {
+		if errors.As(n.err, new(*change.ChangedError)) {
+			return n.err
 		}
-		variables = append(variables, e.unsetIn(server)...)
-		if entry.Guarded && server.Command+server.URL != "" {
-			e.notef("%s was guarded; %s does that here", entry.Name, launch.Join([]string{"mcpvet", "guard", entry.Name}))
+		if n.err != nil {
+			e.leaveOut(n.Name, n.snapshot.Client, n.err.Error())
+			e.Unfinished = e.Unfinished || errors.Is(n.err, ErrUnverified)
 		}
 	}
-	if len(variables) > 0 {
-		e.note("still to be set on this machine: " + strings.Join(slices.Compact(slices.Sorted(slices.Values(variables))), ", "))
-	}
+	e.keepArrived(arrival.keeper, placed)
+	e.noteWhatIsLeft(placed)
 	e.noteMissing()
 	return nil
 }
 
-// adopt takes one entry through the gates. One that fails leaves no trace.
-func (e *Editor) adopt(ctx context.Context, pinner *Pinner, entry report.SnapshotEntry) (client.Portable, error) {
-	c := &Candidate{Request: Request{Name: entry.Name}, server: e.localised(entry)}
-	if known.ByID(entry.Client) == nil {
-		return c.server, refusef("this mcpvet does not know that client")
-	}
-	if entry.Scope != string(client.User) && e.machine.Project == e.machine.Home {
-		return c.server, refusef("it belongs to a project; restore it from that project's folder")
-	}
-	if pkg := launch.Parse(c.server.Command, c.server.Args).Package; pkg != nil {
-		c.entry, _ = pinner.Catalog.ForPackage(pkg.Ecosystem, pkg.Name)
-	}
-	err := c.pass(ctx, e.machine, pinner)
-	if err != nil {
-		return c.server, err
-	}
-	// The file may be a stranger's, so the words say what would run.
-	what := "add " + entry.Name + " (" + inventory.Proposed(entry.Name, c.server).Identity().Line + ")"
-	if e.declines(what) {
-		return client.Portable{}, nil
-	}
-	rewind := e.mark()
-	e.note(c.notes...)
-	err = e.step(what, known.ByID(entry.Client), func() error { return e.write(entry, c.server) })
-	if err != nil {
-		rewind()
-	}
-	return c.server, err
-}
-
-func (e *Editor) write(entry report.SnapshotEntry, server client.Portable) error {
-	destinations, err := e.destinations([]*client.Client{known.ByID(entry.Client)}, entry.Scope != string(client.Project), entry.Name)
-	if err != nil {
-		return err
-	}
-	to := destinations[0]
-	if entry.Scope == string(client.Local) {
-		to.source = to.source.ForProject(e.machine.Project)
-	}
-	var settings []document.Field
-	for _, pair := range entry.Settings {
-		doc, err := document.Parse([]byte(*cmp.Or(pair.Value, new(""))), document.JSON)
-		if err != nil || !isHarmlessSetting(to.source.Speaks(), document.Field{Key: pair.Name, Value: doc.Root}) {
-			return refusef("its setting %q is none that a snapshot holds", pair.Name)
+// newcomers are the selected entries that this machine lacks.
+func (e *Editor) newcomers(arrival *Arrival) (newcomers []*newcomer, err error) {
+	names, entries := arrival.Names, arrival.Snapshot.Entries
+	for _, name := range names {
+		if !slices.ContainsFunc(entries, func(entry report.SnapshotEntry) bool { return entry.Name == name }) {
+			return nil, mistakef("the snapshot has no server %q", name)
 		}
-		settings = append(settings, document.Field{Key: pair.Name, Value: doc.Root})
 	}
-	err = e.put(to, entry.Name, server, settings, false)
-	if err != nil || entry.Enabled && len(e.judge.Policy) == 0 {
-		return err
-	}
-	written := findEntry(to.source, e.planned[to.source.File], entry.Name)
+	present := map[[3]string]bool{}
 	for _, s := range e.inventory().Servers {
-		if s.File.File != to.source.File || !slices.Equal(s.Route, written.Route) {
+		if !s.Elsewhere && !s.Ignored {
+			present[[3]string{s.Client.ID, s.Key, string(s.Scope)}] = true
+		}
+	}
+	for _, entry := range entries {
+		isUnwanted := len(names) > 0 && !slices.Contains(names, entry.Name) || e.options.ProjectOnly && entry.Scope != string(client.Project) ||
+			len(e.options.Clients) > 0 && !slices.Contains(e.options.Clients, entry.Client)
+		if isUnwanted || present[[3]string{entry.Client, entry.Name, entry.Scope}] {
 			continue
 		}
-		err = refuse(s.Label()+" is refused:", e.judge.AgainstEntry(s))
-		if err != nil || entry.Enabled {
-			return err
+		request := Request{Name: entry.Name, Clients: []*client.Client{known.ByID(entry.Client)}, Global: entry.Scope != string(client.Project)}
+		newcomers = append(newcomers, &newcomer{Candidate: &Candidate{Request: request, server: e.localised(entry)}, snapshot: entry})
+	}
+	return newcomers, nil
+}
+
+// verifyTogether has the verdicts ready that admit will ask for one by one. What the rules refuse is never looked up.
+func (e *Editor) verifyTogether(ctx context.Context, pinner *Pinner, newcomers []*newcomer) {
+	var subjects []verify.Subject
+	for _, n := range newcomers {
+		if e.whyNoPlace(n) != nil || gate(e.machine, n.Name, n.server) != nil {
+			continue
 		}
-		toggles := client.NewSite(e.machine, client.Everywhere).Toggles(s.Client, s.Entry)
-		if len(toggles) == 0 {
-			return e.park(s)
+		parsed := launch.Parse(n.server.Command, n.server.Args)
+		for _, pkg := range parsed.Packages() {
+			if _, err := target.OfPackage(pkg); err == nil && pkg.Arg >= 0 {
+				subjects = append(subjects, verify.OfPackage(pkg).By(parsed))
+			}
 		}
-		return e.turnOff(toggles)
+	}
+	pinner.check(ctx, subjects...)
+}
+
+func (e *Editor) whyNoPlace(n *newcomer) error {
+	switch {
+	case n.Clients[0] == nil:
+		return refusef("this mcpvet does not know that client")
+	case n.snapshot.Scope != string(client.User) && e.machine.Project == e.machine.Home:
+		return refusef("it belongs to a project; restore it from that project's folder")
 	}
 	return nil
+}
+
+// admit takes one entry through the gates.
+func (e *Editor) admit(ctx context.Context, pinner *Pinner, n *newcomer) error {
+	if err := e.whyNoPlace(n); err != nil {
+		return err
+	}
+	if pkg := launch.Parse(n.server.Command, n.server.Args).Package; pkg != nil {
+		n.entry, _ = pinner.Catalog.ForPackage(pkg.Ecosystem, pkg.Name)
+	}
+	if err := n.pass(ctx, e.machine, pinner); err != nil {
+		return err
+	}
+	// The file may be a stranger's, so the words say what would run.
+	n.words = "add " + n.Name + " (" + inventory.Proposed(n.Name, n.server).Identity().Line + ")"
+	return nil
+}
+
+// askOnce asks for the secrets of a server, and gives its copies the same answers.
+func (e *Editor) askOnce(ctx context.Context, arrival *Arrival, n *newcomer) error {
+	variables := n.secretVariables()
+	if arrival.Ask == nil || !n.Global || len(variables) == 0 {
+		return nil
+	}
+	// A copy that runs something else does not get them unasked.
+	server := strings.Join(append([]string{n.Name, inventory.Proposed(n.Name, n.server).Identity().Key}, variables...), "\x00")
+	keys, isAsked := arrival.keys[server]
+	n.keeper, n.keys = arrival.keeper, keys
+	if isAsked {
+		return nil
+	}
+	err := e.AskSecrets(ctx, n.Candidate, arrival.Store, func(wanted Wanted) (Answer, error) {
+		wanted.Server = secret.Mask(strings.TrimPrefix(n.words, "add "))
+		return arrival.Ask(wanted)
+	})
+	if n.keeper == nil {
+		// No store answers, and a note says so.
+		arrival.Ask = nil
+	}
+	if arrival.keys == nil {
+		arrival.keys = map[string]map[string]string{}
+	}
+	arrival.keeper, arrival.keys[server] = n.keeper, n.keys
+	return err
+}
+
+// keepArrived stores the secrets that the placed entries refer to.
+func (e *Editor) keepArrived(k *keeper, placed []*newcomer) {
+	if k == nil {
+		return
+	}
+	k.used = map[string]bool{}
+	for _, n := range placed {
+		for _, key := range slices.Sorted(maps.Values(n.keys)) {
+			k.used[key] = true
+			e.notef("%s gets %s from %s; mcpvet secret set %[2]s rotates it", n.Name, key, storeInWords(k.name))
+		}
+	}
+	e.plan.First(k.save)
+}
+
+// noteWhatIsLeft names the variables to set and the servers to guard.
+func (e *Editor) noteWhatIsLeft(placed []*newcomer) {
+	var variables, guarded []string
+	for _, n := range placed {
+		variables = append(variables, without(e.unsetIn(n.server), slices.Collect(maps.Keys(n.keys)))...)
+		if n.snapshot.Guarded && !slices.Contains(guarded, n.Name) {
+			guarded = append(guarded, n.Name)
+		}
+	}
+	if len(guarded) > 0 {
+		e.note("to guard here what was guarded there: " + launch.Join(append([]string{"mcpvet", "guard"}, guarded...)))
+	}
+	if len(variables) > 0 {
+		e.note("still to be set on this machine: " + strings.Join(slices.Compact(slices.Sorted(slices.Values(variables))), ", "))
+	}
 }
 
 // localised is an entry as this machine would run it. A value that the snapshot does not show becomes a reference.
@@ -199,8 +267,8 @@ func (e *Editor) localProgram(command string) string {
 	name := launch.ProgramName(command)
 	_, found := e.machine.LookPath(strings.ReplaceAll(command, client.Refer("userHome"), e.machine.Home))
 	_, onPath := e.machine.LookPath(name)
-	isRooted := strings.IndexAny(command, `/\`) == 0 || strings.HasPrefix(command, client.Refer("userHome")) || strings.Index(command, ":") == 1
-	if found || !onPath || strings.ContainsAny(command, `/\`) && !isRooted {
+	isFull := isRooted(command) || strings.HasPrefix(command, client.Refer("userHome"))
+	if found || !onPath || strings.ContainsAny(command, separators) && !isFull {
 		return command
 	}
 	e.notef("%s is not on this machine, so %s is taken from PATH", command, name)

@@ -14,6 +14,8 @@ import (
 // Wanted is a secret that a new server needs.
 type Wanted struct {
 	Variable string
+	// Server says in words which one needs it, where the user has not named that.
+	Server string
 	// Store is in words. Offered is the key that it has for this already, or "", and Receivers are the servers that get that.
 	Store, Offered string
 	Receivers      []string
@@ -38,10 +40,7 @@ func (e *Editor) AskSecrets(ctx context.Context, c *Candidate, store string, ask
 		}
 		return nil
 	}
-	k, err := openKeeper(ctx, e.machine, e.newMover(store).storeName)
-	if err == nil {
-		_, err = lastingPath(e.machine)
-	}
+	k, err := e.keeperOf(ctx, c, store)
 	if err != nil && store == "" {
 		c.notes = append(c.notes, "no secret is stored: "+oneLine(err))
 		return nil
@@ -71,6 +70,18 @@ func (e *Editor) AskSecrets(ctx context.Context, c *Candidate, store string, ask
 		}
 	}
 	return nil
+}
+
+// keeperOf opens the store, unless the candidate shares an open one with others.
+func (e *Editor) keeperOf(ctx context.Context, c *Candidate, store string) (*keeper, error) {
+	if c.keeper != nil {
+		return c.keeper, nil
+	}
+	k, err := openKeeper(ctx, e.machine, e.newMover(store).storeName)
+	if err == nil {
+		_, err = lastingPath(e.machine)
+	}
+	return k, err
 }
 
 // secretVariables lists those of the user's variables that a server refers to, and that hold secrets.

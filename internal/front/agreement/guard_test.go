@@ -158,7 +158,7 @@ func withStoredSecret(t *testing.T) (m host.Machine, value string) {
 	served := entry("notes-mcp", "{mcpvet:file:NOTES_TOKEN}")
 	served["env"] = object{"NOTES_TOKEN": "{mcpvet:file:NOTES_TOKEN}"}
 	hosttest.Write(t, m, "~/.cursor/mcp.json", config(object{"notes": served}))
-	clitest.Run(t, m, "doctor").Expect(t, 1, "only mcpvet run fills in", "mcpvet guard notes")
+	clitest.Run(t, m, "doctor").Expect(t, 1, "only mcpvet run fills in", "mcpvet secret grant notes")
 	clitest.Run(t, m, "guard", "notes", "-y").Expect(t, 1, "start notes through this mcpvet", "mcpvet secret grant notes")
 	clitest.Run(t, m, "doctor").Expect(t, 1, "not granted", "mcpvet secret grant notes")
 	clitest.Run(t, m, "secret", "grant", "notes", "-y").Expect(t, 0)

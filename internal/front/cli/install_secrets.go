@@ -13,7 +13,7 @@ import (
 // wayToSecrets says how install learns a server's secrets. It is nil where install only refers to variables.
 func (a *app) wayToSecrets(ctx context.Context, store string) func(edit.Wanted) (edit.Answer, error) {
 	switch {
-	case a.Interactive && !a.yes && !a.dryRun:
+	case a.asksForSecrets():
 		return func(wanted edit.Wanted) (edit.Answer, error) { return a.askForSecret(ctx, wanted) }
 	case store != "":
 		return a.secretAtHand
@@ -21,7 +21,12 @@ func (a *app) wayToSecrets(ctx context.Context, store string) func(edit.Wanted) 
 	return nil
 }
 
+func (a *app) asksForSecrets() bool { return a.Interactive && !a.yes && !a.dryRun }
+
 func (a *app) askForSecret(ctx context.Context, wanted edit.Wanted) (answer edit.Answer, err error) {
+	if wanted.Server != "" {
+		fmt.Fprint(a.Stderr, a.Stderr.Wrap("", "  ", secret.Printable(wanted.Server)+" needs "+wanted.Variable+"."))
+	}
 	if wanted.Offered != "" {
 		question := fmt.Sprintf("Give this server %s from %s", wanted.Offered, wanted.Store)
 		if len(wanted.Receivers) > 0 {

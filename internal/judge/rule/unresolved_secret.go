@@ -12,7 +12,7 @@ var unresolvedSecret = Rule{
 	Fires:   "`{mcpvet:keychain:KEY}` or `{mcpvet:file:KEY}` in an entry that does not start through `mcpvet run`.",
 	Quiet:   "The same behind `mcpvet run`. Whether the secret is there is for `doctor` to say, as a scan opens no store.",
 	Why:     "The server gets the reference itself in place of the secret.",
-	Advice:  "Put `mcpvet run` in front again, or write the client's own reference.",
+	Advice:  "Have `mcpvet secret grant NAME` put `mcpvet run` in front, or write the client's own reference.",
 	entry: func(_ *Facts, s *inventory.Server) []Finding {
 		if merged := s.Merged(); s.Ignored || merged.Guard() != nil || merged.Launch.Has(launch.Guard) {
 			return nil
@@ -20,7 +20,7 @@ var unresolvedSecret = Rule{
 		var findings []Finding
 		for _, value := range s.Values {
 			if stored := s.StoredSecrets(value); len(stored) > 0 && value.Role != client.Other {
-				remedy := launch.Join([]string{"mcpvet", "guard", s.Label()})
+				remedy := launch.Join([]string{"mcpvet", "secret", "grant", s.Label()})
 				if s.WhyNoRun() != "" {
 					remedy = referInstead(s, value, stored[0].Key)
 				}
