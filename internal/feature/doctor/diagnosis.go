@@ -41,7 +41,7 @@ func (p patient) examine() report.Diagnosis {
 	s, status := p.entry, p.entry.Status()
 	switch status.State {
 	case inventory.Off:
-		return verdict(report.Off, "it is switched off: "+status.Reason, s.NextStep())
+		return verdict(report.Off, "it is switched off: "+status.Reason, switchOn(p.machine, s))
 	case inventory.Shadowed:
 		winner := s.HiddenBy
 		return verdict(report.Off, status.Reason, "to change what runs, edit "+p.where(winner.File.File, winner.Pos.Line))
@@ -64,8 +64,10 @@ func (p patient) examine() report.Diagnosis {
 }
 
 func (p patient) afterLoading() report.Diagnosis {
-	o := p.started.Outcome
+	o, showPolicy := p.started.Outcome, launch.Join([]string{"mcpvet", "policy", "show", p.entry.Label()})
 	switch {
+	case p.has(isHostile) && o != nil && o.Skipped != "":
+		return p.tooDangerous()
 	case p.has(breaks) && (o == nil || !o.Listed() || !o.StoredAt.IsZero()):
 		return p.blame(report.Fails, breaks, "")
 	case p.has(reportedlyBreaks) && o != nil && o.Skipped != "":
@@ -83,7 +85,9 @@ func (p patient) afterLoading() report.Diagnosis {
 	case o.Skipped == configured.NotStored:
 		return verdict(report.Unknown, "the files show no fault, and it was not started", startIt)
 	case o.Skipped != "" && p.isRefusedByGuard():
-		return verdict(report.Fails, o.Skipped, launch.Join([]string{"mcpvet", "policy", "show", p.entry.Label()}))
+		return verdict(report.Fails, o.Skipped, showPolicy)
+	case o.Skipped != "" && len(p.judge.AgainstEntry(p.entry)) > 0:
+		return verdict(report.Unknown, o.Skipped, showPolicy)
 	case o.Skipped != "":
 		return verdict(report.Unknown, o.Skipped, "")
 	case !o.StoredAt.IsZero():
@@ -96,6 +100,17 @@ func (p patient) afterLoading() report.Diagnosis {
 		return p.failure(v.Failure)
 	}
 	return p.listing()
+}
+
+// tooDangerous leaves the details to the finding. The client would start the entry, unless the guard stands in its way.
+func (p patient) tooDangerous() report.Diagnosis {
+	f := p.findings[slices.IndexFunc(p.findings, isHostile)]
+	d := verdict(report.Unknown, "it was not started, because of "+f.Rule.ID+", but its client would start it", f.Remedy)
+	if p.entry.Guard() != nil && f.Rule.Is(rule.Malware) {
+		d = verdict(report.Fails, "the guard does not start it, because of "+f.Rule.ID, f.Remedy)
+	}
+	d.Fixable = f.Fixable()
+	return d
 }
 
 // fromStore vouches for nothing: a server that worked then may fail now.
@@ -148,7 +163,7 @@ func (p patient) listing() report.Diagnosis {
 		widen = "change " + entry.Mask(entry.SettingThatHides(o.Tools[0].Name))
 	}
 	switch withholding := p.withholding(len(offered)); {
-	case withholding != nil:
+	case withholding != nil && (withholding.Status != report.Works || !p.has(reportedlyBreaks)):
 		d = *withholding
 	case len(offered) == 0 && len(entry.Filter.Allow)+len(entry.Filter.Guard) > 0:
 		d = verdict(report.Fails, "its tool filter admits none of the server's tools", widen+"; the server has, for one, "+o.Line(o.Tools[0].Name))
@@ -166,6 +181,7 @@ func (p patient) listing() report.Diagnosis {
 
 func breaks(f rule.Finding) bool           { return f.Rule.Is(rule.Breaks) && f.Severity > report.Low }
 func reportedlyBreaks(f rule.Finding) bool { return f.Rule.Is(rule.Breaks) && f.Reported }
+func isHostile(f rule.Finding) bool        { return f.Rule.Is(rule.Hostile) }
 func anyFinding(rule.Finding) bool         { return true }
 
 func (p patient) has(fits func(rule.Finding) bool) bool { return slices.ContainsFunc(p.findings, fits) }

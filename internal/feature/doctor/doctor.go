@@ -29,7 +29,7 @@ func Run(ctx context.Context, request configured.Request) (*report.Doctor, error
 	}
 	// A policy can hide a finding, but the cause remains.
 	known := scan.Findings(inv, scan.Options{Judge: judge.Judge{Machine: m}}).Findings
-	known = slices.DeleteFunc(known, func(f rule.Finding) bool { return !f.Rule.Is(rule.Breaks | rule.MayBreak) })
+	known = slices.DeleteFunc(known, func(f rule.Finding) bool { return !f.Rule.Is(rule.Breaks | rule.MayBreak | rule.Hostile) })
 	onEntry := map[*inventory.Server][]rule.Finding{}
 	onFile := map[string][]rule.Finding{}
 	for _, f := range known {
@@ -94,12 +94,13 @@ func bearingOn(s *inventory.Server, onEntry map[*inventory.Server][]rule.Finding
 	return append(slices.DeleteFunc(own, func(f rule.Finding) bool { return !f.Rule.Is(rule.Breaks) }), onEntry[s]...)
 }
 
-// Failed reports whether an entry fails, or a config cannot be read, which keeps its client from loading any of it.
+// Failed reports whether an entry fails or is too dangerous to start, or a config cannot be read.
 func Failed(document *report.Doctor) bool {
-	unread := func(f report.Finding) bool {
-		return rule.ByID(f.Rule) == &rule.UnreadableConfig && f.Severity > report.Info
+	isGrave := func(f report.Finding) bool {
+		r := rule.ByID(f.Rule)
+		return r == &rule.UnreadableConfig && f.Severity > report.Info || r.Is(rule.Hostile) && f.Severity >= report.High
 	}
-	return slices.ContainsFunc(document.Findings, unread) ||
+	return slices.ContainsFunc(document.Findings, isGrave) ||
 		slices.ContainsFunc(document.Entries, func(d report.Diagnosis) bool { return d.Status == report.Fails })
 }
 

@@ -5,7 +5,10 @@ import (
 	"strings"
 	"unicode"
 
+	"github.com/mcpvet/mcpvet/internal/base/document"
 	"github.com/mcpvet/mcpvet/internal/base/host"
+	"github.com/mcpvet/mcpvet/internal/base/launch"
+	"github.com/mcpvet/mcpvet/internal/base/secret"
 	"github.com/mcpvet/mcpvet/internal/model/client"
 	"github.com/mcpvet/mcpvet/internal/model/inventory"
 	"github.com/mcpvet/mcpvet/internal/start/probe"
@@ -24,11 +27,14 @@ func remedyFor(s *inventory.Server, f *probe.Failure) string {
 		return "write the home folder's full path in place of ~, which neither the client nor the server has expanded"
 	case class == probe.NeedsEnv && len(variablesIn(f.Detail)) > 0:
 		name := variablesIn(f.Detail)[0]
+		if d := s.Dialect(); d.Forward.Env == "" && d.Variables.Spell(name) == "" {
+			return passOn(s, name)
+		}
 		return "export " + name + " where the client starts, and " + passOn(s, name)
 	case class == probe.NeedsEnv:
 		return "give the server the variable that it asks for"
 	case class == probe.NeedsArgs:
-		return "add the arguments that it asks for"
+		return commandOr(s, "add the arguments that it asks for", "set", "--add-arg", "ARG")
 	case class == probe.NeedsAuth:
 		return "give it a key that is still valid, as its documentation says"
 	case class == probe.NeedsNet:
@@ -77,9 +83,35 @@ func passOn(s *inventory.Server, name string) string {
 	case visible != name:
 		return "export the value as " + visible + ", and add " + s.Pair(name, reference) + " to the entry's variables"
 	case d.Forward.Env != "":
-		return "write " + s.Pair(d.Forward.Env, append(s.Node.Get(d.Forward.Env).Strings(), name))
+		return commandOr(s, "write "+s.Pair(d.Forward.Env, append(s.Node.Get(d.Forward.Env).Strings(), name)), "set", "--env", name)
 	case reference != "":
-		return "add " + s.Pair(name, reference) + " to the entry's variables"
+		return commandOr(s, "add "+s.Pair(name, reference)+" to the entry's variables", "set", "--env", name)
+	case secret.SensitiveName(name) && !s.Checkout:
+		return "run " + launch.Join([]string{"mcpvet", "secret", "set", name}) + ", and give the reference that it prints to " + command(s, "set", "--env", name+"=REFERENCE")
 	}
-	return "add " + name + " with its value to the entry's variables"
+	return commandOr(s, "add "+name+" with its value to the entry's variables", "set", "--env", name+"=VALUE")
+}
+
+// switchOn names "mcpvet enable" where a switch that it clears holds the entry off.
+func switchOn(m host.Machine, s *inventory.Server) string {
+	isOff := func(toggle client.Toggle) bool {
+		doc, err := document.Read(toggle.File, document.SyntaxOf(toggle.File), toggle.Route)
+		return err == nil && len(toggle.TurnOn(doc.Root)) > 0
+	}
+	if s.Source.ParkedFrom != nil || !slices.ContainsFunc(client.NewSite(m, client.Everywhere).Toggles(s.Client, s.Entry), isOff) {
+		return s.NextStep()
+	}
+	return commandOr(s, s.NextStep(), "enable")
+}
+
+// commandOr puts the command that makes an edit before the words for making it by hand, where mcpvet edits that entry.
+func commandOr(s *inventory.Server, byHand, verb string, flags ...string) string {
+	if !s.Source.Owned() || s.Elsewhere {
+		return byHand
+	}
+	return strings.TrimSuffix("run "+command(s, verb, flags...)+", or "+byHand, ", or ")
+}
+
+func command(s *inventory.Server, verb string, flags ...string) string {
+	return launch.Join(slices.Concat([]string{"mcpvet", verb, s.Label()}, flags, []string{"--client", s.Client.ID}))
 }

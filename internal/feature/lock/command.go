@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/mcpvet/mcpvet/internal/base/launch"
 	"github.com/mcpvet/mcpvet/internal/base/tty"
 	"github.com/mcpvet/mcpvet/internal/judge"
 	"github.com/mcpvet/mcpvet/internal/judge/rule"
@@ -66,7 +67,7 @@ func (in *Inspection) Check() (document *report.Probe, failed bool) {
 	unreached := in.unreached(true)
 	document.Summary = checkSummary(differences, unreached, slices.ContainsFunc(survey.Outcomes, (*configured.Outcome).Listed))
 	if slices.ContainsFunc(document.Findings, func(f report.Finding) bool { return rule.ByID(f.Rule).Is(rule.Locked) && f.Policy == nil }) {
-		document.Step = "if you accept the differences, run mcpvet lock"
+		document.Step = "if you accept the differences, run " + launch.Join(append([]string{"mcpvet", "lock"}, in.request.Names...))
 	}
 	return document, unreached+differences > 0 || in.unreadable || in.review.Unread != nil
 }

@@ -175,7 +175,7 @@ func TestAlikeFaultsKeepTheirOwnRemediesAndQuotes(t *testing.T) {
 	install(t, m, "node")
 	hosttest.Write(t, m, claudeFile, config(object{"a": entry("absent"), "b": entry("absent"), "c": entry("node", "/opt/gone/index.js")}))
 	hosttest.Write(t, m, "~/.cache/claude-cli-nodejs/-p/mcp-logs-b/1.jsonl", `{"event": "dial_failed", "error": "closed"}`)
-	clitest.Run(t, m, "scan").Expect(t, 0, "install it", "restore it")
+	clitest.Run(t, m, "scan").Expect(t, 0, "install it", "mcpvet set c --path /opt/gone/index.js=NEW")
 	clitest.Run(t, m, "doctor").Expect(t, 1, "b in claude-code's log")
 }
 

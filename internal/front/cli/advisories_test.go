@@ -71,7 +71,7 @@ func TestEveryCommandKnowsWhatWasLearnt(t *testing.T) {
 			a.run("scan", 1, "known-malicious-package", "MAL-2026-9001")
 			a.run("merge before.json", 1, "MAL-2026-9001", "new since the scan")
 			a.run("cost", 0, "never started, because of known-malicious-package")
-			a.run("doctor", 0, "known-malicious-package")
+			a.run("doctor", 1, "because of known-malicious-package, but its client would start it", "MAL-2026-9001", "1 critical")
 			a.run("smoke npm:quillfern-mcp@1.0.0 --no-spawn", 1, "MAL-2026-9001")
 			a.run("run -- npx -y "+c.spec, 1, "known-malicious-package")
 			a.run("verify --offline", 1, "MAL-2026-9001 (malware)")

@@ -17,7 +17,8 @@ func (a *app) doctorCommand() *cobra.Command {
 		Short: "say whether each server works in its client, and if not, why",
 		Long: `Doctor follows each entry as its own client would, from the file to the list of
 tools, and gives the first obstacle and its remedy. It starts what cost does,
-and calls no tool. It exits 1 if an entry fails or a config cannot be read.`,
+and calls no tool. It exits 1 if an entry fails or is too dangerous to start, or
+a config cannot be read.`,
 		Example: `  mcpvet doctor                        every server of yours
   mcpvet doctor github --client codex  one server in one client
   mcpvet doctor --trust-project        the project's servers too

@@ -121,7 +121,7 @@ func (v View) doctorClosing(d *report.Doctor, others []report.Finding) string {
 	}
 	text := v.Wrap("", "", v.Bold(closing))
 	if fixable := countBy(d.Entries, func(e report.Diagnosis) bool { return e.Fixable })[true]; fixable > 0 {
-		text += v.Next("", fmt.Sprintf("mcpvet fix can mend %d of them", fixable))
+		text += v.Next("", fmt.Sprintf("mcpvet fix can fix %d of them", fixable))
 	}
 	return text
 }

@@ -71,6 +71,9 @@ func waits(entry *inventory.Server, wait client.Wait) string {
 func raise(entry *inventory.Server, slow step) string {
 	ample := max(2*slow.took, time.Minute).Round(10 * time.Second)
 	switch key, variable := slow.wait.Key, entry.Client.Protocol.Limit.Variable; {
+	case key.Name != "" && entry.Source.Owned():
+		set := launch.Join([]string{"mcpvet", "set", entry.Label(), "--start-timeout", fmt.Sprintf("%.0fs", ample.Seconds()), "--client", entry.Client.ID})
+		return "run " + set + ", or write " + entry.Pair(key.Name, int(ample/key.Unit))
 	case key.Name != "":
 		return "write " + entry.Pair(key.Name, int(ample/key.Unit))
 	case variable != "":

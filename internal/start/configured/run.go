@@ -28,9 +28,11 @@ type start struct {
 	unhelped *probe.Failure
 	// launch is the same for entries that start the same thing, and inherited for clients that pass on the same variables.
 	launch, inherited string
-	result            *probe.Result
-	cell              *sandbox.Cell
-	refused           []sandbox.Refusal
+	// route holds those of its variables that say how the network is reached.
+	route   string
+	result  *probe.Result
+	cell    *sandbox.Cell
+	refused []sandbox.Refusal
 }
 
 func newStart(entry *inventory.Server, l resolve.Launch, failure *probe.Failure) *start {
@@ -54,7 +56,15 @@ func newStart(entry *inventory.Server, l resolve.Launch, failure *probe.Failure)
 	}
 	inherited := slices.DeleteFunc(slices.Clone(l.Env), func(pair string) bool { return strings.HasPrefix(pair, entry.Client.ProjectVariable+"=") })
 	s.launch, s.inherited = strings.Join(words, "\x00"), strings.Join(inherited, "\x00")
+	s.route = strings.Join(slices.Sorted(slices.Values(slices.DeleteFunc(inherited, func(pair string) bool { return !isOfTheRoute(pair) }))), "\x00")
 	return s
+}
+
+// isOfTheRoute picks out the proxies and the launchers' settings. Without them a download may hang, and not fail.
+func isOfTheRoute(pair string) bool {
+	name, _, _ := strings.Cut(strings.ToLower(pair), "=")
+	isOfALauncher := func(prefix string) bool { return strings.HasPrefix(name, prefix) }
+	return strings.HasSuffix(name, "_proxy") || slices.ContainsFunc([]string{"npm_config_", "pnpm_config_", "bun_config_", "uv_", "pip_"}, isOfALauncher)
 }
 
 func failureOf(l resolve.Launch, unstartable string) *probe.Failure {
@@ -74,14 +84,15 @@ func failureOf(l resolve.Launch, unstartable string) *probe.Failure {
 }
 
 // probeAll gives each start its result. Identical launches share one, made with the fewest inherited variables.
-// If that fails, a client that passes on other variables may fare better, and gets its own.
+// If that fails, a client that passes on other variables may fare better, and gets its own. A silence is
+// waited out again only on another route.
 func probeAll(ctx context.Context, starts []*start, options Options) {
 	slices.SortStableFunc(starts, func(a, b *start) int { return len(a.spec.Program.Env) - len(b.spec.Program.Env) })
 	firsts := probeDistinct(ctx, starts, options, func(s *start) string { return s.launch })
 	var again []*start
 	for _, s := range starts {
 		first := firsts[s.launch]
-		if f := s.result.Failure; f != nil && s.failure == nil && f.Class != probe.Timeout && s.inherited != first.inherited {
+		if f := s.result.Failure; f != nil && s.failure == nil && s.inherited != first.inherited && (f.Class != probe.Timeout || s.route != first.route) {
 			again = append(again, s)
 		}
 	}

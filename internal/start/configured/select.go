@@ -65,7 +65,7 @@ func Select(j judge.Judge, entries []*inventory.Server, trustProject bool) []Can
 func idle(entry *inventory.Server, status inventory.Status) string {
 	switch state := status.State; {
 	case state == inventory.Off:
-		return "disabled: " + status.Reason
+		return "it is switched off: " + status.Reason
 	case entry.Elsewhere:
 		return "it belongs to another project"
 	case state == inventory.Refused, state == inventory.Dropped:
