@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/mcpvet/mcpvet/internal/base/launch"
 	"github.com/mcpvet/mcpvet/internal/base/tty"
 	"github.com/mcpvet/mcpvet/internal/feature/lock"
 	"github.com/mcpvet/mcpvet/internal/judge"
@@ -146,6 +147,11 @@ func advice(server *configured.Outcome, db *catalog.Catalog) []string {
 	listed, _ := server.Entries[0].InCatalog(db)
 	if kind, name := listed.Toolsets.Parse(); name != "" {
 		advice = append(advice, fmt.Sprintf("the server's %s %s", kind, name))
+	}
+	if slices.ContainsFunc(server.Entries, func(s *inventory.Server) bool {
+		return s.Source.Owned() && !s.Checkout && s.Endpoint() == "" && !s.Filter.Limits()
+	}) {
+		advice = append(advice, launch.Join([]string{"mcpvet", "set", server.Name, "--tools", "LIST"}))
 	}
 	for _, entry := range server.Entries {
 		c := entry.Client

@@ -208,6 +208,27 @@ func TestTrimOnlyExplainsAShortHistory(t *testing.T) {
 	h.run("trim --client nobody").Expect(t, 2, "nobody")
 }
 
+func TestUsageSuggestsTrimOnlyWhereItHasSomethingToCut(t *testing.T) {
+	h := newHabit(t)
+	suggests := func(want string) {
+		t.Helper()
+		_, step, _ := strings.Cut(h.run("usage").Expect(t, 0).Stdout, "→ ")
+		if !strings.HasPrefix(step, want) || want == "" && step != "" {
+			t.Errorf("usage suggests %q, want %q", step, want)
+		}
+	}
+	h.old(codexTOML, wrenTOML("big")+wrenTOML("small"))
+	h.lists("big", numbered(19)...)
+	h.lists("small", numbered(0)...)
+	suggests("")
+	h.sessions("codex", 9, "big a", "small a")
+	suggests("this is too little history")
+	h.sessions("codex", 10, "big a", "small a")
+	suggests("mcpvet trim")
+	h.run("trim -y").Expect(t, 0, "Changed")
+	suggests("")
+}
+
 func TestTrimSparesWhatIsNew(t *testing.T) {
 	h := newHabit(t)
 	h.old(codexTOML, wrenTOML("big")+wrenTOML("idle"))

@@ -53,6 +53,10 @@ func (l *ledger) entryUse(e *entry) report.EntryUse {
 	}
 	row.Status, row.Signs = standing(row.Calls, unknown != ""), l.signsOf(e)
 	offered := slices.DeleteFunc(slices.Clone(e.stored), func(tool tooldef.Tool) bool { return !e.Merged().Filter.Permits(tool.Name) })
+	row.Offered = len(offered)
+	for _, tool := range offered {
+		row.Idle += score(e.tools[tool.Name] == nil)
+	}
 	switch {
 	case len(offered) < len(e.stored):
 		row.Tokens = new(tokens.Tools(offered...))

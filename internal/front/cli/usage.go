@@ -6,6 +6,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/mcpvet/mcpvet/internal/feature/trim"
 	"github.com/mcpvet/mcpvet/internal/feature/usage"
 	"github.com/mcpvet/mcpvet/internal/model/inventory"
 	"github.com/mcpvet/mcpvet/internal/output/render"
@@ -32,6 +33,7 @@ keeps no prompt, argument or result.`,
 				return err
 			}
 			a.warnEach(document.Notes)
+			document.Step = trim.Outlook(document)
 			return show(a, document, render.View.Usage)
 		},
 	}

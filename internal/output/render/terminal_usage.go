@@ -154,9 +154,12 @@ func (v View) usageEnding(d *report.Usage) string {
 	if idleTokens > 0 {
 		summary += " · the unused take " + tty.Count(idleTokens, "token")
 	}
-	step := "mcpvet trim plans how to cut what you never use"
+	step := d.Step
 	if lacksCost && !slices.ContainsFunc(d.Servers, func(s report.ServerUse) bool { return s.Tokens != nil }) {
 		step = "mcpvet cost measures what each server takes of the context"
+	}
+	if step == "" {
+		return v.Wrap("", "  ", summary)
 	}
 	return v.Wrap("", "  ", summary) + v.Next("", step)
 }

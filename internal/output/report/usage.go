@@ -23,6 +23,8 @@ type Usage struct {
 	Servers []ServerUse     `json:"servers"`
 	History []ClientHistory `json:"history"`
 	Notes   []string        `json:"notes"`
+	// Step is what trim can do with this, in words, or "".
+	Step string `json:"-"`
 }
 
 // Use adds up some calls.
@@ -71,7 +73,9 @@ type EntryUse struct {
 	Tokens *int `json:"tokens"`
 	// Tools has those that were called, and those of the stored list.
 	Tools []ToolUse `json:"tools"`
-	Signs `json:"-"`
+	// Offered counts the stored tools that pass its filter, and Idle those of them that were never called.
+	Offered, Idle int `json:"-"`
+	Signs         `json:"-"`
 }
 
 // Signs tell trim how old an entry and its tools are, and whether it serves more than tools. Zero times are unknown.
