@@ -25,7 +25,7 @@ judges by the stored advisories, offline. It exits 3 if a look-up failed.`,
   mcpvet advisories update --from all.zip   OSV's export, or your own records`,
 		RunE: func(cmd *cobra.Command, args []string) error { return a.updateAdvisories(cmd.Context(), from, args) },
 	}
-	update.Flags().StringArrayVar(&from, "from", nil, "read the OSV records in this `PATH`: a file, a folder or a zip; may be repeated")
+	update.Flags().StringArrayVar(&from, "from", nil, "read the OSV records in this `PATH`: a file, a folder or a zip (repeatable)")
 	cmd := &cobra.Command{
 		Use:     "advisories",
 		Short:   "keep the advisories up to date between releases",

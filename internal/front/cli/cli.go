@@ -110,6 +110,7 @@ func (a *app) addCommands(root *cobra.Command) {
 		root.AddGroup(&cobra.Group{ID: title, Title: title + ":"})
 		for _, cmd := range commands {
 			cmd.GroupID = title
+			acceptUsualNames(cmd)
 			root.AddCommand(cmd)
 		}
 	}

@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
 
 	"github.com/mcpvet/mcpvet/internal/judge/policy"
 	"github.com/mcpvet/mcpvet/internal/judge/rule"
@@ -157,4 +158,22 @@ func (t threshold) check(findings []report.Finding, usual rule.Severity) error {
 		return exitWith(exitFailed)
 	}
 	return nil
+}
+
+// acceptUsualNames lets a flag that was released under an odd name also go by the one that other commands use.
+func acceptUsualNames(cmd *cobra.Command) {
+	for _, names := range [][2]string{{"sandbox", "jail"}, {"out", "output"}} {
+		released, usual := cmd.Flags().Lookup(names[0]), names[1]
+		if released == nil || cmd.Flags().Lookup(usual) != nil {
+			continue
+		}
+		released.Usage += " (or --" + usual + ")"
+		before := cmd.Flags().GetNormalizeFunc()
+		cmd.Flags().SetNormalizeFunc(func(flags *pflag.FlagSet, name string) pflag.NormalizedName {
+			if name == usual {
+				name = released.Name
+			}
+			return before(flags, name)
+		})
+	}
 }

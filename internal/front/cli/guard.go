@@ -50,7 +50,7 @@ again after mcpvet has moved. It exits 1 if a copy cannot be guarded.`,
 	flags.BoolVar(&off, "off", false, "take the guard away")
 	flags.BoolVar(&plain, "plain", false, "with --off, also write stored secrets back and drop the guard's tool filter")
 	bindJail(cmd, &jailing.Jail)
-	flags.StringArrayVar(&jailing.Drop, "drop", nil, "take this `PATH|HOST` from the jail again")
+	flags.StringArrayVar(&jailing.Drop, "drop", nil, "take this `PATH|HOST` from the jail again (repeatable)")
 	flags.BoolVar(&jailing.Off, "no-jail", false, "take only the jail away")
 	flags.BoolVar(&a.trustProject, "trust-project", false, "start the servers in the project's folder")
 	flags.BoolVar(&a.noSpawn, "no-spawn", false, "start no server; approve the stored results")
@@ -101,9 +101,9 @@ func (a *app) guard(ctx context.Context, names []string, verifier *verify.Verifi
 func bindJail(cmd *cobra.Command, jail *launch.Jail) {
 	flags := cmd.Flags()
 	flags.BoolVar(&jail.On, "jail", false, "keep the server from your files and the network (Linux)")
-	flags.StringArrayVar(&jail.Read, "read", nil, "let the jailed server read this `PATH`")
-	flags.StringArrayVar(&jail.Write, "write", nil, "let the jailed server read and write this `PATH`")
-	flags.StringArrayVar(&jail.Hosts, "allow-host", nil, "let the jailed server reach this `HOST[:PORT]`")
+	flags.StringArrayVar(&jail.Read, "read", nil, "let the jailed server read this `PATH` (repeatable)")
+	flags.StringArrayVar(&jail.Write, "write", nil, "let the jailed server read and write this `PATH` (repeatable)")
+	flags.StringArrayVar(&jail.Hosts, "allow-host", nil, "let the jailed server reach this `HOST[:PORT]` (repeatable)")
 }
 
 func (a *app) settleJailing(ctx context.Context, jailing *edit.Jailing) (err error) {

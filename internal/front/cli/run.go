@@ -43,7 +43,7 @@ has made. It reconnects by itself, and never repeats a call that may have run.`,
 		return nil
 	})
 	cmd.Flags().StringVar(&flags.URL, "url", "", "bridge to the hosted server at `URL`, in place of a command")
-	cmd.Flags().StringArrayVar(&flags.Headers, "header", nil, "with --url, send this `'NAME: VALUE'`; may be repeated")
+	cmd.Flags().StringArrayVar(&flags.Headers, "header", nil, "with --url, send this `'NAME: VALUE'` (repeatable)")
 	cmd.Flags().StringVar(&flags.Transport, "transport", "", "with --url, speak only `KIND`: http or sse")
 	bindJail(cmd, &flags.Jail)
 	cmd.Flags().StringSliceVar(&flags.Jail.Env, "keep-env", nil, "with --jail, pass on the variables in this `LIST`, with commas")

@@ -131,6 +131,22 @@ func TestEveryHelpFitsAndHasExamples(t *testing.T) {
 	}
 }
 
+func TestAFlagTakesTheNameThatOtherCommandsUse(t *testing.T) {
+	m := hosttest.New(t)
+	clitest.Run(t, m, "smoke", "--jail", "--unsafe", "playwright").Expect(t, 2, "sandbox unsafe")
+	clitest.Run(t, m, "wrap", "lines", "--tool", "count: wc -l {path}", "--output", "here").Expect(t, 0)
+	if _, err := os.Stat(hosttest.Path(m, "here/package.json")); err != nil {
+		t.Error(err)
+	}
+}
+
+func TestTheNextStepAfterASecretIsItsMove(t *testing.T) {
+	m := hosttest.New(t)
+	hosttest.Write(t, m, ".mcp.json", `{"mcpServers": {"a": {"command": "absent", "env": {"GITHUB_TOKEN": "`+clitest.GitHubToken("a")+`"}}}}`)
+	clitest.Run(t, m, "scan").Expect(t, 1, `run mcpvet secret move a, or write "${GITHUB_TOKEN}"`, "→ mcpvet secret move takes")
+	clitest.Run(t, m, "secret", "move", "a", "--store", "file", "-y").Expect(t, 0, "refer to GITHUB_TOKEN")
+}
+
 func TestJSONRows(t *testing.T) {
 	m := hosttest.New(t)
 	m.Environ = append(m.Environ, "SET=1")

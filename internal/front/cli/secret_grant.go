@@ -48,7 +48,7 @@ in your usual shell: the server inherits only the variables that are set here.`,
 		},
 	}
 	flags := cmd.Flags()
-	flags.StringSliceVar(&leeway.Variables, "pass", nil, "let the `VARIABLE` through with any value (repeatable)")
+	flags.StringSliceVar(&leeway.Variables, "pass", nil, "let the variable `NAME` through with any value (repeatable)")
 	flags.BoolVar(&leeway.Project, "trust-project", false, "let it start in this project, whatever files that holds")
 	flags.BoolVar(&off, "off", false, "take its grants back")
 	cmd.MarkFlagsMutuallyExclusive("off", "pass")

@@ -22,7 +22,7 @@ type syncOptions struct {
 func (a *app) syncCommand() *cobra.Command {
 	var options syncOptions
 	cmd := &cobra.Command{
-		Use:   "sync NAME…|--all --from CLIENT",
+		Use:   "sync NAME…|--all --from ID",
 		Short: "bring a server's copies into line with one client's",
 		Long: `Sync makes the other copies run what one client's does, each in its own dialect
 and with its own settings kept. A client named by --to gets a copy if it has
@@ -41,10 +41,10 @@ cannot be read.`,
 			return a.sync(cmd.Context(), options)
 		},
 	}
-	cmd.Flags().StringVar(&options.from, "from", "", "the `CLIENT` whose copy is right")
+	cmd.Flags().StringVar(&options.from, "from", "", "the client with this `ID` has the right copy")
 	must(cmd.MarkFlagRequired("from"))
 	must(cmd.RegisterFlagCompletionFunc("from", completeFrom(known.IDs)))
-	bindClients(cmd, &options.to, "to", "change only this `CLIENT`, adding a copy if need be (repeatable)")
+	bindClients(cmd, &options.to, "to", "change only the client with this `ID`, adding a copy if need be (repeatable)")
 	cmd.Flags().BoolVar(&options.all, "all", false, "sync every server of that client")
 	cmd.Flags().BoolVar(&options.VersionOnly, "version-only", false, "change the version, and nothing else")
 	cmd.Flags().BoolVar(&options.Global, "global", false, "write only your own files, not the project's")

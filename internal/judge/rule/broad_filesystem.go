@@ -9,6 +9,7 @@ import (
 	"unicode"
 
 	"github.com/mcpvet/mcpvet/internal/base/host"
+	"github.com/mcpvet/mcpvet/internal/base/launch"
 	"github.com/mcpvet/mcpvet/internal/model/client"
 	"github.com/mcpvet/mcpvet/internal/model/inventory"
 )
@@ -34,10 +35,14 @@ var broadFilesystem = Rule{
 				folder = value
 			}
 			if reach := reachOf(facts.Machine, s, folder); reach != "" {
+				remedy := "name the folders that you work in instead"
+				if s.Source.Owned() && !s.Source.Named && s.Launch.Container == nil && slices.Contains(s.Launch.Args, folder) {
+					remedy += ": " + launch.Join([]string{"mcpvet", "set", s.Name, "--remove-arg", folder, "--add-arg", "FOLDER"})
+				}
 				return []Finding{{
 					Pos:     s.Word(slices.IndexFunc(s.Args, func(arg string) bool { return strings.Contains(arg, folder) && (arg == folder || len(folder) > 1) })).Node.Pos,
 					Message: "it can " + reach,
-					Remedy:  "name the folders that you work in instead",
+					Remedy:  remedy,
 				}}
 			}
 		}

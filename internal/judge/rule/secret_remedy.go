@@ -21,13 +21,17 @@ const useSecretManager = `start the server through a secret manager, such as "op
 // moveOr leads to "mcpvet secret move" where that keeps the entry working. The other remedy follows where it would too.
 func moveOr(facts *Facts, s *inventory.Server, value client.Value, other string) (remedy string, moves bool) {
 	isMovable := func(l Literal) bool { return l.WhyStays(facts.Machine, s) == "" }
-	moves = s.Source.Owned() && !s.Source.Named && s.WhyNoRun() == "" && slices.ContainsFunc(literalsOfValue(s, value), isMovable)
+	canLeave := s.Source.Owned() && !s.Source.Named && slices.ContainsFunc(literalsOfValue(s, value), isMovable)
+	moves = canLeave && s.WhyNoRun() == ""
 	move := "run " + launch.Join([]string{"mcpvet", "secret", "move", s.Name})
 	switch {
 	case moves && s.Client.InTerminal && !strings.HasSuffix(other, useSecretManager):
 		return move + ", or " + other, true
 	case moves:
 		return move, true
+	case canLeave && s.Checkout && s.Client.InTerminal && len(client.References(other)) > 0:
+		// The move writes that reference. Since the variable is then still to be exported, fix does not do so unasked.
+		return move + ", or " + other, false
 	case !s.Client.InTerminal && len(client.References(other)) > 0:
 		return other + "; " + s.Client.Name + " must be started with that variable set", false
 	}

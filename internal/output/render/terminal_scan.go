@@ -77,6 +77,8 @@ func (v View) nextStep(findings []report.Finding) string {
 	switch fixable := countBy(findings, isFixable)[true]; {
 	case fixable > 0:
 		return v.Next("", fmt.Sprintf("mcpvet fix%s can fix %d of them", v.Tree, fixable))
+	case len(findings) > 0 && strings.Contains(findings[0].Remedy, "mcpvet secret move") && v.Tree == "":
+		return v.Next("", "mcpvet secret move takes the secrets out of your configs")
 	case slices.ContainsFunc(findings, mayFail):
 		return v.Next("", toDoctor)
 	case len(findings) > 0:
