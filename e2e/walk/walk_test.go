@@ -45,7 +45,7 @@ func TestWalk(t *testing.T) {
 		d.run("doctor notes kb", 0, "4 work")
 	})
 	job("reach zero findings", func(d desk) {
-		d.run("scan", 0, "mcpvet sync tracker --from claude-desktop", "mcpvet set files --remove-arg "+d.Home+" --add-arg FOLDER")
+		d.run("scan", 0, "mcpvet sync tracker --from claude-desktop", "mcpvet set files --remove-arg ~ --add-arg YOUR_FOLDER")
 		d.run("set files -y --remove-arg "+d.Home+" --add-arg "+d.path("~/tools"), 0)
 		d.run("sync tracker --from claude-desktop -y", 0)
 		d.hasNoFinding()

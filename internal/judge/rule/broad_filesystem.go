@@ -35,19 +35,27 @@ var broadFilesystem = Rule{
 				folder = value
 			}
 			if reach := reachOf(facts.Machine, s, folder); reach != "" {
-				remedy := "name the folders that you work in instead"
-				if s.Source.Owned() && !s.Source.Named && s.Launch.Container == nil && slices.Contains(s.Launch.Args, folder) {
-					remedy += ": " + launch.Join([]string{"mcpvet", "set", s.Name, "--remove-arg", folder, "--add-arg", "FOLDER"})
-				}
 				return []Finding{{
 					Pos:     s.Word(slices.IndexFunc(s.Args, func(arg string) bool { return strings.Contains(arg, folder) && (arg == folder || len(folder) > 1) })).Node.Pos,
 					Message: "it can " + reach,
-					Remedy:  remedy,
+					Remedy:  narrowed(facts.Machine, s, folder),
 				}}
 			}
 		}
 		return nil
 	},
+}
+
+// narrowed says how a server gets a smaller folder: by a command, where that is one of its own arguments.
+func narrowed(m host.Machine, s *inventory.Server, folder string) string {
+	if !s.Source.Owned() || s.Source.Named || s.Launch.Container != nil || !slices.Contains(s.Launch.Args, folder) {
+		return "name the folders that you work in instead"
+	}
+	word := launch.Join([]string{folder})
+	if folder == m.Home && m.OS != host.Windows {
+		word = "~" // which the shell fills in
+	}
+	return "run " + launch.Join([]string{"mcpvet", "set", s.Name}) + " --remove-arg " + word + " --add-arg YOUR_FOLDER"
 }
 
 // reachOf says what a server may do with a whole home or disk. It is "" if the folder is narrower, or all that its jail shows.
