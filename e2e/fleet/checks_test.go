@@ -79,7 +79,10 @@ func TestPackagesAndReadmes(t *testing.T) {
 	fakes.NPM.Fail("-broken", upstreamtest.Always, upstreamtest.Status(502))
 	fakes.NPM.Fail("-cut", upstreamtest.Always, upstreamtest.Stall)
 	fakes.NPM.Unpublish("mcp-server-acme-withdrawn", "")
-	fakes.GitHub.Fail("/limited", upstreamtest.Always, upstreamtest.Status(403))
+	fakes.GitHub.Fail("/limited", upstreamtest.Always, func(w http.ResponseWriter, _ *http.Request) {
+		// A bare 403 would be GitHub's secondary limit, which holds back the other repositories too.
+		http.Error(w, `{"message": "Repository access blocked"}`, http.StatusForbidden)
+	})
 	fakes.GitHub.Add(upstreamtest.Repo{Name: "acme/prose", Files: map[string]string{"README.md": "# A server\nRun `npx`."}})
 	fakes.GitHub.Add(upstreamtest.Repo{Name: "acme/mixed", Files: map[string]string{
 		"README.md": "## Tools\n- `search`\n- **in_bold**\n", "src/time/README.md": "## Tools\n- `get_time`\n",

@@ -140,7 +140,7 @@ func (v View) sharedBlock(group []report.Finding, origins origins) string {
 	}
 	block += join(origins.places(shown), "", v.detail)
 	if rest := machinesOf(group[len(shown):]); len(rest) > 0 {
-		block += v.detail("also on " + upTo(rest, names, false))
+		block += v.detail("more on " + upTo(rest, names, false))
 	}
 	return block + v.Next("  ", f.Remedy)
 }
