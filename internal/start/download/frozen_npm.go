@@ -9,6 +9,7 @@ import (
 	"maps"
 	"os"
 	"path/filepath"
+	"reflect"
 	"slices"
 	"strings"
 
@@ -49,7 +50,7 @@ func (o Order) freezeNPM(ctx context.Context) (Frozen, error) {
 	if err := o.Vet(ctx, releases); err != nil || o.OnlyVet {
 		return Frozen{}, err
 	}
-	if _, err := o.run(ctx, "npm", []string{"ci"}, flags); err != nil {
+	if err := o.installLocked(ctx, flags, releases); err != nil {
 		return Frozen{}, err
 	}
 	frozen := Frozen{Bin: filepath.Join(modules, ".bin"), Releases: releases, Lock: npmLock}
@@ -60,6 +61,23 @@ func (o Order) freezeNPM(ctx context.Context) (Frozen, error) {
 	os.Remove(filepath.Join(o.Dir, modules, "."+npmLock))
 	err = o.pickProgram(&frozen, lock)
 	return frozen, err
+}
+
+// installLocked installs what the lock names. npm ci refuses a lock that lacks optional packages, as it does where a
+// mirror has none for other systems; npm install takes it, and must leave it as it was vetted.
+func (o Order) installLocked(ctx context.Context, flags []string, vetted []launch.Package) error {
+	_, err := o.run(ctx, "npm", []string{"ci"}, flags)
+	if !strings.Contains(said(err), "from lock file") {
+		return err
+	}
+	if _, err := o.run(ctx, "npm", []string{"install"}, flags); err != nil {
+		return err
+	}
+	_, installed, err := o.readLock()
+	if err == nil && !reflect.DeepEqual(installed, vetted) {
+		return errors.New("npm installed other releases than those that were checked")
+	}
+	return err
 }
 
 func (o Order) readLock() (lock map[string]locked, releases []launch.Package, err error) {
