@@ -10,3 +10,15 @@ tarballs: .tools/tarballs/.packed
 	touch $@
 
 TEST_NEEDS += tarballs
+
+CATALOG := internal/model/catalog/catalog.json
+# Some servers need Node 24.
+MEASURING_NODE := $(TOOLS)/node-24/bin/node
+
+.PHONY: measure-catalog test-measure
+# Installs and starts every npm entry, or those in NAMES, and rewrites the catalog.
+measure-catalog: $(MEASURING_NODE)
+	nice go run ./packaging/measure -node $< $(CATALOG) $(NAMES)
+
+test-measure:
+	MCPVET_TEST_MEASURE=1 go test ./packaging/measure

@@ -142,7 +142,7 @@ func (r *run) fromGitHub(ctx context.Context, repo upstream.Repo, f *catalog.Fig
 	}
 	f.Stars, f.OpenIssues, f.Archived = found.Stars, found.OpenIssues, found.Archived
 	f.LastCommitDays = new(max(0, int(r.Now().Sub(found.PushedAt).Hours()/24)))
-	f.LastChecked, f.StatsSource = r.today, "GitHub"
+	f.LastChecked, f.CountsAsOf, f.StatsSource = r.today, "", "GitHub"
 
 	// A package's own licence is more exact than its repository's, and an unrecognised one replaces nothing.
 	fromPackage := f.LicenseSource == "package" && catalog.IsLicense(f.License)

@@ -101,14 +101,14 @@ func (r runner) installed(ctx context.Context, o *Outcome, inImage bool, dir str
 	}
 	o.Version, o.InstalledBytes = pkg.Version, pkg.Bytes
 	job.Args, job.Env, job.Files = append([]string{pkg.Program}, subject.Args...), pkg.Env, append(job.Files, dir)
-	if runsByItself(pkg.Program) {
+	if RunsByItself(pkg.Program) {
 		job.Program, job.Args = pkg.Program, subject.Args
 	}
 	return job, nil
 }
 
-// runsByItself recognises the native programs and shell scripts that some packages ship.
-func runsByItself(program string) bool {
+// RunsByItself recognises the native programs and shell scripts that some packages ship.
+func RunsByItself(program string) bool {
 	file, err := os.Open(program)
 	if err != nil {
 		return false

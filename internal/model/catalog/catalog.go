@@ -97,6 +97,7 @@ func (c *Catalog) build(f *file) error {
 				hashes[key] = e.Integrity
 			}
 			if !own[e.Name] {
+				e.BuiltIn = true
 				entries = append(entries, f.update(e))
 			}
 		}

@@ -57,7 +57,7 @@ func TestEmbeddedEntriesAreSound(t *testing.T) {
 			"has a stale score":               !reflect.DeepEqual(rating, e.Rating),
 			"has a stale command":             e.InstallCmd != e.standardCommand(),
 			"is trusted unlike its hash":      (e.Trust == Verified) != (e.Integrity != ""),
-			"has figures without a date":      e.Stars != nil && e.LastChecked == "" || e.Tools != nil && e.MeasuredOn == "",
+			"has figures without a date":      e.Stars != nil && e.LastChecked == "" || e.Tokens != nil && e.MeasuredOn == "",
 			"pins a version with an advisory": e.DeprecatedFor == "" && slices.ContainsFunc(advisory.BuiltIn(e.Ecosystem, e.Package), func(a advisory.Advisory) bool { return a.Affects(pinned.Version) }),
 		} {
 			if has {

@@ -49,12 +49,23 @@ type Entry struct {
 	Figures
 	report.Rating
 
+	// Unpinned says why a package or image has no version.
+	Unpinned string `json:"unpinned,omitempty"`
+	// Withdrawn says that the pinned release is gone, deprecated or broken.
+	Withdrawn string `json:"withdrawn,omitempty"`
+
 	// Tools and Tokens (o200k) were counted on MeasuredVersion, which the pin may have left behind.
 	Tools           *int   `json:"est_tools_count"`
 	Tokens          *int   `json:"est_tokens,omitempty"`
 	MeasuredVersion string `json:"measured_version,omitempty"`
 	MeasuredOn      string `json:"measured_on,omitempty"`
-	Toolsets        Filter `json:"toolsets"`
+	// ToolNames has the names that were counted, with spaces between. One string is quicker to decode than a list.
+	ToolNames string `json:"tool_names,omitempty"`
+	// ToolsSource names who counted, if we did not. Unlisted says why our own trial gave no list.
+	ToolsSource string `json:"tools_source,omitempty"`
+	Unlisted    string `json:"unlisted,omitempty"`
+	Toolsets    Filter `json:"toolsets"`
+	Narrow      Mode   `json:"narrow,omitzero"`
 
 	// Downloads is npm's count for a month; PyPIRank is the place among PyPI's most downloaded.
 	Downloads     *int   `json:"downloads_a_month,omitempty"`
@@ -74,6 +85,9 @@ type Entry struct {
 	// DeprecatedFor is the successor: another entry's name, or a description of one that the catalog lacks.
 	DeprecatedFor string `json:"deprecated_for,omitempty"`
 	Notes         string `json:"notes"`
+
+	// BuiltIn is set for an embedded entry.
+	BuiltIn bool `json:"-"`
 }
 
 // Release is what an entry pins. Its fields only ever change together.
@@ -95,6 +109,8 @@ type Figures struct {
 	Archived       bool   `json:"archived,omitempty"`
 	LastChecked    string `json:"last_checked"`
 	StatsSource    string `json:"stats_source,omitempty"`
+	// CountsAsOf is set where Stars or OpenIssues are of another day than LastChecked, and is the earlier of their dates.
+	CountsAsOf string `json:"counts_as_of,omitempty"`
 
 	InRegistry      *bool  `json:"in_registry"`
 	RegistryChecked string `json:"registry_checked,omitempty"`
@@ -135,6 +151,19 @@ func (e Entry) Target() (target.Target, error) {
 		}
 	}
 	return target.Target{}, fmt.Errorf("%s is not a package, an image or a URL", e.Name)
+}
+
+// Retired says why the server should not be taken up any more, or gives "".
+func (e Entry) Retired() string {
+	switch {
+	case e.DeprecatedFor != "":
+		return "deprecated for " + e.DeprecatedFor
+	case e.Withdrawn != "":
+		return "deprecated: " + e.Withdrawn
+	case e.Archived:
+		return "deprecated: its repository is archived"
+	}
+	return ""
 }
 
 // Runs names what the entry stands for: its package, its URL, or else its command.

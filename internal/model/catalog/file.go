@@ -116,10 +116,14 @@ func (f *file) load(path string) (found bool, err error) {
 // update gives an embedded entry with what has been looked up since.
 func (f *file) update(e Entry) Entry {
 	if p, found := f.Pins[e.Name]; found && p.Replaces == e.InstallCmd {
+		// What was held against the embedded release says nothing of this one.
+		if p.Version != e.Version {
+			e.Withdrawn = ""
+		}
 		e.Release = p.Release
 	}
-	if figures, found := f.Figures[e.Name]; found && figures.LastChecked >= e.LastChecked {
-		e.Figures = figures
+	if figures, found := f.Figures[e.Name]; found {
+		e.Figures = newest(e.Figures, figures)
 		e.rate()
 	}
 	return e

@@ -18,10 +18,12 @@ func Report(header report.Header, entries []Entry) *report.Catalog[Entry] {
 		for _, text := range []*string{
 			&e.Name, &e.Category, &e.Description, &e.Package, &e.URL, &e.Auth, &e.SourceURL, &e.Version,
 			&e.StatsSource, &e.License, (*string)(&e.Toolsets), &e.DeprecatedFor, &e.Notes,
+			&e.Unpinned, &e.Withdrawn, &e.ToolsSource, &e.Unlisted, &e.ToolNames, &e.Narrow.Name, &e.Narrow.URL,
 		} {
 			*text = secret.Mask(*text)
 		}
 		e.RequiredArgs, e.RequiredEnv = secret.MaskArgs(e.RequiredArgs), secret.MaskArgs(e.RequiredEnv)
+		e.Narrow.Args, e.Narrow.Env = secret.MaskArgs(e.Narrow.Args), e.Narrow.ShownEnv()
 	}
 	return &report.Catalog[Entry]{Header: header, Tools: entries}
 }
@@ -35,6 +37,17 @@ func (e Entry) ShownCommand() string {
 		line = launch.Join(masked)
 	}
 	return secret.Mask(line)
+}
+
+// ShownEnv gives the mode's variables, with the value of any that holds a secret masked.
+func (m Mode) ShownEnv() []string {
+	shown := slices.Clone(m.Env)
+	for i, pair := range shown {
+		if name, value, _ := strings.Cut(pair, "="); secret.Inline(name, value) || secret.Mask(value) != value {
+			shown[i] = secret.MaskArgs([]string{pair})[0]
+		}
+	}
+	return shown
 }
 
 // ScoreReport scores the inputs.

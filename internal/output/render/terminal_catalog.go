@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"time"
 
 	"github.com/mcpvet/mcpvet/internal/base/secret"
 	"github.com/mcpvet/mcpvet/internal/base/tty"
@@ -20,14 +21,17 @@ func (v View) Catalog(c *report.Catalog[catalog.Entry]) string {
 	}
 	var rows [][]string
 	var details strings.Builder
-	var provisional, replaced string
+	var provisional, replaced, approximate, old string
 	for _, e := range c.Tools {
-		name, tools, trust := secret.Printable(e.Name), "?", e.Trust
-		if e.Tools != nil {
-			tools = strconv.Itoa(*e.Tools)
+		name, score, tools, trust := secret.Printable(e.Name), e.Label(), figure(e.Tools, e.Approximate()), e.Trust
+		if e.Approximate() {
+			approximate = " · " + approximateMark
 		}
-		if e.DeprecatedFor != "" {
-			name, replaced = name+"†", " · † has a successor"
+		if catalog.IsOld(e.ScoredOn(), c.GeneratedAt) {
+			score, old = score+"*", " · "+oldMark()
+		}
+		if e.Retired() != "" {
+			name, replaced = name+"†", " · † retired"
 		}
 		if e.Provisional {
 			provisional = " · + some inputs are unknown"
@@ -35,7 +39,7 @@ func (v View) Catalog(c *report.Catalog[catalog.Entry]) string {
 		if e.Trust == catalog.Verified {
 			trust = v.Green(trust)
 		}
-		rows = append(rows, []string{secret.Printable(e.Category), name, e.Label(), secret.Printable(e.Classification), tools, trust})
+		rows = append(rows, []string{secret.Printable(e.Category), name, score, secret.Printable(e.Classification), tools, trust})
 		if v.Verbose {
 			details.WriteString(v.Wrap("", "    ", v.Bold(name)+"  "+secret.Printable(e.Description)))
 			details.WriteString(v.detail(e.InstallCmd) + "\n")
@@ -46,12 +50,27 @@ func (v View) Catalog(c *report.Catalog[catalog.Entry]) string {
 		{Title: "TIER"}, {Title: "TOOLS", Right: true}, {Title: "TRUST"},
 	}
 	return v.Table(columns, rows) + "\n" + details.String() +
-		v.Wrap("", "", tty.Count(len(c.Tools), "server")+v.Dim(provisional+replaced)) + v.Next("", "mcpvet catalog show NAME")
+		v.Wrap("", "", tty.Count(len(c.Tools), "server")+v.Dim(provisional+old+approximate+replaced)) + v.Next("", "mcpvet catalog show NAME")
+}
+
+const approximateMark = "~ approximate"
+
+func oldMark() string { return fmt.Sprintf("* figures over %d days old", catalog.OldAfterDays) }
+
+// figure shows a count that may be unknown or approximate.
+func figure(count *int, approximate bool) string {
+	switch {
+	case count == nil:
+		return "?"
+	case approximate:
+		return "~" + strconv.Itoa(*count)
+	}
+	return strconv.Itoa(*count)
 }
 
 // CatalogEntry shows every known fact, with its date.
 func (v View) CatalogEntry(c *report.Catalog[catalog.Entry]) string {
-	e := c.Tools[0]
+	e, now := c.Tools[0], c.GeneratedAt
 	var rows [][]string
 	add := func(title, text string) {
 		if text != "" {
@@ -60,22 +79,26 @@ func (v View) CatalogEntry(c *report.Catalog[catalog.Entry]) string {
 	}
 	add("Category", e.Category)
 	add("Runs", e.InstallCmd)
+	add("Unpinned", e.Unpinned)
 	add("Needs", strings.Join(e.RequiredEnv, ", "))
 	add("Sign-in", e.Auth)
 	add("Source", cmp.Or(e.SourceURL, "unknown"))
 	add("Successor", e.DeprecatedFor)
+	add("Withdrawn", e.Withdrawn)
 	add("Trust", trustInWords(e))
 	if v.Verbose {
 		add("Hash", e.Integrity)
 	}
 	add("Licence", cmp.Or(e.License, "unknown"))
-	add("Score", scoreInWords(e))
-	add("Repository", figuresInWords(e.Figures))
-	add("Registry", listingInWords(e.Figures))
+	add("Score", scoreInWords(e, now))
+	add("Repository", figuresInWords(e.Figures, now))
+	add("Registry", listingInWords(e.Figures, now))
 	if e.Downloads != nil {
-		add("Downloads", fmt.Sprintf("%d a month%s", *e.Downloads, asOf(e.DownloadsAsOf)))
+		add("Downloads", fmt.Sprintf("%d a month%s", *e.Downloads, asOf(e.DownloadsAsOf, now)))
 	}
-	add("Tools", toolsInWords(e))
+	add("Tools", toolsInWords(e, now))
+	add("Our trial", e.Unlisted)
+	add("Narrow", modeInWords(e.Narrow))
 	if kind, _ := e.Toolsets.Parse(); kind != "" {
 		add("Filter", fmt.Sprintf("%s (%s)", e.Toolsets, kind))
 	}
@@ -94,60 +117,83 @@ func trustInWords(e catalog.Entry) string {
 	return "candidate: no hash was checked; see mcpvet verify --update " + e.Name
 }
 
-func scoreInWords(e catalog.Entry) string {
-	if e.Provisional {
-		return e.Label() + " " + e.Classification + ", provisional until mcpvet catalog refresh"
+func scoreInWords(e catalog.Entry, now time.Time) string {
+	text := e.Label() + " " + e.Classification
+	switch old := catalog.IsOld(e.ScoredOn(), now); {
+	case old && e.Provisional:
+		return text + ", provisional and from old figures until mcpvet catalog refresh"
+	case old:
+		return text + ", from old figures until mcpvet catalog refresh"
+	case e.Provisional:
+		return text + ", provisional until mcpvet catalog refresh"
 	}
-	return e.Label() + " " + e.Classification
+	return text
 }
 
-func figuresInWords(f catalog.Figures) string {
-	var parts []string
+func figuresInWords(f catalog.Figures, now time.Time) string {
+	var counts, activity []string
 	if f.Stars != nil {
-		parts = append(parts, tty.Count(*f.Stars, "star"))
+		counts = append(counts, tty.Count(*f.Stars, "star"))
 	}
 	if f.OpenIssues != nil {
-		parts = append(parts, tty.Count(*f.OpenIssues, "open issue"))
+		counts = append(counts, tty.Count(*f.OpenIssues, "open issue"))
 	}
 	if f.LastCommitDays != nil {
-		parts = append(parts, "idle for "+tty.Count(*f.LastCommitDays, "day"))
+		activity = append(activity, "idle for "+tty.Count(*f.LastCommitDays, "day"))
 	}
 	if f.Archived {
-		parts = append(parts, "archived")
+		activity = append(activity, "archived")
 	}
-	if len(parts) == 0 {
+	if len(counts)+len(activity) == 0 {
 		return "unknown"
 	}
-	return strings.Join(parts, ", ") + asOf(f.LastChecked)
+	return joinFilled(", ", strings.Join(counts, ", ")+asOf(f.CountsAsOf, now), strings.Join(activity, ", ")) + asOf(f.LastChecked, now)
 }
 
-func listingInWords(f catalog.Figures) string {
+func listingInWords(f catalog.Figures, now time.Time) string {
 	switch {
 	case f.InRegistry == nil:
 		return "unknown"
 	case *f.InRegistry:
-		return "listed in the official one" + asOf(f.RegistryChecked)
+		return "listed in the official one" + asOf(f.RegistryChecked, now)
 	}
-	return "not listed in the official one" + asOf(f.RegistryChecked)
+	return "not listed in the official one" + asOf(f.RegistryChecked, now)
 }
 
-func toolsInWords(e catalog.Entry) string {
+func toolsInWords(e catalog.Entry, now time.Time) string {
 	if e.Tools == nil {
 		return "unknown"
 	}
-	text := strconv.Itoa(*e.Tools)
+	text := figure(e.Tools, e.Approximate())
 	if e.Tokens != nil {
 		text += ", in " + tty.Count(*e.Tokens, "token")
 	}
 	if e.MeasuredVersion != "" {
 		text += ", at " + e.MeasuredVersion
 	}
-	return text + asOf(e.MeasuredOn)
+	if e.ToolsSource != "" {
+		text += ", by " + e.ToolsSource
+	}
+	return text + asOf(e.MeasuredOn, now)
 }
 
-func asOf(date string) string {
-	if date == "" {
+func modeInWords(mode catalog.Mode) string {
+	if mode.Name == "" {
 		return ""
+	}
+	text := mode.Name + ", with " + joinFilled(" ", slices.Concat(mode.Env, mode.Args, []string{mode.URL})...)
+	if mode.Tools != nil && mode.Tokens != nil {
+		text += ": " + tty.Count(*mode.Tools, "tool") + " in " + tty.Count(*mode.Tokens, "token")
+	}
+	return text
+}
+
+func asOf(date string, now time.Time) string {
+	switch {
+	case date == "":
+		return ""
+	case catalog.IsOld(date, now):
+		return " (old: as of " + date + ")"
 	}
 	return " (as of " + date + ")"
 }
