@@ -1,6 +1,7 @@
 package rule
 
 import (
+	"fmt"
 	"strings"
 	"testing"
 
@@ -65,6 +66,57 @@ func TestCatalogRulesAgainstAnOwnCatalog(t *testing.T) {
 		}
 		if strings.Join(got, "\n") != c.want {
 			t.Errorf("%s\n got %q\nwant %q", c.entry, got, c.want)
+		}
+	}
+}
+
+func TestHeavyGoesByWhatIsLeft(t *testing.T) {
+	tools := func(count int, separator string) string {
+		names := make([]string, count)
+		for i := range names {
+			names[i] = fmt.Sprint("t", i)
+		}
+		return strings.Join(names, separator)
+	}
+	list := func(key string, count int) string { return `, "` + key + `": ["` + tools(count, `", "`) + `"]` }
+	counted := `"est_tools_count": 20, "tool_names": "` + tools(20, " ") + `"`
+	db := `{"tools": [
+		{"name": "named", "install_cmd": "npx named", "toolsets": "--tools", ` + counted + `},
+		{"name": "denying", "install_cmd": "npx denying", "toolsets": "DISABLED_TOOLS", ` + counted + `},
+		{"name": "bare", "install_cmd": "npx bare", "toolsets": "--sets", "est_tools_count": 20, "tools_source": "others"},
+		{"name": "moded", "install_cmd": "npx moded", "toolsets": "--ro", "est_tools_count": 40, "narrow": {"name": "read-only", "args": ["--ro"], "est_tools_count": 18}}]}`
+	for _, c := range []struct{ args, more, want string }{
+		{"named", list("excludeTools", 5), "20 tools, and its filter leaves 15"},
+		{"named", list("excludeTools", 6), ""},
+		{"named", `, "excludeTools": ["a", "b", "c", "d", "e", "f"]`, "20 tools, and its filter leaves 20"},
+		{"named", list("includeTools", 15), "20 tools, and its filter leaves 15"},
+		{"named", list("includeTools", 14), ""},
+		{"named", list("allowedTools", 1), "20 tools, and no filter limits them"},
+		{"named --tools " + tools(16, ","), "", "20 tools, and its filter leaves 16"},
+		{"named --tools " + tools(16, ","), list("excludeTools", 2), ""},
+		{"named --tools issues,all", "", "20 tools, and no filter limits them"},
+		{"denying", `, "env": {"DISABLED_TOOLS": "t1,t2"}`, "20 tools, and its filter leaves 18"},
+		{"denying", `, "env": {"DISABLED_TOOLS": "writes"}`, ""},
+		{"bare", list("excludeTools", 1), "about 20 tools, and its filter leaves at least 19"},
+		{"bare", list("includeTools", 17), "about 20 tools, and its filter leaves at least 17"},
+		{"bare --sets a,b", "", ""},
+		{"bare --sets default", "", "about 20 tools, and no filter limits them"},
+		{"moded --ro", "", "40 tools, and its filter leaves at least 18"},
+		{"moded --ro", list("excludeTools", 4), ""},
+	} {
+		m := hosttest.New(t)
+		args := strings.ReplaceAll(c.args, " ", `", "`)
+		hosttest.Write(t, m, ".gemini/settings.json", `{"mcpServers": {"s": {"command": "npx", "args": ["`+args+`"]`+c.more+`}}}`)
+		opened, err := catalog.Open(m, hosttest.Write(t, m, "db.json", db))
+		if err != nil {
+			t.Fatal(err)
+		}
+		got := ""
+		for _, finding := range apply(&Facts{Inventory: inventory.Load(m, inventory.Options{}), Catalog: opened}, []*Rule{&heavyUnbounded}) {
+			got += strings.TrimPrefix(finding.Message, "it offers ")
+		}
+		if got != c.want {
+			t.Errorf("%s%s\n got %q\nwant %q", c.args, c.more, got, c.want)
 		}
 	}
 }

@@ -9,7 +9,7 @@ import (
 var deprecatedServer = Rule{
 	ID: "deprecated-server", Severity: Low,
 	Summary: "is retired",
-	Fires:   "An archived reference server, and with `--catalog` any server for which the catalog names a successor.",
+	Fires:   "An archived reference server, and with `--catalog` any server that has a successor, an archived repository or a withdrawn release.",
 	Quiet:   "A server that merely has a low score. Without `--catalog`, one that `known-vulnerable-package` already reports.",
 	Why:     "A retired server gets no more fixes.",
 	Advice:  "Move to the successor that the finding names.",
@@ -35,10 +35,15 @@ func deprecatedInCatalog(f *Facts, s *inventory.Server) (finding Finding, deprec
 	}
 	e, _ := s.InCatalog(f.Catalog)
 	finding = Finding{Message: e.Runs() + " is deprecated", Remedy: "move to " + e.DeprecatedFor}
+	if e.DeprecatedFor == "" {
+		finding = Finding{Message: e.Runs() + " is " + e.Retired(), Remedy: moveOn("")}
+	}
 	if successor, err := f.Catalog.Get(e.DeprecatedFor); err == nil {
 		finding.Remedy = moveOn(successor.Name)
 	}
-	return finding, e.DeprecatedFor != ""
+	// What a registry holds against one release says nothing of another.
+	pkg := s.Launch.Package
+	return finding, e.DeprecatedFor != "" || e.Archived || e.Withdrawn != "" && pkg != nil && (!pkg.Pinned || pkg.Version == e.Version)
 }
 
 // deadEnd reports whether a package is archived with a flaw in its last release, and words the way out.
