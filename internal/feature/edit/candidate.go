@@ -30,6 +30,9 @@ type Request struct {
 	Clients         []*client.Client
 	Global          bool
 	Replace, Freeze bool
+	// Narrow asks for the server's narrow mode, if it has one. OwnKeys are the variables to fill by catalog.OwnKey.
+	Narrow  bool
+	OwnKeys []string
 }
 
 // Candidate is a server that has passed the gates, pinned and ready to be written.
@@ -45,6 +48,43 @@ type Candidate struct {
 	keys   map[string]string
 }
 
+// PrepareAll prepares several targets alike. If one is refused, none goes ahead.
+func PrepareAll(ctx context.Context, m host.Machine, pinner *Pinner, request Request, targets []string) ([]*Candidate, error) {
+	var candidates []*Candidate
+	for _, request.Target = range targets {
+		c, err := Prepare(ctx, m, pinner, request)
+		if err != nil {
+			return nil, err
+		}
+		switch twin := slices.IndexFunc(candidates, func(other *Candidate) bool { return other.Name == c.Name }); {
+		case twin < 0:
+			candidates = append(candidates, c)
+		case candidates[twin].Target != c.Target:
+			return nil, mistakef("two targets would both be called %s; install one of them by itself, with --as NAME", c.Name)
+		}
+	}
+	for _, name := range request.OwnKeys {
+		if !slices.ContainsFunc(candidates, func(c *Candidate) bool { return slices.Contains(c.entry.RequiredEnv, name) }) {
+			return nil, mistakef("--own-env takes a variable that the catalog says a target needs, and %s is none", secret.Mask(name))
+		}
+	}
+	var whole []string
+	for _, c := range candidates {
+		for i, note := range c.notes {
+			if len(candidates) > 1 && !strings.HasPrefix(note, c.Name+" ") {
+				c.notes[i] = c.Name + ": " + note
+			}
+		}
+		if c.Narrow && c.entry.Narrow.Name == "" {
+			whole = append(whole, c.Name)
+		}
+	}
+	if first := candidates[0]; whole != nil {
+		first.notes = append(first.notes, "not narrowed, as the catalog knows no such mode: "+strings.Join(whole, ", "))
+	}
+	return candidates, nil
+}
+
 // Prepare builds the launch, and lets it through only if the scan's rules and verification do.
 func Prepare(ctx context.Context, m host.Machine, pinner *Pinner, request Request) (*Candidate, error) {
 	c := &Candidate{Request: request}
@@ -57,6 +97,7 @@ func Prepare(ctx context.Context, m host.Machine, pinner *Pinner, request Reques
 	if !isPlainName(c.Name) {
 		return nil, mistakef("name the server with --as NAME, in ASCII letters, digits, - and _")
 	}
+	c.narrow()
 	if err := errors.Join(c.addToolsets(), c.addVariables()); err != nil {
 		return nil, err
 	}
@@ -135,6 +176,8 @@ func (c *Candidate) noteStanding(downloads bool) {
 	switch {
 	case c.entry.DeprecatedFor != "":
 		c.notes = append(c.notes, fmt.Sprintf("%s is deprecated; its successor is %s", c.entry.Name, c.entry.DeprecatedFor))
+	case c.entry.Retired() != "":
+		c.notes = append(c.notes, c.entry.Name+" is "+c.entry.Retired())
 	case downloads && c.entry.Name == "":
 		c.notes = append(c.notes, "this package is not in the catalog, so it counts as a candidate: nobody has vouched for it; mcpvet smoke --sandbox tries it in a jail")
 	}

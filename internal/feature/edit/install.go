@@ -10,8 +10,22 @@ import (
 	"github.com/mcpvet/mcpvet/internal/model/inventory"
 )
 
-// Install writes a prepared server into each client's file.
-func (e *Editor) Install(c *Candidate) error {
+// Install writes prepared servers into each client's file.
+func (e *Editor) Install(candidates ...*Candidate) error {
+	for _, c := range candidates {
+		if err := e.installOne(c); err != nil {
+			return err
+		}
+	}
+	// They share one keeper.
+	if at := slices.IndexFunc(candidates, func(c *Candidate) bool { return c.keeper != nil }); at >= 0 && !e.plan.Empty() {
+		e.plan.First(candidates[at].keeper.save)
+	}
+	return nil
+}
+
+func (e *Editor) installOne(c *Candidate) error {
+	earlier, revision, declined := len(e.Notes), e.plan.Revision(), len(e.plan.Declined)
 	clients := c.Clients
 	if len(clients) == 0 {
 		clients = []*client.Client{known.Default}
@@ -32,8 +46,8 @@ func (e *Editor) Install(c *Candidate) error {
 			return err
 		}
 	}
-	if e.plan.Empty() && len(e.plan.Declined) == 0 {
-		e.Notes = []string{c.Name + " is already installed as asked"}
+	if (e.plan.Empty() || e.plan.Revision() == revision) && len(e.plan.Declined) == declined {
+		e.Notes = append(e.Notes[:earlier], c.Name+" is already installed as asked")
 		for _, s := range e.inventory().Named(c.Name) {
 			if !s.Enabled() && !s.Elsewhere && slices.ContainsFunc(destinations, func(to *destination) bool { return to.source.File == s.File.File }) {
 				e.note("it is switched off in " + e.machine.Display(s.File.File))

@@ -1,6 +1,7 @@
 package edit
 
 import (
+	"cmp"
 	"net/url"
 	"slices"
 	"strings"
@@ -91,7 +92,17 @@ func isVariable(m host.Machine, name string) bool {
 func (c *Candidate) addVariables() error {
 	var names []string
 	texts := map[string]string{}
-	for _, word := range slices.Concat(c.entry.RequiredEnv, c.Env) {
+	words := slices.Clone(c.entry.RequiredEnv)
+	for _, name := range c.OwnKeys {
+		if slices.Contains(c.entry.RequiredEnv, name) {
+			words = append(words, name+"="+client.Refer(catalog.OwnKey(name)))
+			c.notes = append(c.notes, c.Name+" takes "+name+" from "+catalog.OwnKey(name)+": export a test or restricted one under that name")
+		}
+	}
+	if c.Narrow && c.server.Transport == client.Stdio {
+		words = append(words, c.entry.Narrow.Env...)
+	}
+	for _, word := range append(words, c.Env...) {
 		setting := settingOf(word)
 		if !slices.Contains(names, setting.Name) {
 			names = append(names, setting.Name)
@@ -117,7 +128,7 @@ func (c *Candidate) addVariables() error {
 		return mistakef("a hosted server takes no arguments and one --env, its bearer token; give others as --header HEADER=VARIABLE")
 	}
 	for _, name := range names {
-		c.server.Headers = append(c.server.Headers, client.Setting{Name: "Authorization", Text: "Bearer " + client.Refer(name)})
+		c.server.Headers = append(c.server.Headers, client.Setting{Name: "Authorization", Text: "Bearer " + texts[name]})
 	}
 	for _, pair := range c.Headers {
 		header, variable, _ := strings.Cut(pair, "=")
@@ -140,6 +151,23 @@ func (c *Candidate) setVariable(name, text string) {
 	if parsed.Container != nil && parsed.Package != nil && parsed.Package.Arg >= 0 && !passed {
 		c.server.Args = slices.Insert(c.server.Args, parsed.Package.Arg, "-e", name)
 	}
+}
+
+// narrow puts the server in the catalog's narrow mode. addVariables sets the mode's variables.
+func (c *Candidate) narrow() {
+	mode := c.entry.Narrow
+	switch {
+	case !c.Narrow || mode.Name == "":
+		return
+	case c.server.Transport == client.Stdio:
+		c.server.Args = append(c.server.Args, mode.Args...)
+	case c.server.URL == c.entry.URL:
+		c.server.URL = cmp.Or(mode.URL, c.server.URL)
+	default:
+		c.notes = append(c.notes, "the address of "+c.Name+" stays as you gave it; its "+mode.Name+" one is "+mode.URL)
+		return
+	}
+	c.entry = c.entry.Narrowed()
 }
 
 // addToolsets sets the server's own filter.

@@ -72,6 +72,19 @@ func (e *Editor) AskSecrets(ctx context.Context, c *Candidate, store string, ask
 	return nil
 }
 
+// AskAllSecrets asks for several servers. They share one keeper, so that no two values get the same key.
+func (e *Editor) AskAllSecrets(ctx context.Context, candidates []*Candidate, store string, ask func(Wanted) (Answer, error)) error {
+	var shared *keeper
+	for _, c := range candidates {
+		c.keeper = shared
+		if err := e.AskSecrets(ctx, c, store, ask); err != nil {
+			return err
+		}
+		shared = c.keeper
+	}
+	return nil
+}
+
 // keeperOf opens the store, unless the candidate shares an open one with others.
 func (e *Editor) keeperOf(ctx context.Context, c *Candidate, store string) (*keeper, error) {
 	if c.keeper != nil {
@@ -151,7 +164,7 @@ func (e *Editor) grantStored(c *Candidate, to *client.Source) error {
 	return nil
 }
 
-// keepAnswers stores the secrets, unless the person has left out each entry that would get them.
+// keepAnswers marks the secrets to store, unless the person has left out each entry that would get them.
 func (e *Editor) keepAnswers(c *Candidate) {
 	for _, s := range e.inventory().Named(c.Name) {
 		for _, key := range c.keys {
@@ -160,8 +173,5 @@ func (e *Editor) keepAnswers(c *Candidate) {
 				e.notef("%s gets %s from %s; mcpvet secret set %[2]s rotates it", c.Name, key, storeInWords(c.keeper.name))
 			}
 		}
-	}
-	if c.keeper != nil {
-		e.plan.First(c.keeper.save)
 	}
 }

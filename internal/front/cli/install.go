@@ -21,9 +21,9 @@ type installOptions struct {
 func (a *app) installCommand() *cobra.Command {
 	var options installOptions
 	cmd := &cobra.Command{
-		Use:   "install TARGET [-- ARG…] | --as NAME -- COMMAND",
+		Use:   "install TARGET… [-- ARG…] | --as NAME -- COMMAND",
 		Short: "verify a server, pin it, and add it to your clients",
-		Long: `Install adds a server to the project's .mcp.json, or to each --client's file.
+		Long: `Install adds servers to the project's .mcp.json, or to each --client's file.
 A TARGET is a catalog name, npm:PKG[@VERSION], pypi:PKG[@VERSION], oci:IMAGE or
 a URL. It exits 1 if verification or a critical or high rule fails, and 3 if
 the package could not be checked. Secrets are only ever written as references;
@@ -31,17 +31,24 @@ a public key or a demo login for this machine is written as you give it. For
 your own files, it asks on a terminal for a server's secrets, and stores
 them. With --store and no question, it stores the exported values.`,
 		Example: `  mcpvet install playwright
+  mcpvet install --narrow supabase github-remote
   mcpvet install github --client cursor --client codex --toolsets repos
   mcpvet install https://kb.example.com/mcp --env KB_TOKEN --global
   mcpvet install --as notes -- node ./notes/server.js`,
 		ValidArgsFunction: completeFrom(a.catalogNames),
 		RunE: func(cmd *cobra.Command, args []string) error {
 			targets, words := cutAtDash(cmd, args)
-			if len(targets) > 1 || len(args) == 0 || slices.Contains(targets, "") {
-				return usagef("give one TARGET, or --as NAME and a command after --")
+			forOne := len(words) > 0 || slices.ContainsFunc([]string{"as", "env", "header", "toolsets", "tools"}, cmd.Flags().Changed)
+			switch {
+			case len(args) == 0 || slices.Contains(targets, ""):
+				return usagef("give a TARGET, or --as NAME and a command after --")
+			case len(targets) > 1 && forOne:
+				return usagef("--as, --env, --header, --toolsets, --tools and the words after -- go with one TARGET only")
+			case len(targets) == 0:
+				targets = []string{""}
 			}
-			options.Target, options.Words = strings.Join(targets, ""), words
-			return a.install(cmd.Context(), options)
+			options.Words = words
+			return a.install(cmd.Context(), options, targets)
 		},
 	}
 	flags := cmd.Flags()
@@ -52,6 +59,8 @@ them. With --store and no question, it stores the exported values.`,
 	flags.StringArrayVar(&options.Headers, "header", nil, "fill a header from a variable: `HEADER=NAME` (repeatable)")
 	flags.StringVar(&options.Toolsets, "toolsets", "", "set the server's own filter to `LIST`")
 	flags.StringSliceVar(&options.Tools, "tools", nil, "have the client offer only the tools in `LIST`")
+	flags.BoolVar(&options.Narrow, "narrow", false, "use each server's read-only or narrow mode, if the catalog has one")
+	flags.StringArrayVar(&options.OwnKeys, "own-env", nil, "fill the variable `NAME` from MCP_NAME, not with your application's value (repeatable)")
 	flags.BoolVar(&options.Replace, "replace", false, "overwrite a different entry of that name")
 	flags.BoolVar(&options.Freeze, "freeze", false, "pin an npm package's dependencies too, as of today")
 	bindStore(cmd, &options.store)
@@ -59,7 +68,7 @@ them. With --store and no question, it stores the exported values.`,
 	return with(cmd, a.bindPolicy, a.bindConsent, a.bindJSON)
 }
 
-func (a *app) install(ctx context.Context, options installOptions) (err error) {
+func (a *app) install(ctx context.Context, options installOptions, targets []string) (err error) {
 	if options.Clients, err = clientsByID(options.clients...); err != nil {
 		return err
 	}
@@ -67,20 +76,24 @@ func (a *app) install(ctx context.Context, options installOptions) (err error) {
 		return err
 	}
 	a.Stderr.Progress("verifying…")
-	candidate, err := edit.Prepare(ctx, a.Machine, &options.pinner, options.Request)
+	candidates, err := edit.PrepareAll(ctx, a.Machine, &options.pinner, options.Request, targets)
 	a.Stderr.Progress("")
 	if err != nil {
 		return err
 	}
+	title := []string{"install"}
+	for _, candidate := range candidates {
+		title = append(title, candidate.Name)
+	}
 	ask := a.wayToSecrets(ctx, options.store)
-	return a.editConfigs(ctx, "install "+candidate.Name, func(editor *edit.Editor, _ *report.Change) error {
+	return a.editConfigs(ctx, strings.Join(title, " "), func(editor *edit.Editor, _ *report.Change) error {
 		if ask != nil {
-			if err := editor.AskSecrets(ctx, candidate, options.store, ask); err != nil {
+			if err := editor.AskAllSecrets(ctx, candidates, options.store, ask); err != nil {
 				return err
 			}
 			// The answers hold when the change is planned again.
 			ask = nil
 		}
-		return editor.Install(candidate)
+		return editor.Install(candidates...)
 	})
 }
