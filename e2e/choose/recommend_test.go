@@ -1,6 +1,7 @@
 package choose
 
 import (
+	"os"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -10,6 +11,8 @@ import (
 
 	"github.com/mcpvet/mcpvet/internal/base/host"
 	"github.com/mcpvet/mcpvet/internal/base/host/hosttest"
+	"github.com/mcpvet/mcpvet/internal/base/tty"
+	"github.com/mcpvet/mcpvet/internal/model/catalog"
 )
 
 // project unpacks a sample. Its comment is the Stack line and the picks, which are model-labelled.
@@ -37,14 +40,24 @@ func TestProjects(t *testing.T) {
 			if lines[0] != stack || len(lines) > 25 || result.Stderr != "" {
 				t.Errorf("want at most 25 lines, starting\n%s\ngot\n%s%s", stack, result.Stdout, result.Stderr)
 			}
+			if slices.ContainsFunc(lines[1:], func(line string) bool { return tty.Width(line) > 80 }) {
+				t.Errorf("over 80 columns:\n%s", result.Stdout)
+			}
 			var got []string
 			found := advice(t, m, "recommend")
 			for _, server := range slices.Concat(found.Recommended, found.Heavy) {
 				got = append(got, server.Name)
-				contains(t, result.Stdout, server.InstallCmd)
+				if _, install, _ := strings.Cut(result.Stdout, "→ mcpvet install "); len(server.NeedsArgs) == 0 {
+					contains(t, install, server.Name)
+				} else {
+					contains(t, result.Stdout, server.Name+" needs <")
+				}
+				if server.Classification == catalog.Unrated || server.Pinned != nil && !*server.Pinned {
+					t.Errorf("%s is unrated or unpinned", server.Name)
+				}
 			}
-			if _, install, _ := strings.Cut(result.Stdout, "→ mcpvet install "); got != nil {
-				contains(t, install, got...)
+			if got != nil {
+				contains(t, result.Stdout, "\nTotal for Claude Code: ")
 			}
 			if slices.Sort(got); !slices.Equal(got, want) {
 				t.Errorf("picked %v, want %v", got, want)
@@ -58,10 +71,22 @@ func TestTheScreen(t *testing.T) {
 	hosttest.Write(t, m, "~/.cursor/mcp.json", `{"mcpServers": {"db": {"command": "npx", "args": ["-y", "@bytebase/dbhub"]}}}`)
 	hosttest.Write(t, m, "package.json", "{\n\"name\" oops")
 	result := run(t, m, 0, "recommend")
-	contains(t, result.Stdout, "installed\n", "candidate\n", "Heavy\n", "118 tools", "GITLAB_TOOLSETS", "covered by dbhub", "→ mcpvet install gitlab  # then redis\n")
+	contains(t, result.Stdout, "installed\n", "candidate\n", "Heavy\n", "GITLAB_READ_ONLY_MODE=true npx", "GITLAB_TOOLSETS", "covered by dbhub", "→ mcpvet install redis gitlab --narrow --client=cursor\n")
 	contains(t, result.Stderr, "package.json:2")
 	contains(t, run(t, m, 0, "recommend", "--verbose").Stdout, "dependency sidekiq (Gemfile)", "install_cmd 15", `"command":"uvx"`, "alternatives  mysql")
 	contains(t, run(t, m, 2, "recommend", "--query", " ").Stderr, "say what the server is for")
+}
+
+func TestTheLastLineInstallsThePicks(t *testing.T) {
+	m := hosttest.New(t)
+	hosttest.Install(t, m, "npx")
+	hosttest.Write(t, m, "package.json", `{"dependencies": {"@supabase/supabase-js": "2", "resend": "4", "stripe": "17"}}`)
+	_, line, _ := strings.Cut(run(t, m, 0, "recommend").Stdout, "→ mcpvet ")
+	run(t, m, 0, append(strings.Fields(strings.ReplaceAll(line, "\\\n", "")), "--offline", "--yes")...)
+	text, err := os.ReadFile(hosttest.Path(m, ".mcp.json"))
+	must(t, err)
+	contains(t, string(text), "--read-only", "${MCP_RESEND_API_KEY}", "https://mcp.stripe.com")
+	contains(t, run(t, m, 0, "recommend").Stdout, "with its 3 servers", "Every recommended server is installed.")
 }
 
 // BenchmarkRecommend times whole processes on one machine, for the ratio between the two commands.

@@ -19,6 +19,7 @@ type need struct {
 	signs, doubtful        []pattern
 	aka                    []string
 	covers, hosted, search string
+	clis                   []string
 
 	// evidence is what the project shows of it.
 	evidence []stack.Sign
@@ -74,6 +75,8 @@ func (n *need) set(key string, values []string) {
 	switch key {
 	case "aka":
 		n.aka = values
+	case "cli":
+		n.clis = values
 	case "covers":
 		n.covers = values[0]
 	case "hosted":
@@ -88,6 +91,16 @@ func (n *need) set(key string, values []string) {
 		kind := stack.Kind(slices.Index([]string{"dep", "image", "env", "file", "remote"}, key))
 		*into = appendPatterns(*into, kind, values, "")
 	}
+}
+
+// usedCLI is the need's command-line tool, if the project's scripts run it.
+func (n *need) usedCLI(project *stack.Project) string {
+	for _, name := range n.clis {
+		if len(project.Find(stack.Command, name)) > 0 {
+			return name
+		}
+	}
+	return ""
 }
 
 func (n *need) learn(signals catalog.Signals) {

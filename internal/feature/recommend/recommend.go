@@ -12,6 +12,8 @@ import (
 	"github.com/mcpvet/mcpvet/internal/feature/stack"
 	"github.com/mcpvet/mcpvet/internal/model/advisory"
 	"github.com/mcpvet/mcpvet/internal/model/catalog"
+	"github.com/mcpvet/mcpvet/internal/model/client"
+	"github.com/mcpvet/mcpvet/internal/model/client/known"
 	"github.com/mcpvet/mcpvet/internal/model/inventory"
 	"github.com/mcpvet/mcpvet/internal/model/unused"
 	"github.com/mcpvet/mcpvet/internal/output/report"
@@ -23,11 +25,16 @@ type Options struct {
 	Version, DB string
 	// Query is the job to find a server for. Where it is nil, the project's stack decides.
 	Query *string
+	// Client is the id of the client to advise for. Without it, that is the one with the most servers here.
+	Client string
 }
+
+// mostPicks is how many servers are proposed at once, beside those that are installed.
+const mostPicks = 7
 
 // Advise fills the advice for the machine's project, or for the query.
 func Advise(m host.Machine, options Options) (*report.Advice, error) {
-	a := adviser{machine: m, Advice: &report.Advice{
+	a := adviser{machine: m, db: options.DB, Advice: &report.Advice{
 		Header:      report.NewHeader("recommend", options.Version, m.Now()),
 		Recommended: []report.AdvisedServer{}, Heavy: []report.AdvisedServer{}, Skipped: []report.SkippedServer{},
 		Unmet: []string{}, Warnings: []string{}, Sources: []report.SearchedSource{},
@@ -42,13 +49,22 @@ func Advise(m host.Machine, options Options) (*report.Advice, error) {
 	if err != nil {
 		return nil, err
 	}
-	a.project, a.inventory = stack.Read(m), inventory.Load(m, inventory.Options{})
+	var only []string
+	if options.Client != "" {
+		only = []string{options.Client}
+	}
+	if err := known.Check(only...); err != nil {
+		return nil, err
+	}
+	a.project, a.inventory = stack.Read(m), inventory.Load(m, inventory.Options{Clients: only})
+	a.client = cmp.Or(known.ByID(options.Client), usualClient(a.inventory))
 	a.Warnings = append(a.Warnings, a.project.Warnings...)
 	a.unused, err = unused.Load(m)
 	if err != nil {
 		a.Warnings = append(a.Warnings, err.Error())
 	}
-	needs := needsFor(c.Entries())
+	entries := c.Entries()
+	needs := needsFor(entries)
 	wanted := detect(needs, a.project)
 	a.Stack = summarise(a.project, wanted)
 	if a.query != "" {
@@ -60,14 +76,22 @@ func Advise(m host.Machine, options Options) (*report.Advice, error) {
 		}
 	}
 	a.meetAll(wanted)
+	// A need that has no server of its own may still have one that is close.
+	if a.query != "" && len(a.picks)+len(a.Skipped) == 0 {
+		a.accountFor(entries)
+	}
+	if len(a.picks) > 0 {
+		a.Total, a.Install = a.total(c), report.Optional(a.command())
+	}
 	a.finish()
 	return a.Advice, nil
 }
 
 type adviser struct {
 	*report.Advice
-	query string
-	picks []Pick
+	query, db string
+	client    *client.Client
+	picks     []Pick
 
 	machine   host.Machine
 	project   *stack.Project
@@ -90,8 +114,9 @@ func (a *adviser) meetAll(wanted []*need) {
 			covering[n.covers] = winner
 		}
 	}
+	a.keepFew(wanted)
 	a.Skipped = slices.DeleteFunc(a.Skipped, func(s report.SkippedServer) bool { return a.picked(s.Name) != nil })
-	rules := []string{Unsafe, Deprecated, Bloat, Unused, Duplicate, NoSign, Native}
+	rules := []string{Unsafe, Deprecated, Bloat, Unused, Surplus, Unrated, Duplicate, NoSign, Native}
 	slices.SortStableFunc(a.Skipped, func(x, y report.SkippedServer) int {
 		return cmp.Or(cmp.Compare(slices.Index(rules, x.Rule), slices.Index(rules, y.Rule)), strings.Compare(x.Name, y.Name))
 	})
@@ -109,7 +134,7 @@ func (a *adviser) meet(n *need, cover string) string {
 	vendor, _, _ := strings.Cut(n.name, "-")
 	unsought := a.fit != byName && n.evidence == nil && !slices.Contains(Words(a.query), vendor)
 	for _, e := range n.servers {
-		p := a.consider(e)
+		p := a.consider(n, e)
 		rule, reason := objection(advisory.On(a.machine), p)
 		switch {
 		case rule != "":
@@ -117,6 +142,8 @@ func (a *adviser) meet(n *need, cover string) string {
 			rule, reason = NoSign, "the git remote is not on "+n.hosted
 		case unsought && needsAccount(e):
 			rule, reason = NoSign, "no sign of its vendor; ask for it by name"
+		case e.BuiltIn && e.Classification == catalog.Unrated && a.query == "" && p.InstalledIn == nil:
+			rule, reason = Unrated, "too little is known to rate it; --query "+n.name+" offers it"
 		default:
 			sound = append(sound, p)
 			continue
@@ -148,13 +175,56 @@ func (a *adviser) meet(n *need, cover string) string {
 	}
 	winner := a.picked(cover)
 	winner.Needs, winner.Evidence = append(winner.Needs, n.name), append(winner.Evidence, n.evidence...)
+	winner.CLI = cmp.Or(winner.CLI, n.usedCLI(a.project))
 	for _, loser := range sound {
 		if !slices.Contains(winner.Alternatives, loser.Name) {
 			winner.Alternatives = append(winner.Alternatives, loser.Name)
 		}
-		a.Skipped = append(a.Skipped, report.SkippedServer{Name: loser.Name, Rule: Duplicate, Reason: "covered by " + cover})
+		reason := "covered by " + cover
+		if len(loser.OwnKeys) > 0 && len(winner.OwnKeys) == 0 {
+			reason += "; it would take your app's " + loser.OwnKeys[0]
+		}
+		a.Skipped = append(a.Skipped, report.SkippedServer{Name: loser.Name, Rule: Duplicate, Reason: reason})
 	}
 	return cover
+}
+
+// keepFew keeps first the servers for the project's data and framework, then those that no CLI of its own stands in
+// for, then the better scores.
+func (a *adviser) keepFew(wanted []*need) {
+	if a.query != "" {
+		return
+	}
+	rank := func(p Pick) int {
+		n := wanted[slices.IndexFunc(wanted, func(n *need) bool { return n.name == p.Needs[0] })]
+		return trueFirst(n.part == "db" || n.part == "framework", false)
+	}
+	missing := slices.DeleteFunc(slices.Clone(a.picks), func(p Pick) bool { return p.InstalledIn != nil })
+	slices.SortStableFunc(missing, func(x, y Pick) int {
+		return cmp.Or(cmp.Compare(rank(x), rank(y)), trueFirst(x.CLI == "", y.CLI == ""), cmp.Compare(*y.Score, *x.Score))
+	})
+	for _, p := range missing[min(len(missing), mostPicks):] {
+		a.picks = slices.DeleteFunc(a.picks, func(other Pick) bool { return other.Name == p.Name })
+		a.Skipped = slices.DeleteFunc(a.Skipped, func(s report.SkippedServer) bool {
+			return s.Rule == Duplicate && slices.Contains(p.Alternatives, s.Name)
+		})
+		a.Skipped = append(a.Skipped, report.SkippedServer{Name: p.Name, Rule: Surplus, Reason: "fits too, after the others; --query " + p.Needs[0] + " offers it"})
+	}
+}
+
+// accountFor says why each server that speaks of the query was left out.
+func (a *adviser) accountFor(entries []catalog.Entry) {
+	words := Words(a.query)
+	for _, e := range entries {
+		if !mentions(words, e.Name, e.Description) {
+			continue
+		}
+		rule, reason := objection(advisory.On(a.machine), Pick{Entry: e})
+		if rule == "" {
+			rule, reason = NoSign, "made for its vendor's service; --query "+e.Name+" offers it"
+		}
+		a.Skipped = append(a.Skipped, report.SkippedServer{Name: e.Name, Rule: rule, Reason: reason})
+	}
 }
 
 func (a *adviser) picked(name string) *Pick {

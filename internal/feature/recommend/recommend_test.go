@@ -88,6 +88,9 @@ func TestASmokeTestCountsAnImagesTools(t *testing.T) {
 		m := hosttest.New(t)
 		entries, _ := catalog.Open(m, "")
 		e, _ := entries.Get("terraform")
+		if conditions.Sandbox != "" {
+			conditions.Version = e.Version
+		}
 		tool, _ := tooldef.Parse([]byte(`{"name": "plan"}`))
 		listed := probe.Result{Listing: tooldef.Listing{Tools: slices.Repeat([]tooldef.Tool{tool}, heavyTools)}}
 		if err := stored.Save(t.Context(), m, stored.Subject{Ecosystem: e.Ecosystem, Package: e.Package}, listed, conditions); err != nil {
@@ -109,13 +112,15 @@ func TestWhatIsInstalledStays(t *testing.T) {
 
 func TestQueries(t *testing.T) {
 	for query, want := range map[string]string{
-		"K8s":              "kubernetes-kubectl | kubernetes:duplicate",
-		"stripe mcp":       "stripe | stripe-remote:duplicate",
+		"K8s":              "kubernetes | kubernetes-kubectl:duplicate",
+		"stripe mcp":       "stripe-remote | stripe:duplicate",
 		"git":              "| git:native",
 		"payments":         "| paypal:no-sign square:no-sign stripe:no-sign stripe-remote:no-sign",
 		"speech synthesis": "| elevenlabs:no-sign miss",
 		"elasticsearch":    "| elasticsearch:deprecated miss",
 		"docs":             "context7 | deepwiki:duplicate",
+		"kafka":            "| confluent:no-sign miss",
+		"confluent":        "confluent |",
 		"abacus":           "| miss",
 	} {
 		if got := outcome(t, hosttest.New(t), "", query); got != want {
@@ -129,6 +134,69 @@ func TestACategoryMeansTheProjectsOwn(t *testing.T) {
 	hosttest.Write(t, m, "requirements.txt", "pymongo")
 	if got, want := outcome(t, m, "", "database"), "mongodb |"; got != want {
 		t.Errorf("got %q, want %q", got, want)
+	}
+}
+
+func advise(t *testing.T, m host.Machine, options Options) *report.Advice {
+	t.Helper()
+	advice, err := Advise(m, options)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return advice
+}
+
+func TestNoServerGetsTheApplicationsKey(t *testing.T) {
+	for _, c := range []struct{ file, text, want string }{
+		{"package.json", `{"dependencies": {"stripe": "1"}}`, "mcpvet install stripe-remote"},
+		{"package.json", `{"dependencies": {"resend": "1"}}`, "mcpvet install resend --own-env=RESEND_API_KEY"},
+		{".env", "REDIS_HOST=cache", "mcpvet install redis --own-env=REDIS_HOST"},
+		{"requirements.txt", "redis", "mcpvet install redis"},
+	} {
+		m := hosttest.New(t)
+		hosttest.Write(t, m, c.file, c.text)
+		if got := advise(t, m, Options{}).Install; string(got) != c.want {
+			t.Errorf("%s: got %q, want %q", c.text, got, c.want)
+		}
+	}
+}
+
+func TestTheTotalIsOfOneClient(t *testing.T) {
+	m := hosttest.New(t)
+	signs := `"stack_signals": {"files": ["go.mod"]}`
+	db := hosttest.Write(t, m, "~/db.json", `{"tools": [
+		{"name": "a", "install_cmd": "npx a@1.0.0", "est_tools_count": 40, "est_tokens": 900, `+signs+`,
+			"narrow": {"name": "read-only", "args": ["--ro"], "est_tools_count": 10, "est_tokens": 200}},
+		{"name": "b", "install_cmd": "npx b@1.0.0 '<team>'", "est_tools_count": 3, `+signs+`},
+		{"name": "c", "install_cmd": "npx c@1.0.0", "est_tools_count": 5, "est_tokens": 50}]}`)
+	hosttest.Write(t, m, "go.mod", "module x")
+	hosttest.Write(t, m, "~/.cursor/mcp.json", `{"mcpServers": {"c": {"command": "npx", "args": ["c"]}, "d": {"command": "npx", "args": ["d"]}}}`)
+	for id, want := range map[string]string{"": "cursor 4 18 250 1 2", "codex": "codex 2 13 200 0 1"} {
+		advice := advise(t, m, Options{DB: db, Client: id})
+		s := advice.Total
+		if got := fmt.Sprintln(s.Client, s.Servers, s.Tools, s.Tokens, s.WithoutTools, s.WithoutTokens); got != want+"\n" {
+			t.Errorf("got %s, want %s", got, want)
+		}
+		if !strings.HasPrefix(string(advice.Install), "mcpvet install a --narrow --client="+s.Client) || advice.Recommended[0].InstallCmd != "npx a@1.0.0 --ro" {
+			t.Errorf("got %q and %+v", advice.Install, advice.Recommended)
+		}
+	}
+}
+
+func TestPicksAreFewAndRated(t *testing.T) {
+	m := hosttest.New(t)
+	hosttest.Write(t, m, "package.json", `{"scripts": {"hooks": "tsc && npx stripe listen"}, "dependencies": {"pg": "1", "redis": "1", "mongodb": "1",
+		"next": "1", "stripe": "1", "@sentry/node": "1", "resend": "1", "dd-trace": "1", "@hubspot/api-client": "1"}}`)
+	advice := advise(t, m, Options{})
+	rules := map[string]string{}
+	for _, s := range advice.Skipped {
+		rules[s.Name] = s.Rule
+	}
+	if len(advice.Picks()) != mostPicks || rules["stripe-remote"] != Surplus || rules["hubspot"] != Unrated || rules["dbhub"] != "" {
+		t.Errorf("%d picks, and skipped %v", len(advice.Picks()), rules)
+	}
+	if picks := advise(t, m, Options{Query: new("stripe")}).Picks(); len(picks) != 1 || picks[0].CLI != "stripe" {
+		t.Errorf("got %+v", picks)
 	}
 }
 

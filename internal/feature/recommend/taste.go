@@ -17,6 +17,8 @@ const (
 	Deprecated = "deprecated"
 	Bloat      = "bloat"
 	Unused     = "unused"
+	Unrated    = "unrated"
+	Surplus    = "surplus"
 	Duplicate  = "duplicate"
 	NoSign     = "no-sign"
 	Native     = "native"
@@ -30,10 +32,8 @@ const (
 // objection is the first rule that a server breaks by itself, and the reason; "" if there is none.
 func objection(known *advisory.Known, p Pick) (rule, reason string) {
 	switch threat := danger(known, p.Entry); {
-	case p.DeprecatedFor != "":
-		return Deprecated, "deprecated for " + p.DeprecatedFor
-	case p.Archived:
-		return Deprecated, "deprecated: its repository is archived"
+	case p.Retired() != "":
+		return Deprecated, p.Retired()
 	case p.Classification == catalog.Deprecated:
 		return Deprecated, "deprecated: it scores " + p.Label()
 	case threat != "":
@@ -77,12 +77,13 @@ var nativeWays = map[string]string{
 
 // better orders two servers for one need, the one to keep first. What is installed stays, since the other would duplicate it.
 func better(a, b Pick) int {
-	order := trueFirst(len(a.InstalledIn) > 0, len(b.InstalledIn) > 0)
+	order := cmp.Or(trueFirst(len(a.InstalledIn) > 0, len(b.InstalledIn) > 0), trueFirst(len(a.OwnKeys) == 0, len(b.OwnKeys) == 0))
 	if a.Provisional && b.Provisional {
 		// Such scores mostly tell how much has been looked up.
 		order = cmp.Or(order, trueFirst(a.Vendor, b.Vendor), moreUsed(a.Entry, b.Entry))
 	}
-	return cmp.Or(order, cmp.Compare(*b.Score, *a.Score), trueFirst(!a.Unpinned(), !b.Unpinned()))
+	return cmp.Or(order, cmp.Compare(*b.Score, *a.Score), trueFirst(!a.floats(), !b.floats()),
+		trueFirst(a.Mode.Name != "", b.Mode.Name != ""), trueFirst(a.Tokens != nil, b.Tokens != nil), trueFirst(a.Ecosystem != launch.OCI, b.Ecosystem != launch.OCI))
 }
 
 // moreUsed has no opinion between npm's count and PyPI's rank.

@@ -21,6 +21,13 @@ func (r *reader) addUsual(parent, name string) {
 	case name == "requirements":
 		r.queue(folder)
 	case parent != ".":
+	case name == "src":
+		// It mostly holds source, and sometimes whole services.
+		for _, child := range r.children(folder, "*") {
+			if base := strings.ToLower(path.Base(child)); strings.HasSuffix(base, "service") || base == "frontend" || base == "backend" {
+				r.queue(child)
+			}
+		}
 	case slices.Contains(holdsParts, name):
 		r.queue(folder)
 		r.addMembers(folder, []string{"*"})

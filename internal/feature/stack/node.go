@@ -20,6 +20,9 @@ func (r *reader) readPackageJSON(file string) {
 			}
 		}
 	}
+	for _, script := range root.Get("scripts").Members() {
+		r.addCommands(script.Value.Scalar(), file)
+	}
 	r.addMembers(path.Dir(file), append(root.Get("workspaces").Strings(), root.Get("workspaces", "packages").Strings()...))
 }
 

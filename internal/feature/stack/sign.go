@@ -20,11 +20,13 @@ const (
 	File
 	// Remote is the host of a git remote.
 	Remote
+	// Command is a program that a script or a pipeline runs.
+	Command
 	kinds
 )
 
 func (k Kind) String() string {
-	return [...]string{"dependency", "image", "variable", "file", "git remote"}[k]
+	return [...]string{"dependency", "image", "variable", "file", "git remote", "command"}[k]
 }
 
 // Sign is one thing that a project names. File is relative to the project.

@@ -42,6 +42,7 @@ type reader struct {
 func Read(m host.Machine) *Project {
 	r := &reader{Project: &Project{root: m.Project}, folders: []string{"."}, seen: map[string]bool{".": true}}
 	r.readGit(m)
+	r.readWorkflows(".github/workflows")
 	// Reading a folder may queue more.
 	for i := 0; i < len(r.folders) && i < maxFolders; i++ {
 		r.readFolder(r.folders[i])
@@ -112,6 +113,7 @@ var manifests = []struct {
 	{[]string{"Podfile"}, "", afterMarker("pod ", firstQuoted)},
 	{[]string{".terraform.lock.hcl"}, "", afterMarker("provider ", terraformProvider)},
 	{[]string{"serverless.yml", "serverless.yaml"}, "", (*reader).readServerless},
+	{[]string{"Makefile", "justfile", "Justfile", "Taskfile.yml", ".gitlab-ci.yml"}, "", (*reader).readScript},
 	{[]string{".env", ".env.local", ".env.development"}, "", (*reader).readEnv},
 	{[]string{".env.example", ".env.sample", ".env.template", ".env.local.example"}, "", (*reader).readEnv},
 }

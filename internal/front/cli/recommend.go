@@ -4,6 +4,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/mcpvet/mcpvet/internal/feature/search"
+	"github.com/mcpvet/mcpvet/internal/model/client/known"
 	"github.com/mcpvet/mcpvet/internal/output/render"
 )
 
@@ -36,6 +37,8 @@ variables, and picks one catalog server for each need. It works offline; only a
 		},
 	}
 	cmd.Flags().StringVar(&query, "query", "", "recommend for this `WORD`, not for the project's stack")
+	cmd.Flags().StringVar(&options.Client, "client", "", "advise for the client with this `ID`, not the one with the most servers")
+	must(cmd.RegisterFlagCompletionFunc("client", completeFrom(known.IDs)))
 	cmd.Flags().BoolVar(&offline, "offline", false, "do not search when the catalog has no answer")
 	return a.bindSearch(cmd, &options)
 }

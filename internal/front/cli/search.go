@@ -48,7 +48,7 @@ integrity. It exits 3 if it found nothing and a look-up failed.`,
 }
 
 func (a *app) advise(options search.Options) (*report.Advice, error) {
-	advice, err := recommend.Advise(a.Machine, recommend.Options{Version: a.Version, DB: a.db, Query: options.Query})
+	advice, err := recommend.Advise(a.Machine, recommend.Options{Version: a.Version, DB: a.db, Query: options.Query, Client: options.Client})
 	if err != nil {
 		return nil, err
 	}

@@ -136,6 +136,8 @@ func summariseAdvice(a *report.Advice, out *lines) {
 		}
 	}
 	switch {
+	case a.Install != "" && len(a.Sources) == 0:
+		out.add("for the user to run: %s", a.Install)
 	case len(install) > 2:
 		out.add("for the user to run: %s", launch.Join(install))
 	case discovered:

@@ -3,6 +3,7 @@ package render
 import (
 	"cmp"
 	"fmt"
+	"math"
 	"runtime"
 	"slices"
 	"strings"
@@ -16,45 +17,23 @@ import (
 
 const screenLines = 25
 
-// commandPlace is where a pick's command stands.
-type commandPlace int
-
-const (
-	beside commandPlace = iota
-	below
-	nowhere
-)
-
 // onTerminal reports that lines have a real limit. In a pipe they stay whole, for the tools that read them.
 func onTerminal(v View) bool { return v.Width > 0 }
 
-// Advice shows the advice on one screen: it folds the skipped servers, and never drops a pick.
+// Advice shows the advice on one screen. To fit, it folds the skipped servers, and then leaves the commands to --verbose.
 func (v View) Advice(a *report.Advice) string {
 	if len(a.Sources) > 0 {
 		return v.search(a)
 	}
-	head, all := v.stackLine(a)+"\n", len(a.Skipped)
-	screen := func(place commandPlace, shown int) (text string, fits bool) {
-		text = head + v.picks(a, place) + v.skipped(a, shown) + v.adviceClosing(a, place)
-		return text, strings.Count(text, "\n") <= screenLines
-	}
-	folded := func(place commandPlace) (text string, fits bool) {
-		for shown := all; shown >= 0 && !fits; shown-- {
-			text, fits = screen(place, shown)
-		}
-		return text, fits
-	}
-	lines := strings.Split(v.picks(a, beside), "\n")
-	tooWide := slices.ContainsFunc(lines, func(line string) bool { return tty.Width(line) > v.Columns() })
-	text, fits := screen(below, all)
-	switch {
-	case v.Verbose || tooWide && fits:
-	case !tooWide || !onTerminal(v):
-		text, _ = folded(beside)
-	default:
-		text, fits = folded(below)
-		if !fits {
-			text, _ = folded(nowhere)
+	head, remarks := v.stackLine(a)+"\n", v.remarks(a)
+	var text string
+	for _, commands := range []bool{true, false} {
+		picks, closing := v.picks(a, commands)+remarks, v.adviceClosing(a)
+		for shown := len(a.Skipped); shown >= 0; shown-- {
+			text = head + picks + v.skipped(a, shown) + closing
+			if v.Verbose || strings.Count(text, "\n") <= screenLines {
+				return text
+			}
 		}
 	}
 	return text
@@ -95,7 +74,15 @@ func commandLines(v View, indent, command string) string {
 	return out + strings.TrimSuffix(line, " ") + "\n"
 }
 
-func (v View) picks(a *report.Advice, place commandPlace) string {
+// brokenLikeOnATerminal keeps a command within the columns in a pipe too, but for --verbose.
+func (v View) brokenLikeOnATerminal(indent, command string) string {
+	if !v.Verbose {
+		v.Width = v.Columns()
+	}
+	return commandLines(v, indent, command)
+}
+
+func (v View) picks(a *report.Advice, commands bool) string {
 	all := a.Picks()
 	switch {
 	case len(all) == 0 && a.Query != "":
@@ -103,29 +90,38 @@ func (v View) picks(a *report.Advice, place commandPlace) string {
 	case len(all) == 0:
 		return "Nothing in this project calls for a server of the catalog.\n"
 	}
-	var rows [][]string
-	for _, s := range all {
-		var tools string
-		if s.Tools != nil {
-			tools = tty.Count(*s.Tools, "tool")
+	rows := each(all, func(s report.AdvisedServer) []string {
+		score, tools, tokens := s.ScoreLabel(), figure(s.Tools, s.Approximate)+" tools", "? tokens"
+		if catalog.IsOld(string(s.ScoredOn), a.GeneratedAt) {
+			score += "*"
 		}
-		rows = append(rows, []string{v.Dim(secret.Printable(s.Category)), v.Bold(secret.Printable(s.Name)),
-			s.ScoreLabel(), secret.Printable(s.Classification), tools})
-	}
+		if s.Tools != nil && *s.Tools == 1 {
+			tools = strings.TrimSuffix(tools, "s")
+		}
+		if s.Tokens != nil {
+			tokens = tty.Thousands(*s.Tokens) + " tokens"
+		}
+		return []string{"", v.Bold(secret.Printable(s.Name)), score + " " + secret.Printable(s.Classification), tools, tokens, v.traits(s)}
+	})
+	columns := []tty.Column{{}, {}, {}, {Right: true}, {Right: true}, {}}
+	// The table is laid out whole, so that no row is folded and the rows can be taken apart.
+	wide := v
+	wide.Width = math.MaxInt32
 	var out strings.Builder
-	for i, row := range padded(rows) {
+	for i, row := range slices.Collect(strings.Lines(wide.Table(columns, rows))) {
 		s, heavy := all[i], i >= len(a.Recommended)
 		if i == len(a.Recommended) {
 			out.WriteString(v.Bold("Heavy") + "\n")
 		} else if i == 0 {
 			out.WriteString(v.Bold("Recommended") + "\n")
 		}
-		if place == beside {
-			row += secret.Printable(s.InstallCmd) + "  "
+		if row = strings.TrimRight(row, " \n"); tty.Width(row) > v.Columns() {
+			out.WriteString(v.Wrap("  ", "    ", joinFilled("  ", rows[i]...)))
+		} else {
+			out.WriteString(row + "\n")
 		}
-		out.WriteString(strings.TrimRight("  "+row+v.standing(s), " ") + "\n")
-		if place == below {
-			out.WriteString(commandLines(v, "    ", s.InstallCmd))
+		if commands {
+			out.WriteString(v.brokenLikeOnATerminal("    ", joinFilled(" ", launch.Join(s.ModeEnv), s.InstallCmd)))
 		}
 		if heavy || v.Verbose && s.Filter != "" {
 			out.WriteString(v.Next("    ", filterAdvice(s)))
@@ -137,18 +133,85 @@ func (v View) picks(a *report.Advice, place commandPlace) string {
 	return out.String()
 }
 
-// padded joins each row's cells, every one filled to its column's width.
-func padded(rows [][]string) []string {
-	lines := make([]string, len(rows))
-	for column := range rows[0] {
-		width := widest(rows, func(row []string) string { return row[column] })
-		for i, row := range rows {
-			if width > 0 {
-				lines[i] += tty.Pad(row[column], width+2)
-			}
+// traits leaves out that a hosted server is a candidate, as it has no package to check.
+func (v View) traits(s report.AdvisedServer) string {
+	standing := v.standing(s)
+	if s.Transport != "" && !s.Installed {
+		standing = v.Dim("hosted")
+	}
+	return joinFilled(" ", secret.Printable(string(s.Mode)), standing)
+}
+
+// remarks gives the total, what the marks mean, and what to weigh before installing.
+func (v View) remarks(a *report.Advice) string {
+	if a.Total == nil {
+		return ""
+	}
+	var old, approximate, candidate string
+	var clis, keys, waiting []string
+	for _, s := range a.Picks() {
+		if catalog.IsOld(string(s.ScoredOn), a.GeneratedAt) {
+			old = oldMark()
+		}
+		if s.Approximate {
+			approximate = approximateMark
+		}
+		if s.Installed {
+			continue
+		}
+		if s.Trust == catalog.Candidate && s.Transport == "" {
+			candidate = "candidate: no checked hash"
+		}
+		if s.CLI != "" {
+			clis = append(clis, strings.TrimSuffix(string(s.CLI)+" for "+s.Name, " for "+string(s.CLI)))
+		}
+		keys = append(keys, each(s.OwnKeys, catalog.OwnKey)...)
+		if len(s.NeedsArgs) > 0 {
+			waiting = append(waiting, s.Name+" needs "+strings.Join(s.NeedsArgs, " ")+", so install it by itself")
 		}
 	}
-	return lines
+	var out strings.Builder
+	remark := func(title, text string) {
+		if text != "" {
+			out.WriteString(v.Wrap(title, "  ", secret.Printable(text)))
+		}
+	}
+	remark(v.Bold("Total")+" ", totalInWords(a.Total))
+	if marks := joinFilled(" · ", old, approximate, candidate); marks != "" {
+		out.WriteString(v.Wrap("  ", "  ", v.Dim(marks)))
+	}
+	remark("A CLI that you use here may do instead: ", strings.Join(clis, ", "))
+	remark("Not your app's keys: export test or restricted ones as ", strings.Join(keys, ", "))
+	remark("", strings.Join(waiting, "; "))
+	return out.String()
+}
+
+func totalInWords(t *report.AdviceTotal) string {
+	sum := func(count, uncounted int, noun string) string {
+		switch uncounted {
+		case 0:
+			return tty.Thousands(count) + " " + noun
+		case t.Servers:
+			return "? " + noun
+		}
+		return tty.Thousands(count) + "+ " + noun
+	}
+	text := "for " + t.ClientName
+	if t.Present > 0 {
+		text += ", with its " + tty.Count(t.Present, "server")
+	}
+	text += ": "
+	if t.Approximate {
+		text += "~"
+	}
+	text += sum(t.Tools, t.WithoutTools, "tools") + ", " + sum(t.Tokens, t.WithoutTokens, "tokens")
+	if t.WithoutTokens > 0 {
+		text += fmt.Sprintf(" (%d of %d unmeasured)", t.WithoutTokens, t.Servers)
+	}
+	if t.ToolLimit != nil && t.Tools > *t.ToolLimit {
+		text += fmt.Sprintf("; it takes only %d tools", *t.ToolLimit)
+	}
+	return text
 }
 
 func (v View) standing(s report.AdvisedServer) string {
@@ -184,7 +247,7 @@ func (v View) pickDetails(s report.AdvisedServer) string {
 	}
 	var out strings.Builder
 	for _, detail := range [][2]string{
-		{"about", s.Description}, {"evidence", evidence}, {"score", score},
+		{"category", s.Category}, {"about", s.Description}, {"evidence", evidence}, {"score", score},
 		{"installed in", strings.Join(s.InstalledIn, ", ")}, {"alternatives", strings.Join(s.Alternatives, ", ")},
 		{"notes", string(s.Notes)},
 	} {
@@ -211,6 +274,13 @@ func snippet(s report.AdvisedServer) string {
 		for _, name := range s.RequiredEnv {
 			config.Env[name] = "${" + name + "}"
 		}
+		for _, name := range s.OwnKeys {
+			config.Env[name] = "${" + catalog.OwnKey(name) + "}"
+		}
+		for _, pair := range s.ModeEnv {
+			name, value, _ := strings.Cut(pair, "=")
+			config.Env[name] = value
+		}
 	}
 	text, _ := secret.PrintableJSON(map[string]any{s.Name: config}, "") // strings always encode
 	return strings.TrimSpace(string(text))
@@ -236,30 +306,17 @@ func (v View) skipped(a *report.Advice, shown int) string {
 	return v.section("Skipped", out)
 }
 
-func (v View) adviceClosing(a *report.Advice, place commandPlace) string {
-	missing := slices.DeleteFunc(a.Picks(), func(s report.AdvisedServer) bool { return s.Installed })
-	// The line starts with the safest choice.
-	slices.SortStableFunc(missing, func(x, y report.AdvisedServer) int {
-		return cmp.Or(strings.Compare(y.Trust, x.Trust), cmp.Compare(y.Score, x.Score))
-	})
-	install := each(missing, func(s report.AdvisedServer) string { return s.Name })
+func (v View) adviceClosing(a *report.Advice) string {
 	out := "\n"
-	if slices.ContainsFunc(missing, func(s report.AdvisedServer) bool { return s.Trust == catalog.Candidate }) {
-		out += v.Wrap(v.Yellow("candidate")+": ", "  ", "no checked hash on record; mcpvet smoke tries it and counts its tools")
-	}
-	if place == nowhere {
-		out += v.Next("", "--verbose shows each command")
-	}
 	if len(a.Unmet) > 0 && a.Query == "" {
 		out += v.Next("", "the catalog lacks "+strings.Join(a.Unmet, ", ")+": mcpvet search "+a.Unmet[0])
 	}
+	missing := slices.DeleteFunc(a.Picks(), func(s report.AdvisedServer) bool { return s.Installed })
 	switch {
-	case len(install) > 1:
-		// install takes one server at a time.
-		line := "mcpvet install " + launch.Join(install[:1]) + "  # then " + strings.Join(install[1:], ", ")
-		return out + v.Wrap(v.Cyan("→")+" ", "  # ", secret.Printable(line))
-	case len(install) == 1:
-		return out + v.Next("", "mcpvet install "+launch.Join(install))
+	case a.Install != "":
+		return out + v.Cyan("→") + v.brokenLikeOnATerminal("  ", string(a.Install))[1:]
+	case len(missing) > 0:
+		return out + v.Next("", "mcpvet install "+launch.Join([]string{missing[0].Name})+" -- "+strings.Join(missing[0].NeedsArgs, " "))
 	case len(a.Recommended)+len(a.Heavy) > 0:
 		return out + "Every recommended server is installed.\n"
 	case a.Query != "":

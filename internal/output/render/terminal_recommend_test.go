@@ -17,6 +17,7 @@ func TestAdviceFitsATerminal(t *testing.T) {
 	const command = "docker run -i --rm --cap-drop ALL --security-opt no-new-privileges example.com/a/server:1.0.0 'a b'"
 	for picks, wantCommands := range map[int]int{1: 1, 5: 5, 13: 0} {
 		advice := &report.Advice{Stack: report.AdviceStack{Needs: slices.Repeat([]string{"something"}, 9)}}
+		advice.Install = "mcpvet install server-0"
 		for i := range picks {
 			advice.Recommended = append(advice.Recommended, report.AdvisedServer{Name: fmt.Sprint("server-", i), InstallCmd: command, Trust: "candidate"})
 			advice.Skipped = append(advice.Skipped, report.SkippedServer{Name: fmt.Sprint("other-", i), Reason: "covered"})
@@ -35,8 +36,8 @@ func TestAdviceFitsATerminal(t *testing.T) {
 		if copied != wantCommands {
 			t.Errorf("%d commands can be copied, want %d:\n%s", copied, wantCommands, screen)
 		}
-		if piped := (View{}).Advice(advice); strings.Count(piped, command) != picks {
-			t.Errorf("a pipe gets every command whole, got\n%s", piped)
+		if piped := (View{Verbose: true}).Advice(advice); strings.Count(piped, command+"\n") != picks {
+			t.Errorf("with --verbose a pipe gets every command whole, got\n%s", piped)
 		}
 	}
 }

@@ -10,6 +10,9 @@ type Advice struct {
 	Recommended []AdvisedServer `json:"recommended"`
 	Heavy       []AdvisedServer `json:"heavy"`
 	Skipped     []SkippedServer `json:"skipped"`
+	// Total is what the client would carry, and Install the one command that adds the picks. Both are the catalog's alone.
+	Total   *AdviceTotal `json:"total"`
+	Install Optional     `json:"install"`
 	// Unmet are words to search for: needs that the catalog has no sound server for.
 	Unmet []string `json:"unmet"`
 	// Warnings name the files that could not be read.
@@ -26,6 +29,25 @@ type Advice struct {
 	Unchecked int      `json:"-"`
 	Words     []string `json:"-"`
 	WrapName  string   `json:"-"`
+}
+
+// AdviceTotal sums up a client's servers with the picks, by the catalog's counts.
+type AdviceTotal struct {
+	Client string `json:"client"`
+	// Present is how many of Servers the client has already.
+	Servers int `json:"servers"`
+	Present int `json:"present"`
+	Tools   int `json:"tools"`
+	Tokens  int `json:"tokens"`
+	// WithoutTools and WithoutTokens are the numbers of servers that add nothing to a sum, as they were never counted.
+	WithoutTools  int `json:"without_tools"`
+	WithoutTokens int `json:"without_tokens"`
+	// Approximate says that a count in Tools is.
+	Approximate bool `json:"approximate"`
+	// ToolLimit is the most that the client takes.
+	ToolLimit *int `json:"tool_limit"`
+
+	ClientName string `json:"-"`
 }
 
 // AdviceStack sums a project up, in sorted lists.
@@ -59,6 +81,20 @@ type AdvisedServer struct {
 	Alternatives   []string      `json:"alternatives"`
 	Notes          Optional      `json:"notes"`
 	Discovery      *Discovery    `json:"discovery,omitempty"`
+
+	// InstallCmd, Tools and Tokens are those of Mode, which also takes the variables in ModeEnv.
+	Mode    Optional `json:"mode"`
+	ModeEnv []string `json:"mode_env"`
+	Tokens  *int     `json:"tokens"`
+	// Approximate says that the tools were counted on another version, or without the mode.
+	Approximate bool `json:"approximate"`
+	// ScoredOn is the date of the figures behind Score.
+	ScoredOn Optional `json:"scored_on"`
+	// OwnKeys are those of RequiredEnv that the application reads too. NeedsArgs are for the user to supply.
+	OwnKeys   []string `json:"own_keys"`
+	NeedsArgs []string `json:"needs_args"`
+	// CLI is a program that the project runs already, and that does much the same.
+	CLI Optional `json:"cli"`
 
 	// Transport is that of a hosted server.
 	Transport string `json:"-"`
