@@ -53,8 +53,10 @@ func (t *tool) parseTemplate(word string) (template, error) {
 		spec, optional := strings.CutSuffix(inside, "?")
 		name, kind, typed := strings.Cut(spec, ":")
 		opens := word[0] == '{' && closed
+		// Within a word, as in awk's BEGIN{n=0}, name=value is a program's own.
+		isWholeValue := (text.Len() == 0 || strings.HasSuffix(text.String(), "=")) && (after == "" || after[0] == '&')
 		switch {
-		case opens && strings.HasPrefix(inside, "{") && strings.HasPrefix(after, "}") && (isName(inside[1:], "_-:?") || hasType(inside[1:])):
+		case opens && strings.HasPrefix(inside, "{") && strings.HasPrefix(after, "}") && (isName(inside[1:], "_-:?") || hasType(inside[1:]) || hasDefault(inside[1:])):
 			text.WriteString(inside + "}")
 			word = after[1:]
 		case opens && isName(name, "_-") && (!typed || isName(kind, "")):
@@ -66,7 +68,7 @@ func (t *tool) parseTemplate(word string) (template, error) {
 			}
 			parts, word = append(parts, part{param: name}), after
 			text.Reset()
-		case word[0] == '{' && !strings.HasSuffix(text.String(), "{") && resemblesPlaceholder(inside):
+		case word[0] == '{' && !strings.HasSuffix(text.String(), "{") && (resemblesPlaceholder(inside) || isWholeValue && hasDefault(inside)):
 			return nil, fmt.Errorf("%s is no placeholder; write {name}, {name:int} or {name:int?}, with letters, digits, _ and -, "+
 				"and describe it with --describe", strings.TrimSuffix(word, after))
 		default:
@@ -94,7 +96,22 @@ func hasType(inside string) bool {
 	name, rest, _ := strings.Cut(inside, ":")
 	rest = strings.TrimSpace(rest)
 	kind := strings.TrimSuffix(rest, strings.TrimLeftFunc(rest, unicode.IsLetter))
-	return schemaType(kind) != "" && !strings.ContainsAny(strings.TrimSpace(name), `{"' `)
+	// An unknown type is told from a filter of jq's by what follows it.
+	tail := rest[len(kind):]
+	isTyped := schemaType(kind) != "" || kind == "list" || kind == "array" || kind != "" && (strings.HasPrefix(tail, "??") || isDefault(tail))
+	return isTyped && !strings.ContainsAny(strings.TrimSpace(name), `{"' `)
+}
+
+// isDefault finds = and a plain value.
+func isDefault(text string) bool {
+	value, assigns := strings.CutPrefix(strings.TrimPrefix(text, "?"), "=")
+	return assigns && isName("x"+value, "_-.")
+}
+
+// hasDefault finds name=value.
+func hasDefault(inside string) bool {
+	name, _, _ := strings.Cut(inside, "=")
+	return isName(name, "_-") && isDefault(inside[len(name):])
 }
 
 // schemaType is "" for a word that names no type.
