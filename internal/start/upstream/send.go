@@ -166,7 +166,11 @@ func (s *service) attempt(ctx context.Context, r request, read func(*http.Respon
 		refused := &StatusError{Service: s.name, Status: reply.StatusCode}
 		pause = s.pauseAsked(reply.Header)
 		if pause == 0 && s.hasHiddenLimit && isHiddenLimit(reply) {
-			pause, r.quota = time.Minute, everyQuota
+			pause = time.Minute
+		}
+		// Only a quota that is used up leaves the others open.
+		if s.hasHiddenLimit && reply.Header.Get("X-Ratelimit-Remaining") != "0" {
+			r.quota = everyQuota
 		}
 		switch {
 		case reply.StatusCode == http.StatusTooManyRequests, reply.StatusCode == http.StatusForbidden && pause > 0:

@@ -138,6 +138,17 @@ func TestGitHubsSecondaryLimitStopsEveryCall(t *testing.T) {
 	}
 }
 
+func TestASecondaryLimitWithRetryAfterStopsSearchesToo(t *testing.T) {
+	services := fake.New(t)
+	services.GitHub.Fail("/repos/", fake.Always, fake.Status(http.StatusForbidden, "Retry-After", "3600"))
+	github := services.Clients(hosttest.New(t)).GitHub
+	_, _ = github.Repository(t.Context(), widget)
+	_, err := github.Search(t.Context(), "widget", 5)
+	if got := len(services.GitHub.Requests("")); got != 1 || !upstream.RateLimited(err) {
+		t.Errorf("%d requests: %v", got, err)
+	}
+}
+
 func TestParallelismIsBounded(t *testing.T) {
 	services := fake.New(t)
 	var running, over atomic.Int32
