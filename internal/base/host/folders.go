@@ -1,6 +1,9 @@
 package host
 
-import "path/filepath"
+import (
+	"os"
+	"path/filepath"
+)
 
 // PathVariable reads a variable that moves a path, such as CODEX_HOME. A stand-in home turns all of them off.
 func (m Machine) PathVariable(name string) string {
@@ -54,4 +57,10 @@ func (m Machine) CacheDir() string {
 		return filepath.Join(m.Folder("LOCALAPPDATA", "AppData/Local"), "mcpvet/cache")
 	}
 	return filepath.Join(m.Folder("XDG_CACHE_HOME", ".cache"), "mcpvet")
+}
+
+// IsFolder reports whether a path is a folder, or a link to one.
+func IsFolder(path string) bool {
+	info, err := os.Stat(path)
+	return err == nil && info.IsDir()
 }

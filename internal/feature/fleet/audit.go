@@ -8,6 +8,7 @@ import (
 	"sync"
 
 	"github.com/mcpvet/mcpvet/internal/base/launch"
+	"github.com/mcpvet/mcpvet/internal/base/lists"
 	"github.com/mcpvet/mcpvet/internal/base/secret"
 	"github.com/mcpvet/mcpvet/internal/feature/lock"
 	"github.com/mcpvet/mcpvet/internal/judge/rule"
@@ -92,7 +93,7 @@ func (r *run) checkAll(ctx context.Context, setups []setup, entries []Entry) ([]
 	var errProbe error
 	if len(names) > 0 {
 		r.probing.Go(func() {
-			if errProbe = r.probe(ctx, sortedSet(names)); errProbe != nil {
+			if errProbe = r.probe(ctx, lists.SortedSet(names)); errProbe != nil {
 				cancel()
 			}
 		})
@@ -225,7 +226,7 @@ func (r *Checkup) noteSetups(pkg source, matches []setup) {
 		}
 	}
 	slices.Sort(r.configured)
-	r.ConfiguredVersion = masked(cmp.Or(strings.Join(sortedSet(versions), ", "), pkg.version))
+	r.ConfiguredVersion = masked(cmp.Or(strings.Join(lists.SortedSet(versions), ", "), pkg.version))
 }
 
 // masked makes a text of the registry or of a service fit for the report.

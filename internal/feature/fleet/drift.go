@@ -5,6 +5,7 @@ import (
 	"errors"
 	"slices"
 
+	"github.com/mcpvet/mcpvet/internal/base/lists"
 	"github.com/mcpvet/mcpvet/internal/base/secret"
 	"github.com/mcpvet/mcpvet/internal/output/report"
 	"github.com/mcpvet/mcpvet/internal/start/upstream"
@@ -29,7 +30,7 @@ func maskAll(mask func(string) string, names []string) []string {
 	for _, name := range names {
 		all = append(all, mask(name))
 	}
-	return sortedSet(all)
+	return lists.SortedSet(all)
 }
 
 // without leaves out of names those in the sorted list.

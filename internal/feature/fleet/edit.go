@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"github.com/mcpvet/mcpvet/internal/base/document"
+	"github.com/mcpvet/mcpvet/internal/base/lists"
 	"github.com/mcpvet/mcpvet/internal/model/change"
 )
 
@@ -34,7 +35,7 @@ func Record(plan *change.Plan, path string, results []Checkup, accepted func(Che
 		if r.CanAccept() && accepted(r) {
 			// The names that stay keep their order.
 			tools := without(entry.KnownTools, r.Drift.Removed)
-			tools = append(tools, without(r.Drift.Added, sortedSet(tools))...)
+			tools = append(tools, without(r.Drift.Added, lists.SortedSet(tools))...)
 			edits = append(edits, document.Set(entry.route.To("known_tools"), document.NewStrings(tools)))
 		}
 		edits = append(edits, document.Set(entry.route.To("last_checked"), stamp(now, entry.lastChecked)))

@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"github.com/mcpvet/mcpvet/internal/base/document"
+	"github.com/mcpvet/mcpvet/internal/base/lists"
 	"github.com/mcpvet/mcpvet/internal/base/secret"
 )
 
@@ -145,7 +146,7 @@ func keyNames(keys *document.Node) []string {
 			names = append(names, secret.Mask(name))
 		}
 	}
-	return sortedSet(names)
+	return lists.SortedSet(names)
 }
 
 // parseDate reads ISO 8601 and dates that name their month, as UTC where no zone is given.
@@ -167,8 +168,6 @@ func parseDate(text string) (time.Time, bool) {
 	}
 	return time.Time{}, false
 }
-
-func sortedSet(names []string) []string { return slices.Compact(slices.Sorted(slices.Values(names))) }
 
 // upTo is the text before the first of those characters, or all of it.
 func upTo(text, stops string) string { return text[:strings.IndexAny(text+stops, stops)] }

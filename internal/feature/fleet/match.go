@@ -6,6 +6,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/mcpvet/mcpvet/internal/base/lists"
 	"github.com/mcpvet/mcpvet/internal/base/secret"
 	"github.com/mcpvet/mcpvet/internal/model/client"
 	"github.com/mcpvet/mcpvet/internal/model/inventory"
@@ -102,7 +103,7 @@ func (r *Registry) drafts(setups []setup) (drafts []Entry, notes []string) {
 		}
 		taken[draft.ID] = true
 		for _, c := range copies {
-			draft.SecretKeys = sortedSet(append(draft.SecretKeys, secretKeys(c.Entry)...))
+			draft.SecretKeys = lists.SortedSet(append(draft.SecretKeys, secretKeys(c.Entry)...))
 			if c.label != usual.label {
 				notes = append(notes, c.label+" is a copy of "+draft.ID+", and is audited with it")
 			}
@@ -115,7 +116,7 @@ func (r *Registry) drafts(setups []setup) (drafts []Entry, notes []string) {
 		}
 	}
 	slices.SortFunc(drafts, func(a, b Entry) int { return strings.Compare(a.ID, b.ID) })
-	return drafts, sortedSet(notes)
+	return drafts, lists.SortedSet(notes)
 }
 
 // mostUsual is the first copy with the name that most of them have.

@@ -4,6 +4,8 @@ import (
 	"math"
 	"slices"
 	"strings"
+
+	"github.com/mcpvet/mcpvet/internal/base/lists"
 )
 
 // readmeTools is what a README says of a server's tools.
@@ -57,7 +59,7 @@ func extractTools(readme string) readmeTools {
 	if len(r.names)+len(r.unquoted) == 0 {
 		r.names = r.inProse
 	}
-	return readmeTools{sortedSet(slices.DeleteFunc(r.names, func(name string) bool { return !isToolName(name) })), sortedSet(r.unquoted)}
+	return readmeTools{lists.SortedSet(slices.DeleteFunc(r.names, func(name string) bool { return !isToolName(name) })), lists.SortedSet(r.unquoted)}
 }
 
 // isToolName reports whether a README can be taken to mean a tool by this word: [a-z][a-z0-9_]{2,50}, and no language.

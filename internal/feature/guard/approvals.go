@@ -10,6 +10,7 @@ import (
 
 	"github.com/mcpvet/mcpvet/internal/base/host"
 	"github.com/mcpvet/mcpvet/internal/base/launch"
+	"github.com/mcpvet/mcpvet/internal/base/lists"
 	"github.com/mcpvet/mcpvet/internal/feature/lock"
 	"github.com/mcpvet/mcpvet/internal/model/runlog"
 	"github.com/mcpvet/mcpvet/internal/model/tooldef"
@@ -144,7 +145,7 @@ func (a *approvals) notice(withheld []string) string {
 	for i, name := range changed {
 		changed[i] = a.witness.name(name)
 	}
-	changed = slices.Compact(slices.Sorted(slices.Values(changed)))
+	changed = lists.SortedSet(changed)
 	text := "mcpvet withholds the tools of " + a.server.Name + " that are new or have changed since " + a.approver() + " approved them"
 	if len(changed) > 0 {
 		text += " (changed: " + strings.Join(changed[:min(len(changed), mostNamed)], ", ") + ")"

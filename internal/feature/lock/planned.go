@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/mcpvet/mcpvet/internal/base/host"
+	"github.com/mcpvet/mcpvet/internal/base/lists"
 	"github.com/mcpvet/mcpvet/internal/judge/rule"
 	"github.com/mcpvet/mcpvet/internal/model/change"
 	"github.com/mcpvet/mcpvet/internal/model/inventory"
@@ -80,7 +81,7 @@ func (s Successor) Plan(plan *change.Plan, m host.Machine, updated *inventory.Se
 		// Clients that get the same share a record, as when they are locked together.
 		for _, other := range file.Servers {
 			if other.SameName(c.key) && other.Launch == record.Launch && slices.Equal(other.Env, record.Env) && len(Diff(other, record)) == 0 {
-				record.Clients = slices.Compact(slices.Sorted(slices.Values(slices.Concat(record.Clients, other.Clients))))
+				record.Clients = lists.SortedSet(slices.Concat(record.Clients, other.Clients))
 			}
 		}
 		file.Put(record)

@@ -24,7 +24,7 @@ func Browse(m host.Machine, address string) (started bool) {
 		}
 		cmd := exec.Command(program, withAddress(words[1:], address)...)
 		cmd.Env, cmd.Dir = m.ChildEnviron(), m.Home
-		if cmd.Start() == nil {
+		if err := cmd.Start(); err == nil {
 			go func() { _ = cmd.Wait() }()
 			return true
 		}

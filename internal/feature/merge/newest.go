@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/mcpvet/mcpvet/internal/base/lists"
 	"github.com/mcpvet/mcpvet/internal/base/tty"
 	"github.com/mcpvet/mcpvet/internal/output/report"
 )
@@ -102,7 +103,7 @@ func (s *machineScan) without(stale map[string]bool) *machineScan {
 
 func (n *succession) notes() (notes []string) {
 	say := func(paths []string, what string) {
-		if paths = slices.Compact(slices.Sorted(slices.Values(paths))); len(paths) > 0 {
+		if paths = lists.SortedSet(paths); len(paths) > 0 {
 			notes = append(notes, tty.Count(len(paths), "report")+" "+what+", such as "+paths[0])
 		}
 	}

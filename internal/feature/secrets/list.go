@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/mcpvet/mcpvet/internal/base/host"
+	"github.com/mcpvet/mcpvet/internal/base/lists"
 	"github.com/mcpvet/mcpvet/internal/base/secret"
 	"github.com/mcpvet/mcpvet/internal/model/grants"
 	"github.com/mcpvet/mcpvet/internal/model/inventory"
@@ -56,7 +57,7 @@ func List(m host.Machine) ([]report.StoredSecret, error) {
 }
 
 func sortedSet(names []string) []string {
-	return report.List(slices.Compact(slices.Sorted(slices.Values(names))))
+	return report.List(lists.SortedSet(names))
 }
 
 // Places finds where a key is stored or expected, so that one rotation reaches every client. A store that is given

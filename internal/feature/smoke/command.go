@@ -9,6 +9,7 @@ import (
 
 	"github.com/mcpvet/mcpvet/internal/base/host"
 	"github.com/mcpvet/mcpvet/internal/base/launch"
+	"github.com/mcpvet/mcpvet/internal/base/lists"
 	"github.com/mcpvet/mcpvet/internal/feature/lock"
 	"github.com/mcpvet/mcpvet/internal/judge"
 	"github.com/mcpvet/mcpvet/internal/judge/rule"
@@ -153,7 +154,7 @@ func (r Request) subjects() ([]Subject, error) {
 		}
 	}
 	var subjects []Subject
-	for _, text := range slices.Compact(slices.Sorted(slices.Values(targets))) {
+	for _, text := range lists.SortedSet(targets) {
 		subject, err := r.subject(text)
 		if err != nil {
 			return nil, err

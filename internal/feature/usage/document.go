@@ -5,6 +5,7 @@ import (
 	"maps"
 	"slices"
 
+	"github.com/mcpvet/mcpvet/internal/base/lists"
 	"github.com/mcpvet/mcpvet/internal/model/history"
 	"github.com/mcpvet/mcpvet/internal/model/tokens"
 	"github.com/mcpvet/mcpvet/internal/model/tooldef"
@@ -28,7 +29,7 @@ func (l *ledger) serverUse(s *server) report.ServerUse {
 			row.Name = e.Name
 		}
 	}
-	row.Clients = report.List(slices.Compact(slices.Sorted(slices.Values(clients))))
+	row.Clients = report.List(lists.SortedSet(clients))
 	row.Tools = l.toolUses(s.tools, stored)
 	row.Status = standing(row.Calls, row.Doubt() != "")
 	return row

@@ -1,9 +1,8 @@
 package verify
 
 import (
-	"slices"
-
 	"github.com/mcpvet/mcpvet/internal/base/launch"
+	"github.com/mcpvet/mcpvet/internal/base/lists"
 	"github.com/mcpvet/mcpvet/internal/judge"
 	"github.com/mcpvet/mcpvet/internal/judge/rule"
 	"github.com/mcpvet/mcpvet/internal/model/client"
@@ -23,7 +22,7 @@ func Launched(j judge.Judge, inv *inventory.Inventory) []Subject {
 		known := &subjects[at[key]]
 		known.launcher.InCheckout = known.launcher.InCheckout && subject.launcher.InCheckout
 		known.denied = append(known.denied, denied...)
-		known.UsedBy = slices.Compact(slices.Sorted(slices.Values(append(known.UsedBy, user))))
+		known.UsedBy = lists.SortedSet(append(known.UsedBy, user))
 	}
 	for _, file := range inv.Files {
 		if file.Err != nil {

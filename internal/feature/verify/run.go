@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/mcpvet/mcpvet/internal/base/host"
+	"github.com/mcpvet/mcpvet/internal/base/lists"
 	"github.com/mcpvet/mcpvet/internal/judge"
 	"github.com/mcpvet/mcpvet/internal/judge/policy"
 	"github.com/mcpvet/mcpvet/internal/model/catalog"
@@ -93,7 +94,7 @@ func (o Options) subjects(j judge.Judge, c *catalog.Catalog) ([]Subject, error) 
 		}
 		subjects = Launched(j, inv)
 	}
-	for _, text := range slices.Compact(slices.Sorted(slices.Values(o.Targets))) {
+	for _, text := range lists.SortedSet(o.Targets) {
 		t, err := target.Parse(text)
 		if err != nil {
 			return nil, err

@@ -8,6 +8,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/mcpvet/mcpvet/internal/base/lists"
 	"github.com/mcpvet/mcpvet/internal/model/catalog"
 	"github.com/mcpvet/mcpvet/internal/model/client"
 	"github.com/mcpvet/mcpvet/internal/model/inventory"
@@ -104,7 +105,7 @@ func (o offer) afterClient(f client.Filter) offer {
 		if o.filtered {
 			return atLeast(0)
 		}
-		listed := offer{names: slices.Compact(slices.Sorted(slices.Values(slices.Concat(f.Allow, f.Guard))))}
+		listed := offer{names: lists.SortedSet(slices.Concat(f.Allow, f.Guard))}
 		return atLeast(min(o.count, listed.keeping(f.Permits).count))
 	case slices.ContainsFunc(f.Deny, isPattern) || slices.ContainsFunc(f.Rules, func(r client.ToolRule) bool { return r.Hides }):
 		return atLeast(0)

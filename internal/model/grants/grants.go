@@ -13,6 +13,7 @@ import (
 
 	"github.com/mcpvet/mcpvet/internal/base/document"
 	"github.com/mcpvet/mcpvet/internal/base/host"
+	"github.com/mcpvet/mcpvet/internal/base/lists"
 	"github.com/mcpvet/mcpvet/internal/base/secret"
 	"github.com/mcpvet/mcpvet/internal/base/store"
 	"github.com/mcpvet/mcpvet/internal/model/change"
@@ -51,7 +52,7 @@ func (g Grant) path(m host.Machine) string {
 // prefixOf opens the names of the grants for those secrets of our own stores, so that a start need not read all.
 func prefixOf(keys []string) string {
 	ours := slices.DeleteFunc(slices.Clone(keys), func(key string) bool { return strings.Contains(key, "://") })
-	return sum(slices.Compact(slices.Sorted(slices.Values(ours)))...)[:8] + "-"
+	return sum(lists.SortedSet(ours)...)[:8] + "-"
 }
 
 func keysOf(wishes []Wish) []string {
@@ -59,7 +60,7 @@ func keysOf(wishes []Wish) []string {
 	for _, wish := range wishes {
 		keys = append(keys, wish.String())
 	}
-	return slices.Compact(slices.Sorted(slices.Values(keys)))
+	return lists.SortedSet(keys)
 }
 
 func folder(m host.Machine) string { return filepath.Join(m.StateDir(), "grants") }

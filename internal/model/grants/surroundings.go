@@ -9,6 +9,7 @@ import (
 
 	"github.com/mcpvet/mcpvet/internal/base/document"
 	"github.com/mcpvet/mcpvet/internal/base/host"
+	"github.com/mcpvet/mcpvet/internal/base/lists"
 	"github.com/mcpvet/mcpvet/internal/base/secret"
 	"github.com/mcpvet/mcpvet/internal/model/client"
 )
@@ -124,7 +125,7 @@ func (s *Surroundings) admit(name, value string) {
 
 // with adds what an entry names, whose folders come first.
 func (s Surroundings) with(own Surroundings) Surroundings {
-	union := func(a, b []string) []string { return slices.Compact(slices.Sorted(slices.Values(slices.Concat(a, b)))) }
+	union := func(a, b []string) []string { return lists.SortedSet(slices.Concat(a, b)) }
 	for name, sums := range s.Inherited {
 		own.Inherited[name] = union(sums, own.Inherited[name])
 	}

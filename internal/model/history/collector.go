@@ -120,15 +120,10 @@ func (c *collector) walkFrom(dir string, steps []string, visited map[string]bool
 			c.open(path, below, read)
 		case isCompressed(entry.Name()) && wanted(append(slices.Clip(steps), stem(entry.Name()))):
 			c.open(path, below, func(*transcript) { c.note(compressed, path) })
-		case entry.IsDir() || entry.Type() == fs.ModeSymlink && isFolder(path):
+		case entry.IsDir() || entry.Type() == fs.ModeSymlink && host.IsFolder(path):
 			c.walkFrom(path, below, visited, wanted, read)
 		}
 	}
-}
-
-func isFolder(path string) bool {
-	info, err := os.Stat(path)
-	return err == nil && info.IsDir()
 }
 
 func isCompressed(name string) bool {

@@ -6,6 +6,7 @@ import (
 
 	"github.com/mcpvet/mcpvet/internal/base/document"
 	"github.com/mcpvet/mcpvet/internal/base/launch"
+	"github.com/mcpvet/mcpvet/internal/base/lists"
 	"github.com/mcpvet/mcpvet/internal/base/secret"
 	"github.com/mcpvet/mcpvet/internal/model/client"
 )
@@ -115,7 +116,7 @@ func (s *Server) SecretKeys() []string {
 			keys = append(keys, ref.Key)
 		}
 	}
-	return slices.Compact(slices.Sorted(slices.Values(keys)))
+	return lists.SortedSet(keys)
 }
 
 // takeLaunch reads the entry's command line, whose guard may have a tool filter.

@@ -148,7 +148,10 @@ func MaskStrings(raw []byte, mask func(string) string) []byte {
 		if err == nil && token.Kind() == '"' {
 			token = jsontext.String(mask(token.String()))
 		}
-		if err != nil || encoder.WriteToken(token) != nil {
+		if err == nil {
+			err = encoder.WriteToken(token)
+		}
+		if err != nil {
 			return bytes.TrimSpace(out.Bytes())
 		}
 	}

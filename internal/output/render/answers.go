@@ -7,6 +7,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/mcpvet/mcpvet/internal/base/lists"
 	"github.com/mcpvet/mcpvet/internal/base/tty"
 	"github.com/mcpvet/mcpvet/internal/output/report"
 )
@@ -117,9 +118,9 @@ func describe(d report.Difference) string {
 func changesOf(r *report.Report) []change {
 	origins := originsOf(r)
 	what := func(d report.Difference) string { return origins.atHome(d.Machine, describe(d)) }
-	groups := groupBy(differences(r), func(d report.Difference) [3]any { return [3]any{d.Kind, d.Severity, what(d)} })
+	groups := lists.GroupBy(differences(r), func(d report.Difference) [3]any { return [3]any{d.Kind, d.Severity, what(d)} })
 	changes := each(groups, func(alike []report.Difference) change {
-		machines := distinct(each(alike, func(d report.Difference) string { return who(d.Machine, d.User) }))
+		machines := lists.SortedSet(each(alike, func(d report.Difference) string { return who(d.Machine, d.User) }))
 		return change{alike[0].Kind, what(alike[0]), alike[0].Severity, machines}
 	})
 	kinds := changeKinds()

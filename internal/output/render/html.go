@@ -13,6 +13,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/mcpvet/mcpvet/internal/base/lists"
 	"github.com/mcpvet/mcpvet/internal/base/secret"
 	"github.com/mcpvet/mcpvet/internal/base/tty"
 	"github.com/mcpvet/mcpvet/internal/output/report"
@@ -302,7 +303,7 @@ func clientsOf(findings []report.Finding) []string {
 			clients = append(clients, related.Client)
 		}
 	}
-	return distinct(clients)
+	return lists.SortedSet(clients)
 }
 
 // filters stay hidden until the script shows them, so the page reads well without it.
@@ -314,7 +315,7 @@ func (p *page) filters() {
 			servers = append(servers, row.label)
 		}
 	}
-	servers = distinct(servers)
+	servers = lists.SortedSet(servers)
 	p.add(`<form id="filters" role="search" hidden><fieldset aria-label="Severity">`)
 	for _, severity := range report.SeverityNames() {
 		if counts[severity] > 0 {
@@ -339,7 +340,7 @@ func (p *page) choice(name string, options []string) {
 func (p *page) finding(group []report.Finding, origins origins) {
 	f := group[0]
 	title, others := string(f.Server), markup("")
-	if servers := distinct(each(group, func(f report.Finding) string { return string(f.Server) })); len(servers) > 1 {
+	if servers := lists.SortedSet(each(group, func(f report.Finding) string { return string(f.Server) })); len(servers) > 1 {
 		title = tty.Count(len(servers), "more server")
 		others = markup(` data-others="` + html.EscapeString(join(servers, "\n", secret.Printable)) + `"`)
 	}

@@ -5,6 +5,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/mcpvet/mcpvet/internal/base/lists"
 	"github.com/mcpvet/mcpvet/internal/base/tty"
 	"github.com/mcpvet/mcpvet/internal/output/report"
 )
@@ -94,7 +95,7 @@ func foldKinds(groups [][]report.Finding) (folded [][]report.Finding) {
 			folded = append(folded, kind...)
 			continue
 		}
-		cards := groupBy(slices.Concat(kind...), func(f report.Finding) report.Optional { return f.Server })
+		cards := lists.GroupBy(slices.Concat(kind...), func(f report.Finding) report.Optional { return f.Server })
 		slices.SortStableFunc(cards, func(a, b []report.Finding) int { return len(b) - len(a) })
 		if len(cards) > pageRows+1 {
 			cards = append(cards[:pageRows], slices.Concat(cards[pageRows:]...))

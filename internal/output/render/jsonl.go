@@ -5,6 +5,7 @@ import (
 	"cmp"
 	"io"
 
+	"github.com/mcpvet/mcpvet/internal/base/lists"
 	"github.com/mcpvet/mcpvet/internal/base/store"
 	"github.com/mcpvet/mcpvet/internal/model/client"
 	"github.com/mcpvet/mcpvet/internal/output/report"
@@ -47,7 +48,7 @@ func WriteJSONL(w io.Writer, r *report.Report, _ View) error {
 	fileOf := func(f report.Finding) entryKey {
 		return entryKey{machine: f.Machine, user: f.User, file: string(f.File)}
 	}
-	for _, ofFile := range groupBy(unowned, fileOf) {
+	for _, ofFile := range lists.GroupBy(unowned, fileOf) {
 		key := fileOf(ofFile[0])
 		// A project's broken policy is no config, and so is not among the files.
 		row := report.Server{
@@ -73,7 +74,7 @@ func WriteJSONL(w io.Writer, r *report.Report, _ View) error {
 
 // machineRows holds the answers to --since and --expect.
 func machineRows(r *report.Report) (rows []report.Entry) {
-	for _, changes := range groupBy(differences(r), func(d report.Difference) string { return d.Machine }) {
+	for _, changes := range lists.GroupBy(differences(r), func(d report.Difference) string { return d.Machine }) {
 		rows = append(rows, report.Entry{Machine: report.Optional(changes[0].Machine), Changes: changes})
 	}
 	for _, s := range silent(r) {

@@ -37,23 +37,6 @@ func runs[T any](items []T, together func(first, next T) bool) [][]T {
 	return groups
 }
 
-// groupBy gathers the items of each kind, in the order in which the kinds first appear.
-func groupBy[T any, K comparable](items []T, kind func(T) K) [][]T {
-	if len(items) == 1 {
-		return [][]T{slices.Clip(items)}
-	}
-	var groups [][]T
-	index := map[K]int{}
-	for _, item := range items {
-		k := kind(item)
-		if _, seen := index[k]; !seen {
-			index[k], groups = len(groups), append(groups, nil)
-		}
-		groups[index[k]] = append(groups[index[k]], item)
-	}
-	return groups
-}
-
 // countBy counts the items of each kind.
 func countBy[T any, K comparable](items []T, kind func(T) K) map[K]int {
 	counts := map[K]int{}
@@ -62,9 +45,6 @@ func countBy[T any, K comparable](items []T, kind func(T) K) map[K]int {
 	}
 	return counts
 }
-
-// distinct sorts the names, and gives each once.
-func distinct(names []string) []string { return slices.Compact(slices.Sorted(slices.Values(names))) }
 
 func joinFilled(separator string, parts ...string) string {
 	return strings.Join(slices.DeleteFunc(parts, func(part string) bool { return part == "" }), separator)

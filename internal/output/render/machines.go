@@ -9,6 +9,7 @@ import (
 
 	"github.com/mcpvet/mcpvet/internal/base/host"
 	"github.com/mcpvet/mcpvet/internal/base/launch"
+	"github.com/mcpvet/mcpvet/internal/base/lists"
 	"github.com/mcpvet/mcpvet/internal/base/tty"
 	"github.com/mcpvet/mcpvet/internal/judge/rule"
 	"github.com/mcpvet/mcpvet/internal/model/advisory"
@@ -105,7 +106,7 @@ func usage(r *report.Report) []*use {
 		index[key].machines = append(index[key].machines, machine)
 	}
 	for _, u := range uses {
-		u.machines = distinct(u.machines)
+		u.machines = lists.SortedSet(u.machines)
 	}
 	slices.SortFunc(uses, func(a, b *use) int {
 		if a.runs != b.runs || a.pkg == nil || b.pkg == nil {
@@ -142,7 +143,7 @@ func worstUses(r *report.Report) []*use {
 		}
 	}
 	for _, u := range uses {
-		u.machines, u.rules = distinct(u.machines), distinct(u.rules)
+		u.machines, u.rules = lists.SortedSet(u.machines), lists.SortedSet(u.rules)
 	}
 	return slices.SortedStableFunc(slices.Values(mostUsed(uses)), func(a, b *use) int { return cmp.Compare(b.weight(), a.weight()) })
 }
@@ -205,7 +206,7 @@ func shared(findings []report.Finding) [][]report.Finding {
 		rule, server, message, remedy string
 		isNew                         bool
 	}
-	return groupBy(findings, func(f report.Finding) key {
+	return lists.GroupBy(findings, func(f report.Finding) key {
 		return key{f.Severity, f.Rule, string(f.Server), f.Message, f.Remedy, f.New}
 	})
 }
@@ -220,7 +221,7 @@ func byKind(groups [][]report.Finding) [][][]report.Finding {
 }
 
 func machinesOf(findings []report.Finding) []string {
-	return distinct(each(findings, func(f report.Finding) string { return f.Machine }))
+	return lists.SortedSet(each(findings, func(f report.Finding) string { return f.Machine }))
 }
 
 // novelty marks a finding that the machine's own report lacked.

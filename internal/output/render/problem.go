@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"slices"
 
+	"github.com/mcpvet/mcpvet/internal/base/lists"
 	"github.com/mcpvet/mcpvet/internal/base/secret"
 	"github.com/mcpvet/mcpvet/internal/base/tty"
 	"github.com/mcpvet/mcpvet/internal/judge/rule"
@@ -18,18 +19,18 @@ func problemsOf(findings []report.Finding) []problem {
 	var problems []problem
 	for _, kind := range byRule(findings) {
 		if r := rule.ByID(kind[0].Rule); r != nil && r.SharedRemedy != "" {
-			for _, alike := range groupBy(kind, func(f report.Finding) bool { return f.OwnRemedy }) {
+			for _, alike := range lists.GroupBy(kind, func(f report.Finding) bool { return f.OwnRemedy }) {
 				problems = append(problems, alike)
 			}
 			continue
 		}
-		copies := groupBy(kind, func(f report.Finding) [2]string {
+		copies := lists.GroupBy(kind, func(f report.Finding) [2]string {
 			if f.Secret.Noun != "" {
 				return [2]string{f.Secret.Noun}
 			}
 			return [2]string{"", string(cmp.Or(f.Server, f.File))}
 		})
-		for _, alike := range groupBy(copies, wording) {
+		for _, alike := range lists.GroupBy(copies, wording) {
 			problems = append(problems, slices.Concat(alike...))
 		}
 	}
@@ -63,7 +64,7 @@ func (p problem) remedyOf(f report.Finding) string {
 
 // servers names those that have the problem, safe to print.
 func (p problem) servers() []string {
-	names := distinct(each(p, func(f report.Finding) string { return secret.Printable(string(f.Server)) }))
+	names := lists.SortedSet(each(p, func(f report.Finding) string { return secret.Printable(string(f.Server)) }))
 	return slices.DeleteFunc(names, func(name string) bool { return name == "" })
 }
 

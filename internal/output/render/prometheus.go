@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"strings"
 
+	"github.com/mcpvet/mcpvet/internal/base/lists"
 	"github.com/mcpvet/mcpvet/internal/base/secret"
 	"github.com/mcpvet/mcpvet/internal/output/report"
 )
@@ -11,7 +12,7 @@ import (
 // Prometheus shows the audit in the text format. What is unknown has no sample, rather than a zero.
 func Prometheus(a *report.Audit) string {
 	// A repeated series makes node_exporter drop samples, and a repeated id is a schema error that the alerts count.
-	servers := each(groupBy(a.Servers, labels), func(same []report.AuditedServer) report.AuditedServer { return same[0] })
+	servers := each(lists.GroupBy(a.Servers, labels), func(same []report.AuditedServer) report.AuditedServer { return same[0] })
 	var out strings.Builder
 	var metric string
 	gauge := func(name, help string) {

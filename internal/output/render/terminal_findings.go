@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/mcpvet/mcpvet/internal/base/lists"
 	"github.com/mcpvet/mcpvet/internal/base/secret"
 	"github.com/mcpvet/mcpvet/internal/base/tty"
 	"github.com/mcpvet/mcpvet/internal/output/report"
@@ -38,9 +39,9 @@ func (v View) block(p problem) string {
 		shown = p[:blockLines]
 	}
 	named := len(servers) > 1 || p.secrets() != ""
-	cures := groupBy(shown, p.remedyOf)
+	cures := lists.GroupBy(shown, p.remedyOf)
 	for i, cured := range cures {
-		for _, alike := range groupBy(cured, func(f report.Finding) [2]string { return [2]string{string(f.Server), f.Message} }) {
+		for _, alike := range lists.GroupBy(cured, func(f report.Finding) [2]string { return [2]string{string(f.Server), f.Message} }) {
 			out.WriteString(v.occurrence(alike, named))
 		}
 		if more := len(p) - len(shown); more > 0 && i == len(cures)-1 {
@@ -68,7 +69,7 @@ func (v View) occurrence(alike problem, named bool) string {
 func (v View) places(p problem) []string {
 	placed := slices.DeleteFunc(slices.Clone(p), func(f report.Finding) bool { return f.File == "" })
 	places := each(placed, func(f report.Finding) string { return v.Where(string(f.File), f.Line) })
-	return each(groupBy(places, func(place string) string { return place }), func(same []string) string { return same[0] })
+	return each(lists.GroupBy(places, func(place string) string { return place }), func(same []string) string { return same[0] })
 }
 
 // acceptance is to be pasted into a policy, so its lines are not wrapped.

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/mcpvet/mcpvet/internal/base/lists"
 	"github.com/mcpvet/mcpvet/internal/base/secret"
 	"github.com/mcpvet/mcpvet/internal/base/tty"
 	"github.com/mcpvet/mcpvet/internal/output/report"
@@ -172,7 +173,7 @@ func (v View) counted(rules []problem) string {
 			grave = append(grave, p[0].Rule)
 		}
 	}
-	return v.Wrap(v.Dim("not shown")+"  ", "  ", joinFilled(", among them ", text, strings.Join(distinct(grave), ", ")))
+	return v.Wrap(v.Dim("not shown")+"  ", "  ", joinFilled(", among them ", text, strings.Join(lists.SortedSet(grave), ", ")))
 }
 
 // briefBlock shows a problem by its first copy, and the places of as many others as there is room for.

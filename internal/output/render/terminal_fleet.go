@@ -6,6 +6,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/mcpvet/mcpvet/internal/base/lists"
 	"github.com/mcpvet/mcpvet/internal/base/secret"
 	"github.com/mcpvet/mcpvet/internal/base/tty"
 	"github.com/mcpvet/mcpvet/internal/output/report"
@@ -83,7 +84,7 @@ func (v View) usageTable(r *report.Report) string {
 	}
 	things := runs(usage(r), func(a, b *use) bool { return a.runs == b.runs })
 	machines := func(versions []*use) []string {
-		return distinct(slices.Concat(each(versions, func(u *use) []string { return u.machines })...))
+		return lists.SortedSet(slices.Concat(each(versions, func(u *use) []string { return u.machines })...))
 	}
 	if !v.Verbose && len(things) > fleetRows+1 {
 		counts := map[string]int{}

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/mcpvet/mcpvet/internal/base/lists"
 	"github.com/mcpvet/mcpvet/internal/base/secret"
 	"github.com/mcpvet/mcpvet/internal/base/tty"
 	"github.com/mcpvet/mcpvet/internal/output/report"
@@ -63,10 +64,10 @@ func (v View) limits(clients []report.ClientLimits) string {
 			all = append(all, limit{c.Name, text})
 		}
 	}
-	merged := each(groupBy(all, func(l limit) string { return l.text }), func(same []limit) limit {
+	merged := each(lists.GroupBy(all, func(l limit) string { return l.text }), func(same []limit) limit {
 		return limit{join(same, ", ", func(l limit) string { return l.client }), same[0].text}
 	})
-	return join(groupBy(merged, func(l limit) string { return l.client }), "", func(own []limit) string {
+	return join(lists.GroupBy(merged, func(l limit) string { return l.client }), "", func(own []limit) string {
 		return v.detail(own[0].client + ": " + join(own, " ", func(l limit) string { return l.text }))
 	})
 }
@@ -74,15 +75,15 @@ func (v View) limits(clients []report.ClientLimits) string {
 // effects has one block for each name and reason, the commonest first.
 func (v View) effects(effects []report.Effect) string {
 	const most = 15
-	blocks := groupBy(effects, func(e report.Effect) [2]string { return [2]string{e.Name, string(e.Reason)} })
+	blocks := lists.GroupBy(effects, func(e report.Effect) [2]string { return [2]string{e.Name, string(e.Reason)} })
 	slices.SortStableFunc(blocks, func(a, b []report.Effect) int { return cmp.Compare(entriesIn(b), entriesIn(a)) })
 	more := ""
 	if !v.Verbose && len(blocks) > most {
 		blocks, more = blocks[:most], v.detail(fmt.Sprintf("and %d more, which --verbose shows", len(blocks)-most))
 	}
 	return join(blocks, "", func(alike []report.Effect) string {
-		clients := distinct(each(alike, func(e report.Effect) string { return e.Client }))
-		machines := distinct(slices.Concat(each(alike, func(e report.Effect) []string { return e.Machines })...))
+		clients := lists.SortedSet(each(alike, func(e report.Effect) string { return e.Client }))
+		machines := lists.SortedSet(slices.Concat(each(alike, func(e report.Effect) []string { return e.Machines })...))
 		where := machines[0]
 		if len(machines) > 1 {
 			where = tty.Count(len(machines), "machine")

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/mcpvet/mcpvet/internal/base/lists"
 	"github.com/mcpvet/mcpvet/internal/base/secret"
 	"github.com/mcpvet/mcpvet/internal/base/tty"
 	"github.com/mcpvet/mcpvet/internal/output/report"
@@ -16,7 +17,7 @@ func (v View) Policy(p *report.Policy) string {
 	if len(p.Layers) == 0 {
 		return "No policy is in force, so every server is permitted.\n"
 	}
-	alike := groupBy(p.Entries, func(e report.PolicyEntry) string { return fmt.Sprintf("%q %v", e.Name, e.Decisions) })
+	alike := lists.GroupBy(p.Entries, func(e report.PolicyEntry) string { return fmt.Sprintf("%q %v", e.Name, e.Decisions) })
 	slices.SortStableFunc(alike, func(a, b []report.PolicyEntry) int {
 		return cmp.Or(strings.Compare(permission(a[0]), permission(b[0])), strings.Compare(a[0].Name, b[0].Name))
 	})
@@ -71,7 +72,7 @@ func (v View) policyEntry(copies []report.PolicyEntry) string {
 	if e.Permitted {
 		paint = v.Green
 	}
-	clients := strings.Join(distinct(each(copies, func(e report.PolicyEntry) string { return string(e.Client) })), " ")
+	clients := strings.Join(lists.SortedSet(each(copies, func(e report.PolicyEntry) string { return string(e.Client) })), " ")
 	text := v.Wrap(paint(permission(e))+"  ", "  ", joinFilled("  ", v.Bold(secret.Printable(e.Name)), clients))
 	if len(e.Decisions) == 0 {
 		return text + v.detail("no line bears on it")

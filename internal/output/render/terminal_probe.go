@@ -8,6 +8,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/mcpvet/mcpvet/internal/base/lists"
 	"github.com/mcpvet/mcpvet/internal/base/secret"
 	"github.com/mcpvet/mcpvet/internal/base/tty"
 	"github.com/mcpvet/mcpvet/internal/judge/rule"
@@ -31,8 +32,8 @@ func (v View) Lock(p *report.Probe) string { return paragraphs(v.LockReview(p), 
 // LockReview is what a person reads before approving: the servers, then each one that has changed.
 func (v View) LockReview(p *report.Probe) string {
 	listed := distinctServers(p, report.ProbeOK)
-	names := each(groupBy(listed, probedName), func(copies []report.ProbedServer) string {
-		tools := distinct(each(copies, func(s report.ProbedServer) string { return strconv.Itoa(*s.Tools) }))
+	names := each(lists.GroupBy(listed, probedName), func(copies []report.ProbedServer) string {
+		tools := lists.SortedSet(each(copies, func(s report.ProbedServer) string { return strconv.Itoa(*s.Tools) }))
 		return secret.Printable(copies[0].Name) + " (" + strings.Join(tools, "/") + ")"
 	})
 	overview := ""
@@ -46,7 +47,7 @@ func probedName(s report.ProbedServer) string { return s.Name }
 
 // distinctServers gives the rows of one status, with those copies of a server as one that fared alike.
 func distinctServers(p *report.Probe, status string) []report.ProbedServer {
-	alike := groupBy(withStatus(p, status), func(s report.ProbedServer) string {
+	alike := lists.GroupBy(withStatus(p, status), func(s report.ProbedServer) string {
 		tokens := 0
 		if s.Tokens != nil {
 			tokens = *s.Tokens
@@ -56,9 +57,9 @@ func distinctServers(p *report.Probe, status string) []report.ProbedServer {
 	return each(alike, func(copies []report.ProbedServer) report.ProbedServer {
 		s := copies[0]
 		for _, other := range copies[1:] {
-			s.Clients = distinct(slices.Concat(s.Clients, other.Clients))
-			s.Warnings = distinct(slices.Concat(s.Warnings, other.Warnings))
-			s.Advice = distinct(slices.Concat(s.Advice, other.Advice))
+			s.Clients = lists.SortedSet(slices.Concat(s.Clients, other.Clients))
+			s.Warnings = lists.SortedSet(slices.Concat(s.Warnings, other.Warnings))
+			s.Advice = lists.SortedSet(slices.Concat(s.Advice, other.Advice))
 		}
 		return s
 	})
@@ -82,7 +83,7 @@ func probedLabel(servers []report.ProbedServer, s report.ProbedServer) string {
 func (v View) costTable(listed []report.ProbedServer) string {
 	last := "CLIENTS"
 	var rows [][]string
-	for _, copies := range groupBy(listed, probedName) {
+	for _, copies := range lists.GroupBy(listed, probedName) {
 		name := secret.Printable(copies[0].Name)
 		for _, s := range copies {
 			about := strings.Join(s.Clients, " ")
@@ -102,7 +103,7 @@ func (v View) costTable(listed []report.ProbedServer) string {
 // notes gives what there is to say about each server that listed its tools. A date that all share is said once.
 func (v View) notes(listed []report.ProbedServer) string {
 	var out strings.Builder
-	oneDate := len(distinct(each(listed, storedOn))) == 1
+	oneDate := len(lists.SortedSet(each(listed, storedOn))) == 1
 	if oneDate && storedOn(listed[0]) != "" {
 		out.WriteString(v.Dim(storedOn(listed[0])) + "\n")
 	}
@@ -219,7 +220,7 @@ func (v View) changesAndFindings(p *report.Probe) string {
 	var blocks []block
 	others := slices.Clone(p.Findings)
 	changed := slices.DeleteFunc(distinctServers(p, report.ProbeOK), func(s report.ProbedServer) bool { return len(s.Changes) == 0 })
-	for _, copies := range groupBy(changed, probedName) {
+	for _, copies := range lists.GroupBy(changed, probedName) {
 		isOwn := func(f report.Finding) bool { return string(f.Server) == copies[0].Name }
 		own := slices.DeleteFunc(slices.Clone(others), func(f report.Finding) bool { return !isOwn(f) })
 		others = slices.DeleteFunc(others, isOwn)
@@ -270,7 +271,7 @@ func (v View) changes(p *report.Probe, s report.ProbedServer) string {
 
 // ProbeClosing is the counts, the command's conclusion and one next step.
 func (v View) ProbeClosing(p *report.Probe) string {
-	named := groupBy(p.Servers, func(s report.ProbedServer) [2]string { return [2]string{s.Name, probeStatus(s)} })
+	named := lists.GroupBy(p.Servers, func(s report.ProbedServer) [2]string { return [2]string{s.Name, probeStatus(s)} })
 	counts := countBy(named, func(copies []report.ProbedServer) string { return probeStatus(copies[0]) })
 	others := tally(counts, report.ProbeFailed, string(report.Unchecked), report.ProbeSkipped)
 	servers := joinFilled(", ", tty.Count(counts[report.ProbeOK], "server")+" listed", others)

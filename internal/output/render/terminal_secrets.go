@@ -5,6 +5,7 @@ import (
 	"time"
 
 	"github.com/mcpvet/mcpvet/internal/base/launch"
+	"github.com/mcpvet/mcpvet/internal/base/lists"
 	"github.com/mcpvet/mcpvet/internal/base/secret"
 	"github.com/mcpvet/mcpvet/internal/base/tty"
 	"github.com/mcpvet/mcpvet/internal/output/report"
@@ -35,5 +36,5 @@ func (v View) Secrets(d *report.Secrets) string {
 		return []string{secret.Printable(s.Key), s.Store, changed, servers}
 	})
 	table := v.Table([]tty.Column{{Title: "KEY", Min: 20}, {Title: "STORE"}, {Title: "CHANGED"}, {Title: "SERVERS", Min: 20}}, rows)
-	return table + join(slices.Compact(slices.Sorted(slices.Values(cures))), "", func(cure string) string { return v.Next("", secret.Printable(cure)) })
+	return table + join(lists.SortedSet(cures), "", func(cure string) string { return v.Next("", secret.Printable(cure)) })
 }

@@ -6,6 +6,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/mcpvet/mcpvet/internal/base/lists"
 	"github.com/mcpvet/mcpvet/internal/base/secret"
 	"github.com/mcpvet/mcpvet/internal/base/tty"
 	"github.com/mcpvet/mcpvet/internal/output/report"
@@ -27,9 +28,9 @@ func (v View) pastable(command string) string { return "  " + v.Cyan(secret.Prin
 
 // spared has one block for each reason.
 func (v View) spared(all []report.Spared) string {
-	return join(groupBy(all, func(s report.Spared) string { return s.Reason }), "", func(alike []report.Spared) string {
-		names := join(groupBy(alike, v.sparedName), ", ", func(copies []report.Spared) string {
-			clients := distinct(each(copies, func(s report.Spared) string { return s.Client }))
+	return join(lists.GroupBy(all, func(s report.Spared) string { return s.Reason }), "", func(alike []report.Spared) string {
+		names := join(lists.GroupBy(alike, v.sparedName), ", ", func(copies []report.Spared) string {
+			clients := lists.SortedSet(each(copies, func(s report.Spared) string { return s.Client }))
 			return v.sparedName(copies[0]) + " (" + strings.Join(clients, ", ") + ")"
 		})
 		return v.detail(names + ": " + alike[0].Reason)

@@ -7,6 +7,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/mcpvet/mcpvet/internal/base/lists"
 	"github.com/mcpvet/mcpvet/internal/base/secret"
 	"github.com/mcpvet/mcpvet/internal/base/tty"
 	"github.com/mcpvet/mcpvet/internal/output/report"
@@ -115,8 +116,8 @@ func (v View) usageHistory(d *report.Usage) string {
 			gaps = append(gaps, gap{s.Name, s.Doubt()})
 		}
 	}
-	for _, alike := range groupBy(gaps, func(g gap) string { return string(g.cause) }) {
-		names := distinct(each(alike, func(g gap) string { return g.name }))
+	for _, alike := range lists.GroupBy(gaps, func(g gap) string { return string(g.cause) }) {
+		names := lists.SortedSet(each(alike, func(g gap) string { return g.name }))
 		text += v.detail(fmt.Sprintf("%s: unknown (%s)", strings.Join(names, ", "), alike[0].cause))
 	}
 	title := "History"

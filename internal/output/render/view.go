@@ -8,6 +8,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/mcpvet/mcpvet/internal/base/lists"
 	"github.com/mcpvet/mcpvet/internal/base/secret"
 	"github.com/mcpvet/mcpvet/internal/base/tty"
 	"github.com/mcpvet/mcpvet/internal/output/report"
@@ -140,7 +141,7 @@ func byServer(r *report.Report) (servers [][]report.Server) {
 	origins := originsOf(r)
 	for _, named := range runs(r.Servers, func(a, b report.Server) bool { return a.Name == b.Name }) {
 		usual := origins.runs(usualCopy(named, nil))
-		servers = append(servers, groupBy(named, func(s report.Server) [2]string {
+		servers = append(servers, lists.GroupBy(named, func(s report.Server) [2]string {
 			key := [2]string{origins.runs(s), s.User}
 			if s.Transport == "" {
 				// It only switches or completes another entry.

@@ -12,6 +12,7 @@ import (
 
 	"github.com/mcpvet/mcpvet/internal/base/host"
 	"github.com/mcpvet/mcpvet/internal/base/launch"
+	"github.com/mcpvet/mcpvet/internal/base/lists"
 	"github.com/mcpvet/mcpvet/internal/judge/rule"
 	"github.com/mcpvet/mcpvet/internal/model/inventory"
 	"github.com/mcpvet/mcpvet/internal/model/tooldef"
@@ -69,7 +70,7 @@ func clientsOf(entries []*inventory.Server) []string {
 	for _, entry := range entries {
 		ids = append(ids, entry.Client.ID)
 	}
-	return slices.Compact(slices.Sorted(slices.Values(ids)))
+	return lists.SortedSet(ids)
 }
 
 // Listed reports whether the server gave us its tools. Verdict says whether a client would get them.

@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/mcpvet/mcpvet/internal/base/host"
+	"github.com/mcpvet/mcpvet/internal/base/lists"
 	"github.com/mcpvet/mcpvet/internal/base/store"
 	"github.com/mcpvet/mcpvet/internal/model/client"
 	"github.com/mcpvet/mcpvet/internal/model/inventory"
@@ -71,7 +72,7 @@ func failureOf(l resolve.Launch, unstartable string) *probe.Failure {
 	line := probe.Result{}.Line
 	switch {
 	case len(l.Unknown) > 0:
-		unknown := slices.Compact(slices.Sorted(slices.Values(l.Unknown)))
+		unknown := lists.SortedSet(l.Unknown)
 		return &probe.Failure{Class: probe.NeedsEnv, Detail: line(strings.Join(unknown, "; ")), ClientOnly: l.Prompted == len(l.Unknown)}
 	case l.MissingFolder != "":
 		return &probe.Failure{Class: probe.NotFound, Detail: line("its folder does not exist: " + l.MissingFolder), Unreached: true}

@@ -13,6 +13,7 @@ import (
 
 	"github.com/mcpvet/mcpvet/internal/base/document"
 	"github.com/mcpvet/mcpvet/internal/base/launch"
+	"github.com/mcpvet/mcpvet/internal/base/lists"
 	"github.com/mcpvet/mcpvet/internal/base/store"
 	"github.com/mcpvet/mcpvet/internal/start/download"
 )
@@ -94,7 +95,7 @@ func seal(f *folder, files sums) error {
 
 // describe notes in the record how the program starts.
 func (in *installation) describe(ctx context.Context, f *folder, frozen download.Frozen, files sums) (interpreter string, err error) {
-	f.Releases, f.Bin = slices.Compact(slices.Sorted(slices.Values(spell(frozen.Releases)))), frozen.Bin
+	f.Releases, f.Bin = lists.SortedSet(spell(frozen.Releases)), frozen.Bin
 	f.Lock, f.NoDotEnv = frozen.Lock, !f.mayLoadDotEnv(files)
 	program, found := in.server.LookPath(f.file(f.Bin, frozen.Program))
 	if !found {

@@ -40,7 +40,7 @@ func renewApart(ctx context.Context, m host.Machine, job errand) (started bool, 
 	cmd := exec.Command(self, renewerWord)
 	cmd.Env, cmd.SysProcAttr = append([]string{}, m.Environ...), detached()
 	cmd.Stdin, cmd.Stdout = bytes.NewReader(input), &said
-	if cmd.Start() != nil {
+	if err := cmd.Start(); err != nil {
 		return false, nil
 	}
 	done := make(chan error, 1)

@@ -8,10 +8,14 @@ const hangUps = unix.POLLHUP | unix.POLLRDHUP
 // can be read once we are dead. It is the limit on file locks, which Linux passes on and has long ceased to apply.
 func whileMarked(mark uint64, start func() error) error {
 	var usual unix.Rlimit
-	if unix.Getrlimit(unix.RLIMIT_LOCKS, &usual) != nil || unix.Setrlimit(unix.RLIMIT_LOCKS, &unix.Rlimit{Cur: mark, Max: usual.Max}) != nil {
+	err := unix.Getrlimit(unix.RLIMIT_LOCKS, &usual)
+	if err == nil {
+		err = unix.Setrlimit(unix.RLIMIT_LOCKS, &unix.Rlimit{Cur: mark, Max: usual.Max})
+	}
+	if err != nil {
 		return start() // sessions and parents still find most
 	}
-	err := start()
+	err = start()
 	_ = unix.Setrlimit(unix.RLIMIT_LOCKS, &usual) // it was ours a moment ago
 	return err
 }

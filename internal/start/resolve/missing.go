@@ -29,7 +29,7 @@ func Missing(inv *inventory.Inventory) func(*inventory.Server) []client.Problem 
 		}
 		r := &resolver{machine: inv.Machine, entry: merged, scanning: true, programs: programs, interpreters: interpreters}
 		// Claude Code keeps the entries of a project long after its folder is gone.
-		if !s.Elsewhere || isFolder(s.Project) {
+		if !s.Elsewhere || host.IsFolder(s.Project) {
 			r.start = s.Project
 		}
 		r.readOwnVariables()

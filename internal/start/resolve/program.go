@@ -2,7 +2,6 @@ package resolve
 
 import (
 	"cmp"
-	"os"
 	"path/filepath"
 	"strings"
 
@@ -46,7 +45,7 @@ func (r *resolver) locateFolder(command string) {
 	switch cwd := e.Node.Get("cwd"); {
 	case e.Cwd != "" && !e.Dialect().NoCwd:
 		r.Dir = within(r.start, r.expand(client.Folder, e.Cwd))
-		if isRooted(r.Dir) && !isFolder(r.Dir) {
+		if isRooted(r.Dir) && !host.IsFolder(r.Dir) {
 			r.MissingFolder = e.Cwd
 		}
 	case e.Client.Start.FailsOnEmptyFolder && cwd.Is(document.String):
@@ -102,9 +101,4 @@ func within(dir, path string) string {
 		return path
 	}
 	return filepath.Join(dir, path)
-}
-
-func isFolder(path string) bool {
-	info, err := os.Stat(path)
-	return err == nil && info.IsDir()
 }

@@ -67,7 +67,7 @@ func Folder(m host.Machine, name string) string {
 }
 
 // HasHeldAny reports whether a server has ever been jailed here.
-func HasHeldAny(m host.Machine) bool { return isFolder(filepath.Join(m.StateDir(), jailsFolder)) }
+func HasHeldAny(m host.Machine) bool { return host.IsFolder(filepath.Join(m.StateDir(), jailsFolder)) }
 
 // CodeFolder is the part of that for the package.
 func CodeFolder(m host.Machine, name string) string { return filepath.Join(Folder(m, name), "code") }

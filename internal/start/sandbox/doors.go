@@ -72,7 +72,10 @@ func splice(ctx context.Context, a, b net.Conn) {
 	pass := func(to, from net.Conn) {
 		_, err := io.Copy(to, from)
 		half, canHalve := to.(interface{ CloseWrite() error })
-		if err != nil || !canHalve || half.CloseWrite() != nil {
+		if err == nil && canHalve {
+			err = half.CloseWrite()
+		}
+		if err != nil || !canHalve {
 			closeBoth()
 		}
 	}

@@ -11,6 +11,7 @@ import (
 	"strconv"
 
 	"github.com/mcpvet/mcpvet/internal/base/host"
+	"github.com/mcpvet/mcpvet/internal/base/lists"
 )
 
 // The limits on what is looked through for private files, and on the copies of those.
@@ -36,7 +37,7 @@ func newContainerView(m host.Machine, files []string, scratch string) (*containe
 	v := &containerView{sources: map[string]string{}, hidden: realHiddenPaths(m), scratch: scratch}
 	homes := homeFolders(m)
 	var plain []string
-	for _, path := range slices.Compact(slices.Sorted(slices.Values(files))) {
+	for _, path := range lists.SortedSet(files) {
 		resolved, err := filepath.EvalSymlinks(path)
 		switch {
 		case err != nil, resolved == filepath.Dir(resolved), isKernelFolder(resolved), isAbove(resolved, homes):
@@ -114,7 +115,7 @@ func (v *containerView) show(target, root string) error {
 		others := slices.DeleteFunc(slices.Clone(hidden), func(other string) bool { return other == path })
 		if err == nil && !liesIn(path, append(others, copied...)) {
 			v.sources[place(path)] = v.nextCopy()
-			err = makeEmpty(v.sources[place(path)], isFolder(path))
+			err = makeEmpty(v.sources[place(path)], host.IsFolder(path))
 		}
 	}
 	return err

@@ -57,8 +57,3 @@ func fromHome(home, path string) string {
 func liesIn(path string, folders []string) bool {
 	return slices.ContainsFunc(folders, func(dir string) bool { return holdsAny(dir, []string{path}) })
 }
-
-func isFolder(path string) bool {
-	info, err := os.Stat(path)
-	return err == nil && info.IsDir()
-}

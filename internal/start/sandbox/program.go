@@ -11,6 +11,7 @@ import (
 
 	"github.com/mcpvet/mcpvet/internal/base/host"
 	"github.com/mcpvet/mcpvet/internal/base/launch"
+	"github.com/mcpvet/mcpvet/internal/base/lists"
 	"github.com/mcpvet/mcpvet/internal/start/download"
 	"github.com/mcpvet/mcpvet/internal/start/installed"
 	"github.com/mcpvet/mcpvet/internal/start/process"
@@ -121,7 +122,7 @@ func (v *view) showCommand(ctx context.Context, outside, inside host.Machine, na
 }
 
 func (v *view) showAll(paths []string) {
-	for _, path := range slices.Compact(slices.Sorted(slices.Values(paths))) {
+	for _, path := range lists.SortedSet(paths) {
 		v.show(path)
 	}
 }

@@ -239,7 +239,7 @@ func (v *view) arguments(o *order) ([]string, error) {
 		how, isCovered := v.mounts[path], v.shows(filepath.Dir(path))
 		switch {
 		case how == hidden && !isCovered:
-		case how == hidden && isFolder(path):
+		case how == hidden && host.IsFolder(path):
 			args, seal = append(args, "--tmpfs", path), append(seal, "--remount-ro", path)
 		case how == hidden:
 			args = append(args, "--ro-bind", os.DevNull, path)

@@ -67,7 +67,10 @@ func (c *cache) load(r request) cached {
 func (c *cache) save(r request, etag string, body []byte) {
 	c.pruned.Do(c.prune)
 	line, err := json.Marshal(cacheHeader{cacheFormat, etag, crc32.ChecksumIEEE(body)})
-	if err != nil || store.MakeFolders(c.dir, 0o700) != nil {
+	if err == nil {
+		err = store.MakeFolders(c.dir, 0o700)
+	}
+	if err != nil {
 		return
 	}
 	file, err := os.CreateTemp(c.dir, "new-")
@@ -78,7 +81,10 @@ func (c *cache) save(r request, etag string, body []byte) {
 	_, errLine := file.Write(append(line, '\n'))
 	_, errBody := file.Write(body)
 	err = errors.Join(errLine, errBody, file.Close(), os.Chtimes(file.Name(), c.now(), c.now()))
-	if err != nil || os.Rename(file.Name(), c.path(r)) != nil {
+	if err == nil {
+		err = os.Rename(file.Name(), c.path(r))
+	}
+	if err != nil {
 		os.Remove(file.Name())
 	}
 }

@@ -10,6 +10,7 @@ import (
 	"sync"
 	"time"
 
+	"github.com/mcpvet/mcpvet/internal/base/lists"
 	"github.com/mcpvet/mcpvet/internal/model/advisory"
 )
 
@@ -68,7 +69,7 @@ func (o *OSV) Query(ctx context.Context, queries []Query) []Answer {
 // Records reads records by id, withdrawn ones too. It leaves out those that OSV lacks, and does not name a company's own to it.
 func (o *OSV) Records(ctx context.Context, ids []string) (found []advisory.Record, failed error) {
 	var refs []recordRef
-	for _, id := range slices.Compact(slices.Sorted(slices.Values(ids))) {
+	for _, id := range lists.SortedSet(ids) {
 		if advisory.IsPublic(id) {
 			refs = append(refs, recordRef{ID: id})
 		}

@@ -1,0 +1,29 @@
+// Package lists has the few operations on slices that the standard library lacks.
+package lists
+
+import (
+	"cmp"
+	"slices"
+)
+
+// SortedSet gives each item once, in order, and leaves its argument as it is.
+func SortedSet[T cmp.Ordered](items []T) []T {
+	return slices.Compact(slices.Sorted(slices.Values(items)))
+}
+
+// GroupBy gathers the items that share a key, in the order of their first.
+func GroupBy[T any, K comparable](items []T, keyOf func(T) K) [][]T {
+	if len(items) == 1 {
+		return [][]T{slices.Clip(items)}
+	}
+	var groups [][]T
+	index := map[K]int{}
+	for _, item := range items {
+		key := keyOf(item)
+		if _, seen := index[key]; !seen {
+			index[key], groups = len(groups), append(groups, nil)
+		}
+		groups[index[key]] = append(groups[index[key]], item)
+	}
+	return groups
+}
