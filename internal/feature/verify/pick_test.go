@@ -151,6 +151,20 @@ func TestAPrivateIndexIsAskedInPlaceOfPyPI(t *testing.T) {
 	}
 }
 
+func TestNoIndexKeepsTheNameFromPyPI(t *testing.T) {
+	for _, c := range []struct{ line, file, text string }{
+		{"uvx p", "~/.config/uv/uv.toml", "no-index = true"},
+		{"pipx run p", "~/.config/pip/pip.conf", "[install]\nno-index = yes"},
+	} {
+		w := newWorld(t)
+		hosttest.Write(t, w.machine, c.file, c.text)
+		w.expect(w.verifyLine(c.line), "UNVERIFIED release", "no-index")
+		if asked := w.PyPI.Requests(""); len(asked) > 0 {
+			t.Errorf("%s: PyPI got %d requests", c.line, len(asked))
+		}
+	}
+}
+
 func TestSettingsThatSendNoPackageElsewhere(t *testing.T) {
 	for _, c := range []struct{ file, text, want string }{
 		{"uv.toml", "index-url = 'http://127.0.0.1:1/simple'", "MISS stored"},

@@ -26,15 +26,15 @@ type installer struct {
 	// extras are asked before standard, which is PyPI if it is "".
 	extras   []string
 	standard string
-	// hasLinks is set where packages may also come from folders or pages, which are not looked at.
-	hasLinks                       bool
+	// hasLinks is set where packages may also come from folders or pages, which are not looked at. With noIndex, they come from nowhere else.
+	hasLinks, noIndex              bool
 	prerelease, cutoff, resolution string
 	way                            way
 	unread                         error
 }
 
 func (in installer) namesAnIndex() bool {
-	return in.standard != "" || len(in.extras) > 0 || in.hasLinks || in.unread != nil
+	return in.standard != "" || len(in.extras) > 0 || in.hasLinks || in.noIndex || in.unread != nil
 }
 
 // systemFiles are turned off by a stand-in home.
@@ -100,6 +100,7 @@ func (in *installer) addUVFile(m host.Machine, root *document.Node) {
 	}
 	in.extras, in.standard = append(in.extras, root.Get("extra-index-url").Strings()...), cmp.Or(in.standard, root.Get("index-url").Scalar())
 	in.hasLinks = in.hasLinks || len(root.Get("find-links").Elements()) > 0
+	in.noIndex = in.noIndex || root.Get("no-index").IsTrue()
 	in.prerelease, in.resolution = cmp.Or(in.prerelease, root.Get("prerelease").Scalar()), cmp.Or(in.resolution, root.Get("resolution").Scalar())
 	in.cutoff = cmp.Or(in.cutoff, root.Get("exclude-newer").Scalar())
 }
@@ -152,6 +153,7 @@ func readPip(m host.Machine) installer {
 		return strings.TrimSpace(cmp.Or(m.Getenv("PIP_"+strings.ToUpper(strings.ReplaceAll(key, "-", "_"))), settings["install."+key], settings["global."+key]))
 	}
 	in.standard, in.extras, in.hasLinks = get("index-url"), strings.Fields(get("extra-index-url")), get("find-links") != ""
+	in.noIndex = isOn(get("no-index"))
 	if isOn(get("pre")) {
 		in.prerelease = "allow"
 	}

@@ -14,6 +14,7 @@ import (
 	"golang.org/x/net/html"
 
 	"github.com/mcpvet/mcpvet/internal/base/launch"
+	"github.com/mcpvet/mcpvet/internal/base/lists"
 	"github.com/mcpvet/mcpvet/internal/model/advisory"
 )
 
@@ -51,6 +52,9 @@ func (p *PyPI) Project(ctx context.Context, name string, l Launcher) (found *PyP
 	in := p.installerOf(l)
 	if in.unread != nil {
 		return nil, in.unread
+	}
+	if in.noIndex {
+		return nil, errors.New("no-index is set for uv or pip, so its launcher asks no index")
 	}
 	for _, index := range append(slices.Clip(in.extras), cmp.Or(in.standard, defaultPyPI+"/simple")) {
 		project, err := p.listed(ctx, index, name, in)
@@ -99,7 +103,7 @@ func (p *PyPI) listed(ctx context.Context, index, name string, in installer) (*P
 		for _, file := range project.files {
 			project.Versions = append(project.Versions, file.version())
 		}
-		project.Versions = slices.DeleteFunc(slices.Compact(slices.Sorted(slices.Values(project.Versions))), func(version string) bool { return version == "" })
+		project.Versions = slices.DeleteFunc(lists.SortedSet(project.Versions), func(version string) bool { return version == "" })
 	}
 	slices.SortStableFunc(project.Versions, func(a, b string) int {
 		order, _ := advisory.Compare(launch.PyPI, b, a)
