@@ -49,7 +49,8 @@ func (b bench) measure(ctx context.Context, e catalog.Entry) (catalog.Entry, err
 		fmt.Fprintf(b.log, "%s: %v\n", e.Name, err)
 	}
 	if failure, ok := errors.AsType[*probe.Failure](err); ok && failure.Class == probe.NotFound && frozen.gone {
-		e.Withdrawn = "its registry lacks it or a dependency"
+		// A mirror says the same of a package that it merely does not carry, so this withdraws nothing.
+		e.Unlisted = "the registry that we installed from lacks it or a dependency; it may be gone"
 		return e, nil
 	}
 	if err != nil {

@@ -119,7 +119,7 @@ func TestMeasuring(t *testing.T) {
 	if e, _ := c.Get("changed"); e.Tools != nil || e.Integrity != "sha512-other" {
 		t.Errorf("changed is %+v", e)
 	}
-	if e, _ := c.Get("gone"); !strings.Contains(e.Withdrawn, "lacks it") {
+	if e, _ := c.Get("gone"); e.Retired() != "" || !strings.Contains(e.Unlisted, "may be gone") {
 		t.Errorf("gone is %+v", e)
 	}
 	if text, _ := os.ReadFile(file); bytes.Contains(text, []byte("127.0.0.1")) || bytes.Contains(text, []byte("node_modules")) {
