@@ -189,8 +189,8 @@ func (a *adviser) meet(n *need, cover string) string {
 	return cover
 }
 
-// keepFew keeps first the servers for the project's data and framework, then those that no CLI of its own stands in
-// for, then the better scores.
+// keepFew keeps first the servers for the project's data and framework, then those that are light or can be made so,
+// then those that no CLI of its own stands in for, then the better scores.
 func (a *adviser) keepFew(wanted []*need) {
 	if a.query != "" {
 		return
@@ -199,9 +199,11 @@ func (a *adviser) keepFew(wanted []*need) {
 		n := wanted[slices.IndexFunc(wanted, func(n *need) bool { return n.name == p.Needs[0] })]
 		return trueFirst(n.part == "db" || n.part == "framework", false)
 	}
+	boundable := func(p Pick) bool { return !p.Heavy() || p.Toolsets != "" }
 	missing := slices.DeleteFunc(slices.Clone(a.picks), func(p Pick) bool { return p.InstalledIn != nil })
 	slices.SortStableFunc(missing, func(x, y Pick) int {
-		return cmp.Or(cmp.Compare(rank(x), rank(y)), trueFirst(x.CLI == "", y.CLI == ""), cmp.Compare(*y.Score, *x.Score))
+		return cmp.Or(cmp.Compare(rank(x), rank(y)), trueFirst(boundable(x), boundable(y)),
+			trueFirst(x.CLI == "", y.CLI == ""), cmp.Compare(*y.Score, *x.Score))
 	})
 	for _, p := range missing[min(len(missing), mostPicks):] {
 		a.picks = slices.DeleteFunc(a.picks, func(other Pick) bool { return other.Name == p.Name })

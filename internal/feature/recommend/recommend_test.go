@@ -223,3 +223,17 @@ func TestNeedsAreWellFormed(t *testing.T) {
 		seen[n.name] = true
 	}
 }
+
+func TestAHeavyServerWithNoFilterGivesWayFirst(t *testing.T) {
+	m := hosttest.New(t)
+	signs := `"stack_signals": {"files": ["go.mod"]}`
+	entries := `{"name": "vast", "install_cmd": "npx vast@1.0.0", "health_score": 100, "est_tools_count": 100, ` + signs + `}`
+	for i := range mostPicks {
+		entries += fmt.Sprintf(`, {"name": "s%d", "install_cmd": "npx s%[1]d@1.0.0", "health_score": 70, "est_tools_count": 5, %s}`, i, signs)
+	}
+	hosttest.Write(t, m, "go.mod", "module x")
+	advice := advise(t, m, Options{DB: hosttest.Write(t, m, "~/db.json", `{"tools": [`+entries+`]}`)})
+	if len(advice.Recommended) != mostPicks || len(advice.Heavy) != 0 {
+		t.Errorf("got %q", advice.Install)
+	}
+}
