@@ -46,3 +46,11 @@ func TestInstallSeveralStoresASharedSecretOnce(t *testing.T) {
 		{"name": "a", "install_cmd": "wren-mcp a", "required_env": ["WREN_TOKEN"]}, {"name": "b", "install_cmd": "wren-mcp b", "required_env": ["WREN_TOKEN"]}]}`)
 	run(t, m, "install -y --db db.json a b --client cursor --global --store file").Expect(t, 0, "a gets WREN_TOKEN", "b gets WREN_TOKEN")
 }
+
+func TestInstallCallsAnothersCountApproximate(t *testing.T) {
+	m, _ := world(t)
+	hosttest.Write(t, m, "db.json", `{"tools": [
+		{"name": "kb", "install_cmd": "https://kb.example.com/mcp", "est_tools_count": 40, "tools_source": "others"},
+		{"name": "wiki", "install_cmd": "https://wiki.example.com/mcp", "est_tools_count": 50}]}`)
+	run(t, m, "install --dry-run --db db.json kb wiki").Expect(t, 0, "kb has about 40 tools", "wiki has 50 tools")
+}

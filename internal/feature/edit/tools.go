@@ -30,9 +30,12 @@ func (c *Candidate) learnTools(m host.Machine) error {
 			return mistakef("%s has no tool %q; its last probe listed %s", c.Name, tool, strings.Join(c.toolNames, ", "))
 		}
 	}
-	count := len(c.toolNames)
+	count, about := len(c.toolNames), ""
 	if count == 0 && c.entry.Tools != nil {
 		count = *c.entry.Tools
+		if pkg := launch.Parse(c.server.Command, c.server.Args).Package; c.entry.Approximate() || pkg != nil && c.entry.ApproximateFor(pkg.Version) {
+			about = "about "
+		}
 	}
 	if count < heavyTools || c.Toolsets != "" || len(c.Tools) > 0 {
 		return nil
@@ -44,7 +47,7 @@ func (c *Candidate) learnTools(m host.Machine) error {
 			advice += ", which --toolsets LIST sets"
 		}
 	}
-	c.notes = append(c.notes, fmt.Sprintf("%s has %d tools, and each takes context; %s", c.Name, count, advice))
+	c.notes = append(c.notes, fmt.Sprintf("%s has %s%d tools, and each takes context; %s", c.Name, about, count, advice))
 	return nil
 }
 

@@ -108,7 +108,10 @@ func summariseAdvice(a *report.Advice, out *lines) {
 	install, discovered := []string{"mcpvet", "install"}, false
 	addEach(out, picks, "server", func(pick report.AdvisedServer) {
 		traits := []string{pick.Category, pick.Trust}
-		if pick.Tools != nil {
+		switch {
+		case pick.Tools != nil && pick.Approximate:
+			traits = append(traits, "about "+tty.Count(*pick.Tools, "tool"))
+		case pick.Tools != nil:
 			traits = append(traits, tty.Count(*pick.Tools, "tool"))
 		}
 		if slices.ContainsFunc(a.Heavy, func(heavy report.AdvisedServer) bool { return heavy.Name == pick.Name }) {

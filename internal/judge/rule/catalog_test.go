@@ -81,13 +81,15 @@ func TestHeavyGoesByWhatIsLeft(t *testing.T) {
 	list := func(key string, count int) string { return `, "` + key + `": ["` + tools(count, `", "`) + `"]` }
 	counted := `"est_tools_count": 20, "tool_names": "` + tools(20, " ") + `"`
 	db := `{"tools": [
-		{"name": "named", "install_cmd": "npx named", "toolsets": "--tools", ` + counted + `},
+		{"name": "named", "install_cmd": "npx named@2.0.0", "measured_version": "2.0.0", "toolsets": "--tools", ` + counted + `},
 		{"name": "denying", "install_cmd": "npx denying", "toolsets": "DISABLED_TOOLS", ` + counted + `},
 		{"name": "bare", "install_cmd": "npx bare", "toolsets": "--sets", "est_tools_count": 20, "tools_source": "others"},
 		{"name": "moded", "install_cmd": "npx moded", "toolsets": "--ro", "est_tools_count": 40, "narrow": {"name": "read-only", "args": ["--ro"], "est_tools_count": 18}}]}`
 	for _, c := range []struct{ args, more, want string }{
 		{"named", list("excludeTools", 5), "20 tools, and its filter leaves 15"},
 		{"named", list("excludeTools", 6), ""},
+		{"named@2.0.0", "", "20 tools, and no filter limits them"},
+		{"named@1.0.0", "", "about 20 tools, and no filter limits them"},
 		{"named", `, "excludeTools": ["a", "b", "c", "d", "e", "f"]`, "20 tools, and its filter leaves 20"},
 		{"named", list("includeTools", 15), "20 tools, and its filter leaves 15"},
 		{"named", list("includeTools", 14), ""},
@@ -117,6 +119,21 @@ func TestHeavyGoesByWhatIsLeft(t *testing.T) {
 		}
 		if got != c.want {
 			t.Errorf("%s%s\n got %q\nwant %q", c.args, c.more, got, c.want)
+		}
+	}
+}
+
+func TestHeavyReadsSetsInAnAddress(t *testing.T) {
+	for path, want := range map[string]int{"": 1, "/sse": 1, "?next=a/b": 1, "/x/all": 1, "/x/issues": 0, "/x/issues/readonly": 0} {
+		m := hosttest.New(t)
+		hosttest.Write(t, m, ".mcp.json", `{"mcpServers": {"s": {"type": "http", "url": "https://kb.example.com/mcp`+path+`"}}}`)
+		opened, err := catalog.Open(m, hosttest.Write(t, m, "db.json",
+			`{"tools": [{"name": "kb", "install_cmd": "https://kb.example.com/mcp/", "toolsets": "X-Sets", "est_tools_count": 40}]}`))
+		if err != nil {
+			t.Fatal(err)
+		}
+		if got := apply(&Facts{Inventory: inventory.Load(m, inventory.Options{}), Catalog: opened}, []*Rule{&heavyUnbounded}); len(got) != want {
+			t.Errorf("%q: %d findings, want %d", path, len(got), want)
 		}
 	}
 }

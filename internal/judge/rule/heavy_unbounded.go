@@ -31,7 +31,7 @@ var heavyUnbounded = Rule{
 			return nil
 		}
 		total := strconv.Itoa(*e.Tools) + " tools"
-		if e.Approximate() {
+		if pkg := s.Launch.Package; e.Approximate() || pkg != nil && e.ApproximateFor(pkg.Version) {
 			total = "about " + total
 		}
 		message := "it offers " + total + ", and no filter limits them"
@@ -79,6 +79,9 @@ func (o offer) afterOwn(s *inventory.Server, e catalog.Entry) offer {
 		o = atLeast(*cmp.Or(e.Narrow.Tools, new(0)))
 	}
 	value, isSet := setting(s, e.Toolsets)
+	if !isSet {
+		value, isSet = setsInPath(s, e)
+	}
 	items := strings.FieldsFunc(value, func(r rune) bool { return r == ',' || r == ' ' })
 	_, name := e.Toolsets.Parse()
 	denies := strings.Contains(strings.ToLower(name), "disable")
@@ -123,6 +126,15 @@ func inMode(s *inventory.Server, mode catalog.Mode) bool {
 	}
 	return mode.Name != "" && !slices.ContainsFunc(mode.Args, lacksArg) && !slices.ContainsFunc(mode.Env, lacksVariable) &&
 		strings.HasPrefix(s.Endpoint(), mode.URL)
+}
+
+// setsInPath gives the sets that an address names below a hosted server's own, as GitHub's /x/issues does.
+// A single step, such as /sse, names none.
+func setsInPath(s *inventory.Server, e catalog.Entry) (sets string, isSet bool) {
+	below, found := strings.CutPrefix(s.Endpoint(), strings.TrimSuffix(e.URL, "/")+"/")
+	below, _, _ = strings.Cut(below, "?")
+	_, sets, isSet = strings.Cut(strings.Trim(below, "/"), "/")
+	return strings.ReplaceAll(sets, "/", ","), isSet && found && e.Toolsets != ""
 }
 
 // isSwitchOf reports whether the filter of that name is what turns the mode on.

@@ -25,6 +25,11 @@ func (e Entry) Approximate() bool {
 	return e.Tools != nil && e.MeasuredVersion != e.Version
 }
 
+// ApproximateFor also holds where version, which is "" if it is not known, is not the one that was counted.
+func (e Entry) ApproximateFor(version string) bool {
+	return e.Approximate() || e.Tools != nil && version != "" && e.MeasuredVersion != "" && version != e.MeasuredVersion
+}
+
 // newest takes each group of figures from whichever has the later date. On one day, looked wins.
 func newest(shipped, looked Figures) Figures {
 	f := shipped

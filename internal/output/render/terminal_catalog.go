@@ -103,8 +103,12 @@ func (v View) CatalogEntry(c *report.Catalog[catalog.Entry]) string {
 		add("Filter", fmt.Sprintf("%s (%s)", e.Toolsets, kind))
 	}
 	add("Notes", e.Notes)
+	next := "mcpvet install " + e.Name
+	if e.Retired() != "" {
+		next = "it is retired; mcpvet catalog list --category " + e.Category + " shows others"
+	}
 	return v.Wrap("", "  ", strings.TrimSpace(v.Bold(secret.Printable(e.Name))+"  "+secret.Printable(e.Description))) + "\n" +
-		v.Table([]tty.Column{{}, {Min: 20}}, rows) + "\n" + v.Next("", "mcpvet install "+e.Name)
+		v.Table([]tty.Column{{}, {Min: 20}}, rows) + "\n" + v.Next("", next)
 }
 
 func trustInWords(e catalog.Entry) string {

@@ -46,7 +46,10 @@ func (v View) search(a *report.Advice) string {
 func (v View) found(s report.AdvisedServer, heavy bool) string {
 	score := s.ScoreLabel() + " " + secret.Printable(s.Classification)
 	facts := []string{v.Bold(secret.Printable(s.Name)), score, cmp.Or(v.standing(s), s.Trust)}
-	if s.Tools != nil {
+	switch {
+	case s.Tools != nil && s.Approximate:
+		facts = append(facts, "~"+tty.Count(*s.Tools, "tool"))
+	case s.Tools != nil:
 		facts = append(facts, tty.Count(*s.Tools, "tool"))
 	}
 	if s.Discovery == nil {
