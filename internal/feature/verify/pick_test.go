@@ -127,6 +127,7 @@ func TestAPrivateIndexIsAskedInPlaceOfPyPI(t *testing.T) {
 		{"uvx q==1.0.0", "/etc/uv/uv.toml", "index-url = 'INDEX'", ""},
 		{"uvx q", "none", "", "UV_INDEX=ours=INDEX"},
 		{"pipx run q", "~/.config/pip/pip.conf", "[global]\n; ours\nindex_url: INDEX\n", ""},
+		{"pipx run q", "~/.config/pip/pip.conf", "[global]\rindex-url = INDEX\r", ""},
 		{"pipx run q", "/etc/pip.conf", "[global]\nindex-url = BARE/none\n[install]\nindex-url = INDEX/none\nextra-index-url =\n  INDEX/nor\n  INDEX\n", ""},
 	} {
 		w := newWorld(t)

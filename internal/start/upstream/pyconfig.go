@@ -168,7 +168,7 @@ func readPip(m host.Machine) installer {
 // parsePipConf adds settings as SECTION.KEY. An indented line goes on with the value before it.
 func parsePipConf(text string, settings map[string]string) {
 	section, key, keyIndent := "", "", 0
-	for line := range strings.Lines(text) {
+	for line := range strings.Lines(strings.ReplaceAll(text, "\r", "\n")) {
 		bare, indent := strings.TrimSpace(line), len(line)-len(strings.TrimLeft(line, " \t"))
 		switch at := strings.IndexAny(bare, "=:"); {
 		case bare == "" || bare[0] == '#' || bare[0] == ';':
