@@ -27,3 +27,8 @@ func GroupBy[T any, K comparable](items []T, keyOf func(T) K) [][]T {
 	}
 	return groups
 }
+
+// Without gives the items that are not among the others, and leaves its arguments as they are.
+func Without[T comparable](items, others []T) []T {
+	return slices.DeleteFunc(slices.Clone(items), func(item T) bool { return slices.Contains(others, item) })
+}

@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"github.com/mcpvet/mcpvet/internal/base/document"
+	"github.com/mcpvet/mcpvet/internal/base/lists"
 	"github.com/mcpvet/mcpvet/internal/feature/scan"
 	"github.com/mcpvet/mcpvet/internal/judge/rule"
 	"github.com/mcpvet/mcpvet/internal/model/inventory"
@@ -188,7 +189,7 @@ func ruleRemedy(e *Editor, finding rule.Finding, file *inventory.File) remedy {
 
 func (f *fixer) land(e *Editor, remedies []remedy) (causes, error) {
 	var patches []*patch
-	for _, ofFile := range groupBy(remedies, func(r remedy) *inventory.File { return r.in }) {
+	for _, ofFile := range lists.GroupBy(remedies, func(r remedy) *inventory.File { return r.in }) {
 		if err := e.confirm(ofFile[0].in); err != nil {
 			return nil, err
 		}

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/mcpvet/mcpvet/internal/base/document"
+	"github.com/mcpvet/mcpvet/internal/base/lists"
 	"github.com/mcpvet/mcpvet/internal/judge/rule"
 )
 
@@ -63,7 +64,7 @@ func (f *fixer) due(e *Editor, findings []rule.Finding, tried map[findingKey]int
 // values of that entry.
 func (f *fixer) compatible(findings []rule.Finding) []rule.Finding {
 	var due []rule.Finding
-	for _, rivals := range groupBy(findings, f.textOf) {
+	for _, rivals := range lists.GroupBy(findings, f.textOf) {
 		worst := rivals[0]
 		due = append(due, worst)
 		claimed := map[string]bool{}

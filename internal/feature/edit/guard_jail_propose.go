@@ -85,7 +85,7 @@ func (p *jailPlan) proposePaths(m host.Machine, s *inventory.Server) {
 				}
 				continue
 			}
-			if writes && !isFolder(path) {
+			if writes && !host.IsFolder(path) {
 				p.notes = union(p.notes, []string{"it can write " + path + ", but no draft or journal beside it, so saving may fail; move that file to a folder of its own"})
 			}
 			if holds(path, realOf(m.Home)) {
@@ -93,7 +93,7 @@ func (p *jailPlan) proposePaths(m host.Machine, s *inventory.Server) {
 				continue
 			}
 			// What leads into the project follows the client from one to the next.
-			followsProject := holds(realOf(m.Project), path) && text == c.value && isFolder(m.Abs(text)) && s.Cwd == "" && s.Project == ""
+			followsProject := holds(realOf(m.Project), path) && text == c.value && host.IsFolder(m.Abs(text)) && s.Cwd == "" && s.Project == ""
 			if followsProject && (strings.HasPrefix(text, ".") || strings.HasPrefix(c.written, "${") && strings.HasPrefix(text, m.Project)) {
 				path = c.written
 			}
@@ -152,7 +152,7 @@ func wantedPath(m host.Machine, name, text string, hasFolder bool) (path string,
 	if err != nil || sandbox.IsSystems(path) || strings.Contains(path, "${") {
 		return "", false
 	}
-	return path, isData || isFolder(path) && !isSetting
+	return path, isData || host.IsFolder(path) && !isSetting
 }
 
 func holds(dir, path string) bool {
@@ -163,11 +163,6 @@ func holds(dir, path string) bool {
 func realOf(path string) string {
 	resolved, _ := filepath.EvalSymlinks(path)
 	return cmp.Or(resolved, path)
-}
-
-func isFolder(path string) bool {
-	info, err := os.Stat(path)
-	return err == nil && info.IsDir()
 }
 
 // proposeHosts adds those that the entry names, and those that the catalog knows for its package.

@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/mcpvet/mcpvet/internal/base/host"
+	"github.com/mcpvet/mcpvet/internal/base/lists"
 	"github.com/mcpvet/mcpvet/internal/base/secret"
 	"github.com/mcpvet/mcpvet/internal/feature/verify"
 	"github.com/mcpvet/mcpvet/internal/judge/rule"
@@ -85,7 +86,7 @@ func (e *Editor) standings(ctx context.Context, inv *inventory.Inventory, u *Upd
 		return cmp.Or(strings.Compare(a.pkg.Key(), b.pkg.Key()), strings.Compare(fullRelease(a.now), fullRelease(b.now)))
 	})
 	var standings []standing
-	for _, same := range groupBy(uses, func(u use) string { return u.pkg.Key() + " " + fullRelease(u.now) }) {
+	for _, same := range lists.GroupBy(uses, func(u use) string { return u.pkg.Key() + " " + fullRelease(u.now) }) {
 		standings = append(standings, standing{uses: same})
 	}
 	if u.To != "" {
@@ -159,7 +160,7 @@ func (e *Editor) noteOtherNames(pins, others []use) {
 		asked[pin.pkg.Key()] = true
 	}
 	others = slices.DeleteFunc(others, func(other use) bool { return !asked[other.pkg.Key()] })
-	for _, same := range groupBy(others, func(other use) string { return other.pkg.Key() }) {
+	for _, same := range lists.GroupBy(others, func(other use) string { return other.pkg.Key() }) {
 		e.notef("%s also runs as %s, which you did not name", same[0].server.Mask(same[0].pkg.Name), strings.Join(namesOf(same), ", "))
 	}
 }

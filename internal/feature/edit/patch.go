@@ -2,6 +2,7 @@ package edit
 
 import (
 	"github.com/mcpvet/mcpvet/internal/base/document"
+	"github.com/mcpvet/mcpvet/internal/base/lists"
 	"github.com/mcpvet/mcpvet/internal/model/client"
 )
 
@@ -18,7 +19,7 @@ type patch struct {
 
 // applyAll makes each file's patches together, as each call parses the file. One that fails stops no other.
 func (e *Editor) applyAll(patches []*patch) {
-	for _, ofFile := range groupBy(patches, func(p *patch) string { return p.source.File }) {
+	for _, ofFile := range lists.GroupBy(patches, func(p *patch) string { return p.source.File }) {
 		e.applyOrHalve(ofFile)
 	}
 	for _, p := range patches {
@@ -44,18 +45,4 @@ func (e *Editor) applyOrHalve(patches []*patch) {
 		return
 	}
 	patches[0].err = err
-}
-
-// groupBy gathers the items that share a key, in the order of their first.
-func groupBy[T any, K comparable](items []T, keyOf func(T) K) [][]T {
-	var groups [][]T
-	index := map[K]int{}
-	for _, item := range items {
-		key := keyOf(item)
-		if _, seen := index[key]; !seen {
-			index[key], groups = len(groups), append(groups, nil)
-		}
-		groups[index[key]] = append(groups[index[key]], item)
-	}
-	return groups
 }

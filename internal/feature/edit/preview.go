@@ -10,6 +10,7 @@ import (
 
 	"github.com/mcpvet/mcpvet/internal/base/host"
 	"github.com/mcpvet/mcpvet/internal/base/launch"
+	"github.com/mcpvet/mcpvet/internal/base/lists"
 	"github.com/mcpvet/mcpvet/internal/base/secret"
 	"github.com/mcpvet/mcpvet/internal/base/tty"
 	"github.com/mcpvet/mcpvet/internal/feature/lock"
@@ -89,7 +90,7 @@ func (e *Editor) noteToolChanges(lead string, changes []report.ToolChange) {
 
 func changesInBrief(changes []report.ToolChange) string {
 	var parts []string
-	for _, same := range groupBy(changes, func(c report.ToolChange) string { return c.Kind }) {
+	for _, same := range lists.GroupBy(changes, func(c report.ToolChange) string { return c.Kind }) {
 		var names []string
 		for _, c := range same {
 			names = append(names, nameOfChanged(c))

@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/mcpvet/mcpvet/internal/base/launch"
+	"github.com/mcpvet/mcpvet/internal/base/lists"
 	"github.com/mcpvet/mcpvet/internal/judge/rule"
 	"github.com/mcpvet/mcpvet/internal/model/advisory"
 	"github.com/mcpvet/mcpvet/internal/model/inventory"
@@ -84,7 +85,7 @@ func driftingUses(e *Editor, drift rule.Finding) []use {
 		return nil
 	}
 	var firsts []use
-	for _, kin := range groupBy(uses, familyKey) {
+	for _, kin := range lists.GroupBy(uses, familyKey) {
 		if slices.ContainsFunc(kin, func(u use) bool { return u.pkg.Version != kin[0].pkg.Version }) {
 			firsts = append(firsts, kin[0])
 		}

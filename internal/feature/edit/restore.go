@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/mcpvet/mcpvet/internal/base/lists"
 	"github.com/mcpvet/mcpvet/internal/model/client"
 	"github.com/mcpvet/mcpvet/internal/model/client/known"
 	"github.com/mcpvet/mcpvet/internal/model/inventory"
@@ -79,7 +80,7 @@ func inUnreadableFiles(inv *inventory.Inventory, absent []snapshot.Entry) []snap
 
 func (e *Editor) restoreAll(entries []snapshot.Entry) {
 	entries = slices.DeleteFunc(slices.Clone(entries), func(entry snapshot.Entry) bool { return e.declines("restore " + entry.Name) })
-	for _, ofFile := range groupBy(entries, func(entry snapshot.Entry) known.Origin { return entry.Origin }) {
+	for _, ofFile := range lists.GroupBy(entries, func(entry snapshot.Entry) known.Origin { return entry.Origin }) {
 		for i, p := range e.restoreFile(ofFile) {
 			if p.err != nil {
 				e.leaveOut(ofFile[i].Name, ofFile[i].Client, p.err.Error())

@@ -11,6 +11,7 @@ import (
 
 	"github.com/mcpvet/mcpvet/internal/base/host"
 	"github.com/mcpvet/mcpvet/internal/base/launch"
+	"github.com/mcpvet/mcpvet/internal/base/lists"
 	"github.com/mcpvet/mcpvet/internal/base/secret"
 	"github.com/mcpvet/mcpvet/internal/base/store"
 	"github.com/mcpvet/mcpvet/internal/feature/verify"
@@ -229,7 +230,7 @@ func (e *Editor) keepArrived(k *keeper, placed []*newcomer) {
 func (e *Editor) noteWhatIsLeft(placed []*newcomer) {
 	var variables, guarded []string
 	for _, n := range placed {
-		variables = append(variables, without(e.unsetIn(n.server), slices.Collect(maps.Keys(n.keys)))...)
+		variables = append(variables, lists.Without(e.unsetIn(n.server), slices.Collect(maps.Keys(n.keys)))...)
 		if n.snapshot.Guarded && !slices.Contains(guarded, n.Name) {
 			guarded = append(guarded, n.Name)
 		}

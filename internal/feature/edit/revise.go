@@ -7,6 +7,7 @@ import (
 
 	"github.com/mcpvet/mcpvet/internal/base/document"
 	"github.com/mcpvet/mcpvet/internal/base/launch"
+	"github.com/mcpvet/mcpvet/internal/base/lists"
 	"github.com/mcpvet/mcpvet/internal/base/secret"
 	"github.com/mcpvet/mcpvet/internal/model/advisory"
 	"github.com/mcpvet/mcpvet/internal/model/client"
@@ -54,11 +55,11 @@ func changesInWords(lead string, old, fresh *inventory.Server) string {
 	oldArgs, freshArgs := shownOptions(old, fresh), shownOptions(fresh, old)
 	oldValues, freshValues := namedValues(old), namedValues(fresh)
 	oldNames, freshNames := slices.Sorted(maps.Keys(oldValues)), slices.Sorted(maps.Keys(freshValues))
-	list("loses", append(without(oldArgs, freshArgs), without(oldNames, freshNames)...))
+	list("loses", append(lists.Without(oldArgs, freshArgs), lists.Without(oldNames, freshNames)...))
 	list("changes", slices.DeleteFunc(slices.Clone(oldNames), func(name string) bool {
 		return freshValues[name] == nil || document.Equal(oldValues[name], freshValues[name])
 	}))
-	list("gains", append(without(freshArgs, oldArgs), without(freshNames, oldNames)...))
+	list("gains", append(lists.Without(freshArgs, oldArgs), lists.Without(freshNames, oldNames)...))
 	if len(parts) == 0 {
 		return lead
 	}
@@ -175,8 +176,4 @@ func namedValues(s *inventory.Server) map[string]*document.Node {
 		values["its setting "+field.Key] = field.Value
 	}
 	return values
-}
-
-func without(all, some []string) []string {
-	return slices.DeleteFunc(slices.Clone(all), func(word string) bool { return slices.Contains(some, word) })
 }

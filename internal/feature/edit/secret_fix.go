@@ -4,6 +4,7 @@ import (
 	"context"
 	"slices"
 
+	"github.com/mcpvet/mcpvet/internal/base/lists"
 	"github.com/mcpvet/mcpvet/internal/judge/rule"
 	"github.com/mcpvet/mcpvet/internal/model/grants"
 	"github.com/mcpvet/mcpvet/internal/model/inventory"
@@ -39,7 +40,7 @@ func (m *mover) keyOfSuccessor(ctx context.Context, inv *inventory.Inventory, s 
 	names := l.Names(s)
 	record := m.keeper.index.Find(m.keeper.store.Reference(names[0]))
 	held := m.keeper.values[names[0]].Reveal()
-	isForIt := len(without(m.keeper.receivers(names[0]), []string{s.Label()})) == 0
+	isForIt := len(lists.Without(m.keeper.receivers(names[0]), []string{s.Label()})) == 0
 	if record != nil && !record.RotatedAt.IsZero() && held != "" && held != l.Text() && isForIt && !hasRival(inv, s, l) {
 		return names[0], nil
 	}

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/mcpvet/mcpvet/internal/base/launch"
+	"github.com/mcpvet/mcpvet/internal/base/lists"
 	"github.com/mcpvet/mcpvet/internal/base/secret"
 	"github.com/mcpvet/mcpvet/internal/judge/rule"
 	"github.com/mcpvet/mcpvet/internal/model/client"
@@ -271,7 +272,7 @@ func respelled(literals []rule.Literal, refer func(value string) string) string 
 }
 
 func byValue(literals []rule.Literal) [][]rule.Literal {
-	return groupBy(literals, func(l rule.Literal) client.Value { return l.In })
+	return lists.GroupBy(literals, func(l rule.Literal) client.Value { return l.In })
 }
 
 // calledIn lists what the literals are called, each name once.

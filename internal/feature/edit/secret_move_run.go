@@ -8,6 +8,7 @@ import (
 
 	"github.com/mcpvet/mcpvet/internal/base/document"
 	"github.com/mcpvet/mcpvet/internal/base/launch"
+	"github.com/mcpvet/mcpvet/internal/base/lists"
 	"github.com/mcpvet/mcpvet/internal/base/secret"
 	"github.com/mcpvet/mcpvet/internal/judge/rule"
 	"github.com/mcpvet/mcpvet/internal/model/client"
@@ -47,8 +48,8 @@ func (m *mover) throughRun(s *inventory.Server, literals []rule.Literal) (words 
 	isReplaced := func(l rule.Literal) bool { return m.replaced[l.Text()] }
 	all, kept := calledIn(literals, m.keys), calledIn(slices.DeleteFunc(slices.Clone(literals), isReplaced), m.keys)
 	say("keep ", kept, " in "+storeInWords(m.storeName))
-	say("drop the old value for your new ", without(all, kept), " in "+storeInWords(m.storeName))
-	say("let it have ", without(granted, all), "")
+	say("drop the old value for your new ", lists.Without(all, kept), " in "+storeInWords(m.storeName))
+	say("let it have ", lists.Without(granted, all), "")
 	return s.Label() + ": " + strings.Join(append(parts, "start it through mcpvet run"), ", and "), nil
 }
 

@@ -6,6 +6,7 @@ import (
 
 	"github.com/mcpvet/mcpvet/internal/base/host"
 	"github.com/mcpvet/mcpvet/internal/base/launch"
+	"github.com/mcpvet/mcpvet/internal/base/lists"
 	"github.com/mcpvet/mcpvet/internal/base/secret"
 	"github.com/mcpvet/mcpvet/internal/model/client"
 	"github.com/mcpvet/mcpvet/internal/model/inventory"
@@ -119,7 +120,7 @@ func runsToRemove(args, group []string) [][]string {
 	switch {
 	case indexOfRun(args, group) >= 0:
 		return [][]string{group}
-	case len(without(group, args)) == 0:
+	case len(lists.Without(group, args)) == 0:
 		return slices.Collect(slices.Chunk(group, 1))
 	}
 	return nil

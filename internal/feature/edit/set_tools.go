@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/mcpvet/mcpvet/internal/base/launch"
+	"github.com/mcpvet/mcpvet/internal/base/lists"
 	"github.com/mcpvet/mcpvet/internal/model/client"
 	"github.com/mcpvet/mcpvet/internal/model/inventory"
 	"github.com/mcpvet/mcpvet/internal/start/configured"
@@ -23,9 +24,9 @@ func (e *Editor) listedTools(copies []*inventory.Server, a Adjustment) (map[*inv
 		if err != nil {
 			return nil, err
 		}
-		listed[s], all = names, append(all, without(names, all)...)
+		listed[s], all = names, append(all, lists.Without(names, all)...)
 	}
-	if unknown := without(a.Tools, all); len(all) > 0 && len(unknown) > 0 {
+	if unknown := lists.Without(a.Tools, all); len(all) > 0 && len(unknown) > 0 {
 		return nil, mistakef("%s has no tool %q; its last probe listed %s", copies[0].Label(), unknown[0], strings.Join(all, ", "))
 	}
 	return listed, nil
@@ -43,7 +44,7 @@ func (e *Editor) setTools(s *inventory.Server, a Adjustment, listed []string) er
 		what = "offer only " + strings.Join(keep, ", ") + " of " + s.Label()
 	}
 	return e.step(what, s.Client, func() error {
-		if unknown := without(keep, listed); listed != nil && len(unknown) > 0 {
+		if unknown := lists.Without(keep, listed); listed != nil && len(unknown) > 0 {
 			return refusef("its last probe listed no tool %q", unknown[0])
 		}
 		if err := e.unhide(s, keep); err != nil {
@@ -97,7 +98,7 @@ func (e *Editor) writeFilter(s *inventory.Server, keep, listed []string) error {
 		if listed == nil {
 			return nil, refusef("%s hides tools only by name, and no probe of this entry is stored; run %s first", by.Name, probe)
 		}
-		return without(listed, keep), nil
+		return lists.Without(listed, keep), nil
 	}
 	if keep != nil && listed == nil {
 		e.notef("no probe of the entry in %s is stored, so the names are not checked; %s stores one", e.machine.Display(s.File.File), probe)

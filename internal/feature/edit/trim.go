@@ -11,6 +11,7 @@ import (
 	"strings"
 
 	"github.com/mcpvet/mcpvet/internal/base/launch"
+	"github.com/mcpvet/mcpvet/internal/base/lists"
 	"github.com/mcpvet/mcpvet/internal/base/tty"
 	"github.com/mcpvet/mcpvet/internal/feature/trim"
 	"github.com/mcpvet/mcpvet/internal/model/change"
@@ -143,7 +144,7 @@ func (e *Editor) hideUnused(cut trim.Cut) error {
 				filter = away[at].Merged().Filter
 			}
 		}
-		keep := slices.DeleteFunc(without(slices.Concat(listed, c.Unlisted), c.Hide), func(tool string) bool { return !filter.Permits(tool) })
+		keep := slices.DeleteFunc(lists.Without(slices.Concat(listed, c.Unlisted), c.Hide), func(tool string) bool { return !filter.Permits(tool) })
 		keep = slices.Compact(slices.Sorted(slices.Values(keep)))
 		if len(keep) == 0 {
 			return refusef("its filter would be left with no tool")

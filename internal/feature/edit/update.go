@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/mcpvet/mcpvet/internal/base/launch"
+	"github.com/mcpvet/mcpvet/internal/base/lists"
 	"github.com/mcpvet/mcpvet/internal/feature/verify"
 	"github.com/mcpvet/mcpvet/internal/model/client"
 	"github.com/mcpvet/mcpvet/internal/model/inventory"
@@ -164,7 +165,7 @@ func (r *updating) permitted(ctx context.Context, bumps []bump) ([]bump, error) 
 }
 
 func byEntry(bumps []bump) [][]bump {
-	return groupBy(bumps, func(b bump) *inventory.Server { return b.server })
+	return lists.GroupBy(bumps, func(b bump) *inventory.Server { return b.server })
 }
 
 // bumpAll plans the bumps of each entry, and gives the patches in the same order.

@@ -7,6 +7,7 @@ import (
 	"strings"
 	"unicode"
 
+	"github.com/mcpvet/mcpvet/internal/base/lists"
 	"github.com/mcpvet/mcpvet/internal/feature/recommend"
 	"github.com/mcpvet/mcpvet/internal/model/tooldef"
 )
@@ -99,14 +100,14 @@ func httpGet(text string) string {
 func plainWay(text string) string {
 	const filler = "simple minimal tiny basic plain small one single tool that which it its from given specified any or in on at " +
 		"as by via over just only get return show give content text raw make send perform do doe provide"
-	words := without(stems(text), stems(filler))
+	words := lists.Without(stems(text), stems(filler))
 	for _, job := range []struct{ way, signs, others string }{
 		{plainGet, "url http curl wget webpage", "fetch fetche fetcher fetching download request response body web page website html json"},
 		{"has cat, grep and ls", "file directory directorie folder cat grep ls", "read list search searche find local path line pattern"},
 		{"runs date itself", "time date", "current now today local utc"},
 	} {
-		others := without(words, stems(job.signs))
-		if len(others) < len(words) && len(without(others, stems(job.others))) == 0 {
+		others := lists.Without(words, stems(job.signs))
+		if len(others) < len(words) && len(lists.Without(others, stems(job.others))) == 0 {
 			return job.way
 		}
 	}
@@ -117,14 +118,14 @@ func plainWay(text string) string {
 func sameJob(a, b *Candidate, query []string) bool {
 	asked := stems(strings.Join(query, " "))
 	return overlap(a.job(asked), b.job(asked)) == 1 ||
-		mostlyAlike(without(stems(a.Description), asked), without(stems(b.Description), asked)) ||
+		mostlyAlike(lists.Without(stems(a.Description), asked), lists.Without(stems(b.Description), asked)) ||
 		mostlyAlike(a.toolNames(), b.toolNames())
 }
 
 // job is what a candidate's name says beyond the query and its publisher.
 func (c *Candidate) job(asked []string) []string {
 	owner, name := c.parts()
-	return without(stems(name), append(stems(owner+" api client connector official toolkit tools"), asked...))
+	return lists.Without(stems(name), append(stems(owner+" api client connector official toolkit tools"), asked...))
 }
 
 func (c *Candidate) toolNames() (names []string) {
@@ -141,11 +142,7 @@ func overlap(a, b []string) float64 {
 	if len(a) > len(b) {
 		a, b = b, a
 	}
-	return 1 - float64(len(without(a, b)))/float64(max(len(a), 1))
-}
-
-func without(words, others []string) []string {
-	return slices.DeleteFunc(slices.Clone(words), func(word string) bool { return slices.Contains(others, word) })
+	return 1 - float64(len(lists.Without(a, b)))/float64(max(len(a), 1))
 }
 
 func stems(text string) []string {
