@@ -38,6 +38,7 @@ func TestRestoreFromAsksOnceForEachSecret(t *testing.T) {
 }
 
 func TestRestoreFromStoresWhatIsExportedOnlyForEntriesThatArrive(t *testing.T) {
+	hosttest.NeedsPOSIX(t, hosttest.Paths)
 	t.Parallel()
 	file, m := withWrens(t), installed(t, "~/.config/mcpvet/policy.toml", "[deny]\ncommands = ['node']\n")
 	m.Environ = append(m.Environ, withSecrets("WREN_TOKEN=TOKEN_C"), withSecrets("LARK_TOKEN=TOKEN_B"))
@@ -54,6 +55,7 @@ func TestRestoreFromStoresWhatIsExportedOnlyForEntriesThatArrive(t *testing.T) {
 }
 
 func TestASecretCanFollowARestore(t *testing.T) {
+	hosttest.NeedsPOSIX(t, hosttest.Paths)
 	t.Parallel()
 	m := installed(t)
 	run(t, m, "restore --store file -y --from "+withWrens(t)).Expect(t, 0, "still to be set on this machine: LARK_TOKEN, WREN_TOKEN")

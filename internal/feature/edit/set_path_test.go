@@ -8,6 +8,7 @@ import (
 )
 
 func TestSetFollowsAPath(t *testing.T) {
+	hosttest.NeedsPOSIX(t, hosttest.Paths)
 	t.Parallel()
 	m, _ := world(t)
 	hosttest.Write(t, m, "~/new/s.js", "")
@@ -27,6 +28,7 @@ func TestSetFollowsAPath(t *testing.T) {
 }
 
 func TestSetMovesNoPathOfTheGuard(t *testing.T) {
+	hosttest.NeedsPOSIX(t, hosttest.Paths)
 	t.Parallel()
 	m := installed(t, cursorFile, wren("WREN_TOKEN", "TOKEN_A"))
 	run(t, m, "set wren --add-arg "+m.Home+"/notes -y").Expect(t, 0)

@@ -36,6 +36,7 @@ func expectStates(t *testing.T, m host.Machine, want ...string) {
 }
 
 func TestASwitchComesAndGoesWithoutATrace(t *testing.T) {
+	hosttest.NeedsPOSIX(t, hosttest.Paths)
 	t.Parallel()
 	const two = `{"a": {"command": "wren-mcp"}, "b": {"command": "node"}}`
 	for name, c := range map[string]struct{ file, text, switched, holds string }{
