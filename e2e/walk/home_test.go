@@ -129,7 +129,7 @@ func (d desk) write(name, text string) string { return hosttest.Write(d, d.Machi
 func (d desk) path(name string) string { return hosttest.Path(d.Machine, name) }
 
 // run wants that exit code and those words, however they are wrapped.
-func (d desk) run(line string, exit int, want ...string) string {
+func (d desk) run(line string, exit int, want ...string) {
 	d.Helper()
 	r := harness.Finish(d, harness.Command(d, d.Machine, d.path("/bin/mcpvet"), strings.Fields(line)...))
 	said := strings.Join(strings.Fields(r.Stdout+r.Stderr), " ")
@@ -138,7 +138,6 @@ func (d desk) run(line string, exit int, want ...string) string {
 			d.Fatalf("mcpvet %s: want exit %d and %q, got exit %d:\n%s%s", line, exit, part, r.Exit, r.Stdout, r.Stderr)
 		}
 	}
-	return r.Stdout
 }
 
 func (d desk) hasNoFinding() {
