@@ -55,7 +55,6 @@ func TestFixMovesNoServerThatWouldDoHarm(t *testing.T) {
 		"secret":  {`"a": {"command": "node", "args": ["stays"], "env": {"API_KEY": "another-9value"}}`, "", "", "is meant to be shared"},
 		"comment": {`"a": {"command": "node", /* why */ "args": ["stays"]}`, "", "", "its comments cannot go"},
 		"off":     {`"a": {"command": "node", "args": ["stays"], "disabled": true}`, "", "", "is meant to be off"},
-		"denied":  {`"a": {"command": "wren-mcp", "args": ["stays"]}`, ".mcpvet.toml", "version = 1\n[deny]\ncommands = [\"wren-mcp\"]\n", "the policy refuses it"},
 	} {
 		t.Run(name, func(t *testing.T) {
 			m, _ := world(t)
@@ -68,6 +67,19 @@ func TestFixMovesNoServerThatWouldDoHarm(t *testing.T) {
 			holds(t, m, ".mcp.json", "goes", "!stays")
 		})
 	}
+}
+
+func TestFixSwitchesOffAMisplacedServerThatIsDenied(t *testing.T) {
+	t.Parallel()
+	const wrong = ".claude/settings.local.json"
+	m, _ := world(t)
+	hosttest.Write(t, m, wrong, running("a wren-mcp denied", "b node goes"))
+	hosttest.Write(t, m, ".mcpvet.toml", "version = 1\n[deny]\ncommands = [\"wren-mcp\"]\n")
+	run(t, m, "fix -y").Expect(t, 0, "the policy refuses it")
+	holds(t, m, wrong, "!denied", "!goes")
+	holds(t, m, ".mcp.json", "goes", "!denied")
+	run(t, m, "undo -y").Expect(t, 0)
+	holds(t, m, wrong, "denied", "goes")
 }
 
 func TestFixMovesNothingThatCannotArriveSafely(t *testing.T) {
