@@ -69,7 +69,8 @@ func run(ctx context.Context, m host.Machine, node, file string, names []string,
 		return err
 	}
 	var found bool
-	if b.node, found = sandbox.Program(ctx, m, node); !found {
+	b.node, found = sandbox.Program(ctx, m, node)
+	if !found {
 		return fmt.Errorf("%s is not a program on this machine", node)
 	}
 	var failures []error

@@ -93,7 +93,8 @@ func (r *run) checkAll(ctx context.Context, setups []setup, entries []Entry) ([]
 	var errProbe error
 	if len(names) > 0 {
 		r.probing.Go(func() {
-			if errProbe = r.probe(ctx, lists.SortedSet(names)); errProbe != nil {
+			errProbe = r.probe(ctx, lists.SortedSet(names))
+			if errProbe != nil {
 				cancel()
 			}
 		})

@@ -62,7 +62,8 @@ func machinesIn(text string) (machines []string, err error) {
 // machineIn gives a cell without its comment, and "" for the marks that Excel and Markdown put around a table.
 func machineIn(cell string) string {
 	cell, _, _ = strings.Cut(cell, " #")
-	if cell = strings.TrimSpace(cell); strings.HasPrefix(cell, "#") || strings.HasPrefix(cell, "sep=") || strings.HasPrefix(cell, "```") {
+	cell = strings.TrimSpace(cell)
+	if strings.HasPrefix(cell, "#") || strings.HasPrefix(cell, "sep=") || strings.HasPrefix(cell, "```") {
 		return ""
 	}
 	return cell

@@ -103,7 +103,8 @@ func (s *machineScan) without(stale map[string]bool) *machineScan {
 
 func (n *succession) notes() (notes []string) {
 	say := func(paths []string, what string) {
-		if paths = lists.SortedSet(paths); len(paths) > 0 {
+		paths = lists.SortedSet(paths)
+		if len(paths) > 0 {
 			notes = append(notes, tty.Count(len(paths), "report")+" "+what+", such as "+paths[0])
 		}
 	}

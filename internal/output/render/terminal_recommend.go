@@ -115,7 +115,8 @@ func (v View) picks(a *report.Advice, commands bool) string {
 		} else if i == 0 {
 			out.WriteString(v.Bold("Recommended") + "\n")
 		}
-		if row = strings.TrimRight(row, " \n"); tty.Width(row) > v.Columns() {
+		row = strings.TrimRight(row, " \n")
+		if tty.Width(row) > v.Columns() {
 			out.WriteString(v.Wrap("  ", "    ", joinFilled("  ", rows[i]...)))
 		} else {
 			out.WriteString(row + "\n")

@@ -19,7 +19,8 @@ func parseNPMRC(text string) map[string]string {
 		}
 		key, value, hasValue := strings.Cut(line, "=")
 		key, isList := strings.CutSuffix(iniText(key), "[]")
-		if value = iniText(value); !hasValue {
+		value = iniText(value)
+		if !hasValue {
 			value = "true"
 		}
 		if strings.HasPrefix(key, "//") && !strings.Contains(key, "${") {

@@ -182,7 +182,8 @@ func npmGlobalFile(m host.Machine, sources ...npmSource) string {
 		return file
 	default:
 		node, _ = filepath.EvalSymlinks(node)
-		if prefix = filepath.Dir(node); m.OS != host.Windows {
+		prefix = filepath.Dir(node)
+		if m.OS != host.Windows {
 			prefix = filepath.Dir(prefix)
 		}
 	}

@@ -84,7 +84,8 @@ func (p *PyPIProject) highest() (version string) {
 
 // listed reads a project's page in either form of https://packaging.python.org/specifications/simple-repository-api/
 func (p *PyPI) listed(ctx context.Context, index, name string, in installer) (*PyPIProject, error) {
-	if index = strings.TrimRight(index, "/"); index == defaultPyPI+"/simple" {
+	index = strings.TrimRight(index, "/")
+	if index == defaultPyPI+"/simple" {
 		index = p.base + "/simple"
 	}
 	project := &PyPIProject{Name: name, IsElsewhere: !p.IsAt(index), page: index + "/" + pypiPath(name) + "/", by: in}
@@ -200,7 +201,8 @@ func (p *PyPIProject) outline(version string) PyPIRelease {
 	release := PyPIRelease{Version: version, project: p}
 	for _, file := range p.files {
 		if file.isOf(version) {
-			if file.Kind = "sdist"; strings.HasSuffix(file.Name, ".whl") {
+			file.Kind = "sdist"
+			if strings.HasSuffix(file.Name, ".whl") {
 				file.Kind = "bdist_wheel"
 			}
 			release.Files = append(release.Files, file)
