@@ -113,7 +113,7 @@ func TestUsageCountsWhatRealClientsCalled(t *testing.T) {
 			if diff := cmp.Diff(want, got); diff != "" {
 				t.Errorf("(-want +got)\n%s", diff)
 			}
-			clitest.Run(t, scene.Machine, "usage").Expect(t, 0, "2/4", "1 unused", "→ mcpvet trim")
+			clitest.Run(t, scene.Machine, "usage").Expect(t, 0, "2/4", "1 unused", "too little history to cut by")
 			seen := usage.History[0]
 			if seen.Client != c.ID || seen.Sessions != sessions || seen.Unknown != "" || seen.From == nil || len(usage.Notes) > 0 {
 				t.Errorf("the history is %+v, with the notes %q", seen, usage.Notes)

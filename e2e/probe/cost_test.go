@@ -36,7 +36,7 @@ func TestStartsOnlyWhatClientsWould(t *testing.T) {
 	})
 	d := run(t, m, 0, "cost")
 	for name, why := range map[string]string{
-		"off": "disabled", "checkout": "--trust-project", "elsewhere": "another project",
+		"off": "switched off", "checkout": "--trust-project", "elsewhere": "another project",
 		"malware": "known-malicious-package", "lookalike": "lookalike-package", "dangerous": "dangerous-command",
 	} {
 		if s := d.server(t, name); s.Status != "skipped" || !strings.Contains(s.Detail, why) {
