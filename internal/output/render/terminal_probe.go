@@ -4,44 +4,14 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
-	"strconv"
 	"strings"
 	"time"
 
 	"github.com/mcpvet/mcpvet/internal/base/lists"
 	"github.com/mcpvet/mcpvet/internal/base/secret"
 	"github.com/mcpvet/mcpvet/internal/base/tty"
-	"github.com/mcpvet/mcpvet/internal/judge/rule"
 	"github.com/mcpvet/mcpvet/internal/output/report"
 )
-
-// Probe shows what the servers cost, heaviest first, then each client's total, and last what is wrong.
-func (v View) Probe(p *report.Probe) string {
-	listed := distinctServers(p, report.ProbeOK)
-	slices.SortStableFunc(listed, func(a, b report.ProbedServer) int { return cmp.Compare(*b.Tokens, *a.Tokens) })
-	counting := ""
-	if len(listed) > 0 {
-		counting = v.Wrap("", "", v.Dim("Tokens are counted with "+p.Tokenizer+"; other models count differently."))
-	}
-	return paragraphs(v.costTable(listed), v.notes(listed), v.clientTable(p)+counting, v.troubles(p), v.ProbeClosing(p))
-}
-
-// Lock shows a review of the servers against their locks, and what came of it.
-func (v View) Lock(p *report.Probe) string { return paragraphs(v.LockReview(p), v.ProbeClosing(p)) }
-
-// LockReview is what a person reads before approving: the servers, then each one that has changed.
-func (v View) LockReview(p *report.Probe) string {
-	listed := distinctServers(p, report.ProbeOK)
-	names := each(lists.GroupBy(listed, probedName), func(copies []report.ProbedServer) string {
-		tools := lists.SortedSet(each(copies, func(s report.ProbedServer) string { return strconv.Itoa(*s.Tools) }))
-		return secret.Printable(copies[0].Name) + " (" + strings.Join(tools, "/") + ")"
-	})
-	overview := ""
-	if len(names) > 0 {
-		overview = v.Wrap(v.Dim("servers (tools)")+"  ", "  ", strings.Join(names, ", "))
-	}
-	return paragraphs(overview, v.notes(listed), v.troubles(p))
-}
 
 func probedName(s report.ProbedServer) string { return s.Name }
 
@@ -77,27 +47,6 @@ func probedLabel(servers []report.ProbedServer, s report.ProbedServer) string {
 		return secret.Printable(s.Name) + " (" + strings.Join(s.Clients, ", ") + ")"
 	}
 	return secret.Printable(s.Name)
-}
-
-// costTable has a row for each server, and under it one for each copy that offers other tools.
-func (v View) costTable(listed []report.ProbedServer) string {
-	last := "CLIENTS"
-	var rows [][]string
-	for _, copies := range lists.GroupBy(listed, probedName) {
-		name := secret.Printable(copies[0].Name)
-		for _, s := range copies {
-			about := strings.Join(s.Clients, " ")
-			if about == "" {
-				last, about = "RAN IN", string(cmp.Or(s.Sandbox, "remote"))
-			}
-			rows = append(rows, []string{name, strconv.Itoa(*s.Tools), tty.Thousands(*s.Tokens), fmt.Sprintf("%.1f s", float64(*s.LatencyMS)/1000), about})
-			name = v.Yellow("  ≠") + " other tools"
-		}
-	}
-	return v.tableIfAny([]tty.Column{
-		{Title: "SERVER", Min: 18}, {Title: "TOOLS", Right: true}, {Title: "TOKENS", Right: true},
-		{Title: "TIME", Right: true}, {Title: last, Min: 24},
-	}, rows)
 }
 
 // notes gives what there is to say about each server that listed its tools. A date that all share is said once.
@@ -193,80 +142,6 @@ func probeStatus(s report.ProbedServer) string {
 		return string(report.Unchecked)
 	}
 	return s.Status
-}
-
-func (v View) clientTable(p *report.Probe) string {
-	loading := map[string]string{"upfront": "upfront, in every message", "deferred": "deferred until a tool is needed", "mixed": "some upfront, the rest deferred"}
-	var rows [][]string
-	for _, c := range p.Clients {
-		about := cmp.Or(loading[c.Loading], "not known when they are sent")
-		if c.Uncounted > 0 {
-			about += "; " + v.Yellow(tty.Count(c.Uncounted, "server")+" not counted")
-		}
-		if c.Waiting > 0 {
-			about += "; " + v.Yellow("without "+tty.Count(c.Waiting, "server")+" awaiting your trust")
-		}
-		rows = append(rows, []string{c.Client, strconv.Itoa(c.Tools), tty.Thousands(c.Tokens), about})
-	}
-	return v.tableIfAny([]tty.Column{{Title: "CLIENT"}, {Title: "TOOLS", Right: true}, {Title: "TOKENS", Right: true}, {Title: "SCHEMAS", Min: 24}}, rows)
-}
-
-// changesAndFindings has one block for each changed server, with its findings, and one for each other problem.
-func (v View) changesAndFindings(p *report.Probe) string {
-	type block struct {
-		severity report.Severity
-		text     string
-	}
-	var blocks []block
-	others := slices.Clone(p.Findings)
-	changed := slices.DeleteFunc(distinctServers(p, report.ProbeOK), func(s report.ProbedServer) bool { return len(s.Changes) == 0 })
-	for _, copies := range lists.GroupBy(changed, probedName) {
-		isOwn := func(f report.Finding) bool { return string(f.Server) == copies[0].Name }
-		own := slices.DeleteFunc(slices.Clone(others), func(f report.Finding) bool { return !isOwn(f) })
-		others = slices.DeleteFunc(others, isOwn)
-		b := block{text: join(copies, "", func(s report.ProbedServer) string { return v.changes(p, s) })}
-		// A change is shown in full, in place of its finding.
-		faults := slices.DeleteFunc(slices.Clone(own), func(f report.Finding) bool { return rule.ByID(f.Rule).Is(rule.Locked) && f.Policy == nil })
-		for line := range strings.Lines(v.indented().Findings(faults)) {
-			b.text += strings.TrimRight("  "+line, " ")
-		}
-		if len(own) > 0 {
-			b.severity = own[0].Severity
-		}
-		// Hostile text is worse than a mere difference of the same severity.
-		if len(faults) > 0 && faults[0].Severity >= report.High {
-			b.severity = faults[0].Severity + 1
-		}
-		blocks = append(blocks, b)
-	}
-	for _, other := range problemsOf(others) {
-		blocks = append(blocks, block{other.severity(), v.block(other)})
-	}
-	slices.SortStableFunc(blocks, func(a, b block) int { return cmp.Compare(a.severity, b.severity) })
-	return join(blocks, "\n", func(b block) string { return b.text })
-}
-
-// indented is the view for text that will stand two columns in.
-func (v View) indented() View {
-	v.Width = v.Columns() - 2
-	return v
-}
-
-func (v View) changes(p *report.Probe, s report.ProbedServer) string {
-	var out strings.Builder
-	out.WriteString(v.Wrap("", "  ", v.Bold(probedLabel(p.Servers, s))+" against its lock:"))
-	for _, change := range s.Changes {
-		paint := v.Red
-		if change.Kind == "added" {
-			paint = v.Yellow
-		}
-		lead := "  " + paint(tty.Pad("tool-"+change.Kind, 12)) + "  "
-		out.WriteString(v.Wrap(lead, "    ", secret.Printable(string(cmp.Or(change.Tool, "(instructions)")))))
-		for _, detail := range change.Details {
-			out.WriteString(v.Wrap("    ", "      ", secret.Printable(detail)))
-		}
-	}
-	return out.String()
 }
 
 // ProbeClosing is the counts, the command's conclusion and one next step.
