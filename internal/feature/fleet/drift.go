@@ -16,7 +16,7 @@ const live = "live"
 
 func compareTools(source string, known, found []string) *report.ToolDrift {
 	known, found = maskAll(secret.Mask, known), maskAll(secret.Mask, found)
-	added, removed := without(found, known), without(known, found)
+	added, removed := lists.Without(found, known), lists.Without(known, found)
 	return &report.ToolDrift{Source: source, Added: report.List(added), Removed: report.List(removed)}
 }
 
@@ -31,14 +31,6 @@ func maskAll(mask func(string) string, names []string) []string {
 		all = append(all, mask(name))
 	}
 	return lists.SortedSet(all)
-}
-
-// without leaves out of names those in the sorted list.
-func without(names, sorted []string) []string {
-	return slices.DeleteFunc(slices.Clone(names), func(name string) bool {
-		_, found := slices.BinarySearch(sorted, name)
-		return found
-	})
 }
 
 // readmeDrift compares the known tools with those in the README of a package's repository.
@@ -68,6 +60,6 @@ func readmeDrift(ctx context.Context, github *upstream.GitHub, known []string, l
 	}
 	drift := compareTools(report.FromReadme, known, tools.names)
 	// That a name such as get-docs was not extracted says nothing, as it never could be.
-	drift.Removed = slices.DeleteFunc(without(drift.Removed, tools.unquoted), func(name string) bool { return !isToolName(name) })
+	drift.Removed = slices.DeleteFunc(lists.Without(drift.Removed, tools.unquoted), func(name string) bool { return !isToolName(name) })
 	return drift
 }

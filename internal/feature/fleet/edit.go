@@ -34,8 +34,8 @@ func Record(plan *change.Plan, path string, results []Checkup, accepted func(Che
 		}
 		if r.CanAccept() && accepted(r) {
 			// The names that stay keep their order.
-			tools := without(entry.KnownTools, r.Drift.Removed)
-			tools = append(tools, without(r.Drift.Added, lists.SortedSet(tools))...)
+			tools := lists.Without(entry.KnownTools, r.Drift.Removed)
+			tools = append(tools, lists.Without(r.Drift.Added, tools)...)
 			edits = append(edits, document.Set(entry.route.To("known_tools"), document.NewStrings(tools)))
 		}
 		edits = append(edits, document.Set(entry.route.To("last_checked"), stamp(now, entry.lastChecked)))

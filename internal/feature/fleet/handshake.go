@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/mcpvet/mcpvet/internal/base/lists"
 	"github.com/mcpvet/mcpvet/internal/output/report"
 	"github.com/mcpvet/mcpvet/internal/start/configured"
 	"github.com/mcpvet/mcpvet/internal/start/probe"
@@ -49,7 +50,7 @@ func handshakeOf(entry Entry, setups []setup, servers []*configured.Outcome) han
 func (h *handshake) note(server *configured.Outcome) {
 	names := maskAll(server.Mask, server.Names())
 	if h.listed {
-		names = without(names, without(names, h.tools))
+		names = lists.Without(names, lists.Without(names, h.tools))
 	}
 	h.tools, h.listed = names, true
 }
