@@ -50,6 +50,7 @@ func Import(ctx context.Context, m host.Machine, header report.Header, paths []s
 		u.Sources = append(u.Sources, secret.Mask(path))
 	}
 	in.unclear.note(u, "record", "cannot be read for sure, and may cover too many versions or too few")
+	in.foreign.note(u, "record", "with a package that is left out, as only npm, PyPI and OCI are read")
 	in.passed.note(u, "file", "not ending in .json, .jsonl or .zip, and so not read")
 	u.batch.IsUpdate = true
 	return u.save(ctx)
@@ -57,9 +58,9 @@ func Import(ctx context.Context, m host.Machine, header report.Header, paths []s
 
 type importer struct {
 	*update
-	progress        func(read int)
-	read            int
-	unclear, passed tally
+	progress                 func(read int)
+	read                     int
+	unclear, foreign, passed tally
 }
 
 // A tally counts what is too many to list.
@@ -163,7 +164,12 @@ func (in *importer) add(ctx context.Context, r advisory.Record, isAmongMany bool
 	if in.read%5000 == 0 {
 		in.progress(in.read)
 	}
-	switch unclear := in.batch.Add(r); {
+	// A public record's ecosystem is no slip of the pen.
+	if other := r.OtherEcosystem(); other != "" && !advisory.IsPublic(r.ID) {
+		in.foreign.add(fmt.Sprintf("%.40q in %s", other, r.ID))
+	}
+	unclear := in.batch.Add(r)
+	switch {
 	case unclear == nil:
 	case isAmongMany && advisory.IsPublic(r.ID):
 		in.unclear.add(r.ID + ": " + unclear.Error())

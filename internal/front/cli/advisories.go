@@ -6,6 +6,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/mcpvet/mcpvet/internal/base/launch"
 	"github.com/mcpvet/mcpvet/internal/base/tty"
 	"github.com/mcpvet/mcpvet/internal/feature/advisories"
 	"github.com/mcpvet/mcpvet/internal/output/render"
@@ -45,7 +46,7 @@ func (a *app) updateAdvisories(ctx context.Context, from, args []string) error {
 	}
 	next := "mcpvet scan"
 	if len(args) > 0 {
-		next = "mcpvet merge"
+		next = launch.Join(slices.Concat([]string{"mcpvet", "merge"}, args))
 	}
 	err = show(a, document, func(v render.View, d *report.Advisories) string { return v.Advisories(d, next) })
 	if err == nil && len(document.Problems) > 0 {

@@ -149,11 +149,9 @@ func (r Record) advisories() (all []Advisory, unclear error) {
 		return nil, errors.New(`it has no "affected" package`)
 	}
 	for _, affected := range r.Affected {
-		ecosystem := strings.ToLower(strings.TrimSpace(affected.Package.Ecosystem))
-		if ecosystem == "" && affected.Package.Name != "" {
-			unclear = errors.New("a package has no ecosystem")
-		}
-		if ecosystem != launch.NPM && ecosystem != launch.PyPI && ecosystem != launch.OCI {
+		ecosystem, err := affected.Package.ecosystem()
+		if ecosystem == "" {
+			unclear = cmp.Or(err, unclear)
 			continue
 		}
 		name := launch.CanonicalName(ecosystem, affected.Package.Name)

@@ -19,11 +19,16 @@ func (v View) Advisories(a *report.Advisories, next string) string {
 	r := a.Records
 	changes := joinFilled(", ", counted(r.Added, "added"), counted(r.Changed, "changed"), counted(r.Withdrawn, "withdrawn"),
 		counted(r.Unchanged, "unchanged"), counted(r.Older, "older than the stored copy"), counted(r.Ignored, "of other ecosystems"))
-	text := v.Wrap("", "  ", did+": "+cmp.Or(changes, "no records")+".") + join(a.Notes, "", v.detail)
+	if len(a.Problems) == 0 {
+		changes = cmp.Or(changes, "no records")
+	}
+	text := v.Wrap("", "  ", joinFilled(": ", did, changes)+".") + join(a.Notes, "", v.detail)
 	text += join(a.Problems, "", func(problem string) string { return v.Wrap(v.Yellow("!")+" ", "  ", secret.Printable(problem)) })
 	text += v.Wrap("", "  ", v.Bold(tty.Count(a.Age.Stored, "record")+" stored · "+advisoryAge(a.Age)))
 	if r.Added+r.Changed+r.Withdrawn > 0 {
 		text += v.Next("", next+" judges by them, with no network")
+	} else if len(a.Problems) > 0 && a.Sources[0] == "OSV" {
+		text += v.Next("", "try again; where OSV cannot be reached, --from reads its export")
 	}
 	return text
 }
