@@ -37,10 +37,11 @@ func TestProjects(t *testing.T) {
 			m, stack, want := project(t, filepath.Base(file))
 			result := run(t, m, 0, "recommend")
 			lines := strings.Split(strings.TrimSuffix(result.Stdout, "\n"), "\n")
-			if lines[0] != stack || len(lines) > 25 || result.Stderr != "" {
+			head, _, _ := strings.Cut(result.Stdout, "\n\n")
+			if strings.ReplaceAll(head, "\n  ", " ") != stack || len(lines) > 25 || result.Stderr != "" {
 				t.Errorf("want at most 25 lines, starting\n%s\ngot\n%s%s", stack, result.Stdout, result.Stderr)
 			}
-			if slices.ContainsFunc(lines[1:], func(line string) bool { return tty.Width(line) > 80 }) {
+			if slices.ContainsFunc(lines, func(line string) bool { return tty.Width(line) > 80 }) {
 				t.Errorf("over 80 columns:\n%s", result.Stdout)
 			}
 			var got []string

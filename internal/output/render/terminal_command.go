@@ -9,15 +9,12 @@ import (
 	"github.com/mcpvet/mcpvet/internal/base/tty"
 )
 
-// onTerminal reports that lines have a real limit. In a pipe they stay whole, for the tools that read them.
-func onTerminal(v View) bool { return v.Width > 0 }
-
 // commandLines breaks a command between its words, with the backslash that keeps it one command when it is copied.
-// The shells of Windows do not know that one.
+// The shells of Windows do not know that one, and in a pipe the line stays whole, for the tools that read it.
 func commandLines(v View, indent, command string) string {
 	words, err := launch.Split(command)
 	whole := indent + secret.Printable(command)
-	breakable := err == nil && onTerminal(v) && runtime.GOOS != "windows"
+	breakable := err == nil && v.Width > 0 && runtime.GOOS != "windows"
 	if !breakable || tty.Width(whole) <= v.Columns() {
 		return whole + "\n"
 	}

@@ -43,10 +43,7 @@ func (v View) stackLine(a *report.Advice) string {
 		part("Stack", slices.Concat(s.Languages, s.Frameworks)...), part("DB", s.Databases...),
 		part("Infra", s.Infra...), part("Needs", s.Needs...),
 	}, " | ")
-	if onTerminal(v) {
-		return v.Wrap("", "  ", line)
-	}
-	return line + "\n"
+	return v.Wrap("", "  ", line)
 }
 
 // remarks gives the total, what the marks mean, and what to weigh before installing.
