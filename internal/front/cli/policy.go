@@ -11,6 +11,7 @@ func (a *app) policyCommand() *cobra.Command {
 		Long: `The machine's policy, your own and the project's add up, and every command obeys
 them. Nothing loosens the machine's.`,
 		Example: `  mcpvet policy show
+  mcpvet policy show --policy company.toml
   mcpvet policy show npm:@playwright/mcp@0.0.41
   mcpvet policy compile --policy company.toml --from reports -o managed`,
 		Args: cobra.NoArgs,

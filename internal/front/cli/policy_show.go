@@ -1,10 +1,13 @@
 package cli
 
 import (
+	"path/filepath"
 	"slices"
+	"strings"
 
 	"github.com/spf13/cobra"
 
+	"github.com/mcpvet/mcpvet/internal/base/launch"
 	"github.com/mcpvet/mcpvet/internal/model/inventory"
 	"github.com/mcpvet/mcpvet/internal/output/render"
 	"github.com/mcpvet/mcpvet/internal/output/report"
@@ -18,6 +21,7 @@ func (a *app) policyShowCommand() *cobra.Command {
 targets that you name. A TARGET is npm:PKG[@VERSION], pypi:PKG[@VERSION],
 oci:IMAGE or a URL. It exits 1 if one that you name is refused.`,
 		Example: `  mcpvet policy show
+  mcpvet policy show --policy company.toml
   mcpvet policy show github npm:@playwright/mcp@0.0.41`,
 		ValidArgsFunction: completeFrom(a.serverNames),
 		RunE:              func(_ *cobra.Command, names []string) error { return a.showPolicy(names) },
@@ -26,6 +30,9 @@ oci:IMAGE or a URL. It exits 1 if one that you name is refused.`,
 }
 
 func (a *app) showPolicy(names []string) error {
+	if len(names) == 1 && strings.EqualFold(filepath.Ext(names[0]), ".toml") && !strings.Contains(names[0], "://") {
+		return usagef("to try a policy's file, pass --policy %s", launch.Join(names))
+	}
 	j, err := a.openJudge()
 	if err != nil {
 		return err

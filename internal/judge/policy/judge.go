@@ -75,9 +75,9 @@ func (p *Policy) Signed(f rule.Finding) rule.Finding {
 	}
 	switch {
 	case at.Contact != "":
-		f.Remedy = cmp.Or(f.Remedy, "switch the entry off") + ", or ask " + at.Contact
+		f.Remedy = cmp.Or(f.Remedy, "switch off or remove the entry") + ", or ask " + at.Contact
 	case f.Remedy == "":
-		f.Remedy = "switch the entry off, or have the policy changed"
+		f.Remedy = "switch off or remove the entry, or have the policy changed"
 	}
 	return f
 }

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/mcpvet/mcpvet/internal/base/launch"
 	"github.com/mcpvet/mcpvet/internal/base/lists"
 	"github.com/mcpvet/mcpvet/internal/base/secret"
 	"github.com/mcpvet/mcpvet/internal/base/tty"
@@ -15,14 +16,42 @@ import (
 // Policy shows the layers, then each server with the lines that decide on it, the refused ones last.
 func (v View) Policy(p *report.Policy) string {
 	if len(p.Layers) == 0 {
-		return "No policy is in force, so every server is permitted.\n"
+		return "No policy is in force, so every server is permitted.\n" + v.Next("", "mcpvet policy show --policy FILE tries one")
 	}
 	alike := lists.GroupBy(p.Entries, func(e report.PolicyEntry) string { return fmt.Sprintf("%q %v", e.Name, e.Decisions) })
 	slices.SortStableFunc(alike, func(a, b []report.PolicyEntry) int {
 		return cmp.Or(strings.Compare(permission(a[0]), permission(b[0])), strings.Compare(a[0].Name, b[0].Name))
 	})
 	counts := tally(countBy(p.Entries, permission), "permitted", "refused")
-	return paragraphs(join(p.Layers, "", v.policyLayer), join(alike, "", v.policyEntry), v.Bold(joinFilled(" · ", tty.Count(len(p.Layers), "layer"), counts))+"\n")
+	return paragraphs(join(p.Layers, "", v.policyLayer), join(alike, "", v.policyEntry), v.Bold(joinFilled(" · ", tty.Count(len(p.Layers), "layer"), counts))+"\n"+v.policyStep(p))
+}
+
+func (v View) policyStep(p *report.Policy) string {
+	named := ""
+	if i := slices.IndexFunc(p.Layers, func(l report.PolicyLayer) bool { return l.Layer == report.NamedLayer }); i >= 0 {
+		named = v.policyFlag(p.Layers[i].File)
+	}
+	switch {
+	case len(p.Entries) == 0:
+		return v.Next("", "there is no entry to judge here; mcpvet merge REPORT…"+named+" judges other machines'")
+	case slices.ContainsFunc(p.Entries, func(e report.PolicyEntry) bool { return !e.Permitted && e.Client != "" }):
+		return v.Next("", "mcpvet scan"+named+" has the remedy for each that is refused and switched on")
+	}
+	return ""
+}
+
+// policyFlag is what another command needs to go by the same named policy.
+func (v View) policyFlag(file string) string {
+	// A shell expands no ~ between quotes.
+	shown := v.Path(file)
+	if rest := strings.TrimPrefix(shown, "~/"); launch.Join([]string{rest}) != rest {
+		shown = launch.Join([]string{file})
+	}
+	return " --policy " + secret.Printable(shown)
+}
+
+func isOfNamedPolicy(f report.Finding) bool {
+	return f.Policy != nil && f.Policy.Layer == report.NamedLayer
 }
 
 func permission(e report.PolicyEntry) string {

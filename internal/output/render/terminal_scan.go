@@ -55,16 +55,7 @@ func (v View) setAside(r *report.Report) (shown []report.Finding, note string) {
 	if v.Verbose {
 		return r.Findings, ""
 	}
-	if !slices.ContainsFunc(r.Servers, func(s report.Server) bool { return !s.Enabled }) {
-		return r.Findings, ""
-	}
-	for i, owners := range r.Owners() {
-		f := r.Findings[i]
-		isOn := len(owners) == 0 || slices.ContainsFunc(owners, func(owner int) bool { return r.Servers[owner].Enabled })
-		if isOn || f.Server == "" || f.Severity > report.Low {
-			shown = append(shown, f)
-		}
-	}
+	shown = r.Pressing()
 	if aside := len(r.Findings) - len(shown); aside > 0 {
 		note = fmt.Sprintf(" · %d on switched-off entries, shown with --verbose", aside)
 	}
@@ -76,7 +67,11 @@ func (v View) nextStep(findings []report.Finding) string {
 	mayFail := func(f report.Finding) bool { return rule.ByID(f.Rule).Is(rule.Breaks | rule.MayBreak) }
 	switch fixable := countBy(findings, isFixable)[true]; {
 	case fixable > 0:
-		return v.Next("", fmt.Sprintf("mcpvet fix%s can fix %d of them", v.Tree, fixable))
+		named := ""
+		if i := slices.IndexFunc(findings, isOfNamedPolicy); i >= 0 {
+			named = v.policyFlag(findings[i].Policy.File)
+		}
+		return v.Next("", fmt.Sprintf("mcpvet fix%s%s can fix %d of them", named, v.Tree, fixable))
 	case len(findings) > 0 && strings.Contains(findings[0].Remedy, "mcpvet secret move") && v.Tree == "":
 		return v.Next("", "mcpvet secret move takes the secrets out of your configs")
 	case slices.ContainsFunc(findings, mayFail):

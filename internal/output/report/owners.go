@@ -57,3 +57,18 @@ func (r *Report) holder(namesakes []int, f Finding) int {
 	}
 	return best
 }
+
+// Pressing gives the findings without the lesser ones on entries that are switched off.
+func (r *Report) Pressing() (findings []Finding) {
+	if !slices.ContainsFunc(r.Servers, func(s Server) bool { return !s.Enabled }) {
+		return r.Findings
+	}
+	for i, owners := range r.Owners() {
+		f := r.Findings[i]
+		isOn := len(owners) == 0 || slices.ContainsFunc(owners, func(owner int) bool { return r.Servers[owner].Enabled })
+		if isOn || f.Server == "" || f.Severity > Low {
+			findings = append(findings, f)
+		}
+	}
+	return findings
+}
