@@ -2,124 +2,71 @@ package merge
 
 import (
 	"cmp"
-	"encoding/csv"
-	"errors"
-	"fmt"
-	"io/fs"
 	"slices"
 	"strings"
 	"time"
 
-	"github.com/mcpvet/mcpvet/internal/base/document"
-	"github.com/mcpvet/mcpvet/internal/base/host"
-	"github.com/mcpvet/mcpvet/internal/base/secret"
+	"github.com/mcpvet/mcpvet/internal/base/lists"
 	"github.com/mcpvet/mcpvet/internal/output/report"
 )
 
-// readExpected reads one machine a line, or a spreadsheet's column of them: the first, unless a title says another.
-func readExpected(file string) ([]string, error) {
-	text, err := document.ReadText(file)
-	if errors.Is(err, fs.ErrNotExist) {
-		return nil, host.Mistakef("there is no file %s", file)
-	}
-	var machines []string
-	if err == nil {
-		machines, err = machinesIn(text)
-	}
-	if err != nil {
-		return nil, host.Mistakef("%s: %v", file, err)
-	}
-	return machines, nil
+// A roster is the expected machines, by their names in lower case, as host names ignore case.
+type roster struct {
+	listed map[string]bool
+	// within has each name under its shorter forms: pc.eu.example under pc and pc.eu.
+	within map[string][]string
 }
 
-func machinesIn(text string) (machines []string, err error) {
-	text = strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(text)
-	if start := strings.TrimSpace(text); strings.HasPrefix(start, "{") || strings.HasPrefix(start, "[") {
-		return nil, errors.New("this looks like JSON; list one machine a line")
+// shorterForms gives a host's name without one part of its domain, without two, and so on.
+func shorterForms(name string) (forms []string) {
+	for at := strings.LastIndexByte(name, '.'); at > 0; at = strings.LastIndexByte(name[:at], '.') {
+		forms = append(forms, name[:at])
 	}
-	table := csv.NewReader(strings.NewReader(text))
-	table.Comma, table.Comment, table.FieldsPerRecord = separatorOf(text), '#', -1
-	table.TrimLeadingSpace = table.Comma != '\t'
-	rows, err := table.ReadAll()
-	if fault, ok := errors.AsType[*csv.ParseError](err); ok {
-		return nil, fmt.Errorf("line %d: a quote is not closed, or stands inside a cell", fault.StartLine)
-	}
-	column, titled := 0, false
-	for _, cells := range rows {
-		// What stands above a table's titles is no machine.
-		if at := titleColumn(cells); at >= 0 && !titled && (len(cells) > 1 || len(machines) == 0) {
-			machines, column, titled = nil, at, true
-		} else if column < len(cells) && machineIn(cells[column]) != "" {
-			machines = append(machines, secret.Mask(machineIn(cells[column])))
-		}
-	}
-	if len(machines) == 0 {
-		return nil, errors.New("it names no machine; list one a line")
-	}
-	return machines, nil
+	return forms
 }
 
-// machineIn gives a cell without its comment, and "" for the marks that Excel and Markdown put around a table.
-func machineIn(cell string) string {
-	cell, _, _ = strings.Cut(cell, " #")
-	cell = strings.TrimSpace(cell)
-	if strings.HasPrefix(cell, "#") || strings.HasPrefix(cell, "sep=") || strings.HasPrefix(cell, "```") {
+// find gives the listed name that a report's label stands for, with or without a domain. Where it could be either of two
+// machines it gives "", so that neither is taken to have reported.
+func (r roster) find(label string) string {
+	if r.listed[label] {
+		return label
+	}
+	fitting := slices.DeleteFunc(shorterForms(label), func(name string) bool { return !r.listed[name] })
+	fitting = append(fitting, r.within[label]...)
+	if len(fitting) != 1 {
 		return ""
 	}
-	return cell
+	return fitting[0]
 }
 
-// separatorOf gives the one in the line of titles, or else the first outside a comment.
-func separatorOf(text string) rune {
-	var first rune
-	for line := range strings.Lines(text) {
-		line, _, _ = strings.Cut(" "+line, " #")
-		if at := strings.IndexAny(line, ",;\t"); at >= 0 {
-			if titleColumn(strings.Split(line, line[at:at+1])) >= 0 {
-				return rune(line[at])
-			}
-			first = cmp.Or(first, rune(line[at]))
-		}
-	}
-	return cmp.Or(first, ',')
-}
-
-// titleColumn finds the likeliest title of a column of machines, or gives -1.
-func titleColumn(cells []string) int {
-	for _, title := range strings.Fields("machine machines hostname host devicename computername device computer label name") {
-		isIt := func(cell string) bool {
-			return strings.EqualFold(strings.ReplaceAll(strings.ReplaceAll(strings.Trim(cell, "\"\n"), " ", ""), "_", ""), title)
-		}
-		if at := slices.IndexFunc(cells, isIt); at >= 0 {
-			return at
-		}
-	}
-	return -1
-}
-
-// expect finds the machines with no scan since a time. Host names ignore case.
+// expect finds the machines with no scan since a time.
 func expect(machines []string, scans []*machineScan, oldest time.Time) *report.Expected {
+	alike := lists.GroupBy(machines, strings.ToLower)
+	all := roster{listed: map[string]bool{}, within: map[string][]string{}}
+	for _, spellings := range alike {
+		name := strings.ToLower(spellings[0])
+		all.listed[name] = true
+		for _, form := range shorterForms(name) {
+			all.within[form] = append(all.within[form], name)
+		}
+	}
+	result := &report.Expected{Machines: len(alike), Silent: []report.Silent{}, Unlisted: []string{}}
 	last := map[string]*time.Time{}
 	for _, s := range scans {
-		name := strings.ToLower(s.origin.Machine)
+		label := strings.ToLower(s.origin.Machine)
+		name := cmp.Or(all.find(label), label)
+		if !all.listed[name] && last[name] == nil {
+			result.Unlisted = append(result.Unlisted, s.origin.Machine)
+		}
 		if last[name] == nil || s.origin.GeneratedAt.After(*last[name]) {
 			last[name] = &s.origin.GeneratedAt
 		}
 	}
-	result, listed := &report.Expected{Silent: []report.Silent{}, Unlisted: []string{}}, map[string]bool{}
-	for _, machine := range machines {
-		name := strings.ToLower(machine)
-		if !listed[name] && (last[name] == nil || last[name].Before(oldest)) {
-			result.Silent = append(result.Silent, report.Silent{Machine: machine, LastScan: last[name]})
+	for _, spellings := range alike {
+		if at := last[strings.ToLower(spellings[0])]; at == nil || at.Before(oldest) {
+			result.Silent = append(result.Silent, report.Silent{Machine: spellings[0], LastScan: at})
 		}
-		listed[name] = true
 	}
-	result.Machines = len(listed)
 	slices.SortFunc(result.Silent, func(a, b report.Silent) int { return strings.Compare(a.Machine, b.Machine) })
-	for _, s := range scans {
-		if name := strings.ToLower(s.origin.Machine); !listed[name] {
-			listed[name], result.Unlisted = true, append(result.Unlisted, s.origin.Machine)
-		}
-	}
 	return result
 }

@@ -347,3 +347,63 @@ func TestALargeFleetOpensWithItsWorstAndStaysShort(t *testing.T) {
 		t.Errorf("the page opens with something else, or has %d cards", strings.Count(page, "card finding"))
 	}
 }
+
+func TestASwitchedOffEntryCountsAsRemoved(t *testing.T) {
+	m := hosttest.New(t)
+	l := newLaptop(t, m, "ann").has("~/.cursor/mcp.json", "parked=p", "pin=q")
+	hosttest.Write(t, l.Machine, "~/.codex/config.toml", "[mcp_servers.switched]\ncommand = 'npx'\nargs = ['s']\n")
+	l.reports("on.json").has("~/.cursor/mcp.json", "parked=p", "pin=q@1.0.0")
+	clitest.Run(t, l.Machine, "disable", "parked", "switched", "--yes").Expect(t, 0)
+	l.reports("off.json")
+	compare := func(now, old string) []string {
+		return slices.Sorted(slices.Values(changes(t, clitest.Run(t, m, "merge", now, "--since", old, "--json"))))
+	}
+	expect(t, compare("off.json", "on.json"),
+		"ann mended parked unpinned-package", "ann mended pin unpinned-package", "ann mended switched unpinned-package",
+		"ann moved pin npm q (unpinned) npm q 1.0.0", "ann removed parked npm p (unpinned) off", "ann removed switched npm s (unpinned) off")
+	expect(t, compare("on.json", "off.json"), "ann added parked npm p (unpinned)", "ann added switched npm s (unpinned)",
+		"ann found parked unpinned-package", "ann found pin unpinned-package", "ann found switched unpinned-package",
+		"ann moved pin npm q 1.0.0 npm q (unpinned)")
+	clitest.Run(t, m, "merge", "off.json", "--since", "on.json").Expect(t, 0, "pin: npm q (unpinned) → 1.0.0 on ann", "parked: npm p (unpinned) → off")
+}
+
+func TestANewAdvisoryIsNewsOnceAndLeadsToItsCure(t *testing.T) {
+	m := hosttest.New(t)
+	l := newLaptop(t, m, "ann").has("~/.cursor/mcp.json", "a=invented@1.0.0").reports("r/ann.json")
+	clitest.Run(t, m, "merge", "r", "-o", "first.json").Expect(t, 0)
+	learn(t, m, invented)
+	expect(t, changes(t, clitest.Run(t, m, "merge", "r", "--since", "first.json", "--json")), "ann found a known-malicious-package")
+	clitest.Run(t, m, "merge", "r", "-o", "second.json").Expect(t, 1, "wrote second.json: 1 critical")
+	expect(t, changes(t, clitest.Run(t, m, "merge", "r", "--since", "second.json", "--json")))
+	for _, id := range []string{"MAL-2026-1", "cve-2025-6514", "ACME-7", "GHSA-6xpm-ggf7-wc3p"} {
+		clitest.Run(t, m, "merge", "r", "--package", id).Expect(t, 2, "looks like an advisory")
+	}
+	for _, name := range []string{"cve-mcp", "server-2", "npm:ACME-7", "ghsa-mcp"} {
+		clitest.Run(t, m, "merge", "r", "--package", name).Expect(t, 0, "on 0 of 1")
+	}
+
+	clitest.Run(t, m, "merge", "r").Expect(t, 1, "run on its machines mcpvet advisories update")
+	learn(t, l.Machine, invented)
+	l.reports("r/ann.json")
+	clitest.Run(t, m, "merge", "r").Expect(t, 1, "can fix 1 of them")
+	clitest.Run(t, l.Machine, "fix", "--yes", "--offline").Expect(t, 0)
+	l.reports("r/ann.json")
+	clitest.Run(t, m, "merge", "r", "--since", "second.json").Expect(t, 0, "Findings mended critical known-malicious-package in a on ann")
+}
+
+func TestAMachineIsKnownWithOrWithoutItsDomain(t *testing.T) {
+	reports := map[string]*report.Report{}
+	for _, label := range []string{"Ann.local", "bob", "cy.eu", "di.eu.example", "web", "db.eu", "eddy", "10.0.0.1"} {
+		reports["r/"+label+".json"] = scanned(t, label)
+	}
+	m := collect(t, reports)
+	hosttest.Write(t, m, "list", "ann\nBOB.example.com\ncy.us\ndi.eu\nweb.eu\nweb.us\ndb\ndb.eu\ned\n10.0.0.12")
+	got := decode(t, clitest.Run(t, m, "merge", "r", "--expect", "list", "--json").Expect(t, 1)).Expected
+	var silent []string
+	for _, s := range got.Silent {
+		silent = append(silent, s.Machine)
+	}
+	expect(t, silent, "10.0.0.12", "cy.us", "db", "ed", "web.eu", "web.us")
+	expect(t, slices.Sorted(slices.Values(got.Unlisted)), "10.0.0.1", "cy.eu", "eddy", "web")
+	clitest.Run(t, m, "merge", "r", "--expect", "list", "-o", "fleet.html").Expect(t, 1, "wrote fleet.html: no findings · silent: 6 of 10")
+}

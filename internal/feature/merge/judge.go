@@ -58,6 +58,7 @@ func (j *rejudge) findings(s *machineScan) []report.Finding {
 		at := slices.IndexFunc(had[entries[n]], func(i int) bool { return sameProblem(s.Findings[i], f, fresh[n]) })
 		if at < 0 {
 			f.New = !fresh[n].Rule.Is(rule.Team) && (!hid || fresh[n].Stored)
+			s.disclose(f)
 			confirmed[len(s.Findings)] = true
 			s.Findings, off = append(s.Findings, f), append(off, !s.Servers[entries[n]].Enabled)
 			continue
@@ -73,6 +74,7 @@ func (j *rejudge) findings(s *machineScan) []report.Finding {
 		case slices.ContainsFunc(fresh[n].Advisories, func(id string) bool { return !strings.Contains(old.Message, id) }):
 			// Another advisory on a package that was flagged already is news too.
 			old.Severity, old.Message, old.Remedy, old.New = max(old.Severity, f.Severity), f.Message, f.Remedy, true
+			s.disclose(*old)
 		}
 	}
 	kept := s.Findings[:0]

@@ -28,6 +28,15 @@ type machineScan struct {
 	path   string
 	// stray is set where rows name another machine than their report does.
 	stray bool
+	// disclosed has the fingerprints of the findings that an advisory has added or widened since a merge judged the rows.
+	// It is nil for a machine's own report, which does not tell what was known where reports are merged.
+	disclosed map[string]bool
+}
+
+func (s *machineScan) disclose(f report.Finding) {
+	if f.New && s.disclosed != nil {
+		s.disclosed[f.Fingerprint] = true
+	}
 }
 
 func readAll(paths []string) (scans []*machineScan, unread []error) {
@@ -110,6 +119,9 @@ func split(r *report.Report, path, fallback string) []*machineScan {
 	byMachine := map[string][]*machineScan{}
 	add := func(origin report.Origin) {
 		s := &machineScan{origin: origin, path: path}
+		if r.IsMerged() {
+			s.disclosed = map[string]bool{}
+		}
 		scans, byMachine[origin.Machine] = append(scans, s), append(byMachine[origin.Machine], s)
 	}
 	for _, origin := range r.Machines {

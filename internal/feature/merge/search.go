@@ -2,6 +2,7 @@ package merge
 
 import (
 	"slices"
+	"strings"
 
 	"github.com/mcpvet/mcpvet/internal/base/host"
 	"github.com/mcpvet/mcpvet/internal/judge/policy"
@@ -18,6 +19,9 @@ func newSearch(specs []string) (*search, error) {
 	}
 	s := &search{}
 	for _, spec := range specs {
+		if isAdvisoryID(spec) {
+			return nil, host.Mistakef("--package takes a package, and %q looks like an advisory\nwithout --package, each advisory is shown with its machines", spec)
+		}
 		query, err := policy.ParseQuery(spec)
 		if err != nil {
 			return nil, host.Mistakef("--package %q %v", spec, err)
@@ -25,6 +29,14 @@ func newSearch(specs []string) (*search, error) {
 		s.query = append(s.query, query...)
 	}
 	return s, nil
+}
+
+// isAdvisoryID recognises CVE-2025-1, ACME-7 and GHSA-…, which would be found nowhere and so look clean.
+func isAdvisoryID(spec string) bool {
+	database, number, _ := strings.Cut(spec, "-")
+	isNumber := number != "" && strings.Trim(number, "0123456789-") == ""
+	return !strings.ContainsAny(spec, ":@/*") &&
+		(strings.EqualFold(database, "GHSA") && strings.Count(number, "-") == 2 || isNumber && (database != strings.ToLower(database) || strings.Contains(number, "-")))
 }
 
 func (s *search) finds(row *report.Server) bool {

@@ -142,12 +142,17 @@ func (c *comparison) compareEntries() {
 		last := cmp.Or(now, old)
 		s := last.row
 		d := report.Difference{Machine: s.Machine, User: s.User, Server: report.Optional(s.Name), Client: report.Optional(s.Client), File: report.Optional(s.File)}
+		// Only what is switched on counts, or to park an entry would add one in another file.
+		wasOn, isOn := old != nil && old.row.Enabled, now != nil && now.row.Enabled
 		switch {
-		case old == nil:
+		case isOn && !wasOn:
 			d.Kind, d.To = report.EntryAdded, runs(s)
-		case now == nil && c.isGone(old.scan, s.File):
-			d.Kind, d.From = report.EntryRemoved, runs(s)
-		case now != nil && runs(old.row) != runs(s):
+		case wasOn && !isOn && c.isGone(old.scan, old.row.File):
+			d.Kind, d.From = report.EntryRemoved, runs(old.row)
+			if c.now.hasOff(s) {
+				d.To = report.SwitchedOff
+			}
+		case wasOn && isOn && runs(old.row) != runs(s):
 			d.Kind, d.From, d.To = report.EntryMoved, runs(old.row), runs(s)
 		}
 		place := named{last.scan.portable(s.File), s.Name}
@@ -167,8 +172,8 @@ func (c *comparison) compareFindings() {
 		func(a, b *report.Finding) bool { return a.Fingerprint == b.Fingerprint },
 		func(a, b *report.Finding) bool { return a.Message == b.Message },
 	}
-	pairs(c, func(s *machineScan) []report.Finding { return s.Findings }, key, tests, func(old, now *held[report.Finding]) {
-		if old != nil && now != nil && now.row.Severity <= old.row.Severity {
+	pairs(c, func(s *machineScan) []report.Finding { return s.Pressing() }, key, tests, func(old, now *held[report.Finding]) {
+		if old != nil && now != nil && now.row.Severity <= old.row.Severity && !old.scan.disclosed[old.row.Fingerprint] {
 			return
 		}
 		last := cmp.Or(now, old)
@@ -188,6 +193,15 @@ func (c *comparison) compareFindings() {
 		if isWanted || c.wanted == nil {
 			c.changes = append(c.changes, d)
 		}
+	})
+}
+
+// hasOff reports whether the entry is still there and switched off, in its file or parked.
+func (h home) hasOff(entry *report.Server) bool {
+	return slices.ContainsFunc(h, func(s *machineScan) bool {
+		return slices.ContainsFunc(s.Servers, func(row report.Server) bool {
+			return !row.Enabled && row.Name == entry.Name && row.Client == entry.Client && row.Project == entry.Project
+		})
 	})
 }
 

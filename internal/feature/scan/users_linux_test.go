@@ -175,3 +175,14 @@ func TestAllUsersRefusesWhatItCannotDo(t *testing.T) {
 	m.OS = host.Windows
 	clitest.Run(t, m, "--all-users").Expect(t, 2, "as each user")
 }
+
+func TestAllUsersOpensNoEnvFile(t *testing.T) {
+	m := severalUsers(t)
+	for _, home := range []string{"/root", "/home/ann"} {
+		hosttest.Write(t, m, home+"/.cursor/mcp.json",
+			config(fmt.Sprintf(`"a": {"command": "npx", "args": ["a@1.0.0"], "envFile": %q}`, hosttest.Path(m, "/root/absent.env"))))
+	}
+	settle(t, m)
+	clitest.Run(t, m, "scan").Expect(t, 0, "its envFile does not exist")
+	clitest.Run(t, m, "--all-users").Expect(t, 0, "2 entries", "no findings")
+}

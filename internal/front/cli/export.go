@@ -14,6 +14,7 @@ import (
 	"github.com/mcpvet/mcpvet/internal/feature/cost"
 	"github.com/mcpvet/mcpvet/internal/feature/scan"
 	"github.com/mcpvet/mcpvet/internal/feature/usage"
+	"github.com/mcpvet/mcpvet/internal/judge/rule"
 	"github.com/mcpvet/mcpvet/internal/output/render"
 	"github.com/mcpvet/mcpvet/internal/output/report"
 )
@@ -43,7 +44,20 @@ func (a *app) export(ctx context.Context, options scanOptions, files []string) e
 	if err := a.writeScan(ctx, result, cmp.Or(options.format.chosen(), &formats[0]), options.format.output); err != nil {
 		return err
 	}
-	return a.threshold.check(result.Report.Findings, never)
+	return a.gate(result.Report, never, options.format.output)
+}
+
+// gate gives a report's exit code, and says why it fails where the report went to a file.
+func (a *app) gate(r *report.Report, usual rule.Severity, output string) error {
+	err := a.threshold.check(r.Findings, usual)
+	if r.Expected != nil && len(r.Expected.Silent) > 0 {
+		// It weighs as much as a config that cannot be read.
+		err = cmp.Or(err, a.threshold.check([]report.Finding{{Severity: rule.High}}, usual))
+	}
+	if err != nil && output != "" && output != "-" {
+		a.warn("wrote %s: %s", output, render.Verdict(r))
+	}
+	return err
 }
 
 func (a *app) writeScan(ctx context.Context, result *scan.Scan, chosen *format, output string) error {

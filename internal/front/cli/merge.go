@@ -42,7 +42,6 @@ on a machine that is silent.`,
   mcpvet merge reports --package 'npm:postmark-mcp@>=1.0.16'
   mcpvet merge reports --since last-week.json
   mcpvet merge reports --expect laptops.txt --max-age 14`,
-		Args: cobra.MinimumNArgs(1),
 		RunE: func(_ *cobra.Command, args []string) error { return a.merge(options, args) },
 	}
 	flags := cmd.Flags()
@@ -73,6 +72,9 @@ func (a *app) questions(o mergeOptions) (asked merge.Questions, err error) {
 }
 
 func (a *app) merge(options mergeOptions, args []string) error {
+	if len(args) == 0 {
+		return usagef("name the reports to merge, or their folder; mcpvet export --json writes one")
+	}
 	choice := options.format
 	asked, err := a.questions(options)
 	if err != nil {
@@ -109,12 +111,10 @@ func (a *app) merge(options mergeOptions, args []string) error {
 	if err == nil && len(result.Unread) > 0 {
 		err = errors.New("the result lacks " + tty.Count(len(result.Unread), "report") + " that could not be read")
 	}
-	err = cmp.Or(err, advisory.On(a.Machine).Err())
-	if expected := result.Report.Expected; expected != nil && len(expected.Silent) > 0 {
-		// It weighs as much as a config that cannot be read.
-		err = cmp.Or(err, a.threshold.check([]report.Finding{{Severity: rule.High}}, rule.High))
+	if err := cmp.Or(err, advisory.On(a.Machine).Err()); err != nil {
+		return err
 	}
-	return cmp.Or(err, a.threshold.check(result.Report.Findings, rule.High))
+	return a.gate(result.Report, rule.High, choice.output)
 }
 
 // reportPaths takes a folder for the JSON files in it, apart from the one that is about to be written.

@@ -210,3 +210,21 @@ func TestBadReasonsAndLocksAreRefusedWithTheirLine(t *testing.T) {
 		t.Errorf("a reason is shown as it came:\n%s", out)
 	}
 }
+
+func TestEachStepFromANamedPolicyKeepsIt(t *testing.T) {
+	m := hosttest.New(t)
+	hosttest.Install(t, m, "npx")
+	hosttest.Write(t, m, "team.toml", denying)
+	run(t, m, "policy show").Expect(t, 0, "--policy FILE tries one")
+	run(t, m, "policy show team.toml").Expect(t, 2, "pass --policy team.toml")
+	run(t, m, "policy show --policy team.toml").Expect(t, 0, "no entry to judge here; mcpvet merge REPORT… --policy team.toml")
+	hosttest.Write(t, m, "~/.cursor/mcp.json", pinned)
+	run(t, m, "export -o laptop.json").Expect(t, 0)
+	run(t, m, "merge laptop.json --policy team.toml").Expect(t, 1, "once a machine has this policy")
+	run(t, m, "policy show --policy team.toml").Expect(t, 0, "→ mcpvet scan --policy team.toml has")
+	run(t, m, "scan --policy team.toml").Expect(t, 1, "→ mcpvet fix --policy team.toml can fix 1 of them")
+	spaced := hosttest.Write(t, m, "~/our team.toml", denying)
+	clitest.Run(t, m, "scan", "--policy", spaced).Expect(t, 1, "--policy '"+spaced+"' can")
+	run(t, m, "fix --policy team.toml --yes").Expect(t, 0)
+	run(t, m, "scan --policy team.toml --verbose").Expect(t, 0, "→ switch off or remove the entry, or ask #platform")
+}

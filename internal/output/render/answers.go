@@ -43,6 +43,11 @@ func answers(r *report.Report) (lines []string) {
 	return lines
 }
 
+// Verdict is the counts of a report's findings and its answers, in one line.
+func Verdict(r *report.Report) string {
+	return strings.Join(append([]string{Summary(r.Findings, r.Hidden)}, answers(r)...), " · ")
+}
+
 // sentence makes one of a line that starts with a word of ours.
 func sentence(line string) string { return strings.ToUpper(line[:1]) + line[1:] + "." }
 
@@ -108,8 +113,8 @@ func describe(d report.Difference) string {
 		return joinFilled(" in ", d.Rule, string(d.Server))
 	}
 	// Where only the version has moved, the package is named once.
-	if space := strings.LastIndexByte(strings.TrimSuffix(from, " (unpinned)"), ' '); strings.Count(from[:space+1], " ") == 2 {
-		to = strings.TrimPrefix(to, from[:space+1])
+	if words := strings.Split(from, " "); len(words) == 3 || len(words) == 4 && words[3] == "(unpinned)" {
+		to = strings.TrimPrefix(to, words[0]+" "+words[1]+" ")
 	}
 	return string(d.Server) + ": " + joinFilled(" → ", from, to)
 }

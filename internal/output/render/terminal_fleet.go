@@ -29,9 +29,26 @@ func (v View) fleet(r *report.Report) string {
 	})
 	var whole string
 	if v.Verbose || len(r.Packages) > 0 || r.Since == nil && r.Expected == nil {
-		whole = paragraphs(v.machineTable(r), v.usageTable(r), v.sharedFindings(r), v.hiddenList(r.Policies, r.Hidden), summary)
+		whole = paragraphs(v.machineTable(r), v.usageTable(r), v.sharedFindings(r), v.hiddenList(r.Policies, r.Hidden), summary+v.fleetStep(r.Findings))
+	} else if len(r.Findings) > 0 {
+		whole = v.Next("", "--verbose adds each finding, with its machines")
 	}
 	return paragraphs(totals, v.section("Worst packages", v.worstTable(r)), rolls, join(byChange(r), "\n", v.changeList), whole)
+}
+
+// fleetStep says how the machines are cured. Their fix knows only their own advisories and policy.
+func (v View) fleetStep(findings []report.Finding) string {
+	isNew := func(f report.Finding) bool { return f.New }
+	isRefusedHere := func(f report.Finding) bool { return isOfNamedPolicy(f) && !f.Fixable }
+	switch fixable := countBy(findings, isFixable)[true]; {
+	case slices.ContainsFunc(findings, isNew):
+		return v.Next("", "for what is new since the scan, run on its machines mcpvet advisories update, with any --from that you used here, and then mcpvet fix")
+	case slices.ContainsFunc(findings, isRefusedHere):
+		return v.Next("", "once a machine has this policy, mcpvet fix there pins or switches off what it refuses")
+	case fixable > 0:
+		return v.Next("", fmt.Sprintf("mcpvet fix, run on each machine and in each project, can fix %d of them", fixable))
+	}
+	return ""
 }
 
 // first cuts a list short, and gives the line that says so.

@@ -55,6 +55,9 @@ const (
 	FindingMended = "mended"
 )
 
+// SwitchedOff is the To of an entry that counts as removed, and is only switched off.
+const SwitchedOff = "off"
+
 // Difference is one change on one machine.
 type Difference struct {
 	Kind    string   `json:"kind"`
