@@ -47,7 +47,7 @@ func (v View) Catalog(c *report.Catalog[catalog.Entry]) string {
 	}
 	columns := []tty.Column{
 		{Title: "CATEGORY", Min: 13}, {Title: "SERVER", Min: 23}, {Title: "SCORE", Right: true},
-		{Title: "TIER"}, {Title: "TOOLS", Right: true}, {Title: "TRUST"},
+		{Title: "CLASS"}, {Title: "TOOLS", Right: true}, {Title: "TRUST"},
 	}
 	return v.Table(columns, rows) + "\n" + details.String() +
 		v.Wrap("", "", tty.Count(len(c.Tools), "server")+v.Dim(provisional+old+approximate+replaced)) + v.Next("", "mcpvet catalog show NAME")
@@ -238,7 +238,7 @@ func (v View) Refresh(r *report.Refresh) string {
 	}
 	var out strings.Builder
 	if len(rows) > 0 {
-		columns := []tty.Column{{Title: "SERVER"}, {Title: "WAS", Right: true}, {Title: "NOW", Right: true}, {Title: "TIER"}}
+		columns := []tty.Column{{Title: "SERVER"}, {Title: "WAS", Right: true}, {Title: "NOW", Right: true}, {Title: "CLASS"}}
 		out.WriteString(v.Table(columns, rows) + "\n")
 	}
 	for _, problem := range problems {
