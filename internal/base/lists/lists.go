@@ -32,3 +32,18 @@ func GroupBy[T any, K comparable](items []T, keyOf func(T) K) [][]T {
 func Without[T comparable](items, others []T) []T {
 	return slices.DeleteFunc(slices.Clone(items), func(item T) bool { return slices.Contains(others, item) })
 }
+
+// AppendNew is append for the items that the list does not hold yet.
+func AppendNew[T comparable](list []T, items ...T) []T {
+	for _, item := range items {
+		if !slices.Contains(list, item) {
+			list = append(list, item)
+		}
+	}
+	return list
+}
+
+// HasPrefix reports whether a list starts with those items.
+func HasPrefix[T comparable](list, prefix []T) bool {
+	return len(prefix) <= len(list) && slices.Equal(list[:len(prefix)], prefix)
+}

@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/mcpvet/mcpvet/internal/base/launch"
+	"github.com/mcpvet/mcpvet/internal/base/lists"
 	"github.com/mcpvet/mcpvet/internal/base/tty"
 	"github.com/mcpvet/mcpvet/internal/feature/lock"
 	"github.com/mcpvet/mcpvet/internal/judge"
@@ -155,8 +156,8 @@ func advice(server *configured.Outcome, db *catalog.Catalog) []string {
 	}
 	for _, entry := range server.Entries {
 		c := entry.Client
-		if hint := c.FilterHint() + " in " + c.Name; c.FilterHint() != "" && !entry.Filter.Limits() && !slices.Contains(advice, hint) {
-			advice = append(advice, hint)
+		if c.FilterHint() != "" && !entry.Filter.Limits() {
+			advice = lists.AppendNew(advice, c.FilterHint()+" in "+c.Name)
 		}
 	}
 	return advice

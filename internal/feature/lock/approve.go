@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/mcpvet/mcpvet/internal/base/lists"
 	"github.com/mcpvet/mcpvet/internal/base/tty"
 	"github.com/mcpvet/mcpvet/internal/judge/rule"
 	"github.com/mcpvet/mcpvet/internal/model/change"
@@ -50,8 +51,8 @@ func (in *Inspection) Approve(ctx context.Context, dryRun bool) (unapproved, unr
 	var held []string
 	for i, o := range in.survey.Outcomes {
 		approved[o] = o.Listed() && !document.Servers[i].Unapproved
-		if document.Servers[i].Unapproved && !slices.Contains(held, o.Name) {
-			held = append(held, o.Name)
+		if document.Servers[i].Unapproved {
+			held = lists.AppendNew(held, o.Name)
 		}
 	}
 	var paths []string

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/mcpvet/mcpvet/internal/base/lists"
 	"github.com/mcpvet/mcpvet/internal/model/tooldef"
 	"github.com/mcpvet/mcpvet/internal/output/report"
 )
@@ -71,9 +72,7 @@ func byName(tools []tool) map[string][]tool {
 }
 
 func union[V any](a, b map[string]V) []string {
-	keys := slices.AppendSeq(slices.Collect(maps.Keys(a)), maps.Keys(b))
-	slices.Sort(keys)
-	return slices.Compact(keys)
+	return lists.SortedSet(slices.AppendSeq(slices.Collect(maps.Keys(a)), maps.Keys(b)))
 }
 
 func toolDetails(before, after tool) []string {
@@ -106,8 +105,7 @@ func schema(parameter string, before, after any) []string {
 	oldRequired, newRequired := required(was), required(is)
 	var details []string
 	names := slices.Concat(union(oldProperties, newProperties), union(oldRequired, newRequired))
-	slices.Sort(names)
-	for _, name := range slices.Compact(names) {
+	for _, name := range lists.SortedSet(names) {
 		oldSchema, existed := oldProperties[name]
 		newSchema, exists := newProperties[name]
 		subject := "parameter " + prefix + name

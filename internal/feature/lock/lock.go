@@ -12,6 +12,7 @@ import (
 
 	"github.com/mcpvet/mcpvet/internal/base/document"
 	"github.com/mcpvet/mcpvet/internal/base/host"
+	"github.com/mcpvet/mcpvet/internal/base/lists"
 	"github.com/mcpvet/mcpvet/internal/base/secret"
 	"github.com/mcpvet/mcpvet/internal/base/store"
 	"github.com/mcpvet/mcpvet/internal/model/change"
@@ -217,7 +218,7 @@ func (f *File) Remove(key Key) {
 	var kept []Record
 	for _, server := range f.Servers {
 		if server.SameName(key) {
-			server.Clients = slices.DeleteFunc(slices.Clone(server.Clients), func(client string) bool { return slices.Contains(key.Clients, client) })
+			server.Clients = lists.Without(server.Clients, key.Clients)
 			if len(server.Clients) == 0 {
 				continue
 			}

@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/mcpvet/mcpvet/internal/base/host"
+	"github.com/mcpvet/mcpvet/internal/base/lists"
 	"github.com/mcpvet/mcpvet/internal/model/change"
 	"github.com/mcpvet/mcpvet/internal/model/client"
 	"github.com/mcpvet/mcpvet/internal/model/inventory"
@@ -85,9 +86,7 @@ func claimsOf(m host.Machine, server *configured.Outcome) []claim {
 		if i < 0 {
 			i, claims = len(claims), append(claims, c)
 		}
-		if id := entry.Client.ID; !slices.Contains(claims[i].key.Clients, id) {
-			claims[i].key.Clients = append(claims[i].key.Clients, id)
-		}
+		claims[i].key.Clients = lists.AppendNew(claims[i].key.Clients, entry.Client.ID)
 	}
 	return claims
 }

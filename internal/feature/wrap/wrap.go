@@ -18,6 +18,7 @@ import (
 
 	"github.com/mcpvet/mcpvet/internal/base/host"
 	"github.com/mcpvet/mcpvet/internal/base/launch"
+	"github.com/mcpvet/mcpvet/internal/base/lists"
 	"github.com/mcpvet/mcpvet/internal/base/store"
 	"github.com/mcpvet/mcpvet/internal/model/catalog"
 	"github.com/mcpvet/mcpvet/internal/output/report"
@@ -223,9 +224,7 @@ func (w *Wrapper) readme() string {
 func (w *Wrapper) subjects() string {
 	var subjects []string
 	for _, t := range w.config.Tools {
-		if !slices.Contains(subjects, t.subject) {
-			subjects = append(subjects, t.subject)
-		}
+		subjects = lists.AppendNew(subjects, t.subject)
 	}
 	return strings.Join(subjects, ", ")
 }

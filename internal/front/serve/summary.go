@@ -8,6 +8,7 @@ import (
 
 	"github.com/mcpvet/mcpvet/internal/base/host"
 	"github.com/mcpvet/mcpvet/internal/base/launch"
+	"github.com/mcpvet/mcpvet/internal/base/lists"
 	"github.com/mcpvet/mcpvet/internal/base/secret"
 	"github.com/mcpvet/mcpvet/internal/base/tty"
 	"github.com/mcpvet/mcpvet/internal/output/render"
@@ -48,18 +49,17 @@ func addEach[T any](out *lines, items []T, noun string, add func(T)) {
 
 func summariseScan(r *report.Report, out *lines) {
 	out.add("%s · %s", render.Overview(r), render.Summary(r.Findings, r.Hidden))
-	var names []string
-	clients := map[string][]string{}
-	for _, s := range r.Servers {
-		if clients[s.Name] == nil {
-			names = append(names, s.Name)
+	byName := lists.GroupBy(r.Servers, func(s report.Server) string { return s.Name })
+	addEach(out, byName, "server", func(copies []report.Server) {
+		var clients []string
+		for _, s := range copies {
+			if !s.Enabled {
+				s.Client += " (off)"
+			}
+			clients = append(clients, s.Client)
 		}
-		if !s.Enabled {
-			s.Client += " (off)"
-		}
-		clients[s.Name] = append(clients[s.Name], s.Client)
-	}
-	addEach(out, names, "server", func(name string) { out.add("%s: %s", name, strings.Join(slices.Compact(clients[name]), ", ")) })
+		out.add("%s: %s", copies[0].Name, strings.Join(slices.Compact(clients), ", "))
+	})
 	view := render.View{Path: host.Machine{Home: string(r.Home)}.Display}
 	lastRemedy := ""
 	addEach(out, r.Findings, "finding", func(f report.Finding) {

@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/mcpvet/mcpvet/internal/base/host"
+	"github.com/mcpvet/mcpvet/internal/base/lists"
 )
 
 // AppendSources adds the files that the client may have on this site, whether they exist or not.
@@ -63,11 +64,7 @@ func (s *Site) userFiles(c *Client, place *Place) []string {
 			continue
 		}
 		tried = dir
-		for _, file := range s.Glob(dir, pattern) {
-			if !slices.Contains(files, file) {
-				files = append(files, file)
-			}
-		}
+		files = lists.AppendNew(files, s.Glob(dir, pattern)...)
 	}
 	return files
 }

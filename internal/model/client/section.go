@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/mcpvet/mcpvet/internal/base/document"
+	"github.com/mcpvet/mcpvet/internal/base/lists"
 )
 
 // Contents is what one file holds.
@@ -193,13 +194,8 @@ func (r *reader) ignoreKey(entries []*Entry, route document.Route, verb string) 
 func IgnoreFiles(entries []*Entry, verb, remedy string) []Problem {
 	entries = slices.DeleteFunc(slices.Clone(entries), func(e *Entry) bool { return e.Ignored })
 	var problems []Problem
-	for len(entries) > 0 {
-		end := slices.IndexFunc(entries, func(e *Entry) bool { return e.Source != entries[0].Source })
-		if end < 0 {
-			end = len(entries)
-		}
-		problems = append(problems, ignore(entries[:end], Confirmed, "file", verb, remedy))
-		entries = entries[end:]
+	for _, ofFile := range lists.GroupBy(entries, func(e *Entry) *Source { return e.Source }) {
+		problems = append(problems, ignore(ofFile, Confirmed, "file", verb, remedy))
 	}
 	return problems
 }
@@ -243,9 +239,7 @@ func (r *reader) isOwn(route document.Route) bool {
 
 // wasRead reports whether route is, or lies in, a section that has been read.
 func (r *reader) wasRead(route document.Route) bool {
-	return slices.ContainsFunc(r.sections, func(section document.Route) bool {
-		return len(section) <= len(route) && slices.Equal(section, route[:len(section)])
-	})
+	return slices.ContainsFunc(r.sections, func(section document.Route) bool { return lists.HasPrefix(route, section) })
 }
 
 // isEntry reports whether a value names something to start or to connect to, in any client's words.

@@ -9,6 +9,7 @@ import (
 
 	"github.com/mcpvet/mcpvet/internal/base/document"
 	"github.com/mcpvet/mcpvet/internal/base/host"
+	"github.com/mcpvet/mcpvet/internal/base/lists"
 )
 
 // Portable is a server in no client's dialect. References in it are written ${NAME}, and ${workspaceFolder} is the project.
@@ -272,9 +273,7 @@ func (w *speller) translate(role Role, text string) (translated, stranded string
 			if ref.Default != "" {
 				w.note("%s has no defaults for variables, so %s must be set", w.source.Client.Name, ref.Name)
 			}
-			if !slices.Contains(w.referred, ref.Name) {
-				w.referred = append(w.referred, ref.Name)
-			}
+			w.referred = lists.AppendNew(w.referred, ref.Name)
 			return own
 		}
 		stranded = ref.Name

@@ -7,11 +7,11 @@ import (
 	"crypto/sha256"
 	"encoding/hex"
 	"path/filepath"
-	"slices"
 	"strings"
 
 	"github.com/mcpvet/mcpvet/internal/base/document"
 	"github.com/mcpvet/mcpvet/internal/base/host"
+	"github.com/mcpvet/mcpvet/internal/base/lists"
 	"github.com/mcpvet/mcpvet/internal/base/store"
 	"github.com/mcpvet/mcpvet/internal/model/client"
 	"github.com/mcpvet/mcpvet/internal/model/client/known"
@@ -92,5 +92,5 @@ func (p Parked) Source(m host.Machine) *client.Source {
 
 // Covers reports whether another addition lies within this one.
 func (a Addition) Covers(other Addition) bool {
-	return a.File == other.File && len(a.Route) <= len(other.Route) && slices.Equal(a.Route, other.Route[:len(a.Route)])
+	return a.File == other.File && lists.HasPrefix(other.Route, a.Route)
 }

@@ -5,11 +5,11 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
-	"slices"
 	"strings"
 
 	"github.com/mcpvet/mcpvet/internal/base/document"
 	"github.com/mcpvet/mcpvet/internal/base/host"
+	"github.com/mcpvet/mcpvet/internal/base/lists"
 	"github.com/mcpvet/mcpvet/internal/base/secret"
 	"github.com/mcpvet/mcpvet/internal/base/store"
 )
@@ -89,9 +89,7 @@ func PruneSealed(m host.Machine) {
 		}
 		used = append(used, SealedIn(text)...)
 	}
-	for _, s := range kept {
-		if !slices.Contains(used, s) {
-			os.Remove(s.path(m))
-		}
+	for _, s := range lists.Without(kept, used) {
+		os.Remove(s.path(m))
 	}
 }

@@ -10,6 +10,7 @@ import (
 
 	"github.com/mcpvet/mcpvet/internal/base/document"
 	"github.com/mcpvet/mcpvet/internal/base/host"
+	"github.com/mcpvet/mcpvet/internal/base/lists"
 	"github.com/mcpvet/mcpvet/internal/model/client"
 )
 
@@ -65,8 +66,7 @@ func Projects(site *client.Site, ids []string) (folders []string, unread map[str
 			}
 		}
 	}
-	slices.Sort(folders)
-	return slices.Compact(folders), unread
+	return lists.SortedSet(folders), unread
 }
 
 // localFolder reads a path or a file: URI. It gives "" for a folder on another machine, as looking there would connect to it.
