@@ -18,7 +18,7 @@ func OnlyCapable(result probe.Result) (extra tooldef.Listing) {
 	if result.Capable.Instructions != result.Instructions {
 		extra.Instructions = result.Capable.Instructions
 	}
-	plain := byName(New(Key{}, "", nil, result.Masked(result.Mask)).Tools)
+	plain := byName(offerOf(result.Masked(result.Mask)).Tools)
 	for i, masked := range result.Capable.Masked(result.Mask).Tools {
 		t := recorded(masked)
 		if !slices.ContainsFunc(plain[t.name()], t.equals) {
@@ -54,7 +54,7 @@ func (in *Inspection) unrecorded(o *configured.Outcome) []report.ToolChange {
 	if !in.review.Standings[o].plainOnly {
 		return nil
 	}
-	return Diff(Record{}, New(Key{}, "", nil, OnlyCapable(o.Result).Masked(o.Mask)))
+	return diffOffers(offer{}, offerOf(OnlyCapable(o.Result).Masked(o.Mask)))
 }
 
 func (in *Inspection) noteUnrecorded() {

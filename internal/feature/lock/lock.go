@@ -69,19 +69,26 @@ type (
 
 // New records a listing, which must be masked already.
 func New(key Key, launch string, env []string, listing tooldef.Listing) Record {
-	server := Record{Key: key, Launch: launch, Env: append([]string{}, env...), Instructions: text(listing.Instructions), Tools: []tool{}}
+	o := offerOf(listing)
+	server := Record{Key: key, Launch: launch, Env: append([]string{}, env...), Instructions: o.Instructions, Tools: o.Tools}
 	server.Clients = slices.Sorted(slices.Values(key.Clients))
 	slices.Sort(server.Env)
+	return server
+}
+
+// offerOf is what a lock holds of a masked listing, in order.
+func offerOf(listing tooldef.Listing) offer {
+	o := offer{text(listing.Instructions), []tool{}}
 	for _, listed := range listing.Tools {
-		server.Tools = append(server.Tools, recorded(listed))
+		o.Tools = append(o.Tools, recorded(listed))
 	}
-	slices.SortFunc(server.Tools, func(a, b tool) int {
+	slices.SortFunc(o.Tools, func(a, b tool) int {
 		if a.name() != b.name() {
 			return cmp.Compare(a.name(), b.name())
 		}
 		return cmp.Compare(show(a), show(b))
 	})
-	return server
+	return o
 }
 
 // recordedKeys are the parts of a definition that a lock holds.

@@ -18,6 +18,5 @@ func (o offer) remasked(mask func(string) string) offer {
 		raw, _ := t.MarshalJSON() // it was decoded from JSON
 		listing.Tools = append(listing.Tools, tooldef.Tool{Raw: raw})
 	}
-	masked := New(Key{}, "", nil, listing.Masked(mask))
-	return offer{masked.Instructions, masked.Tools}
+	return offerOf(listing.Masked(mask))
 }

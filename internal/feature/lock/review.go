@@ -67,8 +67,7 @@ func (c claim) record() Record {
 func recordOf(key Key, line string, env []string, result probe.Result) Record {
 	record := New(key, line, env, result.Masked(result.Mask))
 	if result.Capable != nil {
-		extra := New(key, "", nil, OnlyCapable(result).Masked(result.Mask))
-		record.Capable = &offer{extra.Instructions, extra.Tools}
+		record.Capable = new(offerOf(OnlyCapable(result).Masked(result.Mask)))
 	}
 	return record
 }

@@ -52,7 +52,8 @@ func (unclosed) Close() error { return nil }
 
 // answer runs a call. Findings are an answer; only a call that gave no report is an error.
 func (t tool) answer(ctx context.Context, c *call) (text string, err error) {
-	if c.Machine, err = c.Machine.NewRun().WithProject(c.Project); err != nil {
+	c.Machine, err = c.Machine.NewRun().WithProject(c.Project)
+	if err != nil {
 		return "", err
 	}
 	document, err := t.run(c, ctx)

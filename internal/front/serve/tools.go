@@ -122,7 +122,8 @@ func (c *call) scan(context.Context) (any, error) {
 func (c *call) doctor(ctx context.Context) (document any, err error) {
 	request := configured.Request{Names: listOf(c.Name), Inventory: inventory.Load(c.Machine, inventory.Options{})}
 	request.Version, request.NoSpawn = c.Version, true
-	if request.Judge, err = judge.OpenUntrusted(c.Machine, c.Policy, ""); err != nil {
+	request.Judge, err = judge.OpenUntrusted(c.Machine, c.Policy, "")
+	if err != nil {
 		return nil, err
 	}
 	diagnosed, err := doctor.Run(ctx, request)
@@ -184,7 +185,8 @@ func (c *call) verify(ctx context.Context) (any, error) {
 func (c *call) audit(ctx context.Context) (document any, err error) {
 	request := fleet.Request{IDs: listOf(c.ID), Tiers: listOf(c.Tier)}
 	request.Version, request.NoSpawn, request.Inventory = c.Version, true, inventory.Load(c.Machine, inventory.Options{})
-	if request.Judge, err = judge.OpenUntrusted(c.Machine, c.Policy, ""); err != nil {
+	request.Judge, err = judge.OpenUntrusted(c.Machine, c.Policy, "")
+	if err != nil {
 		return nil, err
 	}
 	audit, _, err := request.Run(ctx)

@@ -112,7 +112,7 @@ func (e *Entry) WhyNoBridge() string {
 // HostedKeys lists those of a hosted entry's keys that a local one must not have.
 func (e *Entry) HostedKeys() []string {
 	d := e.Dialect()
-	keys := slices.Concat(e.LoginKeys(), headerKeys, []string{"type", "transport", "transportType", d.HeadersIn, d.Forward.Headers, d.Forward.Bearer})
+	keys := slices.Concat(e.LoginKeys(), headerKeys, typeKeys, []string{d.HeadersIn, d.Forward.Headers, d.Forward.Bearer})
 	for _, value := range e.Values {
 		if route := e.RouteTo(value.Node); (value.Role == URL || value.Role == Header) && len(route) > len(e.Route) {
 			keys = append(keys, route[len(e.Route)])
@@ -127,4 +127,9 @@ func (e *Entry) BridgeRemedy() string {
 		return `run it through "mcp-remote"`
 	}
 	return "have mcpvet bridge it: " + launch.Join([]string{"mcpvet", "guard", e.Name})
+}
+
+// NoSSERemedy says how a client that lacks SSE can reach a server that is named with it.
+func (e *Entry) NoSSERemedy() string {
+	return "use the server's Streamable HTTP address, or " + e.BridgeRemedy()
 }

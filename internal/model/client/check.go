@@ -159,7 +159,7 @@ func (e *Entry) checkType() {
 		e.Refuse(key, "the entry has no "+key, remedy, edit)
 	case d.Accepts == nil, word == "" && (!d.Observed || e.Node.Get(key) == nil):
 	case e.Transport == SSE && d.NoSSE:
-		e.Refuse(key, "its "+key+" is SSE, a transport that this client lacks", "use the server's Streamable HTTP address, or "+e.BridgeRemedy())
+		e.Refuse(key, "its "+key+" is SSE, a transport that this client lacks", e.NoSSERemedy())
 	case !slices.Contains(d.Accepts, word):
 		e.Refuse(key, "its "+key+" is not one of "+strings.Join(d.Accepts, ", "), remedy, edit)
 	case named == Stdio && e.Transport != Stdio:

@@ -172,10 +172,12 @@ func transportCalled(word string) Transport {
 	return transports[strings.ToLower(strings.TrimSpace(word))]
 }
 
-// The keys under which one client or another keeps an entry's variables, and its headers.
+// The keys under which one client or another keeps an entry's type, its variables, its headers, and all that it starts or reaches.
 var (
+	typeKeys   = []string{"type", "transport", "transportType"}
 	envKeys    = []string{"env", "environment", "envs"}
 	headerKeys = []string{"headers", "http_headers"}
+	launchKeys = []string{"command", "cmd", "args", "env", "environment", "envs", "url", "serverUrl", "httpUrl", "uri", "headers", "http_headers"}
 )
 
 // RoleUnder is Env for a key that holds an entry's variables, Header for one that holds its headers, and else Other.

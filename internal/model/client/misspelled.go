@@ -10,9 +10,6 @@ import (
 	"github.com/mcpvet/mcpvet/internal/base/typo"
 )
 
-// launchKeys say what an entry starts or reaches, in one client or another.
-var launchKeys = []string{"command", "cmd", "args", "url", "serverUrl", "httpUrl", "uri", "env", "environment", "envs", "headers", "http_headers"}
-
 // meant is the known key that a key is, or is a slip for. It is "" where there is none.
 func meant(key string, known []string) string {
 	if slices.Contains(known, key) {

@@ -58,7 +58,7 @@ func (e *Entry) SwitchTo(transport Transport) string {
 	write := "write " + e.Pair(d.typeKey(), d.Write.Word(transport))
 	switch key := d.urlKeys()[0]; {
 	case transport == SSE && d.NoSSE:
-		return "use the server's Streamable HTTP address, or " + e.BridgeRemedy()
+		return e.NoSSERemedy()
 	case d.Write.Word(transport) == "" && transport == SSE && d.SSEKey != "":
 		return "put the address under " + strconv.Quote(d.SSEKey)
 	case d.Write.Word(transport) == "":

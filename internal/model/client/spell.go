@@ -245,7 +245,7 @@ func (w *speller) translate(role Role, text string) (translated, stranded string
 		w.note("%s takes a word after $ for a variable, and this entry has one that other clients pass on as it is", w.source.Client.Name)
 	}
 	return Replace(text, func(ref Reference, written string) string {
-		own, name := "", v.Reachable(ref.Name)
+		own, name := "", v.Visible(ref.Name)
 		if v.In(role) {
 			own = v.Spell(name)
 		}
@@ -305,12 +305,4 @@ func (w *speller) editorValue(role Role, name string) (value string, known bool)
 		return w.machine.Home, true
 	}
 	return "", false
-}
-
-// Reachable is the name under which one of the user's variables gets past the client to a server.
-func (v Variables) Reachable(name string) string {
-	if slices.Contains(v.Private, name) {
-		return "MCP_" + name
-	}
-	return name
 }

@@ -50,10 +50,7 @@ func (s *Source) Preamble(doc *document.Document, name string) (edits []document
 
 // launchKeys say what an entry runs, in any client's words. All other keys are one client's own settings.
 func (d *Dialect) launchKeys() []string {
-	keys := []string{
-		"type", "transport", "transportType", "command", "cmd", "args", "env", "environment", "envs",
-		"url", "serverUrl", "httpUrl", "uri", "headers", "http_headers", d.Forward.Env, d.Forward.Headers, d.Forward.Bearer,
-	}
+	keys := slices.Concat(typeKeys, launchKeys, []string{d.Forward.Env, d.Forward.Headers, d.Forward.Bearer})
 	return slices.DeleteFunc(keys, func(key string) bool { return key == "" })
 }
 
@@ -111,7 +108,7 @@ func (e *Entry) keepForm(want *document.Node) {
 	want.Fields = slices.DeleteFunc(want.Fields, func(field document.Field) bool {
 		return field.Key == d.typeKey() || field.Key == "args" && len(field.Value.Items) == 0 && e.Node.Get("args") == nil
 	})
-	for _, key := range []string{"type", "transport", "transportType"} {
+	for _, key := range typeKeys {
 		if word := e.Node.Get(key); word.Is(document.String) {
 			want.Fields = append(want.Fields, document.Field{Key: key, Value: word})
 		}

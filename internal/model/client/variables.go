@@ -86,6 +86,9 @@ func (v Variables) Visible(name string) string {
 	return name
 }
 
+// Reachable is Visible.
+func (v Variables) Reachable(name string) string { return v.Visible(name) }
+
 // In reports whether the client expands anything in values of that role.
 func (v Variables) In(role Role) bool { return v.Only == nil || slices.Contains(v.Only, role) }
 

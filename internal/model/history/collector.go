@@ -16,6 +16,7 @@ import (
 	"syscall"
 	"time"
 
+	"github.com/mcpvet/mcpvet/internal/base/document"
 	"github.com/mcpvet/mcpvet/internal/base/host"
 	"github.com/mcpvet/mcpvet/internal/base/tty"
 	"github.com/mcpvet/mcpvet/internal/model/client"
@@ -139,8 +140,7 @@ func endsIn(suffixes ...string) func([]string) bool {
 }
 
 func (c *collector) open(path string, steps []string, read func(*transcript)) {
-	// Without O_NONBLOCK, a named pipe would hold us up.
-	file, err := os.OpenFile(path, os.O_RDONLY|syscall.O_NONBLOCK, 0)
+	file, _, err := document.Open(path)
 	if err != nil {
 		c.note(unreadable, path)
 		return
@@ -148,7 +148,7 @@ func (c *collector) open(path string, steps []string, read func(*transcript)) {
 	defer file.Close()
 	info, err := file.Stat()
 	switch {
-	case err != nil || !info.Mode().IsRegular():
+	case err != nil:
 		c.note(unreadable, path)
 	case info.Size() == 0 || info.ModTime().Before(c.since):
 	case !c.affords(info.Size()):

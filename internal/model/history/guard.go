@@ -68,7 +68,8 @@ func clientCalled(name string) (found *client.Client) {
 	longest := 0
 	for _, c := range known.Clients {
 		for _, start := range slices.Concat([]string{c.ID, c.Name}, others[c.ID]) {
-			if start = bare(start); strings.HasPrefix(name, start) && len(start) > longest {
+			start = bare(start)
+			if strings.HasPrefix(name, start) && len(start) > longest {
 				found, longest = c, len(start)
 			}
 		}

@@ -104,7 +104,7 @@ func (s *Server) findSecrets() []string {
 			given.AddVariable(value.Name, value.Text)
 		}
 	}
-	given.AddWords(append([]string{s.Command}, s.Args...)...)
+	given.AddWords(s.Words()...)
 	return given.Secrets
 }
 
@@ -144,7 +144,7 @@ func (s *Server) Shown() (command string, args []string) {
 	if s.Command == "" {
 		return "", nil
 	}
-	words := secret.MaskArgs(append([]string{s.Command}, s.Args...))
+	words := secret.MaskArgs(s.Words())
 	if s.Launch.Unsplit {
 		words[0] = strings.Join(secret.MaskArgs(strings.Split(words[0], " ")), " ")
 	}

@@ -47,9 +47,7 @@ var amazonQIDEDialect = client.Dialect{
 	Extend:    extendAmazonQ,
 }
 
-var (
-	amazonQTypes = []string{"stdio", "http"}
-)
+var amazonQTypes = []string{"stdio", "http"}
 
 func amazonQKinds() kinds {
 	return kinds{

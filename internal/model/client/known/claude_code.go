@@ -68,13 +68,8 @@ var claudeCode = client.Client{
 
 func extendClaudeCode(e *client.Entry) {
 	readClaudePlaceholder(e)
-	if e.Cwd != "" {
-		e.Report("cwd", client.Problem{
-			Fault: client.Unread, Minor: true, Message: `Claude Code ignores "cwd"`,
-			Remedy: "remove it, and give the server absolute paths or its own folder flag",
-		})
-		e.Cwd = ""
-	}
+	reportIgnoredCwd(e)
+	e.Cwd = ""
 	for header := range e.With(client.Header) {
 		for _, ref := range client.References(header.Text) {
 			if ref.Style == client.Braces && (ref.Name == "NPM_TOKEN" || ref.Name == "ANTHROPIC_API_KEY") {

@@ -1,9 +1,7 @@
 package known
 
 import (
-	"cmp"
 	"os"
-	"path/filepath"
 
 	"github.com/mcpvet/mcpvet/internal/base/host"
 	"github.com/mcpvet/mcpvet/internal/model/client"
@@ -25,7 +23,7 @@ func claudeHelperFolder(m host.Machine, e *client.Entry) string {
 	if e.Scope != client.User {
 		return e.Provided["CLAUDE_PLUGIN_ROOT"]
 	}
-	folder := cmp.Or(m.PathVariable("CLAUDE_CONFIG_DIR"), filepath.Join(m.Home, ".claude"))
+	folder := m.Folder("CLAUDE_CONFIG_DIR", ".claude")
 	// The client would have made it.
 	if _, err := os.Stat(folder); err != nil {
 		return m.Home

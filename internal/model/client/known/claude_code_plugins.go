@@ -158,7 +158,7 @@ func recogniseClaudePlugin(site *client.Site, source *client.Source, root *docum
 		_, err := os.Lstat(filepath.Join(dir, ".claude-plugin"))
 		route, hasServers := client.Shape(root)
 		bareByName := site.Extent == client.NamedFiles && hasServers && len(route) == 0
-		if err != nil && !bareByName && !mentions(root, "${CLAUDE_PLUGIN_") {
+		if err != nil && !bareByName && findText(root, "${CLAUDE_PLUGIN_", nil) == nil {
 			return
 		}
 		if source.Scope != client.Plugin {
@@ -172,10 +172,4 @@ func recogniseClaudePlugin(site *client.Site, source *client.Source, root *docum
 	if source.Provided == nil {
 		source.Provided = map[string]string{"CLAUDE_PLUGIN_ROOT": dir, "CLAUDE_PLUGIN_DATA": dir}
 	}
-}
-
-func mentions(node *document.Node, text string) bool {
-	return strings.Contains(node.Scalar(), text) ||
-		slices.ContainsFunc(node.Elements(), func(item *document.Node) bool { return mentions(item, text) }) ||
-		slices.ContainsFunc(node.Members(), func(field document.Field) bool { return mentions(field.Value, text) })
 }

@@ -27,7 +27,7 @@ var claudeDesktop = client.Client{
 		Shape: client.Reported, StdioOnly: true,
 		OtherOff: client.Reported, OffHint: "remove the entry",
 		Variables: client.Variables{Others: client.Reported},
-		NoCwd:     true, Extend: extendClaudeDesktop,
+		NoCwd:     true, Extend: reportIgnoredCwd,
 	},
 	Start: client.Start{FromDesktop: true},
 	Rejects: client.Rejects{
@@ -39,10 +39,10 @@ var claudeDesktop = client.Client{
 	Apply:        ignoreOutsideStore,
 }
 
-func extendClaudeDesktop(e *client.Entry) {
+func reportIgnoredCwd(e *client.Entry) {
 	if e.Cwd != "" {
 		e.Report("cwd", client.Problem{
-			Fault: client.Unread, Minor: true, Message: `Claude Desktop reportedly ignores "cwd"`,
+			Fault: client.Unread, Minor: true, Message: e.Source.Client.Verb(e.Dialect().Shape, `ignores "cwd"`),
 			Remedy: "remove it, and give the server absolute paths or its own folder flag",
 		})
 	}

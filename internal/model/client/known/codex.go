@@ -30,7 +30,7 @@ var codex = client.Client{
 		Off: []client.Switch{client.Enabled}, OtherOff: client.Confirmed,
 		AllowKey: "enabled_tools", DenyKey: "disabled_tools",
 		Variables: codexVariables,
-		Forward:   client.Forward{Env: "env_vars", Headers: "env_http_headers", Bearer: "bearer_token_env_var"},
+		Forward:   codexForward,
 		Extend:    extendCodex, Check: checkCodex, Loses: codexLoses,
 	},
 	Tools:        codexTools,
@@ -51,7 +51,7 @@ func extendCodex(e *client.Entry) {
 	if e.Transport == client.SSE {
 		e.Report("type", client.Problem{
 			Minor: true, Message: "Codex CLI has no SSE transport, and will speak Streamable HTTP to this URL",
-			Remedy: "use the server's Streamable HTTP address, or " + e.BridgeRemedy(),
+			Remedy: e.NoSSERemedy(),
 		})
 	}
 	// It reads no type.
@@ -67,7 +67,7 @@ func extendCodex(e *client.Entry) {
 }
 
 var (
-	codexPluginDialect  = client.Dialect{Forward: client.Forward{Env: "env_vars", Headers: "env_http_headers", Bearer: "bearer_token_env_var"}}
+	codexPluginDialect  = client.Dialect{Forward: codexForward}
 	codexPluginFile     = client.Place{Scope: client.Plugin, Bare: true, Optional: true, Keys: codexPluginKeys, Dialect: &codexPluginDialect}
 	codexPluginManifest = client.Place{Scope: client.Plugin, Settings: true, Optional: true, Keys: codexPluginKeys, Dialect: &codexPluginDialect}
 	codexPluginKeys     = []document.Route{{"mcpServers"}, {"mcp_servers"}}

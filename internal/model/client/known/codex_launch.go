@@ -8,6 +8,8 @@ import (
 
 var codexVariables = client.Variables{Others: client.Confirmed}
 
+var codexForward = client.Forward{Env: "env_vars", Headers: "env_http_headers", Bearer: "bearer_token_env_var"}
+
 var codexStart = client.Start{
 	FailsOnEmptyFolder: true,
 	Helper:             &client.HelperWays{Key: "http_headers_helper", PassesKey: "http_headers_helper_env_vars", Required: true},

@@ -1,7 +1,6 @@
 package known
 
 import (
-	"bytes"
 	"strings"
 
 	"github.com/mcpvet/mcpvet/internal/base/store"
@@ -21,7 +20,7 @@ func sharedFile(name string) string {
 
 func compact(value any) string {
 	text, _ := store.Encode(value, "") // strings, lists and maps always encode
-	return string(bytes.TrimSpace(text))
+	return string(text)
 }
 
 // tomlString is JSON's string, which TOML takes but for one character.

@@ -115,21 +115,21 @@ func applyGeminiToolRules(e *client.Entry, files []client.Settings, policies []g
 		case rule.server == e.Name && rule.server != "*" && rule.tool == "*" && !geminiRulesReach(e.Name):
 		case rule.tool == "*" || rule.tool == "mcp_*" || rule.tool == prefix+"*":
 			e.Filter.Add(added)
-		case strings.HasPrefix(rule.tool, geminiToolName(e.Name, "")):
-			added.Covers = func(tool string) bool { return geminiToolName(e.Name, tool) == rule.tool }
+		case strings.HasPrefix(rule.tool, GeminiToolName(e.Name, "")):
+			added.Covers = func(tool string) bool { return GeminiToolName(e.Name, tool) == rule.tool }
 			e.Filter.Add(added)
 		}
 	}
 	// No rule brings back a tool that tools.exclude names, in full or without its server.
 	for _, file := range files {
 		excluded := slices.DeleteFunc(slices.Clone(file.Root.Get("tools", "exclude").Strings()), func(name string) bool {
-			return strings.HasPrefix(name, "mcp_") && !strings.HasPrefix(name, geminiToolName(e.Name, ""))
+			return strings.HasPrefix(name, "mcp_") && !strings.HasPrefix(name, GeminiToolName(e.Name, ""))
 		})
 		if len(excluded) == 0 {
 			continue
 		}
 		e.Filter.Add(client.ToolRule{Hides: true, Setting: "tools.exclude in " + cmp.Or(file.Shown, "this file"), Covers: func(tool string) bool {
-			return slices.Contains(excluded, geminiToolName(e.Name, tool)) || slices.Contains(excluded, plainName(tool, ".:"))
+			return slices.Contains(excluded, GeminiToolName(e.Name, tool)) || slices.Contains(excluded, plainName(tool, ".:"))
 		}})
 	}
 }
@@ -137,14 +137,4 @@ func applyGeminiToolRules(e *client.Entry, files []client.Settings, policies []g
 // geminiRulesReach reports whether a rule for all of a server's tools finds them: it looks for the name as it is written.
 func geminiRulesReach(server string) bool {
 	return plainName(server, ".:") == server && !strings.HasPrefix(server+"_", "mcp_")
-}
-
-// geminiToolName is the name that the model sees. A long one loses its middle.
-func geminiToolName(server, tool string) string {
-	const kept = 30
-	name := "mcp_" + strings.TrimPrefix(plainName(server+"_"+tool, ".:"), "mcp_")
-	if len(name) > geminiLongestName {
-		return name[:kept] + "..." + name[len(name)-kept:]
-	}
-	return name
 }

@@ -169,9 +169,9 @@ func geminiTrustRule(site *client.Site, rules *document.Node) string {
 
 // unhideInGemini leaves a bare name in tools.exclude, as that hides the tool of every server.
 func unhideInGemini(settings *document.Node, server string, tools, others []string) []document.Edit {
-	prefixOf := func(server string) string { return geminiToolName(server, "") }
+	prefixOf := func(server string) string { return GeminiToolName(server, "") }
 	return client.DeleteItems(settings.Get("tools"), document.Route{"tools"}, "exclude", func(name string) bool {
-		covers := func(tool string) bool { return name == geminiToolName(server, tool) || name == prefixOf(server)+"*" }
+		covers := func(tool string) bool { return name == GeminiToolName(server, tool) || name == prefixOf(server)+"*" }
 		return namesToolOf(name, server, others, prefixOf) && (tools == nil || slices.ContainsFunc(tools, covers))
 	})
 }

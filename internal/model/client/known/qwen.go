@@ -96,11 +96,9 @@ func qwenToggles(site *client.Site, c *client.Client, e *client.Entry) []client.
 // applyQwenLists reads mcp.allowed and mcp.excluded, whose items are patterns. The files' lists add up.
 func applyQwenLists(e *client.Entry, settings []client.Settings) {
 	var allowed, excluded []string
-	for _, file := range settings {
-		if file.Governs(e) {
-			allowed = append(allowed, file.Root.Get("mcp", "allowed").Strings()...)
-			excluded = append(excluded, file.Root.Get("mcp", "excluded").Strings()...)
-		}
+	for _, file := range governing(settings, e) {
+		allowed = append(allowed, file.Root.Get("mcp", "allowed").Strings()...)
+		excluded = append(excluded, file.Root.Get("mcp", "excluded").Strings()...)
 	}
 	matches := func(pattern string) bool { return client.Match(pattern, e.Name) }
 	switch {

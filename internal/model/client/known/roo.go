@@ -6,7 +6,6 @@ import (
 	"strings"
 	"time"
 
-	"github.com/mcpvet/mcpvet/internal/base/document"
 	"github.com/mcpvet/mcpvet/internal/model/client"
 )
 
@@ -49,10 +48,7 @@ var roo = client.Client{
 func rooKinds() kinds {
 	return kinds{
 		"type": aString, "disabled": aSwitch, "alwaysAllow": aList, "watchPaths": aList, "disabledTools": aList,
-		"timeout": {name: "a number of seconds from 1 to 3600", outer: document.Number, parses: func(text string) bool {
-			seconds, err := strconv.ParseFloat(text, 64)
-			return err == nil && seconds >= 1 && seconds <= 3600
-		}},
+		"timeout": aNumber("a number of seconds from 1 to 3600", func(n float64) bool { return n >= 1 && n <= 3600 }),
 	}
 }
 

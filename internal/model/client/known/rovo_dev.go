@@ -10,7 +10,7 @@ var rovoDev = client.Client{
 	Apply: func(site *client.Site, c *client.Client, entries []*client.Entry) []client.Problem {
 		for _, file := range site.Settings(c, "~/.rovodev/config.yml") {
 			for _, e := range entries {
-				switchOffListed(e, file.Root, "mcp", "disabledMcpServers")
+				switchOffListedIn(e, client.Settings{Root: file.Root}, "mcp", "disabledMcpServers")
 			}
 		}
 		return nil

@@ -113,7 +113,7 @@ func (l serverLists) matches(item *document.Node, e *client.Entry) bool {
 		return item.Get(byName).Text == e.Name
 	case byCommand:
 		alike := func(a, b string) bool { return filled(client.Argument, a) == filled(client.Argument, b) }
-		return e.Transport == client.Stdio && slices.EqualFunc(item.Get(byCommand).Strings(), append([]string{e.Command}, e.Args...), alike)
+		return e.Transport == client.Stdio && slices.EqualFunc(item.Get(byCommand).Strings(), e.Words(), alike)
 	case byURL:
 		return e.Transport != client.Stdio && matchesURL(l.fitsHost, filled(client.URL, item.Get(byURL).Text), filled(client.URL, e.URL))
 	}

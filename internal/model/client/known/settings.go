@@ -11,12 +11,7 @@ import (
 	"github.com/mcpvet/mcpvet/internal/model/client"
 )
 
-// switchOffListed turns an entry off if the list under keys names it.
-func switchOffListed(e *client.Entry, settings *document.Node, keys ...string) {
-	switchOffListedIn(e, client.Settings{Root: settings}, keys...)
-}
-
-// switchOffListedIn does the same, and its step names the file.
+// switchOffListedIn turns an entry off if the list under keys names it.
 func switchOffListedIn(e *client.Entry, file client.Settings, keys ...string) {
 	if list := strings.Join(keys, "."); slices.Contains(file.Root.Get(keys...).Strings(), e.Name) {
 		e.Off, e.Step = "listed in "+list, stepIn(file, fmt.Sprintf("remove %q from %s", e.Name, list))

@@ -19,8 +19,15 @@ func CodexToolName(server, tool string) string {
 	return strings.ReplaceAll(ClaudeToolName(server, tool), "-", "_")
 }
 
-// GeminiToolName is Gemini CLI's ToolNamer.
-func GeminiToolName(server, tool string) string { return geminiToolName(server, tool) }
+// GeminiToolName is Gemini CLI's ToolNamer. A long name loses its middle.
+func GeminiToolName(server, tool string) string {
+	const kept = 30
+	name := "mcp_" + strings.TrimPrefix(plainName(server+"_"+tool, ".:"), "mcp_")
+	if len(name) > geminiLongestName {
+		return name[:kept] + "..." + name[len(name)-kept:]
+	}
+	return name
+}
 
 // OpencodeToolName is opencode's ToolNamer.
 func OpencodeToolName(server, tool string) string {
