@@ -2,7 +2,6 @@ package known
 
 import (
 	"slices"
-	"strconv"
 	"strings"
 	"time"
 
@@ -81,15 +80,5 @@ func checkRoo(e *client.Entry) {
 			Minor: true, Message: "the entry has no type, so Roo Code tries SSE alone",
 			Remedy: "write " + e.Pair("type", "streamable-http") + ", unless the server speaks SSE",
 		})
-	}
-}
-
-// refuseKeys refuses the keys of the other transport.
-func refuseKeys(e *client.Entry, beside string, keys ...string) {
-	for _, key := range keys {
-		if e.Node.Get(key) == nil || isRefused(e, key) {
-			continue
-		}
-		e.Refuse(key, strconv.Quote(key)+" stands beside "+beside, "remove "+strconv.Quote(key), deleteIfEmpty(e, key)...)
 	}
 }

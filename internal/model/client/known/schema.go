@@ -4,7 +4,6 @@ import (
 	"maps"
 	"slices"
 	"strconv"
-	"strings"
 
 	"github.com/mcpvet/mcpvet/internal/base/document"
 	"github.com/mcpvet/mcpvet/internal/model/client"
@@ -53,25 +52,5 @@ func (want kinds) lacks(field document.Field) bool {
 func (want kinds) ignoreUnknown(e *client.Entry, key, remedy string) {
 	if _, known := want[key]; !known && e.Node.Get(key).Scalar() != "" {
 		e.Ignore(key, client.Problem{Message: e.Source.Client.Name + " ignores " + strconv.Quote(key), Remedy: remedy})
-	}
-}
-
-// refuseName refuses an entry for its name, which no parser stops at.
-func refuseName(e *client.Entry, cause, remedy string) {
-	e.Report("", client.Problem{Message: cause + ", so " + e.Source.Client.Name + " will not load it", Remedy: remedy})
-}
-
-func refuseReserved(e *client.Entry, names ...string) {
-	if slices.Contains(names, e.Name) {
-		refuseName(e, "its name is reserved", "rename the entry")
-	}
-}
-
-// refuseWebSocket is for a client that tries any URL over HTTP.
-func refuseWebSocket(e *client.Entry) {
-	if e.Transport != client.Stdio && (strings.HasPrefix(e.URL, "ws://") || strings.HasPrefix(e.URL, "wss://")) {
-		e.Report("url", client.Problem{
-			Message: e.Source.Client.Name + " has no WebSocket transport", Remedy: "use the server's Streamable HTTP address",
-		})
 	}
 }

@@ -3,6 +3,7 @@ package known
 import (
 	"crypto/sha1"
 	"encoding/hex"
+	"slices"
 	"strings"
 )
 
@@ -83,4 +84,34 @@ func underscoreRuns(name, also string) string {
 		inRun = isOther
 	}
 	return plain.String()
+}
+
+// plainName puts _ for each character that is no ASCII letter or digit, no - and none of also.
+func plainName(name, also string) string {
+	return strings.Map(func(r rune) rune {
+		if r == '-' || r >= '0' && r <= '9' || r < 0x80 && r|0x20 >= 'a' && r|0x20 <= 'z' || strings.ContainsRune(also, r) {
+			return r
+		}
+		return '_'
+	}, name)
+}
+
+// plainNames gives the names that a client makes of a server's tools.
+func plainNames(prefix string, tools []string) []string {
+	var names []string
+	for _, tool := range tools {
+		names = append(names, prefix+plainName(tool, ""))
+	}
+	return names
+}
+
+// permissionName is how permission rules name a server. Its tools follow after two more underscores.
+func permissionName(server string) string { return "mcp__" + plainName(server, "") }
+
+// namesToolOf reports whether a tool's full name is that server's, and not that of another with a longer name.
+func namesToolOf(name, server string, others []string, prefixOf func(server string) string) bool {
+	prefix := prefixOf(server)
+	return strings.HasPrefix(name, prefix) && !slices.ContainsFunc(others, func(other string) bool {
+		return len(prefixOf(other)) > len(prefix) && strings.HasPrefix(name, prefixOf(other))
+	})
 }
