@@ -165,13 +165,13 @@ func (in *importer) add(ctx context.Context, r advisory.Record, isAmongMany bool
 		in.progress(in.read)
 	}
 	// A public record's ecosystem is no slip of the pen.
-	if other := r.OtherEcosystem(); other != "" && !advisory.IsPublic(r.ID) {
+	if other := r.OtherEcosystem(); other != "" && !advisory.IsExported(r.ID) {
 		in.foreign.add(fmt.Sprintf("%.40q in %s", other, r.ID))
 	}
 	unclear := in.batch.Add(r)
 	switch {
 	case unclear == nil:
-	case isAmongMany && advisory.IsPublic(r.ID):
+	case isAmongMany && advisory.IsExported(r.ID):
 		in.unclear.add(r.ID + ": " + unclear.Error())
 	default:
 		return fmt.Errorf("%s: %w", r.ID, unclear)

@@ -31,3 +31,16 @@ func TestNoEcosystemIsPassedOverUnsaid(t *testing.T) {
 		t.Errorf("OSV's own ecosystems need no note:\n%s", text)
 	}
 }
+
+func TestOSVsOtherDatabasesStopNoImport(t *testing.T) {
+	m := hosttest.New(t)
+	hosttest.Write(t, m, "all/npm.json", record("GHSA-1", "npm"))
+	hosttest.Write(t, m, "all/others.jsonl", record("GO-2026-1", "Go")+record("RUSTSEC-2026-1", "crates.io")+record("RHSA-2026:1", "Red Hat")+
+		record("ROOT-APP-NPM-1", "Root:npm")+record("openSUSE-SU-2026:1-1", "openSUSE")+record("DEBIAN-CVE-2026-1")+record("UVI-2021-1", "JavaScript"))
+	run := clitest.Run(t, m, "advisories", "update", "--from", "all").Expect(t, 0, "1 added, 7 of other ecosystems", "2 records cannot be read for sure")
+	if strings.Contains(run.Stdout, "left out") {
+		t.Errorf("OSV's own ecosystems need no note:\n%s", run.Stdout)
+	}
+	hosttest.Write(t, m, "all/own.json", record("ACME-1"))
+	clitest.Run(t, m, "advisories", "update", "--from", "all").Expect(t, 2, `ACME-1: it has no "affected" package`)
+}

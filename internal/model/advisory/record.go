@@ -83,6 +83,14 @@ func IsPublic(id string) bool {
 	return slices.Contains([]string{"MAL", "GHSA", "PYSEC", "CVE", "OSV", "GSD"}, database)
 }
 
+// IsExported reports whether an id is of any database in OSV's whole export, whichever ecosystem that covers.
+func IsExported(id string) bool {
+	const others = " ALBA ALEA ALPINE ALSA ASB AZL BELL BIT CGA CLEANSTART CURL DEBIAN DHI DLA DRUPAL DSA DTSA ECHO EEF ELA FBSD FreeBSD GO " +
+		"HSEC JLSEC KUBE LBSEC LSN MGASA MINI OESA openSUSE OSEC PHSA PSF PUB RHBA RHEA RHSA RLSA ROOT RSEC RUSTSEC RXSA SUSE UBUNTU USN UVI V8 "
+	database, _, _ := strings.Cut(id, "-")
+	return IsPublic(id) || strings.Contains(others, " "+database+" ")
+}
+
 // Malware reports whether the record is a report of malware: by any of its ids, or as "embedded malicious code".
 func (r Record) Malware() bool {
 	weaknesses, _ := r.Specific.CWEs.([]any)
