@@ -17,8 +17,11 @@ type roster struct {
 	within map[string][]string
 }
 
-// shorterForms gives a host's name without one part of its domain, without two, and so on.
+// shorterForms gives a host's name without one part of its domain, without two, and so on. An address has none.
 func shorterForms(name string) (forms []string) {
+	if strings.Trim(name, "0123456789.") == "" {
+		return nil
+	}
 	for at := strings.LastIndexByte(name, '.'); at > 0; at = strings.LastIndexByte(name[:at], '.') {
 		forms = append(forms, name[:at])
 	}

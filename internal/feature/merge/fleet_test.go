@@ -367,6 +367,28 @@ func TestASwitchedOffEntryCountsAsRemoved(t *testing.T) {
 	clitest.Run(t, m, "merge", "off.json", "--since", "on.json").Expect(t, 0, "pin: npm q (unpinned) → 1.0.0 on ann", "parked: npm p (unpinned) → off")
 }
 
+func TestParkedMalwareIsNeitherMendedNorFound(t *testing.T) {
+	m := hosttest.New(t)
+	l := newLaptop(t, m, "ann").has("~/.cursor/mcp.json", "bad="+malware).reports("on.json")
+	clitest.Run(t, l.Machine, "disable", "bad", "--yes").Expect(t, 0)
+	l.reports("off.json")
+	compare := func(now, old string, flags ...string) []string {
+		return changes(t, clitest.Run(t, m, append([]string{"merge", now, "--since", old, "--json"}, flags...)...))
+	}
+	expect(t, compare("off.json", "on.json"), "ann removed bad npm postmark-mcp 1.0.16 off")
+	expect(t, compare("off.json", "on.json", "--package", "postmark-mcp"), "ann removed bad npm postmark-mcp 1.0.16 off")
+	expect(t, compare("on.json", "off.json"), "ann added bad npm postmark-mcp 1.0.16")
+
+	l.has(".cursor/mcp.json", "bad="+malware).reports("twice.json")
+	for _, old := range []string{"on.json", "off.json"} {
+		all := decode(t, clitest.Run(t, m, "merge", "twice.json", "--since", old, "--json")).Since.Changes
+		found := slices.DeleteFunc(all, func(d report.Difference) bool { return d.Rule != "known-malicious-package" })
+		if len(found) != 1 || found[0].Kind != report.FindingFound || string(found[0].File) != hosttest.Path(l.Machine, ".cursor/mcp.json") {
+			t.Errorf("since %s, only the project's copy is new: %+v", old, found)
+		}
+	}
+}
+
 func TestANewAdvisoryIsNewsOnceAndLeadsToItsCure(t *testing.T) {
 	m := hosttest.New(t)
 	l := newLaptop(t, m, "ann").has("~/.cursor/mcp.json", "a=invented@1.0.0").reports("r/ann.json")
@@ -376,9 +398,12 @@ func TestANewAdvisoryIsNewsOnceAndLeadsToItsCure(t *testing.T) {
 	clitest.Run(t, m, "merge", "r", "-o", "second.json").Expect(t, 1, "wrote second.json: 1 critical")
 	expect(t, changes(t, clitest.Run(t, m, "merge", "r", "--since", "second.json", "--json")))
 	for _, id := range []string{"MAL-2026-1", "cve-2025-6514", "ACME-7", "GHSA-6xpm-ggf7-wc3p"} {
-		clitest.Run(t, m, "merge", "r", "--package", id).Expect(t, 2, "looks like an advisory")
+		clitest.Run(t, m, "merge", "r", "--package", id).Expect(t, 2, "looks like an advisory", "npm:"+id)
 	}
-	for _, name := range []string{"cve-mcp", "server-2", "npm:ACME-7", "ghsa-mcp"} {
+	for _, spec := range []string{"nmp:invented", "pip:invented", "PyPy:invented"} {
+		clitest.Run(t, m, "merge", "r", "--package", spec).Expect(t, 2, "is no ecosystem", "oci:"+spec)
+	}
+	for _, name := range []string{"cve-mcp", "server-2", "npm:ACME-7", "ghsa-mcp", "gpt-3-5", "node:20", "docker:dind", "oci:pip:latest"} {
 		clitest.Run(t, m, "merge", "r", "--package", name).Expect(t, 0, "on 0 of 1")
 	}
 
@@ -393,17 +418,17 @@ func TestANewAdvisoryIsNewsOnceAndLeadsToItsCure(t *testing.T) {
 
 func TestAMachineIsKnownWithOrWithoutItsDomain(t *testing.T) {
 	reports := map[string]*report.Report{}
-	for _, label := range []string{"Ann.local", "bob", "cy.eu", "di.eu.example", "web", "db.eu", "eddy", "10.0.0.1"} {
+	for _, label := range []string{"Ann.local", "bob", "cy.eu", "di.eu.example", "web", "db.eu", "eddy", "10.0.0.1", "192"} {
 		reports["r/"+label+".json"] = scanned(t, label)
 	}
 	m := collect(t, reports)
-	hosttest.Write(t, m, "list", "ann\nBOB.example.com\ncy.us\ndi.eu\nweb.eu\nweb.us\ndb\ndb.eu\ned\n10.0.0.12")
+	hosttest.Write(t, m, "list", "ann\nBOB.example.com\ncy.us\ndi.eu\nweb.eu\nweb.us\ndb\ndb.eu\ned\n10.0.0.12\n192.168.0.7")
 	got := decode(t, clitest.Run(t, m, "merge", "r", "--expect", "list", "--json").Expect(t, 1)).Expected
 	var silent []string
 	for _, s := range got.Silent {
 		silent = append(silent, s.Machine)
 	}
-	expect(t, silent, "10.0.0.12", "cy.us", "db", "ed", "web.eu", "web.us")
-	expect(t, slices.Sorted(slices.Values(got.Unlisted)), "10.0.0.1", "cy.eu", "eddy", "web")
-	clitest.Run(t, m, "merge", "r", "--expect", "list", "-o", "fleet.html").Expect(t, 1, "wrote fleet.html: no findings · silent: 6 of 10")
+	expect(t, silent, "10.0.0.12", "192.168.0.7", "cy.us", "db", "ed", "web.eu", "web.us")
+	expect(t, slices.Sorted(slices.Values(got.Unlisted)), "10.0.0.1", "192", "cy.eu", "eddy", "web")
+	clitest.Run(t, m, "merge", "r", "--expect", "list", "-o", "fleet.html").Expect(t, 1, "wrote fleet.html: no findings · silent: 7 of 11")
 }

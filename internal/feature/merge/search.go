@@ -5,6 +5,8 @@ import (
 	"strings"
 
 	"github.com/mcpvet/mcpvet/internal/base/host"
+	"github.com/mcpvet/mcpvet/internal/base/launch"
+	"github.com/mcpvet/mcpvet/internal/base/typo"
 	"github.com/mcpvet/mcpvet/internal/judge/policy"
 	"github.com/mcpvet/mcpvet/internal/model/inventory"
 	"github.com/mcpvet/mcpvet/internal/output/report"
@@ -20,7 +22,11 @@ func newSearch(specs []string) (*search, error) {
 	s := &search{}
 	for _, spec := range specs {
 		if isAdvisoryID(spec) {
-			return nil, host.Mistakef("--package takes a package, and %q looks like an advisory\nwithout --package, each advisory is shown with its machines", spec)
+			return nil, host.Mistakef("--package takes a package, and %q looks like an advisory\n"+
+				"without --package, each advisory is shown with its machines; for a package of that name, write npm:%[1]s or pypi:%[1]s", spec)
+		}
+		if given, meant := mistypedEcosystem(spec); meant != "" {
+			return nil, host.Mistakef("--package: %q is no ecosystem; write %q\nfor an image of that name, write oci:%s", given, meant, spec)
 		}
 		query, err := policy.ParseQuery(spec)
 		if err != nil {
@@ -35,8 +41,24 @@ func newSearch(specs []string) (*search, error) {
 func isAdvisoryID(spec string) bool {
 	database, number, _ := strings.Cut(spec, "-")
 	isNumber := number != "" && strings.Trim(number, "0123456789-") == ""
+	hasYear := strings.Index(number, "-") == len("2025")
 	return !strings.ContainsAny(spec, ":@/*") &&
-		(strings.EqualFold(database, "GHSA") && strings.Count(number, "-") == 2 || isNumber && (database != strings.ToLower(database) || strings.Contains(number, "-")))
+		(strings.EqualFold(database, "GHSA") && strings.Count(number, "-") == 2 || isNumber && (database != strings.ToLower(database) || hasYear))
+}
+
+// mistypedEcosystem recognises pip:NAME and nmp:NAME, which would be taken for an image with its tag and so look clean.
+func mistypedEcosystem(spec string) (given, meant string) {
+	given, _, found := strings.Cut(strings.ToLower(spec), ":")
+	_, isNPM := typo.At(given, launch.NPM)
+	_, isPyPI := typo.At(given, launch.PyPI)
+	switch {
+	case !found:
+	case isNPM:
+		meant = launch.NPM
+	case isPyPI, given == "pip", given == "pipx", given == "uvx":
+		meant = launch.PyPI
+	}
+	return given, meant
 }
 
 func (s *search) finds(row *report.Server) bool {

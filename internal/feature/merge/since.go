@@ -47,7 +47,7 @@ func since(earlier, later []*machineScan, wanted *search) *report.Since {
 			result.Joined = append(result.Joined, machine)
 		}
 		for _, now := range after[machine] {
-			c := comparison{now: now, wanted: wanted, entries: map[named]bool{}}
+			c := comparison{now: now, wanted: wanted, entries: map[named]bool{}, parkedFrom: map[named]string{}}
 			at := slices.IndexFunc(old, func(h home) bool { return h[0].origin.Home == now[0].origin.Home })
 			if at >= 0 {
 				c.old = old[at]
@@ -68,7 +68,9 @@ type comparison struct {
 	wanted   *search
 	// entries holds the wanted ones, and whether each has changed.
 	entries map[named]bool
-	changes []report.Difference
+	// parkedFrom has the file that an entry has left, or gone back to. Its findings move with it.
+	parkedFrom map[named]string
+	changes    []report.Difference
 }
 
 type named struct{ file, name string }
@@ -147,9 +149,11 @@ func (c *comparison) compareEntries() {
 		switch {
 		case isOn && !wasOn:
 			d.Kind, d.To = report.EntryAdded, runs(s)
+			c.followSwitch(now, c.old)
 		case wasOn && !isOn && c.isGone(old.scan, old.row.File):
 			d.Kind, d.From = report.EntryRemoved, runs(old.row)
-			if c.now.hasOff(s) {
+			isOff := c.followSwitch(old, c.now)
+			if isOff {
 				d.To = report.SwitchedOff
 			}
 		case wasOn && isOn && runs(old.row) != runs(s):
@@ -165,7 +169,8 @@ func (c *comparison) compareEntries() {
 
 func (c *comparison) compareFindings() {
 	key := func(s *machineScan, f *report.Finding) [4]string {
-		return [4]string{s.portable(string(f.File)), string(f.Server), f.Rule}
+		place := named{s.portable(string(f.File)), string(f.Server)}
+		return [4]string{cmp.Or(c.parkedFrom[place], place.file), place.name, f.Rule}
 	}
 	// A fingerprint outlasts a change of wording, and the wording a scan from another folder.
 	tests := []func(a, b *report.Finding) bool{
@@ -196,13 +201,23 @@ func (c *comparison) compareFindings() {
 	})
 }
 
-// hasOff reports whether the entry is still there and switched off, in its file or parked.
-func (h home) hasOff(entry *report.Server) bool {
-	return slices.ContainsFunc(h, func(s *machineScan) bool {
-		return slices.ContainsFunc(s.Servers, func(row report.Server) bool {
-			return !row.Enabled && row.Name == entry.Name && row.Client == entry.Client && row.Project == entry.Project
-		})
-	})
+// followSwitch reports whether the other home has the entry switched off, in its file or parked, and notes where.
+func (c *comparison) followSwitch(on *held[report.Server], other home) (isOff bool) {
+	entry := on.row
+	for _, s := range other {
+		for i := range s.Servers {
+			row := &s.Servers[i]
+			if row.Enabled || row.Name != entry.Name || row.Client != entry.Client || row.Project != entry.Project {
+				continue
+			}
+			isOff = true
+			// An entry that has a like in the other home was switched where it stands.
+			if on.match == nil {
+				c.parkedFrom[named{s.portable(row.File), row.Name}] = on.scan.portable(entry.File)
+			}
+		}
+	}
+	return isOff
 }
 
 // hides counts the findings that the machine itself left out.
