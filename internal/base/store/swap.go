@@ -6,7 +6,6 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
-	"os"
 
 	"github.com/mcpvet/mcpvet/internal/base/document"
 )
@@ -53,14 +52,14 @@ func swapIn(temp, path string, expected, data []byte) error {
 		return ErrChanged
 	case err != nil:
 		// This system or file system has no exchange.
-		return rename(temp, path)
+		return Rename(temp, path)
 	case holds(temp, expected):
 		return nil
 	}
 	err := exchange(temp, path)
 	if err != nil || !holds(temp, data) {
 		// Either way temp holds the latest save.
-		err = rename(temp, path)
+		err = Rename(temp, path)
 	}
 	return errors.Join(ErrChanged, err)
 }
@@ -70,7 +69,7 @@ func renameToFreeName(from, to string) error {
 	case errors.Is(err, fs.ErrExist), err != nil && !holds(to, nil):
 		return ErrChanged
 	case err != nil:
-		return rename(from, to)
+		return Rename(from, to)
 	}
 	return nil
 }
@@ -80,10 +79,10 @@ func removeIfSame(path string, expected []byte) error {
 		return ErrChanged
 	}
 	temp := tempName(path)
-	if err := rename(path, temp); err != nil {
+	if err := Rename(path, temp); err != nil {
 		return err
 	}
-	defer os.Remove(temp)
+	defer func() { _ = Remove(temp) }()
 	if !holds(temp, expected) {
 		return errors.Join(ErrChanged, renameToFreeName(temp, path))
 	}

@@ -39,7 +39,11 @@ func Encode(value any, indent string) (json.RawMessage, error) {
 // Load decodes a file of that kind, and of that version or an older one. An absent file is no error, and is not found.
 // Errors name the file and never quote it.
 func Load(path, kind string, version int, into any) (found bool, err error) {
-	text, err := document.ReadText(path)
+	var text string
+	err = whileHeld(func() (err error) {
+		text, err = document.ReadText(path)
+		return err
+	})
 	if errors.Is(err, fs.ErrNotExist) {
 		return false, nil
 	}

@@ -31,7 +31,7 @@ func bytesOf(data []byte) func(io.Writer) error {
 
 // WriteStream is WriteFile for content that is too large to hold. If write fails, the file stays as it was.
 func WriteStream(path string, perm fs.FileMode, write func(io.Writer) error) error {
-	if err := replace(path, write, perm, rename); err != nil {
+	if err := replace(path, write, perm, Rename); err != nil {
 		return fmt.Errorf("cannot write %s: %w", path, plain(err))
 	}
 	return nil
@@ -65,7 +65,7 @@ func replace(path string, write func(io.Writer) error, perm fs.FileMode, install
 	if err != nil {
 		return err
 	}
-	defer os.Remove(temp.Name())
+	defer func() { _ = Remove(temp.Name()) }()
 	if old == nil {
 		HandOver(temp.Name())
 	}

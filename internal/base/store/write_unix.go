@@ -20,8 +20,17 @@ func keepOwner(temp *os.File, old fs.FileInfo) error {
 		return err
 	}
 	want, have := old.Sys().(*syscall.Stat_t), fresh.Sys().(*syscall.Stat_t)
-	if (want.Uid != have.Uid || want.Gid != have.Gid) && temp.Chown(int(want.Uid), int(want.Gid)) != nil {
+	if want.Uid == have.Uid && want.Gid == have.Gid {
+		return nil
+	}
+	err = temp.Chown(int(want.Uid), int(want.Gid))
+	// On macOS a file from /tmp has a group that its owner is not in, and mostly that group has the rights of anyone.
+	groupMatters := old.Mode()>>3&0o7 != old.Mode()&0o7
+	switch {
+	case err != nil && want.Uid != have.Uid:
 		return errors.New("its owner or group would change: run mcpvet as its owner")
+	case err != nil && groupMatters:
+		return errors.New("its group would change, as you are not in it: give it one of yours with chgrp")
 	}
 	return nil
 }
@@ -34,7 +43,7 @@ func syncFolder(path string) {
 	}
 }
 
-func rename(from, to string) error { return os.Rename(from, to) }
+func isHeld(error) bool { return false }
 
 // HandOver gives what root has just created to the owner of its folder, who would otherwise be locked out of a part of
 // their own home. A folder that anyone may write to is nobody's home.

@@ -4,7 +4,6 @@ import (
 	"errors"
 	"io/fs"
 	"os"
-	"time"
 
 	"golang.org/x/sys/windows"
 )
@@ -20,14 +19,8 @@ func syncFolder(string) {}
 // HandOver has nothing to do here.
 func HandOver(string) {}
 
-// rename tries for over two seconds, as a virus scanner or an indexer may hold either file for a moment.
-func rename(from, to string) error {
-	for pause := 10 * time.Millisecond; ; pause *= 2 {
-		err := os.Rename(from, to)
-		isHeld := errors.Is(err, windows.ERROR_ACCESS_DENIED) || errors.Is(err, windows.ERROR_SHARING_VIOLATION)
-		if !isHeld || pause > 2*time.Second {
-			return err
-		}
-		time.Sleep(pause)
-	}
+func isHeld(err error) bool {
+	// Of an error in reading, only the words are left.
+	return errors.Is(err, windows.ERROR_ACCESS_DENIED) || errors.Is(err, windows.ERROR_SHARING_VIOLATION) ||
+		err.Error() == windows.ERROR_SHARING_VIOLATION.Error()
 }

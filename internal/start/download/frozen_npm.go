@@ -15,6 +15,7 @@ import (
 
 	"github.com/mcpvet/mcpvet/internal/base/document"
 	"github.com/mcpvet/mcpvet/internal/base/launch"
+	"github.com/mcpvet/mcpvet/internal/base/store"
 )
 
 const (
@@ -58,7 +59,7 @@ func (o Order) freezeNPM(ctx context.Context) (Frozen, error) {
 		frozen.Scripts = append(frozen.Scripts, scriptsIn(filepath.Join(o.Dir, folder), lock[folder].Name)...)
 	}
 	// Its addresses may hold a registry's password.
-	os.Remove(filepath.Join(o.Dir, modules, "."+npmLock))
+	_ = store.Remove(filepath.Join(o.Dir, modules, "."+npmLock))
 	err = o.pickProgram(&frozen, lock)
 	return frozen, err
 }

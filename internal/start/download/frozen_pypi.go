@@ -13,6 +13,7 @@ import (
 	"github.com/mcpvet/mcpvet/internal/base/document"
 	"github.com/mcpvet/mcpvet/internal/base/host"
 	"github.com/mcpvet/mcpvet/internal/base/launch"
+	"github.com/mcpvet/mcpvet/internal/base/store"
 	"github.com/mcpvet/mcpvet/internal/start/probe"
 )
 
@@ -162,7 +163,7 @@ func (o Order) freezeReport(name string) error {
 		}
 	}
 	path := filepath.Join(o.Dir, name)
-	defer os.Remove(path) // its addresses may hold a password
+	defer func() { _ = store.Remove(path) }() // its addresses may hold a password
 	text, err := document.ReadFile(path)
 	if err != nil || json.Unmarshal(text, &report) != nil {
 		return errors.New("pip left no report to read")
@@ -201,7 +202,7 @@ func (o Order) installWheels(ctx context.Context, installer string, install []st
 	if err != nil {
 		return frozen, err
 	}
-	defer os.Remove(filepath.Join(o.Dir, requirements)) // a user's settings can have the index, with its password, written there
+	defer func() { _ = store.Remove(filepath.Join(o.Dir, requirements)) }() // a user's settings can have the index, with its password, written there
 	for line := range strings.Lines(text) {
 		first, _, _ := strings.Cut(strings.TrimRight(line, "\r\n"), " ")
 		if first == "" || first[0] == '-' || first[0] == '#' {

@@ -100,7 +100,7 @@ func (f *folder) publish() error {
 
 // retire keeps any further server from starting from the copy. Prune takes the files.
 func (f *folder) retire() error {
-	err := os.Remove(filepath.Join(f.path, recordFile))
+	err := store.Remove(filepath.Join(f.path, recordFile))
 	if errors.Is(err, os.ErrNotExist) {
 		return nil
 	}

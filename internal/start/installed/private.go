@@ -106,7 +106,7 @@ func (f *folder) copyOwn(prefix, to string) error {
 	if err != nil {
 		return err
 	}
-	return os.Rename(draft, to)
+	return store.Rename(draft, to)
 }
 
 func copyInstalled(from, into *os.Root, name string) error {
@@ -149,7 +149,7 @@ func discard(version string, clashes bool, left string) error {
 	if err != nil {
 		return err
 	}
-	return os.Rename(version, filepath.Join(kept, "package"))
+	return store.Rename(version, filepath.Join(kept, "package"))
 }
 
 // adopt takes the data that the server has written outside a jail: in the store, or in npx's cache.

@@ -88,7 +88,7 @@ func remove(ctx context.Context, m host.Machine, name string, used []launch.Laun
 		return saved, err
 	}
 	// Without the list, a deletion that is cut short is not taken for a server's changes.
-	os.Remove(filepath.Join(f.path, sumsFile))
+	_ = store.Remove(filepath.Join(f.path, sumsFile))
 	return saved, os.RemoveAll(f.path)
 }
 
@@ -107,7 +107,7 @@ func (f *folder) saveData(to string) (string, error) {
 		if err := store.MakeFolders(filepath.Dir(path), 0o700); err != nil {
 			return "", err
 		}
-		if err := os.Rename(f.file(name), path); err != nil {
+		if err := store.Rename(f.file(name), path); err != nil {
 			return to, err
 		}
 	}

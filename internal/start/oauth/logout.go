@@ -4,9 +4,9 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"os"
 
 	"github.com/mcpvet/mcpvet/internal/base/host"
+	"github.com/mcpvet/mcpvet/internal/base/store"
 )
 
 // ErrNoRevocation is a server that offers none.
@@ -23,7 +23,7 @@ func logout(ctx context.Context, m host.Machine, n network, path string) (unrevo
 		if ctx.Err() != nil {
 			return ctx.Err()
 		}
-		return os.Remove(path)
+		return store.Remove(path)
 	})
 	return unrevoked, err
 }

@@ -152,7 +152,7 @@ func Forget(ctx context.Context, m host.Machine, holdsSecret func(text string) b
 	for _, path := range paths(m, "") {
 		text, err := os.ReadFile(path)
 		if err == nil && holdsSecret(string(text)) {
-			err = os.Remove(path)
+			err = store.Remove(path)
 		}
 		if err != nil {
 			return err

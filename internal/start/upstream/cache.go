@@ -82,7 +82,7 @@ func (c *cache) save(r request, etag string, body []byte) {
 	_, errBody := file.Write(body)
 	err = errors.Join(errLine, errBody, file.Close(), os.Chtimes(file.Name(), c.now(), c.now()))
 	if err == nil {
-		err = os.Rename(file.Name(), c.path(r))
+		err = store.Rename(file.Name(), c.path(r))
 	}
 	if err != nil {
 		os.Remove(file.Name())
