@@ -6,7 +6,6 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
-	"strings"
 	"syscall"
 	"unsafe"
 
@@ -15,12 +14,6 @@ import (
 
 // A tree is a job object. Windows ends its members when the last handle closes, even if we crash.
 type tree struct{ job windows.Handle }
-
-// shell stands for cmd.exe with one line, which must reach it without further quoting.
-const shell = "<shell>"
-
-// Shell has the system's shell run a line.
-func Shell(line string) Command { return Command{Path: shell, Args: []string{line}} }
 
 func startTree(cmd *exec.Cmd, _ string) (*tree, error) {
 	job, err := windows.CreateJobObject(nil, nil)
@@ -44,7 +37,7 @@ func (t *tree) start(cmd *exec.Cmd) error {
 	}
 	// Suspended, it cannot start a child before it is in the job.
 	cmd.SysProcAttr = &syscall.SysProcAttr{CreationFlags: windows.CREATE_SUSPENDED | windows.CREATE_NO_WINDOW}
-	if ending := strings.ToLower(filepath.Ext(cmd.Path)); ending == ".cmd" || ending == ".bat" || cmd.Path == shell {
+	if needsCmd(cmd.Path) {
 		system, err := windows.GetSystemDirectory()
 		if err != nil {
 			return err
@@ -65,23 +58,6 @@ func (t *tree) start(cmd *exec.Cmd) error {
 		return errors.Join(err, cmd.Process.Kill(), cmd.Process.Release())
 	}
 	return nil
-}
-
-// batchLine quotes every word for cmd.exe, which runs npx.cmd and the like and has rules of its own.
-func batchLine(words []string) (string, error) {
-	if words[0] == shell {
-		return `cmd.exe /d /s /c "` + words[1] + `"`, nil
-	}
-	quoted := make([]string, len(words))
-	for i, word := range words {
-		if strings.ContainsAny(word, "\r\n") {
-			return "", errors.New("a batch file cannot take an argument with a line break")
-		}
-		slashes := word[len(strings.TrimRight(word, `\`)):]
-		// An empty substring of %cd% after each percent sign keeps cmd.exe from expanding a variable.
-		quoted[i] = `"` + strings.NewReplacer(`"`, `""`, "%", "%%cd:~,%").Replace(word) + slashes + `"`
-	}
-	return `cmd.exe /e:on /v:off /d /s /c "` + strings.Join(quoted, " ") + `"`, nil
 }
 
 func (t *tree) enrol(pid uint32) error {
