@@ -5,10 +5,10 @@ package oauth
 import (
 	"cmp"
 	"errors"
-	"net/netip"
 	"net/url"
 	"strings"
 
+	"github.com/mcpvet/mcpvet/internal/base/host"
 	"github.com/mcpvet/mcpvet/internal/base/secret"
 )
 
@@ -47,9 +47,7 @@ func samePlace(a, b *url.URL) bool {
 }
 
 func isSecure(u *url.URL) bool {
-	name := strings.ToLower(u.Hostname())
-	address, _ := netip.ParseAddr(name) // a name is no loopback address
-	return u.Scheme == "https" && name != "" || u.Scheme == "http" && (name == "localhost" || address.IsLoopback())
+	return u.Scheme == "https" && u.Hostname() != "" || u.Scheme == "http" && host.IsLoopback(u.Hostname())
 }
 
 // shown leaves out the query, where keys often stand.

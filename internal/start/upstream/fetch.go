@@ -10,6 +10,8 @@ import (
 	"maps"
 	"net/http"
 	"net/url"
+
+	"github.com/mcpvet/mcpvet/internal/base/host"
 )
 
 // fetch gets a whole reply, from the cache if it can, and hands it to accept. Only an accepted reply is cached.
@@ -69,7 +71,7 @@ func (s *service) download(ctx context.Context, by way, base, address, login str
 		return s.unreadable()
 	}
 	file = registry.ResolveReference(file)
-	if downgrades(registry, file) {
+	if host.Downgrades(registry, file) {
 		return fmt.Errorf("%s offers the file over plain HTTP", s.name)
 	}
 	if file.User == nil && file.Scheme == registry.Scheme && file.Host == registry.Host {

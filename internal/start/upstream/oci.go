@@ -17,6 +17,8 @@ import (
 	v1 "github.com/google/go-containerregistry/pkg/v1"
 	"github.com/google/go-containerregistry/pkg/v1/remote/transport"
 	"github.com/google/go-containerregistry/pkg/v1/types"
+
+	"github.com/mcpvet/mcpvet/internal/base/host"
 )
 
 const imageRegistry = "the image's registry"
@@ -129,7 +131,7 @@ func (r *Image) ask(ctx context.Context, method, path, query string) (*http.Resp
 
 func (t *ociTransport) RoundTrip(out *http.Request) (whole *http.Response, err error) {
 	// The registry names the host that hands out tokens, and the library would speak plain HTTP on private networks.
-	if out.URL.Scheme != "https" && !isLoopback(out.URL.Hostname()) {
+	if out.URL.Scheme != "https" && !host.IsLoopback(out.URL.Hostname()) {
 		return nil, &NetworkError{Service: imageRegistry, Cause: "it asks for plain HTTP"}
 	}
 	r := request{method: out.Method, url: out.URL.String(), limit: 16 << 20, header: map[string]string{}}

@@ -5,7 +5,6 @@ import (
 	"crypto/tls"
 	"crypto/x509"
 	"net/http"
-	"net/netip"
 	"net/url"
 	"slices"
 	"strings"
@@ -83,7 +82,7 @@ func checkRedirect(next *http.Request, via []*http.Request) error {
 	switch {
 	case len(via) > 5:
 		return refusal("more than 5 redirects")
-	case downgrades(via[len(via)-1].URL, next.URL):
+	case host.Downgrades(via[len(via)-1].URL, next.URL):
 		return refusal("it redirects from HTTPS to plain HTTP")
 	case next.URL.Host != via[0].URL.Host:
 		for _, private := range []string{"Authorization", "X-API-Key", "X-Tenant-ID", "Referer"} {
@@ -91,13 +90,6 @@ func checkRedirect(next *http.Request, via []*http.Request) error {
 		}
 	}
 	return nil
-}
-
-func downgrades(from, to *url.URL) bool { return from.Scheme == "https" && to.Scheme != "https" }
-
-func isLoopback(name string) bool {
-	address, err := netip.ParseAddr(name)
-	return name == "localhost" || err == nil && address.IsLoopback()
 }
 
 // Proxy chooses each request's proxy by the machine's variables. net/http would read those of the process.

@@ -5,11 +5,11 @@ import (
 	"net/http"
 	"net/url"
 	"strings"
+
+	"github.com/mcpvet/mcpvet/internal/base/host"
 )
 
 var errDowngrade = errors.New("it leads from HTTPS to plain HTTP")
-
-func downgrades(from, to *url.URL) bool { return from.Scheme == "https" && to.Scheme != "https" }
 
 // checkRedirect keeps a Session's messages off plain HTTP, and from turning into a GET that has none.
 func (w *web) checkRedirect(next *http.Request, via []*http.Request) error {
@@ -19,7 +19,7 @@ func (w *web) checkRedirect(next *http.Request, via []*http.Request) error {
 		return errors.New("stopped after 10 redirects")
 	case !w.lasting:
 		return nil
-	case downgrades(via[len(via)-1].URL, next.URL):
+	case host.Downgrades(via[len(via)-1].URL, next.URL):
 		return errDowngrade
 	case next.Method != via[0].Method:
 		return http.ErrUseLastResponse

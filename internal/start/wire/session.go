@@ -6,9 +6,9 @@ import (
 	"io"
 	"net/http"
 	"net/http/httptrace"
-	"net/netip"
-	"strings"
 	"time"
+
+	"github.com/mcpvet/mcpvet/internal/base/host"
 )
 
 // Session is a bridge's conversation with a hosted server. Unlike a Conn it decodes nothing, takes messages of up to
@@ -49,9 +49,7 @@ func (s *Session) IsSSE() bool { return s.postTo != "" }
 
 // IsExposed reports whether requests leave this machine in the clear.
 func (s *Session) IsExposed() bool {
-	address, err := netip.ParseAddr(s.address.Hostname())
-	isLocal := err == nil && address.IsLoopback() || strings.EqualFold(s.address.Hostname(), "localhost")
-	return s.address.Scheme == "http" && !isLocal
+	return s.address.Scheme == "http" && !host.IsLoopback(s.address.Hostname())
 }
 
 // CanExpire reports whether the server keeps a session for us.

@@ -8,6 +8,7 @@ import (
 	"net/http"
 	"strings"
 
+	"github.com/mcpvet/mcpvet/internal/base/host"
 	"github.com/mcpvet/mcpvet/internal/model/client"
 )
 
@@ -65,7 +66,7 @@ func (w *web) listen(named chan<- string, hear Hear) error {
 		if e.name != "endpoint" || err != nil {
 			return fmt.Errorf("the first event, %q, names no address", e.name)
 		}
-		if w.lasting && downgrades(w.address, postTo) {
+		if w.lasting && host.Downgrades(w.address, postTo) {
 			return errDowngrade
 		}
 		named <- postTo.String()
