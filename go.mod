@@ -2,6 +2,9 @@ module github.com/mcpvet/mcpvet
 
 go 1.26.0
 
+// On Windows a junction counts as a link. Otherwise filepath.EvalSymlinks fails on any path through one.
+godebug winsymlink=0
+
 require (
 	deps.dev/util/semver v0.0.0-20260727054525-2946ae4a6141
 	filippo.io/age v1.4.0

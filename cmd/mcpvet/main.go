@@ -8,6 +8,7 @@ import (
 	"runtime"
 	"runtime/debug"
 	"strings"
+	"syscall"
 	"time"
 
 	"golang.org/x/term"
@@ -23,7 +24,9 @@ var version string
 func main() {
 	// Without a home or a working directory, the command says what it lacks.
 	home, _ := os.UserHomeDir()
-	workDir, _ := os.Getwd()
+	typed, _ := os.Getwd()
+	onDisk, _ := syscall.Getwd()
+	workDir := host.Respell(typed, onDisk, home)
 	program, _ := os.Executable()
 	machine := host.Machine{OS: runtime.GOOS, Home: home, WorkDir: workDir, Project: workDir, Program: program, Environ: os.Environ(), Now: time.Now}
 	os.Exit(cli.Run(context.Background(), cli.Env{

@@ -5,6 +5,7 @@ package host
 import (
 	"os"
 	"path/filepath"
+	"runtime"
 	"slices"
 	"strings"
 	"sync"
@@ -83,7 +84,7 @@ func (m Machine) WithProject(dir string) (Machine, error) {
 	if dir == "" {
 		return m, nil
 	}
-	m.Project = m.Abs(dir)
+	m.Project = Respell(m.Abs(dir), m.WorkDir, m.Home)
 	return m, NeedFolder("the project", m.Project)
 }
 
@@ -162,12 +163,16 @@ func Within(dir, path string) (rest string, ok bool) {
 	if dir == "" {
 		return "", false
 	}
-	if path == dir {
+	if isSameName(path, dir) {
 		return ".", true
 	}
-	rest, ok = strings.CutPrefix(path, strings.TrimSuffix(dir, string(filepath.Separator)))
-	if ok && rest != "" && rest[0] == filepath.Separator {
-		return rest[1:], true
+	dir = strings.TrimSuffix(dir, string(filepath.Separator))
+	if len(path) > len(dir) && path[len(dir)] == filepath.Separator && isSameName(path[:len(dir)], dir) {
+		return path[len(dir)+1:], true
 	}
 	return path, false
+}
+
+func isSameName(a, b string) bool {
+	return a == b || runtime.GOOS == Windows && strings.EqualFold(a, b)
 }
