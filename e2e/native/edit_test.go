@@ -4,6 +4,8 @@ package native
 
 import (
 	"encoding/json"
+	"errors"
+	"os"
 	"path/filepath"
 	"strings"
 	"testing"
@@ -62,5 +64,17 @@ func TestEditsAreUndoneByteForByte(t *testing.T) {
 		if after := read(t, hosttest.Path(m, name)); after != before {
 			t.Errorf("%s\n got %q\nwant %q", name, after, before)
 		}
+	}
+}
+
+func TestAProgramOffPathGetsThisSystemsRemedy(t *testing.T) {
+	m := machine(t)
+	program := script(t, m, "wren", "", "")
+	folder := hosttest.Path(m, "~/.local/bin")
+	hosttest.Must(t, errors.Join(os.Mkdir(filepath.Dir(folder), 0o700), os.Rename(filepath.Dir(program), folder)))
+	configure(t, m, cursorFile, object{"wren": object{"command": "wren"}})
+	text := run(t, m, 0, "scan", "--json", "--fail-on", "none")
+	if isWindows := m.OS == host.Windows; strings.Contains(text, "/usr/bin") == isWindows || strings.Contains(text, "your Path variable") != isWindows {
+		t.Error(text)
 	}
 }

@@ -127,6 +127,13 @@ func TestASecretIsMovedAndFilledIn(t *testing.T) {
 			if after := read(t, path); strings.Contains(after, token) || !strings.Contains(after, "{mcpvet:"+store+":GITHUB_TOKEN}") {
 				t.Fatalf("after the move:\n%s", after)
 			}
+			// A key that differs only in case is another secret.
+			other := command(t, m, harness.ReleaseBinary(), "secret", "set", "github_token", "--store", store)
+			other.Stdin = strings.NewReader(clitest.GitHubToken("o"))
+			if result := harness.Finish(t, other); result.Exit != 0 {
+				t.Fatalf("%+v", result)
+			}
+			run(t, m, 0, "secret", "remove", "github_token", "--yes")
 			_, _, tools := connect(t, m)
 			wantIn(t, tools, token)
 			if run(t, m, 0, "undo", "--yes"); read(t, path) != before {

@@ -32,6 +32,7 @@ const (
 
 func TestMain(m *testing.M) {
 	mock.Intercept()
+	harness.InterceptBrowser()
 	if harness.ReleaseBinary() == "" {
 		println("MCPVET_TEST_BINARY must name the binary")
 		os.Exit(1)

@@ -43,6 +43,15 @@ func serviceOf(dir string) string {
 	return fmt.Sprintf("mcpvet-%x", sum[:16])
 }
 
+// item keeps api_key apart from API_KEY on Windows, whose Credential Manager ignores case.
+func (s system) item(name string) string {
+	if s.machine.OS != host.Windows || name == strings.ToUpper(name) {
+		return name
+	}
+	sum := sha256.Sum256([]byte(name))
+	return fmt.Sprintf("%s-%x", name, sum[:4])
+}
+
 // folders gives the state folder's path, and then those former ones that are now links to it.
 func (s system) folders(index *grants.Index) ([]string, error) {
 	dir, err := store.Resolve(s.machine.StateDir())
@@ -67,7 +76,7 @@ func (s system) get(ctx context.Context, index *grants.Index, name string) (text
 		return "", err
 	}
 	for _, dir := range folders {
-		text, err = s.call(ctx, index, func() (string, error) { return keyring.Get(serviceOf(dir), name) })
+		text, err = s.call(ctx, index, func() (string, error) { return keyring.Get(serviceOf(dir), s.item(name)) })
 		if !errors.Is(err, ErrMissing) {
 			break
 		}
@@ -84,11 +93,11 @@ func (s system) put(ctx context.Context, index *grants.Index, name string, text 
 		if !slices.Contains(index.Folders, folders[0]) {
 			index.Folders = append(index.Folders, folders[0])
 		}
-		_, err = s.call(ctx, index, func() (string, error) { return "", keyring.Set(serviceOf(folders[0]), name, *text) })
+		_, err = s.call(ctx, index, func() (string, error) { return "", keyring.Set(serviceOf(folders[0]), s.item(name), *text) })
 		return err
 	}
 	for _, dir := range folders {
-		_, err = s.call(ctx, index, func() (string, error) { return "", keyring.Delete(serviceOf(dir), name) })
+		_, err = s.call(ctx, index, func() (string, error) { return "", keyring.Delete(serviceOf(dir), s.item(name)) })
 		if err != nil && !errors.Is(err, ErrMissing) {
 			return err
 		}

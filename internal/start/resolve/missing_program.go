@@ -79,6 +79,11 @@ func (r *resolver) offPath(name string, problem *client.Problem) *client.Problem
 	if path == "" {
 		return problem
 	}
+	if r.machine.OS == host.Windows {
+		// There every program takes its PATH from the same setting.
+		problem.Remedy = "add " + filepath.Dir(path) + " to your Path variable, and start " + e.Client.Name + " again"
+		return problem
+	}
 	if r.lacksShellPath() && r.lookUp(name, r.machine.Getenv("PATH")) != "" {
 		problem.Evidence = client.Reported
 		problem.Message = e.Client.Verb(client.Reported, "lacks your shell's PATH") + ", so it does not find " + name + " in " + r.machine.Display(filepath.Dir(path))
@@ -91,7 +96,7 @@ func (r *resolver) offPath(name string, problem *client.Problem) *client.Problem
 		edits = append(edits, r.setCommand(path)...)
 	}
 	// A project's file is shared with other machines.
-	if certain && !e.Checkout && r.machine.OS != host.Windows {
+	if certain && !e.Checkout {
 		problem.Edits = edits
 	}
 	return problem
