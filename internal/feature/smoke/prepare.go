@@ -101,26 +101,12 @@ func (r runner) installed(ctx context.Context, o *Outcome, inImage bool, dir str
 	}
 	o.Version, o.InstalledBytes = pkg.Version, pkg.Bytes
 	job.Args, job.Env, job.Files = append([]string{pkg.Program}, subject.Args...), pkg.Env, append(job.Files, dir)
-	if RunsByItself(pkg.Program) {
+	// On Windows uv makes an .exe of a Python script, whatever system it installs for. Python can run that as a zip file.
+	isWrapped := inImage && subject.Target.Kind == target.PyPI && systemOf(pkg.Program) == host.Windows
+	if RunsByItself(pkg.Program) && !isWrapped {
 		job.Program, job.Args = pkg.Program, subject.Args
 	}
 	return job, nil
-}
-
-// RunsByItself recognises the native programs and shell scripts that some packages ship.
-func RunsByItself(program string) bool {
-	file, err := os.Open(program)
-	if err != nil {
-		return false
-	}
-	defer file.Close()
-	var start [4]byte
-	_, _ = file.Read(start[:]) // a shorter file is no native program
-	if slices.Contains([]string{"\x7fELF", "\xcf\xfa\xed\xfe", "\xca\xfe\xba\xbe"}, string(start[:])) {
-		return true
-	}
-	// uv starts a Python script with /bin/sh when the interpreter's path is long.
-	return filepath.Ext(program) == ".exe" || strings.HasSuffix(sandbox.Interpreter(program), "sh") && strings.Contains(program, "node_modules")
 }
 
 // local shows a command its own files and those that its arguments name.
@@ -130,6 +116,9 @@ func (r runner) local(ctx context.Context, subject Subject, inImage bool) (job s
 	if !inImage || job.Program == "" {
 		if job, err = r.program(ctx, subject.Program); err != nil {
 			return job, err
+		}
+		if inImage && fitsNoContainer(job.Program) {
+			return job, fmt.Errorf("the jail is a Linux container, which cannot run %s; try the server's package or image, or pass --unsafe", m.Display(job.Program))
 		}
 		if inImage {
 			job.Image = runtimeFor(filepath.Base(sandbox.Interpreter(job.Program))).Image

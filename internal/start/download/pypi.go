@@ -2,9 +2,11 @@ package download
 
 import (
 	"context"
+	"maps"
 	"os"
 	"path/filepath"
 	"runtime"
+	"slices"
 	"strings"
 
 	"github.com/mcpvet/mcpvet/internal/base/document"
@@ -52,19 +54,19 @@ func readPyPI(r Request) (Package, error) {
 			continue
 		}
 		record, _ := document.ReadText(filepath.Join(r.Dir, entry.Name(), "RECORD"))
-		var programs []string
+		files := map[string]string{}
 		for line := range strings.Lines(record) {
 			file, _, _ := strings.Cut(line, ",")
 			if program, ok := strings.CutPrefix(file, "bin/"); ok && filepath.IsLocal(program) {
-				programs = append(programs, program)
+				files[strings.TrimSuffix(program, ".exe")] = program
 			}
 		}
-		program, err := choose(programs, r)
+		program, err := choose(slices.Collect(maps.Keys(files)), r)
 		if err != nil {
 			return Package{}, err
 		}
 		return Package{
-			Version: probe.Result{}.Line(version), Program: filepath.Join(r.Dir, "bin", program), Bytes: size(r.Dir),
+			Version: probe.Result{}.Line(version), Program: filepath.Join(r.Dir, "bin", files[program]), Bytes: size(r.Dir),
 			Env: []string{"PYTHONPATH=" + libraries, "PYTHONDONTWRITEBYTECODE=1"},
 		}, nil
 	}
