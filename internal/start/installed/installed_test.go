@@ -47,7 +47,6 @@ func asItIs(*folder) {}
 const heron = "npx -y heron@1.0.0"
 
 func TestVariablesChooseTheCopy(t *testing.T) {
-	hosttest.NeedsPOSIX(t, hosttest.Paths)
 	m := hosttest.New(t)
 	from := func(own, inherited string) func(*folder) {
 		return func(f *folder) {
@@ -57,12 +56,12 @@ func TestVariablesChooseTheCopy(t *testing.T) {
 	usual := plant(t, m, heron, from("", "npm_config_registry=http://mirror"))
 	private := plant(t, m, heron, from("npm_config_registry=http://me:old-password@private", ""))
 	for variable, want := range map[string]*folder{
-		"OTHER=x":                                            usual,
-		"NPM_CONFIG_REGISTRY=http://mirror/":                 usual,
-		"npm_config_registry=http://third":                   nil,
-		"npm_config_@a:registry=http://third":                nil,
-		"npm_config_userconfig=" + m.Home + "/.npmrc":        usual,
-		"npm_config_registry=http://me:new-password@private": private,
+		"OTHER=x":                                               usual,
+		"NPM_CONFIG_REGISTRY=http://mirror/":                    usual,
+		"npm_config_registry=http://third":                      nil,
+		"npm_config_@a:registry=http://third":                   nil,
+		"npm_config_userconfig=" + hosttest.Path(m, "~/.npmrc"): usual,
+		"npm_config_registry=http://me:new-password@private":    private,
 	} {
 		start, err := Command(t.Context(), m, lineOf(m, heron, variable))
 		start.Release()

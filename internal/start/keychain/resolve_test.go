@@ -77,7 +77,6 @@ func TestAddedVariablesAreLeftOut(t *testing.T) {
 }
 
 func TestTheUsersOwnSurroundingsPass(t *testing.T) {
-	hosttest.NeedsPOSIX(t, hosttest.Paths)
 	m := machine(t, "HTTPS_PROXY=http://proxy.corp.example", "NODE_OPTIONS=--no-warnings", "SSH_AUTH_SOCK=/tmp/ssh-1/agent", "AWS_SESSION_TOKEN="+clitest.GitHubToken("a"), "AWS_PROFILE=one")
 	write(t, m, cursorFile, wren, asks)
 	clitest.Run(t, m, "secret", "grant", "wren", "--yes", "--pass", "AWS_PROFILE").Expect(t, 0, "with any AWS_PROFILE")
@@ -92,16 +91,16 @@ func TestTheUsersOwnSurroundingsPass(t *testing.T) {
 		}
 	}
 	short, err := keychain.Resolve(t.Context(), m, strings.Fields(wren), []string{asks, "PATH=/usr/bin"}, m.Project)
-	if err != nil || variable(short, "TOKEN") != token() || variable(short, "PATH") != "/usr/bin:"+m.Getenv("PATH") || variable(short, "HOME") != m.Home {
+	if err != nil || variable(short, "TOKEN") != token() || variable(short, "PATH") != "/usr/bin"+string(os.PathListSeparator)+m.Getenv("PATH") || variable(short, "HOME") != m.Home {
 		t.Errorf("a short environment gives PATH=%s, HOME=%s: %v", variable(short, "PATH"), variable(short, "HOME"), err)
 	}
 }
 
 func TestPath(t *testing.T) {
-	hosttest.NeedsPOSIX(t, hosttest.Paths)
 	m := machine(t)
 	in := func(name string) string { return hosttest.Path(m, name) }
-	m.Environ = append(m.Environ, "PATH="+in("node_modules/.bin")+":"+in("/nodes/v20.1.0/bin")+":"+in("/fnm_multishells/12_345/bin")+":"+in("~/app1"))
+	folders := []string{in("node_modules/.bin"), in("/nodes/v20.1.0/bin"), in("/fnm_multishells/12_345/bin"), in("~/app1")}
+	m.Environ = append(m.Environ, "PATH="+strings.Join(folders, string(os.PathListSeparator)))
 	grant(t, m, wren, asks)
 	for dir, stays := range map[string]bool{
 		in("/nodes/v20.1.0/bin"): true, in("/nodes/v22.3.1/bin"): true, in("/fnm_multishells/67_890/bin"): true,
@@ -168,7 +167,6 @@ func TestALocalServerKeepsItsFolders(t *testing.T) {
 }
 
 func TestFoldersThatTheUserMeans(t *testing.T) {
-	hosttest.NeedsPOSIX(t, hosttest.Paths)
 	m := machine(t)
 	const line = wren + " . --out=./out"
 	hosttest.Write(t, m, "~/.npmrc", "")
@@ -177,7 +175,7 @@ func TestFoldersThatTheUserMeans(t *testing.T) {
 		t.Errorf("the user's own .npmrc moves the server to %s", l.Dir)
 	}
 	hosttest.Write(t, m, ".npmrc", "")
-	if l := started(t, m, line, asks); l.Dir == m.Project || l.Words[4] != m.Project || l.Words[5] != "--out="+m.Project+"/out" {
+	if l := started(t, m, line, asks); l.Dir == m.Project || l.Words[4] != m.Project || l.Words[5] != "--out="+filepath.Join(m.Project, "out") {
 		t.Errorf("in %s it works on %s", l.Dir, l.Words[4:])
 	}
 	clitest.Run(t, m, "secret", "grant", "wren", "--yes", "--trust-project").Expect(t, 0, "trusting")

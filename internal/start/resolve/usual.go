@@ -16,7 +16,7 @@ func IsUsualFolder(home, dir string) bool {
 		return slices.Contains(systemFolders, dir)
 	}
 	return slices.ContainsFunc(homeFolders, func(pattern string) bool {
-		matches, _ := filepath.Match(pattern, rest)
+		matches, _ := filepath.Match(filepath.FromSlash(pattern), rest)
 		return matches
 	})
 }

@@ -77,6 +77,7 @@ func TestEngineClientDoesNotGetTheServersVariables(t *testing.T) {
 }
 
 func TestNoJailIsAnError(t *testing.T) {
+	hosttest.NeedsPOSIX(t, hosttest.Jail)
 	m := hosttest.New(t)
 	if err := os.Chmod(hosttest.Write(t, m, "/bin/bwrap", "#!/bin/sh\necho 'no permission' >&2; exit 1\n"), 0o700); err != nil {
 		t.Fatal(err)

@@ -17,10 +17,10 @@ const (
 	Jail    = "the jail, which only Linux has"
 )
 
-// NeedsPOSIX skips a test on Windows, and says what it needs.
+// NeedsPOSIX skips a test on Windows, or for the Jail anywhere but on Linux, and says what it needs.
 func NeedsPOSIX(t testing.TB, what string) {
 	t.Helper()
-	if runtime.GOOS == host.Windows {
+	if runtime.GOOS == host.Windows || what == Jail && runtime.GOOS != host.Linux {
 		t.Skip("it needs " + what)
 	}
 }
