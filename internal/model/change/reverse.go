@@ -31,13 +31,7 @@ func newReversal(routes []document.Route) *reversal {
 // withComments gives the edits, in which a member that comes back brings those of its comments that the file lacks.
 func (r *reversal) withComments(syntax document.Syntax, before, current []byte) []document.Edit {
 	excerpts, _ := document.Excerpts(before, syntax, r.returning)
-	pieces, _ := document.Pieces(current, syntax)
-	present := map[string]bool{}
-	for _, piece := range pieces {
-		if piece.Role == document.Comment {
-			present[string(piece.Text)] = true
-		}
-	}
+	present := commentsOf(current, syntax)
 	for i, excerpt := range excerpts {
 		pieces, _ := document.Pieces([]byte(excerpt), syntax)
 		var text []byte

@@ -119,6 +119,16 @@ func (p *Plan) reverted(j *journal, id int, f fileRecord, current []byte) ([]byt
 	if err != nil {
 		return nil, fmt.Errorf("%w (%w)", errOvertaken, err)
 	}
+	result, isWhole := withOldComments(f.Syntax, before, after, current, result)
+	switch {
+	case isWhole:
+	case len(r.edits) == 0 && document.Equal(roots[0], roots[1]):
+		// There is nothing else to undo here, and the backup would go.
+		return nil, fmt.Errorf("%w, so its comments cannot come back", errOvertaken)
+	default:
+		p.note("%s has been rewritten since, so the comments that the change took out do not come back, and their backup goes; "+
+			"before you go on, mcpvet undo %d --copy-to DIR saves them", p.machine.Display(f.Path), id)
+	}
 	return result, nil
 }
 
