@@ -10,7 +10,7 @@ import (
 )
 
 // Edit is one change to a document, made by Set, Delete, Append, Rename, Move, Insert, Cut, PlainUTF8,
-// DropTrailingCommas or DropComments.
+// DropTrailingCommas, DropComments or Redact.
 type Edit struct {
 	verb    verb
 	route   Route
@@ -18,6 +18,7 @@ type Edit struct {
 	key     string
 	to      Route
 	excerpt string
+	find    func(string) [][2]int
 }
 
 type verb uint8
@@ -33,6 +34,7 @@ const (
 	recoding
 	trimming
 	uncommenting
+	redacting
 )
 
 // Set makes value the value at route, and creates the maps that lead there. What is already equal stays as written,

@@ -22,6 +22,12 @@ func makePlain(text []byte, enc encoding, syntax Syntax, edits []Edit) ([]byte, 
 		switch {
 		case edit.verb == recoding:
 			enc = plainUTF8
+		case edit.verb == redacting:
+			var err error
+			text, err = redact(text, syntax, edit.find)
+			if err != nil {
+				return nil, enc, nil, err
+			}
 		case edit.verb != trimming && edit.verb != uncommenting:
 			others = append(others, edit)
 		case syntax == JSON:

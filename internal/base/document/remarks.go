@@ -38,8 +38,10 @@ func (d *Document) Remarks() iter.Seq[Remark] {
 			if len(run) == 0 {
 				start, end = comment.start, comment.start
 			}
-			run, end = append(run, text[end:comment.end]...), comment.end
-			blankMarks(run[comment.start-start:])
+			body := bodyOf(text, comment)
+			run = append(append(run, text[end:comment.start]...), bytes.Repeat([]byte(" "), body.start-comment.start)...)
+			run = append(append(run, text[body.start:body.end]...), "  "[:comment.end-body.end]...)
+			end = comment.end
 		}
 		if len(run) > 0 {
 			yield(Remark{string(run), start, places})
@@ -47,15 +49,16 @@ func (d *Document) Remarks() iter.Seq[Remark] {
 	}
 }
 
-func blankMarks(comment []byte) {
-	if bytes.HasPrefix(comment, []byte("/*")) && len(comment) >= len("/**/") {
-		copy(comment, "  ")
-		copy(comment[len(comment)-2:], "  ")
-		return
+// bodyOf is a comment without the marks that make it one.
+func bodyOf(text []byte, comment span) span {
+	if written := text[comment.start:comment.end]; bytes.HasPrefix(written, []byte("/*")) && len(written) >= len("/**/") {
+		return span{comment.start + len("/*"), comment.end - len("*/")}
 	}
-	for i, mark := 0, comment[0]; i < len(comment) && comment[i] == mark; i++ {
-		comment[i] = ' '
+	body := comment
+	for body.start < body.end && text[body.start] == text[comment.start] {
+		body.start++
 	}
+	return body
 }
 
 // yamlComments finds the comments between the scalars, which are in order.
