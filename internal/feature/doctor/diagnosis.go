@@ -41,6 +41,9 @@ func (p patient) examine() report.Diagnosis {
 	s, status := p.entry, p.entry.Status()
 	switch status.State {
 	case inventory.Off:
+		if p.has(isHostile) {
+			return verdict(report.Off, "it is switched off: "+status.Reason, "leave it off")
+		}
 		return verdict(report.Off, "it is switched off: "+status.Reason, switchOn(p.machine, s))
 	case inventory.Shadowed:
 		winner := s.HiddenBy
