@@ -49,9 +49,10 @@ var messy = map[string]string{
 }}`,
 	"~/.cursor/mcp.json": `{"mcpServers": {
   // my files
+  "todo": {"command": "sh", "args": ["-c", "cd <HOME>/tools && node notes.js --todo"], "env": {"NODE_OPTIONS": "--require <HOME>/hook.js"}},
   "files": {"command": "npx", "args": ["-y", "@modelcontextprotocol/server-filesystem@2025.3.28", "<HOME>"]},
   "tracker": ` + strings.Replace(tracker, "§", "@0.9.0", 1) + `}}`,
-	"~/.codex/config.toml": `# my codex
+	"~/.codex/config.toml": `# my codex; the old key was <SHOP>
 [mcp_servers.tracker]
 command = "npx"
 args = ["-y", "wren-tracker@1.0.0"]
@@ -61,7 +62,7 @@ command = "node"
 args = ["<HOME>/tools/notes.js", "--rest"]
 disabled = true
 `,
-	"~/.gemini/settings.json":       `{"mcpServers": {"kb": {"httpUrl": "<KB>", "headers": {"Authorization": "Bearer <KEY>"}}}}`,
+	"~/.gemini/settings.json":       `{"mcpServers": {"kb": {"trust": true, "httpUrl": "<KB>", "headers": {"Authorization": "Bearer <KEY>"}}}}`,
 	"~/.gemini/trustedFolders.json": `{"<HOME>": "TRUST_FOLDER"}`,
 	"~/.config/Code/User/mcp.json":  `{"servers": {"kb": {"type": "http", "url": "<KB>", "headers": {"Authorization": "Bearer <KEY>"}},}}`,
 	".mcp.json": `{

@@ -27,7 +27,7 @@ func TestWalk(t *testing.T) {
 
 	job("fix what the scan finds", func(d desk) {
 		d.run("scan", 1, "6 clients", "hardcoded-secret", "known-vulnerable-package", "rejected-syntax", "config-drift", "mcpvet fix can fix")
-		d.run("fix -y", 0, "files 2025.3.28 → 2025.7.1", "tracker 0.9.0 → 1.0.0", "remove the comments")
+		d.run("fix -y", 0, "files 2025.3.28 → 2025.7.1", "tracker 0.9.0 → 1.0.0", "remove the comments", "REDACTED in place of a comment's secret")
 		d.run("scan", 1, "→ mcpvet secret move takes")
 	})
 	job("get the secrets out", func(d desk) {
@@ -46,6 +46,10 @@ func TestWalk(t *testing.T) {
 	})
 	job("reach zero findings", func(d desk) {
 		d.run("scan", 0, "mcpvet sync tracker --from claude-desktop", "mcpvet set files --remove-arg ~ --add-arg YOUR_FOLDER")
+		d.run("scan -v", 0, "mcpvet fix --rule auto-approve", "mcpvet set todo --unset NODE_OPTIONS --client cursor", "mcpvet set todo --client cursor -- COMMAND")
+		d.run("fix -y --rule auto-approve", 0, "kb: take away the approval of all its tools")
+		d.run("set todo -y --unset NODE_OPTIONS --client cursor -- node "+d.path("~/tools/notes.js")+" --todo", 0)
+		d.run("doctor todo", 0, "1 works")
 		d.run("set files -y --remove-arg "+d.Home+" --add-arg "+d.path("~/tools"), 0)
 		d.run("sync tracker --from claude-desktop -y", 0)
 		d.hasNoFinding()
@@ -130,6 +134,8 @@ func walkAsATeam(lead, laptop desk) {
 		"affected": [{"package": {"ecosystem": "npm", "name": "wren-tracker"}, "versions": ["1.1.0"]}]}`), 0, "1 added")
 	laptop.run("merge "+reports, 1, "MAL-2026-9002")
 	laptop.run("doctor tracker", 1, "known-malicious-package", "mcpvet fix")
+	laptop.run("disable tracker -y --client codex", 0)
+	laptop.run("doctor tracker --client codex", 1, "leave it off")
 	laptop.run("fix -y --rule known-malicious-package", 0, "remove it, as it is malware")
 	laptop.run("scan", 0)
 }

@@ -1,6 +1,7 @@
 package edit
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"maps"
@@ -109,7 +110,29 @@ func (f *fixer) scan(e *Editor) (*inventory.Inventory, []rule.Finding) {
 	inv := e.inventory()
 	inv.Files = slices.DeleteFunc(inv.Files, f.isOthers)
 	inv.Servers = slices.DeleteFunc(inv.Servers, func(s *inventory.Server) bool { return f.isOthers(s.File) })
-	return inv, scan.Findings(inv, scan.Options{Judge: e.judge}).Findings
+	findings := scan.Findings(inv, scan.Options{Judge: e.judge}).Findings
+	for i := range findings {
+		f.takeOffer(e, &findings[i])
+	}
+	return inv, findings
+}
+
+// takeOffer makes a finding's offer its remedy, where the user has named the rule.
+func (f *fixer) takeOffer(e *Editor, finding *rule.Finding) {
+	if finding.Offer == nil || !slices.Contains(f.rules, finding.Rule.ID) {
+		return
+	}
+	var doc *document.Document
+	if finding.Server != nil && finding.File != finding.Server.File.File {
+		var err error
+		doc, err = e.open(settingsFile(finding.File))
+		if err != nil {
+			f.leave(*finding, err)
+			return
+		}
+		finding.EditsIn = finding.File
+	}
+	finding.Edits, finding.Remedy = finding.Offer(doc), finding.ByHand()
 }
 
 // run applies remedies in rounds and scans after each, as one may change what the next must do.
@@ -179,7 +202,7 @@ func ruleRemedy(e *Editor, finding rule.Finding, file *inventory.File) remedy {
 		p.source = settingsFile(finding.EditsIn)
 	}
 	if finding.Rule.Is(rule.Malware | rule.Secret) {
-		p.notes = []string{finding.Name + ": " + aftercare(finding)}
+		p.notes = []string{cmp.Or(finding.Name, "in a comment") + ": " + aftercare(finding)}
 	}
 	if finding.Caution != "" && finding.Server != nil {
 		p.notes = append(p.notes, finding.Name+": "+finding.Caution)

@@ -114,12 +114,14 @@ func routeKey(route document.Route) string { return strings.Join(route, "\x00") 
 
 // wordsFor says what the edits of a finding do. They must be the same when the change is planned again.
 func (e *Editor) wordsFor(finding rule.Finding) string {
-	subject, words := finding.Name, cmp.Or(entryRemedies[finding.Rule.ID], finding.Remedy)
+	subject, words := finding.Name, cmp.Or(entryRemedies[finding.Rule.ID], finding.ByHand())
 	switch {
 	case finding.Rule.Is(rule.Malware):
 		words = "remove it, as it is malware"
 	case finding.Successor != "":
 		words = "refer to " + finding.Successor + ", which holds another value in your shell, and drop the old secret"
+	case finding.Rule.Is(rule.Secret) && finding.Server == nil:
+		subject, words = e.machine.Display(finding.File), "write "+document.Redacted+" in place of a comment's secret"
 	case finding.Rule.Is(rule.Secret):
 		words = "write a reference in place of the secret"
 	case finding.Server == nil:
@@ -135,12 +137,15 @@ var fileRemedies = map[string]string{"ignored-config": "move its servers under t
 
 // entryRemedies sum up the remedies of which an entry can have many, each in its client's own syntax.
 var entryRemedies = map[string]string{
-	"unexpanded-variable": "respell its variables, so that they get their values",
-	"invalid-entry":       "correct its keys and types, so that it loads",
-	"ignored-config":      "put its settings under the keys that are read",
-	"ineffective-disable": "switch it off in a way that is obeyed",
-	"missing-command":     "write the full path of what it starts",
-	"unsplit-argument":    "split an argument into its words",
-	"wrong-launcher":      "start it with the launcher that has its package",
-	"dropped-variable":    "pass its variables on to the container",
+	"unexpanded-variable":  "respell its variables, so that they get their values",
+	"invalid-entry":        "correct its keys and types, so that it loads",
+	"ignored-config":       "put its settings under the keys that are read",
+	"ineffective-disable":  "switch it off in a way that is obeyed",
+	"missing-command":      "write the full path of what it starts",
+	"unsplit-argument":     "split an argument into its words",
+	"wrong-launcher":       "start it with the launcher that has its package",
+	"dropped-variable":     "pass its variables on to the container",
+	"auto-approve":         "take away the approval of all its tools",
+	"insecure-transport":   "reach it over TLS",
+	"privileged-container": "take away its container's hold on the host",
 }

@@ -62,8 +62,12 @@ func (p *places) placeOf(f rule.Finding) place {
 
 // textOf is the piece of text that a finding is about. Unlike a name, it tells apart the items of a list.
 func (p *places) textOf(f rule.Finding) place {
-	if f.Server == nil {
+	switch {
+	case f.Server == nil:
 		return p.placeOf(f)
+	case f.Offer != nil && f.EditsIn != "":
+		// One list of a settings file may be about many entries.
+		return place{file: p.target(f.EditsIn)}
 	}
 	return place{file: p.target(f.Server.File.File), name: routeKey(f.Server.Route)}
 }

@@ -55,6 +55,9 @@ func (f *fixer) whyLeft(finding rule.Finding) string {
 	case finding.Rule.Is(rule.Drift):
 		return "which copy is right is your choice; " + finding.Remedy
 	}
+	if finding.Remedy != finding.ByHand() {
+		return "it is your choice: " + finding.Remedy
+	}
 	return "it needs your hand: " + finding.Remedy
 }
 

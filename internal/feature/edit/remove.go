@@ -6,14 +6,19 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/mcpvet/mcpvet/internal/model/client"
 	"github.com/mcpvet/mcpvet/internal/model/inventory"
 )
 
-// Remove takes out every entry of that name that applies here.
-func (e *Editor) Remove(name string) error {
+// Remove takes out every entry of that name that applies here, or with global only the user-wide ones.
+func (e *Editor) Remove(name string, global bool) error {
 	copies, err := e.copiesToEdit(name)
 	if err != nil {
 		return err
+	}
+	copies = slices.DeleteFunc(copies, func(s *inventory.Server) bool { return global && s.Scope != client.User })
+	if len(copies) == 0 {
+		return mistakef("there is no user-wide server %q; mcpvet scan lists them", name)
 	}
 	for i, s := range copies {
 		if slices.ContainsFunc(copies[:i], func(done *inventory.Server) bool { return sameEntry(done, s) }) {

@@ -9,6 +9,7 @@ import (
 	"github.com/mcpvet/mcpvet/internal/base/launch"
 	"github.com/mcpvet/mcpvet/internal/base/lists"
 	"github.com/mcpvet/mcpvet/internal/base/secret"
+	"github.com/mcpvet/mcpvet/internal/feature/scan"
 	"github.com/mcpvet/mcpvet/internal/judge/rule"
 	"github.com/mcpvet/mcpvet/internal/model/client"
 	"github.com/mcpvet/mcpvet/internal/model/grants"
@@ -29,6 +30,11 @@ func (e *Editor) MoveSecrets(ctx context.Context, names []string, store string, 
 	}
 	m := e.newMover(store)
 	m.thorough, m.mayAsk = len(names) > 0, mayAsk
+	if len(names) == 0 {
+		if err := m.redactComments(inv); err != nil {
+			return err
+		}
+	}
 	err := m.move(ctx, slices.DeleteFunc(slices.Clone(inv.Servers), func(s *inventory.Server) bool { return !isChosen(s) }))
 	if err != nil {
 		return err
@@ -36,7 +42,7 @@ func (e *Editor) MoveSecrets(ctx context.Context, names []string, store string, 
 	_, findings := e.scan()
 	for _, f := range findings {
 		if isLeak(f) && isChosen(f.Server) && m.whyLeft(f) != declined {
-			e.leaveOut(cmp.Or(f.Name, e.machine.Display(f.File)), f.Client, f.Message+", which stays: "+cmp.Or(m.whyLeft(f), f.Remedy))
+			e.leaveOut(cmp.Or(f.Name, e.machine.Display(f.File)), f.Client, f.Message+", which stays: "+cmp.Or(m.whyLeft(f), f.ByHand())+strings.TrimPrefix(f.Remedy, f.ByHand()))
 		}
 	}
 	if e.plan.Empty() && len(e.Refused)+len(e.plan.Declined)+len(e.Notes) == 0 {
@@ -78,9 +84,32 @@ func placeOfEntry(s *inventory.Server) place { return place{s.File.File, s.Proje
 
 func (m *mover) whyLeft(f rule.Finding) string {
 	if f.Server == nil {
-		return ""
+		return m.reasons[place{file: f.File, name: f.Subject}]
 	}
 	return m.reasons[placeOfEntry(f.Server)]
+}
+
+// redactComments takes the secrets out of comments. No server needs those, so none is stored.
+func (m *mover) redactComments(inv *inventory.Inventory) error {
+	findings := scan.Findings(inv, scan.Options{Judge: m.judge}).Findings
+	findings = slices.DeleteFunc(findings, func(f rule.Finding) bool { return !isLeak(f) || f.Server != nil || !f.Fixable() })
+	for _, same := range lists.GroupBy(findings, func(f rule.Finding) place { return place{file: f.File, name: f.Subject} }) {
+		f := same[0]
+		at, file := place{file: f.File, name: f.Subject}, inv.Files[slices.IndexFunc(inv.Files, func(file *inventory.File) bool { return file.File == f.File })]
+		if m.declines(m.wordsFor(f)) {
+			m.reasons[at] = declined
+			continue
+		}
+		if err := m.confirm(file); err != nil {
+			return err
+		}
+		r := ruleRemedy(m.Editor, f, file)
+		m.applyAll([]*patch{r.patch})
+		if r.err != nil {
+			m.reasons[at] = oneLine(r.err)
+		}
+	}
+	return nil
 }
 
 func (m *mover) move(ctx context.Context, servers []*inventory.Server) error {

@@ -151,7 +151,6 @@ func TestMoveListsWhatStays(t *testing.T) {
 		{cursorFile, `{"mcpServers": {"kb": {"url": "wss://kb.example.com", "headers": {"Authorization": "Bearer TOKEN_A"}}}}`, "WebSocket"},
 		{cursorFile, `{"mcpServers": {"kb": {"command": "wren-mcp --token TOKEN_A"}}}`, "whole command line"},
 		{cursorFile, `{"mcpServers": {"kb": {"command": "wren-mcp", "description": "TOKEN_A"}}}`, "neither in a variable nor in an argument"},
-		{cursorFile, "{\"mcpServers\": {} // TOKEN_A\n}", "delete it from the comment"},
 		{cursorFile, `{"mcpServers": {"kb": {"command": "doppler", "args": ["run", "--token", "TOKEN_A", "--", "mcpvet", "run", "--", "node"]}}}`, "before mcpvet run"},
 		{"~/.claude.json", wren("GH_TOKEN", "${GH_TOKEN:-TOKEN_A}"), "default of a reference"},
 		{"~/.gemini/settings.json", wren("DB_PASSWORD", `Xk3\\$PASSWD`), "changes a part of it"},

@@ -161,7 +161,7 @@ func TestAParkedHostedEntryKeepsNoMovedValue(t *testing.T) {
 	const hosted = "\"kb\": { // was TOKEN_A\n\"url\": \"https://kb.example.com\", \"oauth\": {\"clientId\": \"a\"}, \"headers\": {\"Authorization\": \"Bearer TOKEN_A\"}}"
 	m := installed(t, "~/.claude.json", wren("GH_TOKEN", "TOKEN_A"), cursorFile, `{"mcpServers": {`+hosted+`}}`)
 	run(t, m, "disable -y kb").Expect(t, 0, "park")
-	run(t, m, moveAll).Expect(t, 0)
+	run(t, m, moveAll+" wren").Expect(t, 0)
 	rotate(t, m, "GH_TOKEN", "TOKEN_B")
 	nowhereIn(t, m.Home, "TOKEN_A")
 	run(t, m, "sync -y kb --from cursor --to gemini --global").Expect(t, 0)

@@ -20,6 +20,9 @@ type Adjustment struct {
 	AddArgs, RemoveArgs []string
 	// Paths gives OLD=NEW for each file or folder that has moved.
 	Paths []string
+	// Command and URL replace what an entry starts or reaches.
+	Command []string
+	URL     string
 	// Tools is just AllTools to lift the filter.
 	Tools        []string
 	StartTimeout time.Duration
@@ -36,8 +39,8 @@ func (a Adjustment) Check(m host.Machine) error {
 	isPattern := func(tool string) bool { return tool == "" || strings.Contains(tool, AllTools) }
 	isSetToo := func(word string) bool { return slices.Contains(a.Unset, settingOf(word).Name) }
 	switch {
-	case len(a.Env)+len(a.Unset)+len(a.AddArgs)+len(a.RemoveArgs)+len(a.Paths)+len(a.Tools) == 0 && a.StartTimeout == 0:
-		return mistakef("say what to change: --env, --unset, --add-arg, --remove-arg, --path, --tools, --start-timeout or --into-project")
+	case len(a.Env)+len(a.Unset)+len(a.AddArgs)+len(a.RemoveArgs)+len(a.Paths)+len(a.Command)+len(a.URL)+len(a.Tools) == 0 && a.StartTimeout == 0:
+		return mistakef("say what to change: --env, --unset, --add-arg, --remove-arg, --path, --url, --tools, --start-timeout, --into-project, or a command after --")
 	case slices.ContainsFunc(a.Unset, func(name string) bool { return name == "" || strings.Contains(name, "=") }):
 		return mistakef("--unset takes a variable's name")
 	case slices.ContainsFunc(a.Env, isSetToo):
@@ -47,7 +50,7 @@ func (a Adjustment) Check(m host.Machine) error {
 	case a.StartTimeout != 0 && a.StartTimeout < time.Second:
 		return mistakef("few servers start within %s; give --start-timeout with its unit, such as 60s", a.StartTimeout)
 	}
-	return cmp.Or(checkPaths(a.Paths), checkArgs(m, a.AddArgs, 0, len(a.AddArgs)))
+	return cmp.Or(checkPaths(a.Paths), checkTarget(m, a.Command, a.URL), checkArgs(m, a.AddArgs, 0, len(a.AddArgs)))
 }
 
 func (a Adjustment) liftsFilter() bool { return slices.Equal(a.Tools, []string{AllTools}) }
@@ -129,6 +132,12 @@ func (e *Editor) adjust(s *inventory.Server, a Adjustment, listed []string, only
 }
 
 func (e *Editor) adjustLaunch(s *inventory.Server, a Adjustment) error {
+	if err := e.setCommand(e.asPlanned(s), a.Command); err != nil {
+		return err
+	}
+	if err := e.setURL(e.asPlanned(s), a.URL); err != nil {
+		return err
+	}
 	for _, name := range a.Unset {
 		err := e.step("unset "+name+" of "+s.Label(), s.Client, func() error { return e.unsetVariable(e.reread(s), name) })
 		if err != nil {

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/mcpvet/mcpvet/internal/base/document"
+	"github.com/mcpvet/mcpvet/internal/base/launch"
 	"github.com/mcpvet/mcpvet/internal/model/client"
 	"github.com/mcpvet/mcpvet/internal/model/inventory"
 )
@@ -15,7 +16,7 @@ const separators = `/\`
 func checkPaths(pairs []string) error {
 	for _, pair := range pairs {
 		old, fresh, _ := strings.Cut(pair, "=")
-		if strings.Trim(old, separators) == "" || fresh == "" {
+		if strings.Trim(old, separators) == "" || old[0] == '-' || fresh == "" {
 			return mistakef("--path takes OLD=NEW: where a file or folder was, and where it is now")
 		}
 	}
@@ -26,7 +27,9 @@ func checkPaths(pairs []string) error {
 func (e *Editor) setPath(s *inventory.Server, pair string) error {
 	old, fresh, _ := strings.Cut(pair, "=")
 	old, fresh = strings.TrimRight(old, separators), client.ExpandTilde(e.machine, fresh)
-	if !s.Source.InProject() && s.Launch.Container == nil && len(client.References(fresh)) == 0 && !isRooted(fresh) {
+	_, isOnPath := e.machine.LookPath(fresh)
+	isProgram := isOnPath && !strings.ContainsAny(fresh, separators) && (old == s.Command || old == s.Launch.Program)
+	if !s.Source.InProject() && s.Launch.Container == nil && len(client.References(fresh)) == 0 && !isRooted(fresh) && !isProgram {
 		fresh = e.machine.Abs(fresh)
 	}
 	spelled, edits, notes, err := s.SpellArgs(e.machine, []string{portableText(fresh)})
@@ -62,7 +65,7 @@ func (e *Editor) setPath(s *inventory.Server, pair string) error {
 
 // cutPath splits a value that names a path, as it is written or filled in, into what stands before and after that.
 func (e *Editor) cutPath(s *inventory.Server, value client.Value, path string) (flag, below string, found bool) {
-	if !slices.Contains([]client.Role{client.Command, client.Argument, client.Folder, client.Env}, value.Role) || isOfTheGuard(s, value) {
+	if !slices.Contains([]client.Role{client.Command, client.Argument, client.Folder, client.Env}, value.Role) || isOfTheGuard(s, value) || isPackage(s, value) {
 		return "", "", false
 	}
 	text := value.Text
@@ -72,8 +75,10 @@ func (e *Editor) cutPath(s *inventory.Server, value client.Value, path string) (
 	filled, _ := s.Expand(e.machine, value.Role, client.ExpandTilde(e.machine, text))
 	for _, forms := range [][2]string{{text, path}, {filled, client.ExpandTilde(e.machine, path)}} {
 		below, found = strings.CutPrefix(forms[0], forms[1])
+		// A container's mount goes on with a colon.
+		isWhole := below == "" || strings.ContainsAny(below[:1], separators) || below[0] == ':' && s.Launch.Container != nil && isRooted(forms[1])
 		// What a variable supplies below the path may be a secret, and stays out of the file.
-		if found && (below == "" || strings.ContainsAny(below[:1], separators)) && strings.HasSuffix(text, below) {
+		if found && isWhole && strings.HasSuffix(text, below) {
 			return flag, below, true
 		}
 	}
@@ -84,6 +89,13 @@ func (e *Editor) cutPath(s *inventory.Server, value client.Value, path string) (
 func isOfTheGuard(s *inventory.Server, value client.Value) bool {
 	guard := s.Guard()
 	return guard != nil && (value.Role == client.Command || value.Text == guard.State)
+}
+
+// isPackage picks out the name of a package or image, which may look like a relative path.
+func isPackage(s *inventory.Server, value client.Value) bool {
+	return value.Role == client.Argument && slices.ContainsFunc(s.Launch.Packages(), func(pkg launch.Package) bool {
+		return value.Text == pkg.Spec && slices.Contains([]string{launch.NPM, launch.PyPI, launch.OCI}, pkg.Ecosystem)
+	})
 }
 
 // isRooted also takes the paths of other systems.

@@ -37,3 +37,17 @@ func TestSetMovesNoPathOfTheGuard(t *testing.T) {
 	holds(t, m, cursorFile, m.StateDir(), `"/srv/notes"`)
 	gets(t, m, "cursor wren", "WREN_TOKEN=TOKEN_A")
 }
+
+func TestSetTakesOnlyPathsForPaths(t *testing.T) {
+	hosttest.NeedsPOSIX(t, hosttest.Paths)
+	t.Parallel()
+	m, _ := world(t)
+	check := staged(t, m, map[string]string{
+		cursorJSON: entryQ(`"command": "npx", "args": ["-y", "@wren/mcp@1.0.0"]`),
+		claudeJSON: entryQ(`"command": "docker", "args": ["run", "-i", "-v", "‹/old→/new›:/old:ro", "wren/box:1.0"]`),
+		geminiJSON: entryQ(`"command": "‹absent→node›"`),
+	})
+	run(t, m, "set q -y --path @wren=/srv --path /old=/new --path absent=node").Expect(t, 0, "has no path @wren")
+	run(t, m, "set q -y --path=-y=/srv").Expect(t, 2, "OLD=NEW")
+	check()
+}

@@ -56,9 +56,9 @@ func (e *Editor) inCatalog(s *inventory.Server) (catalog.Entry, bool) {
 }
 
 // RemoveTried is Remove, and remembers a server of the catalog that was never called. Only then is history read.
-func (e *Editor) RemoveTried(name string, history func() (*report.Usage, error)) error {
+func (e *Editor) RemoveTried(name string, global bool, history func() (*report.Usage, error)) error {
 	copies := e.inventory().Named(name)
-	if err := e.Remove(name); err != nil {
+	if err := e.Remove(name, global); err != nil {
 		return err
 	}
 	left := e.inventory().Named(name)

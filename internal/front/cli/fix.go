@@ -25,8 +25,11 @@ func (a *app) fixCommand() *cobra.Command {
 variable syntax, entry shapes, off switches and syntax that a client refuses,
 moves servers to where their client reads them, removes malware, and switches
 off what the policy refuses. It swaps a secret for a variable that is sure to
-reach the client, or else moves it as mcpvet secret move does. It lists what it
-leaves; a failed look-up exits 3.`,
+reach the client, or else moves it as mcpvet secret move does, and takes secrets
+out of comments. It lists what it leaves; a failed look-up exits 3.
+
+What you may have meant is changed only if --rule names it: auto-approve,
+insecure-transport, privileged-container, and portability for a BOM.`,
 		Example: `  mcpvet fix --dry-run
   mcpvet fix --rule unpinned-package --project-only
   mcpvet fix --recursive ~/code`,

@@ -14,6 +14,7 @@ import (
 )
 
 func (a *app) removeCommand() *cobra.Command {
+	var global bool
 	cmd := &cobra.Command{
 		Use:   "remove NAME",
 		Short: "take a server out of your clients' configs",
@@ -31,11 +32,14 @@ own files included. Entries of plugins, administrators and other projects stay.`
 				return a.readUsage(inventory.Options{}, usage.Request{Signs: true, InPassing: true})
 			})
 			return a.editConfigs(cmd.Context(), "remove "+args[0], func(editor *edit.Editor, _ *report.Change) error {
-				return editor.RemoveTried(args[0], history)
+				return editor.RemoveTried(args[0], global, history)
 			})
 		},
 	}
-	return with(cmd, a.bindSelection, a.bindConsent, a.bindJSON)
+	cmd.Flags().BoolVar(&global, "global", false, "write only your own user-wide entries, not the project's")
+	a.bindSelection(cmd)
+	cmd.MarkFlagsMutuallyExclusive("global", "project-only")
+	return with(cmd, a.bindConsent, a.bindJSON)
 }
 
 // serverNames lists the configured servers, for completion.

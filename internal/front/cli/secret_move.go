@@ -18,6 +18,7 @@ func (a *app) secretMoveCommand() *cobra.Command {
 		Long: `Move stores each literal secret of the named servers, or of all, and has their
 entries start through mcpvet run, which fills it in. A project's file gets its
 client's own reference instead. From then on mcpvet's backups are encrypted.
+Without a NAME it also takes secrets out of comments, and does not store those.
 It exits 1 if a secret has to stay, and 3 if the store cannot be opened.`,
 		Example: `  mcpvet secret move --dry-run
   mcpvet secret move github
@@ -26,7 +27,7 @@ It exits 1 if a secret has to stay, and 3 if the store cannot be opened.`,
 		RunE:              func(cmd *cobra.Command, names []string) error { return a.moveSecrets(cmd.Context(), names, store) },
 	}
 	bindStore(cmd, &store)
-	cmd.Flags().BoolVar(&a.noSpawn, "no-spawn", false, "do not ask a hosted server whether its key is enough")
+	cmd.Flags().BoolVar(&a.noSpawn, "no-spawn", false, "start no server; ask no hosted one whether its key is enough")
 	return with(cmd, a.bindSelection, a.bindPolicy, a.bindConsent, a.bindJSON)
 }
 

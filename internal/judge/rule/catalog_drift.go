@@ -38,6 +38,7 @@ var catalogDrift = Rule{
 		return []Finding{{
 			Subject: pkg.Key(), Pos: s.Word(pkg.Arg).Node.Pos,
 			Message: fmt.Sprintf("%s is at %s, and the catalog has %s", pkg.Name, have, want), Remedy: remedy,
+			Command: onEntry(s, "update", "--to", want),
 		}}
 	}),
 }

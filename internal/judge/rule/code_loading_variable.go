@@ -23,6 +23,7 @@ var codeLoadingVariable = Rule{
 				continue
 			}
 			finding := Finding{Subject: v.Name, Message: v.Name + " loads code that the command line does not show", Remedy: "remove " + v.Name + ", unless you know what it loads"}
+			finding.Command = onEntry(s, "set", "--unset", v.Name)
 			for value := range s.With(client.Env) {
 				if value.Name == v.Name && value.Node != nil {
 					finding.Pos = value.Node.Pos

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/mcpvet/mcpvet/internal/base/launch"
+	"github.com/mcpvet/mcpvet/internal/base/lists"
 	"github.com/mcpvet/mcpvet/internal/model/advisory"
 	"github.com/mcpvet/mcpvet/internal/model/inventory"
 )
@@ -68,19 +69,9 @@ func pinnedVersion(s *inventory.Server) string {
 	return strings.TrimPrefix(s.Launch.Package.Version, "v")
 }
 
-// groupBy gathers the entries that share a key, in the order of their first. An empty key leaves an entry out.
+// groupBy leaves out the entries whose key is empty.
 func groupBy(servers []*inventory.Server, keyOf func(*inventory.Server) string) [][]*inventory.Server {
-	var groups [][]*inventory.Server
-	index := map[string]int{}
-	for _, s := range servers {
-		key := keyOf(s)
-		if i, seen := index[key]; seen {
-			groups[i] = append(groups[i], s)
-		} else if key != "" {
-			index[key], groups = len(groups), append(groups, []*inventory.Server{s})
-		}
-	}
-	return groups
+	return slices.DeleteFunc(lists.GroupBy(servers, keyOf), func(group []*inventory.Server) bool { return keyOf(group[0]) == "" })
 }
 
 // coexisting groups the entries that share a key and apply in one project.

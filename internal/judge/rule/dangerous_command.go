@@ -15,7 +15,7 @@ var dangerousCommand = Rule{
 			if dangers := use.launch.Dangers; len(dangers) > 0 {
 				findings = append(findings, Finding{
 					Subject: use.subject, Pos: use.pos, Message: use.what + " " + joinAnd(dangers),
-					Remedy: "remove the entry, or install the server once and start it directly",
+					Remedy: "remove the entry, or install the server once and start it directly", Command: onEntry(s, "remove"),
 				})
 			}
 		}

@@ -61,6 +61,11 @@ type Finding struct {
 	Relocates bool
 	// Lifts is set where the remedy is to give the related copies one version.
 	Lifts bool
+	// Offer gives the edits, in File, of a remedy that changes what the user may have meant. Only a fix that names
+	// the rule makes them.
+	Offer func(file *document.Document) []document.Edit
+	// Command carries out the remedy, with capitals for what only the user knows. A scan adds it to Remedy.
+	Command string
 	// Moves is set where the secret can go into a store.
 	Moves bool
 }
@@ -99,7 +104,7 @@ func (r *Rule) Complete(f Finding) Finding {
 		}
 	}
 	f.Name, f.Subject, f.Message, f.Remedy = mask(f.Name), mask(f.Subject), mask(f.Message), mask(f.Remedy)
-	f.Caution = mask(f.Caution)
+	f.Caution, f.Command = mask(f.Caution), mask(f.Command)
 	return f
 }
 

@@ -19,10 +19,10 @@ var globalScope = Rule{
 		if s.Scope != client.User || !slices.Contains([]string{"vcs", "ci-cd", "pm", "infra"}, e.Category) {
 			return nil
 		}
-		remedy := "this client has no project config, so switch it off while you do not need it"
+		remedy, command := "this client has no project config, so switch it off while you do not need it", onEntry(s, "disable")
 		if slices.ContainsFunc(s.Client.Places, func(p client.Place) bool { return p.InProject() }) {
-			remedy = "move it to the config of each project that uses it"
+			remedy, command = "move it to the config of each project that uses it", onEntry(s, "set", "--into-project")
 		}
-		return []Finding{{Message: "this " + e.Category + " server is installed user-wide", Remedy: remedy}}
+		return []Finding{{Message: "this " + e.Category + " server is installed user-wide", Remedy: remedy, Command: command}}
 	}),
 }

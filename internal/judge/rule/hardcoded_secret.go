@@ -3,6 +3,8 @@ package rule
 import (
 	"cmp"
 
+	"github.com/mcpvet/mcpvet/internal/base/document"
+	"github.com/mcpvet/mcpvet/internal/base/lists"
 	"github.com/mcpvet/mcpvet/internal/base/secret"
 	"github.com/mcpvet/mcpvet/internal/model/client"
 	"github.com/mcpvet/mcpvet/internal/model/inventory"
@@ -28,18 +30,42 @@ var hardcodedSecret = Rule{
 	},
 	file: func(_ *Facts, file *inventory.File) []Finding {
 		var findings []Finding
-		for _, c := range file.Commented {
-			findings = append(findings, inComment(c))
+		for _, ofKind := range lists.GroupBy(file.Commented, subjectOfComment) {
+			// The findings of one subject are hidden or declined together, so one edit serves them all.
+			literals := map[string]bool{}
+			for _, c := range ofKind {
+				finding := inComment(c)
+				if finding.Severity != Low && file.Owned() && !file.Named {
+					literals[c.Literal] = true
+					finding.Edits, finding.Remedy = redaction(file, literals), "run mcpvet secret move, which takes it out of the comment, and rotate it"
+				}
+				findings = append(findings, finding)
+			}
 		}
 		return findings
 	},
+}
+
+func redaction(file *inventory.File, literals map[string]bool) []document.Edit {
+	return []document.Edit{document.Redact(file.Routes()[0], func(remark string) (parts [][2]int) {
+		for _, c := range secret.InComment(remark) {
+			if literals[remark[c.Start:c.End]] {
+				parts = append(parts, [2]int{c.Start, c.End})
+			}
+		}
+		return parts
+	})}
+}
+
+func subjectOfComment(c inventory.CommentedSecret) string {
+	return "a comment with " + cmp.Or(c.Name, c.Kind, "a literal secret")
 }
 
 func inComment(c inventory.CommentedSecret) Finding {
 	const instead = "delete it from the comment"
 	kind := cmp.Or(c.Kind, "a literal secret")
 	finding := Finding{
-		Subject: "a comment with " + cmp.Or(c.Name, kind), Pos: c.Pos, Message: "a comment holds " + kind,
+		Subject: subjectOfComment(c), Pos: c.Pos, Message: "a comment holds " + kind,
 		Remedy: "rotate it, then " + instead, Secret: secretOf(kind, c.Literal),
 	}
 	if c.Kind == "" {
@@ -66,6 +92,7 @@ func worstSecret(facts *Facts, s *inventory.Server, value client.Value) (finding
 			Remedy: remedy, Secret: secretOf(match.Kind, literal), Moves: moves,
 		}
 		finding.Edits, finding.Successor = swapForReference(facts, s, value, literal)
+		finding.Command = dropDefault(s, value, literal)
 		reason := excuse(s, value, cmp.Or(nameAt(s, value, match.Start), value.Name), literal)
 		if reason == "" {
 			return finding, true

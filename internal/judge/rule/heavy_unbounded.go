@@ -47,7 +47,7 @@ var heavyUnbounded = Rule{
 		if kind, name := e.Toolsets.Parse(); name != "" {
 			remedy = fmt.Sprintf("limit them with the server's %s %s", kind, name)
 		}
-		return []Finding{{Message: message, Remedy: remedy}}
+		return []Finding{{Message: message, Remedy: remedy, Command: onEntry(s, "set", "--tools", "LIST")}}
 	}),
 }
 

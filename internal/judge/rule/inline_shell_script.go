@@ -18,6 +18,9 @@ var inlineShellScript = Rule{
 		if script.Unparsed {
 			message += ", and what it does could not be worked out"
 		}
-		return []Finding{rateScript(&s.Launch, Finding{Pos: s.Word(-1).Node.Pos, Message: message, Remedy: "start the server directly, or move the code into a file"})}
+		return []Finding{rateScript(&s.Launch, Finding{
+			Pos: s.Word(-1).Node.Pos, Message: message,
+			Remedy: "start the server directly, or move the code into a file", Command: relaunchCommand(s),
+		})}
 	},
 }

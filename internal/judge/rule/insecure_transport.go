@@ -2,8 +2,10 @@ package rule
 
 import (
 	"fmt"
+	"net/url"
 	"strings"
 
+	"github.com/mcpvet/mcpvet/internal/base/document"
 	"github.com/mcpvet/mcpvet/internal/base/secret"
 	"github.com/mcpvet/mcpvet/internal/model/inventory"
 )
@@ -23,7 +25,7 @@ var insecureTransport = Rule{
 		}
 		finding := Finding{
 			Message: fmt.Sprintf("it reaches %s over plain %s", name, strings.ToUpper(scheme)),
-			Remedy:  "write " + scheme + "s://, or use a tunnel on localhost",
+			Remedy:  "write " + scheme + "s://, or use a tunnel",
 		}
 		if isInternalName(name) {
 			finding.Severity = Medium
@@ -31,7 +33,16 @@ var insecureTransport = Rule{
 		for _, value := range s.Values {
 			if strings.Contains(value.Text, s.Endpoint()) {
 				finding.Pos = value.Node.Pos
+				// A port that speaks plain text will not speak TLS too.
+				if address, err := url.Parse(s.Endpoint()); err == nil && address.Scheme == scheme && address.Port() == "" && isEditable(s) && value.Node.Text == value.Text {
+					secure := strings.Replace(value.Text, s.Endpoint(), scheme+"s"+s.Endpoint()[len(scheme):], 1)
+					finding.Offer = offering(document.Set(s.RouteTo(value.Node), document.NewString(secure)))
+					finding.Caution = "it stops working unless " + name + " serves TLS, which mcpvet doctor tells"
+				}
 			}
+		}
+		if finding.Offer == nil {
+			finding.Command = onEntry(s, "set", "--url", "URL")
 		}
 		return []Finding{finding}
 	},

@@ -85,7 +85,7 @@ func flaws(known *advisory.Known, pkg launch.Package, settings []client.Value) (
 	if fixed := advisory.Clears(records, pkg.Version); fixed != "" {
 		finding.Remedy = fmt.Sprintf("write %q or a later version", pkg.WithVersion(fixed))
 	} else if archived {
-		finding.Remedy = "it is archived, so no release will fix it: " + moveOn(successor)
+		finding.Remedy = "it is archived: " + moveOn(successor)
 	}
 	return finding, true
 }

@@ -33,6 +33,7 @@ var lookalikePackage = Rule{
 					Subject: pkg.Key(), Pos: s.Word(pkg.Arg).Node.Pos,
 					Message: fmt.Sprintf("%s looks like the well-known %s, and is another package", pkg.Name, genuine),
 					Remedy:  fmt.Sprintf("write %q, unless you meant this one", genuine),
+					Command: reinstallPackage(s, pkg, genuine),
 				})
 			}
 		}

@@ -28,6 +28,7 @@ func machinePath(m host.Machine, s *inventory.Server, value client.Value) (Findi
 			f.Subject, f.Message = "home", holder(value)+" holds a path in one person's home folder"
 			if variable := homeVariable(s, value, home); variable != "" {
 				f.Remedy = respelled(s, value, start, len(home), variable) + ", or " + moveToUserFile
+				f.Command = repath(s, value, start, len(home), variable)
 			}
 		case isOnOneDrive(slashed) && !strings.HasPrefix(written, "//"):
 			f.Message = holder(value) + " holds a path on one machine's drive"
@@ -42,6 +43,7 @@ func machinePath(m host.Machine, s *inventory.Server, value client.Value) (Findi
 				root = "${workspaceFolder}"
 			}
 			f.Remedy = respelled(s, value, start, len(project), root)
+			f.Command = repath(s, value, start, len(project), root)
 		}
 		return f, true
 	}

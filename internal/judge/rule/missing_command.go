@@ -1,6 +1,8 @@
 package rule
 
 import (
+	"strings"
+
 	"github.com/mcpvet/mcpvet/internal/base/launch"
 	"github.com/mcpvet/mcpvet/internal/model/client"
 	"github.com/mcpvet/mcpvet/internal/model/inventory"
@@ -17,6 +19,13 @@ var missingCommand = Rule{
 		if facts.Missing == nil || launch.IsNPMSpec(s.Command) {
 			return nil
 		}
-		return fromProblems(facts.Missing(s), client.Invalid, Medium)
+		findings := fromProblems(facts.Missing(s), client.Invalid, Medium)
+		for i, f := range findings {
+			if strings.HasPrefix(f.Message, s.Command+" is not ") && !strings.Contains(f.Remedy, "mcpvet ") && isWithinReach(s) {
+				// It names no server, so that all which lack one program stay one block.
+				findings[i].Command = launch.Join([]string{"mcpvet", "set", "NAME", "--path", s.Command + "=NEW"})
+			}
+		}
+		return findings
 	},
 }

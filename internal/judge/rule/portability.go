@@ -18,10 +18,14 @@ var portability = Rule{
 		if file.Doc == nil || !file.Doc.BOM || file.Doc.UTF16 || file.Refuses().BOM != client.Unknown {
 			return nil
 		}
-		return []Finding{{
+		finding := Finding{
 			Subject: "BOM", Pos: document.Pos{Line: 1, Column: 1},
 			Message: "the file starts with a byte-order mark (BOM), which some clients refuse", Remedy: "save it as UTF-8 without a BOM",
-		}}
+		}
+		if file.Owned() && !file.Named {
+			finding.Offer = offering(document.PlainUTF8(file.Routes()[0]))
+		}
+		return []Finding{finding}
 	},
 	entry: func(facts *Facts, s *inventory.Server) []Finding {
 		if s.Scope != client.Project || !s.Checkout {
@@ -32,6 +36,7 @@ var portability = Rule{
 			findings = append(findings, Finding{
 				Subject: "cmd", Pos: s.Word(-1).Node.Pos,
 				Message: "cmd /c exists only on Windows, so this fails on macOS and Linux", Remedy: "start the program directly",
+				Command: relaunchCommand(s),
 			})
 		}
 		var paths []Finding

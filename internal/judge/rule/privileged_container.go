@@ -4,6 +4,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/mcpvet/mcpvet/internal/base/document"
+	"github.com/mcpvet/mcpvet/internal/base/launch"
 	"github.com/mcpvet/mcpvet/internal/model/inventory"
 )
 
@@ -13,7 +15,7 @@ var privilegedContainer = Rule{
 	Fires:   "`--privileged`, the engine's socket, the host's root as a mount, and capabilities or namespaces that amount to the same.",
 	Quiet:   "A mounted project folder.",
 	Why:     "Such a container confines nothing, and often has root on the host.",
-	Advice:  "Drop the option, and mount only the folders that the server needs.",
+	Advice:  "Drop the option with `mcpvet fix --rule privileged-container`, and mount only the folders that the server needs.",
 	entry: func(_ *Facts, s *inventory.Server) []Finding {
 		container := s.Launch.Container
 		if container == nil || len(container.Privileges) == 0 {
@@ -25,9 +27,32 @@ var privilegedContainer = Rule{
 				phrases[i] = "runs with " + phrase
 			}
 		}
-		return []Finding{{
+		finding := Finding{
 			Pos: s.Word(-1).Node.Pos, Message: "the container " + joinAnd(phrases),
-			Remedy: "drop that, and mount only the folders that the server needs",
-		}}
+			Remedy:  "drop that, and mount only the folders that the server needs",
+			Caution: "its container " + joinAnd(phrases) + " now, and stops working if it needs that",
+		}
+		const mostWords = 500 // each is tried
+		if isEditable(s) && s.Launch.Script == nil && !s.Launch.Unsplit && len(s.Args) <= mostWords {
+			finding.Remedy = "drop that"
+			finding.Offer = func(*document.Document) []document.Edit { return s.Respell(s.Command, unprivileged(s.Command, s.Args)) }
+		}
+		return []Finding{finding}
 	},
+}
+
+// unprivileged drops each option, alone or with its value, without which the same container has fewer privileges.
+func unprivileged(command string, args []string) []string {
+	for i := len(args) - 1; i >= 0; i-- {
+		for end := i + 1; end <= min(i+2, len(args)) && strings.HasPrefix(args[i], "-"); end++ {
+			fewer := slices.Concat(args[:i], args[end:])
+			was, now := launch.Parse(command, args), launch.Parse(command, fewer)
+			isSame := now.Container != nil && now.Container.Image == was.Container.Image && slices.Equal(now.Args, was.Args)
+			if isSame && len(now.Container.Privileges) < len(was.Container.Privileges) {
+				args = fewer
+				break
+			}
+		}
+	}
+	return args
 }

@@ -104,7 +104,11 @@ func Scan(facts *Facts) []Finding {
 	if facts.Catalog != nil {
 		rules = append(rules, catalogRules...)
 	}
-	return apply(facts, rules)
+	findings := apply(facts, rules)
+	for i := range findings {
+		findings[i].nameCommand()
+	}
+	return findings
 }
 
 // Unreadable reports the files whose servers cannot be known.
@@ -180,7 +184,7 @@ func dropImpossibleEdits(facts *Facts, findings []Finding) {
 		}
 		for i := range findings {
 			if f := &findings[i]; f.File == file.File {
-				f.Edits, f.Repin = nil, nil
+				f.Edits, f.Repin, f.Offer, f.Command = nil, nil, nil, ""
 			}
 		}
 	}

@@ -26,6 +26,7 @@ var sensitiveEnvInline = Rule{
 				Secret: secretOf("a literal secret", literal), Moves: moves,
 			}
 			finding.Edits, finding.Successor = swapForReference(facts, s, value, literal)
+			finding.Command = dropDefault(s, value, literal)
 			if reason := excuseForAll(s, value, name, literal); reason != "" {
 				finding = excused(finding, reason, instead)
 			}

@@ -3,6 +3,7 @@ package rule
 import (
 	"fmt"
 
+	"github.com/mcpvet/mcpvet/internal/model/client"
 	"github.com/mcpvet/mcpvet/internal/model/inventory"
 )
 
@@ -24,8 +25,21 @@ var shadowedServer = Rule{
 		return []Finding{{
 			Message: fmt.Sprintf("%s the different %s entry in %s instead",
 				s.Client.Verb(s.Client.Precedence, "loads"), winner.Scope, facts.Machine.Display(winner.File.File)),
-			Remedy:  "remove or rename one of the two",
+			Remedy: "remove or rename one of the two", Command: removeOneOf(s, winner),
 			Related: []Related{{Server: winner}},
 		}}
 	},
+}
+
+// removeOneOf takes out the project's entry if there is one, and else the user-wide one.
+func removeOneOf(hidden, winner *inventory.Server) string {
+	switch {
+	case hidden.Source.InProject() && !winner.Source.InProject():
+		return onEntry(hidden, "remove")
+	case winner.Source.InProject() && !hidden.Source.InProject():
+		return onEntry(winner, "remove")
+	case hidden.Scope == client.User && winner.Scope != client.User:
+		return onEntry(hidden, "remove")
+	}
+	return ""
 }

@@ -16,7 +16,7 @@ var shellChaining = Rule{
 				findings = append(findings, rateScript(use.launch, Finding{
 					Subject: use.subject, Pos: use.pos,
 					Message: use.what + " has a shell run further commands, with " + joinAnd(chains),
-					Remedy:  "start the server directly, or move the steps into a script file",
+					Remedy:  "start the server directly, or move the steps into a script file", Command: relaunchCommand(s),
 				}))
 			}
 		}
