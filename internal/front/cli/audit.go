@@ -40,8 +40,8 @@ only with --init, --fix-registry or --rotated.`,
 	}
 	with(cmd, a.bindOwnServers, a.bindConsent)
 	flags := cmd.Flags()
-	flags.Lookup("strict").Usage = "exit 1 on P2 alerts and medium findings too"
-	flags.Lookup("no-spawn").Usage = "shake hands with no server; look their packages up"
+	flags.Lookup("strict").Usage = strictMeans + "P2 alerts and medium findings"
+	flags.Lookup("no-spawn").Usage = "start no server; look their packages up"
 	flags.StringVar(&options.request.File, "registry", "", "read this `FILE`, not ~/.claude/mcp-registry.json")
 	flags.StringArrayVar(&options.request.IDs, "id", nil, "only the server with this `ID` (repeatable)")
 	flags.StringSliceVar(&options.request.Tiers, "tier", nil, "only this `TIER`: load-bearing, supporting or experimental; with --init, set [ID=]TIER")

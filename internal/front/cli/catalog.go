@@ -44,7 +44,7 @@ func (a *app) catalogListCommand() *cobra.Command {
 		},
 	}
 	cmd.Flags().StringVar(&query.Category, "category", "", "only this `CATEGORY`")
-	cmd.Flags().StringVar(&query.Classification, "classification", "", "only this `TIER`: "+strings.Join(classifications(), ", "))
+	cmd.Flags().StringVar(&query.Classification, "classification", "", "only this `CLASS`: "+strings.Join(classifications(), ", "))
 	cmd.Flags().StringVar(&query.Words, "query", "", "only entries that mention all these `WORDS`")
 	must(cmd.RegisterFlagCompletionFunc("classification", completeFrom(classifications)))
 	return with(cmd, a.bindDB, a.bindJSON, acceptNoSpawn)

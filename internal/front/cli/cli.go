@@ -57,7 +57,7 @@ func Run(ctx context.Context, env Env, args []string) int {
 	started := false
 	root.PersistentPreRunE = func(cmd *cobra.Command, _ []string) error {
 		// cobra would check these only after this hook, and they are usage errors too.
-		if err := errors.Join(cmd.ValidateRequiredFlags(), cmd.ValidateFlagGroups()); err != nil {
+		if err := errors.Join(cmd.ValidateRequiredFlags(), checkFlagGroups(cmd)); err != nil {
 			return err
 		}
 		started = true
@@ -66,6 +66,7 @@ func Run(ctx context.Context, env Env, args []string) int {
 			// It tells its client what is wrong with the machine.
 			return nil
 		}
+		a.warnEach(repeatedFlags(cmd, args))
 		return a.settleMachine()
 	}
 	cmd, err := root.ExecuteContextC(ctx)
@@ -87,6 +88,7 @@ have drifted, what is risky and what will not load. With no command it scans.`
 	flags.Func("project", "use `DIR` as the project, not the working directory", oneFolder(&a.project))
 	flags.Func("cwd", "the same as --project `DIR`", oneFolder(&a.project))
 	flags.BoolVarP(&a.verbose, "verbose", "v", false, "show every detail")
+	must(flags.MarkHidden("cwd"))
 	for _, name := range []string{"home", "project", "cwd"} {
 		must(root.MarkPersistentFlagDirname(name))
 	}

@@ -13,7 +13,7 @@ import (
 
 // bindConsent binds the flags of every command that writes a config.
 func (a *app) bindConsent(cmd *cobra.Command) {
-	cmd.Flags().BoolVarP(&a.yes, "yes", "y", false, "make the change without asking")
+	cmd.Flags().BoolVarP(&a.yes, "yes", "y", false, "ask nothing, and make the change")
 	cmd.Flags().BoolVar(&a.dryRun, "dry-run", false, "show the change, and write nothing")
 }
 

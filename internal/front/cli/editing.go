@@ -53,13 +53,13 @@ func (a *app) editConfigs(ctx context.Context, title string, fill func(*edit.Edi
 
 // bindPinning binds the flags of the commands that verify a version before they write it.
 func (a *app) bindPinning(cmd *cobra.Command, p *edit.Pinner) {
-	cmd.Flags().BoolVar(&p.Offline, "offline", false, "take only versions whose hash the catalog holds")
+	cmd.Flags().BoolVar(&p.Offline, "offline", false, "ask no outside service; take only versions whose hash the catalog holds")
 	a.bindVerifying(cmd, p)
 }
 
 func (a *app) bindVerifying(cmd *cobra.Command, p *edit.Pinner) {
 	cmd.Flags().BoolVar(&p.NoAudit, "no-audit", false, "do not ask OSV for advisories")
-	cmd.Flags().BoolVar(&p.Strict, "strict", false, "refuse a version with install hooks, a warning or any known flaw")
+	cmd.Flags().BoolVar(&p.Strict, "strict", false, strictMeans+"write no version with an install hook, a WARN or any known flaw")
 	with(cmd, a.bindDB, a.bindServiceTimeout)
 }
 

@@ -3,14 +3,17 @@ package cli
 import (
 	"cmp"
 	"errors"
+	"io"
 	"path/filepath"
 	"slices"
 	"strconv"
+	"strings"
 	"time"
 
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
+	"github.com/mcpvet/mcpvet/internal/base/lists"
 	"github.com/mcpvet/mcpvet/internal/judge/policy"
 	"github.com/mcpvet/mcpvet/internal/judge/rule"
 	"github.com/mcpvet/mcpvet/internal/model/client/known"
@@ -133,8 +136,11 @@ type threshold struct {
 	failOn rule.Severity
 }
 
+// strictMeans is the same in every command, each of which goes on to say what its warnings are.
+const strictMeans = "fail on warnings too: "
+
 func (t *threshold) bind(cmd *cobra.Command) {
-	cmd.Flags().BoolVar(&t.strict, "strict", false, "exit 1 on medium findings too")
+	cmd.Flags().BoolVar(&t.strict, "strict", false, strictMeans+"medium findings")
 	cmd.Flags().Func("fail-on", "exit 1 from this `SEVERITY` up: critical, high, medium, low, info, or none", func(name string) error {
 		if name == "none" {
 			t.failOn = never
@@ -176,4 +182,41 @@ func acceptUsualNames(cmd *cobra.Command) {
 			return before(flags, name)
 		})
 	}
+}
+
+// checkFlagGroups says in plain words which flags exclude each other.
+func checkFlagGroups(cmd *cobra.Command) error {
+	err := cmd.ValidateFlagGroups()
+	if err == nil {
+		return nil
+	}
+	before, isClash := strings.CutSuffix(err.Error(), "] were all set")
+	if !isClash {
+		return err
+	}
+	names := strings.Fields(before[strings.LastIndexByte(before, '[')+1:])
+	return errors.New("--" + strings.Join(names, " and --") + " do not go together")
+}
+
+// repeatedFlags warns of each flag that takes one value and got several. That is no error, as a released script may
+// override a default in this way.
+func repeatedFlags(cmd *cobra.Command, args []string) (warnings []string) {
+	if cmd.Flags().NFlag() == 0 {
+		return nil
+	}
+	again := pflag.NewFlagSet("", pflag.ContinueOnError)
+	again.SetOutput(io.Discard)
+	again.SetNormalizeFunc(cmd.Flags().GetNormalizeFunc())
+	again.AddFlagSet(cmd.Flags())
+	last := map[string]string{}
+	_ = again.ParseAll(args, func(flag *pflag.Flag, value string) error { // they have been parsed once
+		_, isList := flag.Value.(pflag.SliceValue)
+		isFolder := cmd.Root().PersistentFlags().Lookup(flag.Name) != nil // oneFolder has compared those
+		if before, seen := last[flag.Name]; seen && before != value && !isList && !isFolder && flag.NoOptDefVal == "" {
+			warnings = append(warnings, "--"+flag.Name+" takes one value, so only the last counts")
+		}
+		last[flag.Name] = value
+		return nil
+	})
+	return lists.SortedSet(warnings)
 }

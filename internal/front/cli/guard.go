@@ -54,7 +54,7 @@ again after mcpvet has moved. It exits 1 if a copy cannot be guarded.`,
 	flags.BoolVar(&jailing.Off, "no-jail", false, "take only the jail away")
 	flags.BoolVar(&a.trustProject, "trust-project", false, "start the servers in the project's folder")
 	flags.BoolVar(&a.noSpawn, "no-spawn", false, "start no server; approve the stored results")
-	flags.BoolVar(&verifier.Offline, "offline", false, "install no package; a server without a copy keeps its launcher")
+	flags.BoolVar(&verifier.Offline, "offline", false, "ask no outside service; a server without an installed copy keeps its launcher")
 	flags.BoolVar(&verifier.NoAudit, "no-audit", false, "do not ask OSV whether a dependency is malware")
 	bindTimeLimit(cmd, &a.timeout, "timeout", "give each server this `TIME`: milliseconds, or such as 10s (default 30s)")
 	with(cmd, a.bindSelection, a.bindPolicy, a.bindConsent, a.bindJSON)

@@ -31,7 +31,7 @@ with a critical or high finding is approved only if you agree.`,
 	}
 	cmd.Flags().BoolVar(&check, "check", false, "compare with the lock, and do not change it")
 	with(cmd, a.bindOwnServers, a.bindConsent)
-	cmd.Flags().Lookup("yes").Usage = "also approve new or changed tools that have a critical or high finding"
+	cmd.Flags().Lookup("yes").Usage = "ask nothing, and also approve new or changed tools that have a critical or high finding"
 	return cmd
 }
 

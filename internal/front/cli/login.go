@@ -59,7 +59,7 @@ that it ends on.`,
 	flags.StringArrayVar(&f.Scopes, "scope", nil, "ask for this `SCOPE`, not those proposed (repeatable)")
 	flags.IntVar(&f.CallbackPort, "callback-port", 0, "come back to http://localhost:`PORT`/callback")
 	flags.BoolVar(&f.noBrowser, "no-browser", false, "only print the address to open")
-	flags.BoolVarP(&a.yes, "yes", "y", false, "take the address of a project's entry without asking")
+	flags.BoolVarP(&a.yes, "yes", "y", false, "ask nothing, and take the address of a project's entry")
 	bindTimeLimit(cmd, &a.timeout, "timeout", "give up after this `TIME`: milliseconds, or such as 10s (default 5m)")
 	bindStore(cmd, &f.Store)
 	bindClients(cmd, &a.selection.Clients, "client", "only the client with this `ID` (repeatable)")

@@ -133,7 +133,7 @@ func TestEveryHelpFitsAndHasExamples(t *testing.T) {
 
 func TestAFlagTakesTheNameThatOtherCommandsUse(t *testing.T) {
 	m := hosttest.New(t)
-	clitest.Run(t, m, "smoke", "--jail", "--unsafe", "playwright").Expect(t, 2, "sandbox unsafe")
+	clitest.Run(t, m, "smoke", "--jail", "--unsafe", "playwright").Expect(t, 2, "--sandbox and --unsafe do not go together")
 	clitest.Run(t, m, "wrap", "lines", "--tool", "count: wc -l {path}", "--output", "here").Expect(t, 0)
 	if _, err := os.Stat(hosttest.Path(m, "here/package.json")); err != nil {
 		t.Error(err)

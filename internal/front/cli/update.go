@@ -49,7 +49,7 @@ refused, or with --check if a pin is out of date, and 3 if a look-up failed.`,
 	flags.BoolVar(&check, "check", false, "only list what is out of date")
 	flags.StringVar(&updater.To, "to", "", "move to this `VERSION`, tag or digest, whatever its age")
 	flags.IntVar(&days, "min-age", 3, "skip releases under these `DAYS` old, unless they clear a flaw")
-	flags.BoolVar(&updater.Preview.NoSpawn, "no-spawn", false, "do not probe the new version of a locked server")
+	flags.BoolVar(&updater.Preview.NoSpawn, "no-spawn", false, "start no server; do not list a locked one's new tools")
 	cmd.MarkFlagsMutuallyExclusive("check", "to")
 	a.bindVerifying(cmd, &updater.Pinner)
 	return with(cmd, a.bindSelection, a.bindPolicy, a.bindConsent, a.bindJSON)

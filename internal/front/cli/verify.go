@@ -28,11 +28,11 @@ high or critical CVE, and else 3 if something could not be looked up.`,
 	}
 	flags := cmd.Flags()
 	flags.BoolVar(&options.All, "all", false, "check the whole catalog")
-	flags.BoolVar(&options.Offline, "offline", false, "use stored hashes and advisories only")
+	flags.BoolVar(&options.Offline, "offline", false, "ask no outside service; use stored hashes and advisories")
 	flags.BoolVar(&options.NoAudit, "no-audit", false, "do not ask OSV for advisories")
 	flags.BoolVar(&options.Update, "update", false, "store hashes, and move catalog names to their latest version")
 	a.threshold.bind(cmd)
-	flags.Lookup("strict").Usage = "exit 1 on HOOK, WARN, SKIP and medium CVEs too"
+	flags.Lookup("strict").Usage = strictMeans + "HOOK, WARN, SKIP and medium CVEs"
 	flags.Lookup("fail-on").Usage = "exit 1 on a CVE from this `SEVERITY` up, or none (default high)"
 	return with(cmd, a.bindSelection, a.bindDB, a.bindPolicy, a.bindServiceTimeout, a.bindJSON, acceptNoSpawn)
 }
