@@ -102,7 +102,7 @@ func LaunchHash(m host.Machine, command string, args []string) string {
 }
 
 func withoutFolders(m host.Machine, word string) string {
-	if _, aboveHome := host.Within(m.Project, m.Home); m.Project != "" && !aboveHome {
+	if m.Project != "" && !host.Holds(m.Project, m.Home) {
 		word = strings.ReplaceAll(word, m.Project, ".")
 	}
 	if m.Home != "" {

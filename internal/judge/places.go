@@ -25,7 +25,7 @@ func (j Judge) placesOf(files []*inventory.File) places {
 		isOwn := file.AtHome || cmp.Or(file.Project, m.Home) == m.Home
 		known.own[file.File] = file.AtHome || isOwn && !file.Named
 		if found != nil {
-			_, inside := host.Within(filepath.Dir(found.File), file.File)
+			inside := host.Holds(filepath.Dir(found.File), file.File)
 			known.withFound[file.File] = inside && !isOwn
 		}
 	}

@@ -52,8 +52,8 @@ func Rows(m host.Machine, findings []rule.Finding) []report.Finding {
 // fingerprinted is what a fingerprint is made of: names, and paths relative to the project or the home folder.
 func fingerprinted(m host.Machine, f rule.Finding) string {
 	project := m.Project
-	_, belongs := host.Within(f.Project, f.File)
-	if _, inside := host.Within(project, f.Project); belongs && !inside && f.Project != m.Home {
+	belongs := host.Holds(f.Project, f.File)
+	if belongs && !host.Holds(project, f.Project) && f.Project != m.Home {
 		// Another checkout's file, named on the command line or found above the project.
 		project = f.Project
 	}

@@ -47,6 +47,20 @@ func ReadTail(path string, most int64) (tail []byte, cut bool, err error) {
 	return tail, size > most, nil
 }
 
+// ReadHead is ReadFile for the first bytes of a file of any size.
+func ReadHead(path string, most int64) ([]byte, error) {
+	file, _, err := Open(path)
+	if err != nil {
+		return nil, err
+	}
+	defer file.Close()
+	head, err := io.ReadAll(io.LimitReader(file, most))
+	if err != nil {
+		return nil, systemError(err)
+	}
+	return head, nil
+}
+
 // Open is ReadFile for a file of any size, which the caller reads and closes.
 func Open(path string) (file *os.File, size int64, err error) {
 	info, err := os.Lstat(path)

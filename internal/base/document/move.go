@@ -3,7 +3,8 @@ package document
 import (
 	"errors"
 	"fmt"
-	"slices"
+
+	"github.com/mcpvet/mcpvet/internal/base/lists"
 )
 
 // Move takes a map's member to another route, which must be free, with its comments and as it is spelled.
@@ -21,7 +22,7 @@ func moveAll(text []byte, syntax Syntax, edits []Edit) ([]byte, error) {
 		switch {
 		case err != nil || !c.parent.Is(Map):
 			return nil, errors.New("the key to move does not exist")
-		case len(edit.to) > len(edit.route) && slices.Equal(edit.to[:len(edit.route)], edit.route):
+		case len(edit.to) > len(edit.route) && lists.HasPrefix(edit.to, edit.route):
 			return nil, errors.New("a key cannot be moved into itself")
 		case c.parent.rare != nil && len(c.parent.rare.hidden) > 0:
 			// A repeat of the key would be lost.

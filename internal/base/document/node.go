@@ -124,6 +124,9 @@ func (n *Node) Elements() []*Node {
 	return n.Items
 }
 
+// Len counts the fields of a map or the items of a list, and is 0 for anything else.
+func (n *Node) Len() int { return len(n.Members()) + len(n.Elements()) }
+
 // Strings lists the scalar items of a list.
 func (n *Node) Strings() []string {
 	var texts []string

@@ -14,3 +14,8 @@ func IsLoopback(name string) bool {
 
 // Downgrades reports whether a step from one address to the next leaves HTTPS.
 func Downgrades(from, to *url.URL) bool { return from.Scheme == "https" && to.Scheme != "https" }
+
+// Authority gives the user, host and port of a URL that may not parse, from what follows its "://".
+func Authority(afterScheme string) string {
+	return afterScheme[:strings.IndexAny(afterScheme+"/", "/?#")]
+}

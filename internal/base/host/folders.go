@@ -59,6 +59,11 @@ func (m Machine) CacheDir() string {
 	return filepath.Join(m.Folder("XDG_CACHE_HOME", ".cache"), "mcpvet")
 }
 
+// ConfigDir is where the user's own policy lies, on every system.
+func (m Machine) ConfigDir() string {
+	return filepath.Join(m.Folder("XDG_CONFIG_HOME", ".config"), "mcpvet")
+}
+
 // IsFolder reports whether a path is a folder, or a link to one.
 func IsFolder(path string) bool {
 	info, err := os.Stat(path)

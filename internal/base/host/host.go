@@ -173,6 +173,15 @@ func Within(dir, path string) (rest string, ok bool) {
 	return path, false
 }
 
+// Holds is Within for a caller that needs no rest.
+func Holds(dir, path string) bool {
+	_, within := Within(dir, path)
+	return within
+}
+
+// MayRead reports whether a path that the user did not name keeps out of a real home that has a stand-in.
+func (m Machine) MayRead(path string) bool { return Holds(m.Home, path) || !Holds(m.RealHome, path) }
+
 func isSameName(a, b string) bool {
 	return a == b || runtime.GOOS == Windows && strings.EqualFold(a, b)
 }

@@ -5,6 +5,8 @@ import (
 	"path"
 	"slices"
 	"strings"
+
+	"github.com/mcpvet/mcpvet/internal/base/lists"
 )
 
 // Container is what "docker run" and its kin give a container.
@@ -121,7 +123,7 @@ func (k *Container) readFlags(engine string, args []word) (options []option, res
 			takesValue = true
 		default:
 			name, _, _ := strings.Cut(o.name, " ") // the rest may be a secret
-			k.UnknownFlags = appendNew(k.UnknownFlags, name)
+			k.UnknownFlags = lists.AppendNew(k.UnknownFlags, name)
 			takesValue = opensWithValue(args)
 		}
 		if takesValue && !o.valued && len(args) > 0 {
@@ -232,7 +234,7 @@ func (k *Container) apply(o option) {
 
 func (k *Container) grantIf(granted bool, privilege string) {
 	if granted {
-		k.Privileges = appendNew(k.Privileges, privilege)
+		k.Privileges = lists.AppendNew(k.Privileges, privilege)
 	}
 }
 

@@ -5,6 +5,8 @@ import (
 	"slices"
 	"strings"
 	"sync"
+
+	"github.com/mcpvet/mcpvet/internal/base/lists"
 )
 
 const (
@@ -27,7 +29,7 @@ const (
 	connection // a raw network socket
 )
 
-func (c *command) warn(danger string) { c.Dangers = appendNew(c.Dangers, danger) }
+func (c *command) warn(danger string) { c.Dangers = lists.AppendNew(c.Dangers, danger) }
 
 // runs notes that text of the given origin is executed.
 func (c *command) runs(o origin) {

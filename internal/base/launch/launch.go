@@ -10,6 +10,8 @@ import (
 	"cmp"
 	"slices"
 	"strings"
+
+	"github.com/mcpvet/mcpvet/internal/base/lists"
 )
 
 // Launch is what a command line does.
@@ -223,14 +225,14 @@ func (c *command) absorb(other *command) {
 	c.download(other.Package)
 	c.Extras = append(c.Extras, other.Extras...)
 	c.Env, c.Commands = append(c.Env, other.Env...), append(c.Commands, other.Commands...)
-	c.Chains = appendNew(c.Chains, other.Chains...)
-	c.Dangers = appendNew(c.Dangers, other.Dangers...)
+	c.Chains = lists.AppendNew(c.Chains, other.Chains...)
+	c.Dangers = lists.AppendNew(c.Dangers, other.Dangers...)
 	c.shellArgv, c.Opaque = c.shellArgv || other.shellArgv, c.Opaque || other.Opaque
 	c.RemoteURL, c.Joined = cmp.Or(c.RemoteURL, other.RemoteURL), cmp.Or(c.Joined, other.Joined)
 	if c.Container == nil {
 		c.Container = other.Container
 	} else if other.Container != nil {
-		c.Container.Privileges = appendNew(c.Container.Privileges, other.Container.Privileges...)
+		c.Container.Privileges = lists.AppendNew(c.Container.Privileges, other.Container.Privileges...)
 	}
 	if s := other.Script; s != nil {
 		c.setScript(s.Interpreter, s.Text)
@@ -243,7 +245,7 @@ func strayOperators(args []string) []string {
 	for i, arg := range args {
 		isSeparator := i > 0 && strings.HasPrefix(args[i-1], "-") && containsAny(args[i-1], "sep", "delim")
 		if isOperator(arg) && !isSeparator {
-			found = appendNew(found, arg)
+			found = lists.AppendNew(found, arg)
 		}
 	}
 	return found
@@ -270,13 +272,4 @@ func texts(words []word) []string {
 		out[i] = w.text
 	}
 	return out
-}
-
-func appendNew(list []string, items ...string) []string {
-	for _, item := range items {
-		if !slices.Contains(list, item) {
-			list = append(list, item)
-		}
-	}
-	return list
 }

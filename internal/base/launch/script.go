@@ -4,6 +4,8 @@ import (
 	"slices"
 	"sort"
 	"strings"
+
+	"github.com/mcpvet/mcpvet/internal/base/lists"
 )
 
 // source is the text of a script, and the arguments it was put together from.
@@ -45,7 +47,7 @@ type script struct {
 	nested   int        // substitutions open at present
 }
 
-func (s *script) chain(operator string) { s.owner.Chains = appendNew(s.owner.Chains, operator) }
+func (s *script) chain(operator string) { s.owner.Chains = lists.AppendNew(s.owner.Chains, operator) }
 
 // run reads one simple command, given the origin of its input, and returns
 // the origin of its output.

@@ -4,6 +4,7 @@ package lists
 import (
 	"cmp"
 	"slices"
+	"strings"
 )
 
 // SortedSet gives each item once, in order, and leaves its argument as it is.
@@ -30,7 +31,11 @@ func GroupBy[T any, K comparable](items []T, keyOf func(T) K) [][]T {
 
 // Without gives the items that are not among the others, and leaves its arguments as they are.
 func Without[T comparable](items, others []T) []T {
-	return slices.DeleteFunc(slices.Clone(items), func(item T) bool { return slices.Contains(others, item) })
+	unwanted := make(map[T]bool, len(others))
+	for _, other := range others {
+		unwanted[other] = true
+	}
+	return slices.DeleteFunc(slices.Clone(items), func(item T) bool { return unwanted[item] })
 }
 
 // AppendNew is append for the items that the list does not hold yet.
@@ -46,4 +51,20 @@ func AppendNew[T comparable](list []T, items ...T) []T {
 // HasPrefix reports whether a list starts with those items.
 func HasPrefix[T comparable](list, prefix []T) bool {
 	return len(prefix) <= len(list) && slices.Equal(list[:len(prefix)], prefix)
+}
+
+// JoinFilled joins the parts that are not empty.
+func JoinFilled(separator string, parts ...string) string {
+	return strings.Join(slices.DeleteFunc(slices.Clone(parts), func(part string) bool { return part == "" }), separator)
+}
+
+// TrueFirst compares for a sort that puts true before false.
+func TrueFirst(a, b bool) int {
+	switch {
+	case a == b:
+		return 0
+	case a:
+		return -1
+	}
+	return 1
 }

@@ -19,11 +19,11 @@ func Schema(kind string, version int) string { return "mcpvet." + kind + "/" + s
 
 // Save writes value as indented JSON with WriteFile. The value carries its own "schema" key.
 func Save(path string, value any, perm fs.FileMode) error {
-	text, err := Encode(value, "  ")
+	text, err := EncodeFile(value, "  ")
 	if err != nil {
 		return fmt.Errorf("cannot write %s: %w", path, err)
 	}
-	return WriteFile(path, append(text, '\n'), perm)
+	return WriteFile(path, text, perm)
 }
 
 // Encode is json.MarshalIndent without its escapes for <, > and &, which commands are full of. No indent gives one line.
@@ -34,6 +34,12 @@ func Encode(value any, indent string) (json.RawMessage, error) {
 	encoder.SetIndent("", indent)
 	err := encoder.Encode(value)
 	return bytes.TrimSpace(text.Bytes()), err
+}
+
+// EncodeFile is Encode with the line break that ends a file.
+func EncodeFile(value any, indent string) ([]byte, error) {
+	text, err := Encode(value, indent)
+	return append(text, '\n'), err
 }
 
 // Load decodes a file of that kind, and of that version or an older one. An absent file is no error, and is not found.

@@ -135,18 +135,6 @@ func Pad(text string, width int) string {
 	return text + strings.Repeat(" ", max(width-Width(text), 0))
 }
 
-// Count words a number of things: "1 file", "2 entries".
-func Count(n int, noun string) string {
-	switch stem, endsInY := strings.CutSuffix(noun, "y"); {
-	case n == 1:
-	case endsInY && !strings.HasSuffix(stem, "a") && !strings.HasSuffix(stem, "e"):
-		noun = stem + "ies"
-	default:
-		noun += "s"
-	}
-	return strconv.Itoa(n) + " " + noun
-}
-
 // Thousands writes a count with commas.
 func Thousands(n int) string {
 	if n < 1000 {

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/mcpvet/mcpvet/internal/base/document"
+	"github.com/mcpvet/mcpvet/internal/base/host"
 	"github.com/mcpvet/mcpvet/internal/base/launch"
 	"github.com/mcpvet/mcpvet/internal/model/client"
 	"github.com/mcpvet/mcpvet/internal/model/inventory"
@@ -143,7 +144,7 @@ func (e *Editor) noteDropped(s *inventory.Server, server client.Portable, where 
 // originOf is a URL's scheme and host, or "" for a local server.
 func originOf(address string) string {
 	scheme, rest, _ := strings.Cut(address, "://")
-	return strings.ToLower(scheme + rest[:strings.IndexAny(rest+"/", "/?#")])
+	return strings.ToLower(scheme + host.Authority(rest))
 }
 
 func (e *Editor) noteDowngrade(s, origin *inventory.Server, where string) {

@@ -8,6 +8,7 @@ import (
 
 	"github.com/mcpvet/mcpvet/internal/base/document"
 	"github.com/mcpvet/mcpvet/internal/base/launch"
+	"github.com/mcpvet/mcpvet/internal/base/lists"
 	"github.com/mcpvet/mcpvet/internal/model/client"
 	"github.com/mcpvet/mcpvet/internal/model/client/known"
 )
@@ -46,8 +47,8 @@ func (e *Editor) destinations(clients []*client.Client, global bool, name string
 		}
 		if i := slices.IndexFunc(found, func(d *destination) bool { return d.source.File == source.File }); i < 0 {
 			found = append(found, &destination{source: &source, clients: []*client.Client{c}})
-		} else if !slices.Contains(found[i].clients, c) {
-			found[i].clients = append(found[i].clients, c)
+		} else {
+			found[i].clients = lists.AppendNew(found[i].clients, c)
 		}
 	}
 	return found, nil
@@ -130,7 +131,7 @@ func (e *Editor) notePrivate(reader *client.Client, source *client.Source, serve
 		texts = append(texts, setting.Text)
 	}
 	for _, ref := range client.References(strings.Join(texts, " ")) {
-		if name := reader.Dialect.Variables.Reachable(ref.Name); name != ref.Name {
+		if name := reader.Dialect.Variables.Visible(ref.Name); name != ref.Name {
 			e.notef("%s keeps %s to itself, so the server will not get it there: export the value as %s too, and refer to that in %s",
 				reader.Name, ref.Name, name, e.machine.Display(source.File))
 		}

@@ -77,6 +77,13 @@ func (e *Editor) inventory() *inventory.Inventory {
 	return inv
 }
 
+// wholeInventory is inventory, whichever clients and scopes the command was narrowed to.
+func (e *Editor) wholeInventory() *inventory.Inventory {
+	whole := *e
+	whole.options.Clients, whole.options.ProjectOnly = nil, false
+	return whole.inventory()
+}
+
 func (e *Editor) noteSpelling(spelling client.Spelling) {
 	e.note(spelling.Notes...)
 	e.incomplete = e.incomplete || spelling.Incomplete()

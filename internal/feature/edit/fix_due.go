@@ -8,6 +8,7 @@ import (
 	"github.com/mcpvet/mcpvet/internal/base/document"
 	"github.com/mcpvet/mcpvet/internal/base/lists"
 	"github.com/mcpvet/mcpvet/internal/judge/rule"
+	"github.com/mcpvet/mcpvet/internal/model/inventory"
 )
 
 // A turn is a kind of remedy. Each waits for those before it, so that an entry is mended before it moves,
@@ -111,6 +112,8 @@ func claimValues(claimed map[string]bool, finding rule.Finding) bool {
 }
 
 func routeKey(route document.Route) string { return strings.Join(route, "\x00") }
+
+func entryKey(s *inventory.Server) string { return s.File.File + "\x00" + routeKey(s.Route) }
 
 // wordsFor says what the edits of a finding do. They must be the same when the change is planned again.
 func (e *Editor) wordsFor(finding rule.Finding) string {

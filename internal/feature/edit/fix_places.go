@@ -21,6 +21,8 @@ func newPlaces() places { return places{map[string]string{}, map[place]string{}}
 // A place is an entry, or without a name a whole file.
 type place struct{ file, project, name string }
 
+func placeOf(s *inventory.Server) place { return place{s.File.File, s.Project, s.Name} }
+
 type findingKey struct {
 	place
 	rule, subject string

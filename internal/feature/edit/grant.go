@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/mcpvet/mcpvet/internal/base/host"
 	"github.com/mcpvet/mcpvet/internal/base/launch"
 	"github.com/mcpvet/mcpvet/internal/base/secret"
 	"github.com/mcpvet/mcpvet/internal/model/client"
@@ -89,7 +90,7 @@ func (e *Editor) whyNotGrantable(s *inventory.Server) string {
 		return "it came with the project, and only your own entries get your secrets"
 	case foreign(s) != "":
 		return foreign(s)
-	case state != "" && state != e.machine.StateDir() && !inventory.SameFile(state, e.machine.StateDir()):
+	case state != "" && !host.SameFile(state, e.machine.StateDir()):
 		return "its --state is not " + e.machine.StateDir() + ", where the grant would lie"
 	}
 	return ""

@@ -24,9 +24,7 @@ func (e *Editor) CarryGrants() error {
 	if !slices.ContainsFunc(e.plan.Paths(), e.namesUs) {
 		return nil
 	}
-	whole := *e
-	whole.options.Clients, whole.options.ProjectOnly = nil, false
-	after := slices.DeleteFunc(whole.inventory().Servers, func(s *inventory.Server) bool { return s.Checkout })
+	after := slices.DeleteFunc(e.wholeInventory().Servers, func(s *inventory.Server) bool { return s.Checkout })
 	// What a damaged grant covered counts as not granted.
 	all, _ := grants.Load(e.machine)
 	if len(all) == 0 && !slices.ContainsFunc(after, asksForSecrets) {

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/mcpvet/mcpvet/internal/base/launch"
+	"github.com/mcpvet/mcpvet/internal/base/lists"
 	"github.com/mcpvet/mcpvet/internal/base/tty"
 	"github.com/mcpvet/mcpvet/internal/feature/lock"
 	"github.com/mcpvet/mcpvet/internal/judge/rule"
@@ -72,12 +73,9 @@ func (e *Editor) Guard(g *Guarding) error {
 	}
 	var guarded []*inventory.Server
 	for _, s := range copies {
-		refusal, err := e.attempt(func() error { return e.guardAndJail(g, s, &guarded) })
+		err := e.tryOrLeaveOut(s.Label(), s.Client.ID, func() error { return e.guardAndJail(g, s, &guarded) })
 		if err != nil {
 			return err
-		}
-		if refusal != nil {
-			e.leaveOut(s.Label(), s.Client.ID, refusal.reason)
 		}
 	}
 	e.noteLiteralSecrets(guarded)
@@ -170,7 +168,7 @@ func whyNotLocked(s *inventory.Server, probed *lock.Probed) string {
 	case o.Displaced:
 		return "it gave no list of tools outside the project: " + o.Failure.Detail + "; --trust-project starts it there"
 	case o.Failure != nil:
-		return joinFilled("; ", "it gave no list of tools: "+o.Failure.Detail, o.Failure.Remedy)
+		return lists.JoinFilled("; ", "it gave no list of tools: "+o.Failure.Detail, o.Failure.Remedy)
 	case probed.Unapproved:
 		return "its tools are not approved, because of " + strings.Join(probed.Suspicions, "; ") + "; to approve them all the same, pass --yes"
 	}
@@ -208,7 +206,7 @@ func (e *Editor) approve(g *Guarding, guarded []*inventory.Server) error {
 
 func (e *Editor) noteLiteralSecrets(guarded []*inventory.Server) {
 	for _, s := range guarded {
-		if slices.ContainsFunc(rule.OnItsOwn(e.machine, s), func(f rule.Finding) bool { return f.Rule.Is(rule.Secret) && f.Severity > rule.Low }) {
+		if slices.ContainsFunc(rule.OnItsOwn(e.machine, s), isLeak) {
 			e.notef("%s keeps a secret in its entry; %s takes it out", s.Label(), launch.Join([]string{"mcpvet", "secret", "move", s.Label()}))
 		}
 	}

@@ -10,6 +10,7 @@ import (
 
 	"github.com/mcpvet/mcpvet/internal/base/host"
 	"github.com/mcpvet/mcpvet/internal/base/launch"
+	"github.com/mcpvet/mcpvet/internal/base/lists"
 	"github.com/mcpvet/mcpvet/internal/model/catalog"
 	"github.com/mcpvet/mcpvet/internal/model/client"
 	"github.com/mcpvet/mcpvet/internal/model/inventory"
@@ -85,19 +86,17 @@ func plainHost(text string) string {
 // Wants reports whether an entry is to end up jailed.
 func (j *Jailing) Wants(s *inventory.Server) bool { return !j.Off && (j.On || s.Jail().On) }
 
-func jailKey(s *inventory.Server) string { return s.File.File + "\x00" + strings.Join(s.Route, "\x00") }
-
 // Try works out each entry's jail, and starts the entry in it where it is new or has changed.
 func (j *Jailing) Try(ctx context.Context, g *Guarding) error {
 	g.jailing, j.plans = j, map[string]*jailPlan{}
 	r := g.request
 	for _, s := range r.Inventory.Servers {
 		isAsked := len(r.Names) == 0 || slices.Contains(r.Names, s.Name)
-		if !isAsked || foreign(s) != "" || isOverlay(s) || !j.Wants(s) || j.plans[jailKey(s)] != nil {
+		if !isAsked || foreign(s) != "" || isOverlay(s) || !j.Wants(s) || j.plans[entryKey(s)] != nil {
 			continue
 		}
 		p := j.plan(r.Judge.Machine, r.Inventory, s)
-		j.plans[jailKey(s)] = p
+		j.plans[entryKey(s)] = p
 		switch {
 		case p.refusal != "" || slices.Equal(p.Words(), s.Jail().Words()) || s.WhyNoRun() != "":
 		case j.DryRun:
@@ -124,9 +123,10 @@ func (j *Jailing) plan(m host.Machine, inv *inventory.Inventory, s *inventory.Se
 	case guard != nil && (guard.At > 0 || len(guard.Others) > 0) && (j.On || j.Drop != nil):
 		return &jailPlan{refusal: "its mcpvet run stands behind a wrapper or has unknown flags, so no jail can be tried; write the flags by hand", unfit: true}
 	}
-	p.On, p.Env = true, union(was.Env, ownVariables(m, s))
-	p.Read, p.Write = union(except(p.Read, j.Write), except(j.Read, j.Write)), union(except(p.Write, j.Read), j.Write)
-	p.Hosts = union(p.Hosts, j.Hosts)
+	p.On, p.Env = true, lists.AppendNew(slices.Clone(was.Env), ownVariables(m, s)...)
+	p.Read = lists.AppendNew(lists.Without(p.Read, j.Write), lists.Without(j.Read, j.Write)...)
+	p.Write = lists.AppendNew(lists.Without(p.Write, j.Read), j.Write...)
+	p.Hosts = lists.AppendNew(slices.Clone(p.Hosts), j.Hosts...)
 	if !was.On {
 		p.proposePaths(m, s)
 		p.proposeHosts(m, s, j.Catalog)
@@ -135,7 +135,7 @@ func (j *Jailing) plan(m host.Machine, inv *inventory.Inventory, s *inventory.Se
 		path, _ := givenPath(m, unwanted)
 		spellings := []string{unwanted, m.Abs(unwanted), path, plainHost(unwanted)}
 		count := len(p.Words())
-		p.Read, p.Write, p.Hosts = except(p.Read, spellings), except(p.Write, spellings), except(p.Hosts, spellings)
+		p.Read, p.Write, p.Hosts = lists.Without(p.Read, spellings), lists.Without(p.Write, spellings), lists.Without(p.Hosts, spellings)
 		if len(p.Words()) == count {
 			p.notes = append(p.notes, "its jail does not list "+unwanted)
 		}
@@ -147,21 +147,6 @@ func (j *Jailing) plan(m host.Machine, inv *inventory.Inventory, s *inventory.Se
 	return p
 }
 
-// union keeps the order.
-func union(first, more []string) []string {
-	all := slices.Clone(first)
-	for _, value := range more {
-		if !slices.Contains(all, value) {
-			all = append(all, value)
-		}
-	}
-	return all
-}
-
-func except(list, unwanted []string) []string {
-	return slices.DeleteFunc(slices.Clone(list), func(value string) bool { return slices.Contains(unwanted, value) })
-}
-
 // ownVariables names those that an entry sets, itself or in its envFile.
 func ownVariables(m host.Machine, s *inventory.Server) []string {
 	s = s.Alone().Merged()
@@ -169,7 +154,7 @@ func ownVariables(m host.Machine, s *inventory.Server) []string {
 	for variable := range s.With(client.Env) {
 		names = append(names, variable.Name)
 	}
-	return slices.DeleteFunc(slices.Compact(slices.Sorted(slices.Values(names))), func(name string) bool { return name == "" || strings.Contains(name, ",") })
+	return slices.DeleteFunc(lists.SortedSet(names), func(name string) bool { return name == "" || strings.Contains(name, ",") })
 }
 
 // try holds a jail to the tools that the server has outside. One that is jailed already does not start outside again.
@@ -192,7 +177,7 @@ func (p *jailPlan) try(ctx context.Context, g *Guarding, s *inventory.Server) er
 		p.refusal = "its jail cannot be tried: " + jailed.Skipped
 		return nil
 	case jailed.Failure != nil:
-		p.refusal = joinFilled("; ", "in its jail it gave no list of tools: "+jailed.Failure.Detail, adviceBeforeWriting(jailed.Failure.Remedy))
+		p.refusal = lists.JoinFilled("; ", "in its jail it gave no list of tools: "+jailed.Failure.Detail, adviceBeforeWriting(jailed.Failure.Remedy))
 		return nil
 	}
 	p.notes = append(p.notes, jailed.Warnings...)
@@ -229,9 +214,9 @@ func (p *jailPlan) compare(s *inventory.Server, free, jailed *configured.Outcome
 		before, after := slices.IndexFunc(free.Tools, isNamed), slices.IndexFunc(jailed.Tools, isNamed)
 		switch name := []string{free.Line(tool.Name)}; {
 		case before < 0 || after < 0:
-			missing = union(missing, name)
+			missing = lists.AppendNew(missing, name...)
 		case !bytes.Equal(free.Tools[before].Raw, jailed.Tools[after].Raw):
-			changed = union(changed, name)
+			changed = lists.AppendNew(changed, name...)
 		}
 	}
 	if missing != nil {
@@ -252,7 +237,7 @@ func (e *Editor) guardAndJail(g *Guarding, s *inventory.Server, guarded *[]*inve
 	if g.jailing == nil {
 		return e.guardCopy(g, s, guarded)
 	}
-	p := g.jailing.plans[jailKey(s)]
+	p := g.jailing.plans[entryKey(s)]
 	switch {
 	case p == nil && g.jailing.Drop != nil && len(g.request.Names) > 0 && !isOverlay(s):
 		return refusef("it is not jailed, so there is nothing to drop")
@@ -261,7 +246,7 @@ func (e *Editor) guardAndJail(g *Guarding, s *inventory.Server, guarded *[]*inve
 		e.notef("%s in %s is not jailed: %s", s.Label(), s.Client.Name, p.refusal)
 		p = nil
 	default:
-		return &Refusal{s.Mask(joinFilled("; ", append([]string{p.refusal}, p.notes...)...))}
+		return &Refusal{s.Mask(lists.JoinFilled("; ", append([]string{p.refusal}, p.notes...)...))}
 	}
 	if err := e.guardCopy(g, s, guarded); err != nil {
 		return err
@@ -327,13 +312,13 @@ func (e *Editor) KeepJails(ctx context.Context) error {
 		var had []string
 		former := formerSelves(before, s)
 		for _, old := range former {
-			had = union(had, ownVariables(e.machine, old))
+			had = lists.AppendNew(had, ownVariables(e.machine, old)...)
 		}
 		e.noteStranding(ctx, former, s)
 		e.noteUngiven(former, s)
 		has, guard := ownVariables(e.machine, s), s.Guard()
 		flags := guard.GuardFlags
-		flags.Jail.Env = union(except(flags.Jail.Env, except(had, has)), except(has, had))
+		flags.Jail.Env = lists.AppendNew(lists.Without(flags.Jail.Env, lists.Without(had, has)), lists.Without(has, had)...)
 		if slices.Equal(flags.Jail.Env, guard.Jail.Env) {
 			continue
 		}

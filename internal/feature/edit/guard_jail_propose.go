@@ -10,6 +10,7 @@ import (
 
 	"github.com/mcpvet/mcpvet/internal/base/host"
 	"github.com/mcpvet/mcpvet/internal/base/launch"
+	"github.com/mcpvet/mcpvet/internal/base/lists"
 	"github.com/mcpvet/mcpvet/internal/base/secret"
 	"github.com/mcpvet/mcpvet/internal/model/catalog"
 	"github.com/mcpvet/mcpvet/internal/model/client"
@@ -76,31 +77,31 @@ func (p *jailPlan) proposePaths(m host.Machine, s *inventory.Server) {
 			}
 			path, writes := wantedPath(m, c.name, text, s.Cwd != "")
 			named := m.Unstored(withoutScheme(text))
-			if slices.ContainsFunc(typed, func(dir string) bool { return holds(dir, cmp.Or(path, named)) }) {
+			if slices.ContainsFunc(typed, func(dir string) bool { return host.Holds(dir, cmp.Or(path, named)) }) {
 				continue
 			}
 			if path == "" {
-				if holds(m.Home, named) && !exists(named) {
-					p.notes = union(p.notes, []string{"it names " + named + ", which is not there yet and cannot be made from its jail; give it a folder for that with --write"})
+				if host.Holds(m.Home, named) && !exists(named) {
+					p.notes = lists.AppendNew(p.notes, "it names "+named+", which is not there yet and cannot be made from its jail; give it a folder for that with --write")
 				}
 				continue
 			}
 			if writes && !host.IsFolder(path) {
-				p.notes = union(p.notes, []string{"it can write " + path + ", but no draft or journal beside it, so saving may fail; move that file to a folder of its own"})
+				p.notes = lists.AppendNew(p.notes, "it can write "+path+", but no draft or journal beside it, so saving may fail; move that file to a folder of its own")
 			}
-			if holds(path, realOf(m.Home)) {
-				p.notes = union(p.notes, []string{"it names " + path + ", which is not given to it; name the folders that it needs with --read or --write"})
+			if host.Holds(path, host.RealPath(m.Home)) {
+				p.notes = lists.AppendNew(p.notes, "it names "+path+", which is not given to it; name the folders that it needs with --read or --write")
 				continue
 			}
 			// What leads into the project follows the client from one to the next.
-			followsProject := holds(realOf(m.Project), path) && text == c.value && host.IsFolder(m.Abs(text)) && s.Cwd == "" && s.Project == ""
+			followsProject := host.Holds(host.RealPath(m.Project), path) && text == c.value && host.IsFolder(m.Abs(text)) && s.Cwd == "" && s.Project == ""
 			if followsProject && (strings.HasPrefix(text, ".") || strings.HasPrefix(c.written, "${") && strings.HasPrefix(text, m.Project)) {
 				path = c.written
 			}
 			if writes {
-				p.Read, p.Write = except(p.Read, []string{path}), union(p.Write, []string{path})
+				p.Read, p.Write = lists.Without(p.Read, []string{path}), lists.AppendNew(slices.Clip(p.Write), path)
 			} else if !slices.Contains(p.Write, path) {
-				p.Read = union(p.Read, []string{path})
+				p.Read = lists.AppendNew(slices.Clip(p.Read), path)
 			}
 		}
 	}
@@ -111,15 +112,15 @@ func (p *jailPlan) noteDataBeside(m host.Machine, s *inventory.Server, program s
 	if found, isOnPath := m.LookPath(program); isOnPath {
 		program = found
 	}
-	dir := filepath.Dir(realOf(program))
-	isWritable := slices.ContainsFunc(p.Write, func(given string) bool { return holds(given, dir) })
+	dir := filepath.Dir(host.RealPath(program))
+	isWritable := slices.ContainsFunc(p.Write, func(given string) bool { return host.Holds(given, dir) })
 	if s.Launch.Package != nil || !filepath.IsAbs(dir) || isWritable {
 		return
 	}
 	files, _ := os.ReadDir(dir)
 	at := slices.IndexFunc(files, func(file os.DirEntry) bool { return isDatabase(file.Name()) })
 	if at >= 0 {
-		p.notes = union(p.notes, []string{"it cannot write " + filepath.Join(dir, files[at].Name()) + " from its jail; if that is its data, move it to a folder of its own and give it that"})
+		p.notes = lists.AppendNew(p.notes, "it cannot write "+filepath.Join(dir, files[at].Name())+" from its jail; if that is its data, move it to a folder of its own and give it that")
 	}
 }
 
@@ -145,7 +146,7 @@ func wantedPath(m host.Machine, name, text string, hasFolder bool) (path string,
 	isData := !isSetting && (isDatabase(text) || filepath.Ext(text) == ".json" || filepath.Ext(text) == ".log")
 	if isData {
 		folder, errFolder := givenPath(m, filepath.Dir(cmp.Or(path, text)))
-		if errFolder == nil && !holds(folder, realOf(m.Home)) {
+		if errFolder == nil && !host.Holds(folder, host.RealPath(m.Home)) {
 			return folder, true
 		}
 	}
@@ -153,16 +154,6 @@ func wantedPath(m host.Machine, name, text string, hasFolder bool) (path string,
 		return "", false
 	}
 	return path, isData || host.IsFolder(path) && !isSetting
-}
-
-func holds(dir, path string) bool {
-	_, within := host.Within(dir, path)
-	return within
-}
-
-func realOf(path string) string {
-	resolved, _ := filepath.EvalSymlinks(path)
-	return cmp.Or(resolved, path)
 }
 
 // proposeHosts adds those that the entry names, and those that the catalog knows for its package.
@@ -199,7 +190,7 @@ func hostOfURL(text string) string {
 		text = strings.ReplaceAll(text, stored.String(), "*")
 	}
 	scheme, rest, _ := strings.Cut(strings.TrimPrefix(text, "jdbc:"), "://")
-	authority := rest[:strings.IndexAny(rest+"/", "/?#")]
+	authority := host.Authority(rest)
 	u := url.URL{Host: authority[strings.LastIndexByte(authority, '@')+1:]}
 	scheme, _, _ = strings.Cut(scheme, "+")
 	usual := map[string]string{
@@ -227,7 +218,7 @@ func (e *Editor) noteUngiven(former []*inventory.Server, s *inventory.Server) {
 	was := p.Mapped(strings.Clone)
 	p.proposePaths(e.machine, s)
 	p.proposeHosts(e.machine, s, nil)
-	flags := launch.Jail{Read: except(p.Read, was.Read), Write: except(p.Write, was.Write), Hosts: except(p.Hosts, was.Hosts)}.Words()
+	flags := launch.Jail{Read: lists.Without(p.Read, was.Read), Write: lists.Without(p.Write, was.Write), Hosts: lists.Without(p.Hosts, was.Hosts)}.Words()
 	if len(former) > 0 && len(flags) > 0 {
 		e.note(s.Mask(s.Label() + " is jailed, and has what it now names only after " + launch.Join(append([]string{"mcpvet", "guard", s.Label()}, flags...))))
 	}
@@ -235,21 +226,23 @@ func (e *Editor) noteUngiven(former []*inventory.Server, s *inventory.Server) {
 
 // warn says what each new path lays open.
 func (p *jailPlan) warn(m host.Machine, inv *inventory.Inventory, was launch.Jail) {
-	for _, path := range slices.Concat(except(p.Read, was.Read), except(p.Write, was.Write)) {
-		say := func(text string) { p.notes = union(p.notes, []string{path + " " + text}) }
+	for _, path := range slices.Concat(lists.Without(p.Read, was.Read), lists.Without(p.Write, was.Write)) {
+		say := func(text string) { p.notes = lists.AppendNew(p.notes, path+" "+text) }
 		for _, name := range []string{".ssh", ".aws", ".gnupg"} {
-			if keys := realOf(filepath.Join(m.Home, name)); exists(keys) && (holds(path, keys) || holds(keys, path)) {
+			if keys := host.RealPath(filepath.Join(m.Home, name)); exists(keys) && (host.Holds(path, keys) || host.Holds(keys, path)) {
 				say("lets it read keys in ~/" + name)
 			}
 		}
-		at := slices.IndexFunc(inv.Files, func(file *inventory.File) bool { return exists(file.File) && holds(path, realOf(file.File)) })
+		at := slices.IndexFunc(inv.Files, func(file *inventory.File) bool {
+			return exists(file.File) && host.Holds(path, host.RealPath(file.File))
+		})
 		switch {
 		case at >= 0 && slices.Contains(p.Write, path):
 			say("holds a client's config, " + m.Display(inv.Files[at].File) + ", through which it could start anything outside its jail")
 		case at >= 0:
 			say("holds a client's config, " + m.Display(inv.Files[at].File) + ", with any secret in it")
 		}
-		if holds(path, realOf(m.StateDir())) {
+		if host.Holds(path, host.RealPath(m.StateDir())) {
 			say("holds mcpvet's state, which stays hidden from it")
 		}
 	}

@@ -26,7 +26,7 @@ func (e *Editor) Unguard(ctx context.Context, names []string, plain bool) error 
 		}
 	}
 	for _, s := range slices.DeleteFunc(copies, func(s *inventory.Server) bool { return s.Guard() == nil }) {
-		refusal, err := e.attempt(func() error {
+		err := e.tryOrLeaveOut(s.Label(), s.Client.ID, func() error {
 			if err := refuse("its guard is all that stops it; switch it off first:", e.judge.AgainstEntry(s)); err != nil {
 				return err
 			}
@@ -38,9 +38,6 @@ func (e *Editor) Unguard(ctx context.Context, names []string, plain bool) error 
 		})
 		if err != nil {
 			return err
-		}
-		if refusal != nil {
-			e.leaveOut(s.Label(), s.Client.ID, refusal.reason)
 		}
 	}
 	return nil
@@ -80,11 +77,9 @@ func (e *Editor) makePlain(ctx context.Context, s *inventory.Server) error {
 		if err := e.takeRun(e.reread(s)); err != nil {
 			return err
 		}
-		whole := *e
-		whole.options.Clients, whole.options.ProjectOnly = nil, false
 		// A damaged grant gives nothing anyway.
 		all, _ := grants.Load(e.machine)
-		return e.revokeUnused(all, whole.inventory().Servers, func(g grants.Grant) bool { return g.IsFor(s) })
+		return e.revokeUnused(all, e.wholeInventory().Servers, func(g grants.Grant) bool { return g.IsFor(s) })
 	})
 }
 

@@ -7,7 +7,6 @@ import (
 
 	"github.com/mcpvet/mcpvet/internal/base/host"
 	"github.com/mcpvet/mcpvet/internal/base/launch"
-	"github.com/mcpvet/mcpvet/internal/model/inventory"
 )
 
 // lastingPath names this program in a way that survives an upgrade: by a link that its installer keeps up to date, and
@@ -18,7 +17,7 @@ func lastingPath(m host.Machine) (string, error) {
 		return "", mistakef("this mcpvet is a temporary copy, as go run and npx make, which no entry can rely on; install it first")
 	}
 	paths := slices.DeleteFunc(waysTo(m, own), func(path string) bool {
-		return !filepath.IsAbs(path) || launch.ProgramName(path) != "mcpvet" || !inventory.SameFile(path, own) ||
+		return !filepath.IsAbs(path) || launch.ProgramName(path) != "mcpvet" || !host.SameFile(path, own) ||
 			slices.ContainsFunc(foldersOf(path), func(folder string) bool { return strings.HasPrefix(folder, "fnm_multishell") })
 	})
 	if at := slices.IndexFunc(paths, func(path string) bool { return !isOfOneVersion(path) }); at >= 0 {

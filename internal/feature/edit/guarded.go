@@ -8,6 +8,7 @@ import (
 
 	"github.com/mcpvet/mcpvet/internal/base/document"
 	"github.com/mcpvet/mcpvet/internal/base/launch"
+	"github.com/mcpvet/mcpvet/internal/base/lists"
 	"github.com/mcpvet/mcpvet/internal/base/secret"
 	"github.com/mcpvet/mcpvet/internal/judge/policy"
 	"github.com/mcpvet/mcpvet/internal/model/client"
@@ -172,7 +173,7 @@ func (e *Editor) pointAtPolicy() error {
 func (e *Editor) harmOfRewrapping(old, now *inventory.Server) string {
 	m := e.machine
 	if status := now.Status(); old.Status().State == inventory.Loads && status.State != inventory.Loads {
-		return now.Client.Name + " would no longer load it: " + joinFilled("; ", status.Reason, now.NextStep())
+		return now.Client.Name + " would no longer load it: " + lists.JoinFilled("; ", status.Reason, now.NextStep())
 	}
 	if old.Off != "" && now.Off == "" {
 		return "it is " + old.Off + ", which would no longer hold it back"

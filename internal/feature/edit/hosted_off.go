@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/mcpvet/mcpvet/internal/base/document"
+	"github.com/mcpvet/mcpvet/internal/base/launch"
 	"github.com/mcpvet/mcpvet/internal/base/secret"
 	"github.com/mcpvet/mcpvet/internal/model/client"
 	"github.com/mcpvet/mcpvet/internal/model/disabled"
@@ -30,7 +31,7 @@ func formerNode(s *inventory.Server, record disabled.Bridged) *document.Node {
 	gone := slices.Clone(record.Added)
 	// What the user has added since stays.
 	keep := func(key string, rest *document.Node) {
-		if len(rest.Members())+len(rest.Elements()) > 0 || s.Node.Get(key) != nil && !slices.Contains(gone, key) {
+		if rest.Len() > 0 || s.Node.Get(key) != nil && !slices.Contains(gone, key) {
 			fields = append(fields, document.Field{Key: key, Value: rest})
 		}
 	}
@@ -90,22 +91,18 @@ func (e *Editor) respellHosted(s *inventory.Server) error {
 		return refusef("another program starts its mcpvet run, and an entry with a URL has no place for that; change it by hand")
 	case s.Dialect().NeedsBridge(plain.Transport):
 		for _, header := range guard.Headers {
-			name, text, _ := strings.Cut(header, ":")
-			server.Headers = append(server.Headers, client.Setting{Name: name, Text: secret.FillPassed(strings.TrimSpace(text), client.Refer)})
+			name, text := launch.SplitHeader(header)
+			server.Headers = append(server.Headers, client.Setting{Name: name, Text: secret.FillPassed(text, client.Refer)})
 		}
 		local := e.throughMCPRemote(s.Source, server)
 		return e.rewrapHarmlessly(s, s.ReplaceWords(0, len(guard.Words), append([]string{local.Command}, local.Args...)...))
 	}
 	for _, value := range plain.Values {
-		setting := client.Setting{Name: value.Name, Text: value.Text, Kept: true}
-		if value.From != "" {
-			setting = client.Setting{Name: value.Name, Text: value.Text + client.Refer(value.From)}
-		}
 		switch value.Role {
 		case client.Header:
-			server.Headers = append(server.Headers, setting)
+			server.Headers = append(server.Headers, asSetting(value))
 		case client.Env:
-			server.Env = append(server.Env, setting)
+			server.Env = append(server.Env, asSetting(value))
 		}
 	}
 	spelling, err := s.Source.Spell(e.machine, server)

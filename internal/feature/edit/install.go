@@ -26,12 +26,8 @@ func (e *Editor) Install(candidates ...*Candidate) error {
 
 func (e *Editor) installOne(c *Candidate) error {
 	earlier, revision, declined := len(e.Notes), e.plan.Revision(), len(e.plan.Declined)
-	clients := c.Clients
-	if len(clients) == 0 {
-		clients = []*client.Client{known.Default}
-	}
 	e.note(c.notes...)
-	destinations, err := e.destinations(clients, c.Global, c.Name)
+	destinations, err := e.destinations(c.targetClients(), c.Global, c.Name)
 	if err != nil {
 		return err
 	}
@@ -57,6 +53,13 @@ func (e *Editor) installOne(c *Candidate) error {
 	}
 	e.keepAnswers(c)
 	return e.review(c.Name)
+}
+
+func (c *Candidate) targetClients() []*client.Client {
+	if len(c.Clients) == 0 {
+		return []*client.Client{known.Default}
+	}
+	return c.Clients
 }
 
 func (e *Editor) installInto(c *Candidate, to *destination) error {

@@ -25,12 +25,6 @@ func ownValue(s *inventory.Server, role client.Role, name string) *client.Value 
 // with its further headers and the variables that it forwards by name, which other clients do unasked.
 // Where either has a wrapper that supplies variables, it is taken to supply those that only the other has.
 func (e *Editor) keepOwn(s, origin *inventory.Server, role client.Role, settings []client.Setting) []client.Setting {
-	asSetting := func(value client.Value) client.Setting {
-		if value.From != "" {
-			return client.Setting{Name: value.Name, Text: value.Text + client.Refer(value.From)}
-		}
-		return client.Setting{Name: value.Name, Text: value.Text, Kept: true}
-	}
 	var merged []client.Setting
 	for _, setting := range settings {
 		own, model := ownValue(s, role, setting.Name), ownValue(origin.Merged(), role, setting.Name)
@@ -58,6 +52,14 @@ func (e *Editor) keepOwn(s, origin *inventory.Server, role client.Role, settings
 		}
 	}
 	return merged
+}
+
+// asSetting gives a value as its entry has it: a reference, or text that is kept as written.
+func asSetting(value client.Value) client.Setting {
+	if value.From != "" {
+		return client.Setting{Name: value.Name, Text: value.Text + client.Refer(value.From)}
+	}
+	return client.Setting{Name: value.Name, Text: value.Text, Kept: true}
 }
 
 func hasSetting(settings []client.Setting, name string) bool {

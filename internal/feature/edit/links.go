@@ -3,6 +3,7 @@ package edit
 import (
 	"slices"
 
+	"github.com/mcpvet/mcpvet/internal/base/host"
 	"github.com/mcpvet/mcpvet/internal/model/client"
 	"github.com/mcpvet/mcpvet/internal/model/inventory"
 )
@@ -30,5 +31,5 @@ func (e *Editor) followLinks(inv *inventory.Inventory) bool {
 
 // sameEntry reports whether two entries are one piece of text, which symbolic links let two clients read.
 func sameEntry(a, b *inventory.Server) bool {
-	return slices.Equal(a.Route, b.Route) && inventory.SameFile(a.File.File, b.File.File)
+	return slices.Equal(a.Route, b.Route) && host.SameFile(a.File.File, b.File.File)
 }

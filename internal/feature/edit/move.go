@@ -24,14 +24,11 @@ func (e *Editor) Move(name string) error {
 		e.notef("no user-wide entry of that name is there to move")
 	}
 	for _, s := range copies {
-		refusal, err := e.attempt(func() error {
+		err := e.tryOrLeaveOut(name, s.Client.ID, func() error {
 			return e.step("move "+s.Label()+" into the project "+filepath.Base(e.machine.Project), s.Client, func() error { return e.move(s) })
 		})
 		if err != nil {
 			return err
-		}
-		if refusal != nil {
-			e.leaveOut(name, s.Client.ID, refusal.reason)
 		}
 	}
 	return nil

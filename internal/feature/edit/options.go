@@ -9,6 +9,7 @@ import (
 
 	"github.com/mcpvet/mcpvet/internal/base/host"
 	"github.com/mcpvet/mcpvet/internal/base/launch"
+	"github.com/mcpvet/mcpvet/internal/base/lists"
 	"github.com/mcpvet/mcpvet/internal/base/secret"
 	"github.com/mcpvet/mcpvet/internal/model/catalog"
 	"github.com/mcpvet/mcpvet/internal/model/client"
@@ -104,9 +105,7 @@ func (c *Candidate) addVariables() error {
 	}
 	for _, word := range append(words, c.Env...) {
 		setting := settingOf(word)
-		if !slices.Contains(names, setting.Name) {
-			names = append(names, setting.Name)
-		}
+		names = lists.AppendNew(names, setting.Name)
 		texts[setting.Name] = setting.Text
 	}
 	if c.server.Transport == client.Stdio {

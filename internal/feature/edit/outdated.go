@@ -52,11 +52,7 @@ func (u *Updater) Outdated(ctx context.Context, m host.Machine, selection invent
 			document.UpToDate++
 		}
 	}
-	return document, len(document.Unchecked) == 0 && isReadable(inv), err
-}
-
-func isReadable(inv *inventory.Inventory) bool {
-	return !slices.ContainsFunc(rule.Unreadable(inv), func(f rule.Finding) bool { return f.Severity > rule.Info })
+	return document, len(document.Unchecked) == 0 && rule.AllReadable(inv), err
 }
 
 func (s standing) row() report.PinnedPackage {
@@ -71,7 +67,7 @@ func namesOf(uses []use) []string {
 	for _, u := range uses {
 		names = append(names, u.server.Label())
 	}
-	return slices.Compact(slices.Sorted(slices.Values(names)))
+	return lists.SortedSet(names)
 }
 
 func fullRelease(t target.Target) string { return strings.Trim(t.Version+"@"+t.Digest, "@") }
@@ -113,10 +109,8 @@ func (e *Editor) standings(ctx context.Context, inv *inventory.Inventory, u *Upd
 
 func (e *Editor) pinsToUpdate(inv *inventory.Inventory, u *Updater) ([]use, error) {
 	e.noteUnreadable(inv)
-	for _, name := range u.Names {
-		if len(inv.Named(name)) == 0 {
-			return nil, noSuchServer(inv, name, "")
-		}
+	if err := checkNamed(inv, u.Names); err != nil {
+		return nil, err
 	}
 	var pins, unpinned, others []use
 	for _, found := range usesIn(inv.Servers) {

@@ -68,7 +68,7 @@ func (f *fixer) startMove(e *Editor, file *inventory.File) (*move, error) {
 		return nil, refusef("%s has no file for them on this system", file.Client.Name)
 	}
 	for _, path := range []string{file.File, to.File} {
-		_, isInside := host.Within(f.target(machine.Project), f.target(path))
+		isInside := host.Holds(f.target(machine.Project), f.target(path))
 		if file.InProject() && !isInside {
 			return nil, refusef("%s is a link that leads out of the project", e.machine.Display(path))
 		}
@@ -101,14 +101,13 @@ func (m *move) insertion(e *Editor, i int) (insert document.Edit, err error) {
 		return insert, err
 	}
 	keepsText := len(s.Route) == len(route) && m.from.Doc.Syntax == document.SyntaxOf(m.to.File) && len(m.to.Refusals(excerpt)) == 0
-	isSecret := func(f rule.Finding) bool { return f.Rule.Is(rule.Secret) && f.Severity > rule.Low }
 	isDeadSwitch := func(p client.Problem) bool { return p.Fault == client.DeadSwitch }
 	switch {
 	case m.taken[s.Key]:
 		return insert, refusef("its name is taken in %s; keep one of the two, or rename it", where)
 	case !keepsText && excerpt.Comment != (document.Pos{}):
 		return insert, refusef("its comments cannot go with it to %s", where)
-	case m.to.InProject() && slices.ContainsFunc(rule.OnItsOwn(e.machine, s), isSecret):
+	case m.to.InProject() && slices.ContainsFunc(rule.OnItsOwn(e.machine, s), isLeak):
 		return insert, refusef("it holds a secret, and %s is meant to be shared", where)
 	case slices.ContainsFunc(client.ReadEntry(m.to, s.Key, route, s.Pos, s.Node).Problems, isDeadSwitch):
 		return insert, refusef("it is meant to be off, and would start from %s", where)

@@ -51,6 +51,16 @@ func noSuchServer(inv *inventory.Inventory, name, where string) error {
 	return mistakef("there is no server %q%s; mcpvet scan lists them", name, where)
 }
 
+// checkNamed fails for the first name that no entry has.
+func checkNamed(inv *inventory.Inventory, names []string) error {
+	for _, name := range names {
+		if len(inv.Named(name)) == 0 {
+			return noSuchServer(inv, name, "")
+		}
+	}
+	return nil
+}
+
 // lastFirst orders entries so that removing an item of a list never moves one that is still to come.
 func lastFirst(a, b *inventory.Server) int {
 	return cmp.Or(strings.Compare(a.File.File, b.File.File), cmp.Compare(b.Pos.Line, a.Pos.Line), cmp.Compare(b.Pos.Column, a.Pos.Column))

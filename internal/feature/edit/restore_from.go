@@ -239,7 +239,7 @@ func (e *Editor) noteWhatIsLeft(placed []*newcomer) {
 		e.note("to guard here what was guarded there: " + launch.Join(append([]string{"mcpvet", "guard"}, guarded...)))
 	}
 	if len(variables) > 0 {
-		e.note("still to be set on this machine: " + strings.Join(slices.Compact(slices.Sorted(slices.Values(variables))), ", "))
+		e.note("still to be set on this machine: " + strings.Join(lists.SortedSet(variables), ", "))
 	}
 }
 

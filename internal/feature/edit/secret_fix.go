@@ -16,7 +16,7 @@ func (e *Editor) FixSecrets(ctx context.Context, outcome Outcome, store string) 
 	inv := e.inventory()
 	isDue := func(s *inventory.Server) bool {
 		return !s.Checkout && slices.ContainsFunc(outcome.Left, func(left Left) bool {
-			return isLeak(left.Finding) && left.Reason != declined && left.Server != nil && placeOfEntry(left.Server) == placeOfEntry(s)
+			return isLeak(left.Finding) && left.Reason != declined && left.Server != nil && placeOf(left.Server) == placeOf(s)
 		})
 	}
 	servers := slices.DeleteFunc(slices.Clone(inv.Servers), func(s *inventory.Server) bool { return !isDue(s) })

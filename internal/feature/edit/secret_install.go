@@ -8,7 +8,6 @@ import (
 	"github.com/mcpvet/mcpvet/internal/base/secret"
 	"github.com/mcpvet/mcpvet/internal/judge/rule"
 	"github.com/mcpvet/mcpvet/internal/model/client"
-	"github.com/mcpvet/mcpvet/internal/model/client/known"
 )
 
 // Wanted is a secret that a new server needs.
@@ -118,11 +117,7 @@ func (c *Candidate) secretVariables() (names []string) {
 
 func (e *Editor) reachesOwnFile(c *Candidate) bool {
 	defer e.mark()()
-	clients := c.Clients
-	if len(clients) == 0 {
-		clients = []*client.Client{known.Default}
-	}
-	destinations, _ := e.destinations(clients, c.Global, c.Name) // Install tells of an error
+	destinations, _ := e.destinations(c.targetClients(), c.Global, c.Name) // Install tells of an error
 	return slices.ContainsFunc(destinations, func(to *destination) bool { return !to.source.InProject() })
 }
 

@@ -8,6 +8,7 @@ import (
 	"strconv"
 
 	"github.com/mcpvet/mcpvet/internal/base/host"
+	"github.com/mcpvet/mcpvet/internal/base/lists"
 	"github.com/mcpvet/mcpvet/internal/base/secret"
 	"github.com/mcpvet/mcpvet/internal/model/change"
 	"github.com/mcpvet/mcpvet/internal/model/grants"
@@ -139,7 +140,7 @@ func (k *keeper) receivers(key string) (servers []string) {
 			servers = append(servers, g.Server)
 		}
 	}
-	return slices.Compact(slices.Sorted(slices.Values(servers)))
+	return lists.SortedSet(servers)
 }
 
 // save stores the keys in use, and reads each back. It overwrites none.

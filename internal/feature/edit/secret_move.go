@@ -23,10 +23,8 @@ func (e *Editor) MoveSecrets(ctx context.Context, names []string, store string, 
 	e.noteUnreadable(inv)
 	e.Unfinished = slices.ContainsFunc(inv.Files, func(file *inventory.File) bool { return file.Err != nil && file.Owned() && !file.Script })
 	isChosen := func(s *inventory.Server) bool { return len(names) == 0 || s != nil && slices.Contains(names, s.Name) }
-	for _, name := range names {
-		if !slices.ContainsFunc(inv.Servers, func(s *inventory.Server) bool { return s.Name == name }) {
-			return noSuchServer(inv, name, "")
-		}
+	if err := checkNamed(inv, names); err != nil {
+		return err
 	}
 	m := e.newMover(store)
 	m.thorough, m.mayAsk = len(names) > 0, mayAsk
@@ -80,13 +78,11 @@ func (e *Editor) newMover(store string) *mover {
 	}
 }
 
-func placeOfEntry(s *inventory.Server) place { return place{s.File.File, s.Project, s.Name} }
-
 func (m *mover) whyLeft(f rule.Finding) string {
 	if f.Server == nil {
 		return m.reasons[place{file: f.File, name: f.Subject}]
 	}
-	return m.reasons[placeOfEntry(f.Server)]
+	return m.reasons[placeOf(f.Server)]
 }
 
 // redactComments takes the secrets out of comments. No server needs those, so none is stored.
@@ -114,8 +110,8 @@ func (m *mover) redactComments(inv *inventory.Inventory) error {
 
 func (m *mover) move(ctx context.Context, servers []*inventory.Server) error {
 	servers = slices.DeleteFunc(servers, func(s *inventory.Server) bool {
-		m.reasons[placeOfEntry(s)] = m.whyNot(ctx, s)
-		return m.reasons[placeOfEntry(s)] != ""
+		m.reasons[placeOf(s)] = m.whyNot(ctx, s)
+		return m.reasons[placeOf(s)] != ""
 	})
 	if err := m.assignKeys(ctx, servers); err != nil {
 		return err
@@ -130,7 +126,7 @@ func (m *mover) move(ctx context.Context, servers []*inventory.Server) error {
 			return err
 		}
 		if refusal != nil {
-			m.reasons[placeOfEntry(s)] = refusal.reason
+			m.reasons[placeOf(s)] = refusal.reason
 			if len(rule.Literals(s)) == 0 {
 				// No finding will tell of it.
 				m.leaveOut(s.Label(), s.Client.ID, refusal.reason)
@@ -231,7 +227,7 @@ func (m *mover) literalsOf(s *inventory.Server) []rule.Literal {
 	}
 	return slices.DeleteFunc(literals, func(l rule.Literal) bool {
 		reason := l.WhyStays(m.machine, s)
-		m.reasons[placeOfEntry(s)] = cmp.Or(m.reasons[placeOfEntry(s)], reason)
+		m.reasons[placeOf(s)] = cmp.Or(m.reasons[placeOf(s)], reason)
 		return reason != ""
 	})
 }
@@ -280,7 +276,7 @@ func (m *mover) moveEntry(s *inventory.Server) error {
 	}
 	if m.declines(words) {
 		rewind()
-		m.reasons[placeOfEntry(s)] = declined
+		m.reasons[placeOf(s)] = declined
 		return nil
 	}
 	m.did(words, s.Client)
@@ -310,7 +306,7 @@ func calledIn(literals []rule.Literal, names map[string]string) []string {
 	for _, l := range literals {
 		found = append(found, names[l.Text()])
 	}
-	return slices.Compact(slices.Sorted(slices.Values(found)))
+	return lists.SortedSet(found)
 }
 
 // asPlanned is reread with what the client's other files say of the entry's variables.

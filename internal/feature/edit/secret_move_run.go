@@ -71,7 +71,7 @@ func (e *Editor) runWithSecrets(s *inventory.Server) (keys []string, err error) 
 	if err := e.checkSurroundings(now, g); err != nil {
 		return nil, err
 	}
-	return slices.Compact(slices.Sorted(slices.Values(keys))), grants.Give(e.plan, e.machine, g)
+	return lists.SortedSet(keys), grants.Give(e.plan, e.machine, g)
 }
 
 // checkSurroundings refuses a grant under which another program would start, and says where the server will.

@@ -40,7 +40,7 @@ func (e *Editor) setTools(s *inventory.Server, a Adjustment, listed []string) er
 	var keep []string
 	what := "offer all tools of " + s.Label()
 	if !a.liftsFilter() {
-		keep = slices.Compact(slices.Sorted(slices.Values(a.Tools)))
+		keep = lists.SortedSet(a.Tools)
 		what = "offer only " + strings.Join(keep, ", ") + " of " + s.Label()
 	}
 	return e.step(what, s.Client, func() error {

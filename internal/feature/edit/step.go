@@ -32,6 +32,15 @@ func (e *Editor) attempt(part func() error) (*Refusal, error) {
 	return refusal, nil
 }
 
+// tryOrLeaveOut is attempt for a part whose refusal leaves one entry out.
+func (e *Editor) tryOrLeaveOut(name, clientID string, part func() error) error {
+	refusal, err := e.attempt(part)
+	if refusal != nil {
+		e.leaveOut(name, clientID, refusal.reason)
+	}
+	return err
+}
+
 // step makes the edits that some words describe, unless the person has declined those words. Edits that change
 // nothing are no step. Each parses its file, so steps for thousands of entries are patches.
 func (e *Editor) step(what string, in *client.Client, edit func() error) error {

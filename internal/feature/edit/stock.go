@@ -7,6 +7,7 @@ import (
 
 	"github.com/mcpvet/mcpvet/internal/base/host"
 	"github.com/mcpvet/mcpvet/internal/base/launch"
+	"github.com/mcpvet/mcpvet/internal/base/lists"
 	"github.com/mcpvet/mcpvet/internal/base/secret"
 	"github.com/mcpvet/mcpvet/internal/feature/verify"
 	"github.com/mcpvet/mcpvet/internal/model/inventory"
@@ -34,9 +35,7 @@ func (s *Stock) Notes() []string { return s.notes }
 func (s *Stock) note(text string) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	if text = secret.Mask(text); !slices.Contains(s.notes, text) {
-		s.notes = append(s.notes, text)
-	}
+	s.notes = lists.AppendNew(s.notes, secret.Mask(text))
 }
 
 func (s *Stock) installing() configured.Installing {
@@ -115,7 +114,7 @@ func (s *Stock) install(ctx context.Context, request configured.Request, takes f
 		case c.Err != nil && (c.Entry.Jail().On || s.Jails != nil && s.Jails(c.Entry)):
 			s.note(name + " has no installed copy, without which it does not start in a jail: " + c.Err.Error())
 		case c.Unwell != nil:
-			s.note(name + " is installed, and fails in the jail that it has had so far: " + joinFilled("; ", c.Unwell.Detail, c.Unwell.Remedy))
+			s.note(name + " is installed, and fails in the jail that it has had so far: " + lists.JoinFilled("; ", c.Unwell.Detail, c.Unwell.Remedy))
 		case c.Err != nil:
 			s.note(name + " keeps its launcher, " + l.Launcher + ": " + c.Err.Error())
 		case s.DryRun:

@@ -8,6 +8,7 @@ import (
 
 	"github.com/mcpvet/mcpvet/internal/base/host"
 	"github.com/mcpvet/mcpvet/internal/base/launch"
+	"github.com/mcpvet/mcpvet/internal/base/lists"
 	"github.com/mcpvet/mcpvet/internal/model/client/known"
 	"github.com/mcpvet/mcpvet/internal/model/disabled"
 	"github.com/mcpvet/mcpvet/internal/model/inventory"
@@ -58,7 +59,7 @@ func guardedEverywhere(m host.Machine) ([]launch.Launch, error) {
 	for _, origin := range origins {
 		projects = append(projects, m.Unstored(origin.Project))
 	}
-	for _, project := range slices.Compact(slices.Sorted(slices.Values(projects))) {
+	for _, project := range lists.SortedSet(projects) {
 		if there, err := m.WithProject(project); err == nil && there.Project != m.Project {
 			all = append(all, inventory.Load(there, inventory.Options{ProjectOnly: true}))
 		}

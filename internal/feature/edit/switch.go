@@ -3,9 +3,9 @@ package edit
 import (
 	"cmp"
 	"slices"
-	"strings"
 
 	"github.com/mcpvet/mcpvet/internal/base/document"
+	"github.com/mcpvet/mcpvet/internal/base/lists"
 	"github.com/mcpvet/mcpvet/internal/model/client"
 	"github.com/mcpvet/mcpvet/internal/model/client/known"
 	"github.com/mcpvet/mcpvet/internal/model/disabled"
@@ -184,17 +184,17 @@ func (e *Editor) reviewEnabled(before *inventory.Inventory, names []string) erro
 			continue
 		}
 		if !s.Enabled() {
-			stuck = append(stuck, s.Mask(s.Name+" stays off in "+s.Client.Name+": "+joinFilled("; ", s.Off, s.Step)))
+			stuck = append(stuck, s.Mask(s.Name+" stays off in "+s.Client.Name+": "+lists.JoinFilled("; ", s.Off, s.Step)))
 			continue
 		}
 		reason, _ := e.judge.AgainstStart(s)
 		if reason != "" {
 			return refusef("%s in %s stays off: it is %s", s.Label(), s.Client.Name, reason)
 		}
-		e.note(s.Mask(joinFilled("; ", s.Waiting, s.Step)))
+		e.note(s.Mask(lists.JoinFilled("; ", s.Waiting, s.Step)))
 	}
 	if len(stuck) > 0 && e.plan.Empty() {
-		return refusef("%s", joinFilled("\n", stuck...))
+		return refusef("%s", lists.JoinFilled("\n", stuck...))
 	}
 	e.note(stuck...)
 	return nil
@@ -210,16 +210,10 @@ func (e *Editor) noteBystanders(before *inventory.Inventory, names []string) {
 	}
 }
 
-func placeOf(s *inventory.Server) place { return place{s.File.File, s.Project, s.Name} }
-
 func enabledPlaces(inv *inventory.Inventory) map[place]bool {
 	enabled := map[place]bool{}
 	for _, s := range inv.Servers {
 		enabled[placeOf(s)] = s.Enabled()
 	}
 	return enabled
-}
-
-func joinFilled(separator string, texts ...string) string {
-	return strings.Join(slices.DeleteFunc(texts, func(text string) bool { return text == "" }), separator)
 }

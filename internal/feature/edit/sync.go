@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/mcpvet/mcpvet/internal/base/lists"
 	"github.com/mcpvet/mcpvet/internal/model/client"
 	"github.com/mcpvet/mcpvet/internal/model/inventory"
 )
@@ -35,7 +36,7 @@ func (e *Editor) Sync(r SyncRequest) error {
 		e.notef("%s has no servers here", r.From.Name)
 	}
 	seen := -1
-	for _, name := range slices.Compact(slices.Sorted(slices.Values(names))) {
+	for _, name := range lists.SortedSet(names) {
 		if e.plan.Revision() != seen {
 			inv, seen = e.inventory(), e.plan.Revision()
 		}
@@ -43,12 +44,9 @@ func (e *Editor) Sync(r SyncRequest) error {
 			e.note(noSuchServer(inv, name, "").Error())
 			continue
 		}
-		refusal, err := e.attempt(func() error { return e.syncOne(inv, name, r) })
+		err := e.tryOrLeaveOut(name, r.From.ID, func() error { return e.syncOne(inv, name, r) })
 		if err != nil {
 			return err
-		}
-		if refusal != nil {
-			e.leaveOut(name, r.From.ID, refusal.reason)
 		}
 	}
 	return nil

@@ -9,6 +9,7 @@ import (
 	"github.com/mcpvet/mcpvet/internal/base/document"
 	"github.com/mcpvet/mcpvet/internal/base/host"
 	"github.com/mcpvet/mcpvet/internal/base/launch"
+	"github.com/mcpvet/mcpvet/internal/base/lists"
 	"github.com/mcpvet/mcpvet/internal/feature/smoke"
 	"github.com/mcpvet/mcpvet/internal/model/client"
 	"github.com/mcpvet/mcpvet/internal/model/target"
@@ -93,7 +94,7 @@ func (c *Candidate) hiddenTools(by *client.Client) ([]string, error) {
 		probe := cmp.Or(c.Target, "-- COMMAND")
 		return nil, refusef("%s hides tools only by name, and no probe of %s is stored; run mcpvet smoke --sandbox %s first", by.Name, c.Name, probe)
 	}
-	return slices.DeleteFunc(slices.Clone(c.toolNames), func(tool string) bool { return slices.Contains(c.Tools, tool) }), nil
+	return lists.Without(c.toolNames, c.Tools), nil
 }
 
 // filterFields gives the keys of the entry that limit it to the chosen tools.

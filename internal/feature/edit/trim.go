@@ -6,7 +6,6 @@ import (
 	"errors"
 	"fmt"
 	"maps"
-	"path/filepath"
 	"slices"
 	"strings"
 
@@ -78,7 +77,7 @@ func waysBack(cuts []trim.Cut, before *inventory.Inventory) []string {
 	}
 	ways := []string{}
 	for _, command := range slices.Sorted(maps.Keys(clients)) {
-		ways = append(ways, command+strings.Join(slices.Compact(slices.Sorted(slices.Values(clients[command]))), ""))
+		ways = append(ways, command+strings.Join(lists.SortedSet(clients[command]), ""))
 	}
 	return ways
 }
@@ -145,7 +144,7 @@ func (e *Editor) hideUnused(cut trim.Cut) error {
 			}
 		}
 		keep := slices.DeleteFunc(lists.Without(slices.Concat(listed, c.Unlisted), c.Hide), func(tool string) bool { return !filter.Permits(tool) })
-		keep = slices.Compact(slices.Sorted(slices.Values(keep)))
+		keep = lists.SortedSet(keep)
 		if len(keep) == 0 {
 			return refusef("its filter would be left with no tool")
 		}
@@ -157,18 +156,12 @@ func (e *Editor) hideUnused(cut trim.Cut) error {
 	return nil
 }
 
-func toolsInWords(tools []string) string {
-	const mostNamed = 6
-	if len(tools) > mostNamed {
-		return fmt.Sprintf("%s and %d more", strings.Join(tools[:mostNamed-1], ", "), len(tools)-mostNamed+1)
-	}
-	return strings.Join(tools, ", ")
-}
+func toolsInWords(tools []string) string { return tty.Some(tools, 5, 6) }
 
 // awayFromProject is the planned inventory in a folder that has no settings of its own.
 func (e *Editor) awayFromProject() *inventory.Inventory {
 	m, options := e.machine, e.options
-	m.Project, options.Planned = filepath.Join(m.StateDir(), "neutral"), e.planned
+	m.Project, options.Planned = configured.NeutralPath(m), e.planned
 	return inventory.Load(m, options)
 }
 

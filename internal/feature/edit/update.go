@@ -10,6 +10,7 @@ import (
 	"github.com/mcpvet/mcpvet/internal/base/launch"
 	"github.com/mcpvet/mcpvet/internal/base/lists"
 	"github.com/mcpvet/mcpvet/internal/feature/verify"
+	"github.com/mcpvet/mcpvet/internal/judge/rule"
 	"github.com/mcpvet/mcpvet/internal/model/client"
 	"github.com/mcpvet/mcpvet/internal/model/inventory"
 	"github.com/mcpvet/mcpvet/internal/model/target"
@@ -23,7 +24,7 @@ func (e *Editor) Update(ctx context.Context, u *Updater) error {
 	if err != nil {
 		return err
 	}
-	e.Unfinished = !isReadable(inv)
+	e.Unfinished = !rule.AllReadable(inv)
 	run := updating{e, u}
 	bumps, err := run.permitted(ctx, run.verified(ctx, standings))
 	if err != nil {
@@ -139,18 +140,17 @@ func (r *updating) permitted(ctx context.Context, bumps []bump) ([]bump, error) 
 	if err != nil {
 		return nil, err
 	}
-	keyOf := func(s *inventory.Server) string { return s.File.File + "\x00" + routeKey(s.Route) }
 	planned := map[string]*inventory.Server{}
 	for _, s := range r.inventory().Servers {
-		planned[keyOf(s)] = s
+		planned[entryKey(s)] = s
 	}
 	rewind()
 	refusals := map[target.Target]error{}
 	for _, b := range bumps {
-		against := r.judge.AgainstEntry(cmp.Or(planned[keyOf(b.server)], b.server))
+		against := r.judge.AgainstEntry(cmp.Or(planned[entryKey(b.server)], b.server))
 		refusals[b.to] = cmp.Or(refusals[b.to], refuse(verify.Release(b.to)+" is refused:", against))
 		if refusals[b.to] == nil {
-			refusals[b.to] = r.againstDependencies(ctx, planned[keyOf(b.server)])
+			refusals[b.to] = r.againstDependencies(ctx, planned[entryKey(b.server)])
 		}
 	}
 	var allowed []bump

@@ -178,20 +178,15 @@ func (l line) isHarmless() bool {
 	})
 }
 
-func refusalIn(err error) *wire.StatusError {
-	refused, _ := errors.AsType[*wire.StatusError](err)
-	return cmp.Or(refused, &wire.StatusError{})
-}
-
 // mayHaveRun is true unless there is proof. A gateway answers 502 to 504 also for what it has passed on.
 func mayHaveRun(err error) bool {
 	unconnected, isNetwork := errors.AsType[wire.NetworkError](err)
-	return !errors.As(err, new(unsent)) && !needsLogin(err) && refusalIn(err).Status/100 != 4 && (!isNetwork || !unconnected.Unsent())
+	return !errors.As(err, new(unsent)) && !needsLogin(err) && wire.RefusalIn(err).Status/100 != 4 && (!isNetwork || !unconnected.Unsent())
 }
 
 // faultIn gives the JSON-RPC error that came with an HTTP error, or nil.
 func faultIn(err error) []byte {
-	if fault := objectOf(refusalIn(err).Body).get("error"); isFault(fault) {
+	if fault := objectOf(wire.RefusalIn(err).Body).get("error"); isFault(fault) {
 		return fault
 	}
 	return nil
@@ -200,7 +195,7 @@ func faultIn(err error) []byte {
 // hasExpired reports whether the server has turned a message away for its session. The protocol asks for 404, and
 // many servers copy an example that gives 400.
 func (l *link) hasExpired(err error) bool {
-	refused := refusalIn(err)
+	refused := wire.RefusalIn(err)
 	if !l.CanExpire() {
 		return false
 	}
@@ -213,7 +208,7 @@ func (l *link) hasExpired(err error) bool {
 
 // refusesRevision reports whether the server has turned a message away for the revision that it was sent in.
 func refusesRevision(err error) bool {
-	refused := refusalIn(err)
+	refused := wire.RefusalIn(err)
 	return refused.Status == http.StatusBadRequest && (codeIn(err) == "-32022" || blames(refused, "unsupported protocol version"))
 }
 
@@ -227,13 +222,13 @@ func blames(refused *wire.StatusError, phrases ...string) bool {
 
 // fail answers in the server's place.
 func (b *bridge) fail(e *errand, err error) {
-	status := refusalIn(err).Status
+	status := wire.RefusalIn(err).Status
 	switch fault := faultIn(err); {
 	case needsLogin(err):
 		b.askForLogin(e, err)
 		return
 	// Servers from before 2025-06-18 do not say that they take OAuth.
-	case status == http.StatusUnauthorized && !b.login.keyed && refusalIn(err).Elsewhere == "":
+	case status == http.StatusUnauthorized && !b.login.keyed && wire.RefusalIn(err).Elsewhere == "":
 		b.askForLogin(e, &oauth.NeedError{Cause: "it wants a key in the entry's headers, or a login", Name: b.login.name})
 		return
 	case fault != nil && status != http.StatusUnauthorized && !errors.As(err, new(unsent)) && (!mayHaveRun(err) || e.isHarmless() || namesRequest(err)):
@@ -252,11 +247,11 @@ func (b *bridge) fail(e *errand, err error) {
 }
 
 // namesRequest reports whether an HTTP error is the server's own answer, and not a gateway's.
-func namesRequest(err error) bool { return isSet(objectOf(refusalIn(err).Body).get("id")) }
+func namesRequest(err error) bool { return isSet(objectOf(wire.RefusalIn(err).Body).get("id")) }
 
 func (b *bridge) explain(e *errand, err error) string {
 	cause := wire.Cause(err)
-	switch status := refusalIn(err).Status; {
+	switch status := wire.RefusalIn(err).Status; {
 	case b.work.Err() != nil:
 		cause = "the client has ended the connection"
 	case status == http.StatusUnauthorized || status == http.StatusForbidden:

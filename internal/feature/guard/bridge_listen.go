@@ -58,7 +58,7 @@ func (b *bridge) readOwnStream(l *link, settle func()) {
 			}
 		}, b.hearer(l, nil))
 		settle()
-		status := refusalIn(err).Status
+		status := wire.RefusalIn(err).Status
 		switch {
 		case status == http.StatusMethodNotAllowed:
 			return

@@ -158,7 +158,7 @@ func (b *bridge) greet(ctx context.Context, hello message) (*link, message, erro
 
 // suggestsOtherWay reports whether something answered, and neither asked for a login nor broke down.
 func suggestsOtherWay(err error) bool {
-	switch status := refusalIn(err).Status; status {
+	switch status := wire.RefusalIn(err).Status; status {
 	case http.StatusUnauthorized, http.StatusForbidden, http.StatusProxyAuthRequired, http.StatusTooManyRequests:
 		return false
 	case 0:

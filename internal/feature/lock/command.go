@@ -37,7 +37,7 @@ func Inspect(ctx context.Context, request configured.Request) (*Inspection, erro
 		return nil, err
 	}
 	inv := request.Inventory
-	unreadable := slices.ContainsFunc(rule.Unreadable(inv), func(f rule.Finding) bool { return f.Severity > rule.Info })
+	unreadable := !rule.AllReadable(inv)
 	sawAll := len(request.Names) == 0 && !inv.Filtered && !unreadable
 	review, err := Compare(inv.Machine, survey.Outcomes, Reach{User: sawAll && inv.Live, Project: sawAll, TrustProject: request.TrustProject})
 	if err != nil {

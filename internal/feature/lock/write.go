@@ -58,6 +58,5 @@ func (f File) encode() ([]byte, error) {
 	slices.SortFunc(f.Servers, func(a, b Record) int {
 		return cmp.Or(cmp.Compare(a.Name, b.Name), cmp.Compare(a.Project, b.Project), slices.Compare(a.Clients, b.Clients), cmp.Compare(a.Launch, b.Launch))
 	})
-	content, err := store.Encode(f, "  ")
-	return append(content, '\n'), err
+	return store.EncodeFile(f, "  ")
 }

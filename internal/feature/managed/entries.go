@@ -122,7 +122,7 @@ func refusalOf(j judge.Judge, l *line, row report.Server, origin host.Machine, i
 		if p.Origin == policy.Found {
 			root = filepath.Dir(p.File)
 		}
-		_, beside := host.Within(root, row.File)
+		beside := host.Holds(root, row.File)
 		return policy.Where{File: host.Portable(root, origin.Home, row.File), InOwnFiles: isOwn, InCheckout: beside && !isOwn}
 	}
 	for _, f := range judge.Rows(origin, violations) {

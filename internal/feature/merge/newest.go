@@ -93,11 +93,7 @@ func (s *machineScan) without(stale map[string]bool) *machineScan {
 	rest := *s
 	rest.Files = slices.DeleteFunc(slices.Clone(s.Files), func(file report.File) bool { return stale[file.Path] })
 	rest.Servers = slices.DeleteFunc(slices.Clone(s.Servers), func(row report.Server) bool { return stale[row.File] })
-	rest.Findings = slices.DeleteFunc(slices.Clone(s.Findings), func(f report.Finding) bool {
-		// Drift between a shared file and this project's is in no other scan.
-		own := slices.ContainsFunc(f.Related, func(related report.Related) bool { return !stale[related.File] })
-		return stale[string(f.File)] && !own
-	})
+	rest.Findings = slices.DeleteFunc(slices.Clone(s.Findings), func(f report.Finding) bool { return f.LiesIn(stale) })
 	return &rest
 }
 

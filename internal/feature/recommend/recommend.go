@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/mcpvet/mcpvet/internal/base/host"
+	"github.com/mcpvet/mcpvet/internal/base/lists"
 	"github.com/mcpvet/mcpvet/internal/base/secret"
 	"github.com/mcpvet/mcpvet/internal/feature/stack"
 	"github.com/mcpvet/mcpvet/internal/model/advisory"
@@ -102,7 +103,7 @@ type adviser struct {
 
 func (a *adviser) meetAll(wanted []*need) {
 	// A need that covers another is met first.
-	slices.SortStableFunc(wanted, func(x, y *need) int { return trueFirst(x.covers != "", y.covers != "") })
+	slices.SortStableFunc(wanted, func(x, y *need) int { return lists.TrueFirst(x.covers != "", y.covers != "") })
 	covering := map[string]string{}
 	for _, n := range wanted {
 		cover := covering[n.name]
@@ -177,9 +178,7 @@ func (a *adviser) meet(n *need, cover string) string {
 	winner.Needs, winner.Evidence = append(winner.Needs, n.name), append(winner.Evidence, n.evidence...)
 	winner.CLI = cmp.Or(winner.CLI, n.usedCLI(a.project))
 	for _, loser := range sound {
-		if !slices.Contains(winner.Alternatives, loser.Name) {
-			winner.Alternatives = append(winner.Alternatives, loser.Name)
-		}
+		winner.Alternatives = lists.AppendNew(winner.Alternatives, loser.Name)
 		reason := "covered by " + cover
 		if len(loser.OwnKeys) > 0 && len(winner.OwnKeys) == 0 {
 			reason += "; it would take your app's " + loser.OwnKeys[0]
@@ -197,13 +196,13 @@ func (a *adviser) keepFew(wanted []*need) {
 	}
 	rank := func(p Pick) int {
 		n := wanted[slices.IndexFunc(wanted, func(n *need) bool { return n.name == p.Needs[0] })]
-		return trueFirst(n.part == "db" || n.part == "framework", false)
+		return lists.TrueFirst(n.part == "db" || n.part == "framework", false)
 	}
 	boundable := func(p Pick) bool { return !p.Heavy() || p.Toolsets != "" }
 	missing := slices.DeleteFunc(slices.Clone(a.picks), func(p Pick) bool { return p.InstalledIn != nil })
 	slices.SortStableFunc(missing, func(x, y Pick) int {
-		return cmp.Or(cmp.Compare(rank(x), rank(y)), trueFirst(boundable(x), boundable(y)),
-			trueFirst(x.CLI == "", y.CLI == ""), cmp.Compare(*y.Score, *x.Score))
+		return cmp.Or(cmp.Compare(rank(x), rank(y)), lists.TrueFirst(boundable(x), boundable(y)),
+			lists.TrueFirst(x.CLI == "", y.CLI == ""), cmp.Compare(*y.Score, *x.Score))
 	})
 	for _, p := range missing[min(len(missing), mostPicks):] {
 		a.picks = slices.DeleteFunc(a.picks, func(other Pick) bool { return other.Name == p.Name })

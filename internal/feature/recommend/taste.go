@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/mcpvet/mcpvet/internal/base/launch"
+	"github.com/mcpvet/mcpvet/internal/base/lists"
 	"github.com/mcpvet/mcpvet/internal/base/tty"
 	"github.com/mcpvet/mcpvet/internal/model/advisory"
 	"github.com/mcpvet/mcpvet/internal/model/catalog"
@@ -77,13 +78,13 @@ var nativeWays = map[string]string{
 
 // better orders two servers for one need, the one to keep first. What is installed stays, since the other would duplicate it.
 func better(a, b Pick) int {
-	order := cmp.Or(trueFirst(len(a.InstalledIn) > 0, len(b.InstalledIn) > 0), trueFirst(len(a.OwnKeys) == 0, len(b.OwnKeys) == 0))
+	order := cmp.Or(lists.TrueFirst(len(a.InstalledIn) > 0, len(b.InstalledIn) > 0), lists.TrueFirst(len(a.OwnKeys) == 0, len(b.OwnKeys) == 0))
 	if a.Provisional && b.Provisional {
 		// Such scores mostly tell how much has been looked up.
-		order = cmp.Or(order, trueFirst(a.Vendor, b.Vendor), moreUsed(a.Entry, b.Entry))
+		order = cmp.Or(order, lists.TrueFirst(a.Vendor, b.Vendor), moreUsed(a.Entry, b.Entry))
 	}
-	return cmp.Or(order, cmp.Compare(*b.Score, *a.Score), trueFirst(!a.floats(), !b.floats()),
-		trueFirst(a.Mode.Name != "", b.Mode.Name != ""), trueFirst(a.Tokens != nil, b.Tokens != nil), trueFirst(a.Ecosystem != launch.OCI, b.Ecosystem != launch.OCI))
+	return cmp.Or(order, cmp.Compare(*b.Score, *a.Score), lists.TrueFirst(!a.floats(), !b.floats()),
+		lists.TrueFirst(a.Mode.Name != "", b.Mode.Name != ""), lists.TrueFirst(a.Tokens != nil, b.Tokens != nil), lists.TrueFirst(a.Ecosystem != launch.OCI, b.Ecosystem != launch.OCI))
 }
 
 // moreUsed has no opinion between npm's count and PyPI's rank.
@@ -94,15 +95,5 @@ func moreUsed(a, b catalog.Entry) int {
 	case a.PyPIRank != nil && b.PyPIRank != nil:
 		return cmp.Compare(*a.PyPIRank, *b.PyPIRank)
 	}
-	return trueFirst(a.Downloads != nil || a.PyPIRank != nil, b.Downloads != nil || b.PyPIRank != nil)
-}
-
-func trueFirst(a, b bool) int {
-	switch {
-	case a == b:
-		return 0
-	case a:
-		return -1
-	}
-	return 1
+	return lists.TrueFirst(a.Downloads != nil || a.PyPIRank != nil, b.Downloads != nil || b.PyPIRank != nil)
 }

@@ -41,13 +41,10 @@ func otherProjects(inv *inventory.Inventory) (folders []string, unread map[strin
 
 // isOutOfBounds keeps what a stand-in home names out of the real homes.
 func isOutOfBounds(m host.Machine, folder string) bool {
-	if _, inHome := host.Within(m.Home, folder); inHome || !m.StandIn {
+	if host.Holds(m.Home, folder) || !m.StandIn {
 		return false
 	}
-	return slices.ContainsFunc([]string{m.RealHome, homesFolder(m), rootsHome(m)}, func(homes string) bool {
-		_, inside := host.Within(homes, folder)
-		return inside
-	})
+	return slices.ContainsFunc([]string{m.RealHome, homesFolder(m), rootsHome(m)}, func(homes string) bool { return host.Holds(homes, folder) })
 }
 
 // linksOutOfBounds is isOutOfBounds with the links followed.
@@ -136,16 +133,13 @@ func project(selection inventory.Options, options Options, claimed map[string]bo
 // without drops the rows of files that were reported already. Drift between one of them and a new file stays.
 func (s *Scan) without(claimed map[string]bool) *Scan {
 	r := s.Report
-	isKnown := func(f report.Finding) bool {
-		return claimed[string(f.File)] && !slices.ContainsFunc(f.Related, func(other report.Related) bool { return !claimed[other.File] })
-	}
 	r.Files = slices.DeleteFunc(r.Files, func(file report.File) bool { return claimed[file.Path] })
 	r.Servers = slices.DeleteFunc(r.Servers, func(row report.Server) bool { return claimed[row.File] })
-	r.Findings = slices.DeleteFunc(r.Findings, isKnown)
+	r.Findings = slices.DeleteFunc(r.Findings, func(f report.Finding) bool { return f.LiesIn(claimed) })
 	hidden := r.Hidden.Findings
 	r.Hidden = report.Hidden{}
 	for _, f := range hidden {
-		if !isKnown(f.Finding) {
+		if !f.LiesIn(claimed) {
 			r.Hidden.Add(f.Finding, f.Reason)
 		}
 	}

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/mcpvet/mcpvet/internal/base/lists"
 	"github.com/mcpvet/mcpvet/internal/base/secret"
 	"github.com/mcpvet/mcpvet/internal/judge"
 	"github.com/mcpvet/mcpvet/internal/judge/rule"
@@ -85,9 +86,7 @@ func (s *Scan) sort() {
 }
 
 func (s *Scan) note(text string) {
-	if !slices.Contains(s.Notes, text) {
-		s.Notes = append(s.Notes, text)
-	}
+	s.Notes = lists.AppendNew(s.Notes, text)
 }
 
 func serverRow(inv *inventory.Inventory, s *inventory.Server) report.Server {

@@ -105,7 +105,7 @@ func projectsIn(selection inventory.Options, nearest bool, j judge.Judge) ([]Pro
 	var projects []Project
 	for _, inv := range inventory.LoadTree(m, selection) {
 		project := Project{Inventory: inv, Judge: j}
-		if _, below := host.Within(m.Project, inv.Machine.Project); below && (nearest || j.Policy.AdmitsProjects()) {
+		if host.Holds(m.Project, inv.Machine.Project) && (nearest || j.Policy.AdmitsProjects()) {
 			project.findPolicy(m, m.Project)
 		}
 		projects = append(projects, project)

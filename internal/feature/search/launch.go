@@ -4,12 +4,13 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
-	"net"
 	"net/url"
 	"slices"
 	"strings"
 
+	"github.com/mcpvet/mcpvet/internal/base/host"
 	"github.com/mcpvet/mcpvet/internal/base/launch"
+	"github.com/mcpvet/mcpvet/internal/base/lists"
 	"github.com/mcpvet/mcpvet/internal/base/secret"
 	"github.com/mcpvet/mcpvet/internal/model/catalog"
 	"github.com/mcpvet/mcpvet/internal/model/target"
@@ -107,9 +108,7 @@ func (w *way) require(name string) error {
 	if name == "" || strings.TrimLeft(strings.ToUpper(name), "ABCDEFGHIJKLMNOPQRSTUVWXYZ_0123456789") != "" {
 		return fmt.Errorf("%q cannot name a variable", name)
 	}
-	if !slices.Contains(w.env, name) {
-		w.env = append(w.env, name)
-	}
+	w.env = lists.AppendNew(w.env, name)
 	return nil
 }
 
@@ -196,7 +195,7 @@ func remoteWay(remote upstream.Transport) (w way, err error) {
 		return w, fmt.Errorf("its address has a part that only you know: %s", address)
 	}
 	parsed, err := url.Parse(address)
-	onThisMachine := err == nil && (parsed.Hostname() == "localhost" || net.ParseIP(parsed.Hostname()).IsLoopback())
+	onThisMachine := err == nil && host.IsLoopback(parsed.Hostname())
 	if err != nil || parsed.Scheme != "https" && !onThisMachine {
 		return w, errors.New("its address is not HTTPS")
 	}

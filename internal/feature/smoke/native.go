@@ -1,11 +1,11 @@
 package smoke
 
 import (
-	"os"
 	"path/filepath"
 	"slices"
 	"strings"
 
+	"github.com/mcpvet/mcpvet/internal/base/document"
 	"github.com/mcpvet/mcpvet/internal/base/host"
 	"github.com/mcpvet/mcpvet/internal/start/sandbox"
 )
@@ -18,14 +18,11 @@ func RunsByItself(program string) bool {
 
 // systemOf names the one system that can run a program, or gives "" for a script.
 func systemOf(program string) string {
-	file, err := os.Open(program)
+	start, err := document.ReadHead(program, 4)
 	if err != nil {
 		return ""
 	}
-	defer file.Close()
-	var start [4]byte
-	_, _ = file.Read(start[:]) // a shorter file is no native program
-	switch string(start[:]) {
+	switch string(start) {
 	case "\x7fELF":
 		return host.Linux
 	case "\xcf\xfa\xed\xfe", "\xca\xfe\xba\xbe":

@@ -104,7 +104,7 @@ func (p *proposer) texts(survey *configured.Survey) [][]reading {
 			}
 			r := reading{Server: s, outcome: o, use: p.uses.Of(s)}
 			at := slices.IndexFunc(texts, func(text []reading) bool {
-				return slices.Equal(text[0].Route, s.Route) && inventory.SameFile(text[0].File.File, s.File.File)
+				return slices.Equal(text[0].Route, s.Route) && host.SameFile(text[0].File.File, s.File.File)
 			})
 			if at < 0 {
 				texts = append(texts, []reading{r})

@@ -10,6 +10,7 @@ import (
 
 	"github.com/mcpvet/mcpvet/internal/base/document"
 	"github.com/mcpvet/mcpvet/internal/base/host"
+	"github.com/mcpvet/mcpvet/internal/base/lists"
 	"github.com/mcpvet/mcpvet/internal/model/client"
 	"github.com/mcpvet/mcpvet/internal/model/client/known"
 	"github.com/mcpvet/mcpvet/internal/model/history"
@@ -114,9 +115,7 @@ func (l *ledger) addOtherProjects() {
 	callers := map[string][]string{}
 	for _, c := range known.Clients {
 		for _, call := range l.histories[c].Calls {
-			if !slices.Contains(callers[call.Project], c.ID) {
-				callers[call.Project] = append(callers[call.Project], c.ID)
-			}
+			callers[call.Project] = lists.AppendNew(callers[call.Project], c.ID)
 		}
 	}
 	folders := slices.DeleteFunc(slices.Sorted(maps.Keys(callers)), func(folder string) bool { return !l.isOtherProject(folder) })
@@ -170,7 +169,7 @@ func (l *ledger) userFiles() map[string]*document.Document {
 func (l *ledger) isOtherProject(folder string) bool {
 	// Looking at a network path would connect to its host.
 	isLocal := filepath.IsAbs(folder) && len(filepath.VolumeName(folder)) <= len("C:")
-	if !isLocal || !l.site.MayRead(folder) || l.site.Names(folder, l.machine.Project) {
+	if !isLocal || !l.site.Machine.MayRead(folder) || l.site.Names(folder, l.machine.Project) {
 		return false
 	}
 	info, err := os.Stat(folder)

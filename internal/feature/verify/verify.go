@@ -15,6 +15,7 @@ import (
 
 	"github.com/mcpvet/mcpvet/internal/base/launch"
 	"github.com/mcpvet/mcpvet/internal/base/secret"
+	"github.com/mcpvet/mcpvet/internal/base/tty"
 	"github.com/mcpvet/mcpvet/internal/model/advisory"
 	"github.com/mcpvet/mcpvet/internal/model/catalog"
 	"github.com/mcpvet/mcpvet/internal/model/target"
@@ -207,9 +208,5 @@ func (j *job) add(name string, status Status, format string, args ...any) {
 // clean makes a stranger's text fit to show.
 func clean(text string) string {
 	const longest = 400
-	letters := []rune(secret.Mask(text))
-	if len(letters) > longest {
-		letters = append(letters[:longest], '…')
-	}
-	return secret.Printable(string(letters))
+	return secret.Printable(tty.CutRunes(secret.Mask(text), longest))
 }

@@ -49,7 +49,7 @@ func (w *Wrapper) Create(ctx context.Context, m host.Machine, c *catalog.Catalog
 
 func (w *Wrapper) write() error {
 	settings, errSettings := store.Encode(w.config, "  ")
-	manifest, errManifest := store.Encode(struct {
+	manifest, errManifest := store.EncodeFile(struct {
 		Name         string            `json:"name"`
 		Version      string            `json:"version"`
 		Private      bool              `json:"private"`
@@ -61,7 +61,7 @@ func (w *Wrapper) write() error {
 	server := strings.Replace(serverSource, "= CONFIG;", "= "+string(settings)+";", 1)
 	return errors.Join(errSettings, errManifest,
 		store.WriteFile(filepath.Join(w.Dir, "server.js"), []byte(server), 0o755),
-		store.WriteFile(filepath.Join(w.Dir, "package.json"), append(manifest, '\n'), 0o644),
+		store.WriteFile(filepath.Join(w.Dir, "package.json"), manifest, 0o644),
 		store.WriteFile(filepath.Join(w.Dir, "README.md"), []byte(w.readme()), 0o644))
 }
 

@@ -7,7 +7,6 @@ import (
 	_ "embed" // for the server
 	"errors"
 	"fmt"
-	"net"
 	"net/url"
 	"os"
 	"slices"
@@ -140,7 +139,7 @@ func (w *Wrapper) setAuth(variable, header string) error {
 			continue
 		}
 		origin, _ := url.Parse(t.subject) // it was cut from a URL
-		if origin.Scheme != "https" && origin.Hostname() != "localhost" && !net.ParseIP(origin.Hostname()).IsLoopback() {
+		if origin.Scheme != "https" && !host.IsLoopback(origin.Hostname()) {
 			return fmt.Errorf("the tool %s would send %s unencrypted; use https", t.Name, variable)
 		}
 		origins = slices.Compact(append(origins, t.subject))

@@ -6,6 +6,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/mcpvet/mcpvet/internal/base/lists"
 	"github.com/mcpvet/mcpvet/internal/model/catalog"
 	"github.com/mcpvet/mcpvet/internal/output/render"
 )
@@ -95,7 +96,7 @@ func (a *app) namedEntries(names []string) (c *catalog.Catalog, entries []catalo
 	if len(names) == 0 {
 		return c, c.Entries(), nil
 	}
-	for _, name := range slices.Compact(slices.Sorted(slices.Values(names))) {
+	for _, name := range lists.SortedSet(names) {
 		e, err := c.Get(name)
 		if err != nil {
 			return nil, nil, usagef("%v", err)

@@ -86,7 +86,7 @@ func (a *app) writeScan(ctx context.Context, result *scan.Scan, chosen *format, 
 func (a *app) documentView(project string) render.View {
 	m := a.Machine
 	view := render.View{Verbose: a.verbose, Path: m.Display}
-	if _, inside := host.Within(m.WorkDir, project); inside {
+	if host.Holds(m.WorkDir, project) {
 		// Code scanning wants paths from the top of the repository, which is where CI runs.
 		if _, err := os.Lstat(filepath.Join(m.WorkDir, ".git")); err == nil {
 			view.Root = m.WorkDir

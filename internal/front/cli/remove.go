@@ -1,11 +1,11 @@
 package cli
 
 import (
-	"slices"
 	"sync"
 
 	"github.com/spf13/cobra"
 
+	"github.com/mcpvet/mcpvet/internal/base/lists"
 	"github.com/mcpvet/mcpvet/internal/base/secret"
 	"github.com/mcpvet/mcpvet/internal/feature/edit"
 	"github.com/mcpvet/mcpvet/internal/feature/usage"
@@ -51,5 +51,5 @@ func (a *app) serverNames() []string {
 	for _, s := range inventory.Load(a.Machine, inventory.Options{}).Servers {
 		names = append(names, secret.Printable(s.Label()))
 	}
-	return slices.Compact(slices.Sorted(slices.Values(names)))
+	return lists.SortedSet(names)
 }

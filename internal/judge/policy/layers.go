@@ -14,7 +14,7 @@ type Layers []*Policy
 
 // OwnFile is where the user's own policy lies, on every system.
 func OwnFile(m host.Machine) string {
-	return filepath.Join(m.Folder("XDG_CONFIG_HOME", ".config"), "mcpvet", "policy.toml")
+	return filepath.Join(m.ConfigDir(), "policy.toml")
 }
 
 // OpenLayers reads the machine's policies and the chosen ones. Every error is an *Error.

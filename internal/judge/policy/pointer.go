@@ -30,8 +30,7 @@ func Pointer(m host.Machine) ([]byte, error) {
 	if OwnFile(m) == OwnFile(bare) && namedByVariable(m) == "" {
 		return nil, nil
 	}
-	text, err := store.Encode(pointer{store.Schema(pointerKind, pointerVersion), OwnFile(m), namedByVariable(m)}, " ")
-	return append(text, '\n'), err
+	return store.EncodeFile(pointer{store.Schema(pointerKind, pointerVersion), OwnFile(m), namedByVariable(m)}, " ")
 }
 
 // readPointer gives the zero value where there is none.

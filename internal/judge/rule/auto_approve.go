@@ -30,8 +30,8 @@ var autoApprove = Rule{
 // withdrawApproval takes away the approval of all tools, and leaves those of single ones.
 func withdrawApproval(m host.Machine, s *inventory.Server, f Finding) func(*document.Document) []document.Edit {
 	if f.File != "" {
-		_, isUsers := host.Within(m.Home, f.File)
-		if _, isProjects := host.Within(m.Project, f.File); !isUsers && !isProjects {
+		isUsers := host.Holds(m.Home, f.File)
+		if !isUsers && !host.Holds(m.Project, f.File) {
 			return nil
 		}
 		return func(settings *document.Document) []document.Edit { return unlist(settings.Root, nil, f.Pos) }

@@ -32,7 +32,7 @@ func excuseAmong(hosts, users []string, name, literal string) string {
 	if secret.Publishable(name, strings.TrimPrefix(literal, "Bearer ")) {
 		return "it is public by design"
 	}
-	if len(hosts) > 0 && !slices.ContainsFunc(hosts, func(host string) bool { return !isLoopback(host) }) && secret.Stock(literal, users...) {
+	if len(hosts) > 0 && !slices.ContainsFunc(hosts, func(host string) bool { return !isOnThisMachine(host) }) && secret.Stock(literal, users...) {
 		return "it is a demo login for this machine"
 	}
 	return ""

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/mcpvet/mcpvet/internal/base/host"
 	"github.com/mcpvet/mcpvet/internal/base/secret"
 	"github.com/mcpvet/mcpvet/internal/model/client"
 )
@@ -25,10 +26,8 @@ func hostOf(rest string) string {
 }
 
 func authorityOf(rest string) string {
-	if end := strings.IndexAny(rest, "/?#"); end >= 0 {
-		rest = rest[:end]
-	}
-	return rest[strings.LastIndexByte(rest, '@')+1:]
+	authority := host.Authority(rest)
+	return authority[strings.LastIndexByte(authority, '@')+1:]
 }
 
 // withDefaults masks a text, and puts each reference's default in its place, or a zero byte where it has none.
@@ -70,7 +69,7 @@ func namesHost(name string) bool {
 	return strings.HasSuffix(name, "host") && name != "localhost" || slices.Contains([]string{"h", "hosts", "hostname", "addr", "address"}, name)
 }
 
-func isLoopback(name string) bool {
+func isOnThisMachine(name string) bool {
 	if address, err := netip.ParseAddr(name); err == nil {
 		return address.Unmap().IsLoopback() || address.IsUnspecified()
 	}

@@ -20,7 +20,7 @@ var insecureTransport = Rule{
 	entry: func(_ *Facts, s *inventory.Server) []Finding {
 		scheme, rest, _ := strings.Cut(strings.ToLower(strings.TrimSpace(withDefaults(s.Endpoint()))), "://")
 		name := hostOf(rest)
-		if scheme != "http" && scheme != "ws" || name == "" || strings.ContainsAny(name, "\x00<") || isLoopback(name) || secret.Placeholder(name) {
+		if scheme != "http" && scheme != "ws" || name == "" || strings.ContainsAny(name, "\x00<") || isOnThisMachine(name) || secret.Placeholder(name) {
 			return nil
 		}
 		finding := Finding{

@@ -116,6 +116,11 @@ func Unreadable(inv *inventory.Inventory) []Finding {
 	return apply(&Facts{Inventory: inv}, []*Rule{&UnreadableConfig})
 }
 
+// AllReadable reports whether no file may hide a server.
+func AllReadable(inv *inventory.Inventory) bool {
+	return !slices.ContainsFunc(Unreadable(inv), func(f Finding) bool { return f.Severity > Info })
+}
+
 // OnItsOwn lists what is wrong with one entry wherever it stands, as if it were switched on.
 func OnItsOwn(m host.Machine, s *inventory.Server) []Finding {
 	on, entry := *s, *s.Entry

@@ -12,6 +12,7 @@ import (
 
 	"github.com/mcpvet/mcpvet/internal/base/host"
 	"github.com/mcpvet/mcpvet/internal/base/launch"
+	"github.com/mcpvet/mcpvet/internal/base/lists"
 	"github.com/mcpvet/mcpvet/internal/model/advisory"
 	"github.com/mcpvet/mcpvet/internal/model/client"
 	"github.com/mcpvet/mcpvet/internal/model/inventory"
@@ -70,7 +71,7 @@ func variantsOf(m host.Machine, group []*inventory.Server) (variants []*variant,
 	}
 	if env {
 		// A sync keeps what belongs to a wrapper, so only one from that copy ends the difference.
-		slices.SortStableFunc(variants, func(a, b *variant) int { return compareBool(b.hasWrapperValues(), a.hasWrapperValues()) })
+		slices.SortStableFunc(variants, func(a, b *variant) int { return lists.TrueFirst(a.hasWrapperValues(), b.hasWrapperValues()) })
 	}
 	for _, aspect := range []struct {
 		name    string
@@ -158,14 +159,14 @@ func settledSignatures(m host.Machine, group []*inventory.Server) []inventory.Si
 func describeVariants(facts *Facts, variants []*variant) Finding {
 	slices.SortStableFunc(variants, func(a, b *variant) int {
 		return cmp.Or(
-			compareBool(b.isSound(facts), a.isSound(facts)), compareVersions(b, a), compareBool(b.isPinned(), a.isPinned()),
+			lists.TrueFirst(a.isSound(facts), b.isSound(facts)), compareVersions(b, a), lists.TrueFirst(a.isPinned(), b.isPinned()),
 			cmp.Compare(len(b.servers), len(a.servers)),
 		)
 	})
 	// The place is part of the fingerprint, so it does not follow the choice of a source.
 	finding := Finding{Server: variants[1].servers[0]}
 	pickSources(facts, variants)
-	slices.SortStableFunc(variants, func(a, b *variant) int { return compareBool(b.source != nil, a.source != nil) })
+	slices.SortStableFunc(variants, func(a, b *variant) int { return lists.TrueFirst(a.source != nil, b.source != nil) })
 	for i, v := range variants {
 		note := ""
 		if i > 0 {
@@ -191,7 +192,7 @@ func pickSources(facts *Facts, variants []*variant) {
 	isDirect := func(s *inventory.Server) bool { return s.LoadsSomewhere() && s.Plain().Launch.RemoteURL == "" }
 	for _, v := range variants {
 		choices := slices.Clone(v.servers)
-		slices.SortStableFunc(choices, func(a, b *inventory.Server) int { return compareBool(isDirect(b), isDirect(a)) })
+		slices.SortStableFunc(choices, func(a, b *inventory.Server) int { return lists.TrueFirst(isDirect(a), isDirect(b)) })
 		if i := slices.IndexFunc(choices, isFit); i >= 0 {
 			v.source = choices[i]
 		}
@@ -227,14 +228,4 @@ func compareVersions(a, b *variant) int {
 	}
 	order, _ := advisory.Compare(x.Ecosystem, x.Version, y.Version)
 	return order
-}
-
-func compareBool(a, b bool) int {
-	switch {
-	case a == b:
-		return 0
-	case a:
-		return 1
-	}
-	return -1
 }

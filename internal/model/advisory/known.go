@@ -11,6 +11,7 @@ import (
 
 	"github.com/mcpvet/mcpvet/internal/base/host"
 	"github.com/mcpvet/mcpvet/internal/base/launch"
+	"github.com/mcpvet/mcpvet/internal/base/lists"
 	"github.com/mcpvet/mcpvet/internal/output/report"
 )
 
@@ -175,7 +176,7 @@ func combine(builtIn, stored []Advisory) []Advisory {
 			continue
 		}
 		first := all[at]
-		a.IDs = append(slices.Clone(first.IDs), slices.DeleteFunc(a.IDs, func(id string) bool { return slices.Contains(first.IDs, id) })...)
+		a.IDs = append(slices.Clone(first.IDs), lists.Without(a.IDs, first.IDs)...)
 		a.Severity, a.Summary, a.ListeningOnly = cmp.Or(a.Severity, first.Severity), cmp.Or(a.Summary, first.Summary), first.ListeningOnly
 		if first.Hijacked && first.Record == "" && a.Malicious {
 			a.Hijacked, a.Narrowed = true, a.IsOpen()

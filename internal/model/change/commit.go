@@ -125,8 +125,8 @@ func (p *Plan) mode(f *file) fs.FileMode {
 	if f.formerMode != 0 {
 		return f.formerMode
 	}
-	_, inProject := host.Within(p.machine.Project, f.path)
-	if _, holdsHome := host.Within(p.machine.Project, p.machine.Home); inProject && !holdsHome && !isOurState(p.machine, f.path) {
+	inProject := host.Holds(p.machine.Project, f.path)
+	if inProject && !host.Holds(p.machine.Project, p.machine.Home) && !isOurState(p.machine, f.path) {
 		return 0o644
 	}
 	return 0o600

@@ -3,7 +3,6 @@ package change
 import (
 	"errors"
 	"fmt"
-	"os"
 	"path/filepath"
 
 	"github.com/mcpvet/mcpvet/internal/base/host"
@@ -18,8 +17,8 @@ var errOtherHome = errors.New("the change was made for another home folder")
 // is, and an error.
 func (e Entry) local(m host.Machine, f fileRecord) (fileRecord, error) {
 	origin := e.origin(m)
-	_, inHome := host.Within(m.Home, f.Path)
-	_, inProject := host.Within(m.Project, f.Path)
+	inHome := host.Holds(m.Home, f.Path)
+	inProject := host.Holds(m.Project, f.Path)
 	switch {
 	case origin == "" && e.Home == "" && m.StandIn && !inHome && !inProject:
 		return f, fmt.Errorf("%w, or in a project elsewhere: then run this there", errOtherHome)
@@ -30,7 +29,7 @@ func (e Entry) local(m host.Machine, f fileRecord) (fileRecord, error) {
 	path := filepath.Join(m.Home, rest)
 	home, _ := store.Resolve(m.Home)
 	target, _ := store.Resolve(path)
-	if _, stays := host.Within(home, target); !moved || !stays {
+	if !moved || !host.Holds(home, target) {
 		return f, fmt.Errorf("%w, %s, and the file lies outside this one", errOtherHome, origin)
 	}
 	folders := make([]string, len(f.Folders))
@@ -43,7 +42,7 @@ func (e Entry) local(m host.Machine, f fileRecord) (fileRecord, error) {
 
 // origin is the home folder that the change was made in, or "" if that is the machine's own.
 func (e Entry) origin(m host.Machine) string {
-	if _, travels := host.Within(m.Home, m.StateDir()); !travels || isSameFile(e.Home, m.Home) {
+	if !host.Holds(m.Home, m.StateDir()) || host.SameFile(e.Home, m.Home) {
 		return ""
 	}
 	if e.Home != "" {
@@ -51,7 +50,7 @@ func (e Entry) origin(m host.Machine) string {
 	}
 	// An entry that does not say gives itself away by a file below another journal's home.
 	for _, f := range e.Files {
-		for dir := filepath.Dir(f.Path); dir != filepath.Dir(dir) && !isSameFile(dir, m.Home); dir = filepath.Dir(dir) {
+		for dir := filepath.Dir(f.Path); dir != filepath.Dir(dir) && !host.SameFile(dir, m.Home); dir = filepath.Dir(dir) {
 			theirs, err := loadJournal(m.WithHome(dir))
 			if err == nil && theirs.LastID >= e.ID && !theirs.contradicts(e) {
 				return dir
@@ -65,10 +64,4 @@ func (e Entry) origin(m host.Machine) string {
 func (j *journal) contradicts(e Entry) bool {
 	i := j.index(e.ID)
 	return i >= 0 && !j.Changes[i].Time.Equal(e.Time)
-}
-
-func isSameFile(a, b string) bool {
-	first, errFirst := os.Stat(a)
-	second, errSecond := os.Stat(b)
-	return errFirst == nil && errSecond == nil && os.SameFile(first, second)
 }

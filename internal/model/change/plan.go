@@ -205,8 +205,7 @@ func isBookkeeping(m host.Machine, path string) bool {
 }
 
 func isOurState(m host.Machine, path string) bool {
-	_, within := host.Within(m.StateDir(), path)
-	return within
+	return host.Holds(m.StateDir(), path)
 }
 
 // Paths lists the user's files that the plan would write or remove.
@@ -222,7 +221,7 @@ func (p *Plan) Paths() []string {
 func (p *Plan) LeavesFolder(dir string, since int) bool {
 	dir, _ = store.Resolve(dir)
 	return slices.ContainsFunc(p.changing(), func(f *file) bool {
-		_, inside := host.Within(dir, f.target)
+		inside := host.Holds(dir, f.target)
 		return f.revision > since && !inside && !isOurState(p.machine, f.path)
 	})
 }

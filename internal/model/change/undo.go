@@ -134,7 +134,7 @@ func (p *Plan) reverted(j *journal, id int, f fileRecord, current []byte) ([]byt
 
 // isWiped reports whether the file, or the servers around an edit, are gone although the change had left some.
 func isWiped(routes []document.Route, before, after, now *document.Node) bool {
-	isFilled := func(n *document.Node) bool { return len(n.Members())+len(n.Elements()) > 0 }
+	isFilled := func(n *document.Node) bool { return n.Len() > 0 }
 	return slices.ContainsFunc(append(areasOf(routes), nil), func(area document.Route) bool {
 		return isFilled(before.Get(area...)) && isFilled(after.Get(area...)) && !isFilled(now.Get(area...))
 	})

@@ -64,21 +64,12 @@ func (e *Entry) SetVariable(m host.Machine, setting Setting) (edits []document.E
 	switch {
 	case isSet:
 	case want != nil:
-		edits = append(edits, document.Set(e.Route.To(e.variablesKey(), setting.Name), want))
+		edits = append(edits, document.Set(e.Route.To(e.EnvKey(), setting.Name), want))
 	default:
 		edits = append(edits, document.Append(e.Route.To(d.Forward.Env), document.NewString(setting.Name)))
 	}
 	others := slices.DeleteFunc(w.referred, func(name string) bool { return name == setting.Name })
 	return append(edits, e.forwardReferred(others)...), w.Notes, nil
-}
-
-// variablesKey keeps an entry to the one of its client's two keys that it uses.
-func (e *Entry) variablesKey() string {
-	d := e.Dialect()
-	if d.EnvAlias != "" && e.Node.Get(d.EnvAlias) != nil && e.Node.Get(d.envKey()) == nil {
-		return d.EnvAlias
-	}
-	return d.envKey()
 }
 
 // UnsetVariable gives the edits that take a variable away, whether it is set or forwarded.

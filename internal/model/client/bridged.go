@@ -76,7 +76,7 @@ func (e *Entry) LoginKeys() (keys []string) {
 func (e *Entry) HasOwnLogin() bool {
 	return slices.ContainsFunc(e.LoginKeys(), func(key string) bool {
 		node := e.Node.Get(key)
-		return !node.IsFalse() && !node.Get("enabled").IsFalse() && (node.Text != "" || len(node.Members())+len(node.Elements()) > 0)
+		return !node.IsFalse() && !node.Get("enabled").IsFalse() && (node.Text != "" || node.Len() > 0)
 	})
 }
 

@@ -182,7 +182,7 @@ func (e *Entry) checkSpelling() {
 		case key == "args":
 			own = key
 		}
-		holdsSomething := field.Value.Text != "" || len(field.Value.Members())+len(field.Value.Elements()) > 0
+		holdsSomething := field.Value.Text != "" || field.Value.Len() > 0
 		if own != "" && field.Key != own && holdsSomething && (d.Shape == Confirmed || field.Key != key) {
 			e.ignoreFor(field.Key, own)
 		}

@@ -160,13 +160,6 @@ func (s *Site) Below(dir string) []string {
 	return found
 }
 
-// MayRead reports whether a path that the user did not name keeps out of a real home that has a stand-in.
-func (s *Site) MayRead(path string) bool {
-	_, inRealHome := host.Within(s.Machine.RealHome, path)
-	_, inHome := host.Within(s.Machine.Home, path)
-	return inHome || !inRealHome
-}
-
 // IsInUse reports whether the folder of the client's first file is there.
 func (s *Site) IsInUse(c *Client) bool {
 	return slices.ContainsFunc(s.Paths(c, c.Places[0].Path), func(file string) bool {

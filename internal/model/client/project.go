@@ -19,7 +19,7 @@ func (s *Site) projectFolders(reach Reach) []string {
 		return folders
 	}
 	for _, dir := range s.ancestors() {
-		if _, inRepository := host.Within(s.GitRoot(), dir); reach == ToGitRoot && !inRepository {
+		if reach == ToGitRoot && !host.Holds(s.GitRoot(), dir) {
 			break
 		}
 		folders = append(folders, dir)
@@ -30,7 +30,7 @@ func (s *Site) projectFolders(reach Reach) []string {
 // ancestors lists the folders above the project, nearest first, short of a real home that has a stand-in.
 func (s *Site) ancestors() []string {
 	var folders []string
-	for dir := s.Machine.Project; dir != filepath.Dir(dir) && s.MayRead(filepath.Dir(dir)); {
+	for dir := s.Machine.Project; dir != filepath.Dir(dir) && s.Machine.MayRead(filepath.Dir(dir)); {
 		dir = filepath.Dir(dir)
 		folders = append(folders, dir)
 	}
@@ -69,7 +69,7 @@ func (s *Site) HoldsProject(stored string) bool {
 	}
 	for _, folder := range s.spellings(stored) {
 		for _, project := range s.spellings(s.Machine.Project) {
-			if _, inside := host.Within(folder, project); inside {
+			if host.Holds(folder, project) {
 				return true
 			}
 		}

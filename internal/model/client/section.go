@@ -9,6 +9,7 @@ import (
 
 	"github.com/mcpvet/mcpvet/internal/base/document"
 	"github.com/mcpvet/mcpvet/internal/base/lists"
+	"github.com/mcpvet/mcpvet/internal/base/tty"
 )
 
 // Contents is what one file holds.
@@ -208,13 +209,9 @@ func ignore(entries []*Entry, evidence Evidence, subject, verb, remedy string) P
 		entry.Ignored, entry.Problems = true, nil
 		names = append(names, entry.Name)
 	}
-	list := strings.Join(names[:min(len(names), named)], ", ")
-	if more := len(entries) - named; more > 0 {
-		list += fmt.Sprintf(" and %d more", more)
-	}
 	return Problem{
 		Fault: Unread, Evidence: evidence, Subject: subject, File: entries[0].Source.File, Pos: entries[0].Pos, Remedy: remedy,
-		Message: entries[0].Source.Client.Verb(evidence, verb) + " (" + list + ")",
+		Message: entries[0].Source.Client.Verb(evidence, verb) + " (" + tty.Some(names, named, named) + ")",
 	}
 }
 

@@ -78,7 +78,7 @@ func (e *Entry) Alignment(spelling Spelling, transport Transport) []document.Edi
 	}
 	for _, key := range stale {
 		have := e.Node.Get(key)
-		isEmpty := (have.Is(document.Map) || have.Is(document.List)) && len(have.Members())+len(have.Elements()) == 0
+		isEmpty := (have.Is(document.Map) || have.Is(document.List)) && have.Len() == 0
 		if have != nil && want.Get(key) == nil && (!isEmpty || transport != e.Transport) {
 			edits = append(edits, document.Delete(e.Route.To(key)))
 		}

@@ -82,9 +82,6 @@ func (v Variables) Visible(name string) string {
 	return name
 }
 
-// Reachable is Visible.
-func (v Variables) Reachable(name string) string { return v.Visible(name) }
-
 // In reports whether the client expands anything in values of that role.
 func (v Variables) In(role Role) bool { return v.Only == nil || slices.Contains(v.Only, role) }
 
@@ -122,7 +119,7 @@ func (e *Entry) RefusesURL() bool {
 		return false
 	}
 	scheme, rest, _ := strings.Cut(e.URL, "://")
-	site := rest[:strings.IndexAny(rest+"/", "/?#")]
+	site := host.Authority(rest)
 	_, port, _ := strings.Cut(site[strings.LastIndexAny(site, "@]")+1:], ":")
 	return strings.Contains(scheme, "$") || strings.Trim(port, "0123456789") != ""
 }

@@ -59,8 +59,7 @@ func (l *Ledger) Encode() ([]byte, error) {
 	if len(l.Parked)+len(l.Added)+len(l.Bridged) == 0 {
 		return nil, nil
 	}
-	text, err := store.Encode(l, "  ")
-	return append(text, '\n'), err
+	return store.EncodeFile(l, "  ")
 }
 
 // Park makes the record for an entry. Its name may be anything, so the copy's name is a hash.

@@ -110,11 +110,11 @@ func Give(plan *change.Plan, m host.Machine, g Grant) error {
 	if err != nil {
 		return err
 	}
-	text, err := store.Encode(g, " ")
+	text, err := store.EncodeFile(g, " ")
 	if err != nil {
 		return err
 	}
-	return plan.Put(g.path(m), document.JSON, append(text, '\n'))
+	return plan.Put(g.path(m), document.JSON, text)
 }
 
 // IsGiven reports whether the plan leaves a grant for the same entry in the same client.

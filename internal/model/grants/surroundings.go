@@ -65,7 +65,7 @@ func (a asked) surroundings(m host.Machine) Surroundings {
 	// npm run and direnv put a project's own folders on PATH.
 	shell.Path = slices.DeleteFunc(filepath.SplitList(m.Getenv("PATH")), func(dir string) bool {
 		rest, inProject := host.Within(m.Project, dir)
-		_, holdsHome := host.Within(m.Project, m.Home)
+		holdsHome := host.Holds(m.Project, m.Home)
 		isCheckouts := inProject && rest != "." && !holdsHome && a.Project != m.Project
 		return !filepath.IsAbs(dir) || isCheckouts
 	})
@@ -129,7 +129,7 @@ func (s Surroundings) with(own Surroundings) Surroundings {
 	for name, sums := range s.Inherited {
 		own.Inherited[name] = union(sums, own.Inherited[name])
 	}
-	rest := slices.DeleteFunc(slices.Clone(s.Path), func(dir string) bool { return slices.Contains(own.Path, dir) })
+	rest := lists.Without(s.Path, own.Path)
 	return Surroundings{
 		Basics: s.Basics, Path: slices.Concat(own.Path, rest), Inherited: own.Inherited,
 		Open: union(s.Open, own.Open), Trusted: union(s.Trusted, own.Trusted),

@@ -8,7 +8,6 @@ import (
 	"math"
 	"slices"
 	"strconv"
-	"strings"
 	"time"
 
 	"github.com/mcpvet/mcpvet/internal/base/host"
@@ -92,7 +91,7 @@ func (c *collector) addSession(id string, s Session) {
 	if s.To.Before(c.since) {
 		return
 	}
-	s.Project, s.From = cut(s.Project, maxFolder), latest(s.From, c.since)
+	s.Project, s.From = tty.CutBytes(s.Project, maxFolder), latest(s.From, c.since)
 	if earlier, found := c.sessions[id]; found {
 		s = Session{cmp.Or(earlier.Project, s.Project), earliest(earlier.From, s.From), latest(earlier.To, s.To)}
 	}
@@ -139,20 +138,13 @@ func (c *collector) add(path string, r record) {
 }
 
 func (c *collector) intern(t Target) *Target {
-	t = Target{cut(t.Server, maxName), cut(t.Tool, maxName), cut(t.Encoded, 2*maxName), cut(t.Project, maxFolder)}
+	t = Target{tty.CutBytes(t.Server, maxName), tty.CutBytes(t.Tool, maxName), tty.CutBytes(t.Encoded, 2*maxName), tty.CutBytes(t.Project, maxFolder)}
 	kept := c.targets[t]
 	if kept == nil && len(c.targets) < maxTargets {
 		kept = new(t)
 		c.targets[t] = kept
 	}
 	return kept
-}
-
-func cut(text string, limit int) string {
-	if len(text) <= limit {
-		return text
-	}
-	return strings.ToValidUTF8(text[:limit], "") + "…"
 }
 
 func (c *collector) finish(unconfirmed bool) History {

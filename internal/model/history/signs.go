@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"time"
 
+	"github.com/mcpvet/mcpvet/internal/base/tty"
 	"github.com/mcpvet/mcpvet/internal/model/client/known"
 )
 
@@ -66,13 +67,13 @@ func (t *transcript) readClaudeSigns(line []byte) {
 
 func (s *Signs) offer(name string, at time.Time) {
 	if !at.IsZero() && len(s.Offers) < maxTargets {
-		name = cut(name, 2*maxName)
+		name = tty.CutBytes(name, 2*maxName)
 		s.Offers[name] = earliest(s.Offers[name], at)
 	}
 }
 
 func (s *Signs) use(name string) {
 	if len(s.OtherUses) < maxTargets {
-		s.OtherUses[cut(name, 2*maxName)] = true
+		s.OtherUses[tty.CutBytes(name, 2*maxName)] = true
 	}
 }

@@ -115,7 +115,7 @@ func TestEveryClient(t *testing.T) {
 					t.Fatalf("found %d servers in %d files, want one in one", len(inv.Servers), len(inv.Files))
 				}
 				s := inv.Servers[0]
-				got := fmt.Sprint(s.Client.ID, s.Scope, s.Name, s.Command, SameFile(s.File.File, file), s.Problems, s.File.Problems, s.Pos.Line > 0 && s.Pos.Column > 0)
+				got := fmt.Sprint(s.Client.ID, s.Scope, s.Name, s.Command, host.SameFile(s.File.File, file), s.Problems, s.File.Problems, s.Pos.Line > 0 && s.Pos.Column > 0)
 				if want := fmt.Sprint(c.id, client.Scope(c.scope), "wren", "wren-mcp", true, []int{}, []int{}, true); got != want {
 					t.Errorf("got %s\nwant %s", got, want)
 				}

@@ -39,13 +39,3 @@ func missingFiles(m host.Machine, s *Server) []string {
 	}
 	return missing
 }
-
-// SameFile reports whether two paths lead to one file.
-func SameFile(a, b string) bool {
-	if a == b {
-		return true
-	}
-	first, errFirst := os.Stat(a)
-	second, errSecond := os.Stat(b)
-	return errFirst == nil && errSecond == nil && os.SameFile(first, second)
-}

@@ -28,7 +28,7 @@ func identify(site *client.Site, file string, ids []string) client.Source {
 	} else if doc, err := site.Open(&source); err == nil {
 		source = byShape(source, doc)
 	}
-	if _, inProject := host.Within(site.Machine.Project, file); inProject && site.Machine.Project != site.Machine.Home {
+	if host.Holds(site.Machine.Project, file) && site.Machine.Project != site.Machine.Home {
 		source.Place = new(*source.Place)
 		source.Scope, source.Project = client.Project, site.Machine.Project
 	}

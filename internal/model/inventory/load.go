@@ -157,7 +157,7 @@ func stopsClient(source *client.Source, doc *document.Document) bool {
 func (l *loader) isListedByAnotherName(source *client.Source) bool {
 	return slices.ContainsFunc(l.Files, func(file *File) bool {
 		alike := file.Client == source.Client && file.Instead == source.Instead
-		return alike && filepath.Base(file.File) == filepath.Base(source.File) && SameFile(file.File, source.File)
+		return alike && filepath.Base(file.File) == filepath.Base(source.File) && host.SameFile(file.File, source.File)
 	})
 }
 

@@ -25,7 +25,7 @@ func LoadTree(m host.Machine, options Options) []*Inventory {
 	w := &walker{machine: m, options: options, marks: map[string]bool{}}
 	w.running.SetLimit(runtime.GOMAXPROCS(0))
 	w.learnMarks()
-	if _, namedInside := host.Within(m.RealHome, m.Project); !namedInside {
+	if !host.Holds(m.RealHome, m.Project) {
 		w.keepOut = m.RealHome
 	}
 	w.walk(m.Project)

@@ -13,12 +13,12 @@ import (
 	"os"
 	"path/filepath"
 	"runtime"
-	"strings"
 	"syscall"
 	"time"
 
 	"github.com/mcpvet/mcpvet/internal/base/host"
 	"github.com/mcpvet/mcpvet/internal/base/store"
+	"github.com/mcpvet/mcpvet/internal/base/tty"
 )
 
 const (
@@ -100,11 +100,11 @@ func olderPath(m host.Machine) string { return filepath.Join(m.StateDir(), "run.
 
 // Append adds a record in one write, which the system keeps apart from those of other runs.
 func Append(m host.Machine, r Record) error {
-	r.Schema, r.Time, r.Detail = schema, r.Time.UTC().Truncate(time.Millisecond), cut(r.Detail, maxText)
+	r.Schema, r.Time, r.Detail = schema, r.Time.UTC().Truncate(time.Millisecond), tty.CutBytes(r.Detail, maxText)
 	for _, name := range []*string{&r.Server, &r.Client, &r.Tool, &r.CallID} {
-		*name = cut(*name, maxName)
+		*name = tty.CutBytes(*name, maxName)
 	}
-	line, err := store.Encode(r, "")
+	line, err := store.EncodeFile(r, "")
 	if err != nil {
 		return err
 	}
@@ -120,15 +120,8 @@ func Append(m host.Machine, r Record) error {
 	if err != nil {
 		return err
 	}
-	_, err = file.Write(append(line, '\n'))
+	_, err = file.Write(line)
 	return errors.Join(err, file.Close())
-}
-
-func cut(text string, limit int) string {
-	if len(text) <= limit {
-		return text
-	}
-	return strings.ToValidUTF8(text[:limit], "") + "…"
 }
 
 func open(path string) (file *os.File, size int64, err error) {

@@ -71,8 +71,7 @@ func (l *Ledger) Encode() ([]byte, error) {
 	if len(l.Servers) == 0 {
 		return nil, nil
 	}
-	text, err := store.Encode(l, "  ")
-	return append(text, '\n'), err
+	return store.EncodeFile(l, "  ")
 }
 
 // Decode is Load for the file's bytes, which are nil where it is absent.

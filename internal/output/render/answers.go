@@ -108,15 +108,15 @@ func describe(d report.Difference) string {
 	from, to := string(d.From), string(d.To)
 	switch {
 	case d.MayBeHidden:
-		return joinFilled(" in ", d.Rule, string(d.Server)) + " (or now hidden there)"
+		return lists.JoinFilled(" in ", d.Rule, string(d.Server)) + " (or now hidden there)"
 	case d.Rule != "":
-		return joinFilled(" in ", d.Rule, string(d.Server))
+		return lists.JoinFilled(" in ", d.Rule, string(d.Server))
 	}
 	// Where only the version has moved, the package is named once.
 	if words := strings.Split(from, " "); len(words) == 3 || len(words) == 4 && words[3] == "(unpinned)" {
 		to = strings.TrimPrefix(to, words[0]+" "+words[1]+" ")
 	}
-	return string(d.Server) + ": " + joinFilled(" → ", from, to)
+	return string(d.Server) + ": " + lists.JoinFilled(" → ", from, to)
 }
 
 // changesOf groups the differences, by kind and with the worst and most widespread first.

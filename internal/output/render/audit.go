@@ -7,6 +7,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/mcpvet/mcpvet/internal/base/lists"
 	"github.com/mcpvet/mcpvet/internal/base/tty"
 	"github.com/mcpvet/mcpvet/internal/output/report"
 )
@@ -20,7 +21,7 @@ func AuditOverview(a *report.Audit) string {
 		line += " · " + tty.Count(s.SchemaErrors, "schema error")
 	}
 	due := fmt.Sprintf("%d with drift · %s due", s.Drift, tty.Count(s.RotationDue, "rotation"))
-	return joinFilled(" · ", line, counted(s.Unchecked, "unchecked"), due)
+	return lists.JoinFilled(" · ", line, counted(s.Unchecked, "unchecked"), due)
 }
 
 func auditDate(a *report.Audit) string { return a.GeneratedAt.Format("2006-01-02 15:04 UTC") }

@@ -90,7 +90,7 @@ func (p *page) finding(group []report.Finding, origins origins) {
 	if p.IsMerged() {
 		p.list(origins.places(group), "place")
 	} else if f.File != "" {
-		p.add(`<p class="where">%s</p>`, joinFilled(" ", f.User, p.view.Where(string(f.File), f.Line)))
+		p.add(`<p class="where">%s</p>`, lists.JoinFilled(" ", f.User, p.view.Where(string(f.File), f.Line)))
 	}
 	p.add(`</div><p>%s</p>`, f.Message)
 	if slices.ContainsFunc(group, func(other report.Finding) bool { return other.Message != f.Message }) {

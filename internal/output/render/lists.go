@@ -45,7 +45,3 @@ func countBy[T any, K comparable](items []T, kind func(T) K) map[K]int {
 	}
 	return counts
 }
-
-func joinFilled(separator string, parts ...string) string {
-	return strings.Join(slices.DeleteFunc(parts, func(part string) bool { return part == "" }), separator)
-}

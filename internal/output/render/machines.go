@@ -2,7 +2,6 @@ package render
 
 import (
 	"cmp"
-	"fmt"
 	"slices"
 	"strings"
 	"time"
@@ -44,7 +43,7 @@ func who(machine, user string) string {
 
 // place gives a machine, file and line, as that machine's owner would write them.
 func (o origins) place(machine, user, file string, line report.Place) string {
-	return atLine(joinFilled(" ", who(machine, user), host.Portable("", string(o[machine].Home), file)), line)
+	return atLine(lists.JoinFilled(" ", who(machine, user), host.Portable("", string(o[machine].Home), file)), line)
 }
 
 func (o origins) places(findings []report.Finding) []string {
@@ -156,7 +155,7 @@ func (u *use) weight() report.Severity {
 	return u.severity
 }
 
-func (u *use) title() string { return joinFilled(" ", u.runs, u.version) }
+func (u *use) title() string { return lists.JoinFilled(" ", u.runs, u.version) }
 
 // byWorst counts the machines by their worst finding.
 func byWorst(r *report.Report) map[report.Severity]int {
@@ -177,7 +176,7 @@ func machineTally(r *report.Report) string {
 	for severity := report.Critical; severity >= report.Info; severity-- {
 		parts = append(parts, counted(counts[severity], severity.String()))
 	}
-	return "machines by worst finding: " + cmp.Or(joinFilled(", ", append(parts, counted(counts[0], "with none"))...), "none has reported")
+	return "machines by worst finding: " + cmp.Or(lists.JoinFilled(", ", append(parts, counted(counts[0], "with none"))...), "none has reported")
 }
 
 // leftOutOfFleet counts the machines with projects that none of their scans read.
@@ -236,10 +235,10 @@ func novelty(f report.Finding) string {
 func some(names []string, all bool) string { return upTo(names, blockLines, all) }
 
 func upTo(names []string, most int, all bool) string {
-	if all || len(names) <= most+1 {
-		return strings.Join(names, ", ")
+	if all {
+		most = len(names)
 	}
-	return fmt.Sprintf("%s and %d more", strings.Join(names[:most], ", "), len(names)-most)
+	return tty.Some(names, most, most+1)
 }
 
 func originRow(o report.Origin) []string {

@@ -5,6 +5,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/mcpvet/mcpvet/internal/base/lists"
 	"github.com/mcpvet/mcpvet/internal/base/secret"
 	"github.com/mcpvet/mcpvet/internal/base/tty"
 	"github.com/mcpvet/mcpvet/internal/output/report"
@@ -17,12 +18,12 @@ func (v View) Advisories(a *report.Advisories, next string) string {
 		did = "Asked OSV about " + tty.Count(a.Asked, "package")
 	}
 	r := a.Records
-	changes := joinFilled(", ", counted(r.Added, "added"), counted(r.Changed, "changed"), counted(r.Withdrawn, "withdrawn"),
+	changes := lists.JoinFilled(", ", counted(r.Added, "added"), counted(r.Changed, "changed"), counted(r.Withdrawn, "withdrawn"),
 		counted(r.Unchanged, "unchanged"), counted(r.Older, "older than the stored copy"), counted(r.Ignored, "of other ecosystems"))
 	if len(a.Problems) == 0 {
 		changes = cmp.Or(changes, "no records")
 	}
-	text := v.Wrap("", "  ", joinFilled(": ", did, changes)+".") + join(a.Notes, "", v.detail)
+	text := v.Wrap("", "  ", lists.JoinFilled(": ", did, changes)+".") + join(a.Notes, "", v.detail)
 	text += join(a.Problems, "", func(problem string) string { return v.Wrap(v.Yellow("!")+" ", "  ", secret.Printable(problem)) })
 	text += v.Wrap("", "  ", v.Bold(tty.Count(a.Age.Stored, "record")+" stored · "+advisoryAge(a.Age)))
 	if r.Added+r.Changed+r.Withdrawn > 0 {

@@ -8,6 +8,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/mcpvet/mcpvet/internal/base/lists"
 	"github.com/mcpvet/mcpvet/internal/base/secret"
 	"github.com/mcpvet/mcpvet/internal/base/tty"
 	"github.com/mcpvet/mcpvet/internal/model/catalog"
@@ -151,7 +152,7 @@ func figuresInWords(f catalog.Figures, now time.Time) string {
 	if len(counts)+len(activity) == 0 {
 		return "unknown"
 	}
-	return joinFilled(", ", strings.Join(counts, ", ")+asOf(f.CountsAsOf, now), strings.Join(activity, ", ")) + asOf(f.LastChecked, now)
+	return lists.JoinFilled(", ", strings.Join(counts, ", ")+asOf(f.CountsAsOf, now), strings.Join(activity, ", ")) + asOf(f.LastChecked, now)
 }
 
 func listingInWords(f catalog.Figures, now time.Time) string {
@@ -185,7 +186,7 @@ func modeInWords(mode catalog.Mode) string {
 	if mode.Name == "" {
 		return ""
 	}
-	text := mode.Name + ", with " + joinFilled(" ", slices.Concat(mode.Env, mode.Args, []string{mode.URL})...)
+	text := mode.Name + ", with " + lists.JoinFilled(" ", slices.Concat(mode.Env, mode.Args, []string{mode.URL})...)
 	if mode.Tools != nil && mode.Tokens != nil {
 		text += ": " + tty.Count(*mode.Tools, "tool") + " in " + tty.Count(*mode.Tokens, "token")
 	}
@@ -249,7 +250,7 @@ func (v View) Refresh(r *report.Refresh) string {
 		out.WriteString(v.Wrap("", "  ", v.Yellow(secret.Printable(problem))) + v.Wrap("  ", "  ", strings.Join(names, ", ")) + "\n")
 	}
 	updated := fmt.Sprintf("%d updated", counts["updated"])
-	out.WriteString(v.Bold(joinFilled(", ", updated, tally(counts, "current", "partial", "failed"))) + "\n")
+	out.WriteString(v.Bold(lists.JoinFilled(", ", updated, tally(counts, "current", "partial", "failed"))) + "\n")
 	switch {
 	case r.RateLimited:
 		out.WriteString(v.Next("", "run it again later to resume; GITHUB_TOKEN raises GitHub's limit"))

@@ -4,6 +4,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/mcpvet/mcpvet/internal/base/lists"
 	"github.com/mcpvet/mcpvet/internal/base/secret"
 	"github.com/mcpvet/mcpvet/internal/base/tty"
 	"github.com/mcpvet/mcpvet/internal/output/report"
@@ -54,7 +55,7 @@ func (v View) changeNotes(notes []string) string {
 
 func (v View) refusals(c *report.Change) string {
 	return join(c.Refused, "", func(r report.Refused) string {
-		text := joinFilled(" in ", r.Name, r.Client) + ": " + strings.Join(strings.Fields(r.Reason), " ")
+		text := lists.JoinFilled(" in ", r.Name, r.Client) + ": " + strings.Join(strings.Fields(r.Reason), " ")
 		return v.Wrap(v.Red("refused")+"  ", "      ", secret.Printable(text))
 	})
 }
@@ -70,7 +71,7 @@ func Step(step report.Step) string {
 	if len(step.Clients) > mostNamed {
 		where = tty.Count(len(step.Clients), "client")
 	}
-	return secret.Printable(joinFilled(" in ", step.What, where))
+	return secret.Printable(lists.JoinFilled(" in ", step.What, where))
 }
 
 func (v View) brief(f report.Finding) string {

@@ -21,7 +21,7 @@ func (v View) Findings(findings []report.Finding) string {
 }
 
 func (v View) title(p problem, subject string) string {
-	return joinFilled("  ", v.Severity(p.severity()), v.Bold(p[0].Rule), subject)
+	return lists.JoinFilled("  ", v.Severity(p.severity()), v.Bold(p[0].Rule), subject)
 }
 
 // block shows all of a problem: each place, and each client's own remedy.
@@ -62,7 +62,7 @@ func (v View) occurrence(alike problem, named bool) string {
 	if named && f.Server != "" {
 		text = secret.Printable(string(f.Server)) + ": " + text
 	}
-	return v.Wrap("  ", "    ", joinFilled("  ", strings.Join(v.places(alike), ", "), text))
+	return v.Wrap("  ", "    ", lists.JoinFilled("  ", strings.Join(v.places(alike), ", "), text))
 }
 
 // places lists where a problem is, each place once.

@@ -173,7 +173,7 @@ func (v View) counted(rules []problem) string {
 			grave = append(grave, p[0].Rule)
 		}
 	}
-	return v.Wrap(v.Dim("not shown")+"  ", "  ", joinFilled(", among them ", text, strings.Join(lists.SortedSet(grave), ", ")))
+	return v.Wrap(v.Dim("not shown")+"  ", "  ", lists.JoinFilled(", among them ", text, strings.Join(lists.SortedSet(grave), ", ")))
 }
 
 // briefBlock shows a problem by its first copy, and the places of as many others as there is room for.
@@ -182,7 +182,7 @@ func (v View) briefBlock(p problem) string {
 	title := v.title(p, v.subject(p, v.Columns()-tty.Width(v.title(p, ""))-2))
 	where := v.some(v.places(p), v.Columns()-2, p.severity() >= report.High)
 	if p.secrets() == "" {
-		where = joinFilled("  ", where, secret.Printable(first.Message))
+		where = lists.JoinFilled("  ", where, secret.Printable(first.Message))
 	}
 	return v.Wrap("", "  ", title) + v.Wrap("  ", "    ", where) + v.Next("  ", p.firstRemedy())
 }
@@ -196,7 +196,7 @@ func (v View) line(p problem) string {
 	step := v.Cyan("→") + " " + secret.Printable(remedy)
 	where := v.some(v.places(p), 0, p.severity() >= report.High)
 	room := v.Columns() - tty.Width(v.title(p, where)) - 2
-	text := v.title(p, joinFilled("  ", v.subject(p, room), where))
+	text := v.title(p, lists.JoinFilled("  ", v.subject(p, room), where))
 	apart, joined := v.Wrap("", "  ", text), v.Wrap("", "  ", text+"  "+step)
 	if height(joined) == height(apart) {
 		return joined

@@ -42,7 +42,7 @@ func (v View) Compilation(p *report.Policy) string {
 		v.section("Would stop, although the policy permits them", v.effects(lost)),
 		v.section("Would still run, although the policy refuses them", v.effects(missed)),
 		v.section("Would run, and could not be judged in full", v.effects(unjudged)),
-		v.Wrap("", "", v.Bold(joinFilled(" · ", summary, fmt.Sprintf("%d would stop", entriesIn(refused)+entriesIn(lost)),
+		v.Wrap("", "", v.Bold(lists.JoinFilled(" · ", summary, fmt.Sprintf("%d would stop", entriesIn(refused)+entriesIn(lost)),
 			counted(entriesIn(lost), "of them permitted"), counted(entriesIn(missed), "refused would still run"),
 			counted(entriesIn(unjudged), "not judged in full"))))+v.Next("", next),
 	)

@@ -4,6 +4,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/mcpvet/mcpvet/internal/base/lists"
 	"github.com/mcpvet/mcpvet/internal/base/secret"
 	"github.com/mcpvet/mcpvet/internal/base/tty"
 	"github.com/mcpvet/mcpvet/internal/output/report"
@@ -40,7 +41,7 @@ func outdatedCounts(d *report.Outdated) string {
 		}
 		return strconv.Itoa(count) + " " + state
 	}
-	parts := joinFilled(", ", part(len(d.Packages), "out of date"), part(len(d.Unchecked), "unchecked"), part(d.UpToDate, "up to date"))
+	parts := lists.JoinFilled(", ", part(len(d.Packages), "out of date"), part(len(d.Unchecked), "unchecked"), part(d.UpToDate, "up to date"))
 	return tty.Count(total, "pin") + ": " + parts + ".\n"
 }
 

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/mcpvet/mcpvet/internal/base/launch"
+	"github.com/mcpvet/mcpvet/internal/base/lists"
 	"github.com/mcpvet/mcpvet/internal/base/secret"
 	"github.com/mcpvet/mcpvet/internal/base/tty"
 	"github.com/mcpvet/mcpvet/internal/model/catalog"
@@ -48,12 +49,12 @@ func (v View) picks(a *report.Advice, commands bool) string {
 		}
 		row = strings.TrimRight(row, " \n")
 		if tty.Width(row) > v.Columns() {
-			out.WriteString(v.Wrap("  ", "    ", joinFilled("  ", rows[i]...)))
+			out.WriteString(v.Wrap("  ", "    ", lists.JoinFilled("  ", rows[i]...)))
 		} else {
 			out.WriteString(row + "\n")
 		}
 		if commands {
-			out.WriteString(v.brokenLikeOnATerminal("    ", joinFilled(" ", launch.Join(s.ModeEnv), s.InstallCmd)))
+			out.WriteString(v.brokenLikeOnATerminal("    ", lists.JoinFilled(" ", launch.Join(s.ModeEnv), s.InstallCmd)))
 		}
 		if heavy || v.Verbose && s.Filter != "" {
 			out.WriteString(v.Next("    ", filterAdvice(s)))
@@ -71,7 +72,7 @@ func (v View) traits(s report.AdvisedServer) string {
 	if s.Transport != "" && !s.Installed {
 		standing = v.Dim("hosted")
 	}
-	return joinFilled(" ", secret.Printable(string(s.Mode)), standing)
+	return lists.JoinFilled(" ", secret.Printable(string(s.Mode)), standing)
 }
 
 func (v View) standing(s report.AdvisedServer) string {

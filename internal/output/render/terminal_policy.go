@@ -23,7 +23,7 @@ func (v View) Policy(p *report.Policy) string {
 		return cmp.Or(strings.Compare(permission(a[0]), permission(b[0])), strings.Compare(a[0].Name, b[0].Name))
 	})
 	counts := tally(countBy(p.Entries, permission), "permitted", "refused")
-	return paragraphs(join(p.Layers, "", v.policyLayer), join(alike, "", v.policyEntry), v.Bold(joinFilled(" · ", tty.Count(len(p.Layers), "layer"), counts))+"\n"+v.policyStep(p))
+	return paragraphs(join(p.Layers, "", v.policyLayer), join(alike, "", v.policyEntry), v.Bold(lists.JoinFilled(" · ", tty.Count(len(p.Layers), "layer"), counts))+"\n"+v.policyStep(p))
 }
 
 func (v View) policyStep(p *report.Policy) string {
@@ -102,12 +102,12 @@ func (v View) policyEntry(copies []report.PolicyEntry) string {
 		paint = v.Green
 	}
 	clients := strings.Join(lists.SortedSet(each(copies, func(e report.PolicyEntry) string { return string(e.Client) })), " ")
-	text := v.Wrap(paint(permission(e))+"  ", "  ", joinFilled("  ", v.Bold(secret.Printable(e.Name)), clients))
+	text := v.Wrap(paint(permission(e))+"  ", "  ", lists.JoinFilled("  ", v.Bold(secret.Printable(e.Name)), clients))
 	if len(e.Decisions) == 0 {
 		return text + v.detail("no line bears on it")
 	}
 	for _, d := range e.Decisions {
-		line := joinFilled(": ", v.Where(d.File, d.Line), d.Message, d.Reason)
+		line := lists.JoinFilled(": ", v.Where(d.File, d.Line), d.Message, d.Reason)
 		if d.Contact != "" && d.Effect == report.Refuses {
 			line += "; ask " + d.Contact
 		}

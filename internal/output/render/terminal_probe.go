@@ -92,7 +92,7 @@ func (v View) description(d report.ToolDescription) string {
 	}
 	text := v.Wrap("  ", "  ", v.Cyan(secret.Printable(string(cmp.Or(d.Tool, "(instructions)"))))) + quoted(d.Description)
 	for _, parameter := range d.Parameters {
-		text += quoted(joinFilled(": ", "("+parameter.Name+")", parameter.Description))
+		text += quoted(lists.JoinFilled(": ", "("+parameter.Name+")", parameter.Description))
 	}
 	return text
 }
@@ -149,7 +149,7 @@ func (v View) ProbeClosing(p *report.Probe) string {
 	named := lists.GroupBy(p.Servers, func(s report.ProbedServer) [2]string { return [2]string{s.Name, probeStatus(s)} })
 	counts := countBy(named, func(copies []report.ProbedServer) string { return probeStatus(copies[0]) })
 	others := tally(counts, report.ProbeFailed, string(report.Unchecked), report.ProbeSkipped)
-	servers := joinFilled(", ", tty.Count(counts[report.ProbeOK], "server")+" listed", others)
+	servers := lists.JoinFilled(", ", tty.Count(counts[report.ProbeOK], "server")+" listed", others)
 	text := v.Wrap("", "", v.Bold(servers+" · "+Summary(p.Findings, p.Hidden)))
 	if p.Summary != "" {
 		text += v.Wrap("", "", secret.Printable(p.Summary))

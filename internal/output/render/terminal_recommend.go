@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/mcpvet/mcpvet/internal/base/launch"
+	"github.com/mcpvet/mcpvet/internal/base/lists"
 	"github.com/mcpvet/mcpvet/internal/base/secret"
 	"github.com/mcpvet/mcpvet/internal/base/tty"
 	"github.com/mcpvet/mcpvet/internal/model/catalog"
@@ -81,7 +82,7 @@ func (v View) remarks(a *report.Advice) string {
 		}
 	}
 	remark(v.Bold("Total")+" ", totalInWords(a.Total))
-	if marks := joinFilled(" · ", old, approximate, candidate); marks != "" {
+	if marks := lists.JoinFilled(" · ", old, approximate, candidate); marks != "" {
 		out.WriteString(v.Wrap("  ", "  ", v.Dim(marks)))
 	}
 	remark("A CLI that you use here may do instead: ", strings.Join(clis, ", "))

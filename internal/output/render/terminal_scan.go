@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/mcpvet/mcpvet/internal/base/launch"
+	"github.com/mcpvet/mcpvet/internal/base/lists"
 	"github.com/mcpvet/mcpvet/internal/base/secret"
 	"github.com/mcpvet/mcpvet/internal/base/tty"
 	"github.com/mcpvet/mcpvet/internal/judge/rule"
@@ -107,9 +108,7 @@ func (v View) serverTable(r *report.Report) string {
 			case waits(s):
 				label += v.Yellow("?")
 			}
-			if !slices.Contains(clients, label) {
-				clients = append(clients, label)
-			}
+			clients = lists.AppendNew(clients, label)
 		}
 		rows = append(rows, append(printable(withUser(r, shown.User, shown.Name, shown.Runs())...), strings.Join(clients, " ")))
 	}
@@ -179,7 +178,7 @@ func (v View) waiting(r *report.Report) string {
 }
 
 func (v View) fileLine(file report.File) string {
-	about := joinFilled(", ", secret.Printable(file.User), file.Client, file.Scope)
+	about := lists.JoinFilled(", ", secret.Printable(file.User), file.Client, file.Scope)
 	if len(file.Readers) > 0 {
 		about += "; also read by " + strings.Join(file.Readers, ", ")
 	}
@@ -198,7 +197,7 @@ func (v View) entries(copies []report.Server) string {
 		if s.Scope == string(client.Local) {
 			scope += " to " + v.Where(string(s.Project), 0)
 		}
-		out.WriteString(v.Wrap("  ", "      ", joinFilled(", ", secret.Printable(s.User), s.Client, scope)+"  "+v.Where(s.File, s.Line)))
+		out.WriteString(v.Wrap("  ", "      ", lists.JoinFilled(", ", secret.Printable(s.User), s.Client, scope)+"  "+v.Where(s.File, s.Line)))
 		line := strings.TrimSpace(string(s.Transport) + " " + string(s.URL))
 		if s.Command != "" {
 			line = launch.Join(append([]string{string(s.Command)}, s.Args...))
@@ -221,7 +220,7 @@ func (v View) hiddenList(policies []string, hidden report.Hidden) string {
 		out.WriteString(v.Wrap("", "  ", v.Dim("policy")+"  "+v.Where(file, 0)))
 	}
 	for _, f := range hidden.Findings {
-		subject := secret.Printable(joinFilled(" ", who(f.Machine, f.User), string(f.Server)))
+		subject := secret.Printable(lists.JoinFilled(" ", who(f.Machine, f.User), string(f.Server)))
 		out.WriteString(v.Wrap("", "  ", v.Dim("hidden")+"  "+f.Rule+"  "+subject))
 		reason := secret.Printable(cmp.Or(f.Reason, "it is in the baseline"))
 		out.WriteString(v.Wrap("  ", "    ", v.Where(string(f.File), f.Line)+"  "+reason))

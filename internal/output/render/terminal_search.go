@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/mcpvet/mcpvet/internal/base/launch"
+	"github.com/mcpvet/mcpvet/internal/base/lists"
 	"github.com/mcpvet/mcpvet/internal/base/secret"
 	"github.com/mcpvet/mcpvet/internal/base/tty"
 	"github.com/mcpvet/mcpvet/internal/output/report"
@@ -62,7 +63,7 @@ func (v View) found(s report.AdvisedServer, heavy bool) string {
 	if len(s.RequiredEnv) > 0 {
 		needs = "needs " + strings.Join(s.RequiredEnv, ", ")
 	}
-	if text := joinFilled("; ", s.Description, string(s.Notes), needs); text != "" {
+	if text := lists.JoinFilled("; ", s.Description, string(s.Notes), needs); text != "" {
 		out += v.Wrap("  ", "  ", secret.Printable(text))
 	}
 	out += commandLines(v, "  ", s.InstallCmd)
@@ -93,7 +94,7 @@ func (v View) checkSummary(d *report.Discovery) string {
 		}
 		return v.status(status) + ": " + join(alike, ", ", func(c report.CandidateCheck) string { return c.Check })
 	})
-	return v.Wrap("    ", "    ", joinFilled(" · ", groups...))
+	return v.Wrap("    ", "    ", lists.JoinFilled(" · ", groups...))
 }
 
 func (v View) afterSearch(a *report.Advice) string {

@@ -71,7 +71,7 @@ func (v View) serverUseDetail(s report.ServerUse) string {
 	for _, e := range s.Entries {
 		calls := tty.Count(e.Calls, "call") + " in " + tty.Count(e.Seen.Sessions, "session")
 		if e.Unknown != "" {
-			calls = joinFilled(", ", counted(e.Calls, "seen"), "unknown: "+string(e.Unknown))
+			calls = lists.JoinFilled(", ", counted(e.Calls, "seen"), "unknown: "+string(e.Unknown))
 		}
 		text += v.detail(fmt.Sprintf("%s in %s (%s): %s", e.Name, e.Client, v.Where(e.File, e.Line), calls))
 	}
@@ -138,7 +138,7 @@ func historyInWords(h report.ClientHistory) string {
 	if h.Unknown != "" {
 		unknown = "incomplete: " + string(h.Unknown)
 	}
-	return joinFilled("; ", fmt.Sprintf("%s: %s, %s to %s", h.Client, tty.Count(h.Sessions, noun), dayOf(h.From), dayOf(h.To)), unconfirmed, unknown)
+	return lists.JoinFilled("; ", fmt.Sprintf("%s: %s, %s to %s", h.Client, tty.Count(h.Sessions, noun), dayOf(h.From), dayOf(h.To)), unconfirmed, unknown)
 }
 
 func (v View) usageEnding(d *report.Usage) string {

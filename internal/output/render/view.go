@@ -97,7 +97,7 @@ func (v View) Next(indent, step string) string {
 
 // tally words the counts that are not 0, in the given order: "1 critical, 2 medium".
 func tally(counts map[string]int, order ...string) string {
-	return joinFilled(", ", each(order, func(kind string) string { return counted(counts[kind], kind) })...)
+	return lists.JoinFilled(", ", each(order, func(kind string) string { return counted(counts[kind], kind) })...)
 }
 
 // counted puts a count before its words, and gives nothing for 0.
@@ -111,7 +111,7 @@ func counted(n int, words string) string {
 // Summary counts the findings by severity, and those that were hidden.
 func Summary(findings []report.Finding, hidden report.Hidden) string {
 	shown := cmp.Or(tally(countBy(findings, severityOf), report.SeverityNames()...), "no findings")
-	return joinFilled(" · ", shown, counted(hidden.Policy, "hidden by the policy"), counted(hidden.Baseline, "hidden by the baseline"))
+	return lists.JoinFilled(" · ", shown, counted(hidden.Policy, "hidden by the policy"), counted(hidden.Baseline, "hidden by the baseline"))
 }
 
 // Overview counts what a report covers.
@@ -133,7 +133,7 @@ func Overview(r *report.Report) string {
 	if len(r.Users) > 0 || r.Home == "" && r.Extent != nil {
 		files = tty.Count(len(r.Users), "user") + " · " + files
 	}
-	return joinFilled(" · ", files, tty.Count(len(clients), "client"), servers, advisoryAge(r.Advisories))
+	return lists.JoinFilled(" · ", files, tty.Count(len(clients), "client"), servers, advisoryAge(r.Advisories))
 }
 
 // byServer cuts the sorted entries into those of one name that run the same, so that none is taken for its namesake.
@@ -227,7 +227,7 @@ func explained(f report.Finding) string {
 }
 
 // paragraphs puts a blank line between the sections that have text.
-func paragraphs(sections ...string) string { return joinFilled("\n", sections...) }
+func paragraphs(sections ...string) string { return lists.JoinFilled("\n", sections...) }
 
 // printable makes a row of outside text.
 func printable(cells ...string) []string { return each(cells, secret.Printable) }

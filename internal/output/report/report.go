@@ -180,6 +180,11 @@ type Finding struct {
 	OwnRemedy bool `json:"-"`
 }
 
+// LiesIn reports whether all the places of a finding are in those files. Drift between one of them and another is not.
+func (f Finding) LiesIn(files map[string]bool) bool {
+	return files[string(f.File)] && !slices.ContainsFunc(f.Related, func(other Related) bool { return !files[other.File] })
+}
+
 // Secret tells one secret from another, without its value.
 type Secret struct {
 	// Noun is what it is: "GitHub token".

@@ -8,6 +8,7 @@ import (
 
 	"golang.org/x/net/http/httpguts"
 
+	"github.com/mcpvet/mcpvet/internal/base/host"
 	"github.com/mcpvet/mcpvet/internal/model/client"
 	"github.com/mcpvet/mcpvet/internal/model/inventory"
 	"github.com/mcpvet/mcpvet/internal/start/probe"
@@ -26,7 +27,7 @@ func asSent(entry *inventory.Server, spec *probe.Spec) *probe.Failure {
 	}
 	spec.URL = address
 	_, rest, _ := strings.Cut(spec.URL, "//")
-	authority := rest[:strings.IndexAny(rest+"/", "/?#")]
+	authority := host.Authority(rest)
 	switch {
 	case !isWeb:
 		return refusal("an address that is not an http or https URL", "start the address with https://, or with http:// for a server on this machine")

@@ -140,8 +140,8 @@ func probeDistinct(ctx context.Context, starts []*start, options Options, key fu
 // neutralFolder is where servers start, out of a checkout's reach. Its path stays the same where it can,
 // since some servers repeat it in their tools.
 func neutralFolder(m host.Machine) (dir string, cleanUp func(), err error) {
-	dir, cleanUp = filepath.Join(m.StateDir(), "neutral"), func() {}
-	if _, inProject := host.Within(m.Project, dir); inProject && m.Project != m.Home {
+	dir, cleanUp = NeutralPath(m), func() {}
+	if host.Holds(m.Project, dir) && m.Project != m.Home {
 		if dir, err = os.MkdirTemp("", "mcpvet-neutral-"); err != nil {
 			return "", nil, err
 		}
@@ -154,6 +154,9 @@ func neutralFolder(m host.Machine) (dir string, cleanUp func(), err error) {
 	}
 	return dir, cleanUp, store.WriteFile(manifest, []byte("{}\n"), 0o600)
 }
+
+// NeutralPath is the usual place of the folder in which servers start.
+func NeutralPath(m host.Machine) string { return filepath.Join(m.StateDir(), "neutral") }
 
 // awayFromProject makes an entry's references to the project, such as ${workspaceFolder}, lead to dir.
 func awayFromProject(m host.Machine, entry *inventory.Server, dir string) (host.Machine, *inventory.Server) {

@@ -97,7 +97,7 @@ func readNPM(r Request) (Package, error) {
 		return Package{}, err
 	}
 	program, err := filepath.EvalSymlinks(filepath.Join(root, programs[name]))
-	if _, inside := host.Within(r.Dir, program); err != nil || !inside {
+	if err != nil || !host.Holds(r.Dir, program) {
 		return Package{}, notFound("the program that the package names is not in it")
 	}
 	return Package{Version: probe.Result{}.Line(manifest.Version), Name: name, Program: program, Bytes: size(r.Dir)}, nil

@@ -104,12 +104,12 @@ func namesFolder(dir, word string) bool {
 
 // isTrusted takes in the folders below a trusted one, but neither a checkout there nor all of the home folder.
 func isTrusted(g grants.Grant, dir string) bool {
-	dir = realPath(dir)
-	if g.Dir != "" && realPath(g.Dir) == dir {
+	dir = host.RealPath(dir)
+	if g.Dir != "" && host.RealPath(g.Dir) == dir {
 		return true
 	}
 	for ; !holdsHome(dir, g.Home()); dir = filepath.Dir(dir) {
-		if slices.ContainsFunc(g.Trusted, func(trusted string) bool { return realPath(trusted) == dir }) {
+		if slices.ContainsFunc(g.Trusted, func(trusted string) bool { return host.RealPath(trusted) == dir }) {
 			return true
 		}
 		if _, err := os.Lstat(filepath.Join(dir, ".git")); err == nil {
@@ -121,13 +121,12 @@ func isTrusted(g grants.Grant, dir string) bool {
 
 // holdsHome reports whether dir is the home folder, one above it, or a root. No checkout is such a folder.
 func holdsHome(dir, home string) bool {
-	_, holds := host.Within(dir, realPath(home))
-	return holds || dir == filepath.Dir(dir)
+	return host.Holds(dir, host.RealPath(home)) || dir == filepath.Dir(dir)
 }
 
 // steeredBy names what, in dir or above it, the command would read as code or settings. The home folder is the user's own.
 func steeredBy(l launch.Launch, dir, home string, files []string) string {
-	dir = realPath(dir)
+	dir = host.RealPath(dir)
 	if holdsHome(dir, home) {
 		return ""
 	}

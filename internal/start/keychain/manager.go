@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"io"
 	"os/exec"
-	"path/filepath"
 	"strings"
 	"time"
 
@@ -19,22 +18,14 @@ import (
 // checkNative refuses a state folder that a checkout may have brought along. Our own stores would give such a folder
 // nothing, but a password manager knows nothing of state folders.
 func checkNative(m host.Machine, index *grants.Index, dir string) error {
-	_, inFolder := host.Within(realPath(dir), realPath(m.StateDir()))
+	inFolder := host.Holds(host.RealPath(dir), host.RealPath(m.StateDir()))
 	switch {
-	case inFolder && !holdsHome(realPath(dir), m.Home):
+	case inFolder && !holdsHome(host.RealPath(dir), m.Home):
 		return fmt.Errorf("the state folder %s lies in the project, so it opens no password manager", m.StateDir())
 	case !index.IsNative(m):
 		return fmt.Errorf("the state folder %s is a copy, so it opens no password manager; if it is yours, run: mcpvet secret grant NAME", m.StateDir())
 	}
 	return nil
-}
-
-func realPath(path string) string {
-	resolved, err := filepath.EvalSymlinks(path)
-	if err != nil {
-		return path
-	}
-	return resolved
 }
 
 // askManager runs op or pass in the state folder, with the environment that the grant lets through.

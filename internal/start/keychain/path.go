@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/mcpvet/mcpvet/internal/base/lists"
 	"github.com/mcpvet/mcpvet/internal/model/grants"
 	"github.com/mcpvet/mcpvet/internal/start/resolve"
 )
@@ -21,7 +22,7 @@ func searchPath(g grants.Grant, given string) (path string, foreign []string) {
 			foreign = append(foreign, dir)
 		}
 	}
-	missing := slices.DeleteFunc(slices.Clone(g.Path), func(dir string) bool { return slices.Contains(kept, dir) })
+	missing := lists.Without(g.Path, kept)
 	return strings.Join(append(kept, missing...), string(os.PathListSeparator)), foreign
 }
 

@@ -15,6 +15,7 @@ import (
 	"github.com/zalando/go-keyring"
 
 	"github.com/mcpvet/mcpvet/internal/base/host"
+	"github.com/mcpvet/mcpvet/internal/base/lists"
 	"github.com/mcpvet/mcpvet/internal/base/store"
 	"github.com/mcpvet/mcpvet/internal/model/grants"
 )
@@ -55,15 +56,15 @@ func (s system) item(name string) string {
 // folders gives the state folder's path, and then those former ones that are now links to it.
 func (s system) folders(index *grants.Index) ([]string, error) {
 	dir, err := store.Resolve(s.machine.StateDir())
-	linked := slices.DeleteFunc(slices.Clone(index.Folders), func(former string) bool { return former == dir || realPath(former) != dir })
+	linked := slices.DeleteFunc(slices.Clone(index.Folders), func(former string) bool { return former == dir || host.RealPath(former) != dir })
 	return append([]string{dir}, linked...), err
 }
 
 // wayBack says how to reach the items of a state folder that has moved, or gives "".
 func wayBack(m host.Machine, index *grants.Index) string {
-	dir := realPath(m.StateDir())
+	dir := host.RealPath(m.StateDir())
 	for _, former := range index.Folders {
-		if realPath(former) != dir {
+		if host.RealPath(former) != dir {
 			return fmt.Sprintf("the keychain holds the items of %s, where the state folder was; move it back, or make that path a link to %s", former, dir)
 		}
 	}
@@ -90,9 +91,7 @@ func (s system) put(ctx context.Context, index *grants.Index, name string, text 
 		return err
 	}
 	if text != nil {
-		if !slices.Contains(index.Folders, folders[0]) {
-			index.Folders = append(index.Folders, folders[0])
-		}
+		index.Folders = lists.AppendNew(index.Folders, folders[0])
 		_, err = s.call(ctx, index, func() (string, error) { return "", keyring.Set(serviceOf(folders[0]), s.item(name), *text) })
 		return err
 	}

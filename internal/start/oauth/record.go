@@ -151,14 +151,14 @@ func decode(path string, text []byte) (Record, error) {
 
 func (r Record) save() error {
 	r.Schema = store.Schema(recordKind, recordVersion)
-	text, err := store.Encode(r, "  ")
+	text, err := store.EncodeFile(r, "  ")
 	if err != nil {
 		return err
 	}
-	if len(text) >= largestRecord {
+	if len(text) > largestRecord {
 		return fmt.Errorf("the login is larger than %d KiB, so it was not stored", largestRecord>>10)
 	}
-	return store.WriteFile(r.path, append(text, '\n'), 0o600)
+	return store.WriteFile(r.path, text, 0o600)
 }
 
 // locked does work while no other process may change that login.

@@ -58,11 +58,7 @@ const longestLine = 240
 
 // Line makes outside text fit to show: masked first, so that no cut leaves half a secret, then one short printable line.
 func (r Result) Line(text string) string {
-	line := []rune(secret.Printable(strings.Join(strings.Fields(r.Mask(text)), " ")))
-	if len(line) > longestLine {
-		return string(line[:longestLine]) + "…"
-	}
-	return string(line)
+	return tty.CutRunes(secret.Printable(strings.Join(strings.Fields(r.Mask(text)), " ")), longestLine)
 }
 
 // Diagnose explains why a program other than a server, such as an installer, failed.
@@ -107,29 +103,23 @@ func (a *attempt) classify(ctx context.Context, err error) *Failure {
 	unreached := errors.As(err, new(wire.StartError)) || class == Timeout || unconnected
 	failure := &Failure{Class: class, Detail: a.line(detail), Unreached: unreached, ClientOnly: a.wantsOAuth(err)}
 	failure.Exit = a.exit
-	if refusalIn(err).Status == http.StatusUnauthorized && a.spec.Login != nil && !a.hasKey() {
+	if wire.RefusalIn(err).Status == http.StatusUnauthorized && a.spec.Login != nil && !a.hasKey() {
 		failure.Login, failure.Remedy = LoginPossible, "give it a key that is still valid, or if it takes OAuth, "+a.spec.Login.Remedy()
 	}
-	if refusalIn(err).Status == http.StatusTooManyRequests {
+	if wire.RefusalIn(err).Status == http.StatusTooManyRequests {
 		failure.Remedy = "wait, and ask again; a key or a login may raise the limit"
 	}
 	return failure
 }
 
-// refusalIn gives the HTTP refusal behind an error. Its Status is 0 if there is none.
-func refusalIn(err error) *wire.StatusError {
-	refused, _ := errors.AsType[*wire.StatusError](err)
-	return cmp.Or(refused, &wire.StatusError{})
-}
-
 func wantsLogin(err error) bool {
-	status := refusalIn(err).Status
+	status := wire.RefusalIn(err).Status
 	return status == http.StatusUnauthorized || status == http.StatusForbidden || errors.As(err, new(wire.LoginError))
 }
 
 // wantsOAuth tells a login that the client would make from a key of the entry's own that was refused.
 func (a *attempt) wantsOAuth(err error) bool {
-	return !a.hasKey() && !a.spec.Bridged && wantsLogin(err) && strings.Contains(refusalIn(err).Challenge, "resource_metadata")
+	return !a.hasKey() && !a.spec.Bridged && wantsLogin(err) && strings.Contains(wire.RefusalIn(err).Challenge, "resource_metadata")
 }
 
 func (a *attempt) hasKey() bool {
@@ -186,7 +176,7 @@ func (a *attempt) silence() string {
 }
 
 func (a *attempt) explainWeb(ctx context.Context, err error) (Class, string) {
-	refused := refusalIn(err)
+	refused := wire.RefusalIn(err)
 	cause, unconnected := errors.AsType[wire.NetworkError](err)
 	status := refused.Describe()
 	switch {

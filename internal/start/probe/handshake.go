@@ -91,7 +91,7 @@ func (a *attempt) converse(ctx context.Context) error {
 
 // suggestsOtherTransport reports whether something answered, and neither asked for a login nor broke down.
 func suggestsOtherTransport(err error) bool {
-	status := refusalIn(err).Status
+	status := wire.RefusalIn(err).Status
 	unanswered := errors.Is(err, wire.ErrAddress) || errors.As(err, new(wire.NetworkError))
 	brokeDown := errors.Is(err, wire.ErrTooLarge) || status == http.StatusTooManyRequests || status >= http.StatusInternalServerError && status != http.StatusNotImplemented
 	return err != nil && !unanswered && !brokeDown && !wantsLogin(err)
@@ -284,7 +284,7 @@ func (a *attempt) initialized(ctx context.Context, r reply) error {
 	a.modern = false
 	// The next request shows whether any other error mattered.
 	err := a.session.write(ctx, &jsonrpc.Request{Method: "notifications/initialized"})
-	if refusalIn(err).Status != 0 {
+	if wire.RefusalIn(err).Status != 0 {
 		a.result.Seen.Quirks |= client.NotificationRefused
 	}
 	return nil

@@ -10,6 +10,7 @@ import (
 
 	"github.com/mcpvet/mcpvet/internal/model/client"
 	"github.com/mcpvet/mcpvet/internal/model/tooldef"
+	"github.com/mcpvet/mcpvet/internal/start/wire"
 )
 
 const (
@@ -28,7 +29,7 @@ func (a *attempt) listTools(ctx context.Context) error {
 		tools, next, err := a.page(ctx, cursor)
 		// Before 2026-07-28, some servers meant "no more" by an empty cursor.
 		doubtful := !a.modern && cursor != nil && *cursor == ""
-		refused := errors.As(err, new(*jsonrpc.Error)) || refusalIn(err).Status != 0
+		refused := errors.As(err, new(*jsonrpc.Error)) || wire.RefusalIn(err).Status != 0
 		if err != nil && (!doubtful || !refused) {
 			a.result.Seen.Partial = len(a.result.Tools) > 0
 			return err

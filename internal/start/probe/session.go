@@ -113,7 +113,7 @@ func (s *session) write(ctx context.Context, message jsonrpc.Message) error {
 		// The server may be left in any state, and only a new connection is sure to be sound.
 		s.end(lostError{err})
 	}
-	if refused := refusalIn(err); refused.Status < http.StatusInternalServerError {
+	if refused := wire.RefusalIn(err); refused.Status < http.StatusInternalServerError {
 		for _, message := range wire.Decode(refused.Body) {
 			if answer, ok := message.(*jsonrpc.Response); ok && answer.Error != nil {
 				return errors.Join(err, answer.Error)

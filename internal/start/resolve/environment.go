@@ -36,7 +36,7 @@ func (r *resolver) readEnvFile() {
 	e := r.entry
 	path := within(cmp.Or(e.Project, r.start, r.machine.Project), r.expand(client.Folder, e.EnvFile))
 	// A checkout's file has no say in what the scan makes of the user's entry.
-	if _, inProject := host.Within(r.machine.Project, path); r.scanning && inProject && !e.Checkout && r.machine.Project != r.machine.Home {
+	if r.scanning && host.Holds(r.machine.Project, path) && !e.Checkout && r.machine.Project != r.machine.Home {
 		return
 	}
 	variables, err := document.ReadDotEnv(path)

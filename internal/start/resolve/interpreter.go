@@ -5,6 +5,7 @@ import (
 	"path/filepath"
 	"strings"
 
+	"github.com/mcpvet/mcpvet/internal/base/document"
 	"github.com/mcpvet/mcpvet/internal/base/host"
 )
 
@@ -45,16 +46,9 @@ func readInterpreter(program string) interpreter {
 
 // readHead gives as much of an executable file as the kernel looks at, or "".
 func readHead(path string) string {
-	// Opening a pipe would wait for ever.
-	if info, err := os.Stat(path); err != nil || !info.Mode().IsRegular() || info.Mode()&0o111 == 0 {
+	if info, err := os.Stat(path); err != nil || info.Mode()&0o111 == 0 {
 		return ""
 	}
-	file, err := os.Open(path)
-	if err != nil {
-		return ""
-	}
-	defer file.Close()
-	head := make([]byte, 256)
-	length, _ := file.Read(head)
-	return string(head[:length])
+	head, _ := document.ReadHead(path, 256)
+	return string(head)
 }

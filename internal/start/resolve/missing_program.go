@@ -10,6 +10,7 @@ import (
 	"github.com/mcpvet/mcpvet/internal/base/document"
 	"github.com/mcpvet/mcpvet/internal/base/host"
 	"github.com/mcpvet/mcpvet/internal/base/launch"
+	"github.com/mcpvet/mcpvet/internal/base/lists"
 	"github.com/mcpvet/mcpvet/internal/model/client"
 )
 
@@ -106,9 +107,7 @@ func (r *resolver) offPath(name string, problem *client.Problem) *client.Problem
 func (r *resolver) pathThatFinds(program string) string {
 	var folders []string
 	add := func(folder string) {
-		if !slices.Contains(folders, folder) {
-			folders = append(folders, folder)
-		}
+		folders = lists.AppendNew(folders, folder)
 	}
 	for _, name := range append([]string{program}, r.entry.Launch.Programs()...) {
 		path, _ := r.findElsewhere(name, filepath.Dir(program))

@@ -62,8 +62,7 @@ func (r *resolver) lacksShellPath() bool {
 
 // isAddedByShell reports whether a folder is on PATH only through a shell's start-up files.
 func (r *resolver) isAddedByShell(folder string) bool {
-	_, inHome := host.Within(r.machine.Home, folder)
-	return inHome && len(r.machine.Home) > 1 || isPerShell(folder)
+	return host.Holds(r.machine.Home, folder) && len(r.machine.Home) > 1 || isPerShell(folder)
 }
 
 // isPerShell matches the link that fnm makes for one shell, and that does not outlast it for long.

@@ -169,7 +169,6 @@ func isKernelFolder(path string) bool {
 		return true
 	}
 	return slices.ContainsFunc([]string{"/proc", "/sys", "/dev", "/run", "/private/var/run"}, func(dir string) bool {
-		_, within := host.Within(dir, path)
-		return within && filepath.Base(path) != "resolv.conf" && filepath.Base(path) != "stub-resolv.conf"
+		return host.Holds(dir, path) && filepath.Base(path) != "resolv.conf" && filepath.Base(path) != "stub-resolv.conf"
 	})
 }

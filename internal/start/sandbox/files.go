@@ -1,13 +1,13 @@
 package sandbox
 
 import (
-	"io"
 	"os"
 	"path/filepath"
 	"slices"
 	"strings"
 	"unicode"
 
+	"github.com/mcpvet/mcpvet/internal/base/document"
 	"github.com/mcpvet/mcpvet/internal/base/host"
 )
 
@@ -95,15 +95,7 @@ func isSource(path string) bool {
 
 // head is the start of a regular file, and empty for anything else.
 func head(path string, size int64) string {
-	if info, err := os.Stat(path); err != nil || !info.Mode().IsRegular() {
-		return ""
-	}
-	file, err := os.Open(path)
-	if err != nil {
-		return ""
-	}
-	defer file.Close()
-	start, _ := io.ReadAll(io.LimitReader(file, size))
+	start, _ := document.ReadHead(path, size)
 	return string(start)
 }
 
@@ -134,8 +126,5 @@ func homeFolders(m host.Machine) []string {
 
 // holdsAny reports whether dir is one of the paths or lies above one.
 func holdsAny(dir string, paths []string) bool {
-	return slices.ContainsFunc(paths, func(path string) bool {
-		_, within := host.Within(dir, path)
-		return within
-	})
+	return slices.ContainsFunc(paths, func(path string) bool { return host.Holds(dir, path) })
 }

@@ -18,7 +18,7 @@ func hiddenPaths(m host.Machine) []string {
 	usual.State = ""
 	data := m.Folder("XDG_DATA_HOME", ".local/share")
 	paths := []string{
-		m.StateDir(), usual.StateDir(), m.CacheDir(), filepath.Join(m.Folder("XDG_CONFIG_HOME", ".config"), "mcpvet"),
+		m.StateDir(), usual.StateDir(), m.CacheDir(), m.ConfigDir(),
 		filepath.Join(data, "keyrings"), filepath.Join(data, "kwalletd"), "/run/user", "/run/dbus", "/tmp/.X11-unix",
 		filepath.Join(m.Home, "Library/Keychains"), m.Getenv("XDG_RUNTIME_DIR"), m.Getenv("SSH_AUTH_SOCK"), m.Getenv("GNOME_KEYRING_CONTROL"),
 	}

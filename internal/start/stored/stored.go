@@ -11,7 +11,6 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"math"
 	"os"
 	"path/filepath"
 	"slices"
@@ -171,20 +170,13 @@ func read(path string) (record Record, found bool, err error) {
 	if err == nil && found && record.Failure == nil && record.Listed == nil {
 		err = errors.New(path + ": it holds no result")
 	}
-	if err != nil && !isNewer(path) {
+	if err != nil && !errors.Is(err, store.ErrNewer) {
 		return Record{}, found, fmt.Errorf("%w: %w", ErrDamaged, err)
 	}
 	if record.Failure != nil {
 		record.Failure.ClientOnly, record.Failure.Login = record.ClientOnly, record.Login
 	}
 	return record, found, err
-}
-
-// isNewer reports whether a later release wrote the file, which is then not ours to replace.
-func isNewer(path string) bool {
-	_, asAny := store.Load(path, kind, math.MaxInt, new(struct{}))
-	_, asOurs := store.Load(path, kind, version, new(struct{}))
-	return asAny == nil && asOurs != nil
 }
 
 // ForPackage gives the lists that a package has served under any version or launch, newest first.

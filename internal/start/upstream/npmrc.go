@@ -222,11 +222,7 @@ func readNPMRC(m host.Machine, path, which, projectFile string) npmSource {
 }
 
 // isOffLimits reports whether a file lies in the real home while another stands in for it.
-func isOffLimits(m host.Machine, path string) bool {
-	_, inReal := host.Within(m.RealHome, path)
-	_, inStandIn := host.Within(m.Home, path)
-	return !filepath.IsAbs(path) || inReal && !inStandIn
-}
+func isOffLimits(m host.Machine, path string) bool { return !filepath.IsAbs(path) || !m.MayRead(path) }
 
 // askNPM gets a setting from the npm program. --global keeps any project's files out of it.
 func askNPM(m host.Machine, key string) (string, error) {

@@ -53,6 +53,12 @@ type StatusError struct {
 	Body                 []byte
 }
 
+// RefusalIn gives the HTTP refusal behind an error. Its Status is 0 if there is none.
+func RefusalIn(err error) *StatusError {
+	refused, _ := errors.AsType[*StatusError](err)
+	return cmp.Or(refused, &StatusError{})
+}
+
 func (e *StatusError) Error() string { return http.StatusText(e.Status) }
 
 // Describe gives the status with its number.

@@ -120,7 +120,7 @@ func claudePlugins(site *client.Site, c *client.Client) []client.Source {
 				if !filepath.IsAbs(root) {
 					root = filepath.Join(filepath.Dir(index.File), root)
 				}
-				if !site.MayRead(root) {
+				if !site.Machine.MayRead(root) {
 					continue
 				}
 				template := claudePlugin(site, c, plugin.Key, root, false, false)

@@ -26,7 +26,7 @@ func withoutSubject(problems []client.Problem, key string) []client.Problem {
 
 // deleteIfEmpty gives the edit that removes a key, where that loses nothing.
 func deleteIfEmpty(e *client.Entry, key string) []document.Edit {
-	if node := e.Node.Get(key); node.Text != "" || len(node.Members())+len(node.Elements()) > 0 {
+	if node := e.Node.Get(key); node.Text != "" || node.Len() > 0 {
 		return nil
 	}
 	return []document.Edit{document.Delete(e.Route.To(key))}
