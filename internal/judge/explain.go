@@ -48,7 +48,7 @@ func (j Judge) explainEntry(s *inventory.Server) report.PolicyEntry {
 		violations[i].Severity = rule.PolicyViolation.Severity
 	}
 	loaded := s.Merged()
-	j.explain(&entry, violations, j.Policy.Allowances(subjectOf(loaded)), loaded.Mask, s.File)
+	j.explain(&entry, violations, j.Policy.Allowances(j.subjectOf(loaded)), loaded.Mask, s.File)
 	return entry
 }
 

@@ -15,8 +15,8 @@ import (
 // A policy that was merely found never stops one of the user's own servers.
 func (j Judge) AgainstStart(s *inventory.Server) (reason string, violations []rule.Finding) {
 	forms := []*inventory.Server{s, s.Expanded(j.Machine)}
-	for _, helper := range subjectOf(s).Helpers {
-		words := policy.HelperWords(helper.Value)
+	for _, helper := range j.subjectOf(s).Helpers {
+		words := policy.HelperWords(j.Machine.OS, helper.Value)
 		forms = append(forms, inventory.Proposed(s.Name, client.Portable{Transport: client.Stdio, Command: words[0], Args: words[1:]}))
 	}
 	for _, form := range forms {
@@ -128,12 +128,12 @@ func (j Judge) violations(s *inventory.Server, expand bool) []rule.Finding {
 		return nil
 	}
 	loaded := s.Merged()
-	findings := layers.Judge(subjectOf(loaded))
+	findings := layers.Judge(j.subjectOf(loaded))
 	for _, p := range layers.Vouched() {
 		if !expand || slices.ContainsFunc(findings, func(f rule.Finding) bool { return f.Policy.File == p.File }) {
 			continue
 		}
-		if denied := p.Denials().Judge(subjectOf(loaded.Expanded(j.Machine))); denied != nil {
+		if denied := p.Denials().Judge(j.subjectOf(loaded.Expanded(j.Machine))); denied != nil {
 			// The name of a variable may be a part of what a reference stood for.
 			denied[0].Policy.Variable = ""
 			findings = append(findings, p.Signed(rule.Finding{Subject: "references", Message: "what its references lead to here is denied", Policy: denied[0].Policy}))
@@ -146,11 +146,11 @@ func (j Judge) violations(s *inventory.Server, expand bool) []rule.Finding {
 	return findings
 }
 
-func subjectOf(s *inventory.Server) policy.Subject {
+func (j Judge) subjectOf(s *inventory.Server) policy.Subject {
 	if s.Transport == client.Stdio {
 		return policy.Subject{Command: s.Command, Args: s.Args, Env: rule.Variables(s)}
 	}
-	subject := policy.Subject{URL: s.URL}
+	subject := policy.Subject{URL: s.URL, OS: j.Machine.OS}
 	for helper := range s.With(client.Helper) {
 		subject.Helpers = append(subject.Helpers, launch.Variable{Name: helper.Name, Value: helper.Text})
 	}

@@ -6,6 +6,8 @@ import (
 	"strings"
 
 	"mvdan.cc/sh/v3/syntax"
+
+	"github.com/mcpvet/mcpvet/internal/base/host"
 )
 
 // The parser's own errors can quote the line, and with it a secret.
@@ -37,6 +39,31 @@ func Split(line string) ([]string, error) {
 		words = append(words, unquote(line, w.Parts, false))
 	}
 	return words, nil
+}
+
+// SplitOn is Split for a line that was written for that system. On Windows a backslash parts folders, and escapes
+// nothing but a double quote.
+func SplitOn(system, line string) ([]string, error) {
+	if system != host.Windows {
+		return Split(line)
+	}
+	var escaped strings.Builder
+	var quote byte
+	for i := 0; i < len(line); i++ {
+		switch c := line[i]; {
+		case quote != '\'' && strings.HasPrefix(line[i:], `\"`):
+			escaped.WriteByte(c)
+			i++
+		case quote != '\'' && c == '\\':
+			escaped.WriteByte(c)
+		case c == quote:
+			quote = 0
+		case quote == 0 && (c == '"' || c == '\''):
+			quote = c
+		}
+		escaped.WriteByte(line[i])
+	}
+	return Split(escaped.String())
 }
 
 // Join writes words as one line that a POSIX shell reads back unchanged.

@@ -36,11 +36,7 @@ func Browse(m host.Machine, address string) (started bool) {
 func browsers(m host.Machine) (lines [][]string) {
 	chosen := m.Getenv("BROWSER")
 	for _, line := range filepath.SplitList(chosen) {
-		if m.OS == host.Windows {
-			// To Split, a backslash is an escape.
-			line = strings.ReplaceAll(line, `\`, "/")
-		}
-		words, err := launch.Split(line)
+		words, err := launch.SplitOn(m.OS, line)
 		if _, isProgram := m.LookPath(line); isProgram || err != nil || len(words) == 0 {
 			words = []string{line}
 		}

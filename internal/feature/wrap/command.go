@@ -21,7 +21,7 @@ var (
 )
 
 func (t *tool) parseCommand(m host.Machine, line string) error {
-	words, err := launch.Split(line)
+	words, err := launch.SplitOn(m.OS, line)
 	switch {
 	case err != nil || len(words) == 0:
 		return errors.New("it must be one command with its quotes closed, as no shell runs it; put a pipeline in a script")

@@ -7,6 +7,7 @@ import (
 
 	"pgregory.net/rapid"
 
+	"github.com/mcpvet/mcpvet/internal/base/host"
 	"github.com/mcpvet/mcpvet/internal/base/host/hosttest"
 	"github.com/mcpvet/mcpvet/internal/base/store"
 	"github.com/mcpvet/mcpvet/internal/model/catalog"
@@ -134,4 +135,15 @@ func TestTemplatesLoseNoText(t *testing.T) {
 			t.Fatalf("%q became %q, %v", word, parts.with("#"), err)
 		}
 	})
+}
+
+func TestCommandKeepsWindowsBackslashes(t *testing.T) {
+	m := hosttest.New(t)
+	m.OS = host.Windows
+	var parsed tool
+	hosttest.Must(t, parsed.parseCommand(m, `rg '\d+' C:\logs\today.txt`))
+	got, err := store.Encode(parsed.Command, "")
+	if want := `[["rg"],["\\d+"],["C:\\logs\\today.txt"]]`; err != nil || string(got) != want {
+		t.Errorf("got %s, %v; want %s", got, err, want)
+	}
 }

@@ -23,6 +23,8 @@ type Subject struct {
 	Env []launch.Variable
 	// Helpers holds the shell lines that make its headers, each under its key in the entry.
 	Helpers []launch.Variable
+	// OS is the system that runs those lines.
+	OS string
 }
 
 // OfTarget is a package, an image or a URL as install would write it.
@@ -131,7 +133,7 @@ func (p *Policy) rulings(s Subject) []ruling {
 		}
 	}
 	for _, helper := range s.Helpers {
-		words := HelperWords(helper.Value)
+		words := HelperWords(s.OS, helper.Value)
 		for _, r := range p.rulings(Subject{Command: words[0], Args: words[1:]}) {
 			r.message, r.variable = "its headers helper: "+r.message, helper.Name
 			add("helper:"+r.subject, r)
@@ -141,8 +143,8 @@ func (p *Policy) rulings(s Subject) []ruling {
 }
 
 // HelperWords is the command line that a helper stands for. Only one that needs a shell counts as running one.
-func HelperWords(line string) []string {
-	words, err := launch.Split(line)
+func HelperWords(system, line string) []string {
+	words, err := launch.SplitOn(system, line)
 	if err != nil || len(words) == 0 || strings.Contains(words[0], "=") || strings.ContainsAny(line, "\n;&|<>()`") {
 		return []string{"sh", "-c", line}
 	}

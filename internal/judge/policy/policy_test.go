@@ -9,6 +9,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/mcpvet/mcpvet/internal/base/host"
 	"github.com/mcpvet/mcpvet/internal/base/host/hosttest"
 	"github.com/mcpvet/mcpvet/internal/base/launch"
 	"github.com/mcpvet/mcpvet/internal/judge/policy"
@@ -208,5 +209,15 @@ func TestTheDocumentedPolicyAsWindowsSavesIt(t *testing.T) {
 	p := open(t, "\ufeff"+strings.ReplaceAll(text, "\n", "\r\n"), false)
 	if p.Budget() != 20000 || judge(t, p, "uvx mcp-server-git") != "" || !strings.Contains(judge(t, p, "https://sandbox.example.com"), "denied") {
 		t.Errorf("it was misread: %+v", p)
+	}
+}
+
+func TestHelperKeepsItsWindowsPath(t *testing.T) {
+	p := open(t, "version = 1\n[deny]\ncommands = [\"keytool\"]\n", true)
+	helpers := []launch.Variable{{Name: "headersHelper", Value: `C:\tools\keytool --json`}}
+	for system, want := range map[string]int{host.Windows: 1, host.Linux: 0} {
+		if found := p.Judge(policy.Subject{URL: "https://kb.example/mcp", Helpers: helpers, OS: system}); len(found) != want {
+			t.Errorf("on %s: %d findings, want %d", system, len(found), want)
+		}
 	}
 }
