@@ -85,7 +85,8 @@ func applyBatch(text []byte, syntax Syntax, edits ...Edit) ([]byte, error) {
 			return nil, errMismatch
 		}
 		text = next
-		if doc, err = parseText(text, syntax, scope, true); err != nil {
+		doc, err = parseText(text, syntax, scope, true)
+		if err != nil {
 			if failure, ok := errors.AsType[*Error](err); ok && failure.Cause == unknownAnchor {
 				return nil, errAlias
 			}

@@ -97,7 +97,8 @@ var errAlias = errors.New("the value is shared through a YAML anchor or alias: c
 func (in *intent) take(edit Edit) error {
 	var err error
 	if edit.verb == setting || edit.verb == appending {
-		if edit.value, err = bare(edit.value, len(edit.route)); err != nil {
+		edit.value, err = bare(edit.value, len(edit.route))
+		if err != nil {
 			return err
 		}
 	} else if len(edit.route) == 0 {

@@ -31,7 +31,8 @@ func Excerpts(content []byte, syntax Syntax, routes []Route) ([]string, error) {
 	}
 	excerpts := make([]string, len(routes))
 	for i, route := range routes {
-		if excerpts[i], err = source.excerpt(route); err != nil {
+		excerpts[i], err = source.excerpt(route)
+		if err != nil {
 			return nil, err
 		}
 	}
@@ -73,7 +74,8 @@ func insertAll(text []byte, syntax Syntax, edits []Edit) ([]byte, error) {
 	clips := make([]clip, len(edits))
 	for i, edit := range edits {
 		var err error
-		if clips[i], err = readExcerpt(edit, syntax); err != nil {
+		clips[i], err = readExcerpt(edit, syntax)
+		if err != nil {
 			return nil, fmt.Errorf("the saved text is damaged: %w", err)
 		}
 	}

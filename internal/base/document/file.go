@@ -41,7 +41,8 @@ func ReadTail(path string, most int64) (tail []byte, cut bool, err error) {
 		return nil, false, err
 	}
 	defer file.Close()
-	if tail, err = io.ReadAll(io.NewSectionReader(file, max(size-most, 0), most)); err != nil {
+	tail, err = io.ReadAll(io.NewSectionReader(file, max(size-most, 0), most))
+	if err != nil {
 		return nil, false, systemError(err)
 	}
 	return tail, size > most, nil
@@ -68,7 +69,8 @@ func Open(path string) (file *os.File, size int64, err error) {
 		return nil, 0, &fs.PathError{Op: "open", Path: path, Err: fs.ErrNotExist}
 	}
 	if err == nil && info.Mode()&fs.ModeSymlink != 0 {
-		if info, err = os.Stat(path); isAbsent(err) {
+		info, err = os.Stat(path)
+		if isAbsent(err) {
 			return nil, 0, &Error{Cause: "a symlink to a file that does not exist"}
 		}
 	}

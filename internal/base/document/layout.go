@@ -136,7 +136,8 @@ func selecting(routes []Route) selection {
 
 // under gives the selection within one member, and whether that member is wanted at all.
 func (s selection) under(key string) (rest selection, wanted bool) {
-	if rest, wanted = s[key]; !wanted {
+	rest, wanted = s[key]
+	if !wanted {
 		rest, wanted = s["*"]
 	}
 	return rest, wanted || s == nil

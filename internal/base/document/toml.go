@@ -218,7 +218,8 @@ func (r *tomlReader) value(source *unstable.Node, start, depth int) (*Node, *Err
 	for children := source.Children(); children.Next(); {
 		var failure *Error
 		if n.Kind == Map {
-			if offset, failure = r.keyValue(n, children.Node(), depth); failure != nil {
+			offset, failure = r.keyValue(n, children.Node(), depth)
+			if failure != nil {
 				return nil, failure
 			}
 			continue

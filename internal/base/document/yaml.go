@@ -39,7 +39,8 @@ func (d *Document) parseYAML(text []byte) *Error {
 	var scalars []span
 	for err == nil {
 		var stream yaml.Node
-		if err = loader.Load(&stream); err != nil || len(stream.Content) == 0 || isBlank(stream.Content[0]) {
+		err = loader.Load(&stream)
+		if err != nil || len(stream.Content) == 0 || isBlank(stream.Content[0]) {
 			continue
 		}
 		top := stream.Content[0]
@@ -48,7 +49,8 @@ func (d *Document) parseYAML(text []byte) *Error {
 		}
 		reader := yamlReader{doc: d, cursor: yamlCursor{text: text}, anchors: map[*yaml.Node]anchored{}}
 		var failure *Error
-		if d.Root, failure = reader.value(top, 0); failure != nil {
+		d.Root, failure = reader.value(top, 0)
+		if failure != nil {
 			return failure
 		}
 		scalars = reader.scalars

@@ -75,7 +75,8 @@ func Decode(text []byte, kind string, version int, into any) error {
 		return err
 	}
 	if doc.Comment.Line > 0 || doc.TrailingComma.Line > 0 {
-		if text, err = hujson.Standardize(append(text, '\n')); err != nil {
+		text, err = hujson.Standardize(append(text, '\n'))
+		if err != nil {
 			return errors.New("this is not valid JSON")
 		}
 	}

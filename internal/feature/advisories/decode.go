@@ -43,8 +43,11 @@ func eachRecord(open func() (io.ReadCloser, error), take func(advisory.Record) e
 		var v value
 		if kind == ']' || kind == '[' && decoder.StackDepth() == 0 {
 			_, err = decoder.ReadToken()
-		} else if err = json.UnmarshalDecode(decoder, &v); err == nil {
-			err = v.each(take)
+		} else {
+			err = json.UnmarshalDecode(decoder, &v)
+			if err == nil {
+				err = v.each(take)
+			}
 		}
 		switch {
 		case err == nil:

@@ -6,14 +6,11 @@ import (
 	"fmt"
 	"slices"
 	"strings"
-	"time"
 
 	"github.com/mcpvet/mcpvet/internal/base/document"
 	"github.com/mcpvet/mcpvet/internal/base/launch"
-	"github.com/mcpvet/mcpvet/internal/base/secret"
 	"github.com/mcpvet/mcpvet/internal/feature/verify"
 	"github.com/mcpvet/mcpvet/internal/model/advisory"
-	"github.com/mcpvet/mcpvet/internal/model/client"
 	"github.com/mcpvet/mcpvet/internal/model/inventory"
 	"github.com/mcpvet/mcpvet/internal/model/target"
 )
@@ -193,47 +190,4 @@ func (b bump) within(text string) string {
 type freeze struct {
 	node *document.Node
 	date string
-}
-
-func freezesOf(s *inventory.Server) []freeze {
-	const variable = "npm_config_before"
-	var dates []string
-	for _, option := range s.Launch.Options {
-		if date, isFreeze := strings.CutPrefix(option, freezeFlag); isFreeze {
-			dates = append(dates, date)
-		}
-	}
-	for _, set := range s.Launch.Env {
-		if strings.EqualFold(set.Name, variable) {
-			dates = append(dates, set.Value)
-		}
-	}
-	var found []freeze
-	for _, value := range s.Values {
-		if value.Role == client.Env && strings.EqualFold(value.Name, variable) {
-			found = append(found, freeze{value.Node, value.Text})
-		}
-		// The launcher's options come before the server's own, so the first word with the date is the one.
-		at := slices.IndexFunc(dates, func(date string) bool { return strings.Contains(value.Text, date) })
-		if at >= 0 && (value.Role == client.Argument || value.Role == client.Command) {
-			found, dates = append(found, freeze{value.Node, dates[at]}), slices.Delete(dates, at, at+1)
-		}
-	}
-	return slices.DeleteFunc(found, func(f freeze) bool { return f.date == "" || secret.HasReference(f.date) })
-}
-
-// thawed is a freeze's own date if the release came out before it, and else the date that a new freeze would get.
-func (p *Pinner) thawed(ctx context.Context, date string, to target.Target) string {
-	if to.Kind != target.NPM {
-		return date
-	}
-	limit, err := time.Parse(time.DateOnly, date)
-	if err != nil {
-		limit, _ = time.Parse(time.RFC3339, date) // a date in another form is renewed
-	}
-	published, isKnown := p.published(ctx, to)
-	if isKnown && !published.After(limit) || limit.After(p.Now()) {
-		return date
-	}
-	return p.freezeDate(ctx, to)
 }

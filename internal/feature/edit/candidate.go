@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"slices"
 	"strings"
-	"unicode"
 
 	"github.com/mcpvet/mcpvet/internal/base/host"
 	"github.com/mcpvet/mcpvet/internal/base/launch"
@@ -122,13 +121,6 @@ func (c *Candidate) pass(ctx context.Context, m host.Machine, pinner *Pinner) er
 	return gate(m, c.Name, c.server)
 }
 
-// isPlainName reports whether every client takes that as the name of a server or a header.
-func isPlainName(name string) bool {
-	return name != "" && !strings.ContainsFunc(name, func(r rune) bool {
-		return r > unicode.MaxASCII || !unicode.IsLetter(r) && !unicode.IsDigit(r) && r != '-' && r != '_'
-	})
-}
-
 func (c *Candidate) pinPackages(ctx context.Context, pinner *Pinner) error {
 	parsed := launch.Parse(c.server.Command, c.server.Args)
 	if c.Freeze && parsed.Launcher != "npx" {
@@ -162,15 +154,6 @@ func (c *Candidate) pinPackages(ctx context.Context, pinner *Pinner) error {
 	}
 	return nil
 }
-
-func (c *Candidate) freeze(before int, date string) {
-	if before > 0 && slices.Contains([]string{"-p", "--package"}, c.server.Args[before-1]) {
-		before--
-	}
-	c.server.Args = slices.Insert(c.server.Args, before, freezeFlag+date)
-}
-
-const freezeFlag = "--before="
 
 func (c *Candidate) noteStanding(downloads bool) {
 	switch {

@@ -2,7 +2,6 @@ package edit
 
 import (
 	"fmt"
-	"os"
 	"slices"
 	"strings"
 
@@ -52,11 +51,6 @@ func (e *Editor) destinations(clients []*client.Client, global bool, name string
 		}
 	}
 	return found, nil
-}
-
-func exists(path string) bool {
-	_, err := os.Lstat(path)
-	return err == nil
 }
 
 // put writes an entry. One of that name that already runs the same is left alone, and any other needs replace

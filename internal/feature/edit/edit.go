@@ -4,7 +4,10 @@ package edit
 
 import (
 	"fmt"
+	"os"
 	"slices"
+	"strings"
+	"unicode"
 
 	"github.com/mcpvet/mcpvet/internal/base/document"
 	"github.com/mcpvet/mcpvet/internal/base/host"
@@ -168,4 +171,18 @@ func foreign(s *inventory.Server) string {
 		return "it is managed by an administrator"
 	}
 	return "it is not in a file that mcpvet edits"
+}
+
+func exists(path string) bool {
+	_, err := os.Lstat(path)
+	return err == nil
+}
+
+func oneLine(err error) string { return strings.ReplaceAll(err.Error(), "\n", " ") }
+
+// isPlainName reports whether every client takes that as the name of a server or a header.
+func isPlainName(name string) bool {
+	return name != "" && !strings.ContainsFunc(name, func(r rune) bool {
+		return r > unicode.MaxASCII || !unicode.IsLetter(r) && !unicode.IsDigit(r) && r != '-' && r != '_'
+	})
 }

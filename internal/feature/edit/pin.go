@@ -100,30 +100,3 @@ func respell(pkg launch.Package, pinned target.Target) string {
 	}
 	return pkg.WithVersion(cmp.Or(pinned.Digest, pinned.Version))
 }
-
-// freezeDate is the day up to which npx may take dependencies: today, which npm reads as its first moment in UTC,
-// or tomorrow if the package itself came out since.
-func (p *Pinner) freezeDate(ctx context.Context, pinned target.Target) string {
-	const day = 24 * time.Hour
-	date := p.Now().UTC().Truncate(day)
-	if published, isKnown := p.published(ctx, pinned); isKnown && !published.Before(date) {
-		date = date.Add(day)
-	}
-	return date.Format(time.DateOnly)
-}
-
-// published is when a release came out on npm, and zero where the registry keeps no dates.
-func (p *Pinner) published(ctx context.Context, release target.Target) (date time.Time, isKnown bool) {
-	if date, isKnown = p.dates[release]; isKnown || p.Offline {
-		return date, isKnown
-	}
-	pkg, err := p.Services.NPM.Package(ctx, release.Name)
-	if err != nil {
-		return date, false
-	}
-	if p.dates == nil {
-		p.dates = map[target.Target]time.Time{}
-	}
-	p.dates[release] = pkg.Published(release.Version)
-	return p.dates[release], true
-}

@@ -24,6 +24,13 @@ func (e *Editor) reread(s *inventory.Server) *inventory.Server {
 	return s
 }
 
+// asPlanned is reread with what the client's other files say of the entry's variables.
+func (e *Editor) asPlanned(s *inventory.Server) *inventory.Server {
+	now := e.reread(s)
+	now.Provided, now.ApprovedVariables = s.Provided, s.ApprovedVariables
+	return now
+}
+
 // plannedEntry is the entry of that name in a file that has been opened, or nil.
 func (e *Editor) plannedEntry(source *client.Source, name string) *inventory.Server {
 	entry := findEntry(source, e.planned[source.File], name)

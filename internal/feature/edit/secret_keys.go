@@ -17,7 +17,6 @@ import (
 
 // A keeper gives each value one key in one store. It only reads, until the plan is committed.
 type keeper struct {
-	machine host.Machine
 	store   *keychain.Store
 	name    string
 	index   *grants.Index
@@ -37,7 +36,7 @@ func storeInWords(name string) string {
 
 // openKeeper fails where the store cannot be reached.
 func openKeeper(ctx context.Context, m host.Machine, name string) (k *keeper, err error) {
-	k = &keeper{machine: m, name: name, values: map[string]secret.Value{}, used: map[string]bool{}}
+	k = &keeper{name: name, values: map[string]secret.Value{}, used: map[string]bool{}}
 	k.store, err = keychain.Open(m, name)
 	if err != nil {
 		return nil, err

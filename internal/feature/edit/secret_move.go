@@ -308,10 +308,3 @@ func calledIn(literals []rule.Literal, names map[string]string) []string {
 	}
 	return lists.SortedSet(found)
 }
-
-// asPlanned is reread with what the client's other files say of the entry's variables.
-func (e *Editor) asPlanned(s *inventory.Server) *inventory.Server {
-	now := e.reread(s)
-	now.Provided, now.ApprovedVariables = s.Provided, s.ApprovedVariables
-	return now
-}

@@ -61,6 +61,10 @@ func TestSetChangesOnlyItsOwnBytes(t *testing.T) {
 			opencodeJSON: `{"mcp": {"q": {"type": "local", "command": ["wren-mcp"], "environment": {"A": "1"‹→, "WREN_TOKEN": "{env:WREN_TOKEN}"›}}}}`,
 			codexTOML:    "[mcp_servers.q]\ncommand = \"wren-mcp\"\n‹→env_vars = [\"WREN_TOKEN\"]\n›",
 		},
+		"--env B=two": {
+			// Goose takes env for envs only from a server that it starts.
+			"~/.config/goose/config.yaml": "extensions:\n  q:\n    enabled: true\n    name: q\n    type: streamable_http\n    uri: https://kb.example/mcp\n    env:\n      A: one\n‹→    envs:\n      B: two\n›",
+		},
 		"--env NEW=1 --unset OLD": {
 			cursorJSON: entryQ(`"command": "docker", "args": ["run", "-i", ‹"-e", "OLD", →›"--rm", ‹→"-e", "NEW", ›"wren/mcp:1.0.0", "OLD"], "env": {"A_PROXY": "p", ‹"OLD": "x"→"NEW": "1"›}`),
 		},

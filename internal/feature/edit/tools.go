@@ -16,8 +16,8 @@ import (
 	"github.com/mcpvet/mcpvet/internal/start/stored"
 )
 
-// heavyTools is the number of tools from which an install warns.
-const heavyTools = 30
+// warnFromTools is the number of tools from which an install warns.
+const warnFromTools = 30
 
 // learnTools finds the server's tools in a stored probe, checks --tools against them, and warns of a heavy server.
 func (c *Candidate) learnTools(m host.Machine) error {
@@ -38,7 +38,7 @@ func (c *Candidate) learnTools(m host.Machine) error {
 			about = "about "
 		}
 	}
-	if count < heavyTools || c.Toolsets != "" || len(c.Tools) > 0 {
+	if count < warnFromTools || c.Toolsets != "" || len(c.Tools) > 0 {
 		return nil
 	}
 	advice := "it has no filter of its own, so keep it to project scope, or choose with --tools"

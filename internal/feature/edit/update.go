@@ -58,8 +58,6 @@ func (r *updating) leave(u use, err error) {
 	r.notef("%s stays at %s: %s", u.label(), verify.Release(u.now), oneLine(err))
 }
 
-func oneLine(err error) string { return strings.ReplaceAll(err.Error(), "\n", " ") }
-
 // dictate offers each pin the version that the user asked for.
 func (u *Updater) dictate(standings []standing) error {
 	for i, s := range standings {

@@ -67,7 +67,8 @@ func packageWay(p upstream.ServerPackage) (w way, err error) {
 		// Old listings keep the tag apart.
 		spec += ":" + p.Version
 	}
-	if w.target, err = target.Parse(spec); err != nil {
+	w.target, err = target.Parse(spec)
+	if err != nil {
 		return w, fmt.Errorf("%q names no package", spec)
 	}
 	for _, variable := range p.EnvironmentVariables {
@@ -199,7 +200,8 @@ func remoteWay(remote upstream.Transport) (w way, err error) {
 	if err != nil || parsed.Scheme != "https" && !onThisMachine {
 		return w, errors.New("its address is not HTTPS")
 	}
-	if w.target, err = target.Parse(address); err != nil || w.target.Kind != target.URL {
+	w.target, err = target.Parse(address)
+	if err != nil || w.target.Kind != target.URL {
 		return w, errors.New("its address is no URL")
 	}
 	for _, header := range remote.Headers {

@@ -109,7 +109,8 @@ func TestAuditCountsFromTheRotation(t *testing.T) {
 	}
 	store, err := keychain.Open(m, secret.InFile)
 	hosttest.Must(t, err)
-	hosttest.Must(t, store.Set(t.Context(), "WREN_TOKEN_2", secret.NewValue("moved")))
+	_, err = store.Add(t.Context(), map[string]secret.Value{"WREN_TOKEN_2": secret.NewValue("moved")})
+	hosttest.Must(t, err)
 	set(t, m, "WREN_TOKEN_2", "moved").Expect(t, 0, "has that value already")
 	set(t, m, "WREN_TOKEN", "another server's").Expect(t, 0)
 	audit(`"WREN_TOKEN"`, "2026-01-11")

@@ -60,7 +60,8 @@ func fetch(ctx context.Context, engine *sandbox.Engine, image string, subject Su
 		return 0, &probe.Failure{Class: probe.NotFound, Detail: probe.Result{}.Line(engine.Name() + " has no image " + image)}
 	}
 	if err != nil {
-		if _, err = download.Run(ctx, pull); err == nil {
+		_, err = download.Run(ctx, pull)
+		if err == nil {
 			size, err = download.Run(ctx, inspect)
 		}
 	}
@@ -85,7 +86,8 @@ func (r runner) installed(ctx context.Context, o *Outcome, inImage bool, dir str
 	}
 	var err error
 	if !inImage {
-		if job, err = r.program(ctx, job.Program); err != nil {
+		job, err = r.program(ctx, job.Program)
+		if err != nil {
 			return job, err
 		}
 	}
@@ -114,7 +116,8 @@ func (r runner) local(ctx context.Context, subject Subject, inImage bool) (job s
 	m := r.machine
 	job = runtimeFor(strings.TrimSuffix(filepath.Base(subject.Program), ".exe"))
 	if !inImage || job.Program == "" {
-		if job, err = r.program(ctx, subject.Program); err != nil {
+		job, err = r.program(ctx, subject.Program)
+		if err != nil {
 			return job, err
 		}
 		if inImage && fitsNoContainer(job.Program) {

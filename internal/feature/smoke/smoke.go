@@ -73,7 +73,8 @@ func Run(ctx context.Context, m host.Machine, subjects []Subject, options Option
 	})}
 	if !options.Unsafe && slices.ContainsFunc(subjects, Subject.runsHere) {
 		var err error
-		if r.jail, err = sandbox.Find(ctx, m); err != nil {
+		r.jail, err = sandbox.Find(ctx, m)
+		if err != nil {
 			return nil, err
 		}
 	}
@@ -132,12 +133,14 @@ func (r runner) start(ctx context.Context, o *Outcome) error {
 		return err
 	}
 	defer os.RemoveAll(scratch)
-	if scratch, err = filepath.EvalSymlinks(scratch); err != nil {
+	scratch, err = filepath.EvalSymlinks(scratch)
+	if err != nil {
 		return err
 	}
 	jail := r.jail
 	if o.Subject.Target.Kind == target.OCI {
-		if jail, err = r.engine(); err != nil {
+		jail, err = r.engine()
+		if err != nil {
 			return fmt.Errorf("an image needs Docker or Podman: %w", err)
 		}
 	}

@@ -165,7 +165,8 @@ func withStoredSecret(t *testing.T) (m host.Machine, value string) {
 	clitest.Run(t, m, "doctor").Expect(t, 1, "no such secret", "mcpvet secret set NOTES_TOKEN --store file")
 	store, err := keychain.Open(m, secret.InFile)
 	hosttest.Must(t, err)
-	hosttest.Must(t, store.Set(t.Context(), "NOTES_TOKEN", secret.NewValue(value)))
+	_, err = store.Add(t.Context(), map[string]secret.Value{"NOTES_TOKEN": secret.NewValue(value)})
+	hosttest.Must(t, err)
 	clitest.Run(t, m, "guard", "notes", "-y").Expect(t, 0)
 	clitest.Run(t, m, "doctor").Expect(t, 0, "1 works")
 	return m, value

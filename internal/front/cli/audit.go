@@ -65,7 +65,8 @@ only with --init, --fix-registry or --rotated.`,
 
 func (a *app) audit(ctx context.Context, options auditOptions) (err error) {
 	request := options.request
-	if request.Request, err = a.ownServers(nil); err != nil {
+	request.Request, err = a.ownServers(nil)
+	if err != nil {
 		return err
 	}
 	webhook := strings.TrimSpace(a.Machine.Getenv(fleet.WebhookVariable))

@@ -105,19 +105,3 @@ func (a *app) namedEntries(names []string) (c *catalog.Catalog, entries []catalo
 	}
 	return c, entries, nil
 }
-
-// catalogNames completes the names of entries.
-func (a *app) catalogNames() []string {
-	if a.settleMachine() != nil {
-		return nil
-	}
-	c, err := catalog.Open(a.Machine, "")
-	if err != nil {
-		return nil
-	}
-	var names []string
-	for _, e := range c.Entries() {
-		names = append(names, e.Name)
-	}
-	return names
-}

@@ -65,13 +65,15 @@ func (a *app) writeScan(ctx context.Context, result *scan.Scan, chosen *format, 
 	view.Path = pathsOf(result.Report, view.Path)
 	if chosen.name == "html" && result.Report.Home != "" {
 		var err error
-		if view.Costs, err = cost.Stored(ctx, result.Judge, result.Inventory); err != nil {
+		view.Costs, err = cost.Stored(ctx, result.Judge, result.Inventory)
+		if err != nil {
 			a.warn("the page has no token bars: %v", err)
 		}
 	}
 	if chosen.name == "html" && result.Inventory.Live {
 		var err error
-		if view.Use, err = a.readUsage(a.selection, usage.Request{InPassing: true}); err != nil {
+		view.Use, err = a.readUsage(a.selection, usage.Request{InPassing: true})
+		if err != nil {
 			a.warn("the page shows no use: %v", err)
 		}
 	}

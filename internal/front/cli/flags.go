@@ -1,11 +1,9 @@
 package cli
 
 import (
-	"cmp"
 	"errors"
 	"io"
 	"path/filepath"
-	"slices"
 	"strconv"
 	"strings"
 	"time"
@@ -15,10 +13,8 @@ import (
 
 	"github.com/mcpvet/mcpvet/internal/base/lists"
 	"github.com/mcpvet/mcpvet/internal/judge/policy"
-	"github.com/mcpvet/mcpvet/internal/judge/rule"
 	"github.com/mcpvet/mcpvet/internal/model/client/known"
 	"github.com/mcpvet/mcpvet/internal/model/inventory"
-	"github.com/mcpvet/mcpvet/internal/output/report"
 )
 
 // sharedFlags has one place for each flag that several commands take. A run is one command,
@@ -84,18 +80,16 @@ func (a *app) bindJudging(cmd *cobra.Command) {
 // bindSelection binds the flags that say which entries a command looks at.
 func (a *app) bindSelection(cmd *cobra.Command) {
 	cmd.Flags().BoolVar(&a.selection.ProjectOnly, "project-only", false, "leave out everything outside the project")
+	a.bindClient(cmd)
+}
+
+func (a *app) bindClient(cmd *cobra.Command) {
 	bindClients(cmd, &a.selection.Clients, "client", "only the client with this `ID` (repeatable)")
 }
 
 func bindClients(cmd *cobra.Command, into *[]string, name, usage string) {
 	cmd.Flags().StringSliceVar(into, name, nil, usage)
 	must(cmd.RegisterFlagCompletionFunc(name, completeFrom(known.IDs)))
-}
-
-func completeFrom(choices func() []string) cobra.CompletionFunc {
-	return func(*cobra.Command, []string, string) ([]string, cobra.ShellCompDirective) {
-		return choices(), cobra.ShellCompDirectiveNoFileComp
-	}
 }
 
 // bindTimeLimit is the one reader of time limits: a bare number is milliseconds.
@@ -110,6 +104,10 @@ func bindTimeLimit(cmd *cobra.Command, into *time.Duration, name, usage string) 
 		}
 		return nil
 	})
+}
+
+func (a *app) bindServerTimeout(cmd *cobra.Command) {
+	bindTimeLimit(cmd, &a.timeout, "timeout", "give each server this `TIME`: milliseconds, or such as 10s (default 30s)")
 }
 
 func (a *app) bindServiceTimeout(cmd *cobra.Command) {
@@ -128,42 +126,6 @@ func cutAtDash(cmd *cobra.Command, args []string) (before, after []string) {
 func acceptNoSpawn(cmd *cobra.Command) {
 	cmd.Flags().Bool("no-spawn", false, "start no server")
 	must(cmd.Flags().MarkHidden("no-spawn"))
-}
-
-// threshold holds the flags that say which findings make a command exit 1.
-type threshold struct {
-	strict bool
-	failOn rule.Severity
-}
-
-// strictMeans is the same in every command, each of which goes on to say what its warnings are.
-const strictMeans = "fail on warnings too: "
-
-func (t *threshold) bind(cmd *cobra.Command) {
-	cmd.Flags().BoolVar(&t.strict, "strict", false, strictMeans+"medium findings")
-	cmd.Flags().Func("fail-on", "exit 1 from this `SEVERITY` up: critical, high, medium, low, info, or none", func(name string) error {
-		if name == "none" {
-			t.failOn = never
-			return nil
-		}
-		return t.failOn.UnmarshalText([]byte(name))
-	})
-	must(cmd.RegisterFlagCompletionFunc("fail-on", completeFrom(func() []string { return append(report.SeverityNames(), "none") })))
-}
-
-// never is the threshold that no finding reaches.
-const never = rule.Critical + 1
-
-// check fails where a finding reaches the threshold: that of the flags, or else the command's own.
-func (t threshold) check(findings []report.Finding, usual rule.Severity) error {
-	limit := cmp.Or(t.failOn, usual)
-	if t.strict {
-		limit = min(limit, rule.Medium)
-	}
-	if slices.ContainsFunc(findings, func(f report.Finding) bool { return f.Severity >= limit }) {
-		return exitWith(exitFailed)
-	}
-	return nil
 }
 
 // acceptUsualNames lets a flag that was released under an odd name also go by the one that other commands use.

@@ -56,7 +56,7 @@ again after mcpvet has moved. It exits 1 if a copy cannot be guarded.`,
 	flags.BoolVar(&a.noSpawn, "no-spawn", false, "start no server; approve the stored results")
 	flags.BoolVar(&verifier.Offline, "offline", false, "ask no outside service; a server without an installed copy keeps its launcher")
 	flags.BoolVar(&verifier.NoAudit, "no-audit", false, "do not ask OSV whether a dependency is malware")
-	bindTimeLimit(cmd, &a.timeout, "timeout", "give each server this `TIME`: milliseconds, or such as 10s (default 30s)")
+	a.bindServerTimeout(cmd)
 	with(cmd, a.bindSelection, a.bindPolicy, a.bindConsent, a.bindJSON)
 	flags.Lookup("yes").Usage = "ask nothing, and also approve tools that have a critical or high finding"
 	return cmd
@@ -82,7 +82,8 @@ func (a *app) guard(ctx context.Context, names []string, verifier *verify.Verifi
 	if err != nil {
 		return err
 	}
-	if _, err = a.consentToSuspects(guarding.Proposal); err != nil {
+	_, err = a.consentToSuspects(guarding.Proposal)
+	if err != nil {
 		return err
 	}
 	_, err = untilInterrupted(ctx, a, func(ctx context.Context) (any, error) { return nil, jailing.Try(ctx, guarding) })

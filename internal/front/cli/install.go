@@ -69,7 +69,8 @@ them. With --store and no question, it stores the exported values.`,
 }
 
 func (a *app) install(ctx context.Context, options installOptions, targets []string) (err error) {
-	if options.Clients, err = clientsByID(options.clients...); err != nil {
+	options.Clients, err = clientsByID(options.clients...)
+	if err != nil {
 		return err
 	}
 	if err := a.equip(&options.pinner); err != nil {

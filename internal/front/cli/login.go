@@ -62,7 +62,7 @@ that it ends on.`,
 	flags.BoolVarP(&a.yes, "yes", "y", false, "ask nothing, and take the address of a project's entry")
 	bindTimeLimit(cmd, &a.timeout, "timeout", "give up after this `TIME`: milliseconds, or such as 10s (default 5m)")
 	bindStore(cmd, &f.Store)
-	bindClients(cmd, &a.selection.Clients, "client", "only the client with this `ID` (repeatable)")
+	a.bindClient(cmd)
 	for _, name := range []string{"client-id", "client-secret", "client-metadata", "scope", "callback-port"} {
 		cmd.MarkFlagsMutuallyExclusive("off", name)
 	}

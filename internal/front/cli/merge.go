@@ -11,6 +11,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/mcpvet/mcpvet/internal/base/lists"
 	"github.com/mcpvet/mcpvet/internal/base/secret"
 	"github.com/mcpvet/mcpvet/internal/base/tty"
 	"github.com/mcpvet/mcpvet/internal/feature/merge"
@@ -141,6 +142,5 @@ func (a *app) reportPaths(args []string, output string) ([]string, error) {
 			}
 		}
 	}
-	slices.Sort(paths)
-	return slices.Compact(paths), nil
+	return lists.SortedSet(paths), nil
 }

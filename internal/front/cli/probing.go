@@ -22,13 +22,13 @@ func (a *app) bindProbing(cmd *cobra.Command) {
 	with(cmd, a.bindJudging, a.bindJSON)
 	cmd.Flags().BoolVar(&a.sarif, "sarif", false, "print the findings as SARIF 2.1.0, for code scanning")
 	cmd.MarkFlagsMutuallyExclusive("json", "sarif")
-	bindTimeLimit(cmd, &a.timeout, "timeout", "give each server this `TIME`: milliseconds, or such as 10s (default 30s)")
+	a.bindServerTimeout(cmd)
 	cmd.Flags().BoolVar(&a.noSpawn, "no-spawn", false, "start no server; use the stored results")
 }
 
 // untilInterrupted turns Ctrl-C into a cancelled context while work runs, so that servers are ended before we are.
 func untilInterrupted[T any](ctx context.Context, a *app, work func(context.Context) (T, error)) (T, error) {
-	ctx, stop := signal.NotifyContext(ctx, os.Interrupt, syscall.SIGTERM, syscall.SIGHUP, syscall.SIGQUIT)
+	ctx, stop := interruptible(ctx)
 	defer stop()
 	result, err := work(ctx)
 	a.Stderr.Progress("")
@@ -53,7 +53,8 @@ func (a *app) ownServers(names []string) (request configured.Request, err error)
 		Options:      probe.Options{Timeout: a.timeout, Version: a.Version},
 		TrustProject: a.trustProject, NoSpawn: a.noSpawn, Progress: a.probeProgress,
 	}}
-	if request.Judge, err = a.openJudgeOfOwn(); err != nil {
+	request.Judge, err = a.openJudgeOfOwn()
+	if err != nil {
 		return request, err
 	}
 	request.Inventory, err = inventory.Open(a.Machine, a.selection)
@@ -80,4 +81,9 @@ func (a *app) showProbe(document *report.Probe, forPerson func(render.View, *rep
 func (a *app) showSARIF(header report.Header, judged report.Judged) error {
 	findings := &report.Report{Header: header, Project: report.Optional(a.Machine.Project), Findings: judged.Findings, Hidden: judged.Hidden}
 	return render.WriteSARIF(a.Stdout, findings, a.documentView(a.Machine.Project))
+}
+
+// interruptible ends a context at each signal that would end the process, so that servers can be stopped first.
+func interruptible(ctx context.Context) (context.Context, context.CancelFunc) {
+	return signal.NotifyContext(ctx, os.Interrupt, syscall.SIGTERM, syscall.SIGHUP, syscall.SIGQUIT)
 }

@@ -39,6 +39,6 @@ variables, and picks one catalog server for each need. It works offline; only a
 	cmd.Flags().StringVar(&query, "query", "", "recommend for this `WORD`, not for the project's stack")
 	cmd.Flags().StringVar(&options.Client, "client", "", "advise for the client with this `ID`, not the one with the most servers")
 	must(cmd.RegisterFlagCompletionFunc("client", completeFrom(known.IDs)))
-	cmd.Flags().BoolVar(&offline, "offline", false, "do not search when the catalog has no answer")
+	cmd.Flags().BoolVar(&offline, "offline", false, "ask no outside service; answer from the catalog alone")
 	return a.bindSearch(cmd, &options)
 }

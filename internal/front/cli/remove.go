@@ -5,8 +5,6 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/mcpvet/mcpvet/internal/base/lists"
-	"github.com/mcpvet/mcpvet/internal/base/secret"
 	"github.com/mcpvet/mcpvet/internal/feature/edit"
 	"github.com/mcpvet/mcpvet/internal/feature/usage"
 	"github.com/mcpvet/mcpvet/internal/model/inventory"
@@ -40,16 +38,4 @@ own files included. Entries of plugins, administrators and other projects stay.`
 	a.bindSelection(cmd)
 	cmd.MarkFlagsMutuallyExclusive("global", "project-only")
 	return with(cmd, a.bindConsent, a.bindJSON)
-}
-
-// serverNames lists the configured servers, for completion.
-func (a *app) serverNames() []string {
-	if a.settleMachine() != nil {
-		return nil
-	}
-	var names []string
-	for _, s := range inventory.Load(a.Machine, inventory.Options{}).Servers {
-		names = append(names, secret.Printable(s.Label()))
-	}
-	return lists.SortedSet(names)
 }

@@ -53,7 +53,7 @@ has made. It reconnects by itself, and never repeats a call that may have run.`,
 
 // run tells even a mistake in its flags to the client, whose user may never see stderr.
 func (a *app) run(ctx context.Context, flags launch.GuardFlags, command []string, mistake error) error {
-	ctx, stop := signal.NotifyContext(ctx, os.Interrupt, syscall.SIGTERM, syscall.SIGHUP, syscall.SIGQUIT)
+	ctx, stop := interruptible(ctx)
 	defer stop()
 	// Otherwise a closed stdout or stderr would end us before the server.
 	brokenPipes := make(chan os.Signal, 1)

@@ -116,21 +116,25 @@ func (a *app) inspect(options scanOptions, files []string) (result *scan.Scan, e
 	}
 	if options.recursive {
 		a.policy.WithoutOwn = true
-		if m.Project, err = a.treeTop(files); err != nil {
+		m.Project, err = a.treeTop(files)
+		if err != nil {
 			return nil, err
 		}
 	}
-	if settings.Judge, err = judge.Open(m, a.policy, a.baseline); err != nil {
+	settings.Judge, err = judge.Open(m, a.policy, a.baseline)
+	if err != nil {
 		return nil, err
 	}
 	settings.Judge.Label = secret.Mask(options.label)
 	if options.catalog || a.db != "" {
-		if settings.Catalog, err = catalog.Open(a.Machine, a.db); err != nil {
+		settings.Catalog, err = catalog.Open(a.Machine, a.db)
+		if err != nil {
 			return nil, err
 		}
 	}
 	if options.tracked {
-		if a.selection.Skips, err = scan.Untracked(m); err != nil {
+		a.selection.Skips, err = scan.Untracked(m)
+		if err != nil {
 			return nil, err
 		}
 	}

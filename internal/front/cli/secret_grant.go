@@ -53,6 +53,6 @@ in your usual shell: the server inherits only the variables that are set here.`,
 	flags.BoolVar(&off, "off", false, "take its grants back")
 	cmd.MarkFlagsMutuallyExclusive("off", "pass")
 	cmd.MarkFlagsMutuallyExclusive("off", "trust-project")
-	bindClients(cmd, &a.selection.Clients, "client", "only the client with this `ID` (repeatable)")
+	a.bindClient(cmd)
 	return with(cmd, a.bindConsent, a.bindJSON)
 }

@@ -48,10 +48,12 @@ With --verbose it shows each tool's description.`,
 func (a *app) smoke(ctx context.Context, request smoke.Request) (err error) {
 	request.Timeout, request.Version, request.NoSpawn, request.Progress = a.timeout, a.Version, a.noSpawn, a.probeProgress
 	request.Describe = a.verbose
-	if request.Judge, err = a.openJudgeOfOwn(); err != nil {
+	request.Judge, err = a.openJudgeOfOwn()
+	if err != nil {
 		return err
 	}
-	if request.Catalog, err = catalog.Open(a.Machine, a.db); err != nil {
+	request.Catalog, err = catalog.Open(a.Machine, a.db)
+	if err != nil {
 		return err
 	}
 	var outcomes []smoke.Outcome

@@ -35,8 +35,8 @@ tools is stored from the last week. undo, enable and set --tools reverse it.`,
 	flags.BoolVar(&a.noSpawn, "no-spawn", false, "start no server; use the stored results")
 	flags.BoolVar(&a.trustProject, "trust-project", false, "list the tools of the project's servers too")
 	bindSince(cmd, &days)
-	bindTimeLimit(cmd, &a.timeout, "timeout", "give each server this `TIME`: milliseconds, or such as 10s (default 30s)")
-	bindClients(cmd, &a.selection.Clients, "client", "only the client with this `ID` (repeatable)")
+	a.bindServerTimeout(cmd)
+	a.bindClient(cmd)
 	return with(cmd, a.bindPolicy, a.bindConsent, a.bindJSON)
 }
 

@@ -38,7 +38,7 @@ keeps no prompt, argument or result.`,
 		},
 	}
 	bindSince(cmd, &days)
-	bindClients(cmd, &a.selection.Clients, "client", "only the client with this `ID` (repeatable)")
+	a.bindClient(cmd)
 	return with(cmd, a.bindJSON, acceptNoSpawn)
 }
 

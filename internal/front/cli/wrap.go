@@ -36,7 +36,8 @@ and are escaped in URLs.`,
 				return usagef("give either a NAME or --list")
 			case !list:
 				options.Name = args[0]
-				if document.Wrapper, err = a.wrap(cmd.Context(), options); err != nil {
+				document.Wrapper, err = a.wrap(cmd.Context(), options)
+				if err != nil {
 					return err
 				}
 			}

@@ -71,7 +71,8 @@ func (c *Catalog) read() (*file, error) {
 		if wrong, ok := errors.AsType[*json.UnmarshalTypeError](err); ok {
 			err = wrongType(wrong)
 		}
-		if err = cmp.Or(err, e.complete()); err != nil {
+		err = cmp.Or(err, e.complete())
+		if err != nil {
 			return nil, fmt.Errorf("%s: entry %d: %w", c.path, i+1, err)
 		}
 		f.rows = append(f.rows, row{e, text})
@@ -156,7 +157,8 @@ func (f *file) write(path string) error {
 	if err != nil {
 		return err
 	}
-	if text, err = withMembers(text, f.members); err != nil {
+	text, err = withMembers(text, f.members)
+	if err != nil {
 		return err
 	}
 	return store.Save(path, text, 0o600)

@@ -71,7 +71,8 @@ func (p *Plan) locked(ctx context.Context, work func(*journal) error) error {
 	defer j.prune()
 	if j.Pending != nil {
 		p.note("rolled back %q, which was interrupted: run it again to make that change", j.Pending.Title)
-		if p.Interrupted, err = p.rollBack(j); err != nil {
+		p.Interrupted, err = p.rollBack(j)
+		if err != nil {
 			return err
 		}
 	}

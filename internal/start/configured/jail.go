@@ -44,7 +44,8 @@ func (in *standIn) hold(ctx context.Context, m host.Machine, entry *inventory.Se
 
 // confine has a start take place in its cell, if it has one.
 func (s *start) confine(cell *sandbox.Cell, jail launch.Jail) {
-	if s.cell = cell; cell == nil {
+	s.cell = cell
+	if cell == nil {
 		return
 	}
 	s.spec.AddWords(s.spec.Program.Args...)

@@ -142,7 +142,8 @@ func probeDistinct(ctx context.Context, starts []*start, options Options, key fu
 func neutralFolder(m host.Machine) (dir string, cleanUp func(), err error) {
 	dir, cleanUp = NeutralPath(m), func() {}
 	if host.Holds(m.Project, dir) && m.Project != m.Home {
-		if dir, err = os.MkdirTemp("", "mcpvet-neutral-"); err != nil {
+		dir, err = os.MkdirTemp("", "mcpvet-neutral-")
+		if err != nil {
 			return "", nil, err
 		}
 		cleanUp = func() { os.RemoveAll(dir) }

@@ -48,8 +48,8 @@ func inertNPM(dir string) []string {
 
 // manifest is an installed package.json.
 type manifest struct {
-	Name, Version string
-	Bin           json.RawMessage
+	Version string
+	Bin     json.RawMessage
 	// all is a map, since a struct would also take "Scripts", which npm does not.
 	all map[string]any
 }

@@ -30,8 +30,8 @@ func (f *folder) interpreter(m host.Machine, r launch.Recipe) (path string, foun
 		return m.LookPath(f.file(f.Bin, "python"))
 	}
 	// A package may bring a Node of its own.
-	if path, found = m.LookPath(f.file(f.Bin, "node")); found {
-		return path, true
+	if own, found := m.LookPath(f.file(f.Bin, "node")); found {
+		return own, true
 	}
 	path, found = m.LookPath("node")
 	if launcher, _ := m.LookPath(r.Command); !found || host.IsShim(launcher) {

@@ -33,7 +33,8 @@ func open(t testing.TB, m host.Machine, name string) *keychain.Store {
 func machine(t testing.TB, shell ...string) host.Machine {
 	m := hosttest.New(t)
 	m.Environ = slices.Concat(m.Environ, []string{"HOME=" + m.Home}, shell)
-	hosttest.Must(t, open(t, m, secret.InFile).Set(t.Context(), "WREN_TOKEN", secret.NewValue(token())))
+	_, err := open(t, m, secret.InFile).Add(t.Context(), map[string]secret.Value{"WREN_TOKEN": secret.NewValue(token())})
+	hosttest.Must(t, err)
 	return m
 }
 

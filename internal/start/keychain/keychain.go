@@ -72,20 +72,8 @@ func (s *Store) get(ctx context.Context, index *grants.Index, key string) (secre
 	return secret.NewValue(text), err
 }
 
-// Set stores a value of unknown age, in place of any other under that key.
-func (s *Store) Set(ctx context.Context, key string, value secret.Value) error {
-	_, err := s.set(ctx, key, value, time.Time{})
-	return err
-}
-
 // Rotate stores a value that is new today. The value that is there already changes nothing, not even the date.
 func (s *Store) Rotate(ctx context.Context, key string, value secret.Value) (changed bool, err error) {
-	return s.set(ctx, key, value, s.now())
-}
-
-func (s *Store) now() time.Time { return s.machine.Now().UTC().Truncate(time.Second) }
-
-func (s *Store) set(ctx context.Context, key string, value secret.Value, rotated time.Time) (changed bool, err error) {
 	err = errors.Join(CheckKey(key), checkValue(value))
 	if err != nil {
 		return false, err
@@ -103,8 +91,9 @@ func (s *Store) set(ctx context.Context, key string, value secret.Value, rotated
 		if !changed && isListed {
 			return nil
 		}
-		if !changed {
-			rotated = time.Time{}
+		var rotated time.Time
+		if changed {
+			rotated = s.now()
 		}
 		index.Forget(s.Reference(key))
 		index.Secrets = append(index.Secrets, grants.Record{Key: key, Store: s.name, ChangedAt: s.now(), RotatedAt: rotated})
@@ -112,6 +101,8 @@ func (s *Store) set(ctx context.Context, key string, value secret.Value, rotated
 	})
 	return changed, err
 }
+
+func (s *Store) now() time.Time { return s.machine.Now().UTC().Truncate(time.Second) }
 
 // Add stores values of unknown age in one turn, and reads each back. If a key has another value already, it stores none
 // and gives that key.

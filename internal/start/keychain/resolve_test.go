@@ -35,7 +35,8 @@ func TestTheGrantedLaunchGetsItsSecrets(t *testing.T) {
 
 func TestOtherLaunchesAreRefused(t *testing.T) {
 	m := machine(t)
-	hosttest.Must(t, open(t, m, secret.InFile).Set(t.Context(), "OTHER", secret.NewValue("other")))
+	_, err := open(t, m, secret.InFile).Add(t.Context(), map[string]secret.Value{"OTHER": secret.NewValue("other")})
+	hosttest.Must(t, err)
 	grant(t, m, wren, asks, api)
 	for name, c := range map[string][]string{
 		"another command":          {"node server.js", asks, api},

@@ -26,7 +26,7 @@ func TestWritersLoseNothing(t *testing.T) {
 	var writers sync.WaitGroup
 	for i := range 8 {
 		writers.Go(func() {
-			if err := open(t, m, secret.InFile).Set(t.Context(), fmt.Sprint("KEY", i), secret.NewValue(fmt.Sprint(token(), i))); err != nil {
+			if _, err := open(t, m, secret.InFile).Rotate(t.Context(), fmt.Sprint("KEY", i), secret.NewValue(fmt.Sprint(token(), i))); err != nil {
 				t.Error(err)
 			}
 		})
@@ -76,7 +76,8 @@ func TestDamageIsToldAndNothingIsOverwritten(t *testing.T) {
 		before, store := contents(), open(t, m, secret.InFile)
 		_, errGet := store.Get(t.Context(), "WREN_TOKEN")
 		errSeal := keychain.NewSealer(m).TurnOn(secret.InFile)
-		for _, err := range []error{errGet, errSeal, store.Set(t.Context(), "NEW", secret.NewValue("new")), store.Remove(t.Context(), "WREN_TOKEN")} {
+		_, errSet := store.Rotate(t.Context(), "NEW", secret.NewValue("new"))
+		for _, err := range []error{errGet, errSeal, errSet, store.Remove(t.Context(), "WREN_TOKEN")} {
 			failsWith(t, err, c.want, "mcpvet secret set")
 		}
 		if contents() != before {

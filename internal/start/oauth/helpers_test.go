@@ -2,6 +2,7 @@ package oauth
 
 import (
 	"context"
+	"crypto/x509"
 	"errors"
 	"io"
 	"net"
@@ -55,7 +56,8 @@ func newWorld(t *testing.T, options mock.Options) *world {
 		return now
 	}
 	direct := func(*http.Request) (*url.URL, error) { return nil, nil }
-	w.network = network{lookup: w.lookup, dial: w.dial, proxy: direct, tls: w.secure.Client().Transport.(*http.Transport).TLSClientConfig}
+	roots := w.secure.Client().Transport.(*http.Transport).TLSClientConfig.RootCAs
+	w.network = network{lookup: w.lookup, dial: w.dial, proxy: direct, roots: func() *x509.CertPool { return roots }}
 	return w
 }
 

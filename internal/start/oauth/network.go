@@ -26,11 +26,9 @@ const (
 
 // A network is the way out. Tests put their own in its place.
 type network struct {
-	lookup func(ctx context.Context, network, name string) ([]netip.Addr, error)
-	dial   func(ctx context.Context, network, address string) (net.Conn, error)
-	proxy  func(*http.Request) (*url.URL, error)
-	tls    *tls.Config
-	// roots, if set, stands in place of tls.
+	lookup    func(ctx context.Context, network, name string) ([]netip.Addr, error)
+	dial      func(ctx context.Context, network, address string) (net.Conn, error)
+	proxy     func(*http.Request) (*url.URL, error)
 	roots     func() *x509.CertPool
 	userAgent string
 }
@@ -89,10 +87,7 @@ func (f fence) RoundTrip(request *http.Request) (*http.Response, error) {
 		return nil, err
 	}
 	// No connection is kept, so that each one is checked.
-	transport := &http.Transport{DialContext: f.dialChecked, TLSClientConfig: f.tls.Clone(), DisableKeepAlives: true}
-	if f.roots != nil {
-		transport.TLSClientConfig = &tls.Config{RootCAs: f.roots()}
-	}
+	transport := &http.Transport{DialContext: f.dialChecked, TLSClientConfig: &tls.Config{RootCAs: f.roots()}, DisableKeepAlives: true}
 	if proxy != nil {
 		// The proxy is the user's choice, and may lie anywhere.
 		transport.Proxy, transport.DialContext = http.ProxyURL(proxy), f.dial

@@ -78,7 +78,8 @@ func start(c Command, inherited []*os.File) (*Process, error) {
 	var readers, writers [3]*os.File
 	for i := range readers {
 		var err error
-		if readers[i], writers[i], err = os.Pipe(); err != nil {
+		readers[i], writers[i], err = os.Pipe()
+		if err != nil {
 			closeAll(append(readers[:i:i], writers[:i]...)...)
 			return nil, err
 		}

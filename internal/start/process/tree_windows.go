@@ -42,7 +42,8 @@ func (t *tree) start(cmd *exec.Cmd) error {
 		if err != nil {
 			return err
 		}
-		if cmd.SysProcAttr.CmdLine, err = batchLine(cmd.Args); err != nil {
+		cmd.SysProcAttr.CmdLine, err = batchLine(cmd.Args)
+		if err != nil {
 			return err
 		}
 		cmd.Path = filepath.Join(system, "cmd.exe")

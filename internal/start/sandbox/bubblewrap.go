@@ -39,7 +39,8 @@ func findBubblewrap(ctx context.Context, m host.Machine) (Jail, error) {
 	}
 	for _, old := range []bool{false, true} {
 		jail := bubblewrap{path: path, machine: m, old: old}
-		if err = try(ctx, "bwrap", jail.command(job, mounts)); err == nil {
+		err = try(ctx, "bwrap", jail.command(job, mounts))
+		if err == nil {
 			return jail, nil
 		}
 	}

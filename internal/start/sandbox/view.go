@@ -251,7 +251,8 @@ func (v *view) arguments(o *order) ([]string, error) {
 		}
 		if how != hidden && v.sources[path] == "" && !IsSystems(path) {
 			var err error
-			if o.Files[path], err = identify(path); err != nil {
+			o.Files[path], err = identify(path)
+			if err != nil {
 				return nil, err
 			}
 		}

@@ -34,7 +34,8 @@ func (s *service) fetch(ctx context.Context, r request, accept func(body []byte)
 				return &StatusError{Service: s.name, Status: reply.StatusCode}
 			}
 			var err error
-			if body, err = io.ReadAll(reply.Body); err != nil {
+			body, err = io.ReadAll(reply.Body)
+			if err != nil {
 				return err
 			}
 			etag = reply.Header.Get("ETag")

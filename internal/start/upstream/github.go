@@ -88,7 +88,8 @@ func (g *GitHub) text(ctx context.Context, repo Repo, route string) (text string
 		var wrapped struct{ Encoding, Content string }
 		if json.Unmarshal(body, &wrapped) == nil && wrapped.Encoding == "base64" {
 			var err error
-			if body, err = base64.StdEncoding.DecodeString(wrapped.Content); err != nil {
+			body, err = base64.StdEncoding.DecodeString(wrapped.Content)
+			if err != nil {
 				return g.unreadable()
 			}
 		}

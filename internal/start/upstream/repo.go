@@ -26,7 +26,8 @@ func ParseRepo(text string) (Repo, bool) {
 	if err != nil {
 		// npm also takes ssh://git@host:owner/repo, where a port should be.
 		scheme, rest, _ := strings.Cut(text, "://")
-		if address, err = url.Parse(scheme + "://" + strings.Replace(rest, ":", "/", 1)); err != nil {
+		address, err = url.Parse(scheme + "://" + strings.Replace(rest, ":", "/", 1))
+		if err != nil {
 			return Repo{}, false
 		}
 	}

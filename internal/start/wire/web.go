@@ -53,12 +53,6 @@ type StatusError struct {
 	Body                 []byte
 }
 
-// RefusalIn gives the HTTP refusal behind an error. Its Status is 0 if there is none.
-func RefusalIn(err error) *StatusError {
-	refused, _ := errors.AsType[*StatusError](err)
-	return cmp.Or(refused, &StatusError{})
-}
-
 func (e *StatusError) Error() string { return http.StatusText(e.Status) }
 
 // Describe gives the status with its number.
@@ -68,6 +62,12 @@ func (e *StatusError) Describe() string {
 		status += " from " + e.Elsewhere + ", which is not sent the entry's headers"
 	}
 	return status
+}
+
+// RefusalIn gives the HTTP refusal behind an error. Its Status is 0 if there is none.
+func RefusalIn(err error) *StatusError {
+	refused, _ := errors.AsType[*StatusError](err)
+	return cmp.Or(refused, &StatusError{})
 }
 
 // A web is what the two HTTP transports share.
