@@ -1,7 +1,6 @@
 package edit
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"maps"
@@ -202,7 +201,7 @@ func ruleRemedy(e *Editor, finding rule.Finding, file *inventory.File) remedy {
 		p.source = settingsFile(finding.EditsIn)
 	}
 	if finding.Rule.Is(rule.Malware | rule.Secret) {
-		p.notes = []string{cmp.Or(finding.Name, "in a comment") + ": " + aftercare(finding)}
+		p.notes = []string{aftercare(finding)}
 	}
 	if finding.Caution != "" && finding.Server != nil {
 		p.notes = append(p.notes, finding.Name+": "+finding.Caution)

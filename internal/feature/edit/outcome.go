@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/mcpvet/mcpvet/internal/judge/rule"
+	"github.com/mcpvet/mcpvet/internal/model/change"
 	"github.com/mcpvet/mcpvet/internal/model/inventory"
 )
 
@@ -62,10 +63,14 @@ func (f *fixer) whyLeft(finding rule.Finding) string {
 }
 
 func aftercare(finding rule.Finding) string {
-	if finding.Rule.Is(rule.Malware) {
-		return "if it ever ran, rotate every credential that it could read"
+	switch {
+	case finding.Rule.Is(rule.Malware):
+		return finding.Name + ": if it ever ran, rotate every credential that it could read"
+	case finding.Server == nil:
+		return fmt.Sprintf("a comment's secret is not stored: only this change's backup keeps it, until %d more changes push that out; "+
+			"copy it first if you need it, and else rotate it", change.Kept)
 	}
-	return "rotate the secret if you have not, as it has been in a file; the backup of this change holds it too"
+	return finding.Name + ": rotate the secret if you have not, as it has been in a file; the backup of this change holds it too"
 }
 
 // withdrawCauses rules out each remedy that brought up a new finding. Malware goes whatever it uncovers.

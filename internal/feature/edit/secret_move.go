@@ -34,6 +34,9 @@ func (e *Editor) MoveSecrets(ctx context.Context, names []string, store string, 
 		}
 	}
 	err := m.move(ctx, slices.DeleteFunc(slices.Clone(inv.Servers), func(s *inventory.Server) bool { return !isChosen(s) }))
+	if err == nil && m.redacted && len(m.moved) == 0 {
+		err = m.sealRedacted(ctx, store != "")
+	}
 	if err != nil {
 		return err
 	}
@@ -59,6 +62,8 @@ type mover struct {
 	thorough bool
 	// mayAsk lets it contact a hosted server.
 	mayAsk bool
+	// redacted is set once a secret has left a comment.
+	redacted bool
 	// keeper is nil until a value needs a key.
 	keeper *keeper
 	// keys holds the key of each literal value, and variables its name in a shared file.
@@ -104,7 +109,27 @@ func (m *mover) redactComments(inv *inventory.Inventory) error {
 		if r.err != nil {
 			m.reasons[at] = oneLine(r.err)
 		}
+		m.redacted = m.redacted || r.err == nil
 	}
+	return nil
+}
+
+// sealRedacted keeps the backups from holding in the clear what has left the comments. As nothing is stored, only a
+// store that is named must work.
+func (m *mover) sealRedacted(ctx context.Context, isNamed bool) error {
+	if m.machine.Seals() {
+		return nil
+	}
+	if isNamed || grants.HasStoreToTry(m.machine) {
+		_, err := openKeeper(ctx, m.machine, m.storeName)
+		if err == nil {
+			m.sealState(m.storeName)
+		}
+		if err == nil || isNamed || ctx.Err() != nil {
+			return err
+		}
+	}
+	m.note("no keychain is at hand, so the backup holds those secrets in the clear; --store file seals it")
 	return nil
 }
 

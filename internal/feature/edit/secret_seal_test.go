@@ -246,3 +246,16 @@ func TestTheScanCountsWhatFixWouldMove(t *testing.T) {
 	run(t, m, "fix -y --offline").Expect(t, 0)
 	nowhereIn(t, m.Home, "TOKEN_A")
 }
+
+func TestMoveSealsWhatLeavesAComment(t *testing.T) {
+	t.Parallel()
+	const config = "{\"mcpServers\": {\"wren\": {\n// \"env\": {\"GH\": \"TOKEN_A\"},\n\"command\": \"wren-mcp\"}}}"
+	m := installed(t, geminiJSON, config)
+	run(t, m, "set wren -y --add-arg quiet").Expect(t, 0)
+	run(t, m, "secret move --dry-run").Expect(t, 0, "in the clear; --store file seals it")
+	run(t, m, moveAll).Expect(t, 0, "only this change's backup keeps it", "backups are sealed")
+	nowhereIn(t, m.Home, "TOKEN_A")
+	run(t, m, moveAll).Expect(t, 0, "Nothing to change")
+	run(t, m, "undo -y").Expect(t, 0)
+	holds(t, m, geminiJSON, withSecrets("TOKEN_A"))
+}

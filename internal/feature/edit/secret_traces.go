@@ -20,12 +20,8 @@ func (e *Editor) keepSecrets(k *keeper, values []string) error {
 		return nil
 	}
 	m, masker := e.machine, secret.NewMasker(values...)
-	if !m.Seals() {
-		e.notef("from now on mcpvet's backups are sealed, so undo and restore need %s", storeInWords(k.name))
-	}
 	e.plan.First(k.save)
-	e.plan.First(func(context.Context) error { return m.Sealer.TurnOn(k.name) })
-	e.plan.First(func(ctx context.Context) error { return snapshot.Seal(ctx, m) })
+	e.sealState(k.name)
 	e.plan.First(func(ctx context.Context) error { return stored.Forget(ctx, m, masker.Holds) })
 	e.plan.First(func(context.Context) error { return runlog.Scrub(m, masker.Holds) })
 	if err := e.sealParked(values); err != nil {
@@ -33,6 +29,16 @@ func (e *Editor) keepSecrets(k *keeper, values []string) error {
 	}
 	e.noteTraces(masker)
 	return nil
+}
+
+// sealState has the commit seal the backups and the snapshot, with a key in that store.
+func (e *Editor) sealState(store string) {
+	m := e.machine
+	if !m.Seals() {
+		e.notef("from now on mcpvet's backups are sealed, so undo and restore need %s", storeInWords(store))
+	}
+	e.plan.First(func(context.Context) error { return m.Sealer.TurnOn(store) })
+	e.plan.First(func(ctx context.Context) error { return snapshot.Seal(ctx, m) })
 }
 
 // noteTraces names the files in which a moved value stays: in a comment, say, or in an entry that was not chosen.
