@@ -48,7 +48,7 @@ func (e *Editor) align(s, origin *inventory.Server, server client.Portable) erro
 			return err
 		}
 	}
-	if err := e.checkWrappers(s.Source, s.Launch, server); err != nil {
+	if err := e.checkWrappers(s.Source, s.Launch, server, "change that entry by hand"); err != nil {
 		return err
 	}
 	spelling, err := s.Source.Spell(e.machine, server)

@@ -95,7 +95,7 @@ func (e *Editor) put(to *destination, name string, server client.Portable, filte
 		if !replace {
 			return refusef("%s already has a different %q; pass --replace to overwrite it, or --as to choose another name; mcpvet set and mcpvet update change it in place", e.machine.Display(source.File), name)
 		}
-		if err := e.checkWrappers(source, old, server); err != nil {
+		if err := e.checkWrappers(source, old, server, "change that entry by hand"); err != nil {
 			return err
 		}
 		edits = []document.Edit{document.Set(present.Route, entry)}

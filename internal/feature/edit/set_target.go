@@ -56,6 +56,13 @@ func (e *Editor) setCommand(s *inventory.Server, command []string) error {
 		words = slices.Concat(append([]string{s.Command}, s.Args...)[:guard.At+len(guard.Words)], words)
 	}
 	return e.step("start "+s.Label()+" with "+launch.Join(secret.MaskArgs(command)), s.Client, func() error {
+		fresh := client.Portable{Command: words[0], Args: words[1:]}
+		for value := range s.With(client.Env) {
+			fresh.Env = append(fresh.Env, client.Setting{Name: value.Name, Text: value.Text})
+		}
+		if err := e.checkWrappers(s.Source, s.Launch, fresh, "put it in front of the command"); err != nil {
+			return err
+		}
 		e.note(notes...)
 		return e.apply(s.Source, append(edits, s.Respell(words[0], words[1:])...)...)
 	})
@@ -70,6 +77,9 @@ func (e *Editor) setURL(s *inventory.Server, address string) error {
 	if old == "" {
 		return refusef("it is no hosted server; mcpvet install --replace puts one in its place")
 	}
+	if strings.Contains(old, "://") && isWebSocket(old) != isWebSocket(address) {
+		return refusef("that address needs another transport; mcpvet install --replace writes such an entry")
+	}
 	at := slices.IndexFunc(s.Values, func(value client.Value) bool {
 		return (value.Role == client.URL || value.Role == client.Argument) && strings.HasSuffix(value.Text, old)
 	})
@@ -77,7 +87,10 @@ func (e *Editor) setURL(s *inventory.Server, address string) error {
 		return refusef("its address is not written out in one place, and needs your hand")
 	}
 	return e.step("reach "+s.Label()+" at "+address, s.Client, func() error {
-		if hostIn(old) != hostIn(address) {
+		if hasQueryOrUser(old) && !hasQueryOrUser(address) {
+			e.notef("%s loses the query or login of its old address, with any key in it; the backup of this change keeps that", s.Label())
+		}
+		if originOf(old) != originOf(address) {
 			e.notef("%s keeps its headers and variables, so the new host gets any key among them", s.Label())
 			// A stored secret was granted to the old host.
 			e.lineage.inPlace = false
@@ -86,10 +99,8 @@ func (e *Editor) setURL(s *inventory.Server, address string) error {
 	})
 }
 
-func hostIn(address string) string {
-	parsed, err := url.Parse(address)
-	if err != nil {
-		return ""
-	}
-	return strings.ToLower(parsed.Hostname())
+func isWebSocket(address string) bool { return strings.HasPrefix(originOf(address), "ws") }
+
+func hasQueryOrUser(address string) bool {
+	return strings.Contains(address, "?") || strings.Contains(originOf(address), "@")
 }

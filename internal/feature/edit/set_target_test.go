@@ -69,3 +69,21 @@ func TestAStoredSecretFollowsNoURLToAnotherHost(t *testing.T) {
 	}
 	run(t, m, "set q -y --url https://other.example.com/mcp").Expect(t, 0, "mcpvet secret grant q")
 }
+
+func TestSetACommandLosesNoWrapperUnsaid(t *testing.T) {
+	t.Parallel()
+	m, _ := world(t)
+	hosttest.Write(t, m, cursorJSON, entryQ(`"command": "op", "args": ["run", "--", "env", "TEAM=ours", "node"], "env": {"KEY": "op://work/kb/key"}`))
+	run(t, m, "set q -y -- wren-mcp").Expect(t, 1, "for KEY", "put it in front of the command")
+	holds(t, m, cursorJSON, "TEAM=ours")
+	run(t, m, "set q -y -- op run -- wren-mcp").Expect(t, 0, "loses TEAM")
+}
+
+func TestSetAURLKeepsToItsTransportAndSaysWhatGoes(t *testing.T) {
+	t.Parallel()
+	m, _ := world(t)
+	hosttest.Write(t, m, cursorJSON, entryQ(`"url": "https://kb.example.com/mcp?api_key=`+password()+`"`))
+	run(t, m, "set q -y --url wss://kb.example.com/mcp").Expect(t, 1, "needs another transport")
+	run(t, m, "set q -y --url https://kb.example.com/v2").Expect(t, 0, "loses the query")
+	run(t, m, "set q -y --url https://kb.example.com:8443/v2").Expect(t, 0, "the new host gets any key")
+}

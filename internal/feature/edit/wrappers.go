@@ -176,7 +176,7 @@ func mayHoldSecret(words []string) bool {
 }
 
 // checkWrappers notes each wrapper that an entry loses, and refuses to leave a value that nothing fills in any more.
-func (e *Editor) checkWrappers(source *client.Source, old launch.Launch, server client.Portable) error {
+func (e *Editor) checkWrappers(source *client.Source, old launch.Launch, server client.Portable, cure string) error {
 	line := slices.Concat(server.Prefix, []string{server.Command}, server.Args)
 	fresh, where := launch.Parse(line[0], line[1:]), e.machine.Display(source.File)
 	for _, v := range old.Env {
@@ -189,7 +189,7 @@ func (e *Editor) checkWrappers(source *client.Source, old launch.Launch, server 
 			continue
 		}
 		if at := slices.IndexFunc(server.Env, func(setting client.Setting) bool { return w.Resolves(setting.Text) }); at >= 0 {
-			return refusef("the entry in %s needs %s for %s, and would lose it; change that entry by hand", where, w.Name, server.Env[at].Name)
+			return refusef("the entry in %s needs %s for %s, and would lose it; %s", where, w.Name, server.Env[at].Name, cure)
 		}
 		e.notef("the entry in %s no longer starts through %s", where, secret.Mask(w.Name))
 	}
