@@ -136,6 +136,6 @@ func walkAsATeam(lead, laptop desk) {
 	laptop.run("doctor tracker", 1, "known-malicious-package", "mcpvet fix")
 	laptop.run("disable tracker -y --client codex", 0)
 	laptop.run("doctor tracker --client codex", 1, "leave it off")
-	laptop.run("fix -y --rule known-malicious-package", 0, "remove it, as it is malware")
+	laptop.run("fix -y --rule known-malicious-package", 0, "remove this malware")
 	laptop.run("scan", 0)
 }

@@ -44,6 +44,9 @@ func (p patient) examine() report.Diagnosis {
 		if p.has(isHostile) {
 			return verdict(report.Off, "it is switched off: "+status.Reason, "leave it off")
 		}
+		if against := p.judge.Over(s).AgainstEntry(s.SwitchedOn()); len(against) > 0 {
+			return verdict(report.Off, "it is switched off: "+status.Reason, "leave it off, as "+judge.Told(against[0]))
+		}
 		return verdict(report.Off, "it is switched off: "+status.Reason, switchOn(p.machine, s))
 	case inventory.Shadowed:
 		winner := s.HiddenBy

@@ -120,7 +120,7 @@ func (e *Editor) wordsFor(finding rule.Finding) string {
 	subject, words := finding.Name, cmp.Or(entryRemedies[finding.Rule.ID], finding.ByHand())
 	switch {
 	case finding.Rule.Is(rule.Malware):
-		words = "remove it, as it is malware"
+		words = "remove this malware"
 	case finding.Successor != "":
 		words = "refer to " + finding.Successor + ", which holds another value in your shell, and drop the old secret"
 	case finding.Rule.Is(rule.Secret) && finding.Server == nil:

@@ -34,6 +34,15 @@ func (e *Editor) Enforce(outcome Outcome) (Outcome, error) {
 			left = append(left, l)
 		}
 	}
+	for i, l := range left {
+		// A secret lies in a file whether or not its server runs.
+		if l.Server == nil || isLeak(l.Finding) {
+			continue
+		}
+		if reason, tried := reasons[placeOf(l.Server)]; tried && reason == "" {
+			left[i].Reason = "this change switches the entry off, so that can wait"
+		}
+	}
 	outcome.Left = left
 	return outcome, nil
 }

@@ -121,3 +121,18 @@ func TestUpdateObeysTheMachinesPolicy(t *testing.T) {
 	run(t, m, "update -y --no-policy").Expect(t, 1, "policy-violation", "policy.toml:1")
 	holds(t, m, claudeFile, running("denied npx denied-mcp@1.0.0"))
 }
+
+func TestNothingLeadsBackToWhatThePolicyHasSwitchedOff(t *testing.T) {
+	t.Parallel()
+	m, _ := world(t)
+	hosttest.Write(t, m, cursorJSON, `{"mcpServers": {"kb": {"url": "http://kb.example.com:81"}, "q": {"url": "https://ours.example.org"}}}`)
+	hosttest.Write(t, m, machinePolicy, denyingHost)
+	if said := run(t, m, "fix -y").Expect(t, 0, "park kb", "insecure-transport", "so that can wait").Stdout; strings.Contains(said, "--url") {
+		t.Errorf("fix asks for work on what it parks: %s", said)
+	}
+	run(t, m, "doctor kb --no-spawn").Expect(t, 0, "leave it off, as")
+	run(t, m, "disable q -y").Expect(t, 0)
+	run(t, m, "set q -y --url https://kb.example.com").Expect(t, 1, "policy-violation")
+	run(t, m, "set kb -y --url https://ours.example.org/kb").Expect(t, 0)
+	run(t, m, "doctor kb --no-spawn").Expect(t, 0, "mcpvet enable kb")
+}

@@ -171,7 +171,7 @@ func isOverlay(s *inventory.Server) bool {
 func (e *Editor) objections(name string) []rule.Finding {
 	var findings []rule.Finding
 	for _, s := range e.inventory().Named(name) {
-		findings = slices.Concat(findings, e.judge.AgainstWriting(s.Merged()), e.judge.AgainstEntry(s))
+		findings = slices.Concat(findings, e.judge.AgainstWriting(s.Merged()), e.judge.AgainstEntry(s.SwitchedOn()))
 	}
 	return findings
 }

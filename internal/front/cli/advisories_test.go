@@ -76,7 +76,7 @@ func TestEveryCommandKnowsWhatWasLearnt(t *testing.T) {
 			a.run("run -- npx -y "+c.spec, 1, "known-malicious-package")
 			a.run("verify --offline", 1, "MAL-2026-9001 (malware)")
 			a.run("install npm:quillfern-mcp@1.0.0 --client codex --no-audit -y", 1, "MAL-2026-9001")
-			a.run("fix --no-audit -y", 0, "as it is malware")
+			a.run("fix --no-audit -y", 0, "remove this malware in ")
 			if now := len(a.OSV.Requests("")); now != asked || len(a.NPM.Requests(".tgz")) > 0 {
 				t.Errorf("OSV was asked %d times more, or the package was downloaded", now-asked)
 			}

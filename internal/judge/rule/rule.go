@@ -123,9 +123,7 @@ func AllReadable(inv *inventory.Inventory) bool {
 
 // OnItsOwn lists what is wrong with one entry wherever it stands, as if it were switched on.
 func OnItsOwn(m host.Machine, s *inventory.Server) []Finding {
-	on, entry := *s, *s.Entry
-	on.Entry, entry.Off = &entry, ""
-	return apply(&Facts{Inventory: &inventory.Inventory{Machine: m, Servers: []*inventory.Server{&on}}}, append(slices.Clip(riskRules), &invalidEntry))
+	return apply(&Facts{Inventory: &inventory.Inventory{Machine: m, Servers: []*inventory.Server{s.SwitchedOn()}}}, append(slices.Clip(riskRules), &invalidEntry))
 }
 
 // apply runs rules on the facts, and returns the findings worst first. A check that fails is a finding on its file.

@@ -54,6 +54,13 @@ func (s *Server) Expanded(m host.Machine) *Server {
 	return s.with(&entry)
 }
 
+// SwitchedOn is the entry as it would be once it is enabled.
+func (s *Server) SwitchedOn() *Server {
+	on, entry := *s, *s.Entry
+	on.Entry, entry.Off = &entry, ""
+	return &on
+}
+
 // Respelled is the entry as it would be with other keys.
 func (s *Server) Respelled(node *document.Node) *Server {
 	entry := client.ReadEntry(s.Source, s.Key, s.Route, s.Pos, node)
