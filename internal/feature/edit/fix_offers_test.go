@@ -129,3 +129,15 @@ func TestRemoveOnlyTheUserWideEntry(t *testing.T) {
 	check()
 	run(t, m, "remove q --global -y").Expect(t, 2, "no user-wide server")
 }
+
+func TestFixOffersOnlyToDropThePrivilegesThatItCan(t *testing.T) {
+	t.Parallel()
+	m, _ := world(t)
+	check := staged(t, m, map[string]string{
+		cursorJSON: entryQ(`"command": "docker", "args": ["run", ‹"-v", "/:/a", "-v", "/:/b", →›"-i", "localhost/box", "--privileged"]`),
+	})
+	run(t, m, "fix -y --rule privileged-container").Expect(t, 0)
+	check()
+	hosttest.Write(t, m, cursorJSON, entryQ(`"command": "docker", "args": ["run", "-iv", "/:/a", "localhost/box"]`))
+	run(t, m, "fix -y").Expect(t, 0, "it needs your hand: drop that")
+}

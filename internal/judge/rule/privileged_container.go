@@ -4,7 +4,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/mcpvet/mcpvet/internal/base/document"
 	"github.com/mcpvet/mcpvet/internal/base/launch"
 	"github.com/mcpvet/mcpvet/internal/model/inventory"
 )
@@ -34,25 +33,33 @@ var privilegedContainer = Rule{
 		}
 		const mostWords = 500 // each is tried
 		if isEditable(s) && s.Launch.Script == nil && !s.Launch.Unsplit && len(s.Args) <= mostWords {
-			finding.Remedy = "drop that"
-			finding.Offer = func(*document.Document) []document.Edit { return s.Respell(s.Command, unprivileged(s.Command, s.Args)) }
+			if args, ok := unprivileged(s.Command, s.Args); ok {
+				finding.Remedy, finding.Offer = "drop that", offering(s.Respell(s.Command, args)...)
+			}
 		}
 		return []Finding{finding}
 	},
 }
 
-// unprivileged drops each option, alone or with its value, without which the same container has fewer privileges.
-func unprivileged(command string, args []string) []string {
-	for i := len(args) - 1; i >= 0; i-- {
+// unprivileged drops each option, alone or with its value, that gives a privilege and nothing that the server needs to
+// start. It reports whether all privileges are gone.
+func unprivileged(command string, args []string) ([]string, bool) {
+	was := launch.Parse(command, args).Container
+	left := was.Privileges
+	for i := min(was.ImageArg, len(args)) - 1; i >= 0; i-- {
 		for end := i + 1; end <= min(i+2, len(args)) && strings.HasPrefix(args[i], "-"); end++ {
+			// Two options may give the same privilege, so each is judged alone.
+			alone := launch.Parse("docker", slices.Concat([]string{"run"}, args[i:end], []string{"image"})).Container
+			if alone == nil || len(alone.Privileges) == 0 {
+				continue
+			}
 			fewer := slices.Concat(args[:i], args[end:])
-			was, now := launch.Parse(command, args), launch.Parse(command, fewer)
-			isSame := now.Container != nil && now.Container.Image == was.Container.Image && slices.Equal(now.Args, was.Args)
-			if isSame && len(now.Container.Privileges) < len(was.Container.Privileges) {
-				args = fewer
+			now := launch.Parse(command, fewer).Container
+			if now != nil && now.Image == was.Image && now.Interactive == was.Interactive {
+				args, left = fewer, now.Privileges
 				break
 			}
 		}
 	}
-	return args
+	return args, len(left) == 0
 }
