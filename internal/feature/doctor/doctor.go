@@ -62,8 +62,14 @@ func Run(ctx context.Context, request configured.Request) (*report.Doctor, error
 		survey.Findings, files[s.File.File] = append(survey.Findings, onEntry[s]...), true
 	}
 	for _, f := range known {
-		// The survey has the unreadable files already.
-		if f.Server == nil && f.Rule != &rule.UnreadableConfig && (len(request.Names) == 0 || files[f.File]) {
+		switch {
+		case f.Rule == &rule.UnreadableConfig:
+			// The survey has the unreadable files already, but knows no snapshot.
+			at := slices.IndexFunc(survey.Unprobed, func(other rule.Finding) bool { return other.Rule == f.Rule && other.File == f.File })
+			if at >= 0 {
+				survey.Unprobed[at].Remedy = f.Remedy
+			}
+		case f.Server == nil && (len(request.Names) == 0 || files[f.File]):
 			survey.Findings = append(survey.Findings, f)
 		}
 	}

@@ -179,3 +179,21 @@ func TestOneRestoreServesAllClientsAndSaysWhatAnEntryStillLacks(t *testing.T) {
 	run(t, m, "scan").Expect(t, 0, "→ mcpvet restore; if")
 	run(t, m, "restore -y").Expect(t, 0, `shop in VS Code: ${input:key} has no item in "inputs"`)
 }
+
+func TestABrokenFileLeadsToItsSnapshot(t *testing.T) {
+	t.Parallel()
+	m, _ := world(t)
+	hosttest.Write(t, m, cursorJSON, entryQ(`"command": "wren-mcp"`))
+	run(t, m, "set q -y --add-arg quiet").Expect(t, 0)
+	other := hosttest.Write(t, m, geminiJSON, `{"mcpServers": `)
+	run(t, m, "scan").Expect(t, 1, "correct that line")
+	hosttest.Must(t, os.Remove(other))
+
+	path := hosttest.Write(t, m, cursorJSON, `{"mcpServers": `)
+	for _, line := range []string{"scan --json", "doctor --no-spawn --json"} {
+		run(t, m, line).Expect(t, 1, "move it away and run mcpvet restore --client cursor")
+	}
+	hosttest.Must(t, os.Rename(path, path+".broken"))
+	run(t, m, "restore --client cursor -y").Expect(t, 0)
+	holds(t, m, cursorJSON, `"quiet"`)
+}

@@ -3,6 +3,7 @@ package scan
 import (
 	"errors"
 	"slices"
+	"sync"
 
 	"github.com/mcpvet/mcpvet/internal/judge/rule"
 	"github.com/mcpvet/mcpvet/internal/model/inventory"
@@ -29,4 +30,18 @@ func compareWithSnapshot(inv *inventory.Inventory) []rule.Loss {
 		losses[at].Names = append(losses[at].Names, entry.Name)
 	}
 	return losses
+}
+
+// keptInSnapshot tells whether restore has servers for a file. The snapshot is read only once that is asked.
+func keptInSnapshot(inv *inventory.Inventory) func(*inventory.File) bool {
+	if !inv.Live {
+		return nil
+	}
+	load := sync.OnceValues(func() (*snapshot.Snapshot, error) { return snapshot.Load(inv.Machine) })
+	return func(file *inventory.File) bool {
+		last, err := load()
+		return err == nil && slices.ContainsFunc(last.Absent(inv), func(entry snapshot.Entry) bool {
+			return !entry.Removed && inv.Machine.Unstored(entry.File) == file.File
+		})
+	}
 }

@@ -42,7 +42,9 @@ type Scan struct {
 
 // Findings judges an inventory, for a command that acts on the findings and shows no report.
 func Findings(inv *inventory.Inventory, options Options) *judge.Verdict {
-	return options.Judge.Scan(&rule.Facts{Inventory: inv, Catalog: options.Catalog, Losses: options.losses, Missing: resolve.Missing(inv)})
+	return options.Judge.Scan(&rule.Facts{
+		Inventory: inv, Catalog: options.Catalog, Losses: options.losses, IsKept: keptInSnapshot(inv), Missing: resolve.Missing(inv),
+	})
 }
 
 // Run scans the selected files.

@@ -78,6 +78,8 @@ type Facts struct {
 	Catalog *catalog.Catalog
 	// Losses are what has vanished since the last snapshot.
 	Losses []Loss
+	// IsKept, if set, tells whether the last snapshot holds servers of a file that cannot be read.
+	IsKept func(*inventory.File) bool
 	// Missing, if set, tells what an entry lacks on this machine.
 	Missing func(*inventory.Server) []client.Problem
 	// IsDenied, if set, tells whether the policy refuses an entry.

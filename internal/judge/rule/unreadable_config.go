@@ -15,8 +15,8 @@ var UnreadableConfig = Rule{
 	Fires:   "Bad syntax, no permission, or a file past a limit. A config that is a shell script is only noted, as info.",
 	Quiet:   "An absent file.",
 	Why:     "The client most likely loads nothing from it, and a scan can vouch for nothing in it.",
-	Advice:  "Correct the line that the finding names.",
-	file: func(_ *Facts, file *inventory.File) []Finding {
+	Advice:  "Correct the line that the finding names, or move the file away and run `mcpvet restore`.",
+	file: func(facts *Facts, file *inventory.File) []Finding {
 		if file.Err == nil {
 			return nil
 		}
@@ -30,6 +30,10 @@ var UnreadableConfig = Rule{
 			if syntax.Pos.Line > 0 {
 				finding.Remedy = "correct that line; until then the file's servers are unknown"
 			}
+		}
+		if finding.Severity != Info && facts.IsKept != nil && facts.IsKept(file) {
+			finding.Remedy = "mend the file, or move it away and run mcpvet restore --client " + file.Client.ID +
+				", which brings back its servers and no other setting"
 		}
 		return []Finding{finding}
 	},
