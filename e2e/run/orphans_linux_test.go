@@ -14,7 +14,7 @@ import (
 )
 
 // stubborn ignores SIGTERM and its input. Its daemon has another session and parent, no variables and none of its streams.
-const stubborn = `trap '' TERM; sleep 60 & echo $$ $! >"$0"
+const stubborn = `trap '' TERM; sleep 60 & echo $PPID $$ $! >"$0"
 (setsid env -i /bin/sleep 60 <&- >&- 2>&- & echo $! >>"$0")
 echo '{"id":"q"}'; `
 
@@ -24,6 +24,7 @@ func isAlive(pid string) bool {
 }
 
 // startFamily gives a session once its server has started all three of its processes.
+// The guard counts as a fourth, since it writes its log into the home after they have ended.
 func startFamily(t testing.TB, before []string, then string) (*session, []string) {
 	m := hosttest.New(t)
 	pids := filepath.Join(m.Home, "pids")
@@ -33,7 +34,7 @@ func startFamily(t testing.TB, before []string, then string) (*session, []string
 	s.ask("ping", `{}`)
 	text, _ := os.ReadFile(pids)
 	family := strings.Fields(string(text))
-	if len(family) != 3 || slices.ContainsFunc(family, func(pid string) bool { return !isAlive(pid) }) {
+	if len(family) != 4 || slices.ContainsFunc(family, func(pid string) bool { return !isAlive(pid) }) {
 		t.Fatalf("the family is %v", family)
 	}
 	return s, family
